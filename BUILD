@@ -1,0 +1,65 @@
+load("//tools:cc.bzl", "tenon_cc_binary")
+
+exports_files([".clang-tidy"])
+
+tenon_cc_binary(
+    name = "tenon",
+    srcs = ["//driver/cli:main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//driver/cli:commands",
+        "//driver/cli:crash_guard",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+# Each layer is open to itself and to the layers above it.
+
+package_group(
+    name = "ir_users",
+    includes = [":analysis_users"],
+    packages = ["//ir/..."],
+)
+
+package_group(
+    name = "analysis_users",
+    includes = [
+        ":codegen_users",
+        ":transforms_users",
+    ],
+    packages = ["//analysis/..."],
+)
+
+package_group(
+    name = "transforms_users",
+    includes = [":driver_users"],
+    packages = ["//transforms/..."],
+)
+
+package_group(
+    name = "codegen_users",
+    includes = [":driver_users"],
+    packages = ["//codegen/..."],
+)
+
+package_group(
+    name = "runtime_users",
+    includes = [":driver_users"],
+    packages = ["//runtime/..."],
+)
+
+package_group(
+    name = "driver_users",
+    packages = [
+        "//",
+        "//benchmarks/...",
+        "//driver/...",
+        "//tests/...",
+    ],
+)
+
+# Test support, which is testonly.
+package_group(
+    name = "tests_users",
+    packages = ["//..."],
+)

@@ -1,0 +1,96 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "accesses",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:effects",
+        "//ir:match_buffer",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
+    name = "block_access_region",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_library(
+    name = "dependence",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//ir",
+        "//ir/script:printer",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "host_support",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "reduction",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        "//analysis/arith:relax",
+        "//ir",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "well_formed",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:match_buffer",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "work",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//ir",
+    ],
+)

@@ -1,0 +1,247 @@
+
+
+#include "tenon/analysis/accesses.h"
+
+#include <cstddef>
+#include <iterator>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/match_buffer.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+// A chain of lets can double in size at each step.
+constexpr int kMaxInlinedNodes = 200;
+
+class AccessFinder : public Visitor {
+ public:
+  AccessFinder(const Stmt& root, InnerBlocks inner_blocks)
+      : inner_blocks_(inner_blocks), changing_(EffectsOf(root).writes) {
+    Visit(root);
+  }
+
+  std::vector<Access> Take() { return std::move(accesses_); }
+
+ private:
+  void Visit(const Expr& expr) override {
+    if (const auto* load = expr.As<BufferLoad>()) {
+      Record(load->buffer, load->indices, false, expr.span());
+    } else if (const auto* flat = expr.As<FlatLoad>()) {
+      RecordPointer(flat->data, false, expr.span());
+      return Visit(flat->index);
+    } else if (const Var var = Var::From(expr); var && var.type() == kHandle) {
+      for (const bool is_write : {false, true}) RecordPointer(var, is_write, statement_span_);
+    } else if (const auto* let = expr.As<Let>()) {
+      Bind(let->var, let->value);
+    } else if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) {
+      return VisitBranches(lazy->args[0], lazy->args[1], lazy->args[2]);
+    } else if (const Binary* both = AsBinary(expr, BinaryOp::kAnd);
+               both != nullptr && expr.type() == kBool) {
+      return VisitBranches(both->a, both->b, Expr());
+    }
+    VisitChildren(expr);
+  }
+
+  void Visit(const Stmt& stmt) override {
+    statement_span_ = stmt.span();
+    if (const auto* flat = stmt.As<FlatStore>()) {
+      Visit(flat->value);
+      Visit(flat->index);
+      RecordPointer(flat->data, true, stmt.span());
+    } else if (const auto* branch = stmt.As<If>()) {
+      VisitBranches(branch->condition, branch->then_body, branch->else_body);
+    } else if (const auto* loop = stmt.As<For>()) {
+      Visit(loop->min);
+      Visit(loop->extent);
+      const Range range{Expand(loop->min), Expand(loop->extent)};
+      loops_.push_back({loop->var, range.min && range.extent ? range : Range()});
+      Visit(loop->body);
+      loops_.pop_back();
+    } else if (const auto* block = stmt.As<Block>()) {
+      VisitBlock(*block, stmt.span());
+    } else if (const auto* attribute = stmt.As<Attribute>()) {
+      Visit(attribute->body);
+    } else {
+      VisitChildren(stmt);
+      if (const auto* let = stmt.As<LetStmt>()) Bind(let->var, let->value);
+      if (const auto* store = stmt.As<BufferStore>())
+        Record(store->buffer, store->indices, true, stmt.span());
+    }
+  }
+
+  using Visitor::Define;
+  void Define(const Buffer& buffer) override {
+    // The buffer's own name means nothing outside, so a view counts as its bare pointer.
+    inner_buffers_.insert(buffer);
+    if (!buffer->is_view) inner_memory_.insert(buffer->data);
+    for (const Expr& extent : buffer->shape) Visit(extent);
+  }
+
+  template <class Body>
+  void VisitBranches(const Expr& condition, const Body& if_true, const Body& if_false) {
+    if (condition) Visit(condition);
+    Under(condition, [&] { Visit(if_true); });
+    if (if_false) Under(Negated(condition), [&] { Visit(if_false); });
+  }
+
+  void Under(const Expr& condition, absl::FunctionRef<void()> visit) {
+    const size_t size = conditions_.size();
+    for (const Expr& part : Conjuncts(condition)) {
+      const Expr expanded = Expand(part);
+      if (expanded && IsPure(expanded))
+        absl::c_copy(Conjuncts(expanded), std::back_inserter(conditions_));
+    }
+    visit();
+    conditions_.resize(size);
+  }
+
+  void VisitBlock(const Block& block, const Span& span) {
+    if (block.predicate) Visit(block.predicate);
+    for (const BlockAxis& axis : block.axes) {
+      Visit(axis.value);
+      Bind(axis.var, CastTo(axis.var.type(), axis.value));
+    }
+    for (const Buffer& buffer : block.allocations) Define(buffer);
+    for (const MatchBuffer& match : block.matches) {
+      for (const Range& range : match.source.ranges) Visit(range.min);
+      for (const auto& [size, value] : MatchedSizes(match)) Bind(size, value);
+      matches_[match.buffer->data] = &match;
+    }
+    if (inner_blocks_ == InnerBlocks::kTrustRegions && block.reads && block.writes) {
+      return Under(block.predicate, [&] {
+        for (const BufferRegion& region : *block.reads) RecordRegion(region, false, span);
+        for (const BufferRegion& region : *block.writes) RecordRegion(region, true, span);
+      });
+    }
+    Under(block.predicate, [&] { Visit(Seq({block.init, block.body})); });
+  }
+
+  void Bind(const Var& var, const Expr& value) { values_[var] = Expand(value); }
+
+  // In terms of the loops, or null if that is too large or reads memory that changes.
+  Expr Expand(const Expr& expr) const {
+    bool known = true;
+    const Expr expanded = RewriteExprs(expr, [&](const Expr& part) {
+      const auto* load = part.As<BufferLoad>();
+      known = known && !part.As<FlatLoad>() && !part.As<Let>() &&
+              (!part.As<Call>() || InfoOf(part.As<Call>()->callee).arity >= 0) &&
+              (load == nullptr ||
+               !(changing_.contains(load->buffer->data) || inner_buffers_.contains(load->buffer) ||
+                 matches_.contains(load->buffer->data)));
+      const auto found = values_.find(Var::From(part));
+      if (found == values_.end()) return part;
+      known = known && found->second;
+      return found->second ? found->second : part;
+    });
+    return known && CountNodes(expanded) <= kMaxInlinedNodes ? expanded : Expr();
+  }
+
+  void RecordRegion(const BufferRegion& region, bool is_write, const Span& span) {
+    const size_t size = loops_.size();
+    std::vector<Expr> indices;
+    for (const Range& range : region.ranges) {
+      indices.push_back(range.min);
+      if (IsInt(range.extent, 1)) continue;
+      const Var step("step", range.min.type());
+      const Expr extent = Expand(range.extent);
+      loops_.push_back({step, extent ? Range{IntConstant(step.type(), 0), extent} : Range()});
+      indices.back() = range.min + step;
+    }
+    Record(region.buffer, indices, is_write, span);
+    loops_.resize(size);
+  }
+
+  void Record(const Buffer& buffer, const std::vector<Expr>& indices, bool is_write,
+              const Span& span) {
+    if (inner_buffers_.contains(buffer)) return RecordPointer(buffer->data, is_write, span);
+    if (const auto match = matches_.find(buffer->data); match != matches_.end()) {
+      return Record(match->second->source.buffer, SourceIndices(*match->second, indices), is_write,
+                    span);
+    }
+    Access access{buffer, buffer->data, is_write, {}, loops_, conditions_, span};
+    for (const Expr& index : indices)
+      access.indices.push_back(OneLane(Expand(index), index.type().element(), access.loops));
+    accesses_.push_back(std::move(access));
+  }
+
+  // A scalar for any lane of `index`, which may be null.
+  static Expr OneLane(const Expr& index, DataType type, std::vector<Varying>& loops) {
+    if (index && !index.type().is_vector()) return index;
+    if (const auto* same = index.As<Broadcast>()) return same->value;
+    if (const Binary* sum = AsBinary(index, BinaryOp::kAdd)) {
+      const Expr a = OneLane(sum->a, type, loops);
+      return a + OneLane(sum->b, type, loops);
+    }
+    const Var lane("lane", type);
+    const auto* ramp = index.As<Ramp>();
+    loops.push_back(
+        {lane, ramp ? Range{IntConstant(type, 0), IntConstant(type, ramp->lanes)} : Range()});
+    return ramp != nullptr ? ramp->base + lane * ramp->stride : Expr(lane);
+  }
+
+  void RecordPointer(const Var& data, bool is_write, const Span& span) {
+    if (const auto match = matches_.find(data); match != matches_.end()) {
+      return RecordPointer(match->second->source.buffer->data, is_write, span);
+    }
+    if (!inner_memory_.contains(data))
+      accesses_.push_back({Buffer(), data, is_write, {}, loops_, conditions_, span});
+  }
+
+  InnerBlocks inner_blocks_;
+  absl::flat_hash_set<Var> changing_;
+  absl::flat_hash_set<Var> inner_memory_;
+  absl::flat_hash_set<Buffer> inner_buffers_;
+  absl::flat_hash_map<Var, const MatchBuffer*> matches_;
+  VarMap values_;
+  std::vector<Varying> loops_;
+  std::vector<Expr> conditions_;
+  Span statement_span_;
+  std::vector<Access> accesses_;
+};
+
+}  // namespace
+
+std::vector<Access> FindAccesses(const Stmt& root, InnerBlocks inner_blocks) {
+  return AccessFinder(root, inner_blocks).Take();
+}
+
+std::vector<Extremes> BoundingBox(const std::vector<Access>& accesses, Analyzer& analyzer) {
+  std::vector<Extremes> box;
+  for (const Access& access : accesses) {
+    for (size_t d = 0; d < access.indices.size(); ++d) {
+      const Extremes extremes = Relax(access.indices[d], access.loops, access.conditions, analyzer);
+      if (d == box.size()) {
+        box.push_back(extremes);
+      } else {
+        box[d] = Union(box[d], extremes, analyzer);
+      }
+    }
+  }
+  return box;
+}
+
+BufferRegion RegionOf(const Buffer& buffer, const std::vector<Extremes>& box, Analyzer& analyzer) {
+  BufferRegion region = WholeRegion(buffer);
+  for (size_t d = 0; d < box.size(); ++d) {
+    const auto& [low, high] = box[d];
+    if (!low || !high) continue;
+    const DataType type = low.type() == high.type() ? low.type() : kInt64;
+    region.ranges[d] = {CastTo(type, low),
+                        Simplify(CastTo(type, high) - CastTo(type, low) + 1, analyzer)};
+  }
+  return region;
+}
+
+}  // namespace tenon

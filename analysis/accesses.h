@@ -1,0 +1,45 @@
+#ifndef TENON_ANALYSIS_ACCESSES_H_
+#define TENON_ANALYSIS_ACCESSES_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/relax.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+
+namespace tenon {
+
+// One read or write under some statement, in terms of the loops in that
+// statement and the variables outside it. Lets and block axes are replaced by
+// their values, and matched buffers by their sources.
+struct Access {
+  Buffer buffer;  // Null for an access through a bare pointer, which could be to anywhere in it.
+  Var data;
+  bool is_write = false;
+  std::vector<Expr> indices;
+  // Outermost first. Each lane of a vector and each element of a declared region
+  // counts as an iteration, and an index that cannot be expressed as a variable
+  // with a null range.
+  std::vector<Varying> loops;
+  std::vector<Expr> conditions;  // Some of what holds when it happens.
+  Span span;
+};
+
+enum class InnerBlocks : uint8_t { kLookInside, kTrustRegions };
+
+// In program order, without the accesses to memory that is allocated under `root`.
+std::vector<Access> FindAccesses(const Stmt& root,
+                                 InnerBlocks inner_blocks = InnerBlocks::kLookInside);
+
+// The box that holds every element that some accesses of one buffer touch.
+std::vector<Extremes> BoundingBox(const std::vector<Access>& accesses, Analyzer& analyzer);
+
+// A dimension that is not bounded on both sides is taken whole.
+BufferRegion RegionOf(const Buffer& buffer, const std::vector<Extremes>& box, Analyzer& analyzer);
+
+}  // namespace tenon
+
+#endif  // TENON_ANALYSIS_ACCESSES_H_

@@ -1,0 +1,62 @@
+#include "tenon/analysis/block_access_region.h"
+
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/expr.h"
+
+namespace tenon {
+namespace {
+
+std::vector<BufferRegion> Regions(const std::vector<Access>& accesses, Analyzer& analyzer) {
+  std::vector<Buffer> order;
+  absl::flat_hash_map<Buffer, std::vector<Access>> by_buffer;
+  for (const Access& access : accesses) {
+    std::vector<Access>& group = by_buffer[access.buffer];
+    if (group.empty()) order.push_back(access.buffer);
+    group.push_back(access);
+  }
+  std::vector<BufferRegion> regions;
+  regions.reserve(order.size());
+  for (const Buffer& buffer : order) {
+    regions.push_back(RegionOf(buffer, BoundingBox(by_buffer[buffer], analyzer), analyzer));
+  }
+  return regions;
+}
+
+}  // namespace
+
+BlockAccessRegion FindBlockAccessRegion(const Block& block, Analyzer& analyzer) {
+  // Without its axes, so that they stay in the result.
+  const Stmt inside(Block{.allocations = block.allocations,
+                          .matches = block.matches,
+                          .init = block.init,
+                          .body = block.body});
+  BlockAccessRegion result;
+  std::vector<Access> reads;
+  std::vector<Access> writes;
+  for (Access& access : FindAccesses(inside, InnerBlocks::kTrustRegions)) {
+    (!access.buffer    ? result.opaque
+     : access.is_write ? writes
+                       : reads)
+        .push_back(std::move(access));
+  }
+  if (block.init) {
+    std::erase_if(reads, [&](const Access& read) {
+      return absl::c_any_of(writes,
+                            [&](const Access& write) { return write.buffer == read.buffer; });
+    });
+  }
+  const Analyzer::Scope scope(analyzer);
+  for (const BlockAxis& axis : block.axes) {
+    // An axis of one value stays in the region by name.
+    if (!IsInt(axis.domain.extent, 1)) analyzer.AssumeLoop(axis.var, axis.domain);
+  }
+  result.reads = Regions(reads, analyzer);
+  result.writes = Regions(writes, analyzer);
+  return result;
+}
+
+}  // namespace tenon

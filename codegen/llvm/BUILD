@@ -1,0 +1,110 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "llvm",
+    srcs = ["codegen.cc"],
+    hdrs = ["codegen.h"],
+    visibility = ["//:codegen_users"],
+    deps = [
+        ":emit_function",
+        ":machine",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "cpu",
+    visibility = ["//:codegen_users"],
+    deps = [
+        ":machine",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "emit_arithmetic",
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "emit_context",
+    deps = [
+        "//ir",
+        "//runtime:abi",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "emit_expr",
+    deps = [
+        ":emit_arithmetic",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:overload",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/log:absl_log",
+        "@dlpack",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "emit_function",
+    deps = [
+        ":emit_arithmetic",
+        ":emit_context",
+        ":emit_expr",
+        "//analysis:work",
+        "//ir",
+        "//runtime:abi",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/log:absl_log",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "jit",
+    visibility = ["//:codegen_users"],
+    deps = [
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "machine",
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)

@@ -1,0 +1,106 @@
+#include "tenon/codegen/llvm/codegen.h"
+
+#include <memory>
+
+#include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/raw_ostream.h"
+#include "tenon/codegen/llvm/emit_function.h"
+#include "tenon/codegen/llvm/machine.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/try.h"
+
+namespace tenon {
+
+namespace {
+
+// Lowering has tiled, vectorized and unrolled. What is left is to put tiles in
+// registers and tidy the addresses, which takes a fraction of the time of -O2.
+constexpr std::string_view kPipeline =
+    "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "simplifycfg)";
+
+void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
+  passes.run(module, modules);
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> GenerateLlvm(const PrimFunc& func, const LlvmOptions& options,
+                                         LlvmOutput output) {
+  const std::unique_ptr<llvm::TargetMachine> machine =
+      TENON_TRY(llvm_backend::CreateMachine(options.cpu));
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(output != LlvmOutput::kIr);
+  llvm::Module module(options.symbol, context);
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  llvm::Function* kernel = llvm_backend::EmitKernel(
+      func, TENON_TRY(EntryChecks(func)), options.symbol,
+      {options.strict_fp, llvm_backend::HasFeature(*machine, "f16c")}, module);
+  if (!options.packed_symbol.empty()) llvm_backend::EmitPackedEntry(kernel, options.packed_symbol);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.setDoesNotThrow();
+    function.addFnAttr("prefer-vector-width", absl::StrCat(options.cpu.vector_bytes * 8));
+  }
+
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream stream(text);
+  if (llvm::verifyModule(module, &stream))
+    return absl::InternalError(absl::StrCat("invalid LLVM IR: ", text.c_str()));
+  Optimize(module, *machine);
+  if (output == LlvmOutput::kIr) {
+    module.print(stream, nullptr);
+  } else {
+    llvm::legacy::PassManager passes;
+    const auto kind = output == LlvmOutput::kObject ? llvm::CodeGenFileType::ObjectFile
+                                                    : llvm::CodeGenFileType::AssemblyFile;
+    if (machine->addPassesToEmitFile(passes, stream, nullptr, kind))
+      return absl::InternalError("LLVM cannot emit code");
+    passes.run(module);
+  }
+  return std::string(text);
+}
+
+std::string CSymbolFor(std::string_view name) {
+  constexpr std::string_view kTaken =
+      " alignas alignof asm auto bool case catch char clock concept const default delete do double "
+      "enum explicit export"
+      " extern false float friend goto index inline int long main namespace new operator private "
+      "protected public"
+      " random register requires restrict select short signal signed sizeof static struct switch "
+      "template this throw time"
+      " true typedef typename union unsigned using virtual void volatile xor ";
+  std::string symbol;
+  for (const char c : name) {
+    absl::ascii_isalnum(c) || c == '_' ? symbol.push_back(c)
+                                       : absl::StrAppend(&symbol, "_", absl::Hex(c & 0xFF));
+  }
+  llvm::LibFunc known{};
+  const bool clashes = symbol.empty() || absl::ascii_isdigit(symbol.front()) ||
+                       absl::StrContains(kTaken, absl::StrCat(" ", symbol, " ")) ||
+                       llvm::TargetLibraryInfoImpl(llvm::Triple("x86_64-unknown-linux-gnu"))
+                           .getLibFunc(symbol, known);
+  return clashes ? "tenon_" + symbol : symbol;
+}
+
+}  // namespace tenon

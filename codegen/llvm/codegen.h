@@ -1,0 +1,35 @@
+#ifndef TENON_CODEGEN_LLVM_CODEGEN_H_
+#define TENON_CODEGEN_LLVM_CODEGEN_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/target.h"
+
+namespace tenon {
+
+struct LlvmOptions {
+  CpuDescription cpu;
+  bool strict_fp = false;
+  std::string symbol = "kernel";  // Of the C entry point; see runtime/abi.h.
+  // If set, a second entry point takes the arguments as an array of pointers to them.
+  std::string packed_symbol;
+};
+
+enum class LlvmOutput : uint8_t { kIr, kAssembly, kObject };
+
+// Generates optimized, position-independent code. The same input gives the same bytes.
+//
+// Requires: a lowered function, with int64 loops, flat buffers and no blocks or external calls.
+absl::StatusOr<std::string> GenerateLlvm(const PrimFunc& func, const LlvmOptions& options,
+                                         LlvmOutput output);
+
+// `name` as a symbol that clashes with neither C, C++ nor the C library.
+std::string CSymbolFor(std::string_view name);
+
+}  // namespace tenon
+
+#endif  // TENON_CODEGEN_LLVM_CODEGEN_H_

@@ -1,0 +1,307 @@
+#include "tenon/codegen/llvm/emit_expr.h"
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/overload.h"
+#include "absl/log/absl_check.h"
+#include "absl/log/absl_log.h"
+#include "dlpack/dlpack.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/Module.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon::llvm_backend {
+
+namespace {
+
+template <class Instruction>
+Instruction* Tagged(Instruction* access, llvm::MDNode* tag) {
+  access->setMetadata(llvm::LLVMContext::MD_tbaa, tag);
+  return access;
+}
+
+}  // namespace
+
+llvm::Value* ExprEmitter::ValueOf(const Var& var) const {
+  const auto found = values_.find(var);
+  return found == values_.end() ? nullptr : found->second;
+}
+
+llvm::AllocaInst* ExprEmitter::Reserve(llvm::Type* type) {
+  llvm::BasicBlock& entry = b_.GetInsertBlock()->getParent()->getEntryBlock();
+  return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+llvm::BasicBlock* ExprEmitter::NewBlock(const char* name) const {
+  return llvm::BasicBlock::Create(b_.getContext(), name, b_.GetInsertBlock()->getParent());
+}
+
+llvm::Value* ExprEmitter::Emit(const Expr& expr) {
+  using Value = llvm::Value*;
+  return expr.Match(absl::Overload{
+      [&](const Variable&) -> Value { return values_.at(Var::From(expr)); },
+      [&](const Constant& e) -> Value { return arithmetic_.EmitConstant(e.value); },
+      [&](const StringConstant& e) -> Value { return b_.CreateGlobalString(e.text); },
+      [&](const Cast& e) -> Value {
+        return arithmetic_.EmitCast(Emit(e.value), e.value.type(), e.type);
+      },
+      [&](const Not& e) -> Value { return b_.CreateNot(Emit(e.value)); },
+      [&](const Binary& e) -> Value {
+        if (IsLogical(e.op) && expr.type() == kBool && !IsPure(e.b)) {
+          return e.op == BinaryOp::kAnd ? EmitChoice(e.a, e.b, BoolConstant(false))
+                                        : EmitChoice(e.a, BoolConstant(true), e.b);
+        }
+        Value a = Emit(e.a);
+        return arithmetic_.EmitBinary(e.op, e.a.type(), a, Emit(e.b));
+      },
+      [&](const Select& e) -> Value {
+        Value condition = Emit(e.condition);
+        Value if_true = Emit(e.if_true);
+        return b_.CreateSelect(condition, if_true, Emit(e.if_false));
+      },
+      [&](const Let& e) -> Value {
+        Value outer = ValueOf(e.var);
+        Bind(e.var, Emit(e.value));
+        Value body = Emit(e.body);
+        Bind(e.var, outer);
+        return body;
+      },
+      [&](const Call& e) -> Value { return EmitCall(e); },
+      [&](const Ramp& e) -> Value {
+        Value base = b_.CreateVectorSplat(e.lanes, Emit(e.base));
+        Value stride = b_.CreateVectorSplat(e.lanes, Emit(e.stride));
+        std::vector<llvm::Constant*> steps(e.lanes);
+        for (int i = 0; i < e.lanes; ++i) {
+          steps[i] = llvm::cast<llvm::Constant>(
+              arithmetic_.EmitConstant(Scalar::FromInt(e.base.type(), i)));
+        }
+        return b_.CreateAdd(base, b_.CreateMul(stride, llvm::ConstantVector::get(steps)));
+      },
+      [&](const Broadcast& e) -> Value { return b_.CreateVectorSplat(e.lanes, Emit(e.value)); },
+      [&](const Shuffle& e) -> Value { return EmitShuffle(e); },
+      [&](const BufferLoad& e) -> Value {
+        return EmitLoad(e.buffer->data, e.buffer->dtype, e.indices[0], e.mask);
+      },
+      [&](const FlatLoad& e) -> Value { return EmitLoad(e.data, e.element, e.index, Expr()); },
+      [&](const ProducerLoad&) -> Value { ABSL_LOG(FATAL) << "a producer survived lowering"; },
+  });
+}
+
+llvm::Value* ExprEmitter::EmitCall(const Call& call) {
+  switch (call.callee) {
+    case Intrinsic::kIfThenElse:
+      return EmitChoice(call.args[0], call.args[1], call.args[2]);
+    case Intrinsic::kLikely:
+    case Intrinsic::kAssume:
+      return Emit(call.args[0]);
+    case Intrinsic::kReinterpret:
+      return b_.CreateBitCast(Emit(call.args[0]), TypeOf(call.type));
+    case Intrinsic::kTensorField:
+      return EmitTensorField(call);
+    default:
+      break;
+  }
+  ABSL_CHECK(InfoOf(call.callee).signature != Signature::kOther)
+      << "an external call survived lowering";
+  std::vector<llvm::Value*> args;
+  args.reserve(call.args.size());
+  for (const Expr& arg : call.args) args.push_back(Emit(arg));
+  return arithmetic_.EmitIntrinsic(call.callee, call.args[0].type(), args);
+}
+
+llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
+  llvm::Value* tensor = Emit(call.args[0]);
+  llvm::Value* argument = Emit(call.args[2]);
+  llvm::Type* int64 = b_.getInt64Ty();
+  const auto load = [&](llvm::Type* type, size_t offset) {
+    return b_.CreateLoad(type, b_.CreateConstGEP1_64(b_.getInt8Ty(), tensor, offset));
+  };
+  const auto number = [&](int bits, size_t offset) {
+    return b_.CreateIntCast(load(b_.getIntNTy(bits), offset), int64, bits == 32);
+  };
+  const auto item = [&](size_t offset) {
+    return b_.CreateLoad(int64, b_.CreateGEP(int64, load(b_.getPtrTy(), offset), argument));
+  };
+  const auto start = [&] {
+    llvm::Value* data = load(b_.getPtrTy(), offsetof(DLTensor, data));
+    return b_.CreatePtrAdd(data, load(int64, offsetof(DLTensor, byte_offset)));
+  };
+  switch (static_cast<TensorField>(*AsInt(call.args[1]))) {
+    case TensorField::kIsNull:
+      return b_.CreateZExt(b_.CreateIsNull(tensor), int64);
+    case TensorField::kDeviceType:
+      return number(32, offsetof(DLTensor, device.device_type));
+    case TensorField::kRank:
+      return number(32, offsetof(DLTensor, ndim));
+    case TensorField::kTypeCode:
+      return number(8, offsetof(DLTensor, dtype.code));
+    case TensorField::kTypeBits:
+      return number(8, offsetof(DLTensor, dtype.bits));
+    case TensorField::kTypeLanes:
+      return number(16, offsetof(DLTensor, dtype.lanes));
+    case TensorField::kExtent:
+      return item(offsetof(DLTensor, shape));
+    case TensorField::kHasStrides:
+      return b_.CreateZExt(b_.CreateIsNotNull(load(b_.getPtrTy(), offsetof(DLTensor, strides))),
+                           int64);
+    case TensorField::kStride:
+      return item(offsetof(DLTensor, strides));
+    case TensorField::kAddress:
+      return b_.CreatePtrToInt(start(), int64);
+    case TensorField::kData: {
+      llvm::Value* first = start();
+      return b_.CreatePtrAdd(first, b_.CreateNeg(argument));
+    }
+  }
+  ABSL_LOG(FATAL) << "unknown tensor field";
+}
+
+llvm::Value* ExprEmitter::AsVector(llvm::Value* value) {
+  return value->getType()->isVectorTy() ? value : b_.CreateVectorSplat(1, value);
+}
+
+llvm::Value* ExprEmitter::EmitShuffle(const Shuffle& shuffle) {
+  // Lane by lane; LLVM combines these into shuffles.
+  std::vector<std::pair<llvm::Value*, int>> sources;
+  for (const Expr& vector : shuffle.vectors) {
+    llvm::Value* value = AsVector(Emit(vector));
+    for (int lane = 0; lane < vector.type().lanes; ++lane) sources.emplace_back(value, lane);
+  }
+  const auto pick = [&](int lane) {
+    return b_.CreateExtractElement(sources[lane].first, sources[lane].second);
+  };
+  if (shuffle.lanes.size() == 1) return pick(shuffle.lanes[0]);
+  if (shuffle.vectors.size() == 1) return b_.CreateShuffleVector(sources[0].first, shuffle.lanes);
+  llvm::Value* result =
+      llvm::PoisonValue::get(TypeOf(shuffle.vectors[0].type().with_lanes(shuffle.lanes.size())));
+  for (size_t i = 0; i < shuffle.lanes.size(); ++i)
+    result = b_.CreateInsertElement(result, pick(shuffle.lanes[i]), i);
+  return result;
+}
+
+llvm::Value* ExprEmitter::EmitChoice(const Expr& condition, const Expr& if_true,
+                                     const Expr& if_false) {
+  if (IsPure(if_true) && IsPure(if_false)) return Emit(Expr(Select{condition, if_true, if_false}));
+  llvm::Value* test = Emit(condition);
+  llvm::BasicBlock* arms[] = {NewBlock("then"), NewBlock("else")};
+  llvm::BasicBlock* join = NewBlock("chosen");
+  b_.CreateCondBr(test, arms[0], arms[1]);
+  llvm::PHINode* chosen = llvm::PHINode::Create(TypeOf(if_true.type()), 2, "", join);
+  for (int i = 0; i < 2; ++i) {
+    b_.SetInsertPoint(arms[i]);
+    llvm::Value* value = Emit(i == 0 ? if_true : if_false);
+    chosen->addIncoming(value, b_.GetInsertBlock());
+    b_.CreateBr(join);
+  }
+  b_.SetInsertPoint(join);
+  return chosen;
+}
+
+ExprEmitter::Place ExprEmitter::Locate(const Var& data, DataType element, const Expr& index,
+                                       const Expr& mask) {
+  const DataType type = AccessType(element, {index});
+  const auto tag = kernel_.alias_tags.find(data);
+  Place place{TypeOf(type.is_bool() ? kUInt8.with_lanes(type.lanes) : type),
+              nullptr,
+              nullptr,
+              mask ? Emit(mask) : nullptr,
+              llvm::Align(element.bits / 8),
+              tag == kernel_.alias_tags.end() ? nullptr : tag->second};
+  const auto* ramp = index.As<Ramp>();
+  const bool adjacent = !index.type().is_vector() || (ramp != nullptr && IsInt(ramp->stride, 1));
+  const Expr& offset = adjacent && ramp != nullptr ? ramp->base : index;
+  llvm::Type* unit = llvm::ArrayType::get(b_.getInt8Ty(), element.bytes());
+  (adjacent ? place.start : place.lanes) = b_.CreateGEP(unit, values_.at(data), Emit(offset));
+  return place;
+}
+
+llvm::Value* ExprEmitter::Read(const Place& place) {
+  llvm::Value* zero = llvm::Constant::getNullValue(place.type);
+  const llvm::DataLayout& layout = b_.GetInsertBlock()->getModule()->getDataLayout();
+  if (place.start != nullptr) {
+    // Without a masked operation on it, a small temporary can live in registers.
+    if (place.mask == nullptr || llvm::isDereferenceablePointer(place.start, place.type, layout)) {
+      llvm::Value* all =
+          Tagged(b_.CreateAlignedLoad(place.type, place.start, place.alignment), place.tag);
+      return place.mask != nullptr ? b_.CreateSelect(place.mask, all, zero) : all;
+    }
+    zero = AsVector(zero);
+    llvm::Value* some = Tagged(b_.CreateMaskedLoad(zero->getType(), place.start, place.alignment,
+                                                   AsVector(place.mask), zero),
+                               place.tag);
+    return b_.CreateBitCast(some, place.type);
+  }
+  return Tagged(b_.CreateMaskedGather(place.type, place.lanes, place.alignment, place.mask, zero),
+                place.tag);
+}
+
+llvm::Value* ExprEmitter::EmitLoad(const Var& data, DataType element, const Expr& index,
+                                   const Expr& mask) {
+  const int lanes = index.type().lanes;
+  if (const auto* same = index.As<Broadcast>()) {
+    if (!mask) return b_.CreateVectorSplat(lanes, EmitLoad(data, element, same->value, mask));
+    // One load, from somewhere harmless if no lane wants it.
+    Place place = Locate(data, element, same->value, Expr());
+    llvm::Value* active = Emit(mask);
+    place.start = b_.CreateSelect(
+        b_.CreateOrReduce(active), place.start,
+        b_.GetInsertBlock()->getModule()->getOrInsertGlobal("zero", b_.getInt64Ty(), [&] {
+          return new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), b_.getInt64Ty(), true,
+                                          llvm::GlobalValue::PrivateLinkage, b_.getInt64(0),
+                                          "zero");
+        }));
+    llvm::Value* all = b_.CreateVectorSplat(lanes, Read(place));
+    all = b_.CreateSelect(active, all, llvm::Constant::getNullValue(all->getType()));
+    return element.is_bool() ? b_.CreateIsNotNull(all) : all;
+  }
+  if (const auto* ramp = index.As<Ramp>(); ramp != nullptr && !mask && !IsInt(ramp->stride, 1)) {
+    // Scalar loads at constant distances beat a gather.
+    llvm::Value* result = llvm::PoisonValue::get(TypeOf(element.with_lanes(lanes)));
+    const Expr base = CastTo(kInt64, ramp->base);
+    for (int lane = 0; lane < lanes; ++lane) {
+      result = b_.CreateInsertElement(
+          result, EmitLoad(data, element, base + CastTo(kInt64, ramp->stride) * lane, mask), lane);
+    }
+    return result;
+  }
+  llvm::Value* value = Read(Locate(data, element, index, mask));
+  return element.is_bool() ? b_.CreateIsNotNull(value) : value;
+}
+
+void ExprEmitter::Write(const Place& place, llvm::Value* value) {
+  if (place.start == nullptr) {
+    Tagged(b_.CreateMaskedScatter(value, place.lanes, place.alignment, place.mask), place.tag);
+    return;
+  }
+  // Only this function's own stack is dereferenceable, so no other thread sees the lanes written
+  // back.
+  const llvm::DataLayout& layout = b_.GetInsertBlock()->getModule()->getDataLayout();
+  if (place.mask != nullptr && !llvm::isDereferenceablePointer(place.start, place.type, layout)) {
+    Tagged(
+        b_.CreateMaskedStore(AsVector(value), place.start, place.alignment, AsVector(place.mask)),
+        place.tag);
+    return;
+  }
+  if (place.mask != nullptr) {
+    value = b_.CreateSelect(
+        place.mask, value,
+        Tagged(b_.CreateAlignedLoad(place.type, place.start, place.alignment), place.tag));
+  }
+  Tagged(b_.CreateAlignedStore(value, place.start, place.alignment), place.tag);
+}
+
+void ExprEmitter::EmitStore(const Var& data, DataType element, const Expr& index, const Expr& value,
+                            const Expr& mask) {
+  llvm::Value* stored = Emit(value);
+  const Place place = Locate(data, element, index, mask);
+  Write(place, element.is_bool() ? b_.CreateZExt(stored, place.type) : stored);
+}
+
+}  // namespace tenon::llvm_backend

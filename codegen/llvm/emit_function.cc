@@ -1,0 +1,295 @@
+#include "tenon/codegen/llvm/emit_function.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/log/absl_log.h"
+#include "absl/strings/str_cat.h"
+#include "llvm/IR/MDBuilder.h"
+#include "tenon/analysis/work.h"
+#include "tenon/codegen/llvm/emit_arithmetic.h"
+#include "tenon/codegen/llvm/emit_context.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/visit.h"
+#include "tenon/runtime/abi.h"
+
+namespace tenon::llvm_backend {
+
+namespace {
+
+// Small enough for any thread's stack. Larger temporaries come from the context.
+constexpr int64_t kMaxStackBytes = 96 << 10;
+constexpr int64_t kMaxStackBytesEach = 32 << 10;
+// These usually end up in registers, so they are not counted.
+constexpr int64_t kRegisterTileBytes = 2 << 10;
+
+// The variables that a statement uses, in order of first use.
+class UseFinder : public Visitor {
+ public:
+  std::vector<Var> vars;
+
+  using Visitor::Visit;
+  void Visit(const Expr& expr) override {
+    if (const Var var = Var::From(expr); var && seen_.insert(var).second) vars.push_back(var);
+    VisitChildren(expr);
+  }
+  void Use(const Buffer& buffer) override { Visit(buffer->data); }
+
+ private:
+  absl::flat_hash_set<Var> seen_;
+};
+
+// Emits the statements of one LLVM function: a kernel's entry, or a parallel loop's task.
+class FunctionEmitter {
+ public:
+  FunctionEmitter(llvm::IRBuilder<>& builder, const KernelState& kernel, ContextCalls calls)
+      : b_(builder), kernel_(kernel), calls_(calls), exprs_(builder, kernel) {
+    llvm::FastMathFlags flags;
+    flags.setAllowContract(!kernel.strict_fp);
+    b_.setFastMathFlags(flags);
+    failure_ = exprs_.NewBlock("fail");
+    llvm::IRBuilder<>(failure_).CreateRet(b_.getInt32(TENON_FAILED));
+  }
+
+  ExprEmitter& exprs() { return exprs_; }
+
+  // Releases at its end what `body` allocates.
+  void EmitScope(const Stmt& body) {
+    const size_t live = heap_.size();
+    llvm::BasicBlock* const outer_failure = failure_;
+    if (body) Emit(body);
+    for (; heap_.size() > live; heap_.pop_back()) calls_.Release(heap_.back());
+    failure_ = outer_failure;
+  }
+
+ private:
+  void Emit(const Stmt& stmt) {
+    stmt.Match([&](const auto& node) { Emit(node, stmt); });
+  }
+
+  template <class Node>
+  void Emit(const Node& /*node*/, const Stmt& /*stmt*/) {
+    ABSL_LOG(FATAL) << "a statement survived lowering";
+  }
+
+  void Emit(const BufferStore& s, const Stmt& /*stmt*/) {
+    exprs_.EmitStore(s.buffer->data, s.buffer->dtype, s.indices[0], s.value, s.mask);
+  }
+  void Emit(const FlatStore& s, const Stmt& /*stmt*/) {
+    exprs_.EmitStore(s.data, s.element, s.index, s.value, Expr());
+  }
+  void Emit(const LetStmt& s, const Stmt& /*stmt*/) { exprs_.Bind(s.var, exprs_.Emit(s.value)); }
+  void Emit(const DeclareView& /*view*/, const Stmt& /*stmt*/) {}
+  void Emit(const Evaluate& s, const Stmt& /*stmt*/) { exprs_.Emit(s.value); }
+
+  void Emit(const Sequence& s, const Stmt& /*stmt*/) {
+    for (const Stmt& part : s.stmts) Emit(part);
+  }
+
+  void Emit(const If& s, const Stmt& /*stmt*/) {
+    llvm::Value* condition = exprs_.Emit(s.condition);
+    llvm::BasicBlock* arms[] = {exprs_.NewBlock("then"), exprs_.NewBlock("else")};
+    llvm::BasicBlock* done = exprs_.NewBlock("endif");
+    b_.CreateCondBr(condition, arms[0], arms[1]);
+    for (int i = 0; i < 2; ++i) {
+      b_.SetInsertPoint(arms[i]);
+      EmitScope(i == 0 ? s.then_body : s.else_body);
+      b_.CreateBr(done);
+    }
+    b_.SetInsertPoint(done);
+  }
+
+  void Emit(const While& s, const Stmt& /*stmt*/) {
+    llvm::BasicBlock* test = exprs_.NewBlock("while");
+    llvm::BasicBlock* body = exprs_.NewBlock("do");
+    llvm::BasicBlock* done = exprs_.NewBlock("endwhile");
+    b_.CreateBr(test);
+    b_.SetInsertPoint(test);
+    b_.CreateCondBr(exprs_.Emit(s.condition), body, done);
+    b_.SetInsertPoint(body);
+    EmitScope(s.body);
+    b_.CreateBr(test);
+    b_.SetInsertPoint(done);
+  }
+
+  void Emit(const For& loop, const Stmt& /*stmt*/) {
+    llvm::Value* min = exprs_.Emit(loop.min);
+    llvm::Value* extent = exprs_.Emit(loop.extent);
+    loop.kind == LoopKind::kParallel ? EmitParallel(loop, min, extent)
+                                     : EmitSerial(loop, min, extent);
+  }
+
+  // Tested at the bottom, which is the form that LLVM's loop passes want.
+  void EmitSerial(const For& loop, llvm::Value* min, llvm::Value* extent) {
+    llvm::Value* end = b_.CreateAdd(min, extent);
+    llvm::BasicBlock* before = b_.GetInsertBlock();
+    llvm::BasicBlock* body = exprs_.NewBlock("for");
+    llvm::BasicBlock* done = exprs_.NewBlock("endfor");
+    b_.CreateCondBr(b_.CreateICmpSGT(extent, b_.getInt64(0)), body, done);
+    b_.SetInsertPoint(body);
+    llvm::PHINode* var = b_.CreatePHI(b_.getInt64Ty(), 2, loop.var.name());
+    var->addIncoming(min, before);
+    exprs_.Bind(loop.var, var);
+    EmitScope(loop.body);
+    llvm::Value* next = b_.CreateAdd(var, b_.getInt64(1));
+    var->addIncoming(next, b_.GetInsertBlock());
+    b_.CreateCondBr(b_.CreateICmpNE(next, end), body, done);
+    done->moveAfter(b_.GetInsertBlock());
+    b_.SetInsertPoint(done);
+  }
+
+  void EmitParallel(const For& loop, llvm::Value* min, llvm::Value* extent) {
+    UseFinder uses;
+    uses.Visit(loop.body);
+    std::erase_if(uses.vars, [&](const Var& var) { return exprs_.ValueOf(var) == nullptr; });
+    std::vector<llvm::Value*> captured = {calls_.context(), calls_.failed(), min};
+    const size_t first_var = captured.size();
+    for (const Var& var : uses.vars) captured.push_back(exprs_.ValueOf(var));
+    std::vector<llvm::Type*> types;
+    types.reserve(captured.size());
+    for (const llvm::Value* value : captured) types.push_back(value->getType());
+    llvm::StructType* layout = llvm::StructType::get(b_.getContext(), types);
+    llvm::Value* closure = exprs_.Reserve(layout);
+
+    llvm::Function* task = llvm::Function::Create(
+        llvm::FunctionType::get(b_.getInt32Ty(), {b_.getPtrTy(), b_.getInt64Ty(), b_.getInt64Ty()},
+                                false),
+        llvm::GlobalValue::InternalLinkage, "task." + loop.var.name(),
+        b_.GetInsertBlock()->getModule());
+    llvm::IRBuilder<> inside(llvm::BasicBlock::Create(b_.getContext(), "entry", task));
+    for (size_t i = 0; i < captured.size(); ++i) {
+      if (llvm::isa<llvm::Constant>(captured[i])) continue;
+      b_.CreateStore(captured[i], b_.CreateStructGEP(layout, closure, i));
+      captured[i] = inside.CreateLoad(types[i], inside.CreateStructGEP(layout, task->getArg(0), i));
+    }
+    FunctionEmitter emitter(inside, kernel_, ContextCalls(inside, captured[0], captured[1]));
+    for (size_t i = 0; i < uses.vars.size(); ++i)
+      emitter.exprs_.Bind(uses.vars[i], captured[first_var + i]);
+    llvm::Value* first = inside.CreateAdd(captured[2], task->getArg(1));
+    emitter.EmitSerial(loop, first, inside.CreateSub(task->getArg(2), task->getArg(1)));
+    inside.CreateRet(inside.getInt32(TENON_OK));
+
+    const auto work = static_cast<int64_t>(std::min<double>(EstimateWork(loop.body), INT32_MAX));
+    Require(b_.CreateIsNull(calls_.ParallelFor(task, closure, extent, work)), [] {});
+  }
+
+  void Emit(const Assert& s, const Stmt& stmt) {
+    Require(exprs_.Emit(s.condition), [&] {
+      std::vector<llvm::Value*> values;
+      values.reserve(s.values.size());
+      for (const Expr& value : s.values) values.push_back(exprs_.Emit(CastTo(kInt64, value)));
+      calls_.Report(stmt.span(), s.message, values);
+    });
+  }
+
+  void Require(llvm::Value* condition, absl::FunctionRef<void()> report) {
+    llvm::BasicBlock* holds = exprs_.NewBlock("ok");
+    llvm::BasicBlock* fails = exprs_.NewBlock("report");
+    b_.CreateCondBr(condition, holds, fails,
+                    llvm::MDBuilder(b_.getContext()).createLikelyBranchWeights());
+    b_.SetInsertPoint(fails);
+    report();
+    b_.CreateBr(failure_);
+    b_.SetInsertPoint(holds);
+  }
+
+  void Emit(const Allocate& s, const Stmt& /*stmt*/) {
+    const Buffer& buffer = s.buffer;
+    const Expr bytes = buffer->shape[0] * buffer->dtype.bytes();
+    const int64_t known = AsInt(bytes).value_or(INT32_MAX);
+    if (known >= 0 && (known <= kRegisterTileBytes ||
+                       (known <= kMaxStackBytesEach && stack_bytes_ + known <= kMaxStackBytes))) {
+      if (known > kRegisterTileBytes) stack_bytes_ += known;
+      llvm::AllocaInst* memory = exprs_.Reserve(llvm::ArrayType::get(b_.getInt8Ty(), known));
+      memory->setAlignment(llvm::Align(TENON_ALLOCATION_ALIGNMENT));
+      exprs_.Bind(buffer->data, memory);
+      return;
+    }
+    llvm::Value* memory = calls_.Allocate(exprs_.Emit(bytes));
+    Require(b_.CreateIsNotNull(memory), [&] {
+      calls_.Report(buffer->span, absl::StrCat("out of memory for '", buffer->name, "'"), {});
+    });
+    exprs_.Bind(buffer->data, memory);
+    heap_.push_back(memory);
+    const llvm::IRBuilderBase::InsertPointGuard resume(b_);
+    llvm::BasicBlock* const outer_failure = std::exchange(failure_, exprs_.NewBlock("release"));
+    b_.SetInsertPoint(failure_);
+    calls_.Release(memory);
+    b_.CreateBr(outer_failure);
+  }
+
+  llvm::IRBuilder<>& b_;
+  const KernelState& kernel_;
+  ContextCalls calls_;
+  ExprEmitter exprs_;
+  llvm::BasicBlock* failure_;  // Releases what is live here, and returns TENON_FAILED.
+  std::vector<llvm::Value*> heap_;
+  int64_t stack_bytes_ = 0;
+};
+
+// Type-based alias analysis, with a type of its own for each piece of memory.
+void TagMemory(const PrimFunc& func, llvm::LLVMContext& context, KernelState& kernel) {
+  llvm::MDBuilder builder(context);
+  llvm::MDNode* root = builder.createTBAARoot("tenon");
+  const auto tag = [&](const Buffer& buffer) {
+    llvm::MDNode* type = builder.createTBAAScalarTypeNode(
+        absl::StrCat(buffer->name, ".", kernel.alias_tags.size()), root);
+    kernel.alias_tags[buffer->data] = builder.createTBAAStructTagNode(type, type, 0);
+  };
+  for (const Param& param : func.params) {
+    if (param.buffer) tag(param.buffer);
+  }
+  ForEach<Allocate>(func.body, [&](const Allocate& allocate) { tag(allocate.buffer); });
+}
+
+}  // namespace
+
+llvm::Function* EmitKernel(const PrimFunc& func, const Stmt& checks, const std::string& symbol,
+                           KernelState kernel, llvm::Module& module) {
+  TagMemory(func, module.getContext(), kernel);
+  llvm::IRBuilder<> b(module.getContext());
+  std::vector<llvm::Type*> types = {b.getPtrTy()};
+  for (const Param& param : func.params) {
+    types.push_back(
+        ArithmeticEmitter(b, false).TypeOf(param.var.type().is_bool() ? kUInt8 : param.var.type()));
+  }
+  llvm::Function* entry =
+      llvm::Function::Create(llvm::FunctionType::get(b.getInt32Ty(), types, false),
+                             llvm::GlobalValue::ExternalLinkage, symbol, module);
+  b.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", entry));
+  FunctionEmitter emitter(b, kernel, ContextCalls::ForEntry(b, entry->getArg(0)));
+  for (size_t i = 0; i < func.params.size(); ++i) {
+    llvm::Value* argument = entry->getArg(i + 1);
+    argument->setName(func.params[i].name());
+    emitter.exprs().Bind(func.params[i].var, func.params[i].var.type().is_bool()
+                                                 ? b.CreateIsNotNull(argument)
+                                                 : argument);
+  }
+  emitter.EmitScope(Seq({checks, func.body}));
+  b.CreateRet(b.getInt32(TENON_OK));
+  return entry;
+}
+
+void EmitPackedEntry(llvm::Function* kernel, const std::string& symbol) {
+  llvm::IRBuilder<> b(kernel->getContext());
+  llvm::Function* packed = llvm::Function::Create(
+      llvm::FunctionType::get(b.getInt32Ty(), {b.getPtrTy(), b.getPtrTy()}, false),
+      llvm::GlobalValue::ExternalLinkage, symbol, kernel->getParent());
+  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", packed));
+  std::vector<llvm::Value*> args = {packed->getArg(0)};
+  for (size_t i = 1; i < kernel->arg_size(); ++i) {
+    llvm::Value* slot =
+        b.CreateLoad(b.getPtrTy(), b.CreateConstGEP1_64(b.getPtrTy(), packed->getArg(1), i - 1));
+    args.push_back(b.CreateLoad(kernel->getArg(i)->getType(), slot));
+  }
+  b.CreateRet(b.CreateCall(kernel, args));
+}
+
+}  // namespace tenon::llvm_backend

@@ -1,0 +1,34 @@
+#include "tenon/codegen/llvm/jit.h"
+
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace tenon {
+
+namespace {
+
+absl::Status LoadError(llvm::Error error) {
+  return absl::InternalError(
+      absl::StrCat("cannot load the kernel: ", llvm::toString(std::move(error))));
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<void>> LoadObject(std::string_view object,
+                                                 const std::string& symbol) {
+  auto created =
+      llvm::orc::LLJITBuilder().setPlatformSetUp(llvm::orc::setUpInactivePlatform).create();
+  if (!created) return LoadError(created.takeError());
+  const std::shared_ptr<llvm::orc::LLJIT> jit = std::move(*created);
+  if (llvm::Error error = jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+    return LoadError(std::move(error));
+  auto address = jit->lookup(symbol);
+  if (!address) return LoadError(address.takeError());
+  return std::shared_ptr<void>(jit, address->toPtr<void*>());
+}
+
+}  // namespace tenon

@@ -1,0 +1,188 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:embed.bzl", "embed")
+
+embed(
+    name = "abi_header",
+    files = ["//runtime:abi.h"],
+    function = "EmbeddedAbiHeader",
+    header = "tenon/driver/embedded.h",
+)
+
+embed(
+    name = "runtime_libraries",
+    function = "EmbeddedRuntimeLibraries",
+    header = "tenon/driver/embedded.h",
+    libraries = ["//runtime"],
+)
+
+tenon_cc_library(
+    name = "embedded",
+    srcs = [
+        ":abi_header",
+        ":runtime_libraries",
+    ],
+)
+
+tenon_cc_library(
+    name = "c_header",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":call",
+        ":driver",
+        ":embedded",
+        "//ir",
+        "//ir/script:printer",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "call",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":tensor",
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:argument",
+        "//ir:effects",
+        "//ir:entry_checks",
+        "//ir:index_arithmetic",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "driver",
+    srcs = ["compile.cc"],
+    hdrs = ["compile.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":lower",
+        "//analysis:host_support",
+        "//analysis:well_formed",
+        "//codegen/llvm",
+        "//codegen/llvm:cpu",
+        "//codegen/llvm:jit",
+        "//ir",
+        "//ir:argument",
+        "//ir:try",
+        "//ir/script:parser",
+        "//runtime",
+        "//runtime:abi",
+        "//transforms:script_complete",
+        "@com_google_absl//absl/container:inlined_vector",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "files",
+    visibility = ["//:driver_users"],
+    deps = [
+        "//ir:try",
+        "@com_google_absl//absl/cleanup",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "link",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":embedded",
+        ":files",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/cleanup",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower",
+    visibility = ["//:driver_users"],
+    deps = [
+        "//ir",
+        "//ir:index_arithmetic",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "//transforms:flatten_buffers",
+        "//transforms:lower_blocks",
+        "//transforms:lower_init",
+        "//transforms:narrow_indices",
+        "//transforms:partition_loops",
+        "//transforms:place_buffers",
+        "//transforms:serialize_loops",
+        "//transforms:shrink_buffers",
+        "//transforms:simplify",
+        "//transforms:unroll_loops",
+        "//transforms:vectorize_loops",
+        "//transforms/autoschedule",
+        "//transforms/schedule",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "npy",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":tensor",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
+    name = "tensor",
+    visibility = ["//:driver_users"],
+    deps = [
+        "//ir",
+        "//ir:try",
+        "//runtime:abi",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "verify",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":call",
+        ":tensor",
+        "//ir",
+        "//ir:try",
+        "//ir/interpreter",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -1,0 +1,84 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+exports_files(
+    ["main.cc"],
+    visibility = ["//:__pkg__"],
+)
+
+tenon_cc_library(
+    name = "commands",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":options",
+        ":run_command",
+        "//analysis:host_support",
+        "//codegen/llvm",
+        "//codegen/llvm:cpu",
+        "//driver",
+        "//driver:c_header",
+        "//driver:files",
+        "//driver:link",
+        "//driver:lower",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//ir/script:parser",
+        "//ir/script:printer",
+        "//runtime",
+        "//runtime:abi",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "crash_guard",
+    visibility = ["//:driver_users"],
+    deps = ["//ir"],
+)
+
+tenon_cc_library(
+    name = "options",
+    deps = [
+        "//driver:lower",
+        "//ir",
+        "//ir:try",
+        "//ir/script:parser",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
+    name = "run_command",
+    deps = [
+        ":crash_guard",
+        ":options",
+        "//analysis:host_support",
+        "//driver",
+        "//driver:call",
+        "//driver:files",
+        "//driver:lower",
+        "//driver:npy",
+        "//driver:tensor",
+        "//driver:verify",
+        "//ir",
+        "//ir:argument",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//ir/interpreter",
+        "//runtime",
+        "//runtime:abi",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)

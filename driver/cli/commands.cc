@@ -1,0 +1,139 @@
+#include "tenon/driver/cli/commands.h"
+
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tenon/analysis/host_support.h"
+#include "tenon/codegen/llvm/codegen.h"
+#include "tenon/codegen/llvm/cpu.h"
+#include "tenon/driver/c_header.h"
+#include "tenon/driver/cli/options.h"
+#include "tenon/driver/cli/run_command.h"
+#include "tenon/driver/compile.h"
+#include "tenon/driver/files.h"
+#include "tenon/driver/link.h"
+#include "tenon/driver/lower.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/script/parser.h"
+#include "tenon/ir/script/printer.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/target.h"
+#include "tenon/ir/try.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/context.h"
+
+namespace tenon::cli {
+namespace {
+
+// Each command returns what goes to standard output.
+using Output = absl::StatusOr<std::string>;
+
+absl::StatusOr<LowerOptions> LoweringFor(const Options& options) {
+  const absl::StatusOr<CpuDescription> cpu = DescribeCpu(options.cpu);
+  if (!cpu.ok()) return absl::NotFoundError(cpu.status().message());
+  LowerOptions lowering{*cpu, options.strict_fp, options.auto_schedule, options.passes};
+  lowering.cpu.threads = options.threads > 0 ? options.threads : TenonDefaultThreads();
+  return lowering;
+}
+
+Output Check(const Module& module, const Options& options, LowerOptions lowering, CompileLog& log) {
+  lowering.passes = {"widen_indices", "serialize_loops", "lower_init"};
+  std::vector<std::string> findings;
+  std::string passed;
+  for (const PrimFunc& func : module.functions) {
+    const size_t before = findings.size();
+    for (const absl::Status& status :
+         {CheckHostSupport(func), EntryChecks(func).status(),
+          options.interpret ? absl::OkStatus() : Lower(func, lowering, log).status()}) {
+      if (!status.ok()) findings.emplace_back(status.message());
+    }
+    if (findings.size() == before) absl::StrAppend(&passed, func.name, ": ok\n");
+  }
+  if (findings.empty()) return passed;
+  return absl::InvalidArgumentError(absl::StrJoin(findings, "\n"));
+}
+
+Output ShowLowered(const PrimFunc& func, const Options& options, LowerOptions lowering,
+                   CompileLog& log, std::ostream& err) {
+  lowering.after_pass = [&](std::string_view pass, const PrimFunc& result) {
+    if (absl::c_linear_search(options.print_after, pass))
+      err << "# After " << pass << "\n" << ToScript(result) << "\n";
+  };
+  if (options.emit == "llvm" || options.emit == "asm") {
+    return CompileAheadOfTime(
+        func, lowering, options.emit == "llvm" ? LlvmOutput::kIr : LlvmOutput::kAssembly, &log);
+  }
+  const PrimFunc lowered = TENON_TRY(Lower(func, lowering, log));
+  return options.emit == "schedule" ? log.schedule : ToScript(lowered);
+}
+
+Output Build(const PrimFunc& func, const Options& options, const LowerOptions& lowering,
+             CompileLog& log, std::ostream& err) {
+  OutputFile code{options.output,
+                  TENON_TRY(CompileAheadOfTime(func, lowering, LlvmOutput::kObject, &log)),
+                  options.output.ends_with(".so")};
+  if (code.is_executable) code.bytes = TENON_TRY(LinkSharedLibrary(code.bytes));
+  TENON_TRY(WriteFiles(
+      {code, {options.output.substr(0, options.output.rfind('.')) + ".h", CHeaderFor(func)}}));
+  if (SymbolOf(func) != func.name)
+    err << "note: in C, '" << func.name << "' is called '" << SymbolOf(func) << "'\n";
+  return "";
+}
+
+Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
+  if (options.command == Command::kHelp) return HelpText();
+  const LowerOptions lowering =
+      TENON_TRY(log.times.Measure("set_up", [&] { return LoweringFor(options); }));
+  const std::string text = TENON_TRY(ReadFile(options.file, kMaxScriptBytes));
+  Module module = TENON_TRY(log.times.Measure(
+      "parse", [&] { return ReadScript(text, options.file, options.definitions); }));
+  const bool takes_all = options.command == Command::kPrint || options.command == Command::kCheck;
+  if (!takes_all || !options.function.empty())
+    module.functions = {TENON_TRY(SelectFunction(module, options.function))};
+  switch (options.command) {
+    case Command::kPrint:
+      return ToScript(module);
+    case Command::kCheck:
+      return Check(module, options, lowering, log);
+    case Command::kLower:
+      return ShowLowered(module.functions[0], options, lowering, log, err);
+    case Command::kBuild:
+      return Build(module.functions[0], options, lowering, log, err);
+    default:
+      return RunKernel(module.functions[0], options, lowering, log);
+  }
+}
+
+absl::Status Run(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
+  const Options options = TENON_TRY(ParseOptions(words));
+  CompileLog log;
+  Output output = Execute(options, log, err);
+  for (const std::string& warning : log.warnings) err << warning << "\n";
+  const std::string text = TENON_TRY(std::move(output));
+  if (options.verify) err << "note: the results agree with the interpreter's\n";
+  if (options.command != Command::kBuild && !options.output.empty())
+    return WriteFiles({{options.output, text}});
+  return out << text << std::flush ? absl::OkStatus()
+                                   : ErrorAt({}, "cannot write to standard output");
+}
+
+}  // namespace
+
+int RunCommandLine(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
+  const absl::Status status = Run(words, out, err);
+  if (status.ok()) return 0;
+  err << (status.message().starts_with("error: ") ? "tenon: "
+          : absl::IsInternal(status)              ? "tenon: internal error: "
+                                                  : "")
+      << status.message() << "\n";
+  return absl::IsInvalidArgument(status) ? 1 : absl::IsNotFound(status) ? 2 : 3;
+}
+
+}  // namespace tenon::cli

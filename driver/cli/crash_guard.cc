@@ -1,0 +1,50 @@
+#include "tenon/driver/cli/crash_guard.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstring>
+
+namespace tenon::cli {
+
+namespace {
+
+// A signal handler has no other way to be told anything.
+std::atomic<const char*> kernel_fault_message = nullptr;
+
+void Report(int /*signal*/) {
+  const char* kernel_fault = kernel_fault_message;
+  const char* message = kernel_fault != nullptr
+                            ? kernel_fault
+                            : "tenon: internal error; please report it with your script\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message, std::strlen(message));
+  _exit(kernel_fault != nullptr ? 1 : 3);
+}
+
+}  // namespace
+
+void InstallCrashGuard() {
+  // A stack of its own, in case the real one is what ran out.
+  static char stack[1 << 16];
+  const stack_t alternate{.ss_sp = stack, .ss_flags = 0, .ss_size = sizeof(stack)};
+  sigaltstack(&alternate, nullptr);
+  struct sigaction action = {};
+  action.sa_handler = Report;
+  action.sa_flags = SA_ONSTACK;
+  for (const int fatal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE})
+    sigaction(fatal, &action, nullptr);
+  // So that a write fails, and is cleaned up after.
+  signal(SIGXFSZ, SIG_IGN);
+}
+
+KernelRunning::KernelRunning(const Span& kernel)
+    : message_(FormatDiagnostic(kernel, "error", "the kernel went outside its buffers",
+                                "--target interp shows which access does") +
+               "\n") {
+  kernel_fault_message = message_.c_str();
+}
+
+KernelRunning::~KernelRunning() { kernel_fault_message = nullptr; }
+
+}  // namespace tenon::cli

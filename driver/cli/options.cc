@@ -1,0 +1,213 @@
+#include "tenon/driver/cli/options.h"
+
+#include <cstddef>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "tenon/driver/lower.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/try.h"
+
+namespace tenon::cli {
+namespace {
+
+constexpr int kMaxThreads = 4096;
+
+struct CommandInfo {
+  std::string_view name;
+  Command command;
+  std::string_view help;
+};
+
+constexpr CommandInfo kCommands[] = {
+    {"print", Command::kPrint, "Parse, complete and print."},
+    {"check", Command::kCheck, "Run every verifier, and report all findings."},
+    {"lower", Command::kLower, "Show the schedule, the lowered script, LLVM IR or assembly."},
+    {"run", Command::kRun, "Compile and run."},
+    {"bench", Command::kBench, "Time the compilation and the kernel."},
+    {"build", Command::kBuild, "Write a .o or a .so, and its C header."},
+};
+
+absl::Status AddPair(std::map<std::string, std::string>& pairs, std::string_view flag,
+                     std::string_view text) {
+  const std::pair<std::string, std::string> pair = absl::StrSplit(text, absl::MaxSplits('=', 1));
+  if (pair.first.empty() || pair.second.empty())
+    return UsageError(absl::StrCat(flag, " takes NAME=VALUE, not '", text, "'"));
+  // As with a C compiler, a later -D wins.
+  if (!pairs.insert_or_assign(pair.first, pair.second).second && flag != "-D") {
+    return UsageError(absl::StrCat(flag, " names '", pair.first, "' twice"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckChoice(std::string_view flag, std::string_view value,
+                         std::vector<std::string_view> choices) {
+  if (absl::c_linear_search(choices, value)) return absl::OkStatus();
+  return UsageError(absl::StrCat(flag, " does not take '", value, "'"),
+                    absl::StrCat("choose from: ", absl::StrJoin(choices, ", ")));
+}
+
+absl::Status AddPasses(std::vector<std::string>& passes, std::string_view flag,
+                       std::string_view list) {
+  for (const std::string_view name : absl::StrSplit(list, ',')) {
+    TENON_TRY(CheckChoice(flag, name, LoweringPasses()));
+    passes.emplace_back(name);
+  }
+  return absl::OkStatus();
+}
+
+template <auto kMember>
+absl::Status SetText(Options& options, std::string_view value) {
+  options.*kMember = value;
+  return absl::OkStatus();
+}
+
+template <auto kMember>
+absl::Status SetTrue(Options& options, std::string_view /*value*/) {
+  options.*kMember = true;
+  return absl::OkStatus();
+}
+
+struct Flag {
+  std::string_view name;
+  std::string_view value;     // Empty for a switch.
+  std::string_view commands;  // Those that take it, or empty for all.
+  std::string_view help;
+  absl::Status (*apply)(Options&, std::string_view);
+};
+
+constexpr Flag kFlags[] = {
+    {"-D", "NAME=VALUE", "", "Override a module-level constant, or bind a free name.",
+     [](Options& o, std::string_view v) { return AddPair(o.definitions, "-D", v); }},
+    {"--func", "NAME", "", "The function, if there are several and none is main.",
+     SetText<&Options::function>},
+    {"--target", "cpu|interp", "", "Native code (the default), or the interpreter.",
+     [](Options& o, std::string_view v) {
+       o.interpret = v == "interp";
+       return CheckChoice("--target", v, {"cpu", "interp"});
+     }},
+    {"--cpu", "NAME", "", "Compile for an LLVM CPU name or level, such as x86-64-v3.",
+     SetText<&Options::cpu>},
+    {"--schedule", "auto|none", "", "Whether to schedule automatically (the default).",
+     [](Options& o, std::string_view v) {
+       o.auto_schedule = v == "auto";
+       return CheckChoice("--schedule", v, {"auto", "none"});
+     }},
+    {"--threads", "N", "", "Default: what the affinity mask and the cgroup allow.",
+     [](Options& o, std::string_view v) {
+       if (absl::SimpleAtoi(v, &o.threads) && o.threads >= 1 && o.threads <= kMaxThreads)
+         return absl::OkStatus();
+       return UsageError(absl::StrCat("--threads takes a number from 1 to ", kMaxThreads));
+     }},
+    {"--strict-fp", "", "", "Never fuse or reorder float operations.",
+     SetTrue<&Options::strict_fp>},
+    {"--in", "NAME=FILE.npy|SCALAR", "run, bench", "An argument or a size. Repeatable.",
+     [](Options& o, std::string_view v) { return AddPair(o.inputs, "--in", v); }},
+    {"--out", "NAME=FILE.npy", "run, bench", "Save an output. Repeatable.",
+     [](Options& o, std::string_view v) { return AddPair(o.outputs, "--out", v); }},
+    {"--random", "SEED", "run, bench", "Make up the inputs and sizes not given.",
+     [](Options& o, std::string_view v) {
+       return absl::SimpleAtoi(v, &o.seed.emplace())
+                  ? absl::OkStatus()
+                  : UsageError("--random takes a whole number as its seed");
+     }},
+    {"--verify", "", "run, bench", "Compare with the interpreter. For small sizes.",
+     SetTrue<&Options::verify>},
+    {"--json", "", "bench", "Print one JSON object.", SetTrue<&Options::json>},
+    {"--emit", "KIND", "lower", "schedule, tir (the default), llvm or asm.",
+     [](Options& o, std::string_view v) {
+       o.emit = v;
+       return CheckChoice("--emit", v, {"schedule", "tir", "llvm", "asm"});
+     }},
+    {"--passes", "A,B", "lower", "Run just these passes.",
+     [](Options& o, std::string_view v) { return AddPasses(o.passes, "--passes", v); }},
+    {"--print-after", "PASS", "lower", "Show the function after a pass, on standard error.",
+     [](Options& o, std::string_view v) { return AddPasses(o.print_after, "--print-after", v); }},
+    {"-o", "OUT", "print, lower, build", "The file to write.", SetText<&Options::output>},
+};
+
+absl::Status CheckCombination(const Options& options) {
+  if (options.file.empty()) return UsageError("no FILE is given");
+  if (options.command == Command::kBuild && !options.output.ends_with(".o") &&
+      !options.output.ends_with(".so")) {
+    return UsageError("build needs -o with a name that ends in .o or .so");
+  }
+  const bool makes_code =
+      options.command == Command::kBuild || options.emit == "llvm" || options.emit == "asm";
+  if (makes_code && options.interpret) return UsageError("the interpreter generates no code");
+  if (makes_code && !options.passes.empty())
+    return UsageError("--passes goes with --emit=tir or --emit=schedule");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status UsageError(std::string_view message, std::string_view hint) {
+  return absl::NotFoundError(FormatDiagnostic({}, "error", message, hint));
+}
+
+absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {
+  Options options;
+  if (words.empty()) return UsageError("usage: tenon COMMAND FILE [flags]");
+  if (words[0] == "help" || absl::c_linear_search(words, "--help") ||
+      absl::c_linear_search(words, "-h"))
+    return options;
+  const auto* command =
+      absl::c_find_if(kCommands, [&](const CommandInfo& info) { return info.name == words[0]; });
+  if (command == std::end(kCommands))
+    return UsageError(absl::StrCat("unknown command '", words[0], "'"));
+  options.command = command->command;
+
+  for (size_t i = 1; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    if (!word.starts_with('-')) {
+      if (!options.file.empty()) return UsageError(absl::StrCat("'", word, "' is a second FILE"));
+      options.file = word;
+      continue;
+    }
+    const std::string_view name = word.substr(0, word.starts_with("-D") ? 2 : word.find('='));
+    const Flag* flag = absl::c_find_if(kFlags, [&](const Flag& f) { return f.name == name; });
+    if (flag == std::end(kFlags)) return UsageError(absl::StrCat("unknown flag '", name, "'"));
+    if (!flag->commands.empty() && !absl::StrContains(flag->commands, command->name)) {
+      return UsageError(
+          absl::StrCat(name, " is for ", flag->commands, ", not for ", command->name));
+    }
+    std::string_view value = absl::StripPrefix(word.substr(name.size()), "=");
+    if (word == name && !flag->value.empty() && i + 1 < words.size()) value = words[++i];
+    if (value.empty() != flag->value.empty()) {
+      return UsageError(absl::StrCat(name, " takes ", value.empty() ? flag->value : "no value"));
+    }
+    TENON_TRY(flag->apply(options, value));
+  }
+  TENON_TRY(CheckCombination(options));
+  return options;
+}
+
+std::string HelpText() {
+  std::string text =
+      "Usage: tenon COMMAND FILE [flags]\n\nCompiles a TVMScript kernel to native "
+      "code.\n\nCommands:\n";
+  for (const CommandInfo& info : kCommands)
+    absl::StrAppendFormat(&text, "  %-7s%s\n", info.name, info.help);
+  std::string_view group = "none yet";
+  for (const Flag& flag : kFlags) {
+    if (std::exchange(group, flag.commands) != flag.commands)
+      absl::StrAppend(&text, "\nFlags", group.empty() ? "" : " for ", group, ":\n");
+    absl::StrAppendFormat(&text, "  %-27s%s\n",
+                          absl::StrCat(flag.name, flag.name == "-D" ? "" : " ", flag.value),
+                          flag.help);
+  }
+  absl::StrAppend(&text, "\nPasses, in order:\n  ", absl::StrJoin(LoweringPasses(), "\n  "),
+                  "\n\nExit status: 0 success; 1 the input was refused; 2 wrong usage;\n"
+                  "3 --verify found a difference, or the compiler is at fault.\n");
+  return text;
+}
+
+}  // namespace tenon::cli

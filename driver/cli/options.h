@@ -1,0 +1,53 @@
+#ifndef TENON_DRIVER_CLI_OPTIONS_H_
+#define TENON_DRIVER_CLI_OPTIONS_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "tenon/ir/script/parser.h"
+
+namespace tenon::cli {
+
+enum class Command : uint8_t { kHelp, kPrint, kCheck, kLower, kRun, kBench, kBuild };
+
+// The command line, checked as far as it can be without reading a file.
+struct Options {
+  Command command = Command::kHelp;
+  std::string file;
+  std::string function;
+  Definitions definitions;
+
+  bool interpret = false;
+  std::string cpu;
+  int threads = 0;  // 0 for the default.
+  bool auto_schedule = true;
+  bool strict_fp = false;
+
+  std::string emit = "tir";
+  std::vector<std::string> passes;
+  std::vector<std::string> print_after;
+  std::string output;
+
+  std::map<std::string, std::string> inputs;
+  std::map<std::string, std::string> outputs;
+  std::optional<uint64_t> seed;
+  bool verify = false;
+  bool json = false;
+};
+
+// `words` are those after the program's name.
+absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words);
+std::string HelpText();
+
+// Wrong usage is told from a refused input by its code, NotFound.
+absl::Status UsageError(std::string_view message, std::string_view hint = "see tenon --help");
+
+}  // namespace tenon::cli
+
+#endif  // TENON_DRIVER_CLI_OPTIONS_H_

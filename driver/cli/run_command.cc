@@ -1,0 +1,214 @@
+#include "tenon/driver/cli/run_command.h"
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "tenon/analysis/host_support.h"
+#include "tenon/driver/call.h"
+#include "tenon/driver/cli/crash_guard.h"
+#include "tenon/driver/compile.h"
+#include "tenon/driver/files.h"
+#include "tenon/driver/npy.h"
+#include "tenon/driver/tensor.h"
+#include "tenon/driver/verify.h"
+#include "tenon/ir/argument.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/interpreter/interpreter.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/try.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/context.h"
+
+namespace tenon::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Runner = std::function<absl::Status(std::span<const Argument>)>;
+
+constexpr int64_t kShownAtEachEnd = 4;
+constexpr auto kBenchTime = std::chrono::milliseconds(500);
+constexpr size_t kLeastSamples = 5;
+constexpr size_t kMostSamples = 100000;
+
+std::optional<Scalar> ParseScalar(DataType type, std::string_view text) {
+  if (bool flag = false; type.is_bool() && absl::SimpleAtob(text, &flag))
+    return Scalar::FromBool(flag);
+  if (double real = 0; type.is_float() && absl::SimpleAtod(text, &real))
+    return Scalar::FromDouble(type, real);
+  if (int64_t whole = 0; type.is_signed() && absl::SimpleAtoi(text, &whole) &&
+                         Scalar::FromInt(type, whole).ToInt() == whole) {
+    return Scalar::FromInt(type, whole);
+  }
+  if (uint64_t whole = 0; type.kind == TypeKind::kUInt && absl::SimpleAtoi(text, &whole) &&
+                          Scalar::FromBits(type, whole).bits() == whole) {
+    return Scalar::FromBits(type, whole);
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<CallData::Item> ReadInput(const Param& param, const std::string& text) {
+  const bool is_scalar = !param.buffer || param.buffer->shape.empty();
+  const DataType type = param.buffer ? param.buffer->dtype : param.var.type();
+  const std::optional<Scalar> scalar =
+      is_scalar && !type.is_vector() ? ParseScalar(type, text) : std::nullopt;
+  if (scalar && !param.buffer) return *scalar;
+  if (scalar) {
+    Tensor tensor = TENON_TRY(Tensor::Zeros(type, {}));
+    tensor.Set(0, *scalar);
+    return tensor;
+  }
+  const absl::Status mismatch = ErrorAt(
+      param.var.span(),
+      absl::StrCat("'", text, "' is not a value for '", param.name(), "', of type ", type.name()));
+  if (!param.buffer && !text.ends_with(".npy")) return mismatch;
+  Tensor tensor = TENON_TRY(ParseNpy(TENON_TRY(ReadFile(text, kMaxSize)), text));
+  if (param.buffer) return tensor;
+  if (tensor.dtype() != type || tensor.size() != 1) return mismatch;
+  return tensor.Get(0);
+}
+
+// A buffer also answers to the name of its handle.
+absl::StatusOr<size_t> FindByName(const std::vector<Param>& params, std::string_view flag,
+                                  const std::string& name) {
+  auto found = absl::c_find_if(params, [&](const Param& p) { return p.name() == name; });
+  if (found == params.end())
+    found = absl::c_find_if(params, [&](const Param& p) { return p.var.name() == name; });
+  if (found != params.end()) return found - params.begin();
+  const auto print = [](std::string* out, const Param& param) { out->append(param.name()); };
+  return UsageError(absl::StrCat(flag, ": there is no argument '", name, "'"),
+                    absl::StrCat("choose from: ", absl::StrJoin(params, ", ", print)));
+}
+
+absl::StatusOr<CallData> ReadInputs(const PrimFunc& func, const Options& options) {
+  std::vector<Param> named = func.params;
+  for (const Var& size : func.sizes) named.push_back({size});
+  CallData::Given given;
+  for (const auto& [name, text] : options.inputs) {
+    const Param& param = named[TENON_TRY(FindByName(named, "--in", name))];
+    if (!given.emplace(param.name(), TENON_TRY(ReadInput(param, text))).second) {
+      return UsageError(absl::StrCat("--in names '", param.name(), "' twice"));
+    }
+  }
+  // A benchmark does not care what its inputs are.
+  return CallData::Prepare(
+      func, std::move(given),
+      options.command == Command::kBench ? options.seed.value_or(0) : options.seed);
+}
+
+// Pairs of a parameter's position and a path.
+absl::StatusOr<std::vector<std::pair<size_t, std::string>>> FindOutputs(const PrimFunc& func,
+                                                                        const Options& options) {
+  std::vector<std::pair<size_t, std::string>> outputs;
+  absl::flat_hash_set<std::string> paths;
+  for (const auto& [name, path] : options.outputs) {
+    const size_t index = TENON_TRY(FindByName(func.params, "--out", name));
+    if (!absl::c_linear_search(OutputsOf(func), index))
+      return UsageError(absl::StrCat("--out: the function does not write '", name, "'"));
+    if (!paths.insert(std::filesystem::path(path).lexically_normal()).second)
+      return UsageError(absl::StrCat("--out names '", path, "' twice"));
+    outputs.emplace_back(index, path);
+  }
+  return outputs;
+}
+
+std::string ShortView(const std::string& name, const Tensor& tensor) {
+  std::vector<std::string> items;
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    if (i == kShownAtEachEnd && tensor.size() > 4 * kShownAtEachEnd) {
+      items.emplace_back("...");
+      i = tensor.size() - kShownAtEachEnd;
+    }
+    items.push_back(tensor.Get(i).ToString());
+  }
+  return absl::StrCat(name, ": ", DescribeArray(tensor.dtype(), tensor.shape()), " = [",
+                      absl::StrJoin(items, ", "), "]\n");
+}
+
+absl::StatusOr<std::string> Benchmark(const Runner& run, std::span<const Argument> arguments,
+                                      const PhaseTimes& times, const Options& options,
+                                      int threads) {
+  std::vector<double> samples;
+  for (const auto stop = Clock::now() + kBenchTime;
+       samples.size() < kLeastSamples || (Clock::now() < stop && samples.size() < kMostSamples);) {
+    const auto start = Clock::now();
+    TENON_TRY(run(arguments));
+    samples.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+  }
+  absl::c_sort(samples);
+  double compile = 0;
+  std::vector<std::string> phases;
+  for (const auto& [phase, milliseconds] : times.milliseconds()) {
+    compile += milliseconds;
+    phases.push_back(options.json ? absl::StrFormat("\"%s\": %.3f", phase, milliseconds)
+                                  : absl::StrFormat("%s %.1f", phase, milliseconds));
+  }
+  const double median = samples[samples.size() / 2];
+  if (options.json) {
+    return absl::StrFormat(
+        "{\"compile_ms\": %.3f, \"phases_ms\": {%s}, \"median_ms\": %.6f, \"min_ms\": %.6f, "
+        "\"calls\": %d, \"threads\": %d}\n",
+        compile, absl::StrJoin(phases, ", "), median, samples.front(), samples.size(), threads);
+  }
+  return absl::StrFormat(
+      "compile: %.1f ms (%s)\nrun: median %.4g ms, fastest %.4g ms (%d calls, %d threads)\n",
+      compile, absl::StrJoin(phases, ", "), median, samples.front(), samples.size(), threads);
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& options,
+                                      const LowerOptions& lowering, CompileLog& log) {
+  TENON_TRY(CheckHostSupport(func));
+  TENON_TRY(EntryChecks(func));
+  const auto saved = TENON_TRY(FindOutputs(func, options));
+  CallData call = TENON_TRY(ReadInputs(func, options));
+  const ContextPtr context(TenonContextCreate(lowering.cpu.threads));
+  Runner run = [&](std::span<const Argument> arguments) { return Interpret(func, arguments); };
+  std::optional<KernelRunning> running;
+  // First, since the interpreter stops at an access that would corrupt memory.
+  const std::optional<Reference> reference =
+      options.verify ? std::optional(TENON_TRY(Reference::Run(func, call))) : std::nullopt;
+  if (!options.interpret) {
+    run = [&, kernel =
+                  TENON_TRY(Compile(func, lowering, &log))](std::span<const Argument> arguments) {
+      return kernel.Run(arguments, context.get());
+    };
+    running.emplace(func.span);
+  }
+  const std::vector<Argument> arguments = call.Arguments();
+  TENON_TRY(run(arguments));
+  if (reference) TENON_TRY(reference->Compare(call));
+
+  std::vector<OutputFile> files;
+  files.reserve(saved.size());
+  for (const auto& [index, path] : saved) files.push_back({path, TENON_TRY(ToNpy(call.tensor(index)))});
+  std::string report;
+  if (options.command == Command::kBench) {
+    report = TENON_TRY(Benchmark(run, arguments, log.times, options, options.interpret ? 1 : lowering.cpu.threads));
+  } else if (saved.empty()) {
+    for (const size_t index : OutputsOf(func))
+      report += ShortView(func.params[index].name(), call.tensor(index));
+  }
+  TENON_TRY(WriteFiles(files));
+  return report;
+}
+
+}  // namespace tenon::cli

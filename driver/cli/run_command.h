@@ -1,0 +1,19 @@
+#ifndef TENON_DRIVER_CLI_RUN_COMMAND_H_
+#define TENON_DRIVER_CLI_RUN_COMMAND_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tenon/driver/cli/options.h"
+#include "tenon/driver/lower.h"
+#include "tenon/ir/function.h"
+
+namespace tenon::cli {
+
+// `run` and `bench`. `log` holds the phases so far. Returns what goes to standard output.
+absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& options,
+                                      const LowerOptions& lowering, CompileLog& log);
+
+}  // namespace tenon::cli
+
+#endif  // TENON_DRIVER_CLI_RUN_COMMAND_H_

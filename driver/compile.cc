@@ -1,0 +1,108 @@
+#include "tenon/driver/compile.h"
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "dlpack/dlpack.h"
+#include "tenon/analysis/host_support.h"
+#include "tenon/analysis/well_formed.h"
+#include "tenon/codegen/llvm/cpu.h"
+#include "tenon/codegen/llvm/jit.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/try.h"
+#include "tenon/runtime/context.h"
+#include "tenon/transforms/script_complete.h"
+
+namespace tenon {
+namespace {
+
+absl::StatusOr<std::string> Generate(const PrimFunc& func, const LowerOptions& options,
+                                     LlvmOptions llvm, LlvmOutput output, CompileLog& log) {
+  if (!options.passes.empty())
+    return ErrorAt({}, "generating code takes the whole pipeline, not a list of passes");
+  TENON_TRY(CheckHostSupport(func));
+  const PrimFunc lowered = TENON_TRY(Lower(func, options, log));
+  llvm.cpu = options.cpu;
+  llvm.strict_fp = options.strict_fp;
+  return log.times.Measure("llvm", [&] { return GenerateLlvm(lowered, llvm, output); });
+}
+
+}  // namespace
+
+absl::StatusOr<Module> ReadScript(std::string_view text, std::string_view name,
+                                  const Definitions& definitions) {
+  Module module = TENON_TRY(ParseScript(text, name, definitions));
+  for (PrimFunc& func : module.functions) {
+    func = TENON_TRY(CompleteScript(func));
+    TENON_TRY(CheckWellFormed(func));
+  }
+  return module;
+}
+
+absl::StatusOr<PrimFunc> SelectFunction(const Module& module, std::string_view name) {
+  if (name.empty() && module.functions.size() == 1) return module.functions.front();
+  std::vector<std::string_view> names;
+  for (const PrimFunc& func : module.functions) {
+    if (func.name == (name.empty() ? "main" : name)) return func;
+    names.push_back(func.name);
+  }
+  return absl::NotFoundError(
+      FormatDiagnostic({}, "error",
+                       name.empty() ? "there are several functions, and none is 'main'"
+                                    : absl::StrCat("there is no function '", name, "'"),
+                       absl::StrCat("choose with --func from: ", absl::StrJoin(names, ", "))));
+}
+
+absl::Status Kernel::Run(std::span<const Argument> arguments, TenonContext* context) const {
+  TENON_TRY(CheckArguments(params_, arguments));
+  absl::InlinedVector<uint64_t, 16> values(arguments.size());
+  absl::InlinedVector<void*, 16> addresses(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto* scalar = std::get_if<Scalar>(&arguments[i]);
+    values[i] = scalar != nullptr ? scalar->bits()
+                                  : std::bit_cast<uint64_t>(std::get<DLTensor*>(arguments[i]));
+    addresses[i] = &values[i];
+  }
+  std::optional<TenonContext> own;
+  if (context == nullptr) context = &own.emplace();
+  const auto entry = std::bit_cast<int32_t (*)(TenonContext*, void* const*)>(entry_.get());
+  return entry(context, addresses.data()) == TENON_OK ? absl::OkStatus()
+                                                      : absl::InvalidArgumentError(context->error);
+}
+
+absl::StatusOr<LowerOptions> HostOptions() {
+  LowerOptions options{TENON_TRY(DescribeCpu())};
+  options.cpu.threads = TenonDefaultThreads();
+  return options;
+}
+
+absl::StatusOr<Kernel> Compile(const PrimFunc& func, const LowerOptions& options, CompileLog* log) {
+  CompileLog unread;
+  if (log == nullptr) log = &unread;
+  TENON_TRY(CheckRunsHere(options.cpu));
+  const LlvmOptions llvm{.symbol = "tenon.kernel", .packed_symbol = "tenon.packed"};
+  const std::string object = TENON_TRY(Generate(func, options, llvm, LlvmOutput::kObject, *log));
+  Kernel kernel;
+  kernel.params_ = func.params;
+  kernel.entry_ =
+      TENON_TRY(log->times.Measure("load", [&] { return LoadObject(object, llvm.packed_symbol); }));
+  return kernel;
+}
+
+absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func, const LowerOptions& options,
+                                               LlvmOutput output, CompileLog* log) {
+  CompileLog unread;
+  return Generate(func, options, {.symbol = SymbolOf(func)}, output,
+                  log != nullptr ? *log : unread);
+}
+
+std::string SymbolOf(const PrimFunc& func) { return CSymbolFor(func.name); }
+
+}  // namespace tenon

@@ -1,0 +1,28 @@
+#ifndef TENON_DRIVER_FILES_H_
+#define TENON_DRIVER_FILES_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace tenon {
+
+// Stops reading once there is more than `max_bytes`, so that the caller can refuse it quickly.
+absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
+
+struct OutputFile {
+  std::string path;
+  std::string bytes;
+  bool is_executable = false;
+};
+
+// Writes each beside its destination, and moves them into place only once all are
+// whole. A failure leaves what was there before.
+absl::Status WriteFiles(const std::vector<OutputFile>& files);
+
+}  // namespace tenon
+
+#endif  // TENON_DRIVER_FILES_H_

@@ -1,0 +1,79 @@
+#include "tenon/driver/link.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "tenon/driver/embedded.h"
+#include "tenon/driver/files.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/try.h"
+
+namespace tenon {
+
+namespace {
+
+absl::Status RunLinker(std::vector<std::string> command) {
+  std::vector<char*> argv;
+  argv.reserve(command.size() + 1);
+  for (std::string& word : command) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  constexpr std::string_view kHint = "set CC to a C compiler, or build a .o instead";
+  pid_t child = 0;
+  if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ);
+      error != 0) {
+    return ErrorAt(
+        {}, absl::StrCat("cannot run '", command[0], "' to link: ", std::strerror(error)), kHint);
+  }
+  int status = -1;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status == 0
+             ? absl::OkStatus()
+             : ErrorAt({}, absl::StrCat("'", command[0], "' could not link the library"), kHint);
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object) {
+  std::error_code error;
+  std::string folder = std::filesystem::temp_directory_path(error) / "tenon-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr)
+    return ErrorAt({}, absl::StrCat("cannot make a temporary folder: ", std::strerror(errno)));
+  const absl::Cleanup remover = [&] { std::filesystem::remove_all(folder, error); };
+
+  std::vector<OutputFile> inputs = {{folder + "/kernel.o", object}};
+  for (const std::string_view library : EmbeddedRuntimeLibraries()) {
+    inputs.push_back({absl::StrCat(folder, "/runtime", inputs.size(), ".a"), std::string(library)});
+  }
+  TENON_TRY(WriteFiles(inputs));
+
+  const char* compiler = std::getenv("CC");
+  std::vector<std::string> command =
+      absl::StrSplit(compiler != nullptr ? compiler : "", ' ', absl::SkipEmpty());
+  if (command.empty()) command = {"cc"};
+  const std::string library = folder + "/kernel.so";
+  // Symbolic, so that two kernels in one process each keep to their own runtime.
+  command.insert(command.end(),
+                 {"-shared", "-o", library, "-Wl,-Bsymbolic", "-Wl,--whole-archive"});
+  for (const OutputFile& input : inputs) command.push_back(input.path);
+  command.insert(command.end(),
+                 {"-Wl,--no-whole-archive", "-Wl,--no-undefined", "-lm", "-pthread"});
+  TENON_TRY(RunLinker(std::move(command)));
+  return ReadFile(library, SIZE_MAX);
+}
+
+}  // namespace tenon

@@ -1,0 +1,130 @@
+#include "tenon/driver/lower.h"
+
+#include <cstdint>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/index_arithmetic.h"
+#include "tenon/ir/reduction_nest.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/autoschedule/autoschedule.h"
+#include "tenon/transforms/flatten_buffers.h"
+#include "tenon/transforms/lower_blocks.h"
+#include "tenon/transforms/lower_init.h"
+#include "tenon/transforms/narrow_indices.h"
+#include "tenon/transforms/partition_loops.h"
+#include "tenon/transforms/place_buffers.h"
+#include "tenon/transforms/schedule/schedule.h"
+#include "tenon/transforms/serialize_loops.h"
+#include "tenon/transforms/shrink_buffers.h"
+#include "tenon/transforms/simplify.h"
+#include "tenon/transforms/unroll_loops.h"
+#include "tenon/transforms/vectorize_loops.h"
+
+namespace tenon {
+namespace {
+
+struct PassContext {
+  const LowerOptions& options;
+  CompileLog& log;
+};
+using PassResult = absl::StatusOr<PrimFunc>;
+
+// How far a function has come. Each stage includes those before it.
+enum class Stage : uint8_t { kAny, kWide, kNoInit, kNoBlocks, kFlat };
+constexpr std::string_view kPassThatReaches[] = {"", "widen_indices", "lower_init", "lower_blocks",
+                                                 "flatten_buffers"};
+
+Stage StageOf(const PrimFunc& func) {
+  if (!StructurallyEqual(func, WidenIndexArithmetic(func))) return Stage::kAny;
+  if (!ReductionNest::FindAll(func.body).empty()) return Stage::kWide;
+  if (Contains<Block>(func.body)) return Stage::kNoInit;
+  bool flat = true;
+  ForEach<BufferLoad>(func.body, [&](const BufferLoad& load) { flat &= load.indices.size() == 1; });
+  ForEach<BufferStore>(func.body,
+                       [&](const BufferStore& store) { flat &= store.indices.size() == 1; });
+  return flat ? Stage::kFlat : Stage::kNoBlocks;
+}
+
+template <auto kTransform>
+PassResult Plain(const PrimFunc& func, const PassContext& /*context*/) {
+  return kTransform(func);
+}
+
+PassResult Serialize(const PrimFunc& func, const PassContext& context) {
+  return SerializeUnprovedLoops(func, context.options.strict_fp, context.log.warnings);
+}
+
+PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
+  if (!context.options.auto_schedule) return func;
+  Schedule schedule(func, context.options.strict_fp);
+  ScheduleAutomatically(schedule, context.options.cpu);
+  context.log.schedule = schedule.trace();
+  return schedule.func();
+}
+
+struct Pass {
+  std::string_view name;
+  Stage needs;
+  PassResult (*run)(const PrimFunc&, const PassContext&);
+};
+
+constexpr Pass kPipeline[] = {
+    {"widen_indices", Stage::kAny, Plain<WidenIndexArithmetic>},
+    {"serialize_loops", Stage::kWide, Serialize},
+    {"schedule", Stage::kWide, ApplySchedule},
+    {"lower_init", Stage::kAny, Plain<LowerInit>},
+    {"lower_blocks", Stage::kNoInit, Plain<LowerBlocks>},
+    {"simplify", Stage::kAny, Plain<SimplifyFunction>},
+    {"place_buffers", Stage::kNoBlocks, Plain<PlaceBuffers>},
+    {"shrink_buffers", Stage::kNoBlocks, Plain<ShrinkBuffers>},
+    {"partition_loops", Stage::kNoBlocks, Plain<PartitionLoops>},
+    {"flatten_buffers", Stage::kNoBlocks, Plain<FlattenBuffers>},
+    {"simplify", Stage::kAny, Plain<SimplifyFunction>},
+    {"vectorize_loops", Stage::kFlat, Plain<VectorizeLoops>},
+    {"unroll_loops", Stage::kNoInit, Plain<UnrollLoops>},
+    {"simplify", Stage::kAny, Plain<SimplifyFunction>},
+    {"narrow_indices", Stage::kNoBlocks, Plain<NarrowIndices>},
+};
+
+}  // namespace
+
+void PhaseTimes::Add(std::string_view phase, double milliseconds) {
+  auto entry = absl::c_find_if(milliseconds_, [&](const auto& e) { return e.first == phase; });
+  if (entry == milliseconds_.end()) entry = milliseconds_.emplace(entry, phase, 0);
+  entry->second += milliseconds;
+}
+
+std::vector<std::string_view> LoweringPasses() {
+  std::vector<std::string_view> names;
+  for (const Pass& pass : kPipeline) names.push_back(pass.name);
+  return names;
+}
+
+absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options, CompileLog& log) {
+  const bool is_custom = !options.passes.empty();
+  PrimFunc lowered = func;
+  for (const std::string_view name :
+       is_custom ? std::vector<std::string_view>(options.passes.begin(), options.passes.end())
+                 : LoweringPasses()) {
+    const Pass* pass = absl::c_find_if(kPipeline, [&](const Pass& p) { return p.name == name; });
+    if (pass == std::end(kPipeline))
+      return ErrorAt({}, absl::StrCat("there is no pass named '", name, "'"));
+    if (const Stage stage = is_custom ? StageOf(lowered) : pass->needs; stage < pass->needs) {
+      return ErrorAt(func.span, absl::StrCat("this function needs the pass '",
+                                             kPassThatReaches[static_cast<int>(stage) + 1],
+                                             "' before '", name, "'"));
+    }
+    lowered = TENON_TRY(log.times.Measure(name == "schedule" ? "schedule" : "lower", [&] {
+      return pass->run(lowered, {options, log}); }));
+    if (options.after_pass) options.after_pass(name, lowered);
+  }
+  return lowered;
+}
+
+}  // namespace tenon

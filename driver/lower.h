@@ -1,0 +1,60 @@
+#ifndef TENON_DRIVER_LOWER_H_
+#define TENON_DRIVER_LOWER_H_
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/target.h"
+
+namespace tenon {
+
+// How long each phase of a compilation took, in the order that they first ran.
+class PhaseTimes {
+ public:
+  template <class Work>
+  auto Measure(std::string_view phase, Work work) {
+    const auto start = std::chrono::steady_clock::now();
+    auto result = work();
+    Add(phase, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+                   .count());
+    return result;
+  }
+
+  const std::vector<std::pair<std::string, double>>& milliseconds() const { return milliseconds_; }
+
+ private:
+  void Add(std::string_view phase, double milliseconds);
+
+  std::vector<std::pair<std::string, double>> milliseconds_;
+};
+
+struct LowerOptions {
+  CpuDescription cpu;
+  bool strict_fp = false;
+  bool auto_schedule = true;
+  std::vector<std::string> passes;  // Just these, instead of the whole pipeline.
+  std::function<void(std::string_view pass, const PrimFunc& result)> after_pass;
+};
+
+// What a compilation has to say besides its result.
+struct CompileLog {
+  std::string schedule;
+  std::vector<std::string> warnings;
+  PhaseTimes times;
+};
+
+// The pipeline, in order. A pass may occur more than once.
+std::vector<std::string_view> LoweringPasses();
+
+// Schedules and lowers a completed, well-formed function for the CPU.
+absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options, CompileLog& log);
+
+}  // namespace tenon
+
+#endif  // TENON_DRIVER_LOWER_H_

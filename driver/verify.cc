@@ -1,0 +1,60 @@
+#include "tenon/driver/verify.h"
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tenon/driver/tensor.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/try.h"
+
+namespace tenon {
+namespace {
+
+bool Agree(const Scalar& actual, const Scalar& expected, double tolerance) {
+  if (actual == expected || !actual.type().is_float()) return actual == expected;
+  const double x = actual.ToDouble();
+  const double y = expected.ToDouble();
+  return std::isinf(tolerance) || (std::isnan(x) && std::isnan(y)) || std::fabs(x - y) <= tolerance;
+}
+
+}  // namespace
+
+absl::StatusOr<Reference> Reference::Run(const PrimFunc& func, const CallData& call) {
+  Reference reference;
+  reference.params_ = func.params;
+  reference.expected_ = TENON_TRY(call.Copy());
+  TENON_TRY(Interpret(func, reference.expected_.Arguments(), &reference.tolerances_));
+  return reference;
+}
+
+absl::Status Reference::Compare(const CallData& actual) const {
+  std::vector<std::string> findings;
+  for (size_t p = 0; p < params_.size(); ++p) {
+    if (!params_[p].buffer) continue;
+    const Tensor& expected = expected_.tensor(p);
+    int64_t differences = 0;
+    std::string first;
+    for (int64_t i = 0; i < expected.size(); ++i) {
+      const auto found = tolerances_[p].find(expected.ByteOffsetOf(i));
+      const double tolerance = found == tolerances_[p].end() ? 0 : found->second;
+      const Scalar value = actual.tensor(p).Get(i);
+      if (Agree(value, expected.Get(i), tolerance) || ++differences > 1) continue;
+      first = absl::StrCat("[", absl::StrJoin(expected.IndicesOf(i), ", "), "] is ",
+                           value.ToString(), ", not ", expected.Get(i).ToString(),
+                           tolerance > 0 ? absl::StrCat(" within ", tolerance) : "");
+    }
+    if (differences == 0) continue;
+    findings.push_back(FormatDiagnostic(
+        params_[p].buffer->span, "error",
+        absl::StrCat(differences, " of ", expected.size(),
+                     " elements differ from the interpreter's: ", params_[p].name(), first)));
+  }
+  return findings.empty() ? absl::OkStatus() : absl::DataLossError(absl::StrJoin(findings, "\n"));
+}
+
+}  // namespace tenon

@@ -1,0 +1,32 @@
+#ifndef TENON_DRIVER_VERIFY_H_
+#define TENON_DRIVER_VERIFY_H_
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "tenon/driver/call.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/interpreter/interpreter.h"
+
+namespace tenon {
+
+// What the interpreter makes of a call, to compare other runs with.
+class Reference {
+ public:
+  // Runs on a copy of `call`.
+  static absl::StatusOr<Reference> Run(const PrimFunc& func, const CallData& call);
+
+  // Compares every tensor: integers exactly, and floats within the tolerance that
+  // the interpreter worked out. A difference is a DataLoss error.
+  absl::Status Compare(const CallData& actual) const;
+
+ private:
+  std::vector<Param> params_;
+  CallData expected_;
+  Tolerances tolerances_;
+};
+
+}  // namespace tenon
+
+#endif  // TENON_DRIVER_VERIFY_H_

@@ -1,0 +1,280 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+# The data structures, and the ways to build, walk and compare them.
+CORE = [
+    "build",
+    "data_type",
+    "equality",
+    "expr",
+    "fields",
+    "function",
+    "operation",
+    "rewrite",
+    "scalar",
+    "span",
+    "stmt",
+    "target",
+    "visit",
+]
+
+tenon_cc_library(
+    name = "ir",
+    srcs = [],
+    hdrs = [name + ".h" for name in CORE],
+    visibility = ["//visibility:public"],
+    deps = [":" + name for name in CORE],
+)
+
+tenon_cc_library(
+    name = "argument",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":function",
+        ":scalar",
+        ":span",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "build",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":data_type",
+        ":expr",
+        ":operation",
+        ":scalar",
+        ":stmt",
+    ],
+)
+
+tenon_cc_library(
+    name = "data_type",
+    visibility = ["//:ir_users"],
+    deps = [
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "effects",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":data_type",
+        ":expr",
+        ":operation",
+        ":stmt",
+        ":visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "entry_checks",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":effects",
+        ":expr",
+        ":function",
+        ":operation",
+        ":scalar",
+        ":span",
+        ":stmt",
+        ":visit",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "equality",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":data_type",
+        ":expr",
+        ":fields",
+        ":function",
+        ":scalar",
+        ":stmt",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/hash",
+    ],
+)
+
+tenon_cc_library(
+    name = "expr",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":data_type",
+        ":fields",
+        ":operation",
+        ":scalar",
+        ":span",
+        "@com_google_absl//absl/log:absl_check",
+    ],
+)
+
+tenon_cc_library(
+    name = "fields",
+    srcs = [],
+    visibility = ["//:ir_users"],
+)
+
+tenon_cc_library(
+    name = "function",
+    srcs = [],
+    visibility = ["//:ir_users"],
+    deps = [
+        ":expr",
+        ":fields",
+        ":span",
+        ":stmt",
+        ":target",
+    ],
+)
+
+tenon_cc_library(
+    name = "index_arithmetic",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":equality",
+        ":expr",
+        ":function",
+        ":operation",
+        ":rewrite",
+        ":span",
+        ":stmt",
+        ":visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "match_buffer",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":expr",
+        ":rewrite",
+        ":stmt",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "operation",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":data_type",
+        ":scalar",
+        "@com_google_absl//absl/log:absl_log",
+    ],
+)
+
+tenon_cc_library(
+    name = "reduction_nest",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":expr",
+        ":rewrite",
+        ":stmt",
+        ":visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
+    name = "rewrite",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":expr",
+        ":fields",
+        ":function",
+        ":stmt",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/log:absl_check",
+    ],
+)
+
+tenon_cc_library(
+    name = "scalar",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":data_type",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
+    name = "span",
+    visibility = ["//:ir_users"],
+    deps = [
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "stmt",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":data_type",
+        ":expr",
+        ":fields",
+        ":span",
+    ],
+)
+
+tenon_cc_library(
+    name = "target",
+    srcs = [],
+    visibility = ["//:ir_users"],
+    deps = [":stmt"],
+)
+
+tenon_cc_library(
+    name = "try",
+    srcs = [],
+    visibility = ["//:ir_users"],
+    deps = [
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "visit",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":expr",
+        ":fields",
+        ":function",
+        ":operation",
+        ":stmt",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)

@@ -1,0 +1,56 @@
+
+
+#include "tenon/ir/effects.h"
+
+#include <ranges>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+
+Effects EffectsOf(const Stmt& stmt) {
+  Effects effects;
+  ForEachExpr(stmt, [&](const Expr& expr) {
+    if (const auto* load = expr.As<BufferLoad>()) effects.reads.insert(load->buffer->data);
+    if (const auto* load = expr.As<FlatLoad>()) effects.reads.insert(load->data);
+    if (const auto* call = expr.As<Call>(); call != nullptr && InfoOf(call->callee).arity < 0) {
+      for (const Expr& arg : call->args) {
+        if (const Var pointer = Var::From(arg); pointer && pointer.type() == kHandle) {
+          effects.reads.insert(pointer);
+          effects.writes.insert(pointer);
+        }
+      }
+    }
+  });
+  std::vector<const MatchBuffer*> matches;
+  ForEachStmt(stmt, [&](const Stmt& part) {
+    if (const auto* store = part.As<BufferStore>()) effects.writes.insert(store->buffer->data);
+    if (const auto* store = part.As<FlatStore>()) effects.writes.insert(store->data);
+    if (const auto* block = part.As<Block>()) {
+      for (const MatchBuffer& match : block->matches) matches.push_back(&match);
+    }
+  });
+  // Inner ones first, so that a match of a match reaches the real buffer.
+  for (const MatchBuffer* match : std::views::reverse(matches)) {
+    for (auto* accessed : {&effects.reads, &effects.writes}) {
+      if (accessed->contains(match->buffer->data)) accessed->insert(match->source.buffer->data);
+    }
+  }
+  return effects;
+}
+
+Effects EffectsOf(const Expr& expr) { return EffectsOf(Stmt(Evaluate{expr})); }
+
+bool Overlap(const absl::flat_hash_set<Var>& a, const absl::flat_hash_set<Var>& b) {
+  return absl::c_any_of(a, [&](const Var& data) { return b.contains(data); });
+}
+
+bool Interfere(const Effects& a, const Effects& b) {
+  return Overlap(a.writes, b.writes) || Overlap(a.writes, b.reads) || Overlap(a.reads, b.writes);
+}
+
+}  // namespace tenon

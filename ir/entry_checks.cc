@@ -1,0 +1,236 @@
+#include "tenon/ir/entry_checks.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "dlpack/dlpack.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+// No allocation is larger, and products below it are exact in a double.
+constexpr double kMaxBytes = 0x1p52;
+
+Expr Field(const Param& param, TensorField field, const Expr& argument = Index(0)) {
+  return Expr(Call{field == TensorField::kData ? kHandle : kInt64,
+                   Intrinsic::kTensorField,
+                   {param.var, IntConstant(kInt32, static_cast<int>(field)), argument}});
+}
+
+Expr IsSet(const Expr& flag) { return Negated(Eq(flag, Index(0))); }
+
+// One number of a tensor's layout, and what the function says it is.
+struct Expectation {
+  const Param* param;
+  std::string what;
+  Expr declared;
+  Expr actual;
+  Expr unless;  // Where the number does not matter.
+};
+
+// Where a tensor's bytes are.
+struct Footprint {
+  const Param* param;
+  Expr begin;
+  Expr end;
+};
+
+class EntryBuilder {
+ public:
+  explicit EntryBuilder(const PrimFunc& func)
+      : func_(func), unbound_(func.sizes.begin(), func.sizes.end()) {}
+
+  absl::StatusOr<Stmt> Build() {
+    for (const Param& param : func_.params) {
+      if (param.buffer) CheckHeader(param);
+    }
+    while (BindOneSize()) {
+    }
+    for (const Var& size : func_.sizes) {
+      if (!unbound_.contains(size)) continue;
+      return ErrorAt(size.span(),
+                     absl::StrCat("no argument determines the size '", size.name(), "'"),
+                     "use it as a dimension of an argument, or make it a parameter");
+    }
+    for (const Expectation& e : expectations_) {
+      const Expr declared = CastTo(kInt64, e.declared);
+      Require(*e.param, Or(e.unless, Eq(declared, e.actual)),
+              absl::StrCat(e.what, " is {}, but must be {}"), {e.actual, declared});
+    }
+    for (const Footprint& footprint : footprints_) DefineData(*footprint.param);
+    CheckOverlaps();
+    return Seq(stmts_);
+  }
+
+ private:
+  void Require(const Param& param, const Expr& condition, std::string_view problem,
+               std::vector<Expr> values = {}) {
+    stmts_.emplace_back(Assert{condition, absl::StrCat("argument '", param.name(), "': ", problem),
+                               std::move(values)},
+                        param.buffer->span);
+  }
+
+  Var Named(const Param& param, std::string_view what, const Expr& value) {
+    Var var(absl::StrCat(param.name(), "_", what), value.type());
+    stmts_.emplace_back(LetStmt{var, value});
+    return var;
+  }
+
+  void CheckHeader(const Param& param) {
+    const Buffer& buffer = param.buffer;
+    Require(param, Eq(Field(param, TensorField::kIsNull), Index(0)), "the tensor is null");
+    const Expr device = Field(param, TensorField::kDeviceType);
+    Require(param, Eq(device, Index(kDLCPU)), "must be on the CPU, but its device type is {}",
+            {device});
+    const DLDataType type = buffer->dtype.ToDLPack();
+    const Expr code = Field(param, TensorField::kTypeCode);
+    const Expr bits = Field(param, TensorField::kTypeBits);
+    const Expr lanes = Field(param, TensorField::kTypeLanes);
+    Require(param,
+            And(And(Eq(code, Index(type.code)), Eq(bits, Index(type.bits))),
+                Eq(lanes, Index(type.lanes))),
+            absl::StrCat("must be ", buffer->dtype.name(),
+                         ", but has DLPack type code {}, {} bits and {} lane(s)"),
+            {code, bits, lanes});
+    const Expr rank = Field(param, TensorField::kRank);
+    Require(param, Eq(rank, Index(buffer->shape.size())),
+            absl::StrCat("has {} dimension(s), but must have ", buffer->shape.size()), {rank});
+    CheckLayout(param);
+  }
+
+  void CheckLayout(const Param& param) {
+    const Buffer& buffer = param.buffer;
+    const int rank = buffer->shape.size();
+    std::vector<Expr> extents;
+    Expr empty = BoolConstant(false);
+    Expr bytes = FloatConstant(kFloat64, buffer->dtype.bytes());
+    for (int d = 0; d < rank; ++d) {
+      const Expr extent = Named(param, "extent", Field(param, TensorField::kExtent, Index(d)));
+      const std::string what = absl::StrCat("dimension ", d);
+      if (!AsInt(buffer->shape[d])) RequireInRange(param, what, extent, kMaxSize);
+      expectations_.push_back({&param, what, buffer->shape[d], extent, BoolConstant(false)});
+      // A constant folds what follows; a mismatch is refused before any of it counts.
+      extents.push_back(AsInt(buffer->shape[d]) ? CastTo(kInt64, buffer->shape[d]) : extent);
+      empty = Or(empty, Eq(extents[d], Index(0)));
+      bytes = bytes * CastTo(kFloat64, extents[d]);
+    }
+    const Expr fits = Le(bytes, FloatConstant(kFloat64, kMaxBytes));
+    if (!IsTrue(fits)) Require(param, fits, "its shape is too large to be in memory");
+
+    Expr compact = Index(1);
+    Expr last = Index(0);
+    for (int d = rank - 1; d >= 0; --d) {
+      const Expr stride = Named(param, "stride",
+                                IfThenElse(IsSet(Field(param, TensorField::kHasStrides)),
+                                           Field(param, TensorField::kStride, Index(d)), compact));
+      const Expr declared = buffer->strides.empty() ? compact : buffer->strides[d];
+      expectations_.push_back({&param, absl::StrCat("the stride of dimension ", d), declared,
+                               stride, Or(empty, Eq(extents[d], Index(1)))});
+      last = last + (extents[d] - 1) * (buffer->strides.empty() ? compact : stride);
+      compact = compact * extents[d];
+    }
+    if (const Var offset = Var::From(buffer->elem_offset); offset && unbound_.erase(offset) > 0) {
+      stmts_.emplace_back(LetStmt{offset, IntConstant(offset.type(), 0)});
+    }
+    const Expr begin = Named(param, "begin", Field(param, TensorField::kAddress));
+    const Expr size = IfThenElse(empty, Index(0), (last + 1) * buffer->dtype.bytes());
+    footprints_.push_back({&param, begin, Named(param, "end", begin + size)});
+    Require(param, Or(empty, IsSet(begin)), "its data pointer is null");
+    const int alignment = buffer->dtype.element().bytes();
+    Require(param, Or(empty, Eq(FloorMod(begin, Index(alignment)), Index(0))),
+            absl::StrCat("its data is not aligned to ", alignment, " bytes"));
+  }
+
+  void RequireInRange(const Param& param, std::string_view what, const Expr& value, int64_t most) {
+    Require(param, And(Le(Index(0), value), Le(value, Index(most))),
+            absl::StrCat(what, " is {}, but must be from 0 to ", most), {value});
+  }
+
+  // Prefers a dimension to a stride, which may be arbitrary where it does not matter.
+  bool BindOneSize() {
+    for (const bool always_matters : {true, false}) {
+      for (const Expectation& e : expectations_) {
+        if (IsFalse(e.unless) == always_matters && Bind(e)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool Bind(const Expectation& e) {
+    std::vector<Var> unknowns = VarsOf(e.declared);
+    std::erase_if(unknowns, [&](const Var& var) { return !unbound_.contains(var); });
+    if (unknowns.size() != 1) return false;
+    const Var& size = unknowns.front();
+    const Expr value = SolveFor(size, e.declared, e.actual);
+    if (!value) return false;
+    const uint64_t most = std::min<uint64_t>(Scalar::Highest(size.type()).bits(), kMaxSize);
+    RequireInRange(*e.param, absl::StrCat("the size '", size.name(), "'"), value, most);
+    stmts_.emplace_back(LetStmt{size, CastTo(size.type(), value)});
+    unbound_.erase(size);
+    return true;
+  }
+
+  void DefineData(const Param& param) {
+    const Expr before = OffsetOf(param.buffer, {}) * param.buffer->dtype.bytes();
+    stmts_.emplace_back(LetStmt{param.buffer->data, Field(param, TensorField::kData, before)});
+  }
+
+  void CheckOverlaps() {
+    const Effects effects = EffectsOf(func_.body);
+    const auto written = [&](const Footprint& f) {
+      return effects.writes.contains(f.param->buffer->data);
+    };
+    for (const Footprint& a : footprints_) {
+      for (const Footprint& b : footprints_) {
+        if (&a == &b || !written(a) || (written(b) && &b < &a)) continue;
+        Require(*a.param, Le(Min(a.end, b.end), Max(a.begin, b.begin)),
+                absl::StrCat("is written, and overlaps argument '", b.param->name(), "'"));
+      }
+    }
+  }
+
+  const PrimFunc& func_;
+  absl::flat_hash_set<Var> unbound_;
+  std::vector<Expectation> expectations_;
+  std::vector<Footprint> footprints_;
+  std::vector<Stmt> stmts_;
+};
+
+}  // namespace
+
+absl::StatusOr<Stmt> EntryChecks(const PrimFunc& func) { return EntryBuilder(func).Build(); }
+
+Expr SolveFor(const Var& unknown, const Expr& expr, const Expr& value) {
+  if (expr == unknown) return value;
+  if (const auto* cast = expr.As<Cast>()) return SolveFor(unknown, cast->value, value);
+  const auto* binary = expr.As<Binary>();
+  if (binary == nullptr) return Expr();
+  const bool on_left = Mentions(binary->a, unknown);
+  if (on_left == Mentions(binary->b, unknown)) return Expr();
+  const Expr& side = on_left ? binary->a : binary->b;
+  const Expr known = CastTo(kInt64, on_left ? binary->b : binary->a);
+  switch (binary->op) {
+    case BinaryOp::kAdd:
+      return SolveFor(unknown, side, value - known);
+    case BinaryOp::kSub:
+      return SolveFor(unknown, side, on_left ? value + known : known - value);
+    case BinaryOp::kMul:
+      return SolveFor(unknown, side, FloorDiv(value, known));
+    default:
+      return Expr();
+  }
+}
+
+}  // namespace tenon

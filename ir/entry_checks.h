@@ -1,0 +1,45 @@
+#ifndef TENON_IR_ENTRY_CHECKS_H_
+#define TENON_IR_ENTRY_CHECKS_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
+
+namespace tenon {
+
+// No dimension, stride or size may exceed this, which lets the compiler prove
+// that index arithmetic does not overflow.
+inline constexpr int64_t kMaxSize = int64_t{1} << 40;
+
+// What Intrinsic::kTensorField(handle, field, argument) reads from a DLTensor.
+// All but kData are int64.
+enum class TensorField : uint8_t {
+  kIsNull,
+  kDeviceType,
+  kRank,
+  kTypeCode,
+  kTypeBits,
+  kTypeLanes,
+  kExtent,  // Of dimension `argument`.
+  kHasStrides,
+  kStride,   // Of dimension `argument`. Requires kHasStrides.
+  kAddress,  // data + byte_offset
+  kData,     // That as a pointer, less `argument` bytes.
+};
+
+// The statements that a call runs first. They check every tensor against its
+// buffer, and define the function's sizes and its buffers' data variables. The
+// interpreter and the code generator both run them, so both refuse the same
+// calls with the same words.
+absl::StatusOr<Stmt> EntryChecks(const PrimFunc& func);
+
+// The value of `unknown` that makes `expr` equal the int64 `value`, where `expr`
+// applies +, - and * to one occurrence of it. Null otherwise.
+Expr SolveFor(const Var& unknown, const Expr& expr, const Expr& value);
+
+}  // namespace tenon
+
+#endif  // TENON_IR_ENTRY_CHECKS_H_

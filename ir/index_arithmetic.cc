@@ -1,0 +1,252 @@
+#include "tenon/ir/index_arithmetic.h"
+
+#include <optional>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+Expr ToIndexType(const Expr& value) { return CastTo(kInt64.with_lanes(value.type().lanes), value); }
+
+// Rewrite() gives an expression's value as data; AsIndex() gives it as an index.
+class Widener : public Rewriter {
+ public:
+  explicit Widener(const PrimFunc& func) {
+    for (const Var& size : func.sizes) wide_[size] = ToIndexType(size);
+    for (const Param& param : func.params) {
+      if (param.var.type().is_integer()) wide_[param.var] = ToIndexType(param.var);
+    }
+  }
+
+  Expr Rewrite(const Expr& expr) override {
+    if (const auto* load = expr.As<BufferLoad>()) {
+      return Expr(BufferLoad{Replacement(load->buffer), AsIndices(load->indices), Data(load->mask)},
+                  expr.span());
+    }
+    if (const auto* load = expr.As<FlatLoad>()) {
+      return Expr(FlatLoad{load->element, load->data, AsIndex(load->index)}, expr.span());
+    }
+    if (const auto* let = expr.As<Let>()) return RewriteLet(*let, false);
+    return RewriteChildren(expr);
+  }
+
+  Stmt Rewrite(const Stmt& stmt) override {
+    if (stmt.As<BufferStore>()) {
+      return Edit<BufferStore>(stmt, [&](BufferStore& store) {
+        store = {Replacement(store.buffer), AsIndices(store.indices), Data(store.value),
+                 Data(store.mask)};
+      });
+    }
+    if (stmt.As<FlatStore>()) {
+      return Edit<FlatStore>(stmt, [&](FlatStore& store) {
+        store.index = AsIndex(store.index);
+        store.value = Data(store.value);
+      });
+    }
+    if (stmt.As<For>()) {
+      return Edit<For>(stmt, [&](For& loop) {
+        loop.min = AsIndex(loop.min);
+        loop.extent = AsIndex(loop.extent);
+        loop.var = DefineIndex(loop.var);
+        loop.body = Rewrite(loop.body);
+      });
+    }
+    if (stmt.As<Block>()) return Edit<Block>(stmt, [&](Block& block) { RewriteBlock(block); });
+    if (const auto* let = stmt.As<LetStmt>()) {
+      const std::optional<LetStmt> twin = WideTwin(let->var, let->value);
+      return Seq({twin ? Stmt(*twin, stmt.span()) : Stmt(), RewriteChildren(stmt)});
+    }
+    return RewriteChildren(stmt);
+  }
+
+  // Drops the twins that nothing used as an index.
+  Stmt WithoutUnusedTwins(const Stmt& body) const {
+    if (twins_.empty()) return body;
+    absl::flat_hash_set<Expr> used;
+    MarkUses(body, used);
+    return RewriteEach<LetStmt>(body, [&](const LetStmt& let, const Stmt& stmt) {
+      return twins_.contains(let.var) && !used.contains(let.var) ? Seq({}) : stmt;
+    });
+  }
+
+ private:
+  using Rewriter::Define;
+  Buffer Define(const Buffer& buffer) override {
+    BufferNode node = *buffer;
+    node.shape = AsIndices(node.shape);
+    node.strides = AsIndices(node.strides);
+    if (node.elem_offset) node.elem_offset = AsIndex(node.elem_offset);
+    return Buffer(std::move(node));
+  }
+
+  // Backwards, so that a twin that only unused twins use is unused too.
+  void MarkUses(const Stmt& body, absl::flat_hash_set<Expr>& used) const {
+    const auto mark = [&](const Variable& /*node*/, const Expr& var) { used.insert(var); };
+    std::vector<LetStmt> twins;
+    ForEach<Variable>(RewriteEach<LetStmt>(body,
+                                           [&](const LetStmt& let, const Stmt& stmt) {
+                                             if (!twins_.contains(let.var)) return stmt;
+                                             twins.push_back(let);
+                                             return Seq({});
+                                           }),
+                      mark);
+    for (const LetStmt& twin : std::views::reverse(twins)) {
+      if (used.contains(twin.var)) ForEach<Variable>(twin.value, mark);
+    }
+  }
+
+  Var DefineIndex(const Var& var) {
+    const Var wide = var.type() == kInt64 ? var : Var(var.name(), kInt64, var.span());
+    wide_[var] = wide;
+    Replace(var, CastTo(var.type(), wide));
+    return wide;
+  }
+
+  // A let may serve as data and as an index, so it gets a second, wide binding.
+  std::optional<LetStmt> WideTwin(const Var& var, const Expr& value) {
+    if (!IsIndexDerived(value)) return std::nullopt;
+    const Expr wide = Widened(value);
+    if (wide.type() == var.type() && StructurallyEqual(wide, Data(value))) {
+      wide_[var] = var;
+      return std::nullopt;
+    }
+    const Var twin(var.name(), wide.type(), var.span());
+    wide_[var] = twin;
+    twins_.insert(twin);
+    return LetStmt{twin, wide};
+  }
+
+  Expr RewriteLet(const Let& let, bool as_index) {
+    const std::optional<LetStmt> twin = WideTwin(let.var, let.value);
+    const Expr inner(Let{let.var, Data(let.value), as_index ? Widened(let.body) : Data(let.body)});
+    return twin && Mentions(inner, twin->var) ? Expr(Let{twin->var, twin->value, inner}) : inner;
+  }
+
+  void RewriteBlock(Block& block) {
+    if (block.predicate) block.predicate = Widened(block.predicate);
+    for (BlockAxis& axis : block.axes) {
+      Widen(axis.domain);
+      axis.value = AsIndex(axis.value);
+      axis.var = DefineIndex(axis.var);
+    }
+    for (Buffer& buffer : block.allocations) Redefine(buffer);
+    for (MatchBuffer& match : block.matches) {
+      Widen(match.source);
+      for (Var& size : match.sizes) size = DefineIndex(size);
+      Redefine(match.buffer);
+    }
+    for (auto* regions : {&block.reads, &block.writes}) {
+      if (*regions) absl::c_for_each(**regions, [&](BufferRegion& region) { Widen(region); });
+    }
+    if (block.init) block.init = Rewrite(block.init);
+    block.body = Rewrite(block.body);
+  }
+
+  void Redefine(Buffer& buffer) {
+    const Buffer old = std::exchange(buffer, Define(buffer));
+    Replace(old, buffer);
+  }
+
+  void Widen(Range& range) { range = {AsIndex(range.min), AsIndex(range.extent)}; }
+
+  void Widen(BufferRegion& region) {
+    region.buffer = Replacement(region.buffer);
+    for (Range& range : region.ranges) Widen(range);
+  }
+
+  Expr Data(const Expr& expr) { return expr ? Rewrite(expr) : expr; }
+  Expr AsIndex(const Expr& expr) { return ToIndexType(Widened(expr)); }
+
+  std::vector<Expr> AsIndices(std::vector<Expr> exprs) {
+    for (Expr& expr : exprs) expr = AsIndex(expr);
+    return exprs;
+  }
+
+  // The operands through which being an index propagates.
+  static std::vector<Expr> Operands(const Expr& expr) {
+    if (const auto* e = expr.As<Binary>()) return {e->a, e->b};
+    if (const auto* e = expr.As<Not>()) return {e->value};
+    if (const auto* e = expr.As<Select>()) return {e->condition, e->if_true, e->if_false};
+    if (const auto* e = expr.As<Ramp>()) return {e->base, e->stride};
+    if (const auto* e = expr.As<Broadcast>()) return {e->value};
+    if (const auto* e = expr.As<Let>()) return {e->value, e->body};
+    if (const auto* e = expr.As<Cast>()) {
+      // A cast to a small or unsigned type asks for wrapping, as a hash function does.
+      if (e->type.is_signed() && e->type.bits >= 32) return {e->value};
+    }
+    if (const auto* e = expr.As<Call>()) {
+      const Signature signature = InfoOf(e->callee).signature;
+      const bool counts_bits = e->callee == Intrinsic::kPopcount || e->callee == Intrinsic::kClz;
+      if ((signature != Signature::kOther && !counts_bits) || e->callee == Intrinsic::kIfThenElse ||
+          e->callee == Intrinsic::kLikely) {
+        return e->args;
+      }
+    }
+    return {};
+  }
+
+  bool IsIndexDerived(const Expr& expr) {
+    if (!expr.type().is_integer() && !expr.type().is_bool()) return false;
+    if (const Var var = Var::From(expr)) return wide_.contains(var);
+    if (const auto known = derived_.find(expr); known != derived_.end()) return known->second;
+    const bool derived =
+        absl::c_any_of(Operands(expr), [&](const Expr& part) { return IsIndexDerived(part); });
+    return derived_[expr] = derived;
+  }
+
+  // An integer comes back as int64 if it derives from an index; other types stay.
+  Expr Widened(const Expr& expr) {
+    if (!IsIndexDerived(expr)) return Data(expr);
+    if (const Var var = Var::From(expr)) return wide_.at(var);
+    if (const auto* let = expr.As<Let>()) return RewriteLet(*let, true);
+    if (const auto* cast = expr.As<Cast>()) {
+      const Expr value = Widened(cast->value);
+      const bool narrows = cast->type.bits < cast->value.type().bits;
+      return ToIndexType(narrows ? CastTo(cast->type, value) : value);
+    }
+    // A uint64 has its 64 bits already, and compares and divides in its own way.
+    const auto widen = [&](const Expr& part) {
+      const DataType type = part.type();
+      if (type.element() == kUInt64) return CastTo(type, Widened(part));
+      return type.is_integer() ? AsIndex(part) : Widened(part);
+    };
+    std::vector<Expr> parts = Operands(expr);
+    for (Expr& part : parts) part = widen(part);
+    const Span& span = expr.span();
+    if (const auto* e = expr.As<Binary>()) return Expr(Binary{e->op, parts[0], parts[1]}, span);
+    if (expr.As<Not>()) return Expr(Not{parts[0]}, span);
+    if (expr.As<Select>()) return Expr(Select{parts[0], parts[1], parts[2]}, span);
+    if (const auto* e = expr.As<Ramp>()) return Expr(Ramp{parts[0], parts[1], e->lanes}, span);
+    if (const auto* e = expr.As<Broadcast>()) return Expr(Broadcast{parts[0], e->lanes}, span);
+    return Expr(Call{parts.back().type(), expr.As<Call>()->callee, parts}, span);
+  }
+
+  VarMap wide_;  // The value as an index of each variable that derives from one.
+  absl::flat_hash_set<Var> twins_;
+  absl::flat_hash_map<Expr, bool> derived_;
+};
+
+}  // namespace
+
+PrimFunc WidenIndexArithmetic(const PrimFunc& func) {
+  Widener widener(func);
+  const PrimFunc widened = widener.RewriteFunction(func);
+  return widened.WithBody(widener.WithoutUnusedTwins(widened.body));
+}
+
+}  // namespace tenon

@@ -1,0 +1,33 @@
+#include "tenon/ir/interpreter/memory.h"
+
+#include <cstring>
+
+#include "tenon/ir/scalar.h"
+
+namespace tenon::interpreter {
+
+std::shared_ptr<Memory> Memory::Reserve(int64_t size) {
+  auto memory = std::make_shared<Memory>(std::calloc(size + 1, 2), size);
+  memory->owned_.reset(memory->data_);
+  return memory->owned_ ? memory : nullptr;
+}
+
+std::optional<Lane> Memory::Read(int64_t offset, DataType type) const {
+  if (owned_ && std::memchr(data_ + size_ + offset, 0, type.bytes()) != nullptr)
+    return std::nullopt;
+  const Scalar value = Scalar::Read(type, data_ + offset);
+  const auto found = inexact_.find(offset);
+  return found != inexact_.end() && found->second.value == value ? found->second : Lane{value};
+}
+
+void Memory::Write(int64_t offset, const Lane& lane) {
+  lane.value.Write(data_ + offset);
+  if (owned_) std::memset(data_ + size_ + offset, 1, lane.value.type().bytes());
+  if (lane.inherited > 0 || lane.additions > 0) {
+    inexact_[offset] = lane;
+  } else {
+    inexact_.erase(offset);
+  }
+}
+
+}  // namespace tenon::interpreter

@@ -1,0 +1,44 @@
+#ifndef TENON_IR_INTERPRETER_MEMORY_H_
+#define TENON_IR_INTERPRETER_MEMORY_H_
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/interpreter/rounding_error.h"
+
+namespace tenon::interpreter {
+
+// The bytes of one argument or one temporary.
+class Memory {
+ public:
+  // An argument's, which count as written.
+  Memory(void* data, int64_t size) : data_(static_cast<char*>(data)), size_(size) {}
+  // A temporary's, or null if there is not that much.
+  static std::shared_ptr<Memory> Reserve(int64_t size);
+
+  bool Holds(int64_t offset, DataType type) const {
+    return offset >= 0 && offset <= size_ - type.bytes();
+  }
+
+  // Both require Holds(). Reading gives nothing where nothing was written.
+  std::optional<Lane> Read(int64_t offset, DataType type) const;
+  void Write(int64_t offset, const Lane& lane);
+
+  // The values that have a tolerance, by offset.
+  const absl::flat_hash_map<int64_t, Lane>& inexact() const { return inexact_; }
+
+ private:
+  char* data_;
+  int64_t size_;
+  // A temporary's bytes, then a written flag for each.
+  std::unique_ptr<char, decltype(&std::free)> owned_{nullptr, &std::free};
+  absl::flat_hash_map<int64_t, Lane> inexact_;
+};
+
+}  // namespace tenon::interpreter
+
+#endif  // TENON_IR_INTERPRETER_MEMORY_H_

@@ -1,0 +1,110 @@
+#ifndef TENON_IR_OPERATION_H_
+#define TENON_IR_OPERATION_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "tenon/ir/scalar.h"
+
+namespace tenon {
+
+enum class BinaryOp : uint8_t {
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,  // On integers, this and kMod round toward zero.
+  kMod,
+  kFloorDiv,
+  kFloorMod,
+  kMin,
+  kMax,
+  kEq,
+  kNe,
+  kLt,
+  kLe,
+  kGt,
+  kGe,
+  kAnd,  // These two evaluate their second operand only where it matters.
+  kOr,
+};
+
+inline bool IsComparison(BinaryOp op) { return op >= BinaryOp::kEq && op <= BinaryOp::kGe; }
+inline bool IsLogical(BinaryOp op) { return op == BinaryOp::kAnd || op == BinaryOp::kOr; }
+
+// What a Call can call.
+enum class Intrinsic : uint8_t {
+  kExp,
+  kExp2,
+  kExp10,
+  kLog,
+  kLog2,
+  kLog10,
+  kLog1p,
+  kSqrt,
+  kRsqrt,
+  kErf,
+  kSigmoid,
+  kSin,
+  kCos,
+  kTan,
+  kAsin,
+  kAcos,
+  kAtan,
+  kSinh,
+  kCosh,
+  kTanh,
+  kAsinh,
+  kAcosh,
+  kAtanh,
+  kFloor,
+  kCeil,
+  kTrunc,
+  kRound,
+  kPow,
+  kAtan2,
+  kHypot,
+  kCopysign,
+  kIsNan,
+  kIsInf,
+  kIsFinite,
+  kAbs,
+  kBitwiseAnd,
+  kBitwiseOr,
+  kBitwiseXor,
+  kBitwiseNot,
+  kShiftLeft,
+  kShiftRight,
+  kPopcount,
+  kClz,
+  kReinterpret,
+  kIfThenElse,
+  kLikely,
+  kAssume,
+  kTensorField,  // See entry_checks.h.
+  kCallExtern,
+  kCallPacked,
+};
+
+// The operands that an intrinsic takes. All but kOther take operands of one
+// type, and work lane by lane.
+enum class Signature : uint8_t { kFloat, kFloatTest, kNumber, kBits, kInteger, kOther };
+
+struct IntrinsicInfo {
+  Intrinsic intrinsic;
+  std::string_view name;  // In a script, and for most maths in the C library too.
+  Signature signature;
+  int arity;  // Or -1 for any.
+};
+
+const IntrinsicInfo& InfoOf(Intrinsic intrinsic);
+std::optional<Intrinsic> FindIntrinsic(std::string_view name);
+
+// What each operation means. The interpreter and constant folding both call these.
+Scalar Compute(BinaryOp op, const Scalar& a, const Scalar& b);
+// Requires: a signature other than kOther. A unary intrinsic ignores `b`.
+Scalar Compute(Intrinsic intrinsic, const Scalar& a, const Scalar& b);
+
+}  // namespace tenon
+
+#endif  // TENON_IR_OPERATION_H_

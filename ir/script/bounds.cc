@@ -1,0 +1,25 @@
+#include "tenon/ir/script/bounds.h"
+
+#include "tenon/ir/build.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
+
+namespace tenon::script {
+
+Range RangeBetween(const Expr& start, const Expr& stop) {
+  const Binary* sum = AsBinary(stop, BinaryOp::kAdd);
+  if (!IsInt(start, 0) && sum != nullptr && StructurallyEqual(sum->a, start))
+    return {start, sum->b};
+  return {start, stop - start};
+}
+
+Expr StopOf(const Range& range) {
+  const Binary* difference = AsBinary(range.extent, BinaryOp::kSub);
+  const Expr natural = difference != nullptr && StructurallyEqual(difference->b, range.min)
+                           ? difference->a
+                           : range.min + range.extent;
+  if (StructurallyEqual(RangeBetween(range.min, natural).extent, range.extent)) return natural;
+  return Expr(Binary{BinaryOp::kAdd, range.min, range.extent});
+}
+
+}  // namespace tenon::script

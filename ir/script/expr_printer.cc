@@ -1,0 +1,266 @@
+#include "tenon/ir/script/expr_printer.h"
+
+#include <cmath>
+#include <utility>
+#include <variant>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/overload.h"
+#include "absl/log/absl_log.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/script/bounds.h"
+#include "tenon/ir/script/syntax.h"
+
+namespace tenon::script {
+namespace {
+
+constexpr int kNotPrecedence = 3;
+constexpr int kComparisonPrecedence = 4;
+
+struct Spelling {
+  std::string_view text;
+  int precedence;  // 0 for a function.
+};
+
+Spelling SpellingOf(BinaryOp op, DataType type) {
+  switch (op) {
+    case BinaryOp::kOr:
+      return {"or", 1};
+    case BinaryOp::kAnd:
+      return {"and", 2};
+    case BinaryOp::kEq:
+      return {"==", kComparisonPrecedence};
+    case BinaryOp::kNe:
+      return {"!=", kComparisonPrecedence};
+    case BinaryOp::kLt:
+      return {"<", kComparisonPrecedence};
+    case BinaryOp::kLe:
+      return {"<=", kComparisonPrecedence};
+    case BinaryOp::kGt:
+      return {">", kComparisonPrecedence};
+    case BinaryOp::kGe:
+      return {">=", kComparisonPrecedence};
+    case BinaryOp::kAdd:
+      return {"+", 5};
+    case BinaryOp::kSub:
+      return {"-", 5};
+    case BinaryOp::kMul:
+      return {"*", 6};
+    case BinaryOp::kFloorDiv:
+      return {"//", 6};
+    case BinaryOp::kFloorMod:
+      return {"%", 6};
+    case BinaryOp::kDiv:
+      return type.is_float() ? Spelling{"/", 6} : Spelling{"T.truncdiv", 0};
+    case BinaryOp::kMod:
+      return {"T.truncmod", 0};
+    case BinaryOp::kMin:
+      return {"T.min", 0};
+    case BinaryOp::kMax:
+      return {"T.max", 0};
+  }
+  ABSL_LOG(FATAL) << "unknown operator";
+}
+
+// Where the implied type is void, a bare constant gets its default type.
+std::string PrintConstant(const Scalar& value, DataType implied) {
+  const DataType type = value.type();
+  std::string text = value.ToString();
+  if (!type.is_float() &&
+      (type == implied || (implied == kVoid && (type == kInt32 || type == kBool)))) {
+    return text;
+  }
+  if (!type.is_float() || std::isfinite(value.ToDouble()))
+    return absl::StrCat("T.", type.name(), "(", text, ")");
+  if (Scalar::FromDouble(type, std::isinf(value.ToDouble())
+                                   ? value.ToDouble()
+                                   : std::copysign(NAN, value.ToDouble())) == value) {
+    return absl::StrCat("T.", type.name(), "(\"", text, "\")");
+  }
+  return absl::StrCat("T.reinterpret(\"", type.name(), "\", T.uint", type.bits, "(", value.bits(),
+                      "))");
+}
+
+std::string Bracketed(std::string text, bool needed) {
+  return needed ? absl::StrCat("(", text, ")") : text;
+}
+
+// What a bare integer becomes beside `other`. A handle stands for no type at all.
+DataType TypeBeside(const Expr& other) {
+  if (other.As<Constant>()) return kHandle;
+  return other.type().is_signed() && other.type().bits >= 32 ? other.type() : kHandle;
+}
+
+}  // namespace
+
+std::string Quoted(std::string_view text) {
+  return absl::StrCat("\"", absl::StrReplaceAll(absl::Utf8SafeCEscape(text), {{"\\'", "'"}}), "\"");
+}
+
+std::string Identifier(std::string_view name) {
+  std::string identifier(name);
+  absl::c_replace_if(
+      identifier, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c); }, '_');
+  if (identifier.empty() || absl::ascii_isdigit(identifier.front())) identifier.insert(0, "v");
+  constexpr std::string_view kNeeded[] = {"T", "range", "True", "False", "None"};
+  if (IsReservedWord(identifier) || absl::c_linear_search(kNeeded, identifier)) identifier += '_';
+  return identifier;
+}
+
+std::string ExprPrinter::Fresh(std::string_view wanted) {
+  const std::string base = Identifier(wanted);
+  std::string name = base;
+  if (!taken_.contains(name)) next_suffix_[base] = 0;
+  while (!taken_.insert(name).second) name = absl::StrCat(base, "_", ++next_suffix_[base]);
+  in_scope_.push_back(name);
+  return name;
+}
+
+void ExprPrinter::Restore(size_t mark) {
+  for (; in_scope_.size() > mark; in_scope_.pop_back()) taken_.erase(in_scope_.back());
+}
+
+std::string ExprPrinter::Define(const Var& var) { return var_names_[var] = Fresh(var.name()); }
+
+std::string ExprPrinter::Define(const Buffer& buffer) {
+  std::string name = Fresh(buffer->name);
+  if (!buffer->is_view) var_names_[buffer->data] = absl::StrCat(name, ".data");
+  return buffer_names_[buffer] = std::move(name);
+}
+
+std::string ExprPrinter::NameOf(const Buffer& buffer) const {
+  const auto found = buffer_names_.find(buffer);
+  return found == buffer_names_.end() ? buffer->name : found->second;
+}
+
+std::string ExprPrinter::Print(const Expr& expr, int least_precedence, DataType implied) {
+  return expr.Match(absl::Overload{
+      [&](const Variable& e) {
+        const auto found = var_names_.find(Var::From(expr));
+        return found == var_names_.end() ? e.name : found->second;
+      },
+      [&](const Constant& e) { return PrintConstant(e.value, implied); },
+      [&](const StringConstant& e) { return Quoted(e.text); },
+      [&](const Cast& e) {
+        return absl::StrCat("T.Cast(", Quoted(e.type.name()), ", ", Print(e.value), ")");
+      },
+      [&](const Binary& e) { return PrintBinary(e, least_precedence); },
+      [&](const Not& e) {
+        return Bracketed(absl::StrCat("not ", Print(e.value, kNotPrecedence, kHandle)),
+                         least_precedence > kNotPrecedence);
+      },
+      [&](const Select& e) {
+        return absl::StrCat("T.Select(", Print({e.condition, e.if_true, e.if_false}), ")");
+      },
+      [&](const Let& e) {
+        return absl::StrCat("T.Let(", Print(e.body), ", where={", Print(e.var), ": ",
+                            Print(e.value), "})");
+      },
+      [&](const Call& e) { return PrintCall(e); },
+      [&](const Ramp& e) {
+        const DataType beside = e.base.type() == kInt32 ? kInt32 : TypeBeside(e.base);
+        return absl::StrCat("T.Ramp(", Print(e.base), ", ", PrintAs(beside, e.stride), ", ",
+                            e.lanes, ")");
+      },
+      [&](const Broadcast& e) {
+        return absl::StrCat("T.Broadcast(", Print(e.value), ", ", e.lanes, ")");
+      },
+      [&](const Shuffle& e) {
+        return absl::StrCat("T.Shuffle([", Print(e.vectors), "], [", absl::StrJoin(e.lanes, ", "),
+                            "])");
+      },
+      [&](const BufferLoad& e) {
+        if (!e.mask) return Subscripted(NameOf(e.buffer), e.indices);
+        return absl::StrCat(NameOf(e.buffer), ".vload([", Print(e.indices),
+                            "], predicate=", Print(e.mask), ")");
+      },
+      [&](const FlatLoad& e) {
+        return absl::StrCat("T.load(", Quoted(expr.type().name()), ", ", Print({e.data, e.index}),
+                            ")");
+      },
+      [&](const ProducerLoad& e) { return Subscripted(e.producer->name(), e.indices); },
+  });
+}
+
+std::string ExprPrinter::PrintBinary(const Binary& binary, int least_precedence) {
+  const auto [text, precedence] = SpellingOf(binary.op, binary.a.type());
+  // Operators associate to the left, but comparisons would chain.
+  const std::string a =
+      Print(binary.a, precedence + (precedence == kComparisonPrecedence), TypeBeside(binary.b));
+  const std::string b = Print(binary.b, precedence + (precedence != 0), TypeBeside(binary.a));
+  if (precedence == 0) return absl::StrCat(text, "(", a, ", ", b, ")");
+  return Bracketed(absl::StrCat(a, " ", text, " ", b), precedence < least_precedence);
+}
+
+std::string ExprPrinter::PrintCall(const Call& call) {
+  std::vector<std::string> args;
+  if (call.callee == Intrinsic::kReinterpret || call.callee == Intrinsic::kCallExtern) {
+    args.push_back(Quoted(call.type.name()));
+  }
+  for (const Expr& arg : call.args) args.push_back(Print(arg));
+  if (call.callee == Intrinsic::kCallPacked && call.type != kInt32) {
+    args.push_back(absl::StrCat("dtype=", Quoted(call.type.name())));
+  }
+  return absl::StrCat("T.", InfoOf(call.callee).name, "(", absl::StrJoin(args, ", "), ")");
+}
+
+std::string ExprPrinter::Print(const std::vector<Expr>& exprs) {
+  return absl::StrJoin(exprs, ", ",
+                       [&](std::string* out, const Expr& expr) { out->append(Print(expr)); });
+}
+
+std::string ExprPrinter::Subscripted(std::string_view name, const std::vector<Expr>& indices) {
+  return absl::StrCat(name, "[", indices.empty() ? "()" : Print(indices), "]");
+}
+
+std::string ExprPrinter::Bounds(const Range& range) {
+  if (IsInt(range.min, 0)) return Print(range.extent);
+  return Print({range.min, StopOf(range)});
+}
+
+std::string ExprPrinter::Print(const BufferRegion& region) {
+  const auto print_range = [&](std::string* out, const Range& range) {
+    if (IsInt(range.extent, 1)) {
+      out->append(Print(range.min));
+    } else {
+      absl::StrAppend(out, IsInt(range.min, 0) ? "0" : Print(range.min), ":", Print(StopOf(range)));
+    }
+  };
+  return absl::StrCat(
+      NameOf(region.buffer), "[",
+      region.ranges.empty() ? "()" : absl::StrJoin(region.ranges, ", ", print_range), "]");
+}
+
+std::string ExprPrinter::Print(const AttrValue& value) {
+  const auto print_item = [&](std::string* out, const AttrValue& item) {
+    out->append(Print(item));
+  };
+  return std::visit(absl::Overload{
+                        [](const std::monostate&) -> std::string { return "None"; },
+                        [](const std::string& text) { return Quoted(text); },
+                        [](const ProducerRef& producer) { return producer->name(); },
+                        [&](const Expr& expr) { return Print(expr); },
+                        [&](const Buffer& buffer) { return NameOf(buffer); },
+                        [&](const Annotations& entries) { return Print(entries); },
+                        [&](const std::vector<AttrValue>& items) {
+                          return absl::StrCat("[", absl::StrJoin(items, ", ", print_item), "]");
+                        },
+                    },
+                    value.value);
+}
+
+std::string ExprPrinter::Print(const Annotations& annotations) {
+  const auto print_entry = [&](std::string* out, const Annotation& entry) {
+    absl::StrAppend(out, Quoted(entry.key), ": ", Print(entry.value));
+  };
+  return absl::StrCat("{", absl::StrJoin(annotations, ", ", print_entry), "}");
+}
+
+}  // namespace tenon::script

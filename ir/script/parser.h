@@ -1,0 +1,28 @@
+#ifndef TENON_IR_SCRIPT_PARSER_H_
+#define TENON_IR_SCRIPT_PARSER_H_
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/function.h"
+
+namespace tenon {
+
+inline constexpr size_t kMaxScriptBytes = size_t{32} << 20;
+
+// Values for a script's module-level constants and free names, as Python text.
+// A value that is no Python constant, such as float16, is taken as a string.
+using Definitions = std::map<std::string, std::string>;
+
+// Reads every @T.prim_func of a TVMScript file, and skips the Python around
+// them. `name` is what errors call the file. A definition of a name that the
+// script never uses is a NotFound error; any other error is InvalidArgument.
+absl::StatusOr<Module> ParseScript(std::string_view text, std::string_view name = "<script>",
+                                   const Definitions& definitions = {});
+
+}  // namespace tenon
+
+#endif  // TENON_IR_SCRIPT_PARSER_H_

@@ -1,0 +1,463 @@
+
+
+#include "tenon/ir/script/syntax.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/script/lexer.h"
+#include "tenon/ir/try.h"
+
+namespace tenon::script {
+namespace {
+
+constexpr std::string_view kReserved[] = {
+    "and",    "as",   "assert", "async",  "await",  "break",   "class",    "continue",
+    "def",    "del",  "elif",   "else",   "except", "finally", "for",      "from",
+    "global", "if",   "import", "in",     "is",     "lambda",  "nonlocal", "not",
+    "or",     "pass", "raise",  "return", "try",    "while",   "with",     "yield",
+};
+
+constexpr int kNotPrecedence = 3;
+constexpr int kComparisonPrecedence = 4;
+constexpr int kUnaryPrecedence = 11;
+
+// 0 for what is no binary operator.
+int PrecedenceOf(std::string_view op) {
+  constexpr std::pair<std::string_view, int> kPrecedences[] = {
+      {"or", 1}, {"and", 2}, {"<", 4},  {"<=", 4},  {">", 4},  {">=", 4},  {"==", 4},
+      {"!=", 4}, {"|", 5},   {"^", 6},  {"&", 7},   {"<<", 8}, {">>", 8},  {"+", 9},
+      {"-", 9},  {"*", 10},  {"/", 10}, {"//", 10}, {"%", 10}, {"**", 12},
+  };
+  for (const auto& [spelling, precedence] : kPrecedences) {
+    if (spelling == op) return precedence;
+  }
+  return 0;
+}
+
+// After the first failure in a statement the parser sees only kEnd, so every
+// rule unwinds without checking, and Statement() then skips what is left.
+class Parser {
+ public:
+  explicit Parser(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
+
+  Syntax Statements() {
+    Syntax suite{Form::kSuite, "", Peek().text};
+    while (Peek().kind != TokenKind::kDedent && Peek().kind != TokenKind::kEnd) {
+      suite.parts.push_back(Statement());
+    }
+    return suite;
+  }
+
+ private:
+  const Token& Peek(size_t ahead = 0) const {
+    return failure_ ? tokens_.back() : tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
+  }
+  bool At(std::string_view text) const { return Peek().text == text; }
+  bool AtLineEnd() const { return Peek().kind == TokenKind::kNewline || At(";"); }
+
+  bool Accept(std::string_view text) { return At(text) && ++at_ != 0; }
+  bool Accept(TokenKind kind) { return Peek().kind == kind && ++at_ != 0; }
+
+  Syntax Fail(std::string message) {
+    if (!failure_) failure_ = {Form::kInvalid, std::move(message), Peek().text};
+    return {};
+  }
+
+  Syntax Expected(std::string_view what) {
+    if (Peek().kind == TokenKind::kIndent) return Fail(std::string(kUnexpectedIndentation));
+    if (Peek().text.empty()) return Fail(absl::StrCat("expected ", what));
+    return Fail(absl::StrCat("expected ", what, ", not '", Peek().text.substr(0, 40), "'"));
+  }
+
+  void Expect(std::string_view text) {
+    if (!Accept(text)) Expected(absl::StrCat("'", text, "'"));
+  }
+
+  std::string Name() {
+    const Token token = Peek();
+    if (absl::c_linear_search(kReserved, token.text) || !Accept(TokenKind::kName))
+      Expected("a name");
+    return std::string(token.text);
+  }
+
+  // A node over the tokens from `first` on.
+  template <class... Parts>
+  Syntax Node(size_t first, Form form, std::string_view word, Parts&&... parts) {
+    std::vector<Syntax> list;
+    (list.push_back(std::forward<Parts>(parts)), ...);
+    return NodeOf(first, form, word, std::move(list));
+  }
+
+  Syntax NodeOf(size_t first, Form form, std::string_view word, std::vector<Syntax> parts) {
+    if (failure_) return {};
+    const std::string_view last = tokens_[std::max(at_, first + 1) - 1].text;
+    Syntax node{
+        form, std::string(word), {tokens_[first].text.begin(), last.end()}, std::move(parts)};
+    if (form >= Form::kSuite) return node;
+    for (const Syntax& part : node.parts) node.depth = std::max(node.depth, part.depth + 1);
+    if (node.depth <= kMaxExpressionDepth) return node;
+    return Fail(absl::StrCat("this expression is more than ", kMaxExpressionDepth,
+                             " operations deep; name some of its parts"));
+  }
+
+  template <class Rule>
+  Syntax Nested(Rule rule) {
+    if (nesting_ >= kMaxNesting) {
+      return Fail(absl::StrCat("this is nested more than ", kMaxNesting, " deep"));
+    }
+    ++nesting_;
+    Syntax node = rule();
+    --nesting_;
+    return node;
+  }
+
+  // Comma-separated items up to and including `closing`.
+  template <class Rule>
+  void Items(std::string_view closing, Rule item) {
+    while (!failure_ && !At(closing)) {
+      item();
+      if (!Accept(",")) break;
+    }
+    Expect(closing);
+  }
+
+  Syntax Statement() {
+    const size_t first = at_;
+    Syntax statement = Compound();
+    if (!failure_) return statement;
+    Syntax invalid = std::exchange(failure_, {});
+    at_ = first;
+    // What it would have bound, so that a use of that can explain itself.
+    if (Peek().kind == TokenKind::kName && Peek(1).text == "=") {
+      invalid.parts.push_back({Form::kName, std::string(Peek().text), Peek().text});
+    }
+    SkipStatement();
+    return invalid;
+  }
+
+  void SkipStatement() {
+    while (Peek().kind != TokenKind::kIndent && !Accept(TokenKind::kNewline)) ++at_;
+    if (!Accept(TokenKind::kIndent)) return;
+    for (int depth = 1; depth > 0; ++at_) {
+      depth += (Peek().kind == TokenKind::kIndent) - (Peek().kind == TokenKind::kDedent);
+    }
+  }
+
+  Syntax Compound() {
+    const size_t first = at_;
+    if (At("@") || At("def") || At("class")) return Definition();
+    if (Accept("if")) return IfChain(first);
+    if (Accept("with")) return WithItems(first);
+    if (Accept("while")) {
+      Syntax condition = Expression();
+      return Node(first, Form::kWhile, "", std::move(condition), Suite());
+    }
+    if (Accept("for")) {
+      Syntax target = List([&] { return Postfix(); });
+      Expect("in");
+      Syntax iterable = Expression();
+      return Node(first, Form::kFor, "", std::move(target), std::move(iterable), Suite());
+    }
+    return SimpleLine();
+  }
+
+  Syntax Suite() {
+    Expect(":");
+    return Nested([&]() -> Syntax {
+      if (!Accept(TokenKind::kNewline)) return Node(at_, Form::kSuite, "", SimpleLine());
+      if (!Accept(TokenKind::kIndent)) return Fail("expected an indented block");
+      Syntax suite = Statements();
+      Accept(TokenKind::kDedent);
+      return suite;
+    });
+  }
+
+  Syntax IfChain(size_t first) {
+    Syntax condition = Expression();
+    Syntax then_suite = Suite();
+    Syntax else_suite;
+    if (Accept("elif")) {
+      else_suite = Nested([&] { return IfChain(at_ - 1); });
+    } else if (Accept("else")) {
+      else_suite = Suite();
+    }
+    return Node(first, Form::kIf, "", std::move(condition), std::move(then_suite),
+                std::move(else_suite));
+  }
+
+  Syntax WithItems(size_t first) {
+    Syntax context = Expression();
+    Syntax target = Accept("as") ? Postfix() : Syntax();
+    Syntax suite = Accept(",") ? Nested([&] { return WithItems(at_); }) : Suite();
+    return Node(first, Form::kWith, "", std::move(context), std::move(target), std::move(suite));
+  }
+
+  // A broken definition keeps its decorators, which tell whether it matters.
+  Syntax Definition() {
+    Syntax decorators{Form::kTuple};
+    while (Accept("@")) {
+      decorators.parts.push_back(Expression());
+      if (!Accept(TokenKind::kNewline)) return Expected("the end of the line");
+    }
+    const size_t first = at_;
+    const bool is_class = At("class");
+    if (!Accept("class")) Expect("def");
+    Syntax definition{is_class ? Form::kClass : Form::kFunction, "", Peek().text};
+    definition.word = Name();
+    definition.parts.push_back(std::move(decorators));
+    if (!is_class) {
+      definition.parts.push_back(Parameters());
+    } else if (Accept("(")) {
+      Items(")", [&] { Argument(); });
+    }
+    definition.parts.push_back(Suite());
+    if (!failure_) return definition;
+    definition.parts.back() = std::exchange(failure_, {});
+    at_ = first;
+    if (Peek().kind != TokenKind::kDedent && Peek().kind != TokenKind::kEnd) SkipStatement();
+    return definition;
+  }
+
+  Syntax Parameters() {
+    Syntax parameters{Form::kTuple};
+    Expect("(");
+    Items(")", [&] {
+      const size_t first = at_;
+      Syntax name = Node(first, Form::kName, Name());
+      Syntax annotation = Accept(":") ? Expression() : Syntax();
+      if (At("=")) Fail("a kernel's parameter cannot have a default");
+      parameters.parts.push_back(
+          Node(first, Form::kAssign, "=", std::move(name), std::move(annotation), Syntax()));
+    });
+    if (Accept("->")) Expression();
+    return parameters;
+  }
+
+  Syntax SimpleLine() {
+    const size_t first = at_;
+    std::vector<Syntax> statements;
+    do {
+      statements.push_back(Simple());
+    } while (Accept(";") && !AtLineEnd());
+    if (!Accept(TokenKind::kNewline)) return Expected("the end of the line");
+    if (statements.size() == 1) return std::move(statements.front());
+    return NodeOf(first, Form::kSuite, "", std::move(statements));
+  }
+
+  Syntax Simple() {
+    const size_t first = at_;
+    if (Accept("pass")) return Node(first, Form::kSuite, "");
+    if (At("import") || At("from")) return Import();
+    if (At("return") || At("break") || At("continue")) {
+      return Fail(absl::StrCat("'", Peek().text, "' is not supported in a kernel"));
+    }
+    if (Accept("assert")) {
+      Syntax condition = Expression();
+      return Node(first, Form::kAssert, "", std::move(condition),
+                  Accept(",") ? Expression() : Syntax());
+    }
+    Syntax target = Expressions();
+    Syntax annotation = Accept(":") ? Expression() : Syntax();
+    const std::string_view op = Peek().text;
+    if (Peek().kind != TokenKind::kSymbol || !op.ends_with('=')) {
+      return annotation ? Expected("'='") : std::move(target);
+    }
+    ++at_;
+    Syntax value = Expressions();
+    if (op != "=" || !At("=")) {
+      return Node(first, Form::kAssign, op, std::move(target), std::move(annotation),
+                  std::move(value));
+    }
+    // `a = b = value` assigns from the right.
+    std::vector<Syntax> chain = {std::move(target), std::move(value)};
+    while (Accept("=")) chain.push_back(Expressions());
+    std::vector<Syntax> assignments;
+    for (size_t i = chain.size() - 1; i-- > 0;) {
+      assignments.push_back(Node(first, Form::kAssign, op, chain[i], Syntax(), chain[i + 1]));
+    }
+    return NodeOf(first, Form::kSuite, "", std::move(assignments));
+  }
+
+  Syntax Import() {
+    const size_t first = at_;
+    const auto dotted = [&] {
+      std::string path = Name();
+      while (Accept(".")) absl::StrAppend(&path, ".", Name());
+      return path;
+    };
+    const std::string package = Accept("from") ? dotted() + "." : "";
+    Expect("import");
+    const bool bracketed = Accept("(");
+    std::vector<Syntax> names;
+    do {
+      std::string path = dotted();
+      const bool renamed = Accept("as");
+      if (!renamed) path = path.substr(0, path.find('.'));
+      names.push_back(Node(first, Form::kKeyword, renamed ? Name() : path,
+                           Node(first, Form::kName, package + path)));
+    } while (Accept(",") && !At(")"));
+    if (bracketed) Expect(")");
+    return NodeOf(first, Form::kImport, "", std::move(names));
+  }
+
+  // One item, or a tuple without brackets.
+  template <class Rule>
+  Syntax List(Rule item) {
+    const size_t first = at_;
+    Syntax only = item();
+    if (!At(",")) return only;
+    std::vector<Syntax> items;
+    items.push_back(std::move(only));
+    while (Accept(",") && !AtLineEnd() && !At(")") && !At("]") && !At("=") && !At("in")) {
+      items.push_back(item());
+    }
+    return NodeOf(first, Form::kTuple, "", std::move(items));
+  }
+
+  Syntax Expressions() {
+    return List([&] { return MaybeStarred(); });
+  }
+
+  Syntax MaybeStarred() {
+    const size_t first = at_;
+    return Accept("*") ? Node(first, Form::kStarred, "", Expression()) : Expression();
+  }
+
+  Syntax Expression() {
+    return Nested([&] {
+      const size_t first = at_;
+      Syntax value = Operators(1);
+      if (!Accept("if")) return value;
+      Syntax condition = Operators(1);
+      Expect("else");
+      return Node(first, Form::kConditional, "", std::move(condition), std::move(value),
+                  Expression());
+    });
+  }
+
+  Syntax Operators(int least) {
+    const size_t first = at_;
+    Syntax left = Unary(least);
+    // The middle of `a < b < c`, which means `a < b and b < c`.
+    Syntax compared;
+    for (int precedence = 0; (precedence = PrecedenceOf(Peek().text)) >= least;) {
+      const std::string_view op = tokens_[at_++].text;
+      Syntax right = op == "**" ? Nested([&] { return Operators(kUnaryPrecedence); })
+                                : Operators(precedence + 1);
+      const bool compares = precedence == kComparisonPrecedence;
+      const bool chains = compares && PrecedenceOf(Peek().text) == precedence;
+      Syntax middle = std::exchange(compared, chains ? right : Syntax());
+      if (middle) {
+        right = Node(first, Form::kBinary, op, std::move(middle), std::move(right));
+        left = Node(first, Form::kBinary, "and", std::move(left), std::move(right));
+      } else {
+        left = Node(first, Form::kBinary, op, std::move(left), std::move(right));
+      }
+    }
+    return left;
+  }
+
+  Syntax Unary(int least) {
+    const size_t first = at_;
+    const std::string_view op = Peek().text;
+    const bool is_not = least <= kNotPrecedence && Accept("not");
+    if (!is_not && !Accept("-") && !Accept("+") && !Accept("~")) return Postfix();
+    return Node(first, Form::kUnary, op,
+                Nested([&] { return Operators(is_not ? kNotPrecedence : kUnaryPrecedence); }));
+  }
+
+  Syntax Postfix() {
+    const size_t first = at_;
+    Syntax value = Atom();
+    while (true) {
+      if (Accept(".")) {
+        const std::string member = Name();
+        value = Node(first, Form::kMember, member, std::move(value));
+      } else if (Accept("[")) {
+        Syntax index = List([&] { return Slice(); });
+        Expect("]");
+        value = Node(first, Form::kSubscript, "", std::move(value), std::move(index));
+      } else if (Accept("(")) {
+        std::vector<Syntax> parts;
+        parts.push_back(std::move(value));
+        Items(")", [&] { parts.push_back(Argument()); });
+        value = NodeOf(first, Form::kCall, "", std::move(parts));
+      } else {
+        return value;
+      }
+    }
+  }
+
+  Syntax Argument() {
+    const size_t first = at_;
+    if (Peek(1).text != "=") return MaybeStarred();
+    const std::string keyword = Name();
+    Expect("=");
+    return Node(first, Form::kKeyword, keyword, Expression());
+  }
+
+  Syntax Slice() {
+    const size_t first = at_;
+    const auto bound = [&] { return At(":") || At(",") || At("]") ? Syntax() : Expression(); };
+    Syntax start = At(":") ? Syntax() : MaybeStarred();
+    if (!Accept(":")) return start;
+    Syntax stop = bound();
+    return Node(first, Form::kSlice, "", std::move(start), std::move(stop),
+                Accept(":") ? bound() : Syntax());
+  }
+
+  Syntax Atom() {
+    const size_t first = at_;
+    const std::string_view text = Peek().text;
+    std::vector<Syntax> items;
+    if (Accept(TokenKind::kNumber)) return Node(first, Form::kNumber, text);
+    if (Accept(TokenKind::kString)) {
+      Syntax string = Node(first, Form::kString, text);
+      // Adjacent strings join.
+      for (std::string_view next = Peek().text; Accept(TokenKind::kString); next = Peek().text) {
+        string =
+            Node(first, Form::kBinary, "+", std::move(string), Node(at_ - 1, Form::kString, next));
+      }
+      return string;
+    }
+    if (Accept("(")) {
+      Syntax value = At(")") ? Node(first, Form::kTuple, "") : Expressions();
+      Expect(")");
+      return value;
+    }
+    if (Accept("[")) {
+      Items("]", [&] { items.push_back(MaybeStarred()); });
+      return NodeOf(first, Form::kTuple, "", std::move(items));
+    }
+    if (Accept("{")) {
+      Items("}", [&] {
+        items.push_back(Expression());
+        Expect(":");
+        items.push_back(Expression());
+      });
+      return NodeOf(first, Form::kDict, "", std::move(items));
+    }
+    if (Peek().kind != TokenKind::kName || absl::c_linear_search(kReserved, text)) {
+      return Expected("an expression");
+    }
+    return Node(first, Form::kName, Name());
+  }
+
+  std::vector<Token> tokens_;
+  size_t at_ = 0;
+  int nesting_ = 0;
+  Syntax failure_;
+};
+
+}  // namespace
+
+absl::StatusOr<Syntax> ParseSyntax(const std::shared_ptr<const Source>& source) {
+  return Parser(TENON_TRY(Tokenize(source))).Statements();
+}
+
+bool IsReservedWord(std::string_view word) { return absl::c_linear_search(kReserved, word); }
+
+}  // namespace tenon::script

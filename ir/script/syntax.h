@@ -1,0 +1,74 @@
+#ifndef TENON_IR_SCRIPT_SYNTAX_H_
+#define TENON_IR_SCRIPT_SYNTAX_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/span.h"
+
+namespace tenon::script {
+
+// How deep brackets, blocks and `elif` chains may nest, and how deep an
+// expression may be, as a long sum is. Both keep recursion within the stack.
+inline constexpr int kMaxNesting = 200;
+inline constexpr int kMaxExpressionDepth = 1000;
+
+inline constexpr std::string_view kUnexpectedIndentation = "unexpected indentation";
+
+// The comments list `parts`.
+enum class Form : uint8_t {
+  kAbsent,  // An optional part that is left out.
+  kName,
+  kNumber,
+  kString,       // `word` is the literal with its quotes.
+  kTuple,        // Items; also a list.
+  kDict,         // Key, value, key, value, ...
+  kMember,       // Object; `word` is the member.
+  kCall,         // Callee, arguments.
+  kKeyword,      // Value; `word` is the argument's name.
+  kStarred,      // Value.
+  kSubscript,    // Object, index.
+  kSlice,        // Start, stop, step.
+  kUnary,        // Operand; `word` is the operator.
+  kBinary,       // Operands; `word` is the operator.
+  kConditional,  // Condition, value if true, value if false.
+
+  kSuite,     // Statements.
+  kAssign,    // Target, annotation, value; `word` is "=" or such as "+=".
+  kFor,       // Target, iterable, suite.
+  kWhile,     // Condition, suite.
+  kIf,        // Condition, suite, suite.
+  kWith,      // Context, target, suite.
+  kAssert,    // Condition, message.
+  kImport,    // A kKeyword for each name bound, holding the dotted kName it stands for.
+  kFunction,  // Decorators, parameters as kAssign, suite; `word` is the name.
+  kClass,     // Decorators, suite; `word` is the name.
+  kInvalid,   // Python that is wrong, or that scripts have no use for; `word` says why.
+};
+
+// A node of Python's syntax tree. An expression may also be a statement.
+struct Syntax {
+  Form form = Form::kAbsent;
+  std::string word;
+  std::string_view text;  // What errors point at, in the source.
+  std::vector<Syntax> parts;
+  int depth = 1;
+
+  explicit operator bool() const { return form != Form::kAbsent; }
+  const Syntax& operator[](size_t index) const { return parts[index]; }
+};
+
+// Parses a file into a suite. A statement that cannot be parsed becomes
+// kInvalid, which is an error only if it turns out to be part of a kernel.
+absl::StatusOr<Syntax> ParseSyntax(const std::shared_ptr<const Source>& source);
+
+bool IsReservedWord(std::string_view word);
+
+}  // namespace tenon::script
+
+#endif  // TENON_IR_SCRIPT_SYNTAX_H_

@@ -1,0 +1,63 @@
+#include "tenon/ir/span.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+
+namespace tenon {
+namespace {
+
+// How much of a long line is quoted on each side of the caret.
+constexpr size_t kQuotedBytes = 100;
+
+bool ContinuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
+
+size_t CountCharacters(std::string_view text) {
+  return text.size() - absl::c_count_if(text, ContinuesCharacter);
+}
+
+// Keeps a binary file's control characters off the terminal, and tabs from moving the caret.
+std::string Printable(std::string_view text) {
+  std::string printable(text);
+  absl::c_replace_if(printable, absl::ascii_iscntrl, ' ');
+  return printable;
+}
+
+}  // namespace
+
+std::string FormatDiagnostic(const Span& span, std::string_view severity, std::string_view message,
+                             std::string_view hint) {
+  std::string out = absl::StrCat(severity, ": ", message);
+  if (span) {
+    const std::string_view text = span.source->text;
+    std::string_view before = text.substr(0, span.begin);
+    const size_t line = 1 + absl::c_count(before, '\n');
+    std::string_view after = text.substr(before.size());
+    before.remove_prefix(before.rfind('\n') + 1);
+    after = after.substr(0, after.find('\n'));
+    const size_t column = 1 + CountCharacters(before);
+
+    if (before.size() > kQuotedBytes) before.remove_prefix(before.size() - kQuotedBytes);
+    while (!before.empty() && ContinuesCharacter(before.front())) before.remove_prefix(1);
+    size_t shown = std::min(after.size(), kQuotedBytes);
+    while (shown < after.size() && ContinuesCharacter(after[shown])) ++shown;
+    after = after.substr(0, shown);
+
+    const size_t width = CountCharacters(after.substr(0, span.end - span.begin));
+    out =
+        absl::StrCat(span.source->name, ":", line, ":", column, ": ", out, "\n", Printable(before),
+                     Printable(after), "\n", std::string(CountCharacters(before), ' '), "^",
+                     std::string(std::max<size_t>(width, 1) - 1, '~'));
+  }
+  if (!hint.empty()) absl::StrAppend(&out, "\nhint: ", hint);
+  return out;
+}
+
+absl::Status ErrorAt(const Span& span, std::string_view message, std::string_view hint) {
+  return absl::InvalidArgumentError(FormatDiagnostic(span, "error", message, hint));
+}
+
+}  // namespace tenon

@@ -1,0 +1,37 @@
+#ifndef TENON_IR_SPAN_H_
+#define TENON_IR_SPAN_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace tenon {
+
+// The text of a script, kept so that errors can quote it.
+struct Source {
+  std::string name;
+  std::string text;
+};
+
+// Bytes [begin, end) of a source. IR that was built in C++ has no source.
+struct Span {
+  std::shared_ptr<const Source> source;
+  uint32_t begin = 0;
+  uint32_t end = 0;
+
+  explicit operator bool() const { return source != nullptr; }
+};
+
+// Renders `file:line:column: severity: message`, the line, a caret and the hint.
+std::string FormatDiagnostic(const Span& span, std::string_view severity, std::string_view message,
+                             std::string_view hint = "");
+
+// A user's mistake at `span`.
+absl::Status ErrorAt(const Span& span, std::string_view message, std::string_view hint = "");
+
+}  // namespace tenon
+
+#endif  // TENON_IR_SPAN_H_

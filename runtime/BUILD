@@ -1,0 +1,49 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+# `tenon build` links the runtime with a C compiler, so it must not need libstdc++.
+FREESTANDING = [
+    "-fno-exceptions",
+    "-fno-rtti",
+]
+
+exports_files(
+    ["abi.h"],
+    visibility = ["//driver:__pkg__"],
+)
+
+tenon_cc_library(
+    name = "abi",
+    srcs = [],
+    visibility = ["//visibility:public"],
+)
+
+tenon_cc_library(
+    name = "runtime",
+    srcs = ["context.cc"],
+    hdrs = ["context.h"],
+    copts = FREESTANDING,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":abi",
+        ":cpu_budget",
+        ":thread_pool",
+        ":workspace",
+    ],
+)
+
+tenon_cc_library(
+    name = "cpu_budget",
+    copts = FREESTANDING,
+)
+
+tenon_cc_library(
+    name = "thread_pool",
+    copts = FREESTANDING,
+    deps = [":abi"],
+)
+
+tenon_cc_library(
+    name = "workspace",
+    copts = FREESTANDING,
+    deps = [":abi"],
+)

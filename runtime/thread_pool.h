@@ -1,0 +1,63 @@
+#ifndef TENON_RUNTIME_THREAD_POOL_H_
+#define TENON_RUNTIME_THREAD_POOL_H_
+
+#include <pthread.h>
+#include <sys/types.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "tenon/runtime/abi.h"
+
+namespace tenon {
+
+// Runs parallel loops. The caller works too, and never waits for a worker to
+// wake. Workers start on first use, spin briefly after a job and then sleep, and
+// are not pinned.
+//
+// A job runs on its caller alone when it is small, or when the pool is busy,
+// as it is for a nested loop or a second caller. A forked child starts new workers.
+class ThreadPool {
+ public:
+  // `threads` counts the caller.
+  explicit ThreadPool(int threads) : threads_(threads) {}
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  // See TenonContext::parallel_for.
+  int32_t Run(TenonTask task, void* closure, int64_t count, int64_t work);
+
+ private:
+  static constexpr int kCacheLine = 64;
+
+  void StartWorkers();
+  void WakeWorkers();
+  void Serve();
+  void AwaitChange(uint32_t generation);
+  void TakeChunks();
+
+  const int threads_;
+  std::atomic<bool> busy_ = false;
+  pid_t owner_ = 0;  // The process that the workers are in.
+  pthread_t* workers_ = nullptr;
+  int worker_count_ = 0;
+
+  // The job. Workers read it only while it is open and they count as inside.
+  TenonTask task_ = nullptr;
+  void* closure_ = nullptr;
+  int64_t count_ = 0;
+  int64_t chunk_ = 0;
+  std::atomic<int32_t> status_ = TENON_OK;
+  std::atomic<bool> open_ = false;
+  std::atomic<bool> stopping_ = false;
+
+  alignas(kCacheLine) std::atomic<uint32_t> generation_ = 0;
+  std::atomic<int> sleepers_ = 0;
+  alignas(kCacheLine) std::atomic<int64_t> next_ = 0;
+  alignas(kCacheLine) std::atomic<int> inside_ = 0;
+};
+
+}  // namespace tenon
+
+#endif  // TENON_RUNTIME_THREAD_POOL_H_

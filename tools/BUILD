@@ -1,0 +1,1 @@
+# Build macros, the Bazel wrapper and lint.

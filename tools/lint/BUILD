@@ -1,0 +1,1 @@
+# The clang-tidy aspect, which `--config=tidy` applies.

@@ -1,0 +1,60 @@
+"""Runs clang-tidy as an aspect, so that Bazel caches it file by file."""
+
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+
+# buildifier: disable=native-cc-info
+def _clang_tidy_impl(target, ctx):
+    sources = [
+        file
+        for file in getattr(ctx.rule.files, "srcs", [])
+        if file.is_source and file.extension == "cc"
+    ]
+    if CcInfo not in target or not sources:
+        return []
+
+    context = target[CcInfo].compilation_context
+    flags = ctx.actions.args()
+    flags.add_all(ctx.rule.attr.copts)
+    flags.add_all(context.includes, before_each = "-I")
+    flags.add_all(context.quote_includes, before_each = "-iquote")
+    flags.add_all(context.system_includes, before_each = "-isystem")
+
+    # The compiler's own standard library, with clang-tidy's built-in headers.
+    flags.add("-nostdlibinc")
+    for folder in find_cpp_toolchain(ctx).built_in_include_directories:
+        if "/lib/clang/" not in folder:
+            flags.add("-isystem" if "/c++" in folder else "-idirafter", folder)
+
+    stamps = []
+    for source in sources:
+        stamp = ctx.actions.declare_file("%s.%s.tidy" % (target.label.name, source.basename))
+        ctx.actions.run_shell(
+            command = 'stamp=$1; shift; "$@" >"$stamp" 2>&1 || { cat "$stamp"; exit 1; }',
+            arguments = [
+                stamp.path,
+                ctx.file._clang_tidy.path,
+                "--quiet",
+                "--config-file=" + ctx.file._config.path,
+                source.path,
+                "--",
+                flags,
+            ],
+            inputs = depset(
+                [source, ctx.file._clang_tidy, ctx.file._config],
+                transitive = [context.headers],
+            ),
+            outputs = [stamp],
+            mnemonic = "ClangTidy",
+            progress_message = "Linting " + source.short_path,
+        )
+        stamps.append(stamp)
+    return [OutputGroupInfo(clang_tidy = depset(stamps))]
+
+clang_tidy = aspect(
+    implementation = _clang_tidy_impl,
+    attrs = {
+        "_clang_tidy": attr.label(default = "@tenon_lint//:bin/clang-tidy", allow_single_file = True),
+        "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+    },
+    toolchains = use_cpp_toolchain(),
+)

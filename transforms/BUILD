@@ -1,0 +1,162 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "flatten_buffers",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:entry_checks",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "infer_blocks",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower_blocks",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir",
+        "//ir:match_buffer",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/log:absl_check",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower_init",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "narrow_indices",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+    ],
+)
+
+tenon_cc_library(
+    name = "partition_loops",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_library(
+    name = "place_buffers",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:dependence",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "script_complete",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:accesses",
+        "//analysis:block_access_region",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "serialize_loops",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:dependence",
+        "//analysis:reduction",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "shrink_buffers",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_library(
+    name = "simplify",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:reduction_nest",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "unroll_loops",
+    visibility = ["//:transforms_users"],
+    deps = ["//ir"],
+)
+
+tenon_cc_library(
+    name = "vectorize_loops",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:reduction",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:overload",
+    ],
+)

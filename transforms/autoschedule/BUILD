@@ -1,0 +1,74 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "autoschedule",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":contraction_rule",
+        ":default_rule",
+        ":nest",
+        "//analysis:work",
+        "//ir",
+        "//transforms/schedule",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "blocking",
+    deps = ["//ir"],
+)
+
+tenon_cc_library(
+    name = "contraction_rule",
+    deps = [
+        ":blocking",
+        ":nest",
+        "//analysis:accesses",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//transforms/schedule",
+        "//transforms/schedule:loop_primitives",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "default_rule",
+    deps = [
+        ":nest",
+        "//analysis:accesses",
+        "//analysis:reduction",
+        "//ir",
+        "//ir:try",
+        "//transforms/schedule",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "nest",
+    deps = [
+        "//analysis:accesses",
+        "//analysis:dependence",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//transforms/schedule",
+        "//transforms/schedule:loop_tree",
+        "//transforms/schedule:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)

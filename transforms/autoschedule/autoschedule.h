@@ -1,0 +1,16 @@
+#ifndef TENON_TRANSFORMS_AUTOSCHEDULE_AUTOSCHEDULE_H_
+#define TENON_TRANSFORMS_AUTOSCHEDULE_AUTOSCHEDULE_H_
+
+#include "tenon/ir/target.h"
+#include "tenon/transforms/schedule/schedule.h"
+
+namespace tenon {
+
+// Schedules each loop nest for `cpu`, from its access pattern alone. A nest in
+// which the author has parallelized, vectorized or bound a loop is left as it is,
+// and so is one that no rule can prove safe to change.
+void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_AUTOSCHEDULE_AUTOSCHEDULE_H_

@@ -1,0 +1,170 @@
+#include "tenon/transforms/partition_loops.h"
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "tenon/analysis/arith/affine_form.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/relax.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+bool IsExpanded(const For& loop) {
+  return loop.kind == LoopKind::kVectorized || loop.kind == LoopKind::kUnrolled;
+}
+
+bool HasRealLoop(const Stmt& stmt) {
+  bool found = Contains<While>(stmt);
+  ForEach<For>(stmt, [&](const For& loop) { found = found || !IsExpanded(loop); });
+  return found;
+}
+
+// Finds the tests in a nest of expanded loops that can be settled from outside it.
+class GuardFinder : public Visitor {
+ public:
+  GuardFinder(const Stmt& nest, Var counter, Analyzer& analyzer)
+      : counter_(std::move(counter)), analyzer_(analyzer) {
+    Visit(nest);
+  }
+
+  // Where all of these are at least 0, each test in `outcomes` has its value throughout the nest.
+  std::vector<AffineForm> slacks;
+  absl::flat_hash_map<Expr, bool> outcomes;
+
+ private:
+  void Visit(const Expr& expr) override {
+    if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) Consider(lazy->args[0]);
+    VisitChildren(expr);
+  }
+
+  void Visit(const Stmt& stmt) override {
+    if (const auto* branch = stmt.As<If>()) Consider(branch->condition);
+    const Analyzer::Scope scope(analyzer_);
+    const auto* loop = stmt.As<For>();
+    if (loop != nullptr) {
+      loops_.push_back({loop->var, {loop->min, loop->extent}});
+      analyzer_.AssumeLoop(loop->var, loops_.back().range);
+    }
+    VisitChildren(stmt);
+    if (loop != nullptr) loops_.pop_back();
+  }
+
+  using Visitor::Define;
+  void Define(const Var& var) override { inner_vars_.push_back(var); }
+
+  // The usual case is that every part of an `and` holds, and no part of an `or` does.
+  void Consider(const Expr& condition, bool usually = true) {
+    if (const auto* binary = condition.As<Binary>(); binary != nullptr && IsLogical(binary->op)) {
+      for (const Expr& part : {binary->a, binary->b}) Consider(part, binary->op == BinaryOp::kAnd);
+      return;
+    }
+    if (const Call* hint = AsCall(condition, Intrinsic::kLikely)) return Consider(hint->args[0]);
+    const std::optional<AffineForm> slack = analyzer_.SlackOf(condition);
+    if (!slack || !IsPure(condition) || !analyzer_.BoundsOf(*slack).FitsIn(kInt64)) return;
+    const Expr least =
+        Relax((usually ? *slack : *slack * -1 + -1).ToExpr(kInt64), loops_, {}, analyzer_).low;
+    if (!least || !IsPure(least) || MentionsAny(least, inner_vars_) ||
+        analyzer_.BoundsOf(least).high < 0)
+      return;
+    const AffineForm form = analyzer_.FormOf(least);
+    for (const AffineForm::Term& term : form.terms()) {
+      if (term.atom != counter_ && Mentions(term.atom, counter_)) return;
+    }
+    const auto same = [&](const AffineForm& known) {
+      return (known - form).is_constant() && known.constant() <= form.constant();
+    };
+    if (absl::c_none_of(slacks, same)) slacks.push_back(form);
+    outcomes[condition] = usually;
+  }
+
+  Var counter_;
+  Analyzer& analyzer_;
+  std::vector<Varying> loops_;
+  std::vector<Var> inner_vars_;
+};
+
+class GuardRemover : public Rewriter {
+ public:
+  explicit GuardRemover(const GuardFinder& guards) : guards_(guards) {}
+  using Rewriter::Rewrite;
+  Expr Rewrite(const Expr& expr) override {
+    const auto outcome = guards_.outcomes.find(expr);
+    return outcome == guards_.outcomes.end() ? RewriteChildren(expr)
+                                             : BoolConstant(outcome->second);
+  }
+
+ private:
+  const GuardFinder& guards_;
+};
+
+Stmt Specialize(const Stmt& nest, Analyzer& analyzer) {
+  const GuardFinder guards(nest, Var(), analyzer);
+  Expr steady;
+  for (const AffineForm& slack : guards.slacks)
+    steady = And(steady, Le(Index(0), slack.ToExpr(kInt64)));
+  if (!steady) return nest;
+  return Stmt(If{steady, Clone(GuardRemover(guards).Rewrite(nest)), nest}, nest.span());
+}
+
+Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
+  const Expr end = loop.min + loop.extent;
+  if (!IsPure(end) || !analyzer.BoundsOf(end).FitsIn(kInt64)) return stmt;
+  const Analyzer::Scope scope(analyzer);
+  analyzer.AssumeLoop(loop.var, {loop.min, loop.extent});
+  const GuardFinder guards(loop.body, loop.var, analyzer);
+  if (guards.slacks.empty()) return stmt;
+
+  Expr start = loop.min;
+  Expr stop = end;
+  Expr possible;
+  for (const AffineForm& slack : guards.slacks) {
+    const int64_t step = slack.CoefficientOf(loop.var);
+    const Expr rest = (slack - AffineForm(loop.var) * step).ToExpr(kInt64);
+    if (step == 0) possible = And(possible, Le(Index(0), rest));
+    if (step > 0) start = Max(start, FloorDiv(rest, Index(step)) * -1);
+    if (step < 0) stop = Min(stop, FloorDiv(rest, Index(-step)) + 1);
+  }
+  if (start != loop.min) start = Min(start, end);
+  if (stop != end) stop = Max(stop, start);
+  if (possible) stop = Expr(Select{possible, stop, start});
+  const auto part = [&](const Stmt& whole, const Expr& from, const Expr& to) {
+    if (from == to) return Stmt();
+    return Clone(Edit<For>(whole, [&](For& copy) {
+      copy.min = from;
+      copy.extent = to - from;
+    }));
+  };
+  const Stmt steady =
+      Edit<For>(stmt, [&](For& copy) { copy.body = GuardRemover(guards).Rewrite(copy.body); });
+  return Seq({part(stmt, loop.min, start), part(steady, start, stop), part(stmt, stop, end)});
+}
+
+Stmt Visit(const Stmt& stmt, Analyzer& analyzer) {
+  const auto* loop = stmt.As<For>();
+  if (loop != nullptr && !HasRealLoop(loop->body)) {
+    if (IsExpanded(*loop)) return Specialize(stmt, analyzer);
+    if (loop->kind == LoopKind::kSerial) return Partition(stmt, *loop, analyzer);
+  }
+  return MapChildren(stmt, analyzer, [&](const Stmt& child) { return Visit(child, analyzer); });
+}
+
+}  // namespace
+
+PrimFunc PartitionLoops(const PrimFunc& func) {
+  Analyzer analyzer(func);
+  return func.WithBody(Visit(func.body, analyzer));
+}
+
+}  // namespace tenon

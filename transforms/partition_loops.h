@@ -1,0 +1,23 @@
+#ifndef TENON_TRANSFORMS_PARTITION_LOOPS_H_
+#define TENON_TRANSFORMS_PARTITION_LOOPS_H_
+
+#include "tenon/ir/function.h"
+
+namespace tenon {
+
+// Gives each innermost loop a steady part that is free of its guards.
+//
+//   for i in 13:                        for i in 12:
+//     for j in vectorized(8):     =>      for j in vectorized(8): A[8i + j] = 0
+//       if 8i + j < 100:                for i in 12..13:
+//         A[8i + j] = 0                   (as before)
+//
+// A nest of only vectorized and unrolled loops gets a guard-free copy behind one
+// test instead. Outer loops are never copied, so code grows at most threefold.
+//
+// Requires: int64 indices, no blocks. SimplifyFunction tidies the result.
+PrimFunc PartitionLoops(const PrimFunc& func);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_PARTITION_LOOPS_H_

@@ -1,0 +1,148 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "cache_primitives",
+    deps = [
+        ":loop_tree",
+        ":simple_block",
+        "//analysis:accesses",
+        "//analysis:block_access_region",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:effects",
+        "//ir:try",
+        "//transforms:infer_blocks",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "compute_at",
+    deps = [
+        ":loop_tree",
+        ":simple_block",
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "loop_primitives",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":loop_tree",
+        "//analysis:dependence",
+        "//analysis:reduction",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:effects",
+        "//ir:entry_checks",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "//ir/script:printer",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "loop_tree",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "pack_primitives",
+    deps = [
+        ":loop_tree",
+        ":simple_block",
+        "//analysis:accesses",
+        "//analysis:dependence",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:try",
+        "//transforms:infer_blocks",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "reduction_primitives",
+    deps = [
+        ":loop_tree",
+        ":simple_block",
+        "//analysis:dependence",
+        "//analysis:reduction",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "//transforms:infer_blocks",
+        "//transforms:lower_init",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "schedule",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":cache_primitives",
+        ":compute_at",
+        ":loop_primitives",
+        ":loop_tree",
+        ":pack_primitives",
+        ":reduction_primitives",
+        ":simple_block",
+        "//ir",
+        "//ir:try",
+        "//transforms:infer_blocks",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "simple_block",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":loop_tree",
+        "//analysis:accesses",
+        "//ir",
+        "//ir:effects",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)

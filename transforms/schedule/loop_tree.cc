@@ -1,0 +1,84 @@
+#include "tenon/transforms/schedule/loop_tree.h"
+
+#include <cstddef>
+#include <ranges>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+bool FindPath(Path& path, absl::FunctionRef<bool(const Stmt&)> is_goal) {
+  if (is_goal(path.back())) return true;
+  for (const Stmt& child : ChildrenOf(path.back())) {
+    path.push_back(child);
+    if (FindPath(path, is_goal)) return true;
+    path.pop_back();
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::StatusOr<Path> PathToLoop(const PrimFunc& func, const Var& loop) {
+  Path path = {func.body};
+  if (FindPath(path, [&](const Stmt& s) { return s.As<For>() && s.As<For>()->var == loop; }))
+    return path;
+  return ErrorAt(loop.span(), absl::StrCat("there is no loop over '", loop.name(), "' any more"));
+}
+
+absl::StatusOr<Path> PathToBlock(const PrimFunc& func, std::string_view name) {
+  Path path = {func.body};
+  if (FindPath(path, [&](const Stmt& s) { return s.As<Block>() && s.As<Block>()->name == name; }))
+    return path;
+  return ErrorAt(func.span, absl::StrCat("there is no block named '", name, "'"));
+}
+
+std::vector<const For*> LoopsOn(std::span<const Stmt> path) {
+  std::vector<const For*> loops;
+  for (const Stmt& stmt : path) {
+    if (const auto* loop = stmt.As<For>()) loops.push_back(loop);
+  }
+  return loops;
+}
+
+PrimFunc ReplaceAt(const PrimFunc& func, std::span<const Stmt> path, const Stmt& replacement) {
+  Stmt rebuilt = replacement;
+  for (size_t i = path.size() - 1; i > 0; --i) {
+    rebuilt = MapChildren(path[i - 1],
+                          [&](const Stmt& child) { return child == path[i] ? rebuilt : child; });
+  }
+  return func.WithBody(rebuilt);
+}
+
+void AssumeOutside(std::span<const Stmt> path, Analyzer& analyzer) {
+  for (size_t i = 0; i + 1 < path.size(); ++i) {
+    analyzer.Enter(path[i], path[i + 1]);
+    const auto* sequence = path[i].As<Sequence>();
+    for (size_t s = 0; sequence != nullptr && sequence->stmts[s] != path[i + 1]; ++s)
+      analyzer.Pass(sequence->stmts[s]);
+  }
+}
+
+Stmt InsideLoops(const std::vector<const For*>& loops, Stmt body) {
+  for (const For* loop : std::views::reverse(loops)) {
+    For copy = *loop;
+    copy.body = body;
+    body = Stmt(std::move(copy), loop->var.span());
+  }
+  return body;
+}
+
+std::string UnusedBlockName(const PrimFunc& func, const std::string& wanted) {
+  std::string name = wanted;
+  for (int suffix = 1; PathToBlock(func, name).ok(); ++suffix)
+    name = absl::StrCat(wanted, "_", suffix);
+  return name;
+}
+
+}  // namespace tenon

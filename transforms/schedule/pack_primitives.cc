@@ -1,0 +1,297 @@
+#include "tenon/transforms/schedule/pack_primitives.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/accesses.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/dependence.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/infer_blocks.h"
+#include "tenon/transforms/schedule/loop_tree.h"
+
+namespace tenon {
+namespace {
+
+// One iteration of a loop around a simple block.
+struct Tile {
+  static absl::StatusOr<Tile> Find(const PrimFunc& func, std::string_view name, const Var& at) {
+    Tile tile{TENON_TRY(SimpleBlock::Find(func, name))};
+    const Path& path = tile.block.path;
+    const auto loop =
+        absl::c_find_if(path, [&](const Stmt& s) { return s.As<For>() && s.As<For>()->var == at; });
+    if (loop == path.end())
+      return tile.block.Refuse("pack for", absl::StrCat("it is not inside '", at.name(), "'"));
+    tile.start = loop - path.begin() + 1;
+    for (const Stmt& stmt : tile.inside()) {
+      const bool defines = absl::c_any_of(
+          StatementsOf(stmt), [](const Stmt& s) { return s.As<LetStmt>() || s.As<DeclareView>(); });
+      const auto* inner = stmt.As<For>();
+      if (inner != nullptr) tile.vars.push_back(inner->var);
+      if (inner != nullptr ? IsInt(inner->min, 0) && IsPure(inner->extent)
+                           : stmt == path.back() || (stmt.As<Sequence>() && !defines))
+        continue;
+      return tile.block.Refuse("pack for",
+                               "only loops from 0 may stand between it and the given loop");
+    }
+    return tile;
+  }
+
+  std::span<const Stmt> inside() const { return std::span(block.path).subspan(start); }
+  std::span<const Stmt> path_to_body() const { return std::span(block.path).first(start + 1); }
+  const For* Loop(const Var& var) const {
+    return LoopsOn(inside())[absl::c_find(vars, var) - vars.begin()];
+  }
+
+  // The tile's loops that `expr` mentions, outermost first.
+  std::vector<Var> VarsIn(const Expr& expr) const {
+    std::vector<Var> used = vars;
+    std::erase_if(used, [&](const Var& var) { return !Mentions(expr, var); });
+    return used;
+  }
+
+  bool UsesOnly(const Expr& expr, const std::vector<Var>& allowed) const {
+    return absl::c_all_of(VarsIn(expr),
+                          [&](const Var& var) { return absl::c_linear_search(allowed, var); });
+  }
+
+  // A buffer with a dimension for each of `dimensions`, as long as that loop can be.
+  absl::StatusOr<Buffer> BufferOver(const PrimFunc& func, const std::vector<Var>& dimensions,
+                                    const Buffer& like, DataType dtype) const {
+    Analyzer analyzer(func);
+    AssumeOutside(block.path, analyzer);
+    std::vector<Expr> shape;
+    std::vector<Var> earlier;
+    for (const Var& var : dimensions) {
+      const Expr& extent = Loop(var)->extent;
+      const int64_t most = analyzer.BoundsOf(extent).high;
+      if (!UsesOnly(extent, earlier) || (most > INT32_MAX / 2 && !VarsIn(extent).empty())) {
+        return block.Refuse(
+            "pack for", absl::StrCat("the extent of '", var.name(), "' is not fixed in the tile"));
+      }
+      shape.push_back(most > INT32_MAX / 2 ? extent : Index(std::max<int64_t>(most, 0)));
+      earlier.push_back(var);
+    }
+    return TemporaryLike(like, "packed", dtype, shape, "local");
+  }
+
+  // Fresh serial loops over `dimensions`, round a block that runs `store`.
+  Stmt CopyNest(std::string name, const std::vector<Var>& dimensions, const BufferStore& store,
+                const Expr& predicate) const {
+    Stmt nest = BlockOverLoops(std::move(name), LoopsOn(block.path), {}, Stmt(store, span()),
+                               Stmt(), predicate);
+    for (const Var& var : std::views::reverse(dimensions))
+      nest = Stmt(For{var, Index(0), Loop(var)->extent, nest}, span());
+    return Clone(nest);
+  }
+
+  // The tile's body, with the block doing this instead.
+  Stmt BodyWith(const BufferStore& store, const Expr& init, const Expr& predicate) const {
+    const Stmt first = init ? Stmt(BufferStore{store.buffer, store.indices, init}, span()) : Stmt();
+    const Stmt changed =
+        BlockOverLoops(block.block().name, LoopsOn(block.path), block.reduction_loops,
+                       Stmt(store, span()), first, predicate);
+    return ReplaceAt({}, inside(), changed).body;
+  }
+
+  const Span& span() const { return block.block().body.span(); }
+
+  SimpleBlock block;
+  size_t start = 0;       // Where the loop's body is on the block's path.
+  std::vector<Var> vars;  // Of the loops inside it.
+};
+
+// What is evaluated only under a condition has to move together with it.
+bool IsIndivisible(const Expr& expr) {
+  const auto* binary = expr.As<Binary>();
+  return expr.As<BufferLoad>() || expr.As<Let>() || AsCall(expr, Intrinsic::kIfThenElse) ||
+         (binary && IsLogical(binary->op));
+}
+
+std::vector<Expr> PartsOf(const Expr& expr) {
+  if (IsIndivisible(expr)) return {};
+  if (const auto* e = expr.As<Binary>()) return {e->a, e->b};
+  if (const auto* e = expr.As<Cast>()) return {e->value};
+  if (const auto* e = expr.As<Select>()) return {e->condition, e->if_true, e->if_false};
+  if (const auto* e = expr.As<Call>()) return e->args;
+  return {};
+}
+
+// The largest expression round the first load of `buffer` that varies with no more loops than it.
+Expr OperandAround(const Expr& expr, const Buffer& buffer, const Tile& tile,
+                   const Effects& tile_effects) {
+  const Effects effects = EffectsOf(expr);
+  if (!effects.reads.contains(buffer->data)) return Expr();
+  const bool is_stable = !Interfere(effects, tile_effects);
+  if (IsIndivisible(expr)) return is_stable ? expr : Expr();
+  for (const Expr& part : PartsOf(expr)) {
+    Expr operand = OperandAround(part, buffer, tile, tile_effects);
+    if (operand)
+      return operand == part && is_stable && tile.VarsIn(expr) == tile.VarsIn(part) ? expr
+                                                                                    : operand;
+  }
+  return Expr();
+}
+
+// Makes each load safe in the padding, with the guards that bear on its indices.
+class LoadGuarder : public Rewriter {
+ public:
+  LoadGuarder(std::vector<Expr> guards, Buffer padded)
+      : guards_(std::move(guards)), padded_(std::move(padded)) {}
+
+  using Rewriter::Rewrite;
+  Expr Rewrite(const Expr& expr) override {
+    const auto* load = expr.As<BufferLoad>();
+    if (IsPure(expr) || (load != nullptr && load->buffer == padded_)) return expr;
+    if (!IsIndivisible(expr) && !expr.As<FlatLoad>()) return RewriteChildren(expr);
+    Expr condition;
+    for (const Expr& guard : guards_) {
+      if (MentionsAny(guard, VarsOf(expr))) condition = And(condition, guard);
+    }
+    return IfThenElse(condition, expr, IntConstant(expr.type(), 0));
+  }
+
+ private:
+  std::vector<Expr> guards_;
+  Buffer padded_;
+};
+
+absl::Status CheckAccumulates(const PrimFunc& func, const Tile& tile,
+                              const std::vector<Var>& spatial) {
+  const SimpleBlock& block = tile.block;
+  const auto refuse = [&](std::string_view reason) {
+    return block.Refuse("pack the write of", reason);
+  };
+  if (tile.start < block.NestStart()) return refuse("it is not alone in the loop");
+  for (const Var& loop : block.reduction_loops) {
+    if (!absl::c_linear_search(tile.vars, loop))
+      return refuse("its T.init is outside the loop; decompose it first");
+  }
+  for (const Access& access : FindAccesses(block.path[tile.start])) {
+    const bool same = access.buffer == block.store.buffer &&
+                      StructurallyEqual(access.indices, block.store.indices);
+    if (access.data == block.store.buffer->data && !same)
+      return refuse("it reads other elements of what it writes");
+  }
+  if (EffectsOf(block.init).reads.contains(block.store.buffer->data))
+    return refuse("its T.init reads what it writes");
+  if (!IsPure(block.block().predicate)) return refuse("its predicate reads memory");
+  Analyzer analyzer(func);
+  AssumeOutside(tile.path_to_body(), analyzer);
+  for (const Var& loop : spatial) {
+    if (const auto conflict = FindConflict(block.path[tile.start], loop, analyzer))
+      return refuse(DescribeConflict(*conflict));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
+                                    const Buffer& buffer, const Var& at,
+                                    const std::vector<Var>& layout) {
+  const Tile tile = TENON_TRY(Tile::Find(func, name, at));
+  const SimpleBlock& block = tile.block;
+  const auto refuse = [&](std::string_view reason) {
+    return block.Refuse("pack a read of", reason);
+  };
+  const Expr operand =
+      OperandAround(block.store.value, buffer, tile, EffectsOf(block.path[tile.start]));
+  if (!operand)
+    return refuse(
+        absl::StrCat("it has no read of '", buffer->name, "' that the loop leaves unchanged"));
+  std::vector<Var> dimensions = layout.empty() ? tile.VarsIn(operand) : layout;
+  if (!absl::c_is_permutation(dimensions, tile.VarsIn(operand)))
+    return refuse("the layout must list the loops that the read varies with");
+
+  // The copy may read only what the block would have.
+  Expr predicate;
+  for (const Var& var : tile.vars) {
+    const Expr& extent = tile.Loop(var)->extent;
+    if (!absl::c_linear_search(dimensions, var) && tile.UsesOnly(extent, dimensions))
+      predicate = And(predicate, Lt(Index(0), extent));
+  }
+  for (const Expr& part : Conjuncts(block.block().predicate)) {
+    if (tile.UsesOnly(part, dimensions) && IsPure(part)) {
+      predicate = And(predicate, part);
+    } else if (MentionsAny(part, VarsOf(operand))) {
+      return refuse("its predicate ties the read to other loops");
+    }
+  }
+  const Buffer packed = TENON_TRY(tile.BufferOver(func, dimensions, buffer, operand.type()));
+  const std::vector<Expr> indices(dimensions.begin(), dimensions.end());
+  BufferStore store = block.store;
+  store.value = RewriteExprs(store.value, [&](const Expr& expr) {
+    return StructurallyEqual(expr, operand) ? Expr(BufferLoad{packed, indices}) : expr;
+  });
+  const std::string copy = UnusedBlockName(func, packed->name);
+  const Stmt body = Seq({Stmt(Allocate{packed}, tile.span()),
+                         tile.CopyNest(copy, dimensions, {packed, indices, operand},
+                                       IsTrue(predicate) ? Expr() : predicate),
+                         tile.BodyWith(store, block.init, block.block().predicate)});
+  return WithBlocks{ReplaceAt(func, tile.path_to_body(), body), {copy}};
+}
+
+absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name, const Var& at,
+                                     bool pad) {
+  const Tile tile = TENON_TRY(Tile::Find(func, name, at));
+  const SimpleBlock& block = tile.block;
+  std::vector<Var> spatial = tile.vars;
+  std::erase_if(spatial, [&](const Var& var) { return !block.IndexMentions(var); });
+  TENON_TRY(CheckAccumulates(func, tile, spatial));
+
+  Expr inside;  // Where an element of the tile is a real one.
+  Expr predicate;
+  for (const Expr& part : Conjuncts(block.block().predicate)) {
+    const bool is_spatial = tile.UsesOnly(part, spatial);
+    if (!is_spatial && MentionsAny(part, spatial))
+      return block.Refuse("pack the write of", "its predicate mixes both kinds of loop");
+    if (is_spatial) inside = And(inside, part);
+    if (!is_spatial || !pad) predicate = And(predicate, part);
+  }
+  const Buffer& target = block.store.buffer;
+  const Buffer packed = TENON_TRY(tile.BufferOver(func, spatial, target, target->dtype));
+  const std::vector<Expr> indices(spatial.begin(), spatial.end());
+  const Expr accumulator(BufferLoad{packed, indices}, tile.span());
+  LoadGuarder guarder(pad ? Conjuncts(inside) : std::vector<Expr>(), packed);
+  const Expr value = guarder.Rewrite(
+      RewriteEach<BufferLoad>(block.store.value, [&](const BufferLoad& load, const Expr& expr) {
+        return load.buffer == target ? accumulator : expr;
+      }));
+
+  const std::string load = UnusedBlockName(func, packed->name + "_load");
+  const std::string store = UnusedBlockName(func, packed->name + "_store");
+  const Expr old(BufferLoad{target, block.store.indices}, tile.span());
+  const Stmt body = Seq({
+      Stmt(Allocate{packed}, tile.span()),
+      block.init
+          ? Stmt()
+          : tile.CopyNest(load, spatial,
+                          {packed, indices, IfThenElse(inside, old, IntConstant(old.type(), 0))},
+                          Expr()),
+      tile.BodyWith({packed, indices, value}, block.init ? guarder.Rewrite(block.init) : Expr(),
+                    predicate),
+      tile.CopyNest(store, spatial, {target, block.store.indices, accumulator}, inside),
+  });
+  return WithBlocks{ReplaceAt(func, tile.path_to_body(), body),
+                    block.init ? std::vector{store} : std::vector{load, store}};
+}
+
+}  // namespace tenon

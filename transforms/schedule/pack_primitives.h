@@ -1,0 +1,23 @@
+#ifndef TENON_TRANSFORMS_SCHEDULE_PACK_PRIMITIVES_H_
+#define TENON_TRANSFORMS_SCHEDULE_PACK_PRIMITIVES_H_
+
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/transforms/schedule/simple_block.h"
+
+namespace tenon {
+
+// Schedule documents each of these.
+absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view block,
+                                    const Buffer& buffer, const Var& at,
+                                    const std::vector<Var>& layout);
+absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view block, const Var& at,
+                                     bool pad);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_SCHEDULE_PACK_PRIMITIVES_H_

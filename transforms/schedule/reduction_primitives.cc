@@ -1,0 +1,155 @@
+#include "tenon/transforms/schedule/reduction_primitives.h"
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/dependence.h"
+#include "tenon/analysis/reduction.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/reduction_nest.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/infer_blocks.h"
+#include "tenon/transforms/lower_init.h"
+#include "tenon/transforms/schedule/loop_tree.h"
+
+namespace tenon {
+namespace {
+
+// The reduction loops come back from ForEachSpatialPoint as lets, which would break up the nest.
+Stmt AsInitBlock(const Stmt& nest, const ReductionNest& reduction, const std::string& name) {
+  VarMap first;
+  const Stmt perfect = RewriteEach<LetStmt>(nest, [&](const LetStmt& let, const Stmt& stmt) {
+    if (!absl::c_linear_search(reduction.reduction_loops(), let.var)) return stmt;
+    first[let.var] = Substitute(let.value, first);
+    return Seq({});
+  });
+  return RewriteEach<Block>(Substitute(perfect, first), [&](const Block& block, const Stmt& stmt) {
+    if (block.name != reduction.block().As<Block>()->name) return stmt;
+    return Edit<Block>(stmt, [&](Block& copy) {
+      copy.name = name;
+      VarMap dropped;
+      for (const BlockAxis& axis : copy.axes) {
+        if (axis.kind == AxisKind::kReduce && copy.matches.empty()) dropped[axis.var] = axis.value;
+      }
+      std::erase_if(copy.axes, [&](const BlockAxis& axis) { return dropped.contains(axis.var); });
+      copy.body = Substitute(copy.body, dropped);
+    });
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view name,
+                                        const Var& loop) {
+  const Path block = TENON_TRY(PathToBlock(func, name));
+  const Path start = TENON_TRY(PathToLoop(func, loop));
+  const auto refuse = [&](std::string_view reason) {
+    return ErrorAt(block.back().span(), absl::StrCat("cannot decompose '", name, "': ", reason));
+  };
+  std::optional<ReductionNest> nest;
+  for (const ReductionNest& candidate : ReductionNest::FindAll(func.body)) {
+    if (candidate.block() == block.back()) nest = candidate.From(start.back());
+  }
+  if (!nest)
+    return refuse("it needs a T.init, with every reduction loop at or inside the given one");
+  TENON_TRY(CheckSpatialLoops(*nest));
+  if (!CanHoistInit(*nest))
+    return refuse("something else in the loop touches what its T.init does");
+  Analyzer analyzer(func);
+  AssumeOutside(start, analyzer);
+  for (const For* between : LoopsOn(nest->path())) {
+    if (absl::c_linear_search(nest->reduction_loops(), between->var)) break;
+    if (FindConflict(start.back(), between->var, analyzer))
+      return refuse("an element may be initialized twice");
+  }
+
+  const std::string init = UnusedBlockName(func, absl::StrCat(name, "_init"));
+  const Stmt before =
+      Clone(AsInitBlock(nest->ForEachSpatialPoint(block.back().As<Block>()->init), *nest, init));
+  const Stmt update = Edit<Block>(block.back(), [](Block& copy) {
+    copy.init = Stmt();
+    copy.reads.reset();
+  });
+  return WithBlocks{ReplaceAt(func, start, Seq({before, ReplaceAt({}, nest->path(), update).body})),
+                    {init}};
+}
+
+absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_view name,
+                                            const Var& var, bool strict_fp) {
+  constexpr std::string_view kVerb = "factor";
+  const SimpleBlock block = TENON_TRY(SimpleBlock::Find(func, name));
+  // The innermost loops that all update one element.
+  size_t start = block.path.size() - 1;
+  const auto reduces = [&](const Var& loop) {
+    return block.init ? absl::c_linear_search(block.reduction_loops, loop)
+                      : !block.IndexMentions(loop);
+  };
+  while (start > block.NestStart() && reduces(block.path[start - 1].As<For>()->var)) --start;
+  const std::vector<const For*> loops = LoopsOn(std::span(block.path).subspan(start));
+  std::vector<Var> vars;
+  vars.reserve(loops.size());
+  for (const For* loop : loops) vars.push_back(loop->var);
+  if (!absl::c_linear_search(vars, var) || (block.init && vars != block.reduction_loops)) {
+    return block.Refuse(kVerb, "its reduction loops must be innermost, and include the given one");
+  }
+  if (!ReducesToOneElement(block.path[start], strict_fp))
+    return block.Refuse(kVerb, "its update cannot be reordered");
+  For lanes = *loops[absl::c_find(vars, var) - vars.begin()];
+  if (!IsInt(lanes.min, 0) || AsInt(lanes.extent).value_or(0) < 1)
+    return block.Refuse(kVerb, "the loop needs a constant extent");
+
+  const Reduction reduction = *MatchReduction(block.store);
+  const Span& span = block.block().body.span();
+  const Buffer partials = TemporaryLike(block.store.buffer, "partial", block.store.buffer->dtype,
+                                        {lanes.extent}, "local");
+  const Expr partial(BufferLoad{partials, {var}}, span);
+  const auto store_partial = [&](const Expr& value) {
+    return Stmt(BufferStore{partials, {var}, value}, span);
+  };
+  const auto store_result = [&](const Expr& value) {
+    return Stmt(BufferStore{block.store.buffer, block.store.indices, value}, span);
+  };
+  Expr spatial;
+  for (const Expr& part : Conjuncts(block.block().predicate)) {
+    if (!MentionsAny(part, vars)) spatial = And(spatial, part);
+  }
+  // Without an initializer, a reduction that never ran must not touch its element.
+  if (!block.init) {
+    for (const For* loop : loops) {
+      if (!MentionsAny(loop->extent, vars)) spatial = And(spatial, Lt(Index(0), loop->extent));
+    }
+  }
+  const std::vector<const For*> around = LoopsOn(block.path);
+  const std::string clear = UnusedBlockName(func, partials->name + "_init");
+  const std::string combine = UnusedBlockName(func, absl::StrCat(name, "_combine"));
+  const Expr result(BufferLoad{block.store.buffer, block.store.indices}, span);
+  lanes.kind = LoopKind::kSerial;
+  const Stmt stmts = Seq({
+      Stmt(Allocate{partials}, span),
+      Clone(InsideLoops({&lanes},
+                        BlockOverLoops(clear, around, {},
+                                       store_partial(IdentityOf(reduction.op, partials->dtype))))),
+      InsideLoops(loops,
+                  BlockOverLoops(std::string(name), around, {},
+                                 store_partial(Fold(reduction.op, partial, reduction.operand)),
+                                 Stmt(), block.block().predicate)),
+      Clone(InsideLoops(
+          {&lanes},
+          BlockOverLoops(combine, around, {var}, store_result(Fold(reduction.op, result, partial)),
+                         block.init ? store_result(block.init) : Stmt(), spatial))),
+  });
+  return WithBlocks{ReplaceAt(func, std::span(block.path).first(start + 1), stmts),
+                    {clear, combine}};
+}
+
+}  // namespace tenon

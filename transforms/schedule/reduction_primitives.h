@@ -1,0 +1,21 @@
+#ifndef TENON_TRANSFORMS_SCHEDULE_REDUCTION_PRIMITIVES_H_
+#define TENON_TRANSFORMS_SCHEDULE_REDUCTION_PRIMITIVES_H_
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/transforms/schedule/simple_block.h"
+
+namespace tenon {
+
+// Schedule documents each of these.
+absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view block,
+                                        const Var& loop);
+absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_view block,
+                                            const Var& loop, bool strict_fp);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_SCHEDULE_REDUCTION_PRIMITIVES_H_

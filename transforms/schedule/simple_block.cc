@@ -1,0 +1,108 @@
+
+
+#include "tenon/transforms/schedule/simple_block.h"
+
+#include <span>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/accesses.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/reduction_nest.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+
+absl::StatusOr<SimpleBlock> SimpleBlock::Find(const PrimFunc& func, std::string_view name) {
+  SimpleBlock simple{TENON_TRY(PathToBlock(func, name))};
+  const Block& block = simple.block();
+  const auto* store = block.body.As<BufferStore>();
+  const auto* init = block.init.As<BufferStore>();
+  const bool init_matches =
+      !block.init || (init != nullptr && store != nullptr && init->buffer == store->buffer &&
+                      StructurallyEqual(init->indices, store->indices));
+  if (store == nullptr || store->mask || store->value.type().is_vector() || !init_matches ||
+      !block.matches.empty() || !block.allocations.empty()) {
+    return simple.Refuse("restructure", "it is not a single scalar store");
+  }
+  VarMap loops;
+  for (const BlockAxis& axis : block.axes) {
+    if (!IsPure(axis.value)) return simple.Refuse("restructure", "an axis is loaded from memory");
+    loops[axis.var] = axis.value;
+  }
+  simple.store = *Substitute(block.body, loops).As<BufferStore>();
+  if (init == nullptr) return simple;
+  simple.init = Substitute(init->value, loops);
+  for (const ReductionNest& nest : ReductionNest::FindAll(func.body)) {
+    if (nest.block() != simple.path.back()) continue;
+    simple.reduction_loops = nest.reduction_loops();
+    const auto reduces = [&](const Expr& expr) { return nest.DependsOnReduction(expr); };
+    if (nest.IsFirstStepOfSharedLoops() || reduces(simple.init) ||
+        absl::c_any_of(simple.store.indices, reduces)) {
+      return simple.Refuse("restructure", "its reduction axes are mixed up with its spatial ones");
+    }
+  }
+  return simple;
+}
+
+absl::Status SimpleBlock::Refuse(std::string_view verb, std::string_view reason) const {
+  return ErrorAt(path.back().span(),
+                 absl::StrCat("cannot ", verb, " '", block().name, "': ", reason));
+}
+
+size_t SimpleBlock::NestStart() const {
+  size_t start = path.size() - 1;
+  while (start > 0 && path[start - 1].As<For>()) --start;
+  return start;
+}
+
+bool SimpleBlock::WritesWholeDomain() const {
+  const std::vector<const For*> loops = LoopsOn(std::span(path).subspan(NestStart()));
+  std::vector<Var> vars;
+  vars.reserve(loops.size());
+  for (const For* loop : loops) vars.push_back(loop->var);
+  size_t spatial = 0;
+  for (const For* loop : loops) {
+    const auto is_over_loop = [&](const BlockAxis& axis) {
+      return axis.value == loop->var &&
+             StructurallyEqual({axis.domain.min, axis.domain.extent}, {loop->min, loop->extent});
+    };
+    const int uses = absl::c_count(store.indices, loop->var);
+    const Expr bounds = loop->min + loop->extent;
+    if (absl::c_count_if(block().axes, is_over_loop) != 1 || MentionsAny(bounds, vars) ||
+        !IsPure(bounds) || uses != (absl::c_linear_search(reduction_loops, loop->var) ? 0 : 1)) {
+      return false;
+    }
+    spatial += uses;
+  }
+  const Var& data = store.buffer->data;
+  bool reads_elsewhere = EffectsOf(init).reads.contains(data);
+  for (const Access& access : FindAccesses(Stmt(store))) {
+    reads_elsewhere |= access.data == data && !access.is_write &&
+                       (!init || access.buffer != store.buffer ||
+                        !StructurallyEqual(access.indices, store.indices));
+  }
+  return !block().predicate && block().axes.size() == loops.size() &&
+         spatial == store.indices.size() && !reads_elsewhere;
+}
+
+bool SimpleBlock::IndexMentions(const Var& loop) const {
+  return absl::c_any_of(store.indices, [&](const Expr& index) { return Mentions(index, loop); });
+}
+
+Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype,
+                     std::vector<Expr> shape, std::string scope) {
+  return Buffer({.name = absl::StrCat(like->name, "_", suffix),
+                 .dtype = dtype,
+                 .shape = std::move(shape),
+                 .scope = std::move(scope),
+                 .span = like->span});
+}
+
+}  // namespace tenon

@@ -1,0 +1,112 @@
+#include "tenon/transforms/simplify.h"
+
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/reduction_nest.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+constexpr int kMaxInlinedNodes = 64;
+
+bool IsWorthInlining(const Expr& value) {
+  if (value.As<Constant>() || value.As<Variable>()) return true;
+  const bool is_index = value.type().is_integer() || value.type().is_bool();
+  return is_index && CountNodes(value) <= kMaxInlinedNodes && IsPure(value);
+}
+
+class StmtSimplifier : public Rewriter {
+ public:
+  explicit StmtSimplifier(const PrimFunc& func) : analyzer_(func) {
+    for (const ReductionNest& nest : ReductionNest::FindAll(func.body))
+      reductions_.push_back(nest.outermost());
+  }
+
+  Expr Rewrite(const Expr& expr) override {
+    const bool outermost = !std::exchange(substituting_, true);
+    Expr substituted = RewriteChildren(expr);
+    if (!outermost) return substituted;
+    substituting_ = false;
+    return Simplify(substituted, analyzer_);
+  }
+
+  Stmt Rewrite(const Stmt& stmt) override {
+    if (substituting_) return RewriteChildren(stmt);
+    if (absl::c_linear_search(reductions_, stmt)) {
+      substituting_ = true;
+      Stmt substituted = RewriteChildren(stmt);
+      substituting_ = false;
+      return substituted;
+    }
+    if (const auto* loop = stmt.As<For>()) return SimplifyLoop(*loop, stmt);
+    if (const auto* branch = stmt.As<If>()) return SimplifyBranch(*branch, stmt);
+    if (stmt.As<While>() || stmt.As<Block>() || stmt.As<Attribute>() || stmt.As<BufferRealize>()) {
+      const Analyzer::Scope scope(analyzer_);
+      return RewriteChildren(stmt);
+    }
+    Stmt simple = RewriteChildren(stmt);
+    if (const auto* let = simple.As<LetStmt>(); let != nullptr && IsWorthInlining(let->value)) {
+      Replace(let->var, let->value);
+      return Seq({});
+    }
+    if (const auto* check = simple.As<Assert>(); check != nullptr && IsTrue(check->condition))
+      return Seq({});
+    if (const auto* evaluate = simple.As<Evaluate>();
+        evaluate != nullptr && IsPure(evaluate->value))
+      return Seq({});
+    analyzer_.Pass(simple);
+    return simple;
+  }
+
+ private:
+  Stmt SimplifyLoop(const For& loop, const Stmt& stmt) {
+    const Range range{Rewrite(loop.min), Rewrite(loop.extent)};
+    if (analyzer_.BoundsOf(range.extent).high <= 0) return Seq({});
+    if (IsInt(range.extent, 1))
+      return Rewrite(Seq({Stmt(LetStmt{loop.var, loop.min}, stmt.span()), loop.body}));
+    const Analyzer::Scope scope(analyzer_);
+    analyzer_.AssumeLoop(loop.var, range);
+    Stmt body = Rewrite(loop.body);
+    if (IsNothing(body)) return body;
+    return Edit<For>(stmt, [&](For& copy) {
+      copy.min = range.min;
+      copy.extent = range.extent;
+      copy.body = body;
+    });
+  }
+
+  Stmt SimplifyBranch(const If& branch, const Stmt& stmt) {
+    const Expr condition = Rewrite(branch.condition);
+    const auto arm = [&](const Expr& taken, const Stmt& body) {
+      const Analyzer::Scope scope(analyzer_);
+      analyzer_.Assume(taken);
+      return IsFalse(taken) || !body ? Seq({}) : Rewrite(body);
+    };
+    const Stmt then_body = arm(condition, branch.then_body);
+    const Stmt else_body = arm(Negated(condition), branch.else_body);
+    if (IsNothing(else_body)) return Guarded(condition, then_body);
+    return IsNothing(then_body) ? Guarded(Negated(condition), else_body)
+                                : Stmt(If{condition, then_body, else_body}, stmt.span());
+  }
+
+  Analyzer analyzer_;
+  std::vector<Stmt> reductions_;
+  bool substituting_ = false;  // Inside something that only has its variables replaced.
+};
+
+}  // namespace
+
+PrimFunc SimplifyFunction(const PrimFunc& func) {
+  return StmtSimplifier(func).RewriteFunction(func);
+}
+
+}  // namespace tenon
