@@ -44,7 +44,7 @@ bool CanSinkInto(const Stmt& user, const Buffer& buffer, Analyzer& analyzer) {
 
 Stmt Place(const Stmt& stmt, Analyzer& analyzer) {
   std::vector<Stmt> stmts = StatementsOf(stmt);
-  if (absl::c_any_of(stmts, [](const Stmt& s) { return s.As<Allocate>(); })) {
+  if (stmts.size() > 1 && absl::c_any_of(stmts, [](const Stmt& s) { return s.As<Allocate>(); })) {
     absl::flat_hash_map<Var, std::vector<size_t>> users;
     for (size_t i = 0; i < stmts.size(); ++i) {
       MemoryFinder finder;

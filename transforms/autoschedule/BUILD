@@ -18,7 +18,10 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "blocking",
-    deps = ["//ir"],
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+    ],
 )
 
 tenon_cc_library(

@@ -1,0 +1,185 @@
+// Times compilation by phase, every kernel of the suite, and the matrix product beside OpenBLAS.
+
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
+#include "absl/log/absl_check.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "benchmark/benchmark.h"
+#include "cblas.h"
+#include "tenon/driver/call.h"
+#include "tenon/driver/compile.h"
+#include "tenon/driver/files.h"
+#include "tenon/driver/lower.h"
+#include "tenon/driver/tensor.h"
+#include "tenon/ir/argument.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/script/parser.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/context.h"
+
+namespace tenon {
+namespace {
+
+constexpr int kThreads = 2;
+constexpr std::string_view kKernels = "benchmarks/kernels";
+
+template <class T>
+T OrExit(absl::StatusOr<T> result) {
+  ABSL_CHECK_OK(result);
+  return *std::move(result);
+}
+
+std::string TextOf(std::string_view kernel) {
+  return OrExit(ReadFile(absl::StrCat(kKernels, "/", kernel, ".tir"), kMaxScriptBytes));
+}
+
+// From text to something callable, with no schedule but the automatic one.
+std::pair<PrimFunc, Kernel> Build(const std::string& text, const Definitions& sizes,
+                                  CompileLog& log) {
+  LowerOptions options = OrExit(HostOptions());
+  options.cpu.threads = kThreads;
+  const Module module =
+      OrExit(log.times.Measure("parse", [&] { return ReadScript(text, "kernel", sizes); }));
+  return {module.functions[0], OrExit(Compile(module.functions[0], options, &log))};
+}
+
+void CompileTime(benchmark::State& state, const std::string& kernel) {
+  const std::string text = TextOf(kernel);
+  CompileLog log;
+  for ([[maybe_unused]] auto _ : state) Build(text, {}, log);
+  for (const auto& [phase, milliseconds] : log.times.milliseconds()) {
+    state.counters[phase + "_ms"] = {milliseconds, benchmark::Counter::kAvgIterations};
+  }
+}
+
+// A compiled kernel with random inputs.
+class Workload {
+ public:
+  Workload(std::string_view kernel, const Definitions& sizes) {
+    CompileLog log;
+    PrimFunc func;
+    std::tie(func, kernel_) = Build(TextOf(kernel), sizes, log);
+    CallData::Given given;
+    for (const Var& size : func.sizes)
+      given.emplace(size.name(), Scalar::FromInt(size.type(), kSymbolicSize));
+    data_ = OrExit(CallData::Prepare(func, std::move(given), /*seed=*/1));
+    arguments_ = data_.Arguments();
+  }
+
+  void Run() { ABSL_CHECK_OK(kernel_.Run(arguments_, context_.get())); }
+  const float* Floats(size_t argument) const {
+    return reinterpret_cast<const float*>(data_.tensor(argument).data());
+  }
+
+ private:
+  static constexpr int kSymbolicSize = 197;
+
+  Kernel kernel_;
+  CallData data_;
+  std::vector<Argument> arguments_;
+  ContextPtr context_{TenonContextCreate(kThreads)};
+};
+
+void RunTime(benchmark::State& state, const std::string& kernel) {
+  Workload workload(kernel, {});
+  workload.Run();
+  for ([[maybe_unused]] auto _ : state) workload.Run();
+}
+
+// Waits for the other side's threads to stop spinning, warms up, and times some calls.
+void Sample(absl::FunctionRef<void()> call, std::vector<double>& seconds) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  for (int i = -2; i < 9; ++i) {
+    const auto start = std::chrono::steady_clock::now();
+    call();
+    if (i >= 0)
+      seconds.push_back(
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+}
+
+double Median(std::vector<double> values) {
+  absl::c_sort(values);
+  return values[values.size() / 2];
+}
+
+// The two take turns on the same inputs, so that a noisy machine slows both.
+void MatmulBesideOpenBlas(benchmark::State& state) {
+  const int m = state.range(0);
+  const int n = state.range(1);
+  const int k = state.range(2);
+  Workload ours("matmul", {{"M", absl::StrCat(m)}, {"N", absl::StrCat(n)}, {"K", absl::StrCat(k)}});
+  Tensor product = OrExit(Tensor::Zeros(kFloat32, {m, n}));
+  auto* const theirs = reinterpret_cast<float*>(product.data());
+  openblas_set_num_threads(kThreads);
+  const auto run_theirs = [&] {
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, ours.Floats(0), k,
+                ours.Floats(1), n, 0, theirs, n);
+  };
+  std::vector<double> our_seconds;
+  std::vector<double> their_seconds;
+  for ([[maybe_unused]] auto _ : state) {
+    Sample([&] { ours.Run(); }, our_seconds);
+    Sample(run_theirs, their_seconds);
+    state.SetIterationTime(Median(our_seconds));
+  }
+  for (int64_t i = 0; i < product.size(); ++i) {
+    if (!(std::fabs(ours.Floats(2)[i] - theirs[i]) <= 1e-6 * k))
+      return state.SkipWithError("the results differ");
+  }
+  const double gigaflop = 2e-9 * m * n * k;
+  state.counters["tenon_gflops"] = gigaflop / Median(our_seconds);
+  state.counters["openblas_gflops"] = gigaflop / Median(their_seconds);
+  state.counters["ratio"] = Median(their_seconds) / Median(our_seconds);
+}
+
+void Register() {
+  benchmark::RegisterBenchmark("matmul_beside_openblas", MatmulBesideOpenBlas)
+      ->ArgNames({"M", "N", "K"})
+      ->Args({1024, 1024, 1024})
+      ->Args({1001, 777, 515})
+      ->Args({64, 64, 64})
+      ->Iterations(8)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+  std::set<std::string> kernels;
+  for (const auto& file : std::filesystem::directory_iterator(kKernels))
+    kernels.insert(file.path().stem());
+  for (const auto& [prefix, function] :
+       {std::pair("compile/", CompileTime), std::pair("run/", RunTime)}) {
+    for (const std::string& kernel : kernels) {
+      benchmark::RegisterBenchmark(prefix + kernel, function, kernel)
+          ->UseRealTime()
+          ->Unit(benchmark::kMillisecond);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tenon
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  benchmark::AddCustomContext("openblas_kernels", openblas_get_corename());
+  tenon::Register();
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+}
