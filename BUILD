@@ -58,7 +58,7 @@ package_group(
     ],
 )
 
-# Test support, which is testonly.
+# Test support is testonly, and open to every layer.
 package_group(
     name = "tests_users",
     packages = ["//..."],

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "accesses",
@@ -17,6 +17,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "accesses_test",
+    deps = [
+        ":accesses",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "block_access_region",
     visibility = ["//:analysis_users"],
@@ -26,6 +36,18 @@ tenon_cc_library(
         "//ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_test(
+    name = "block_access_region_test",
+    deps = [
+        ":block_access_region",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -47,6 +69,17 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "dependence_test",
+    deps = [
+        ":dependence",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "host_support",
     visibility = ["//:analysis_users"],
@@ -55,6 +88,28 @@ tenon_cc_library(
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "host_support_test",
+    deps = [
+        ":host_support",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "init_hoisting",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        ":dependence",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:reduction_nest",
+        "@com_google_absl//absl/algorithm:container",
     ],
 )
 
@@ -67,6 +122,17 @@ tenon_cc_library(
         "//ir",
         "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "reduction_test",
+    deps = [
+        ":reduction",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -85,6 +151,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "well_formed_test",
+    deps = [
+        ":well_formed",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "work",
     visibility = ["//:analysis_users"],
@@ -92,5 +168,13 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:interval",
         "//ir",
+    ],
+)
+
+tenon_cc_test(
+    name = "work_test",
+    deps = [
+        ":work",
+        "//tests:support",
     ],
 )

@@ -47,9 +47,10 @@ class AccessFinder : public Visitor {
       Bind(let->var, let->value);
     } else if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) {
       return VisitBranches(lazy->args[0], lazy->args[1], lazy->args[2]);
-    } else if (const Binary* both = AsBinary(expr, BinaryOp::kAnd);
-               both != nullptr && expr.type() == kBool) {
-      return VisitBranches(both->a, both->b, Expr());
+    } else if (const auto* both = expr.As<Binary>();
+               both && IsLogical(both->op) && expr.type() == kBool) {
+      return VisitBranches(both->op == BinaryOp::kAnd ? both->a : Negated(both->a), both->b,
+                           Expr());
     }
     VisitChildren(expr);
   }
@@ -217,6 +218,12 @@ std::vector<Access> FindAccesses(const Stmt& root, InnerBlocks inner_blocks) {
   return AccessFinder(root, inner_blocks).Take();
 }
 
+std::vector<Access> AccessesOf(const Buffer& buffer, const Stmt& root) {
+  std::vector<Access> accesses = FindAccesses(root);
+  std::erase_if(accesses, [&](const Access& access) { return access.data != buffer->data; });
+  return accesses;
+}
+
 std::vector<Extremes> BoundingBox(const std::vector<Access>& accesses, Analyzer& analyzer) {
   std::vector<Extremes> box;
   for (const Access& access : accesses) {
@@ -238,8 +245,11 @@ BufferRegion RegionOf(const Buffer& buffer, const std::vector<Extremes>& box, An
     const auto& [low, high] = box[d];
     if (!low || !high) continue;
     const DataType type = low.type() == high.type() ? low.type() : kInt64;
-    region.ranges[d] = {CastTo(type, low),
-                        Simplify(CastTo(type, high) - CastTo(type, low) + 1, analyzer)};
+    const Expr extent = Simplify(CastTo(type, high) - CastTo(type, low) + 1, analyzer);
+    // Conditions can rule an access out altogether.
+    const Expr zero = IntConstant(type, 0);
+    region.ranges[d] =
+        AsInt(extent).value_or(1) > 0 ? Range{CastTo(type, low), extent} : Range{zero, zero};
   }
   return region;
 }

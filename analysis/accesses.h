@@ -34,6 +34,9 @@ enum class InnerBlocks : uint8_t { kLookInside, kTrustRegions };
 std::vector<Access> FindAccesses(const Stmt& root,
                                  InnerBlocks inner_blocks = InnerBlocks::kLookInside);
 
+// Those of one buffer's memory.
+std::vector<Access> AccessesOf(const Buffer& buffer, const Stmt& root);
+
 // The box that holds every element that some accesses of one buffer touch.
 std::vector<Extremes> BoundingBox(const std::vector<Access>& accesses, Analyzer& analyzer);
 

@@ -23,7 +23,7 @@ struct Conflict {
 // accesses, whatever the blocks declare.
 //
 // `analyzer` holds what is known outside the loop. With `only_data`, other
-// memory is ignored. Requires: int64 indices.
+// memory is ignored. Requires: int64 indices, and no buffer matched outside the loop.
 std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
                                      const Var& only_data = Var());
 

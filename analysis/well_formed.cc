@@ -1,3 +1,5 @@
+
+
 #include "tenon/analysis/well_formed.h"
 
 #include <cstddef>
@@ -42,7 +44,8 @@ class Checker : public Visitor {
     if (const Var var = Var::From(expr)) {
       if (!vars_in_scope_.contains(var) && reported_.insert(var).second) {
         Require(false, absl::StrCat("'", var.name(), "' has no value here"),
-                "a size needs to be a parameter, or to appear in an argument's shape");
+                "a size must be a parameter or be in an argument's shape, and a block's header "
+                "cannot use a name that its body loads");
       }
       Require(!unaddressable_.contains(var),
               absl::StrCat("'", var.name(), ".data' needs an offset"),

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 load("//tools:embed.bzl", "embed")
 
 embed(
@@ -60,6 +60,17 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "call_test",
+    deps = [
+        ":call",
+        ":tensor",
+        "//ir",
+        "//ir/interpreter",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "driver",
     srcs = ["compile.cc"],
@@ -87,6 +98,20 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "compile_test",
+    deps = [
+        ":driver",
+        ":tensor",
+        "//ir",
+        "//ir:argument",
+        "//runtime",
+        "//runtime:abi",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "files",
     visibility = ["//:driver_users"],
@@ -96,6 +121,14 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "files_test",
+    deps = [
+        ":files",
+        "//tests:support",
     ],
 )
 
@@ -125,6 +158,7 @@ tenon_cc_library(
         "//transforms:flatten_buffers",
         "//transforms:lower_blocks",
         "//transforms:lower_init",
+        "//transforms:lower_match_buffers",
         "//transforms:narrow_indices",
         "//transforms:partition_loops",
         "//transforms:place_buffers",
@@ -141,6 +175,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "lower_test",
+    deps = [
+        ":lower",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "npy",
     visibility = ["//:driver_users"],
@@ -153,6 +196,18 @@ tenon_cc_library(
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_test(
+    name = "npy_test",
+    deps = [
+        ":npy",
+        ":tensor",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -172,6 +227,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "tensor_test",
+    deps = [
+        ":tensor",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "verify",
     visibility = ["//:driver_users"],
@@ -183,6 +247,17 @@ tenon_cc_library(
         "//ir/interpreter",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "verify_test",
+    deps = [
+        ":call",
+        ":verify",
+        "//ir/interpreter",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/call.h"
 
 #include <algorithm>
@@ -194,6 +196,12 @@ class Preparer {
       strides[d] = ValueOf(buffer->strides[d]).value_or(compact);
       if (const Var free = Var::From(buffer->strides[d]))
         values_.emplace(free, IntConstant(free.type(), strides[d]));
+    }
+    for (size_t d = 0; d < shape.size(); ++d) {
+      const int64_t declared = ValueOf(buffer->shape[d]).value_or(shape[d]);
+      if (declared == shape[d]) continue;
+      return ErrorAt(buffer->span, absl::StrCat("argument '", buffer->name, "': dimension ", d,
+                                                " is ", shape[d], ", but must be ", declared));
     }
     if (given != nullptr && strides.empty()) return std::move(*given);
     const bool is_input = given == nullptr && inputs_.contains(buffer->data);

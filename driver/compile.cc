@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/compile.h"
 
 #include <bit>
@@ -16,6 +18,7 @@
 #include "tenon/codegen/llvm/jit.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
 #include "tenon/runtime/context.h"
 #include "tenon/transforms/script_complete.h"
@@ -37,12 +40,17 @@ absl::StatusOr<std::string> Generate(const PrimFunc& func, const LowerOptions& o
 }  // namespace
 
 absl::StatusOr<Module> ReadScript(std::string_view text, std::string_view name,
-                                  const Definitions& definitions) {
-  Module module = TENON_TRY(ParseScript(text, name, definitions));
+                                  const Definitions& definitions, std::string_view only_function) {
+  Module module = TENON_TRY(ParseScript(text, name, definitions, only_function));
+  if (!only_function.empty()) module.functions = {TENON_TRY(SelectFunction(module, only_function))};
+  std::vector<std::string> errors;
   for (PrimFunc& func : module.functions) {
-    func = TENON_TRY(CompleteScript(func));
-    TENON_TRY(CheckWellFormed(func));
+    const absl::StatusOr<PrimFunc> complete = CompleteScript(func);
+    if (complete.ok()) func = *complete;
+    const absl::Status status = complete.ok() ? CheckWellFormed(func) : complete.status();
+    if (!status.ok()) errors.emplace_back(status.message());
   }
+  if (!errors.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
   return module;
 }
 
@@ -103,6 +111,12 @@ absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func, const Lower
                   log != nullptr ? *log : unread);
 }
 
-std::string SymbolOf(const PrimFunc& func) { return CSymbolFor(func.name); }
+std::string SymbolOf(const PrimFunc& func) {
+  for (const Annotation& attr : func.attrs) {
+    const auto* symbol = std::get_if<std::string>(&attr.value.value);
+    if (attr.key == "global_symbol" && symbol != nullptr) return CSymbolFor(*symbol);
+  }
+  return CSymbolFor(func.name);
+}
 
 }  // namespace tenon

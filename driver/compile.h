@@ -20,7 +20,8 @@ namespace tenon {
 
 // Parses, completes and checks a script. The arguments are those of ParseScript.
 absl::StatusOr<Module> ReadScript(std::string_view text, std::string_view name = "<script>",
-                                  const Definitions& definitions = {});
+                                  const Definitions& definitions = {},
+                                  std::string_view only_function = "");
 
 // The function called `name`; without one, the only function or else `main`.
 absl::StatusOr<PrimFunc> SelectFunction(const Module& module, std::string_view name = "");

@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/lower.h"
 
 #include <cstdint>
@@ -16,6 +18,7 @@
 #include "tenon/transforms/flatten_buffers.h"
 #include "tenon/transforms/lower_blocks.h"
 #include "tenon/transforms/lower_init.h"
+#include "tenon/transforms/lower_match_buffers.h"
 #include "tenon/transforms/narrow_indices.h"
 #include "tenon/transforms/partition_loops.h"
 #include "tenon/transforms/place_buffers.h"
@@ -36,13 +39,14 @@ struct PassContext {
 using PassResult = absl::StatusOr<PrimFunc>;
 
 // How far a function has come. Each stage includes those before it.
-enum class Stage : uint8_t { kAny, kWide, kNoInit, kNoBlocks, kFlat };
-constexpr std::string_view kPassThatReaches[] = {"", "widen_indices", "lower_init", "lower_blocks",
-                                                 "flatten_buffers"};
+enum class Stage : uint8_t { kAny, kWide, kNoMatches, kNoInit, kNoBlocks, kFlat };
+constexpr std::string_view kPassThatReaches[] = {
+    "", "widen_indices", "lower_match_buffers", "lower_init", "lower_blocks", "flatten_buffers"};
 
 Stage StageOf(const PrimFunc& func) {
   if (!StructurallyEqual(func, WidenIndexArithmetic(func))) return Stage::kAny;
-  if (!ReductionNest::FindAll(func.body).empty()) return Stage::kWide;
+  if (LowerMatchBuffers(func).body != func.body) return Stage::kWide;
+  if (!ReductionNest::FindAll(func.body).empty()) return Stage::kNoMatches;
   if (Contains<Block>(func.body)) return Stage::kNoInit;
   bool flat = true;
   ForEach<BufferLoad>(func.body, [&](const BufferLoad& load) { flat &= load.indices.size() == 1; });
@@ -76,9 +80,10 @@ struct Pass {
 
 constexpr Pass kPipeline[] = {
     {"widen_indices", Stage::kAny, Plain<WidenIndexArithmetic>},
-    {"serialize_loops", Stage::kWide, Serialize},
+    {"lower_match_buffers", Stage::kAny, Plain<LowerMatchBuffers>},
+    {"serialize_loops", Stage::kNoMatches, Serialize},
     {"schedule", Stage::kWide, ApplySchedule},
-    {"lower_init", Stage::kAny, Plain<LowerInit>},
+    {"lower_init", Stage::kNoMatches, Plain<LowerInit>},
     {"lower_blocks", Stage::kNoInit, Plain<LowerBlocks>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
     {"place_buffers", Stage::kNoBlocks, Plain<PlaceBuffers>},

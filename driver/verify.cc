@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/verify.h"
 
 #include <cmath>
@@ -16,10 +18,11 @@ namespace tenon {
 namespace {
 
 bool Agree(const Scalar& actual, const Scalar& expected, double tolerance) {
-  if (actual == expected || !actual.type().is_float()) return actual == expected;
+  if (actual == expected || std::isinf(tolerance)) return true;
+  if (!actual.type().is_float()) return false;
   const double x = actual.ToDouble();
   const double y = expected.ToDouble();
-  return std::isinf(tolerance) || (std::isnan(x) && std::isnan(y)) || std::fabs(x - y) <= tolerance;
+  return (std::isnan(x) && std::isnan(y)) || std::fabs(x - y) <= tolerance;
 }
 
 }  // namespace

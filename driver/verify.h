@@ -18,7 +18,8 @@ class Reference {
   static absl::StatusOr<Reference> Run(const PrimFunc& func, const CallData& call);
 
   // Compares every tensor: integers exactly, and floats within the tolerance that
-  // the interpreter worked out. A difference is a DataLoss error.
+  // the interpreter worked out. A value that rounding could flip is not compared. A difference is a
+  // DataLoss error.
   absl::Status Compare(const CallData& actual) const;
 
  private:

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 # The data structures, and the ways to build, walk and compare them.
 CORE = [
@@ -50,6 +50,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "build_test",
+    deps = [
+        ":build",
+        ":data_type",
+        ":expr",
+        ":operation",
+    ],
+)
+
 tenon_cc_library(
     name = "data_type",
     visibility = ["//:ir_users"],
@@ -57,6 +67,14 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_test(
+    name = "data_type_test",
+    deps = [
+        ":data_type",
         "@dlpack",
     ],
 )
@@ -72,6 +90,15 @@ tenon_cc_library(
         ":visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "effects_test",
+    deps = [
+        ":effects",
+        ":function",
+        "//tests:support",
     ],
 )
 
@@ -112,6 +139,19 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "equality_test",
+    deps = [
+        ":build",
+        ":data_type",
+        ":equality",
+        ":expr",
+        ":function",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "expr",
     visibility = ["//:ir_users"],
@@ -122,6 +162,15 @@ tenon_cc_library(
         ":scalar",
         ":span",
         "@com_google_absl//absl/log:absl_check",
+    ],
+)
+
+tenon_cc_test(
+    name = "expr_test",
+    deps = [
+        ":data_type",
+        ":expr",
+        ":operation",
     ],
 )
 
@@ -164,6 +213,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "index_arithmetic_test",
+    deps = [
+        ":equality",
+        ":function",
+        ":index_arithmetic",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "match_buffer",
     visibility = ["//:ir_users"],
@@ -187,6 +246,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "operation_test",
+    deps = [
+        ":data_type",
+        ":operation",
+        ":scalar",
+    ],
+)
+
 tenon_cc_library(
     name = "reduction_nest",
     visibility = ["//:ir_users"],
@@ -200,6 +268,17 @@ tenon_cc_library(
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "reduction_nest_test",
+    deps = [
+        ":function",
+        ":reduction_nest",
+        ":stmt",
+        "//ir/script:printer",
+        "//tests:support",
     ],
 )
 
@@ -217,6 +296,19 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "rewrite_test",
+    deps = [
+        ":build",
+        ":data_type",
+        ":expr",
+        ":function",
+        ":rewrite",
+        ":stmt",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "scalar",
     visibility = ["//:ir_users"],
@@ -224,6 +316,14 @@ tenon_cc_library(
         ":data_type",
         "@com_google_absl//absl/strings",
         "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_test(
+    name = "scalar_test",
+    deps = [
+        ":data_type",
+        ":scalar",
     ],
 )
 
@@ -237,6 +337,14 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "span_test",
+    deps = [
+        ":span",
+        "@com_google_absl//absl/status",
+    ],
+)
+
 tenon_cc_library(
     name = "stmt",
     visibility = ["//:ir_users"],
@@ -245,6 +353,15 @@ tenon_cc_library(
         ":expr",
         ":fields",
         ":span",
+    ],
+)
+
+tenon_cc_test(
+    name = "stmt_test",
+    deps = [
+        ":expr",
+        ":scalar",
+        ":stmt",
     ],
 )
 
@@ -276,5 +393,17 @@ tenon_cc_library(
         ":stmt",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "visit_test",
+    deps = [
+        ":build",
+        ":data_type",
+        ":expr",
+        ":function",
+        ":visit",
+        "//tests:support",
     ],
 )

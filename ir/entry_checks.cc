@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/entry_checks.h"
 
 #include <algorithm>
@@ -107,6 +109,8 @@ class EntryBuilder {
     const Expr rank = Field(param, TensorField::kRank);
     Require(param, Eq(rank, Index(buffer->shape.size())),
             absl::StrCat("has {} dimension(s), but must have ", buffer->shape.size()), {rank});
+    if (!buffer->shape.empty())
+      Require(param, IsSet(Field(param, TensorField::kHasShape)), "its shape is null");
     CheckLayout(param);
   }
 
@@ -147,7 +151,8 @@ class EntryBuilder {
     const Expr begin = Named(param, "begin", Field(param, TensorField::kAddress));
     const Expr size = IfThenElse(empty, Index(0), (last + 1) * buffer->dtype.bytes());
     footprints_.push_back({&param, begin, Named(param, "end", begin + size)});
-    Require(param, Or(empty, IsSet(begin)), "its data pointer is null");
+    Require(param, Or(empty, IsSet(Field(param, TensorField::kHasData))),
+            "its data pointer is null");
     const int alignment = buffer->dtype.element().bytes();
     Require(param, Or(empty, Eq(FloorMod(begin, Index(alignment)), Index(0))),
             absl::StrCat("its data is not aligned to ", alignment, " bytes"));

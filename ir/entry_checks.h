@@ -23,9 +23,11 @@ enum class TensorField : uint8_t {
   kTypeCode,
   kTypeBits,
   kTypeLanes,
+  kHasShape,
   kExtent,  // Of dimension `argument`.
   kHasStrides,
-  kStride,   // Of dimension `argument`. Requires kHasStrides.
+  kStride,  // Of dimension `argument`. Requires kHasStrides.
+  kHasData,
   kAddress,  // data + byte_offset
   kData,     // That as a pointer, less `argument` bytes.
 };

@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/index_arithmetic.h"
 
 #include <optional>
@@ -60,8 +62,10 @@ class Widener : public Rewriter {
     }
     if (stmt.As<For>()) {
       return Edit<For>(stmt, [&](For& loop) {
-        loop.min = AsIndex(loop.min);
-        loop.extent = AsIndex(loop.extent);
+        Range range{loop.min, loop.extent};
+        Widen(range);
+        loop.min = range.min;
+        loop.extent = range.extent;
         loop.var = DefineIndex(loop.var);
         loop.body = Rewrite(loop.body);
       });
@@ -162,7 +166,14 @@ class Widener : public Rewriter {
     Replace(old, buffer);
   }
 
-  void Widen(Range& range) { range = {AsIndex(range.min), AsIndex(range.extent)}; }
+  void Widen(Range& range) {
+    // `stop - start` does not wrap even where both are data.
+    const Binary* length = AsBinary(range.extent, BinaryOp::kSub);
+    const bool from_stop =
+        length != nullptr && range.min.type() != kInt64 && StructurallyEqual(length->b, range.min);
+    range = {AsIndex(range.min),
+             from_stop ? AsIndex(length->a) - AsIndex(range.min) : AsIndex(range.extent)};
+  }
 
   void Widen(BufferRegion& region) {
     region.buffer = Replacement(region.buffer);

@@ -9,6 +9,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -72,6 +73,7 @@ ReductionNest::ReductionNest(const std::vector<Stmt>& ancestors) : ancestors_(an
   absl::flat_hash_set<Var> reducing;
 
   for (const BlockAxis& axis : ancestors.back().As<Block>()->axes) {
+    AddDefinition(axis.var, axis.value);
     const std::vector<Var> loops = LoopsFeeding(axis.value);
     (axis.kind == AxisKind::kReduce ? reducing : spatial_loops_).insert(loops.begin(), loops.end());
   }
@@ -80,6 +82,8 @@ ReductionNest::ReductionNest(const std::vector<Stmt>& ancestors) : ancestors_(an
     const bool starts = stmt == ancestors.back() || (loop && reducing.contains(loop->var));
     if (path_.empty() && !starts) continue;
     path_.push_back(stmt);
+    has_shared_loops_ |=
+        loop != nullptr && reducing.contains(loop->var) && spatial_loops_.contains(loop->var);
     if (loop != nullptr && !spatial_loops_.contains(loop->var))
       reduction_loops_.push_back(loop->var);
   }
@@ -99,7 +103,6 @@ std::optional<ReductionNest> ReductionNest::From(const Stmt& start) const {
 }
 
 void ReductionNest::AddDefinition(const Var& var, const Expr& value) {
-  definitions_[var] = value;
   std::vector<Var> loops = LoopsFeeding(value);
   loops_feeding_[var] = std::move(loops);
 }
@@ -116,11 +119,20 @@ std::vector<Var> ReductionNest::LoopsFeeding(const Expr& expr) const {
   return loops;
 }
 
-Expr ReductionNest::Expanded(const Expr& expr) const {
-  return RewriteEach<Variable>(expr, [&](const Variable& /*node*/, const Expr& var) {
-    const auto found = definitions_.find(Var::From(var));
-    return found == definitions_.end() ? var : Expanded(found->second);
+bool ReductionNest::VariesInside(const Expr& expr) const {
+  const std::vector<Var> loops = LoopsFeeding(expr);
+  bool inside = false;
+  const auto check = [&](const Var& var) {
+    inside = inside || Mentions(expr, var) || absl::c_linear_search(loops, var);
+  };
+  ForEachStmt(outermost(), [&](const Stmt& stmt) {
+    if (const auto* loop = stmt.As<For>()) check(loop->var);
+    if (const auto* let = stmt.As<LetStmt>()) check(let->var);
+    if (const auto* block = stmt.As<Block>()) {
+      for (const BlockAxis& axis : block->axes) check(axis.var);
+    }
   });
+  return inside || !IsPure(expr);
 }
 
 bool ReductionNest::DependsOnReduction(const Expr& expr) const {
@@ -137,24 +149,6 @@ Expr ReductionNest::SpatialPart(const Expr& condition) const {
   return spatial;
 }
 
-Expr ReductionNest::IsFirstStepOfSharedLoops() const {
-  VarMap first;
-  for (const Stmt& stmt : path_) {
-    const auto* loop = stmt.As<For>();
-    if (loop != nullptr && !absl::c_linear_search(reduction_loops_, loop->var)) {
-      first[loop->var] = loop->min;
-    }
-  }
-  Expr condition;
-  for (const BlockAxis& axis : block().As<Block>()->axes) {
-    const auto is_shared = [&](const Var& loop) { return first.contains(loop); };
-    if (axis.kind == AxisKind::kReduce && absl::c_any_of(LoopsFeeding(axis.value), is_shared)) {
-      condition = And(condition, Eq(axis.value, Substitute(Expanded(axis.value), first)));
-    }
-  }
-  return condition;
-}
-
 Stmt ReductionNest::ForEachSpatialPoint(const Stmt& leaf) const {
   Stmt nest = leaf;
   for (size_t i = path_.size(); i-- > 0;) {
@@ -166,7 +160,7 @@ Stmt ReductionNest::ForEachSpatialPoint(const Stmt& leaf) const {
     } else if (stmt.As<Block>()) {
       nest = Edit<Block>(stmt, [&](Block& copy) {
         copy.predicate = SpatialPart(copy.predicate);
-        if (stmt == block()) copy.predicate = And(copy.predicate, IsFirstStepOfSharedLoops());
+
         copy.init = Stmt();
         copy.body = nest;
         copy.reads = copy.writes = std::nullopt;

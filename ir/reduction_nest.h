@@ -7,7 +7,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 
 namespace tenon {
@@ -31,14 +30,16 @@ class ReductionNest {
   // if that is inside outermost(), or if a loop between them repeats the reduction.
   std::optional<ReductionNest> From(const Stmt& start) const;
 
+  // Whether some loop feeds both a spatial and a reduction axis.
+  bool has_shared_loops() const { return has_shared_loops_; }
+
+  // Whether `expr` is defined by something on the path, and whether by a reduction loop.
+  bool VariesInside(const Expr& expr) const;
   bool DependsOnReduction(const Expr& expr) const;
   // The parts of `condition` that do not depend on a reduction loop. May be null.
   Expr SpatialPart(const Expr& condition) const;
 
-  // Picks one step of the reduction from the loops that feed both kinds of axis. May be null.
-  Expr IsFirstStepOfSharedLoops() const;
-
-  // A statement that can stand before outermost() and runs `leaf` once for each
+  // A statement that can stand before outermost() and runs `leaf` at each
   // spatial point, inside a copy of the block. It defines the same variables as
   // the original; Clone() it to keep both.
   Stmt ForEachSpatialPoint(const Stmt& leaf) const;
@@ -48,14 +49,12 @@ class ReductionNest {
 
   void AddDefinition(const Var& var, const Expr& value);
   std::vector<Var> LoopsFeeding(const Expr& expr) const;
-  // `expr` with lets and outer axes replaced by their values.
-  Expr Expanded(const Expr& expr) const;
 
   std::vector<Stmt> ancestors_;
   absl::flat_hash_set<Var> spatial_loops_;
   std::vector<Stmt> path_;
   std::vector<Var> reduction_loops_;
-  VarMap definitions_;
+  bool has_shared_loops_ = false;
   absl::flat_hash_map<Var, std::vector<Var>> loops_feeding_;
 };
 

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 # `tenon build` links the runtime with a C compiler, so it must not need libstdc++.
 FREESTANDING = [
@@ -36,14 +36,35 @@ tenon_cc_library(
     copts = FREESTANDING,
 )
 
+tenon_cc_test(
+    name = "cpu_budget_test",
+    deps = [":cpu_budget"],
+)
+
 tenon_cc_library(
     name = "thread_pool",
     copts = FREESTANDING,
     deps = [":abi"],
 )
 
+tenon_cc_test(
+    name = "thread_pool_test",
+    deps = [
+        ":abi",
+        ":thread_pool",
+    ],
+)
+
 tenon_cc_library(
     name = "workspace",
     copts = FREESTANDING,
     deps = [":abi"],
+)
+
+tenon_cc_test(
+    name = "workspace_test",
+    deps = [
+        ":abi",
+        ":workspace",
+    ],
 )

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "flatten_buffers",
@@ -11,6 +11,15 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "flatten_buffers_test",
+    deps = [
+        ":flatten_buffers",
+        "//ir",
+        "//tests:support",
     ],
 )
 
@@ -28,14 +37,30 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "infer_blocks_test",
+    deps = [
+        ":infer_blocks",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "lower_blocks",
     visibility = ["//:transforms_users"],
     deps = [
         "//ir",
-        "//ir:match_buffer",
-        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/log:absl_check",
+    ],
+)
+
+tenon_cc_test(
+    name = "lower_blocks_test",
+    deps = [
+        ":lower_blocks",
+        "//ir",
+        "//tests:support",
     ],
 )
 
@@ -44,16 +69,48 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         "//analysis:accesses",
+        "//analysis:init_hoisting",
         "//analysis/arith:analyzer",
         "//ir",
-        "//ir:effects",
         "//ir:reduction_nest",
         "//ir:try",
-        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "lower_init_test",
+    deps = [
+        ":lower_blocks",
+        ":lower_init",
+        ":simplify",
+        "//ir",
+        "//ir:reduction_nest",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower_match_buffers",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir",
+        "//ir:match_buffer",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_test(
+    name = "lower_match_buffers_test",
+    deps = [
+        ":lower_match_buffers",
+        ":simplify",
+        "//ir",
+        "//tests:support",
     ],
 )
 
@@ -63,6 +120,16 @@ tenon_cc_library(
     deps = [
         "//analysis/arith:analyzer",
         "//ir",
+    ],
+)
+
+tenon_cc_test(
+    name = "narrow_indices_test",
+    deps = [
+        ":narrow_indices",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -79,6 +146,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "partition_loops_test",
+    deps = [
+        ":partition_loops",
+        ":simplify",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "place_buffers",
     visibility = ["//:transforms_users"],
@@ -90,6 +167,16 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "place_buffers_test",
+    deps = [
+        ":place_buffers",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -108,6 +195,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "script_complete_test",
+    deps = [
+        ":script_complete",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "serialize_loops",
     visibility = ["//:transforms_users"],
@@ -117,6 +214,15 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "serialize_loops_test",
+    deps = [
+        ":serialize_loops",
+        "//ir",
+        "//tests:support",
     ],
 )
 
@@ -132,6 +238,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "shrink_buffers_test",
+    deps = [
+        ":shrink_buffers",
+        ":simplify",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "simplify",
     visibility = ["//:transforms_users"],
@@ -144,10 +260,29 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "simplify_test",
+    deps = [
+        ":simplify",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "unroll_loops",
     visibility = ["//:transforms_users"],
     deps = ["//ir"],
+)
+
+tenon_cc_test(
+    name = "unroll_loops_test",
+    deps = [
+        ":unroll_loops",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
 )
 
 tenon_cc_library(
@@ -158,5 +293,16 @@ tenon_cc_library(
         "//ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:overload",
+    ],
+)
+
+tenon_cc_test(
+    name = "vectorize_loops_test",
+    deps = [
+        ":simplify",
+        ":vectorize_loops",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -2,6 +2,7 @@
 
 #include "tenon/transforms/infer_blocks.h"
 
+#include <array>
 #include <cstddef>
 #include <ranges>
 #include <span>
@@ -60,17 +61,20 @@ class BlockMaker {
     const auto* loop = stmt.As<For>();
     if (loop == nullptr) return MapChildren(stmt, [&](const Stmt& child) { return Visit(child); });
     loops_.push_back(loop);
-    Stmt body = AsReduction(loop->body);
-    if (!body) body = Visit(InlineLets(loop->body));
+    std::vector<Stmt> stmts = StatementsOf(InlineLets(loop->body));
+    for (size_t i = 0; i < stmts.size(); ++i) {
+      const Stmt reduction = i + 1 < stmts.size() ? AsReduction({stmts[i], stmts[i + 1]}) : Stmt();
+      stmts[i] = reduction ? reduction : Visit(stmts[i]);
+      if (reduction) stmts[++i] = Stmt();
+    }
     loops_.pop_back();
-    return Edit<For>(stmt, [&](For& copy) { copy.body = body; });
+    return Edit<For>(stmt, [&](For& copy) { copy.body = Seq(stmts); });
   }
 
  private:
   // A store followed by a nest that updates the same element, as one block. Or null.
-  Stmt AsReduction(const Stmt& body) {
-    const std::vector<Stmt> stmts = StatementsOf(body);
-    if (stmts.size() != 2 || !stmts[0].As<BufferStore>() || !stmts[1].As<For>()) return Stmt();
+  Stmt AsReduction(const std::array<Stmt, 2>& stmts) {
+    if (!stmts[0].As<BufferStore>() || !stmts[1].As<For>()) return Stmt();
     std::vector<Stmt> nest = {stmts[1]};
     while (nest.back().As<For>()->body.As<For>()) nest.push_back(nest.back().As<For>()->body);
     const Stmt update = InlineLets(nest.back().As<For>()->body);
@@ -80,6 +84,8 @@ class BlockMaker {
         !StructurallyEqual(later->indices, first.indices)) {
       return Stmt();
     }
+    const auto is_loaded = [](const Expr& index) { return !IsPure(index); };
+    if (absl::c_any_of(first.indices, is_loaded)) return Stmt();
     std::vector<Var> reducing;
     for (const Stmt& stmt : nest) {
       const For& loop = *stmt.As<For>();

@@ -7,11 +7,12 @@ namespace tenon {
 
 // Replaces blocks by what they stand for, and drops attributes.
 //
-//   block(vi = i + 1, where i < 3):          if i < 3:
-//     Row = match_buffer(A[vi, 0:8])   =>      vi = i + 1
-//     Row[2] = 0                               A[vi, 2] = 0
+//   block(vi = i + 1, where i < 3):        if i < 3:
+//     A[vi] = 0                      =>      vi = i + 1
+//                                            A[vi] = 0
 //
-// Requires: no initializers.  Ensures: no blocks, attributes or buffer realizes.
+// Requires: no initializers or matched buffers.
+// Ensures: no blocks, attributes or buffer realizes.
 PrimFunc LowerBlocks(const PrimFunc& func);
 
 }  // namespace tenon

@@ -2,122 +2,138 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/init_hoisting.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/effects.h"
-#include "tenon/ir/equality.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
 
 namespace tenon {
 namespace {
 
-// Whether the first iteration of the reduction loops gets as far as the block's body.
-Expr FirstIterationUpdates(const ReductionNest& nest) {
-  Expr reached = BoolConstant(true);
-  for (size_t i = 0; i < nest.path().size(); ++i) {
-    const Stmt& stmt = nest.path()[i];
-    if (const auto* loop = stmt.As<For>())
-      reached = And(reached, Lt(IntConstant(loop->var.type(), 0), loop->extent));
-    if (const auto* block = stmt.As<Block>()) reached = And(reached, block->predicate);
-    if (const auto* branch = stmt.As<If>()) {
-      reached = And(reached, nest.path()[i + 1] == branch->then_body ? branch->condition
-                                                                     : Negated(branch->condition));
-    }
+// What takes the place of one initializer.
+struct Replacement {
+  Stmt before;  // The outermost reduction loop.
+  Stmt in_block;
+  Stmt after;
+};
+
+// A box round the values that the spatial axes take during the reduction.
+absl::StatusOr<std::vector<Range>> SpatialBox(const ReductionNest& nest,
+                                              const std::vector<BlockAxis>& axes,
+                                              Analyzer& analyzer) {
+  BufferNode node{.dtype = kBool};
+  std::vector<Expr> point;
+  for (const BlockAxis& axis : axes) {
+    node.shape.push_back(axis.domain.min + axis.domain.extent);
+    point.push_back(axis.var);
   }
-  return reached;
+  const Buffer probe(std::move(node));
+  const Stmt probed = RewriteStmts(nest.outermost(), [&](const Stmt& stmt) {
+    if (stmt != nest.block()) return stmt;
+    return Edit<Block>(stmt, [&](Block& copy) {
+      copy.body = Seq({Stmt(BufferStore{probe, point, BoolConstant(true)}), copy.body});
+    });
+  });
+  std::vector<Access> visits = AccessesOf(probe, probed);
+  for (Access& visit : visits) visit.conditions.clear();
+  std::vector<Range> box = RegionOf(probe, BoundingBox(visits, analyzer), analyzer).ranges;
+  for (size_t d = 0; d < box.size(); ++d) {
+    const Expr bounds = box[d].min + box[d].extent;
+    if (IsPure(bounds) && !nest.VariesInside(bounds)) continue;
+    return ErrorAt(nest.block().span(),
+                   absl::StrCat("cannot place this T.init: the range of '", axes[d].var.name(),
+                                "' is not known"),
+                   "initialize in a loop of its own");
+  }
+  return box;
 }
 
-Expr IsFirstIteration(const ReductionNest& nest) {
-  Expr first = nest.IsFirstStepOfSharedLoops();
-  for (const Stmt& stmt : nest.path()) {
-    const auto* loop = stmt.As<For>();
-    if (loop != nullptr && absl::c_linear_search(nest.reduction_loops(), loop->var)) {
-      first = And(first, Eq(loop->var, loop->min));
-    }
+absl::StatusOr<Replacement> WithFlags(const ReductionNest& nest, Analyzer& analyzer) {
+  const Block& block = *nest.block().As<Block>();
+  const Span& span = nest.block().span();
+  std::vector<BlockAxis> axes = block.axes;
+  std::erase_if(axes, [&](const BlockAxis& axis) {
+    return axis.kind == AxisKind::kReduce || !nest.VariesInside(axis.value);
+  });
+  const std::vector<Range> box = TENON_TRY(SpatialBox(nest, axes, analyzer));
+  BufferNode node{.name = "initialized", .dtype = kBool, .span = span};
+  std::vector<Expr> point;
+  std::vector<Expr> every;
+  Expr inside;
+  for (size_t d = 0; d < box.size(); ++d) {
+    node.shape.push_back(box[d].extent);
+    point.push_back(axes[d].var - box[d].min);
+    every.push_back(Var("point", kInt64));
+    inside = And(inside, And(Le(Index(0), point[d]), Lt(point[d], box[d].extent)));
   }
-  return first;
+  const Buffer flags(std::move(node));
+  Stmt clear(BufferStore{flags, every, BoolConstant(false)}, span);
+  for (size_t d = box.size(); d-- > 0;)
+    clear = Stmt(For{Var::From(every[d]), Index(0), box[d].extent, clear}, span);
+  const Stmt once = Seq(
+      {inside ? Stmt(Assert{inside, "an axis of this block is outside its domain"}, span) : Stmt(),
+       Guarded(Negated(Expr(BufferLoad{flags, point}, span)),
+               Seq({Stmt(BufferStore{flags, point, BoolConstant(true)}, span), block.init}))});
+  return Replacement{Seq({Stmt(Allocate{flags}, span), clear}), once,
+                     Clone(nest.ForEachSpatialPoint(once))};
 }
 
-absl::StatusOr<Stmt> LowerOnce(const Stmt& root) {
-  absl::flat_hash_map<const For*, std::vector<Stmt>> before_loop;
-  absl::flat_hash_map<const Block*, Expr> init_in_place_if;
+absl::StatusOr<Stmt> LowerOnce(const Stmt& root, Analyzer& analyzer) {
+  absl::flat_hash_map<const For*, std::vector<Replacement>> at_loop;
+  absl::flat_hash_map<const Block*, Stmt> at_block;
   for (const ReductionNest& nest : ReductionNest::FindAll(root)) {
-    TENON_TRY(CheckSpatialLoops(nest));
     const Block* block = nest.block().As<Block>();
     const auto* loop = nest.outermost().As<For>();
-    const bool hoists = loop != nullptr && CanHoistInit(nest);
-    init_in_place_if[block] = hoists ? BoolConstant(false) : IsFirstIteration(nest);
+    at_block[block] = block->init;
     if (loop == nullptr) continue;
-    const Stmt early =
-        hoists ? block->init : Guarded(Negated(FirstIterationUpdates(nest)), block->init);
-    if (!IsNothing(early)) before_loop[loop].push_back(Clone(nest.ForEachSpatialPoint(early)));
+    at_loop[loop].push_back(CanHoistInit(nest, analyzer)
+                                ? Replacement{Clone(nest.ForEachSpatialPoint(block->init))}
+                                : TENON_TRY(WithFlags(nest, analyzer)));
+    at_block[block] = at_loop[loop].back().in_block;
   }
   const std::function<Stmt(const Stmt&)> visit = [&](const Stmt& original) {
     Stmt stmt = MapChildren(original, visit);
-    if (const auto init = init_in_place_if.find(original.As<Block>());
-        init != init_in_place_if.end()) {
+    if (const auto init = at_block.find(original.As<Block>()); init != at_block.end()) {
       return Edit<Block>(stmt, [&](Block& copy) {
-        copy.body = Seq({Guarded(init->second, std::exchange(copy.init, Stmt())), copy.body});
-        copy.reads.reset();
+        copy.init = Stmt();
+        copy.body = Seq({init->second, copy.body});
+        copy.reads = copy.writes = std::nullopt;
       });
     }
-    const auto early = before_loop.find(original.As<For>());
-    return early == before_loop.end() ? stmt : Seq({Seq(early->second), stmt});
+    const auto found = at_loop.find(original.As<For>());
+    if (found == at_loop.end()) return stmt;
+    std::vector<Stmt> stmts;
+    for (const Replacement& replacement : found->second) stmts.push_back(replacement.before);
+    stmts.push_back(stmt);
+    for (const Replacement& replacement : found->second) stmts.push_back(replacement.after);
+    return Seq(stmts);
   };
   return visit(root);
 }
 
 }  // namespace
 
-absl::Status CheckSpatialLoops(const ReductionNest& nest) {
-  for (const Stmt& stmt : nest.path()) {
-    const auto* loop = stmt.As<For>();
-    const bool shifts =
-        loop != nullptr && !absl::c_linear_search(nest.reduction_loops(), loop->var) &&
-        (nest.DependsOnReduction(loop->min) || nest.DependsOnReduction(loop->extent));
-    if (shifts || stmt.As<While>()) {
-      return ErrorAt(stmt.span(),
-                     absl::StrCat("cannot place the T.init of '", nest.block().As<Block>()->name,
-                                  "': this loop's bounds change during the reduction"),
-                     "move the reduction loops inside it, or initialize in a loop of its own");
-    }
-  }
-  return absl::OkStatus();
-}
-
-bool CanHoistInit(const ReductionNest& nest) {
-  const Effects init = EffectsOf(nest.ForEachSpatialPoint(nest.block().As<Block>()->init));
-  const Effects others = EffectsOf(RewriteStmts(
-      nest.outermost(), [&](const Stmt& stmt) { return stmt == nest.block() ? Seq({}) : stmt; }));
-  // The block itself may only accumulate: another point's update must not see the initializer
-  // early.
-  const std::vector<Access> own = FindAccesses(nest.block());
-  const bool in_place = absl::c_all_of(own, [&](const Access& a) {
-    return absl::c_all_of(own, [&](const Access& write) {
-      if (!write.is_write || write.data != a.data) return true;
-      return a.buffer && a.buffer == write.buffer && StructurallyEqual(a.indices, write.indices);
-    });
-  });
-  return in_place && !Interfere(init, others);
-}
-
 absl::StatusOr<PrimFunc> LowerInit(const PrimFunc& func) {
+  Analyzer analyzer(func);
   // A copied initializer may hold reductions of its own.
   Stmt body = func.body;
   for (Stmt previous; body != previous;) {
     previous = body;
-    body = TENON_TRY(LowerOnce(body));
+    body = TENON_TRY(LowerOnce(body, analyzer));
   }
   return func.WithBody(body);
 }

@@ -1,10 +1,8 @@
 #ifndef TENON_TRANSFORMS_LOWER_INIT_H_
 #define TENON_TRANSFORMS_LOWER_INIT_H_
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
-#include "tenon/ir/reduction_nest.h"
 
 namespace tenon {
 
@@ -14,17 +12,11 @@ namespace tenon {
 //     init: C[i] = 0        =>    for k, i:
 //     C[i] += A[i, k]               C[i] += A[i, k]
 //
-// Where other statements in that loop touch the same memory, the initializer
-// stays in place under a test for the first iteration.
+// Where running it early could show, it stays in place, and a flag for each
+// spatial point records that it has run.
 //
-// Ensures: no block has an initializer.
+// Requires: int64 indices, no matched buffers.  Ensures: no block has an initializer.
 absl::StatusOr<PrimFunc> LowerInit(const PrimFunc& func);
-
-// Refuses a reduction whose spatial points change from step to step.
-absl::Status CheckSpatialLoops(const ReductionNest& nest);
-
-// Whether the initializer can run before nest.outermost() to the same effect.
-bool CanHoistInit(const ReductionNest& nest);
 
 }  // namespace tenon
 

@@ -15,7 +15,8 @@ namespace tenon {
 //   for i in parallel(n):            for i in range(n):
 //     A[i + 1] = A[i]         =>       A[i + 1] = A[i]
 //
-// Requires: int64 indices.  Ensures: later passes can trust each loop's kind.
+// Requires: int64 indices, no matched buffers.
+// Ensures: later passes can trust each loop's kind.
 PrimFunc SerializeUnprovedLoops(const PrimFunc& func, bool strict_fp,
                                 std::vector<std::string>& warnings);
 

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "affine_form",
@@ -7,6 +7,15 @@ tenon_cc_library(
         ":interval",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "affine_form_test",
+    deps = [
+        ":affine_form",
+        "//ir",
+        "//ir/script:printer",
     ],
 )
 
@@ -25,6 +34,17 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "analyzer_test",
+    deps = [
+        ":analyzer",
+        ":interval",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "inequalities",
     deps = [
@@ -35,10 +55,27 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "inequalities_test",
+    deps = [
+        ":affine_form",
+        ":inequalities",
+        "//ir",
+    ],
+)
+
 tenon_cc_library(
     name = "interval",
     visibility = ["//:analysis_users"],
     deps = ["//ir"],
+)
+
+tenon_cc_test(
+    name = "interval_test",
+    deps = [
+        ":interval",
+        "//ir",
+    ],
 )
 
 tenon_cc_library(
@@ -54,6 +91,17 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "relax_test",
+    deps = [
+        ":analyzer",
+        ":relax",
+        "//ir",
+        "//ir/script:printer",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "simplifier",
     visibility = ["//:analysis_users"],
@@ -63,5 +111,18 @@ tenon_cc_library(
         ":interval",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "simplifier_test",
+    deps = [
+        ":analyzer",
+        ":interval",
+        ":simplifier",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -34,7 +34,7 @@ class Eliminator {
     if (!form.valid()) return Expr();
     AffineForm bound(form.constant());
     for (const auto& [atom, coefficient] : form.terms()) {
-      const Expr end = AtomBound(atom, upper == (coefficient > 0));
+      const Expr end = AtomBound(atom, upper == (coefficient > 0), expr.type());
       if (!end) return Expr();
       bound.Add(analyzer_.WrappingFormOf(end), coefficient);
     }
@@ -42,9 +42,11 @@ class Eliminator {
   }
 
  private:
-  Expr AtomBound(const Expr& atom, bool upper) const {
+  Expr AtomBound(const Expr& atom, bool upper, DataType index_type) const {
     if (!Mentions(atom, var_)) return atom;
-    if (Expr bound = MonotoneBound(atom, upper)) return bound;
+    // A part of another type is data, such as a hash, and wraps.
+    const bool is_index = atom == var_ || atom.type() == index_type;
+    if (Expr bound = is_index ? MonotoneBound(atom, upper) : Expr()) return bound;
     const Interval bounds = analyzer_.BoundsOf(atom);
     const int64_t end = upper ? bounds.high : bounds.low;
     // A type's own limit says nothing useful.
@@ -62,7 +64,11 @@ class Eliminator {
     const bool scales =
         (binary->op == BinaryOp::kMul && (nonnegative(binary->a) || nonnegative(binary->b))) ||
         (binary->op == BinaryOp::kFloorDiv && nonnegative(binary->b));
-    if (!picks && !scales) return Expr();
+    const auto may_wrap = [&](const Expr& e) {
+      return e.type() != kInt32 && Mentions(e, var_) && !Var::From(e) &&
+             !analyzer_.BoundsOf(e).FitsIn(e.type());
+    };
+    if ((!picks && !scales) || may_wrap(binary->a) || may_wrap(binary->b)) return Expr();
     const Expr a = Bound(binary->a, upper);
     const Expr b = Bound(binary->b, upper);
     if (a && b) return Fold(binary->op, a, b);

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "llvm",
@@ -18,6 +18,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "codegen_test",
+    deps = [
+        ":cpu",
+        ":llvm",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "cpu",
     visibility = ["//:codegen_users"],
@@ -30,6 +40,14 @@ tenon_cc_library(
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_test(
+    name = "cpu_test",
+    deps = [
+        ":cpu",
+        "//tests:support",
     ],
 )
 

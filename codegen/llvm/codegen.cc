@@ -1,3 +1,5 @@
+
+
 #include "tenon/codegen/llvm/codegen.h"
 
 #include <memory>
@@ -89,7 +91,8 @@ std::string CSymbolFor(std::string_view name) {
       "protected public"
       " random register requires restrict select short signal signed sizeof static struct switch "
       "template this throw time"
-      " true typedef typename union unsigned using virtual void volatile xor ";
+      " true typedef typename union unsigned using virtual void volatile xor gamma j0 j1 jn y0 y1 "
+      "yn  ";
   std::string symbol;
   for (const char c : name) {
     absl::ascii_isalnum(c) || c == '_' ? symbol.push_back(c)

@@ -1,3 +1,5 @@
+
+
 #include "tenon/codegen/llvm/emit_expr.h"
 
 #include <cstddef>
@@ -129,6 +131,9 @@ llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
   const auto item = [&](size_t offset) {
     return b_.CreateLoad(int64, b_.CreateGEP(int64, load(b_.getPtrTy(), offset), argument));
   };
+  const auto is_set = [&](size_t offset) {
+    return b_.CreateZExt(b_.CreateIsNotNull(load(b_.getPtrTy(), offset)), int64);
+  };
   const auto start = [&] {
     llvm::Value* data = load(b_.getPtrTy(), offsetof(DLTensor, data));
     return b_.CreatePtrAdd(data, load(int64, offsetof(DLTensor, byte_offset)));
@@ -146,11 +151,14 @@ llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
       return number(8, offsetof(DLTensor, dtype.bits));
     case TensorField::kTypeLanes:
       return number(16, offsetof(DLTensor, dtype.lanes));
+    case TensorField::kHasShape:
+      return is_set(offsetof(DLTensor, shape));
     case TensorField::kExtent:
       return item(offsetof(DLTensor, shape));
     case TensorField::kHasStrides:
-      return b_.CreateZExt(b_.CreateIsNotNull(load(b_.getPtrTy(), offsetof(DLTensor, strides))),
-                           int64);
+      return is_set(offsetof(DLTensor, strides));
+    case TensorField::kHasData:
+      return is_set(offsetof(DLTensor, data));
     case TensorField::kStride:
       return item(offsetof(DLTensor, strides));
     case TensorField::kAddress:

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 exports_files(
     ["main.cc"],
@@ -33,6 +33,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "commands_test",
+    env = {"CC": "$(CC)"},
+    toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+    deps = [
+        ":commands",
+        "//driver:files",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "crash_guard",
     visibility = ["//:driver_users"],
@@ -51,6 +63,17 @@ tenon_cc_library(
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_test(
+    name = "options_test",
+    deps = [
+        ":options",
+        "//ir/script:parser",
+        "//tests:support",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
     ],
 )
 

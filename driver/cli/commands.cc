@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/cli/commands.h"
 
 #include <cstddef>
@@ -44,7 +46,7 @@ absl::StatusOr<LowerOptions> LoweringFor(const Options& options) {
 }
 
 Output Check(const Module& module, const Options& options, LowerOptions lowering, CompileLog& log) {
-  lowering.passes = {"widen_indices", "serialize_loops", "lower_init"};
+  lowering.passes = {"widen_indices", "lower_match_buffers", "serialize_loops", "lower_init"};
   std::vector<std::string> findings;
   std::string passed;
   for (const PrimFunc& func : module.functions) {
@@ -93,10 +95,10 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
       TENON_TRY(log.times.Measure("set_up", [&] { return LoweringFor(options); }));
   const std::string text = TENON_TRY(ReadFile(options.file, kMaxScriptBytes));
   Module module = TENON_TRY(log.times.Measure(
-      "parse", [&] { return ReadScript(text, options.file, options.definitions); }));
+      "parse",
+      [&] { return ReadScript(text, options.file, options.definitions, options.function); }));
   const bool takes_all = options.command == Command::kPrint || options.command == Command::kCheck;
-  if (!takes_all || !options.function.empty())
-    module.functions = {TENON_TRY(SelectFunction(module, options.function))};
+  if (!takes_all) module.functions = {TENON_TRY(SelectFunction(module))};
   switch (options.command) {
     case Command::kPrint:
       return ToScript(module);

@@ -1,10 +1,14 @@
+
+
 #include "tenon/driver/cli/crash_guard.h"
 
 #include <signal.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdio>
 #include <cstring>
+#include <string>
 
 namespace tenon::cli {
 
@@ -12,6 +16,8 @@ namespace {
 
 // A signal handler has no other way to be told anything.
 std::atomic<const char*> kernel_fault_message = nullptr;
+// Not on the heap, which a wild kernel is likely to have overwritten.
+char kernel_fault_text[2048];
 
 void Report(int /*signal*/) {
   const char* kernel_fault = kernel_fault_message;
@@ -38,11 +44,12 @@ void InstallCrashGuard() {
   signal(SIGXFSZ, SIG_IGN);
 }
 
-KernelRunning::KernelRunning(const Span& kernel)
-    : message_(FormatDiagnostic(kernel, "error", "the kernel went outside its buffers",
-                                "--target interp shows which access does") +
-               "\n") {
-  kernel_fault_message = message_.c_str();
+KernelRunning::KernelRunning(const Span& kernel) {
+  const std::string message =
+      FormatDiagnostic(kernel, "error", "the kernel went outside its buffers",
+                       "--target interp shows which access does");
+  std::snprintf(kernel_fault_text, sizeof(kernel_fault_text), "%s\n", message.c_str());
+  kernel_fault_message = kernel_fault_text;
 }
 
 KernelRunning::~KernelRunning() { kernel_fault_message = nullptr; }

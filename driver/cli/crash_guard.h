@@ -1,8 +1,6 @@
 #ifndef TENON_DRIVER_CLI_CRASH_GUARD_H_
 #define TENON_DRIVER_CLI_CRASH_GUARD_H_
 
-#include <string>
-
 #include "tenon/ir/span.h"
 
 namespace tenon::cli {
@@ -17,9 +15,6 @@ class KernelRunning {
   ~KernelRunning();
   KernelRunning(const KernelRunning&) = delete;
   KernelRunning& operator=(const KernelRunning&) = delete;
-
- private:
-  std::string message_;
 };
 
 }  // namespace tenon::cli

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "expr_runner",
@@ -35,6 +35,15 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
         "@dlpack",
+    ],
+)
+
+tenon_cc_test(
+    name = "interpreter_test",
+    deps = [
+        ":interpreter",
+        "//ir",
+        "//tests:support",
     ],
 )
 

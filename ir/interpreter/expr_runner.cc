@@ -1,8 +1,11 @@
+
+
 #include "tenon/ir/interpreter/expr_runner.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 
 #include "absl/algorithm/container.h"
@@ -184,12 +187,16 @@ int64_t ExprRunner::ReadTensorField(const Call& call) {
       return tensor->dtype.bits;
     case TensorField::kTypeLanes:
       return tensor->dtype.lanes;
+    case TensorField::kHasShape:
+      return tensor->shape != nullptr;
     case TensorField::kExtent:
       return tensor->shape[argument];
     case TensorField::kHasStrides:
       return tensor->strides != nullptr;
     case TensorField::kStride:
       return tensor->strides[argument];
+    case TensorField::kHasData:
+      return tensor->data != nullptr;
     case TensorField::kAddress:
       return address();
     case TensorField::kData:

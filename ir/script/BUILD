@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "bounds",
@@ -9,6 +9,7 @@ tenon_cc_library(
     name = "builtins",
     deps = [
         ":operators",
+        ":syntax",
         ":value",
         "//ir",
         "//ir:try",
@@ -101,6 +102,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "lexer_test",
+    deps = [
+        ":lexer",
+        "//ir",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "operators",
     deps = [
@@ -131,6 +142,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "parser_test",
+    deps = [
+        ":parser",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "printer",
     visibility = ["//visibility:public"],
@@ -145,14 +168,37 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "printer_test",
+    deps = [
+        ":printer",
+        "//ir",
+        "//ir:index_arithmetic",
+        "//tests:support",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "syntax",
     deps = [
         ":lexer",
         "//ir",
+        "//ir:argument",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "syntax_test",
+    deps = [
+        ":syntax",
+        "//ir",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

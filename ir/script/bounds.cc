@@ -1,6 +1,9 @@
+
+
 #include "tenon/ir/script/bounds.h"
 
 #include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
 
@@ -10,7 +13,11 @@ Range RangeBetween(const Expr& start, const Expr& stop) {
   const Binary* sum = AsBinary(stop, BinaryOp::kAdd);
   if (!IsInt(start, 0) && sum != nullptr && StructurallyEqual(sum->a, start))
     return {start, sum->b};
-  return {start, stop - start};
+  // Left unfolded where it would wrap, to be worked out in 64 bits.
+  const Expr extent = stop - start;
+  const bool wraps =
+      AsInt(extent) && AsInt(extent) != AsInt(CastTo(kInt64, stop) - CastTo(kInt64, start));
+  return {start, wraps ? Expr(Binary{BinaryOp::kSub, stop, start}) : extent};
 }
 
 Expr StopOf(const Range& range) {

@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/script/builtins.h"
 
 #include <cstdint>
@@ -18,9 +20,11 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/operators.h"
+#include "tenon/ir/script/syntax.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/target.h"
 #include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
 
 namespace tenon::script {
 namespace {
@@ -141,6 +145,8 @@ Result CallNot(const Arguments& call) {
 
 Result CallCeilDiv(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"a", "b"}, 2));
+  if (CountNodes(TENON_TRY(ToNumber(args[1]))) > kMaxRepeatedParts)
+    return ErrorAt(args[1].span, "this divisor is too long; name it");
   const Value one{Literal{Scalar::FromInt(kInt64, 1)}, call.span};
   const Value most = TENON_TRY(ApplyBinary("-", args[1], one, call.span));
   return ApplyBinary("//",
@@ -371,8 +377,10 @@ absl::StatusOr<Value> CallBuiltin(const Arguments& call) {
 }
 
 absl::StatusOr<BufferNode> ReadBufferArguments(const Arguments& call) {
-  const Tuple args = TENON_TRY(call.Bind(
-      {"shape", "dtype", "data", "strides", "elem_offset", "scope", "align", "offset_factor"}, 1));
+  const Tuple args =
+      TENON_TRY(call.Bind({"shape", "dtype", "data", "strides", "elem_offset", "scope", "align",
+                           "offset_factor", "buffer_type", "axis_separators"},
+                          1));
   BufferNode node{.dtype = kFloat32, .span = call.span};
   node.shape = TENON_TRY(ToScalarIntegers(args[0]));
   for (const Expr& extent : node.shape) {

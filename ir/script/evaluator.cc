@@ -2,9 +2,12 @@
 
 #include "tenon/ir/script/evaluator.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <system_error>
@@ -30,6 +33,8 @@ namespace {
 
 // The most parts that a name's value can have. Without a limit, `a = (a, a)` doubles each line.
 constexpr int64_t kMaxNamedParts = 1000;
+
+constexpr size_t kMaxItems = 1 << 16;
 
 // Counts until `budget` runs out.
 void CountParts(const Value& value, int64_t& budget) {
@@ -74,6 +79,8 @@ Evaluator::Evaluator(std::shared_ptr<const Source> source)
   Bind("True", {Literal{Scalar::FromBool(true)}});
   Bind("False", {Literal{Scalar::FromBool(false)}});
   Bind("None", {});
+  // As when it is imported, so that a main guard is skipped.
+  Bind("__name__", {std::string("script")});
 }
 
 Span Evaluator::SpanOf(const Syntax& syntax) const { return script::SpanOf(source_, syntax.text); }
@@ -93,6 +100,15 @@ void Evaluator::Bind(const std::string& name, Value value) {
   scopes_.back()[name] = std::move(value);
 }
 
+void Evaluator::Withdraw(const std::string& name, const absl::Status& reason) {
+  for (size_t scope = scopes_.size(); scope-- > 1;) {
+    const auto found = scopes_[scope].find(name);
+    if (found == scopes_[scope].end()) continue;
+    found->second.held = reason;
+    return;
+  }
+}
+
 void Evaluator::BindImport(const std::string& name, std::string_view path) {
   Bind(name, {Imported{Canonical(std::string(path))}});
 }
@@ -108,6 +124,11 @@ absl::StatusOr<Value> Evaluator::LookUp(const Syntax& name) {
     if (&scope == &scopes_.front()) looked_up_.insert(name.word);
     if (const auto* error = found->second.As<absl::Status>()) return *error;
     return Value{found->second.held, SpanOf(name)};
+  }
+  if (!absl::c_all_of(name.word, absl::ascii_isascii)) {
+    return Error(
+        name, absl::StrCat("unknown name '", name.word, "'"),
+        "it holds a character that is not ASCII, such as a curly quote or a no-break space");
   }
   return Error(name, absl::StrCat("unknown name '", name.word, "'"),
                absl::StrCat("define it first, or bind it with -D", name.word, "=VALUE"));
@@ -145,6 +166,8 @@ absl::StatusOr<Value> Evaluator::Evaluate(const Syntax& syntax) {
     case Form::kUnary:
       return ApplyUnary(syntax.word, TENON_TRY(Evaluate(syntax[0])), SpanOf(syntax));
     case Form::kTuple: {
+      if (syntax.parts.size() > kMaxItems)
+        return Error(syntax, absl::StrCat("this has over ", kMaxItems, " items"));
       Tuple items;
       for (const Syntax& item : syntax.parts) TENON_TRY(AppendItem(item, items));
       return Value{std::move(items), SpanOf(syntax)};
@@ -259,8 +282,16 @@ absl::StatusOr<Value> Evaluator::EvaluateCall(const Syntax& call) {
 absl::StatusOr<Value> Evaluator::EvaluateSubscript(const Syntax& subscript) {
   const Value object = TENON_TRY(Evaluate(subscript[0]));
   if (const auto* buffer = object.As<Buffer>()) return SubscriptBuffer(*buffer, subscript);
+  if (object.As<Tuple>() && subscript[1].form == Form::kSlice)
+    return SliceTuple(*object.As<Tuple>(), subscript[1]);
   const Value index = TENON_TRY(Evaluate(subscript[1]));
   const Span span = SpanOf(subscript);
+  if (const auto* dict = object.As<Dict>()) {
+    for (size_t i = dict->keys.size(); i-- > 0;) {
+      if (AreSameConstant(dict->keys[i], index)) return Value{dict->values[i].held, span};
+    }
+    return Mismatch(index, "a key of the dict");
+  }
   if (const auto* tuple = object.As<Tuple>()) {
     const int64_t size = tuple->size();
     const int64_t position = TENON_TRY(ToConstantInt(index));
@@ -283,6 +314,18 @@ absl::StatusOr<Value> Evaluator::EvaluateSubscript(const Syntax& subscript) {
   const Expr offset = TENON_TRY(ToPoint(index)).range.min;
   const DataType element = offset.type().is_vector() ? pointer->second.element() : pointer->second;
   return Value{Expr(FlatLoad{element, pointer->first, offset}, span), span};
+}
+
+absl::StatusOr<Value> Evaluator::SliceTuple(const Tuple& tuple, const Syntax& slice) {
+  if (slice[2]) return Error(slice[2], "a tuple's slice cannot have a step");
+  const int64_t size = tuple.size();
+  std::array<int64_t, 2> ends = {0, size};
+  for (size_t i = 0; i < ends.size(); ++i) {
+    if (slice[i]) ends[i] = TENON_TRY(ToConstantInt(TENON_TRY(Evaluate(slice[i]))));
+    ends[i] =
+        std::clamp<int64_t>(ends[i] < 0 ? ends[i] + size : ends[i], i == 0 ? 0 : ends[0], size);
+  }
+  return Value{Tuple(tuple.begin() + ends[0], tuple.begin() + ends[1]), SpanOf(slice)};
 }
 
 absl::StatusOr<Value> Evaluator::SubscriptBuffer(const Buffer& buffer, const Syntax& subscript) {
@@ -314,15 +357,18 @@ absl::StatusOr<Subscript> Evaluator::EvaluateSlice(const Syntax& slice, const Ex
 }
 
 absl::StatusOr<Value> Evaluator::EvaluateBinary(const Syntax& binary) {
-  const Value a = TENON_TRY(Evaluate(binary[0]));
+  Value a = TENON_TRY(Evaluate(binary[0]));
+  if (const std::optional<bool> known = TruthOf(a);
+      known && (binary.word == "and" || binary.word == "or")) {
+    return *known == (binary.word == "and") ? Evaluate(binary[1]) : a;
+  }
   return ApplyBinary(binary.word, a, TENON_TRY(Evaluate(binary[1])), SpanOf(binary));
 }
 
 absl::StatusOr<Value> Evaluator::EvaluateConditional(const Syntax& conditional) {
   const Value condition = TENON_TRY(Evaluate(conditional[0]));
-  if (const auto* known = condition.As<Literal>()) {
-    return Evaluate(conditional[known->number.ToDouble() != 0 ? 1 : 2]);
-  }
+  if (const std::optional<bool> known = TruthOf(condition))
+    return Evaluate(conditional[*known ? 1 : 2]);
   const Value if_true = TENON_TRY(Evaluate(conditional[1]));
   const Value if_false = TENON_TRY(Evaluate(conditional[2]));
   const Span span = SpanOf(conditional);

@@ -34,6 +34,8 @@ class Evaluator {
   absl::StatusOr<Arguments> EvaluateArguments(const Syntax& call);
 
   void Bind(const std::string& name, Value value);
+  // Makes it an error to use the name's present binding again, unless that is the module's.
+  void Withdraw(const std::string& name, const absl::Status& reason);
   void BindImport(const std::string& name, std::string_view path);
   bool IsBoundInInnermostScope(const std::string& name) const;
   // Whether a use of the name has reached the module's scope.
@@ -54,6 +56,7 @@ class Evaluator {
   absl::StatusOr<Value> EvaluateBinary(const Syntax& binary);
   absl::StatusOr<Value> EvaluateConditional(const Syntax& conditional);
   absl::StatusOr<Value> EvaluateDict(const Syntax& dict);
+  absl::StatusOr<Value> SliceTuple(const Tuple& tuple, const Syntax& slice);
   absl::StatusOr<Value> SubscriptBuffer(const Buffer& buffer, const Syntax& subscript);
   absl::StatusOr<Subscript> EvaluateSlice(const Syntax& slice, const Expr& extent);
   // Appends the value of `item`, or its elements if it is starred.

@@ -1,6 +1,9 @@
+
+
 #include "tenon/ir/script/expr_printer.h"
 
 #include <cmath>
+#include <optional>
 #include <utility>
 #include <variant>
 
@@ -24,11 +27,6 @@ namespace {
 constexpr int kNotPrecedence = 3;
 constexpr int kComparisonPrecedence = 4;
 
-struct Spelling {
-  std::string_view text;
-  int precedence;  // 0 for a function.
-};
-
 Spelling SpellingOf(BinaryOp op, DataType type) {
   switch (op) {
     case BinaryOp::kOr:
@@ -48,17 +46,17 @@ Spelling SpellingOf(BinaryOp op, DataType type) {
     case BinaryOp::kGe:
       return {">=", kComparisonPrecedence};
     case BinaryOp::kAdd:
-      return {"+", 5};
+      return {"+", 9};
     case BinaryOp::kSub:
-      return {"-", 5};
+      return {"-", 9};
     case BinaryOp::kMul:
-      return {"*", 6};
+      return {"*", 10};
     case BinaryOp::kFloorDiv:
-      return {"//", 6};
+      return {"//", 10};
     case BinaryOp::kFloorMod:
-      return {"%", 6};
+      return {"%", 10};
     case BinaryOp::kDiv:
-      return type.is_float() ? Spelling{"/", 6} : Spelling{"T.truncdiv", 0};
+      return type.is_float() ? Spelling{"/", 10} : Spelling{"T.truncdiv", 0};
     case BinaryOp::kMod:
       return {"T.truncmod", 0};
     case BinaryOp::kMin:
@@ -67,6 +65,23 @@ Spelling SpellingOf(BinaryOp op, DataType type) {
       return {"T.max", 0};
   }
   ABSL_LOG(FATAL) << "unknown operator";
+}
+
+std::optional<Spelling> SpellingOf(Intrinsic intrinsic) {
+  switch (intrinsic) {
+    case Intrinsic::kBitwiseOr:
+      return Spelling{"|", 5};
+    case Intrinsic::kBitwiseXor:
+      return Spelling{"^", 6};
+    case Intrinsic::kBitwiseAnd:
+      return Spelling{"&", 7};
+    case Intrinsic::kShiftLeft:
+      return Spelling{"<<", 8};
+    case Intrinsic::kShiftRight:
+      return Spelling{">>", 8};
+    default:
+      return std::nullopt;
+  }
 }
 
 // Where the implied type is void, a bare constant gets its default type.
@@ -151,7 +166,9 @@ std::string ExprPrinter::Print(const Expr& expr, int least_precedence, DataType 
       [&](const Cast& e) {
         return absl::StrCat("T.Cast(", Quoted(e.type.name()), ", ", Print(e.value), ")");
       },
-      [&](const Binary& e) { return PrintBinary(e, least_precedence); },
+      [&](const Binary& e) {
+        return PrintOperator(SpellingOf(e.op, e.a.type()), e.a, e.b, least_precedence);
+      },
       [&](const Not& e) {
         return Bracketed(absl::StrCat("not ", Print(e.value, kNotPrecedence, kHandle)),
                          least_precedence > kNotPrecedence);
@@ -163,7 +180,10 @@ std::string ExprPrinter::Print(const Expr& expr, int least_precedence, DataType 
         return absl::StrCat("T.Let(", Print(e.body), ", where={", Print(e.var), ": ",
                             Print(e.value), "})");
       },
-      [&](const Call& e) { return PrintCall(e); },
+      [&](const Call& e) {
+        const std::optional<Spelling> infix = SpellingOf(e.callee);
+        return infix ? PrintOperator(*infix, e.args[0], e.args[1], least_precedence) : PrintCall(e);
+      },
       [&](const Ramp& e) {
         const DataType beside = e.base.type() == kInt32 ? kInt32 : TypeBeside(e.base);
         return absl::StrCat("T.Ramp(", Print(e.base), ", ", PrintAs(beside, e.stride), ", ",
@@ -189,12 +209,14 @@ std::string ExprPrinter::Print(const Expr& expr, int least_precedence, DataType 
   });
 }
 
-std::string ExprPrinter::PrintBinary(const Binary& binary, int least_precedence) {
-  const auto [text, precedence] = SpellingOf(binary.op, binary.a.type());
+std::string ExprPrinter::PrintOperator(const Spelling& spelling, const Expr& left,
+                                       const Expr& right, int least_precedence) {
+  const auto [text, precedence] = spelling;
+
   // Operators associate to the left, but comparisons would chain.
   const std::string a =
-      Print(binary.a, precedence + (precedence == kComparisonPrecedence), TypeBeside(binary.b));
-  const std::string b = Print(binary.b, precedence + (precedence != 0), TypeBeside(binary.a));
+      Print(left, precedence + (precedence == kComparisonPrecedence), TypeBeside(right));
+  const std::string b = Print(right, precedence + (precedence != 0), TypeBeside(left));
   if (precedence == 0) return absl::StrCat(text, "(", a, ", ", b, ")");
   return Bracketed(absl::StrCat(a, " ", text, " ", b), precedence < least_precedence);
 }

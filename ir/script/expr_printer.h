@@ -14,6 +14,11 @@
 
 namespace tenon::script {
 
+struct Spelling {
+  std::string_view text;
+  int precedence;  // 0 for a function.
+};
+
 // Prints expressions, and gives variables and buffers names that do not clash.
 class ExprPrinter {
  public:
@@ -39,7 +44,8 @@ class ExprPrinter {
 
  private:
   std::string Print(const Expr& expr, int least_precedence, DataType implied);
-  std::string PrintBinary(const Binary& binary, int least_precedence);
+  std::string PrintOperator(const Spelling& spelling, const Expr& left, const Expr& right,
+                            int least_precedence);
   std::string PrintCall(const Call& call);
   std::string Fresh(std::string_view wanted);
 

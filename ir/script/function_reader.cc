@@ -66,6 +66,11 @@ std::vector<std::string> NamesIn(const Syntax& target) {
   return names;
 }
 
+bool UsesName(const Syntax& syntax, const std::string& name) {
+  return (syntax.form == Form::kName && syntax.word == name) ||
+         absl::c_any_of(syntax.parts, [&](const Syntax& part) { return UsesName(part, name); });
+}
+
 class FunctionReader {
  public:
   explicit FunctionReader(Evaluator& evaluator) : evaluator_(evaluator) {}
@@ -218,7 +223,12 @@ class FunctionReader {
   }
 
   absl::Status ReadIf(const Syntax& stmt) {
-    If branch{TENON_TRY(ReadCondition(stmt[0]))};
+    const Value condition = TENON_TRY(evaluator_.Evaluate(stmt[0]));
+    if (const std::optional<bool> known = TruthOf(condition)) {
+      const Syntax& taken = stmt[*known ? 1 : 2];
+      return taken ? ReadStatement(taken) : absl::OkStatus();
+    }
+    If branch{TENON_TRY(ToScalarCondition(condition))};
     branch.then_body = TENON_TRY(ReadSuite(stmt[1]));
     if (stmt[2]) branch.else_body = TENON_TRY(ReadSuite(stmt[2]));
     return Emit(std::move(branch), evaluator_.SpanOf(stmt));
@@ -277,11 +287,12 @@ class FunctionReader {
     // A stepped loop counts its iterations, and derives the variable.
     const DataType type =
         range.min.type().is_signed() && range.min.type().bits >= 32 ? range.min.type() : kInt64;
-    const Expr length = CastTo(type, range.extent) * (step < 0 ? -1 : 1);
+    const Expr start = TENON_TRY(ToExprOf(type, args[0]));
+    const Expr stop = TENON_TRY(ToExprOf(type, args[1]));
+    const Expr length = step < 0 ? start - stop : stop - start;
     TENON_TRY(OpenLoop(name, {IntConstant(type, 0), CeilDiv(length, std::abs(step))},
                        std::move(loop), span));
-    const Expr value =
-        CastTo(type, range.min) + suite_->wrappers.back().second.As<For>()->var * step;
+    const Expr value = start + suite_->wrappers.back().second.As<For>()->var * step;
     return Emit(LetStmt{DefineVar(name, type, span), value}, span);
   }
 
@@ -334,7 +345,7 @@ class FunctionReader {
 
   absl::Status ReadBlock(const Syntax& stmt) {
     const Tuple args =
-        TENON_TRY(TENON_TRY(evaluator_.EvaluateArguments(stmt[0])).Bind({"name"}, 0));
+        TENON_TRY(TENON_TRY(evaluator_.EvaluateArguments(stmt[0])).Bind({"name", "no_realize"}, 0));
     Block block{args[0].is_none() ? "" : TENON_TRY(ToText(args[0]))};
     Header header(&block);
     block.body = TENON_TRY(ReadSuite(stmt[2], &header));
@@ -464,10 +475,13 @@ class FunctionReader {
     if (stmt.word != "=") {
       const Value old = TENON_TRY(evaluator_.Evaluate(target));
       if (target.form == Form::kName && !evaluator_.IsBoundInInnermostScope(target.word)) {
-        return evaluator_.Error(target, absl::StrCat("'", target.word, "' cannot change"),
-                                "accumulate in a buffer, such as T.alloc_buffer((), \"float32\")");
+        return CannotChange(target);
       }
       value = TENON_TRY(ApplyBinary(stmt.word.substr(0, stmt.word.size() - 1), old, value, span));
+    }
+    if (target.form == Form::kName && !suite_->wrappers.empty() &&
+        suite_->wrappers.front().second.As<For>()) {
+      WithdrawIfAccumulated(target, stmt[2]);
     }
     if (target.form == Form::kSubscript) return Store(TENON_TRY(evaluator_.Evaluate(target)), value, {});
     if (stmt[1] && target.form == Form::kName) {
@@ -477,6 +491,18 @@ class FunctionReader {
     }
     return Unpack(target, value, evaluator_,
                   [&](const Syntax& name, const Value& part) { return Assign(name, part); });
+  }
+
+  // `s = s + x` in a loop makes a new `s` each time. Reading the old one after the
+  // loop is then surely a mistake.
+  void WithdrawIfAccumulated(const Syntax& name, const Syntax& value) {
+    if (evaluator_.IsBoundInInnermostScope(name.word) || !UsesName(value, name.word)) return;
+    evaluator_.Withdraw(name.word, CannotChange(name));
+  }
+
+  absl::Status CannotChange(const Syntax& name) const {
+    return evaluator_.Error(name, absl::StrCat("'", name.word, "' cannot change"),
+                            "accumulate in a buffer, such as T.alloc_buffer((), \"float32\")");
   }
 
   absl::Status Assign(const Syntax& target, const Value& value) {

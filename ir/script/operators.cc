@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/script/operators.h"
 
 #include <algorithm>
@@ -6,9 +8,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <type_traits>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -103,9 +105,6 @@ absl::StatusOr<Value> OnInts(std::string_view op, PythonInt x, PythonInt y, cons
 
 absl::StatusOr<Value> OnLiterals(std::string_view op, const Scalar& a, const Scalar& b,
                                  const Span& span) {
-  if (op == "and" || op == "or") {
-    return Value{Literal{(a.ToDouble() != 0) == (op == "and") ? b : a}, span};
-  }
   if ((op == "/" || op == "//" || op == "%") && b.ToDouble() == 0) {
     return ErrorAt(span, "division by zero");
   }
@@ -120,16 +119,11 @@ absl::StatusOr<Value> OnLiterals(std::string_view op, const Scalar& a, const Sca
   return ErrorAt(span, absl::StrCat("'", op, "' needs integers"));
 }
 
-// Joining, repeating and comparing strings or tuples.
+// Joining and repeating strings or tuples.
 template <class Sequence>
 absl::StatusOr<Value> OnSequence(std::string_view op, const Sequence& a, const Value& b,
                                  const Span& span) {
   const Sequence* other = b.As<Sequence>();
-  if constexpr (std::is_same_v<Sequence, std::string>) {
-    if (other != nullptr && (op == "==" || op == "!=")) {
-      return Value{Literal{Scalar::FromBool((a == *other) == (op == "=="))}, span};
-    }
-  }
   const bool joins = op == "+" && other != nullptr;
   if (!joins && (op != "*" || !b.As<Literal>())) return Mismatch({a, span}, "a number");
   Sequence result = joins ? a : Sequence();
@@ -139,6 +133,21 @@ absl::StatusOr<Value> OnSequence(std::string_view op, const Sequence& a, const V
     if (result.size() > kMaxJoinedSize) return ErrorAt(span, "this string or tuple is too long");
   }
   return Value{std::move(result), span};
+}
+
+// `is`, `in`, and equality of what is not a number.
+absl::StatusOr<Value> Identify(std::string_view op, const Value& a, const Value& b,
+                               const Span& span) {
+  const bool searches = op.ends_with("in");
+  if (searches && !b.As<Tuple>()) return Mismatch(b, "a tuple or list");
+  bool found = false;
+  for (const Value& other : searches ? ToItems(b) : Tuple{b}) {
+    if (!a.is_none() && !other.is_none() && !(TruthOf(a) && TruthOf(other)))
+      return ErrorAt(span, absl::StrCat("'", op, "' needs constants"));
+    found = found || AreSameConstant(a, other);
+  }
+  return Value{Literal{Scalar::FromBool(found != (op == "!=" || absl::StrContains(op, "not")))},
+               span};
 }
 
 // In a comparison a literal takes the other side's type, unless that would change an integer.
@@ -228,6 +237,10 @@ absl::StatusOr<Range> MakeRange(const Value& start, const Value& stop, const Spa
 
 absl::StatusOr<Value> ApplyBinary(std::string_view op, const Value& a, const Value& b,
                                   const Span& span) {
+  const bool compares_objects = (op == "==" || op == "!=") && TruthOf(a) && TruthOf(b) &&
+                                !(a.As<Literal>() && b.As<Literal>());
+  if (compares_objects || op.starts_with("is") || op.ends_with("in"))
+    return Identify(op, a, b, span);
   const std::optional<BinaryOp> binary = Find(kBinaryOps, op);
   const std::optional<Intrinsic> intrinsic = Find(kIntrinsicOps, op);
   if (!binary && !intrinsic) return ErrorAt(span, absl::StrCat("unknown operator '", op, "'"));
@@ -248,8 +261,8 @@ absl::StatusOr<Value> ApplyBinary(std::string_view op, const Value& a, const Val
 
 absl::StatusOr<Value> ApplyUnary(std::string_view op, const Value& a, const Span& span) {
   const Value minus_one{Literal{Scalar::FromInt(kInt64, -1)}, span};
-  if (const auto* literal = a.As<Literal>()) {
-    if (op == "not") return Value{Literal{Scalar::FromBool(literal->number.ToDouble() == 0)}, span};
+  if (op == "not" && TruthOf(a)) return Value{Literal{Scalar::FromBool(!*TruthOf(a))}, span};
+  if (a.As<Literal>()) {
     return op == "+" ? a : ApplyBinary(op == "-" ? "*" : "^", a, minus_one, span);
   }
   if (op == "not") return Value{Expr(Not{TENON_TRY(ToCondition(a))}, span), span};

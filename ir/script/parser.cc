@@ -1,11 +1,16 @@
+
+
 #include "tenon/ir/script/parser.h"
 
 #include <memory>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "tenon/ir/expr.h"
@@ -25,6 +30,8 @@ using script::Form;
 using script::Syntax;
 using script::Value;
 
+constexpr size_t kMaxErrors = 20;
+
 Value ValueOfDefinition(const std::string& name, const std::string& text) {
   const auto source = std::make_shared<const Source>(Source{absl::StrCat("-D", name), text});
   const absl::StatusOr<Syntax> suite = script::ParseSyntax(source);
@@ -37,17 +44,22 @@ Value ValueOfDefinition(const std::string& name, const std::string& text) {
 
 class ModuleReader {
  public:
-  ModuleReader(const std::shared_ptr<const Source>& source, const Definitions& definitions)
-      : evaluator_(source), definitions_(definitions) {
+  ModuleReader(const std::shared_ptr<const Source>& source, const Definitions& definitions,
+               std::string_view only_function)
+      : evaluator_(source), definitions_(definitions), only_function_(only_function) {
     for (const auto& [name, text] : definitions)
       evaluator_.Bind(name, ValueOfDefinition(name, text));
   }
 
   absl::StatusOr<Module> Read(const Syntax& file) {
-    TENON_TRY(ReadStatement(file));
-    if (module_.functions.empty()) {
+    if (const absl::Status status = ReadStatement(file); !status.ok())
+      errors_.emplace_back(status.message());
+    if (!errors_.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors_, "\n"));
+    if (names_.empty()) {
       if (first_invalid_ != nullptr) return evaluator_.Error(*first_invalid_, first_invalid_->word);
-      return evaluator_.Error(file, "this file has no kernel", "mark a function with @T.prim_func");
+      return evaluator_.Error(
+          file, "this file has no kernel",
+          "a kernel is a function under @T.prim_func, at the top level or in an ir_module class");
     }
     for (const auto& [name, text] : definitions_) {
       if (evaluator_.WasLookedUp(name) || overridden_.contains(name)) continue;
@@ -79,10 +91,45 @@ class ModuleReader {
         // Skipping one of these could drop a kernel, or the end of one, without a word.
         if (stmt.word == script::kUnexpectedIndentation) return evaluator_.Error(stmt, stmt.word);
         if (first_invalid_ == nullptr) first_invalid_ = &stmt;
-        if (!stmt.parts.empty()) Assign(stmt[0], evaluator_.Error(stmt, stmt.word));
+        return Skip(stmt, evaluator_.Error(stmt, stmt.word));
+      default:
+        return Skip(stmt,
+                    evaluator_.Error(stmt, "a kernel depends on this statement, which is not run"));
+    }
+    return absl::OkStatus();
+  }
+
+  // Whatever a statement that is not run might have changed must not be used with its old value.
+  absl::Status Skip(const Syntax& stmt, const absl::Status& reason) {
+    switch (stmt.form) {
+      case Form::kFunction:
+        return FindDecorator(stmt, "prim_func") != nullptr ? reason : absl::OkStatus();
+      case Form::kClass:
+        return FindDecorator(stmt, "ir_module") != nullptr ? reason : absl::OkStatus();
+      case Form::kAssign:
+      case Form::kFor:
+        Assign(stmt[0], reason);
+        break;
+      case Form::kWith:
+        Assign(stmt[1], reason);
+        break;
+      case Form::kCall:
+        // Such as `sizes.append(8)`.
+        if (stmt[0].form == Form::kMember && evaluator_.PathOf(stmt).empty())
+          Assign(stmt[0][0], reason);
+        break;
+      case Form::kInvalid:
+        for (const Syntax& effect : stmt.parts) {
+          if (effect.form == Form::kMember) return reason;
+          Assign(effect, reason);
+        }
         break;
       default:
         break;
+    }
+    for (const Syntax& part : stmt.parts) {
+      if (stmt.form >= Form::kSuite && (part.form >= Form::kSuite || stmt.form == Form::kSuite))
+        TENON_TRY(Skip(part, reason));
     }
     return absl::OkStatus();
   }
@@ -110,16 +157,19 @@ class ModuleReader {
         value.ok() ? script::Unpack(target, *value, evaluator_, bind) : value.status();
     if (status.ok()) return;
     if (target.form == Form::kName) bind(target, {status}).IgnoreError();
+    if (target.form == Form::kSubscript) Assign(target[0], status);
     if (target.form == Form::kTuple) {
       for (const Syntax& part : target.parts) Assign(part, status);
     }
   }
 
-  // Follows a branch that constants decide; `if __name__ == ...` is not one.
   absl::Status ReadIf(const Syntax& stmt) {
     const absl::StatusOr<Value> condition = evaluator_.Evaluate(stmt[0]);
-    if (!condition.ok() || !condition->As<script::Literal>()) return absl::OkStatus();
-    return ReadStatement(stmt[condition->As<script::Literal>()->number.ToDouble() != 0 ? 1 : 2]);
+    if (!condition.ok()) return Skip(stmt, condition.status());
+    const std::optional<bool> known = script::TruthOf(*condition);
+    if (!known) return Skip(stmt, script::Mismatch(*condition, "a constant"));
+    const Syntax& taken = stmt[*known ? 1 : 2];
+    return taken ? ReadStatement(taken) : absl::OkStatus();
   }
 
   static const Syntax* FindDecorator(const Syntax& definition, std::string_view name) {
@@ -134,8 +184,13 @@ class ModuleReader {
     if (FindDecorator(definition, "ir_module") == nullptr) return absl::OkStatus();
     if (definition[1].form == Form::kInvalid)
       return evaluator_.Error(definition[1], definition[1].word);
-    module_.name = definition.word;
-    return ReadStatement(definition[1]);
+    if (module_.name.empty()) module_.name = definition.word;
+    class_name_ = definition.word;
+    evaluator_.PushScope();
+    absl::Status status = ReadStatement(definition[1]);
+    evaluator_.PopScope();
+    class_name_.clear();
+    return status;
   }
 
   absl::Status ReadDefinition(const Syntax& definition) {
@@ -145,11 +200,20 @@ class ModuleReader {
       return evaluator_.Error(*decorator, "this prim_func is not from tvm.script.tir",
                               "write: from tvm.script import tir as T");
     }
-    if (!names_.insert(definition.word).second) {
-      return evaluator_.Error(definition,
-                              absl::StrCat("two kernels are named '", definition.word, "'"));
+    // A second class's `main` goes by the name of its class too.
+    const bool qualify =
+        names_.contains(definition.word) && !class_name_.empty() && class_name_ != module_.name;
+    const std::string name =
+        qualify ? absl::StrCat(class_name_, "_", definition.word) : definition.word;
+    if (!names_.insert(name).second)
+      return evaluator_.Error(definition, absl::StrCat("two kernels are named '", name, "'"));
+    absl::StatusOr<PrimFunc> func = script::ReadFunction(definition, evaluator_);
+    if (func.ok()) {
+      func->name = name;
+      module_.functions.push_back(*std::move(func));
+    } else if ((only_function_.empty() || only_function_ == name) && errors_.size() < kMaxErrors) {
+      errors_.emplace_back(func.status().message());
     }
-    module_.functions.push_back(TENON_TRY(script::ReadFunction(definition, evaluator_)));
     return absl::OkStatus();
   }
 
@@ -158,13 +222,16 @@ class ModuleReader {
   absl::flat_hash_set<std::string> overridden_;
   absl::flat_hash_set<std::string> names_;
   const Syntax* first_invalid_ = nullptr;
+  std::string_view only_function_;
+  std::string class_name_;
+  std::vector<std::string> errors_;
   Module module_;
 };
 
 }  // namespace
 
 absl::StatusOr<Module> ParseScript(std::string_view text, std::string_view name,
-                                   const Definitions& definitions) {
+                                   const Definitions& definitions, std::string_view only_function) {
   if (text.size() > kMaxScriptBytes) {
     return absl::InvalidArgumentError(absl::StrCat(name, ":1:1: error: a script can have at most ",
                                                    kMaxScriptBytes >> 20, " MiB"));
@@ -173,7 +240,7 @@ absl::StatusOr<Module> ParseScript(std::string_view text, std::string_view name,
   const auto source = std::make_shared<const Source>(
       Source{std::string(name), absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}})});
   const Syntax file = TENON_TRY(script::ParseSyntax(source));
-  return ModuleReader(source, definitions).Read(file);
+  return ModuleReader(source, definitions, only_function).Read(file);
 }
 
 }  // namespace tenon

@@ -11,7 +11,7 @@
 
 namespace tenon {
 
-inline constexpr size_t kMaxScriptBytes = size_t{32} << 20;
+inline constexpr size_t kMaxScriptBytes = size_t{16} << 20;
 
 // Values for a script's module-level constants and free names, as Python text.
 // A value that is no Python constant, such as float16, is taken as a string.
@@ -20,8 +20,10 @@ using Definitions = std::map<std::string, std::string>;
 // Reads every @T.prim_func of a TVMScript file, and skips the Python around
 // them. `name` is what errors call the file. A definition of a name that the
 // script never uses is a NotFound error; any other error is InvalidArgument.
+// With `only_function`, a mistake in another function leaves just that one out.
 absl::StatusOr<Module> ParseScript(std::string_view text, std::string_view name = "<script>",
-                                   const Definitions& definitions = {});
+                                   const Definitions& definitions = {},
+                                   std::string_view only_function = "");
 
 }  // namespace tenon
 

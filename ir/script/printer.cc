@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/script/printer.h"
 
 #include <cstddef>
@@ -12,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/script/expr_printer.h"
 #include "tenon/ir/visit.h"
@@ -178,7 +181,8 @@ class Printer {
   }
 
   void Print(const If& s, std::string_view keyword = "if ") {
-    Line(keyword, exprs_.Print(s.condition), ":");
+    // With its type, since a bare True would choose an arm while it is read.
+    Line(keyword, exprs_.PrintAs(kHandle, s.condition), ":");
     Suite(s.then_body);
     if (const auto* next = s.else_body.As<If>()) {
       Print(*next, "elif ");

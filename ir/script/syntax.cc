@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/ir/argument.h"
 #include "tenon/ir/script/lexer.h"
 #include "tenon/ir/try.h"
 
@@ -27,9 +29,9 @@ constexpr int kUnaryPrecedence = 11;
 // 0 for what is no binary operator.
 int PrecedenceOf(std::string_view op) {
   constexpr std::pair<std::string_view, int> kPrecedences[] = {
-      {"or", 1}, {"and", 2}, {"<", 4},  {"<=", 4},  {">", 4},  {">=", 4},  {"==", 4},
-      {"!=", 4}, {"|", 5},   {"^", 6},  {"&", 7},   {"<<", 8}, {">>", 8},  {"+", 9},
-      {"-", 9},  {"*", 10},  {"/", 10}, {"//", 10}, {"%", 10}, {"**", 12},
+      {"or", 1}, {"is", 4}, {"in", 4}, {"not", 4}, {"and", 2}, {"<", 4},  {"<=", 4},  {">", 4},
+      {">=", 4}, {"==", 4}, {"!=", 4}, {"|", 5},   {"^", 6},   {"&", 7},  {"<<", 8},  {">>", 8},
+      {"+", 9},  {"-", 9},  {"*", 10}, {"/", 10},  {"//", 10}, {"%", 10}, {"**", 12},
   };
   for (const auto& [spelling, precedence] : kPrecedences) {
     if (spelling == op) return precedence;
@@ -97,7 +99,10 @@ class Parser {
     Syntax node{
         form, std::string(word), {tokens_[first].text.begin(), last.end()}, std::move(parts)};
     if (form >= Form::kSuite) return node;
-    for (const Syntax& part : node.parts) node.depth = std::max(node.depth, part.depth + 1);
+    for (const Syntax& part : node.parts) {
+      node.depth = std::max(node.depth, part.depth + 1);
+      node.size += part.size;
+    }
     if (node.depth <= kMaxExpressionDepth) return node;
     return Fail(absl::StrCat("this expression is more than ", kMaxExpressionDepth,
                              " operations deep; name some of its parts"));
@@ -130,12 +135,36 @@ class Parser {
     if (!failure_) return statement;
     Syntax invalid = std::exchange(failure_, {});
     at_ = first;
-    // What it would have bound, so that a use of that can explain itself.
-    if (Peek().kind == TokenKind::kName && Peek(1).text == "=") {
-      invalid.parts.push_back({Form::kName, std::string(Peek().text), Peek().text});
-    }
     SkipStatement();
+    invalid.parts = EffectsOfSkipped(first);
     return invalid;
+  }
+
+  // Errs toward too many names: all before an assignment's operator, and after `for` or `as`.
+  std::vector<Syntax> EffectsOfSkipped(size_t first) const {
+    std::vector<Syntax> effects;
+    size_t targets = first;
+    for (size_t i = first, brackets = 0; i < at_; ++i) {
+      const Token& token = tokens_[i];
+      const bool is_symbol = token.kind == TokenKind::kSymbol;
+      if (is_symbol)
+        brackets += absl::StrContains("([{", token.text) - absl::StrContains(")]}", token.text);
+      if (token.text == "prim_func" && tokens_[targets].text == "@")
+        effects.push_back({Form::kMember, "prim_func", token.text});
+      const bool assigns =
+          brackets == 0 &&
+          ((is_symbol && token.text.ends_with('=') && PrecedenceOf(token.text) == 0) ||
+           (token.text == "in" && tokens_[targets].text == "for"));
+      for (; assigns && targets < i; ++targets) {
+        if (tokens_[targets].kind == TokenKind::kName)
+          effects.push_back(
+              {Form::kName, std::string(tokens_[targets].text), tokens_[targets].text});
+      }
+      if (token.text == "as")
+        effects.push_back({Form::kName, std::string(tokens_[i + 1].text), tokens_[i + 1].text});
+      if (token.text.empty() || token.text == ";") targets = i + 1;
+    }
+    return effects;
   }
 
   void SkipStatement() {
@@ -151,6 +180,7 @@ class Parser {
     if (At("@") || At("def") || At("class")) return Definition();
     if (Accept("if")) return IfChain(first);
     if (Accept("with")) return WithItems(first);
+    if (Accept("try")) return Try(first);
     if (Accept("while")) {
       Syntax condition = Expression();
       return Node(first, Form::kWhile, "", std::move(condition), Suite());
@@ -186,6 +216,17 @@ class Parser {
     }
     return Node(first, Form::kIf, "", std::move(condition), std::move(then_suite),
                 std::move(else_suite));
+  }
+
+  // Read as if nothing were raised.
+  Syntax Try(size_t first) {
+    std::vector<Syntax> suites;
+    suites.push_back(Suite());
+    while (At("except")) SkipStatement();
+    for (const std::string_view clause : {"else", "finally"}) {
+      if (Accept(clause)) suites.push_back(Suite());
+    }
+    return NodeOf(first, Form::kSuite, "", std::move(suites));
   }
 
   Syntax WithItems(size_t first) {
@@ -271,13 +312,14 @@ class Parser {
       return Node(first, Form::kAssign, op, std::move(target), std::move(annotation),
                   std::move(value));
     }
-    // `a = b = value` assigns from the right.
-    std::vector<Syntax> chain = {std::move(target), std::move(value)};
-    while (Accept("=")) chain.push_back(Expressions());
-    std::vector<Syntax> assignments;
-    for (size_t i = chain.size() - 1; i-- > 0;) {
-      assignments.push_back(Node(first, Form::kAssign, op, chain[i], Syntax(), chain[i + 1]));
-    }
+    // `a = b = value` goes through a name that no script can write.
+    std::vector<Syntax> targets = {std::move(target)};
+    while (Accept("=")) targets.push_back(std::exchange(value, Expressions()));
+    const Syntax shared = Node(first, Form::kName, "shared value");
+    std::vector<Syntax> assignments = {
+        Node(first, Form::kAssign, op, shared, Syntax(), std::move(value))};
+    for (Syntax& each : targets)
+      assignments.push_back(Node(first, Form::kAssign, op, std::move(each), Syntax(), shared));
     return NodeOf(first, Form::kSuite, "", std::move(assignments));
   }
 
@@ -344,11 +386,18 @@ class Parser {
     // The middle of `a < b < c`, which means `a < b and b < c`.
     Syntax compared;
     for (int precedence = 0; (precedence = PrecedenceOf(Peek().text)) >= least;) {
-      const std::string_view op = tokens_[at_++].text;
+      std::string_view op = tokens_[at_++].text;
+      if (op == "is" && Accept("not")) op = "is not";
+      if (op == "not") {
+        Expect("in");
+        op = "not in";
+      }
       Syntax right = op == "**" ? Nested([&] { return Operators(kUnaryPrecedence); })
                                 : Operators(precedence + 1);
       const bool compares = precedence == kComparisonPrecedence;
       const bool chains = compares && PrecedenceOf(Peek().text) == precedence;
+      if (chains && right.size > kMaxRepeatedParts)
+        return Fail("the middle of this comparison is too long; name it");
       Syntax middle = std::exchange(compared, chains ? right : Syntax());
       if (middle) {
         right = Node(first, Form::kBinary, op, std::move(middle), std::move(right));

@@ -18,6 +18,9 @@ namespace tenon::script {
 inline constexpr int kMaxNesting = 200;
 inline constexpr int kMaxExpressionDepth = 1000;
 
+// How large an operand may be that gets written out twice, as b does in `a < b < c`.
+inline constexpr int kMaxRepeatedParts = 200;
+
 inline constexpr std::string_view kUnexpectedIndentation = "unexpected indentation";
 
 // The comments list `parts`.
@@ -49,6 +52,7 @@ enum class Form : uint8_t {
   kFunction,  // Decorators, parameters as kAssign, suite; `word` is the name.
   kClass,     // Decorators, suite; `word` is the name.
   kInvalid,   // Python that is wrong, or that scripts have no use for; `word` says why.
+  // Its parts are the names that it may assign, and any prim_func decorator as a kMember.
 };
 
 // A node of Python's syntax tree. An expression may also be a statement.
@@ -58,6 +62,7 @@ struct Syntax {
   std::string_view text;  // What errors point at, in the source.
   std::vector<Syntax> parts;
   int depth = 1;
+  int size = 1;
 
   explicit operator bool() const { return form != Form::kAbsent; }
   const Syntax& operator[](size_t index) const { return parts[index]; }

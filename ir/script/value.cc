@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/script/value.h"
 
 #include "absl/algorithm/container.h"
@@ -39,6 +41,21 @@ DataType DefaultType(const Scalar& number) {
 
 absl::Status Mismatch(const Value& value, std::string_view expected) {
   return ErrorAt(value.span, absl::StrCat("expected ", expected, ", not ", Describe(value)));
+}
+
+std::optional<bool> TruthOf(const Value& value) {
+  if (const auto* literal = value.As<Literal>()) return literal->number.ToDouble() != 0;
+  if (const auto* text = value.As<std::string>()) return !text->empty();
+  if (const auto* tuple = value.As<Tuple>()) return !tuple->empty();
+  return value.is_none() ? std::optional(false) : std::nullopt;
+}
+
+bool AreSameConstant(const Value& a, const Value& b) {
+  if (a.held.index() != b.held.index()) return false;
+  if (const auto* x = a.As<Literal>())
+    return x->number.ToDouble() == b.As<Literal>()->number.ToDouble();
+  if (const auto* x = a.As<Tuple>()) return absl::c_equal(*x, *b.As<Tuple>(), AreSameConstant);
+  return a.is_none() || (a.As<std::string>() && *a.As<std::string>() == *b.As<std::string>());
 }
 
 absl::StatusOr<Expr> ToExpr(const Value& value) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -82,6 +83,10 @@ struct Value {
 
 // The error for a value that is not `expected`.
 absl::Status Mismatch(const Value& value, std::string_view expected);
+
+// Python's view of constants. The truth of anything else is known only at run time.
+std::optional<bool> TruthOf(const Value& value);
+bool AreSameConstant(const Value& a, const Value& b);
 
 // A bare integer is int32, or 64 bits wide if it must be; a bare float is float32.
 absl::StatusOr<Expr> ToExpr(const Value& value);

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "autoschedule",
@@ -7,6 +7,7 @@ tenon_cc_library(
         ":contraction_rule",
         ":default_rule",
         ":nest",
+        ":untangle",
         "//analysis:work",
         "//ir",
         "//transforms/schedule",
@@ -16,11 +17,31 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "autoschedule_test",
+    deps = [
+        ":autoschedule",
+        "//ir",
+        "//ir/script:parser",
+        "//tests:support",
+        "//transforms/schedule",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "blocking",
     deps = [
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "blocking_test",
+    deps = [
+        ":blocking",
+        "//ir",
     ],
 )
 
@@ -50,6 +71,7 @@ tenon_cc_library(
         "//ir",
         "//ir:try",
         "//transforms/schedule",
+        "//transforms/schedule:loop_primitives",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -72,6 +94,20 @@ tenon_cc_library(
         "//transforms/schedule:simple_block",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "untangle",
+    deps = [
+        ":contraction_rule",
+        ":nest",
+        "//analysis:accesses",
+        "//ir",
+        "//transforms/schedule",
+        "//transforms/schedule:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
     ],
 )

@@ -9,11 +9,13 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/work.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/contraction_rule.h"
 #include "tenon/transforms/autoschedule/default_rule.h"
 #include "tenon/transforms/autoschedule/nest.h"
+#include "tenon/transforms/autoschedule/untangle.h"
 
 namespace tenon {
 namespace {
@@ -26,6 +28,14 @@ bool IsScheduledByHand(const Stmt& nest) {
     scheduled |= loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled;
   });
   return scheduled;
+}
+
+void FindUnscheduledNests(const Stmt& stmt, std::vector<Var>& nests) {
+  if (const auto* loop = stmt.As<For>()) {
+    if (!IsScheduledByHand(stmt)) nests.push_back(loop->var);
+    return;
+  }
+  for (const Stmt& child : ChildrenOf(stmt)) FindUnscheduledNests(child, nests);
 }
 
 class AutoScheduler {
@@ -78,6 +88,9 @@ class AutoScheduler {
 }  // namespace
 
 void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu) {
+  std::vector<Var> nests;
+  FindUnscheduledNests(schedule.func().body, nests);
+  autoschedule::Untangle(schedule, nests);
   const Stmt body = schedule.func().body;
   AutoScheduler(schedule, cpu).Visit(body, /*may_use_threads=*/true);
 }

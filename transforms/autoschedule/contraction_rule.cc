@@ -49,7 +49,7 @@ std::vector<const Access*> Operands(const Nest& nest, const Var& along, const Va
 }
 
 std::optional<Roles> FindRoles(const Nest& nest) {
-  if (!nest.block || nest.block->block().predicate || nest.Iterations() == 0) return std::nullopt;
+  if (!nest.block || nest.Iterations() == 0) return std::nullopt;
   const Access write{nest.block->store.buffer, {}, true, nest.block->store.indices};
   std::optional<Roles> best;
   const auto merit = [&](const NestLoop& i, const NestLoop& j) {
@@ -131,7 +131,7 @@ class Contraction {
   absl::Status SplitReduction() {
     const std::vector<NestLoop>& k = roles_.k;
     size_t first = k.size();
-    while (first > 0 && k[first - 1].is_constant &&
+    while (first > 0 && k[first - 1].is_constant && k[first - 1].starts_at_zero &&
            Product(std::span(k).subspan(first - 1)) <= sizes_.depth)
       --first;
     outer_k_ = VarsOfLoops({k.begin(), k.begin() + first});
@@ -167,7 +167,11 @@ class Contraction {
   // Panels of [k][j], in the order that the tile reads them.
   absl::Status PackB(const Access& read) {
     const Var& at = outer_k_.empty() ? tasks_.back() : outer_k_.back();
-    const absl::StatusOr<std::string> copy = schedule_.CacheReadPacked(block_, read.buffer, at);
+    std::vector<Var> layout = {tile_j_};
+    Append(layout, InnerReductionLoopsOf(read));
+    layout.push_back(j_);
+    const absl::StatusOr<std::string> copy =
+        schedule_.CacheReadPacked(block_, read.buffer, at, layout);
     // An earlier pack may have taken this read along.
     if (!copy.ok()) return absl::OkStatus();
     std::vector<Var> loops = TENON_TRY(schedule_.LoopsOf(*copy));
@@ -213,6 +217,8 @@ class Contraction {
 };
 
 }  // namespace
+
+bool IsContraction(const Nest& nest) { return FindRoles(nest).has_value(); }
 
 absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, const CpuDescription& cpu,
                                  bool may_use_threads) {

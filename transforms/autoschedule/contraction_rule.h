@@ -21,6 +21,7 @@ namespace tenon::autoschedule {
 // Fails, perhaps halfway, on any other nest.
 absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, const CpuDescription& cpu,
                                  bool may_use_threads);
+bool IsContraction(const Nest& nest);
 
 }  // namespace tenon::autoschedule
 

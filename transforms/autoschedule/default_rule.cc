@@ -15,12 +15,17 @@
 #include "tenon/analysis/reduction.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/try.h"
+#include "tenon/transforms/schedule/loop_primitives.h"
 
 namespace tenon::autoschedule {
 namespace {
 
 // Independent vectors of accumulators, which hide the latency of an addition.
 constexpr int kAccumulators = 4;
+constexpr int kMaxAccumulatedLanes = 64;
+constexpr int kMaxScatteredLanes = 8;
+// Enough to use whole cache lines, and few enough rows for the TLB.
+constexpr int kCrossTile = 16;
 constexpr int kMaxUnrolledWindow = 32;
 constexpr int kTasksPerThread = 8;
 
@@ -51,6 +56,31 @@ const NestLoop* ChooseVectorLoop(const Nest& nest, int lanes, bool strict_fp) {
   return best;
 }
 
+bool IsScattered(const Nest& nest, const NestLoop& vector) {
+  return absl::c_any_of(nest.accesses,
+                        [&](const Access& a) { return StrideOf(a, vector.var) == Stride::kOther; });
+}
+
+// Each lane of a scattered access is an instruction of its own, so wide vectors only swell the
+// code.
+int64_t WidthOf(const Nest& nest, const NestLoop& vector, int lanes, bool accumulates) {
+  if (IsScattered(nest, vector)) return std::min(lanes, kMaxScatteredLanes);
+  return accumulates ? std::max(lanes, std::min(lanes * kAccumulators, kMaxAccumulatedLanes))
+                     : lanes;
+}
+
+// The loop along which a scattered access is contiguous, as in a transpose. Or null.
+const NestLoop* FindCrossLoop(const Nest& nest, const NestLoop& vector) {
+  for (const Access& access : nest.accesses) {
+    for (const NestLoop& loop : nest.loops) {
+      const bool crosses = StrideOf(access, vector.var) == Stride::kOther &&
+                           StrideOf(access, loop.var) == Stride::kUnit;
+      if (crosses && loop.is_independent && loop.extent > kCrossTile) return &loop;
+    }
+  }
+  return nullptr;
+}
+
 // Unrolls the innermost of `loops` while they are as small as a filter's window.
 absl::Status UnrollWindow(Schedule& schedule, const std::vector<NestLoop>& loops) {
   int64_t size = 1;
@@ -67,12 +97,17 @@ absl::Status UnrollWindow(Schedule& schedule, const std::vector<NestLoop>& loops
 absl::StatusOr<std::vector<Var>> VectorizeAcross(Schedule& schedule, const Nest& nest,
                                                  const NestLoop& vector, int lanes) {
   const std::vector<NestLoop> dependent = nest.Loops(false);
-  if (!dependent.empty()) lanes *= kAccumulators;
 
-  const int64_t width = std::min<int64_t>(lanes, std::bit_ceil<uint64_t>(vector.extent));
+  const int64_t width = std::min<int64_t>(WidthOf(nest, vector, lanes, !dependent.empty()),
+                                          std::bit_ceil<uint64_t>(vector.extent));
   const auto [strips, lane] = TENON_TRY(schedule.Split(vector.var, width));
   std::vector<Var> outer = VarsOfLoops(nest.Loops(true));
   *absl::c_find(outer, vector.var) = strips;
+  if (const NestLoop* cross = FindCrossLoop(nest, vector)) {
+    const auto [tiles, inside] = TENON_TRY(schedule.Split(cross->var, kCrossTile, Tail::kShorten));
+    *absl::c_find(outer, cross->var) = tiles;
+    outer.push_back(inside);
+  }
   std::vector<Var> order = outer;
   for (const NestLoop& loop : dependent) order.push_back(loop.var);
   order.push_back(lane);
@@ -83,7 +118,7 @@ absl::StatusOr<std::vector<Var>> VectorizeAcross(Schedule& schedule, const Nest&
         schedule.CacheWritePacked(nest.block->block().name, outer.back(), /*pad=*/false);
     for (const std::string& copy : copies.value_or(std::vector<std::string>()))
       TENON_TRY(VectorizeInnermost(schedule, copy, width));
-    TENON_TRY(UnrollWindow(schedule, dependent));
+    if (!IsScattered(nest, vector)) TENON_TRY(UnrollWindow(schedule, dependent));
   }
   TENON_TRY(schedule.Vectorize(lane));
   return outer;
@@ -91,8 +126,8 @@ absl::StatusOr<std::vector<Var>> VectorizeAcross(Schedule& schedule, const Nest&
 
 absl::StatusOr<std::vector<Var>> VectorizeAlong(Schedule& schedule, const Nest& nest,
                                                 const NestLoop& vector, int lanes) {
-  const int64_t width =
-      std::min<int64_t>(lanes * kAccumulators, std::bit_floor<uint64_t>(vector.extent));
+  const int64_t width = std::min<int64_t>(WidthOf(nest, vector, lanes, true),
+                                          std::bit_floor<uint64_t>(vector.extent));
   const auto [strips, lane] = TENON_TRY(schedule.Split(vector.var, width));
   std::vector<Var> outer = VarsOfLoops(nest.Loops(true));
   std::vector<Var> order = outer;

@@ -26,7 +26,7 @@ NestLoop Measure(const For& loop, const Analyzer& analyzer) {
   const Interval extent = analyzer.BoundsOf(loop.extent);
   const bool is_constant = extent.low == extent.high;
   return {loop.var, std::clamp<int64_t>(extent.high, 0, is_constant ? kMaxSize : kGuessedExtent),
-          is_constant};
+          is_constant, IsInt(loop.min, 0)};
 }
 
 absl::StatusOr<NestLoop> Measure(const Schedule& schedule, const Var& loop) {

@@ -24,6 +24,7 @@ struct NestLoop {
   Var var;
   int64_t extent;  // A guess where it is symbolic.
   bool is_constant;
+  bool starts_at_zero;
   bool is_independent;  // It carries no dependence, wherever it stands.
 };
 

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "cache_primitives",
@@ -16,6 +16,16 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "cache_primitives_test",
+    deps = [
+        ":cache_primitives",
+        "//ir",
+        "//tests:schedule_fixture",
+        "//tests:support",
     ],
 )
 
@@ -37,12 +47,56 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "compute_at_test",
+    deps = [
+        ":compute_at",
+        "//ir",
+        "//tests:schedule_fixture",
+        "//tests:support",
+        "//transforms:lower_blocks",
+        "//transforms:lower_init",
+        "//transforms:shrink_buffers",
+        "//transforms:simplify",
+    ],
+)
+
+tenon_cc_library(
+    name = "distribute",
+    deps = [
+        ":loop_primitives",
+        ":loop_tree",
+        ":simple_block",
+        "//analysis:accesses",
+        "//analysis:dependence",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "distribute_test",
+    deps = [
+        ":distribute",
+        "//ir",
+        "//tests:schedule_fixture",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "loop_primitives",
     visibility = ["//:transforms_users"],
     deps = [
         ":loop_tree",
         "//analysis:dependence",
+        "//analysis:init_hoisting",
         "//analysis:reduction",
         "//analysis/arith:analyzer",
         "//analysis/arith:simplifier",
@@ -59,12 +113,24 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "loop_primitives_test",
+    deps = [
+        ":loop_primitives",
+        "//ir",
+        "//tests:schedule_fixture",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "loop_tree",
     visibility = ["//:transforms_users"],
     deps = [
         "//analysis/arith:analyzer",
         "//ir",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -90,22 +156,42 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "pack_primitives_test",
+    deps = [
+        ":pack_primitives",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:schedule_fixture",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "reduction_primitives",
     deps = [
         ":loop_tree",
         ":simple_block",
-        "//analysis:dependence",
+        "//analysis:init_hoisting",
         "//analysis:reduction",
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:reduction_nest",
         "//ir:try",
         "//transforms:infer_blocks",
-        "//transforms:lower_init",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "reduction_primitives_test",
+    deps = [
+        ":reduction_primitives",
+        "//ir",
+        "//tests:schedule_fixture",
+        "//tests:support",
     ],
 )
 
@@ -115,6 +201,7 @@ tenon_cc_library(
     deps = [
         ":cache_primitives",
         ":compute_at",
+        ":distribute",
         ":loop_primitives",
         ":loop_tree",
         ":pack_primitives",
@@ -123,10 +210,21 @@ tenon_cc_library(
         "//ir",
         "//ir:try",
         "//transforms:infer_blocks",
+        "//transforms:lower_match_buffers",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "schedule_test",
+    deps = [
+        ":schedule",
+        "//ir",
+        "//tests:schedule_fixture",
+        "//tests:support",
     ],
 )
 

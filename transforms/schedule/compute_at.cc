@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/compute_at.h"
 
 #include <cstddef>
@@ -24,15 +26,6 @@ namespace tenon {
 namespace {
 
 constexpr std::string_view kVerb = "move";
-
-PrimFunc WithoutAllocation(const PrimFunc& func, const Buffer& buffer) {
-  return func.WithBody(RewriteStmts(func.body, [&](const Stmt& stmt) {
-    if (stmt.As<Allocate>() && stmt.As<Allocate>()->buffer == buffer) return Seq({});
-    if (!stmt.As<Block>() || !absl::c_linear_search(stmt.As<Block>()->allocations, buffer))
-      return stmt;
-    return Edit<Block>(stmt, [&](Block& copy) { std::erase(copy.allocations, buffer); });
-  }));
-}
 
 // The producer's nest must come before the loop in one sequence, and nothing
 // from there to the end of the loop may change what it reads.
@@ -95,16 +88,11 @@ absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view nam
 
   const Path path = TENON_TRY(PathToLoop(rest, loop));
   const Stmt& body = path.back().As<For>()->body;
-  const auto accesses_in = [&](const Stmt& stmt) {
-    std::vector<Access> accesses = FindAccesses(stmt);
-    std::erase_if(accesses, [&](const Access& access) { return access.data != buffer->data; });
-    return accesses;
-  };
-  std::vector<Access> reads = accesses_in(body);
+  std::vector<Access> reads = AccessesOf(buffer, body);
   const auto is_plain_read = [&](const Access& access) {
     return !access.is_write && access.buffer == buffer;
   };
-  if (reads.empty() || reads.size() != accesses_in(rest.body).size() ||
+  if (reads.empty() || reads.size() != AccessesOf(buffer, rest.body).size() ||
       !absl::c_all_of(reads, is_plain_read)) {
     return producer.Refuse(kVerb, absl::StrCat("every other use of '", buffer->name,
                                                "' must be a read inside the loop"));

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/loop_primitives.h"
 
 #include <cstddef>
@@ -13,6 +15,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence.h"
+#include "tenon/analysis/init_hoisting.h"
 #include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -83,7 +86,9 @@ absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, int64_
     return Refuse("split", loop, "the factor must be from 1 to 2^40");
   // Only the sizes are known: an initializer runs even where the loops around it do not.
   Analyzer analyzer(func);
-  const Expr extent = Simplify(loop.extent, analyzer);
+  const Expr extent =
+      Simplify(analyzer.BoundsOf(loop.extent).has_low() ? loop.extent : Max(loop.extent, Index(0)),
+               analyzer);
   const bool divides = IsInt(Simplify(FloorMod(extent, Index(factor)), analyzer), 0);
   if (!divides && tail == Tail::kRefuse) {
     return Refuse("split", loop,
@@ -194,15 +199,26 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
   // Loops that carry no dependence may go anywhere; the others must keep their order.
   Analyzer analyzer(func);
   AssumeOutside(path, analyzer);
+  const auto init_ignores_order = [&](const PrimFunc& version) {
+    return absl::c_all_of(
+        ReductionNest::FindAll(version.body), [&](const ReductionNest& reduction) {
+          Analyzer sizes(version);
+          return !Overlap(EffectsOf(reduction.block()).writes, EffectsOf(nest).writes) ||
+                 CanHoistInit(reduction, sizes);
+        });
+  };
+  PrimFunc reordered = ReplaceAt(func, path, nest);
+  if (IsReorderableReduction(nest, strict_fp) && init_ignores_order(func) &&
+      init_ignores_order(reordered))
+    return reordered;
   auto earliest = after.begin();
-  for (const For* loop :
-       IsReorderableReduction(path.back(), strict_fp) ? std::vector<const For*>() : before) {
+  for (const For* loop : before) {
     const std::optional<Conflict> conflict = FindConflict(path.back(), loop->var, analyzer);
     if (!conflict) continue;
     earliest = std::find(earliest, after.end(), loop);
     if (earliest == after.end()) return Refuse("reorder", *loop, DescribeConflict(*conflict));
   }
-  return ReplaceAt(func, path, nest);
+  return reordered;
 }
 
 absl::StatusOr<PrimFunc> SetLoopKind(const PrimFunc& func, const Var& var, LoopKind kind,

@@ -1,9 +1,12 @@
+
+
 #include "tenon/transforms/schedule/loop_tree.h"
 
 #include <cstddef>
 #include <ranges>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/rewrite.h"
@@ -72,6 +75,15 @@ Stmt InsideLoops(const std::vector<const For*>& loops, Stmt body) {
     body = Stmt(std::move(copy), loop->var.span());
   }
   return body;
+}
+
+PrimFunc WithoutAllocation(const PrimFunc& func, const Buffer& buffer) {
+  return func.WithBody(RewriteStmts(func.body, [&](const Stmt& stmt) {
+    if (stmt.As<Allocate>() && stmt.As<Allocate>()->buffer == buffer) return Seq({});
+    if (!stmt.As<Block>() || !absl::c_linear_search(stmt.As<Block>()->allocations, buffer))
+      return stmt;
+    return Edit<Block>(stmt, [&](Block& copy) { std::erase(copy.allocations, buffer); });
+  }));
 }
 
 std::string UnusedBlockName(const PrimFunc& func, const std::string& wanted) {

@@ -32,6 +32,9 @@ void AssumeOutside(std::span<const Stmt> path, Analyzer& analyzer);
 // `body` inside copies of `loops`, which keep their variables.
 Stmt InsideLoops(const std::vector<const For*>& loops, Stmt body);
 
+// `func` with the buffer's allocation removed. The body is the same object if there is none.
+PrimFunc WithoutAllocation(const PrimFunc& func, const Buffer& buffer);
+
 // `wanted`, with a suffix if a block has that name.
 std::string UnusedBlockName(const PrimFunc& func, const std::string& wanted);
 

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/pack_primitives.h"
 
 #include <algorithm>
@@ -134,15 +136,20 @@ std::vector<Expr> PartsOf(const Expr& expr) {
   return {};
 }
 
-// The largest expression round the first load of `buffer` that varies with no more loops than it.
-Expr OperandAround(const Expr& expr, const Buffer& buffer, const Tile& tile,
-                   const Effects& tile_effects) {
+// The largest expression round the first load of `buffer` that varies with no more
+// loops than it. With a `layout`, the load must vary with just those loops.
+Expr OperandAround(const Expr& expr, const Buffer& buffer, const std::vector<Var>& layout,
+                   const Tile& tile, const Effects& tile_effects) {
   const Effects effects = EffectsOf(expr);
   if (!effects.reads.contains(buffer->data)) return Expr();
   const bool is_stable = !Interfere(effects, tile_effects);
-  if (IsIndivisible(expr)) return is_stable ? expr : Expr();
+  if (IsIndivisible(expr)) {
+    return is_stable && (layout.empty() || absl::c_is_permutation(layout, tile.VarsIn(expr)))
+               ? expr
+               : Expr();
+  }
   for (const Expr& part : PartsOf(expr)) {
-    Expr operand = OperandAround(part, buffer, tile, tile_effects);
+    Expr operand = OperandAround(part, buffer, layout, tile, tile_effects);
     if (operand)
       return operand == part && is_stable && tile.VarsIn(expr) == tile.VarsIn(part) ? expr
                                                                                     : operand;
@@ -213,13 +220,11 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
     return block.Refuse("pack a read of", reason);
   };
   const Expr operand =
-      OperandAround(block.store.value, buffer, tile, EffectsOf(block.path[tile.start]));
+      OperandAround(block.store.value, buffer, layout, tile, EffectsOf(block.path[tile.start]));
   if (!operand)
-    return refuse(
-        absl::StrCat("it has no read of '", buffer->name, "' that the loop leaves unchanged"));
-  std::vector<Var> dimensions = layout.empty() ? tile.VarsIn(operand) : layout;
-  if (!absl::c_is_permutation(dimensions, tile.VarsIn(operand)))
-    return refuse("the layout must list the loops that the read varies with");
+    return refuse(absl::StrCat("it has no read of '", buffer->name,
+                               "' that the loop leaves unchanged and that fits the layout"));
+  const std::vector<Var> dimensions = layout.empty() ? tile.VarsIn(operand) : layout;
 
   // The copy may read only what the block would have.
   Expr predicate;

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/reduction_primitives.h"
 
 #include <cstddef>
@@ -9,7 +11,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/dependence.h"
+#include "tenon/analysis/init_hoisting.h"
 #include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/reduction_nest.h"
@@ -19,7 +21,6 @@
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/infer_blocks.h"
-#include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 
 namespace tenon {
@@ -39,7 +40,7 @@ Stmt AsInitBlock(const Stmt& nest, const ReductionNest& reduction, const std::st
       copy.name = name;
       VarMap dropped;
       for (const BlockAxis& axis : copy.axes) {
-        if (axis.kind == AxisKind::kReduce && copy.matches.empty()) dropped[axis.var] = axis.value;
+        if (axis.kind == AxisKind::kReduce) dropped[axis.var] = axis.value;
       }
       std::erase_if(copy.axes, [&](const BlockAxis& axis) { return dropped.contains(axis.var); });
       copy.body = Substitute(copy.body, dropped);
@@ -62,16 +63,9 @@ absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view n
   }
   if (!nest)
     return refuse("it needs a T.init, with every reduction loop at or inside the given one");
-  TENON_TRY(CheckSpatialLoops(*nest));
-  if (!CanHoistInit(*nest))
-    return refuse("something else in the loop touches what its T.init does");
   Analyzer analyzer(func);
-  AssumeOutside(start, analyzer);
-  for (const For* between : LoopsOn(nest->path())) {
-    if (absl::c_linear_search(nest->reduction_loops(), between->var)) break;
-    if (FindConflict(start.back(), between->var, analyzer))
-      return refuse("an element may be initialized twice");
-  }
+  if (!CanHoistInit(*nest, analyzer))
+    return refuse("running its T.init early could change the result");
 
   const std::string init = UnusedBlockName(func, absl::StrCat(name, "_init"));
   const Stmt before =

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/schedule.h"
 
 #include <optional>
@@ -8,8 +10,10 @@
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/infer_blocks.h"
+#include "tenon/transforms/lower_match_buffers.h"
 #include "tenon/transforms/schedule/cache_primitives.h"
 #include "tenon/transforms/schedule/compute_at.h"
+#include "tenon/transforms/schedule/distribute.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 #include "tenon/transforms/schedule/pack_primitives.h"
 #include "tenon/transforms/schedule/reduction_primitives.h"
@@ -17,7 +21,7 @@
 namespace tenon {
 
 Schedule::Schedule(const PrimFunc& func, bool strict_fp)
-    : func_(InferBlocks(func)), strict_fp_(strict_fp) {}
+    : func_(InferBlocks(LowerMatchBuffers(func))), strict_fp_(strict_fp) {}
 
 absl::StatusOr<std::vector<Var>> Schedule::LoopsOf(const BlockName& block) const {
   const Path path = TENON_TRY(PathToBlock(func_, block));
@@ -45,6 +49,17 @@ absl::StatusOr<Var> Schedule::Fuse(const std::vector<Var>& loops) {
 absl::Status Schedule::Reorder(const std::vector<Var>& order) {
   PrimFunc func = TENON_TRY(ReorderLoops(func_, order, strict_fp_));
   if (func.body != func_.body) Commit(std::move(func), absl::StrCat("reorder(", Refs(order), ")"));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Var>> Schedule::Distribute(const Var& loop) {
+  WithLoops step = TENON_TRY(DistributeLoop(func_, loop));
+  return Commit(std::move(step), absl::StrCat("distribute(", Ref(loop), ")"));
+}
+
+absl::Status Schedule::Privatize(const Buffer& buffer, const Var& loop) {
+  PrimFunc func = TENON_TRY(PrivatizeBuffer(func_, buffer, loop));
+  Commit(std::move(func), absl::StrCat("privatize(\"", buffer->name, "\", ", Ref(loop), ")"));
   return absl::OkStatus();
 }
 

@@ -27,7 +27,7 @@ class Schedule {
  public:
   using BlockName = std::string;
 
-  // Gives plain loops their blocks; see InferBlocks. Under `strict_fp`, float
+  // Starts with LowerMatchBuffers and InferBlocks. Under `strict_fp`, float
   // reductions keep their order. Requires: int64 indices.
   explicit Schedule(const PrimFunc& func, bool strict_fp = false);
 
@@ -46,6 +46,12 @@ class Schedule {
   absl::StatusOr<Var> Fuse(const std::vector<Var>& loops);
   // Permutes loops of one perfect nest; those not listed keep their places.
   absl::Status Reorder(const std::vector<Var>& order);
+
+  // Gives each statement in the loop a copy of the loop, and returns the copies.
+  // A buffer allocated in it gets a row for each iteration.
+  absl::StatusOr<std::vector<Var>> Distribute(const Var& loop);
+  // Moves a temporary's allocation into a loop whose every iteration overwrites it.
+  absl::Status Privatize(const Buffer& buffer, const Var& loop);
 
   absl::Status Parallel(const Var& loop) { return SetKind(loop, LoopKind::kParallel, "parallel"); }
   absl::Status Vectorize(const Var& loop) {

@@ -28,7 +28,7 @@ absl::StatusOr<SimpleBlock> SimpleBlock::Find(const PrimFunc& func, std::string_
       !block.init || (init != nullptr && store != nullptr && init->buffer == store->buffer &&
                       StructurallyEqual(init->indices, store->indices));
   if (store == nullptr || store->mask || store->value.type().is_vector() || !init_matches ||
-      !block.matches.empty() || !block.allocations.empty()) {
+      !block.allocations.empty()) {
     return simple.Refuse("restructure", "it is not a single scalar store");
   }
   VarMap loops;
@@ -43,7 +43,7 @@ absl::StatusOr<SimpleBlock> SimpleBlock::Find(const PrimFunc& func, std::string_
     if (nest.block() != simple.path.back()) continue;
     simple.reduction_loops = nest.reduction_loops();
     const auto reduces = [&](const Expr& expr) { return nest.DependsOnReduction(expr); };
-    if (nest.IsFirstStepOfSharedLoops() || reduces(simple.init) ||
+    if (nest.has_shared_loops() || reduces(simple.init) ||
         absl::c_any_of(simple.store.indices, reduces)) {
       return simple.Refuse("restructure", "its reduction axes are mixed up with its spatial ones");
     }

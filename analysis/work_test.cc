@@ -1,0 +1,17 @@
+#include "tenon/analysis/work.h"
+
+#include "gtest/gtest.h"
+#include "tenon/tests/support.h"
+
+namespace tenon {
+namespace {
+
+TEST(WorkTest, CountsStoresTimesIterations) {
+  EXPECT_EQ(EstimateWork(Func("def f(A: T.Buffer(1), n: T.int32):\n for i, j in T.grid(5000, n): "
+                              "A[0] = 0; A[0] = 1")
+                             .body),
+            5000 * 1024 * 2);
+}
+
+}  // namespace
+}  // namespace tenon

@@ -1,0 +1,135 @@
+#include "tenon/driver/cli/commands.h"
+
+#include <filesystem>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/driver/files.h"
+#include "tenon/tests/support.h"
+
+namespace tenon::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+constexpr std::string_view kScript = R"(from tvm.script import tir as T
+STEP = 1
+@T.prim_func
+def ramp(a: T.handle, start: T.int8):
+    n = T.int64()
+    A = T.match_buffer(a, (n,), "int32")
+    assert start >= 0, "start is negative"
+    for i in range(n):
+        A[i] += start + i * STEP
+)";
+
+class CommandsTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    const fs::path folder = fs::path(testing::TempDir()) /
+                            testing::UnitTest::GetInstance()->current_test_info()->name();
+    fs::create_directories(folder);
+    fs::current_path(folder);
+    Write("k.tir", kScript);
+  }
+
+  static void Write(const std::string& path, std::string_view text) {
+    ASSERT_EQ(MessageOf(WriteFiles({{path, std::string(text)}})), "ok");
+  }
+
+  int Tenon(std::string_view line) {
+    std::ostringstream out;
+    std::ostringstream err;
+    const int status = RunCommandLine(absl::StrSplit(line, ' '), out, err);
+    out_ = out.str();
+    err_ = err.str();
+    return status;
+  }
+
+  std::string out_;
+  std::string err_;
+};
+
+TEST_F(CommandsTest, PrintingIsStable) {
+  ASSERT_EQ(Tenon("print k.tir -o again.py"), 0);
+  ASSERT_EQ(Tenon("print again.py"), 0);
+  EXPECT_EQ(out_, Must(ReadFile("again.py", 10000)));
+}
+
+TEST_F(CommandsTest, RunsThroughFilesOnBothTargets) {
+  ASSERT_EQ(Tenon("run k.tir --in n=3 --in start=5 -DSTEP=10 --out A=a.npy"), 0) << err_;
+  EXPECT_EQ(out_, "");
+  for (const char* flags : {"--target=cpu", "--target=interp", "--schedule=none", "--verify"}) {
+    ASSERT_EQ(Tenon(absl::StrCat("run k.tir --in A=a.npy --in start=1 ", flags)), 0) << err_;
+    EXPECT_EQ(out_, "A: int32[3] = [6, 17, 28]\n");
+  }
+}
+
+TEST_F(CommandsTest, ARefusalIsStatusOneAndWritesNothing) {
+  EXPECT_EQ(Tenon("run k.tir --in n=3 --in start=-1 --out A=a.npy"), 1);
+  EXPECT_THAT(err_, testing::StartsWith("k.tir:7:5: error: start is negative\n"));
+  EXPECT_FALSE(fs::exists("a.npy"));
+  EXPECT_EQ(Tenon("run k.tir --in n=3 --in start=128"), 1);
+  EXPECT_EQ(Tenon("run k.tir --in A=k.tir --in start=1"), 1);
+  EXPECT_EQ(Tenon("check missing.tir"), 1);
+}
+
+TEST_F(CommandsTest, WrongUsageIsStatusTwo) {
+  for (const char* line : {"run k.tir", "check k.tir -DM=1", "run k.tir --random 1 --in B=1",
+                           "check k.tir --func other", "check k.tir --cpu z80"}) {
+    EXPECT_EQ(Tenon(line), 2) << line;
+    EXPECT_THAT(err_, HasSubstr("error: "));
+  }
+}
+
+TEST_F(CommandsTest, ShowsEachStage) {
+  const std::pair<const char*, const char*> kCases[] = {
+      {"--help", "Usage: tenon"},
+      {"check k.tir", "ramp: ok"},
+      {"lower k.tir", "T.Ramp"},
+      {"lower k.tir --emit schedule", "sch.vectorize"},
+      {"lower k.tir --emit=llvm", "@ramp("},
+      {"lower k.tir --emit=asm", "ramp:"},
+      {"bench k.tir --json", "\"median_ms\": "},
+  };
+  for (const auto& [line, expected] : kCases) {
+    EXPECT_EQ(Tenon(line), 0) << err_;
+    EXPECT_THAT(out_, HasSubstr(expected));
+  }
+  EXPECT_EQ(Tenon("lower k.tir --print-after=schedule"), 0);
+  EXPECT_THAT(err_, HasSubstr("T.vectorized"));
+}
+
+TEST_F(CommandsTest, ACProgramCallsWhatIsBuilt) {
+  Write("main.c",
+        "#include <string.h>\n#include \"k.h\"\n"
+        R"(
+static int32_t values[100000];
+int main(void) {
+  int64_t shape[] = {100000};
+  DLTensor a = {values, {kDLCPU, 0}, 1, {kDLInt, 32, 1}, shape, NULL, 0};
+#ifdef WITH_RUNTIME
+  TenonContext* context = TenonContextCreate(2);
+#else
+  static TenonContext zeroed;
+  TenonContext* context = &zeroed;
+#endif
+  if (ramp(context, &a, 5) != TENON_OK || ramp(NULL, &a, 1) != TENON_OK || values[99999] != 200004) return 1;
+  a.ndim = 2;
+  return ramp(context, &a, 5) != TENON_FAILED || strstr(context->error, "argument 'A'") == NULL;
+})");
+  ASSERT_EQ(Tenon("build k.tir -o k.o"), 0) << err_;
+  EXPECT_EQ(std::system("$CC -std=c99 -Wall -Werror main.c k.o -lm -o alone && ./alone"), 0);
+  ASSERT_EQ(Tenon("build k.tir -o k.so"), 0) << err_;
+  EXPECT_EQ(std::system("$CC -DWITH_RUNTIME main.c ./k.so -o shared && ./shared"), 0);
+}
+
+}  // namespace
+}  // namespace tenon::cli

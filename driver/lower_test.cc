@@ -1,0 +1,41 @@
+#include "tenon/driver/lower.h"
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/tests/support.h"
+
+namespace tenon {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(LowerTest, RunsJustThePassesNamedAndSaysWhatOneNeeds) {
+  const PrimFunc func = Func("def f(A: T.Buffer((2, 2))):\n for i in T.unroll(2): A[i, 0] = 0");
+  CompileLog log;
+  EXPECT_EQ(BodyOf(Must(Lower(func, {.passes = {"unroll_loops"}}, log))),
+            "\nA[0, 0] = T.float32(0.0)\nA[1, 0] = T.float32(0.0)\n");
+  EXPECT_THAT(MessageOf(Lower(func, {.passes = {"widen_indices", "vectorize_loops"}}, log)),
+              HasSubstr("needs the pass 'flatten_buffers'"));
+  EXPECT_THAT(MessageOf(Lower(func, {.passes = {"polish"}}, log)), HasSubstr("no pass named"));
+}
+
+TEST(LowerTest, EveryStoreKeepsItsPlaceInTheScript) {
+  const PrimFunc func = Func(
+      "def f(A: T.Buffer((50, 50)), C: T.Buffer((50, 50))):\n for i, j, k in T.grid(50, 50, 50):\n "
+      " C[i, j] += A[i, k] * A[k, j]");
+  CompileLog log;
+  int stores = 0;
+  ForEach<BufferStore>(
+      Must(Lower(func, {}, log)).body, [&](const BufferStore& /*store*/, const Stmt& stmt) {
+        EXPECT_THAT(MessageOf(ErrorAt(stmt.span(), "")), testing::StartsWith("test.tir:4:3:"));
+        ++stores;
+      });
+  EXPECT_GT(stores, 10);
+}
+
+}  // namespace
+}  // namespace tenon

@@ -1,0 +1,41 @@
+#include "tenon/driver/verify.h"
+
+#include <string>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/driver/call.h"
+#include "tenon/ir/interpreter/interpreter.h"
+#include "tenon/tests/support.h"
+
+namespace tenon {
+namespace {
+
+std::string Compared(std::string_view type, std::string_view changed_term) {
+  const auto sum = [&](std::string_view term) {
+    return Func(absl::StrCat("def f(A: T.Buffer(500, '", type, "'), S: T.Buffer(1, '", type,
+                             "')):\n S[0] = 0\n for i in range(500): S[0] += ", term));
+  };
+  CallData call = Must(CallData::Prepare(sum("A[i]"), {}, 1));
+  const Reference reference = Must(Reference::Run(sum("A[i]"), call));
+  EXPECT_EQ(MessageOf(Interpret(sum(changed_term), call.Arguments())), "ok");
+  return MessageOf(reference.Compare(call));
+}
+
+TEST(VerifyTest, AcceptsAnotherOrder) {
+  for (const char* type : {"float16", "float32", "float64", "int32"})
+    EXPECT_EQ(Compared(type, "A[499 - i]"), "ok");
+}
+
+TEST(VerifyTest, CatchesOneWrongTermOrANaN) {
+  for (const char* type : {"float32", "float64", "int32"}) {
+    EXPECT_THAT(Compared(type, "A[T.min(i, 498)]"),
+                testing::HasSubstr("1 of 1 elements differ from the interpreter's: S[0] is"));
+  }
+  EXPECT_THAT(Compared("float32", "A[i] * T.float32('nan')"), testing::HasSubstr("nan"));
+}
+
+}  // namespace
+}  // namespace tenon

@@ -1,0 +1,113 @@
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "gtest/gtest.h"
+#include "tenon/codegen/llvm/cpu.h"
+#include "tenon/driver/call.h"
+#include "tenon/driver/compile.h"
+#include "tenon/driver/files.h"
+#include "tenon/driver/lower.h"
+#include "tenon/driver/npy.h"
+#include "tenon/driver/verify.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/script/parser.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/context.h"
+#include "tenon/tests/support.h"
+
+namespace tenon {
+namespace {
+
+struct Case {
+  std::string kernel;
+  Definitions sizes;
+};
+
+// Odd sizes, so that every loop has a tail.
+std::vector<Case> Cases() {
+  const Definitions product = {{"M", "7"}, {"N", "19"}, {"K", "13"}};
+  const Definitions rows = {{"M", "5"}, {"N", "45"}};
+  return {
+      {"attention", {{"H", "2"}, {"L", "7"}, {"D", "5"}}},
+      {"blur", {{"H", "5"}, {"W", "19"}}},
+      {"conv2d", {{"S", "5"}, {"CI", "3"}, {"CO", "7"}}},
+      {"dense_gelu", product},
+      {"depthwise", {{"S", "11"}, {"C", "3"}}},
+      {"gemv", {{"N", "7"}, {"K", "45"}}},
+      {"gemv_q4", {{"N", "3"}, {"K", "96"}}},
+      {"layer_norm", rows},
+      {"matmul", product},
+      {"matmul_dynamic", {{"N", "9"}, {"K", "13"}}},
+      {"matmul_f16", product},
+      {"matmul_i8", product},
+      {"softmax", rows},
+      {"transpose", rows},
+  };
+}
+
+PrimFunc Read(const std::string& kernel, const Definitions& sizes) {
+  const std::string path = absl::StrCat("benchmarks/kernels/", kernel, ".tir");
+  return Must(ReadScript(Must(ReadFile(path, kMaxScriptBytes)), path, sizes)).functions[0];
+}
+
+void RunCompiled(const PrimFunc& func, const LowerOptions& options, CallData& call) {
+  const ContextPtr context(TenonContextCreate(options.cpu.threads));
+  ASSERT_EQ(MessageOf(Must(Compile(func, options)).Run(call.Arguments(), context.get())), "ok");
+}
+
+using KernelsTest = testing::TestWithParam<Case>;
+
+TEST_P(KernelsTest, EveryPassKeepsTheMeaning) {
+  const PrimFunc func = Read(GetParam().kernel, GetParam().sizes);
+  // Caches so small that these sizes need blocking.
+  LowerOptions options{{.vector_bytes = 16, .l1_bytes = 512, .l2_bytes = 1024, .threads = 2}};
+  options.after_pass = [&](std::string_view pass, const PrimFunc& result) {
+    SCOPED_TRACE(pass);
+    ExpectSameMeaning(func, result);
+  };
+  CompileLog log;
+  EXPECT_EQ(MessageOf(Lower(func, options, log)), "ok");
+}
+
+TEST_P(KernelsTest, TheCpuAgreesWithTheInterpreter) {
+  const PrimFunc func = Read(GetParam().kernel, GetParam().sizes);
+  const CallData inputs = Must(CallData::Prepare(func, {}, 1));
+  const Reference reference = Must(Reference::Run(func, inputs));
+  // AVX-512's schedule runs anywhere, if more slowly.
+  LowerOptions wide = Must(HostOptions());
+  wide.cpu.vector_bytes = 64;
+  wide.cpu.vector_registers = 32;
+  for (const LowerOptions& options : {Must(HostOptions()), wide, {Must(DescribeCpu("x86-64"))}}) {
+    CallData call = Must(inputs.Copy());
+    RunCompiled(func, options, call);
+    EXPECT_EQ(MessageOf(reference.Compare(call)), "ok");
+  }
+}
+
+// The interpreter is too slow here, so the unscheduled code stands in for it.
+TEST_P(KernelsTest, StrictFloatsAreBitForBitUnscheduledAtFullSize) {
+  const bool is_cubic = GetParam().kernel.starts_with("matmul") && GetParam().sizes.contains("M");
+  const PrimFunc func =
+      Read(GetParam().kernel,
+           is_cubic ? Definitions{{"M", "301"}, {"N", "777"}, {"K", "515"}} : Definitions());
+  LowerOptions options = Must(HostOptions());
+  options.strict_fp = true;
+  options.cpu.threads = 3;
+  CallData scheduled = Must(CallData::Prepare(func, {}, 1));
+  CallData plain = Must(scheduled.Copy());
+  RunCompiled(func, options, scheduled);
+  options.auto_schedule = false;
+  RunCompiled(func, options, plain);
+  for (const size_t output : OutputsOf(func)) {
+    EXPECT_TRUE(Must(ToNpy(scheduled.tensor(output))) == Must(ToNpy(plain.tensor(output))));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Suite, KernelsTest, testing::ValuesIn(Cases()),
+                         [](const auto& test) { return test.param.kernel; });
+
+}  // namespace
+}  // namespace tenon

@@ -1,0 +1,97 @@
+
+
+#include "tenon/transforms/autoschedule/autoschedule.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/script/parser.h"
+#include "tenon/tests/support.h"
+#include "tenon/transforms/schedule/schedule.h"
+
+namespace tenon {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+// Tiny caches, so that small sizes need every level of blocking.
+constexpr int kL1 = 1024;
+constexpr int kL2 = 2048;
+
+std::string Trace(std::string_view body, const Definitions& sizes = {}, bool strict_fp = false) {
+  const PrimFunc func = WideFunc(absl::StrCat("N = 21\n@T.prim_func\ndef f(A: T.Buffer((N, N)), B: "
+                                              "T.Buffer((N, N)), C: T.Buffer((N, N))):\n ",
+                                              body),
+                                 sizes);
+  Schedule schedule(func, strict_fp);
+  ScheduleAutomatically(schedule,
+                        {.vector_bytes = 16, .l1_bytes = kL1, .l2_bytes = kL2, .threads = 2});
+  if (sizes.empty()) ExpectSameMeaning(func, schedule.func());
+  return schedule.trace();
+}
+
+TEST(AutoscheduleTest, EveryContractionIsPackedAndTiled) {
+  for (const char* body : {
+           "for i, j, k in T.grid(N, N, N): C[i, j] += A[i, k] * B[k, j]",
+           "for k, j, i in T.grid(N, N, N): C[i, j] += A[k, i] * B[j, k]",
+           "for i, j, k in T.grid(N, N, N): C[j, i] = T.min(C[j, i], A[i, k] + B[k, j])",
+           "for i, j in T.grid(N, N):\n  C[i, j] = B[0, j]\n  for k in range(N): C[i, j] += (A[i, "
+           "k] - B[j, k]) ** 2",
+           "for i, j, k in T.grid(N, N, N): C[i, j] += A[i, k] * A[j, k]",
+           "for i, j in T.grid(N, N):\n  for k in range(1, N): C[i, j] += A[i, k] * B[k, j]",
+           "for i in range(N):\n  for j in range(N): C[i, j] = 0\n  for k, j in T.grid(N, N): C[i, "
+           "j] += A[i, k] * B[k, j]",
+           "s = T.alloc_buffer(1)\n for i, j in T.grid(N, N):\n  s[0] = 0\n  for k in range(N): "
+           "s[0] += A[i, k] * B[k, j]\n  C[i, j] = T.max(s[0], 0)",
+           "for o, x, c, r in T.grid(N, 9, 7, 3): C[o, x] += A[c, x * 2 + r] * B[o, c * 3 + r]",
+       }) {
+    for (const bool strict_fp : {false, true}) {
+      const std::string trace = Trace(body, {}, strict_fp);
+      EXPECT_THAT(trace, AllOf(HasSubstr("pad=True"), HasSubstr("layout="), HasSubstr("unroll")))
+          << body;
+      EXPECT_EQ(std::vector<std::string>(absl::StrSplit(trace, "cache_read_packed")).size(), 3)
+          << body << "\n"
+          << trace;
+    }
+    EXPECT_THAT(Trace(body, {{"N", "2000"}}), HasSubstr("parallel")) << body;
+  }
+}
+
+TEST(AutoscheduleTest, OtherNestsAreVectorizedAndLargeOnesParallel) {
+  for (const char* body : {
+           "for j, i in T.grid(N, N): C[i, j] = A[i, j] + B[0, j]",
+           "for i, j in T.grid(N, N): C[i, j] = A[j, i]",
+           "for i, k in T.grid(N, N): C[0, i] += A[i, k]",
+           "for k, j in T.grid(N, N): C[0, j] += A[k, j]",
+           "for i, j in T.grid(N - 1, N): C[i + 1, j] += C[i, j]",
+           "for i in range(N):\n  for j in range(i): C[i, j] = A[i, j]",
+           "for i in range(N):\n  for j in range(N): B[i, j] = A[i, j]\n  for j in range(N): C[i, "
+           "j] = B[i, N - 1 - j]",
+       }) {
+    EXPECT_THAT(Trace(body), AllOf(HasSubstr("vectorize"), testing::Not(HasSubstr("parallel"))))
+        << body;
+    EXPECT_THAT(Trace(body, {{"N", "2000"}}), AllOf(HasSubstr("vectorize"), HasSubstr("parallel")))
+        << body;
+  }
+}
+
+TEST(AutoscheduleTest, StrictFloatsKeepTheirOrder) {
+  constexpr std::string_view kSum = "for i, k in T.grid(N, N): C[0, 0] += A[i, k]";
+  EXPECT_THAT(Trace(kSum), HasSubstr("split_accumulator"));
+  EXPECT_EQ(Trace(kSum, {}, /*strict_fp=*/true), "");
+}
+
+TEST(AutoscheduleTest, LeavesAloneWhatIsScheduledOrUnsafe) {
+  EXPECT_EQ(Trace("for i in T.parallel(N):\n  for j in range(N): C[i, j] = 0"), "");
+  EXPECT_EQ(Trace("for i in range(N - 1): C[0, i + 1] = C[0, i] * 2"), "");
+}
+
+}  // namespace
+}  // namespace tenon

@@ -1,0 +1,76 @@
+#include "tenon/transforms/autoschedule/untangle.h"
+
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
+#include "tenon/analysis/accesses.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/autoschedule/contraction_rule.h"
+#include "tenon/transforms/autoschedule/nest.h"
+#include "tenon/transforms/schedule/loop_tree.h"
+
+namespace tenon::autoschedule {
+namespace {
+
+// Innermost first.
+std::vector<Var> LoopsUnder(const Stmt& nest, bool only_imperfect) {
+  std::vector<Var> loops;
+  ForEach<For>(nest, [&](const For& loop) {
+    if (!only_imperfect || loop.body.As<Sequence>()) loops.insert(loops.begin(), loop.var);
+  });
+  return loops;
+}
+
+Stmt LoopOver(const Schedule& schedule, const Var& loop) {
+  return PathToLoop(schedule.func(), loop)->back();
+}
+
+void PrivatizeScratch(Schedule& schedule, const Var& nest) {
+  for (const Var& loop : LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true)) {
+    std::vector<Buffer> scratch;
+    for (const Access& access : FindAccesses(LoopOver(schedule, loop).As<For>()->body)) {
+      const bool is_scratch = access.is_write && access.buffer && !VariesWith(access, loop);
+      if (is_scratch && !absl::c_linear_search(scratch, access.buffer))
+        scratch.push_back(access.buffer);
+    }
+    for (const Buffer& buffer : scratch) schedule.Privatize(buffer, loop).IgnoreError();
+  }
+}
+
+int CountContractions(const Schedule& schedule, const Stmt& stmt) {
+  int count = 0;
+  if (const auto* loop = stmt.As<For>()) {
+    const absl::StatusOr<Nest> nest = Nest::At(schedule, loop->var);
+    if (nest.ok() && IsContraction(*nest)) return 1;
+  }
+  for (const Stmt& child : ChildrenOf(stmt)) count += CountContractions(schedule, child);
+  return count;
+}
+
+void FreeContractions(Schedule& schedule, const Var& nest) {
+  const Stmt before = LoopOver(schedule, nest);
+  Schedule trial = schedule;
+  std::vector<Var> outermost = {nest};
+  for (const Var& loop : LoopsUnder(before, /*only_imperfect=*/false)) {
+    if (!LoopOver(trial, loop).As<For>()->body.As<Sequence>()) continue;
+    const absl::StatusOr<std::vector<Var>> parts = trial.Distribute(loop);
+    if (parts.ok() && loop == nest) outermost = *parts;
+  }
+  int gained = -CountContractions(schedule, before);
+  for (const Var& loop : outermost) gained += CountContractions(trial, LoopOver(trial, loop));
+  if (gained > 0) schedule = std::move(trial);
+}
+
+}  // namespace
+
+void Untangle(Schedule& schedule, const std::vector<Var>& nests) {
+  for (const Var& nest : nests) {
+    if (LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true).empty()) continue;
+    PrivatizeScratch(schedule, nest);
+    FreeContractions(schedule, nest);
+  }
+}
+
+}  // namespace tenon::autoschedule

@@ -1,0 +1,61 @@
+#include "tenon/transforms/partition_loops.h"
+
+#include "gtest/gtest.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/tests/support.h"
+#include "tenon/transforms/simplify.h"
+
+namespace tenon {
+namespace {
+
+TEST(PartitionLoopsTest, PeelsBothEdges) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((8,)), B: T.Buffer((10,))):
+    for i in range(10):
+        B[i] = T.if_then_else(i < 1 or i > 8, 0.0, A[i - 1])
+)");
+  const PrimFunc parts = PartitionLoops(func);
+  EXPECT_EQ(BodyOf(SimplifyFunction(parts)), R"(
+B[0] = T.float32(0.0)
+for i in range(1, 9):
+    B[i] = A[i - 1]
+B[9] = T.float32(0.0)
+)");
+  ExpectSameMeaning(func, parts);
+}
+
+TEST(PartitionLoopsTest, FreesTheSteadyPartOfASymbolicLoop) {
+  const PrimFunc func = WideFunc(R"(
+def f(a: T.handle):
+    n = T.int64()
+    A = T.match_buffer(a, (3, n))
+    for row, i in T.grid(3, (n + 3) // 4):
+        for j in T.vectorized(4):
+            if i * 4 + j < n and row > 0:
+                A[row, i * 4 + j] += 1
+)");
+  const PrimFunc parts = PartitionLoops(func);
+  const PrimFunc simple = SimplifyFunction(parts);
+  EXPECT_FALSE(Contains<If>(LoopNamed(simple, "i")));
+  ExpectSameMeaning(func, simple);
+}
+
+TEST(PartitionLoopsTest, GivesATileAGuardFreeCopy) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((10,))):
+    for i in T.parallel(3):
+        for j in T.unroll(4):
+            if i * 4 + j < 10:
+                A[i * 4 + j] += 1
+)");
+  const PrimFunc parts = SimplifyFunction(PartitionLoops(func));
+  const auto* choice = parts.body.As<For>()->body.As<If>();
+  ASSERT_NE(choice, nullptr);
+  EXPECT_FALSE(Contains<If>(choice->then_body));
+  ExpectSameMeaning(func, parts);
+}
+
+}  // namespace
+}  // namespace tenon

@@ -1,0 +1,60 @@
+
+
+#include "tenon/transforms/schedule/pack_primitives.h"
+
+#include <tuple>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/script/printer.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/tests/schedule_fixture.h"
+#include "tenon/tests/support.h"
+
+namespace tenon {
+namespace {
+
+using testing::HasSubstr;
+
+class PackPrimitivesTest : public ScheduleFixture {
+ protected:
+  void SetUp() override {
+    std::tie(tile_, lane_) = Must(schedule_.Split(Loop("j"), 4));
+    ASSERT_EQ(MessageOf(schedule_.Reorder({tile_, Loop("k"), lane_})), "ok");
+  }
+
+  Var tile_;
+  Var lane_;
+};
+
+TEST_F(PackPrimitivesTest, APackedReadTakesItsCastAlong) {
+  Must(schedule_.CacheReadPacked("C", BufferAt(1), Loop("i")));
+  EXPECT_THAT(Body(), testing::AllOf(HasSubstr("W_packed = T.decl_buffer((3, n, 4), \"float32\""),
+                                     HasSubstr("* W_packed[vj_0, vk, vj_1]")));
+}
+
+TEST_F(PackPrimitivesTest, TheLayoutListsTheLoopsOfTheRead) {
+  EXPECT_THAT(MessageOf(schedule_.CacheReadPacked("C", BufferAt(1), tile_, {lane_})),
+              HasSubstr("fits the layout"));
+  Must(schedule_.CacheReadPacked("C", BufferAt(1), tile_, {lane_, Loop("k")}));
+  EXPECT_THAT(Body(), HasSubstr("W_packed = T.decl_buffer((4, n)"));
+}
+
+TEST_F(PackPrimitivesTest, APaddedTileHasNoGuard) {
+  EXPECT_EQ(Must(schedule_.CacheWritePacked("C", tile_, /*pad=*/true)).size(), 1);
+  Must(schedule_.CacheReadPacked("C", BufferAt(1), Loop("i")));
+  const Block& block = *BlockNamed(schedule_.func(), "C").As<Block>();
+  EXPECT_FALSE(block.predicate);
+  EXPECT_THAT(ToScript(block.body), testing::Not(HasSubstr("if_then_else")));
+}
+
+TEST_F(PackPrimitivesTest, APartOfAReductionLoadsItsTile) {
+  EXPECT_THAT(MessageOf(schedule_.CacheWritePacked("C", Loop("k"), false)),
+              HasSubstr("decompose it first"));
+  Must(schedule_.DecomposeReduction("C", Loop("k")));
+  EXPECT_EQ(Must(schedule_.CacheWritePacked("C", Loop("k"), false)).size(), 2);
+}
+
+}  // namespace
+}  // namespace tenon
