@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/lower.h"
 
 #include "gmock/gmock.h"
@@ -16,7 +18,7 @@ using testing::HasSubstr;
 TEST(LowerTest, RunsJustThePassesNamedAndSaysWhatOneNeeds) {
   const PrimFunc func = Func("def f(A: T.Buffer((2, 2))):\n for i in T.unroll(2): A[i, 0] = 0");
   CompileLog log;
-  EXPECT_EQ(BodyOf(Must(Lower(func, {.passes = {"unroll_loops"}}, log))),
+  EXPECT_EQ(BodyOf(Must(Lower(func, {.passes = {"widen_indices", "unroll_loops"}}, log))),
             "\nA[0, 0] = T.float32(0.0)\nA[1, 0] = T.float32(0.0)\n");
   EXPECT_THAT(MessageOf(Lower(func, {.passes = {"widen_indices", "vectorize_loops"}}, log)),
               HasSubstr("needs the pass 'flatten_buffers'"));

@@ -127,7 +127,8 @@ bool IsPure(const Expr& expr) {
   ForEachExpr(expr, [&](const Expr& part) {
     const auto* call = part.As<Call>();
     pure = pure && !part.As<BufferLoad>() && !part.As<FlatLoad>() && !part.As<ProducerLoad>() &&
-           (call == nullptr || InfoOf(call->callee).arity >= 0);
+           (call == nullptr ||
+            (InfoOf(call->callee).arity >= 0 && call->callee != Intrinsic::kTensorField));
   });
   return pure;
 }

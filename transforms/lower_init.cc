@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/lower_init.h"
 
 #include <cstddef>
@@ -42,13 +44,14 @@ absl::StatusOr<std::vector<Range>> SpatialBox(const ReductionNest& nest,
     point.push_back(axis.var);
   }
   const Buffer probe(std::move(node));
+  const Stmt mark(BufferStore{probe, point, BoolConstant(true)});
   const Stmt probed = RewriteStmts(nest.outermost(), [&](const Stmt& stmt) {
-    if (stmt != nest.block()) return stmt;
-    return Edit<Block>(stmt, [&](Block& copy) {
-      copy.body = Seq({Stmt(BufferStore{probe, point, BoolConstant(true)}), copy.body});
-    });
+    return stmt == nest.block()
+               ? Edit<Block>(stmt, [&](Block& copy) { copy.body = Seq({mark, copy.body}); })
+               : stmt;
   });
-  std::vector<Access> visits = AccessesOf(probe, probed);
+  std::vector<Access> visits =
+      AccessesOf(probe, Seq({probed, Clone(nest.ForEachSpatialPoint(mark))}));
   for (Access& visit : visits) visit.conditions.clear();
   std::vector<Range> box = RegionOf(probe, BoundingBox(visits, analyzer), analyzer).ranges;
   for (size_t d = 0; d < box.size(); ++d) {

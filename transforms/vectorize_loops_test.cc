@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/vectorize_loops.h"
 
 #include <string_view>
@@ -22,11 +24,10 @@ PrimFunc Loop(std::string_view extent, std::string_view body) {
 }
 
 TEST(VectorizeLoopsTest, ABranchBecomesAMask) {
-  const PrimFunc func = Loop("4", "if i < n: B[i * 2] = A[i]");
+  const PrimFunc func = Loop("4", "if i < 3: B[i * 2] = B[i + 8]");
   const PrimFunc vector = VectorizeLoops(func);
   EXPECT_EQ(BodyOf(SimplifyFunction(vector)), R"(
-taken: T.boolx4 = T.Ramp(0, 1, 4) < T.Broadcast(n, 4)
-B.vstore([T.Ramp(0, 2, 4)], A.vload([T.Ramp(0, 1, 4)], predicate=taken), predicate=taken)
+B.vstore([T.Ramp(0, 2, 4)], B.vload([T.Ramp(8, 1, 4)], predicate=T.Ramp(0, 1, 4) < T.Broadcast(3, 4)), predicate=T.Ramp(0, 1, 4) < T.Broadcast(3, 4))
 )");
   ExpectSameMeaning(func, vector);
 }

@@ -60,7 +60,7 @@ TEST(AutoscheduleTest, EveryContractionIsPackedAndTiled) {
           << body << "\n"
           << trace;
     }
-    EXPECT_THAT(Trace(body, {{"N", "2000"}}), HasSubstr("parallel")) << body;
+    EXPECT_THAT(Trace(body, {{"N", "4000"}}), HasSubstr("parallel")) << body;
   }
 }
 

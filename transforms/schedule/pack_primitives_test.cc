@@ -29,9 +29,10 @@ class PackPrimitivesTest : public ScheduleFixture {
 };
 
 TEST_F(PackPrimitivesTest, APackedReadTakesItsCastAlong) {
-  Must(schedule_.CacheReadPacked("C", BufferAt(1), Loop("i")));
-  EXPECT_THAT(Body(), testing::AllOf(HasSubstr("W_packed = T.decl_buffer((3, n, 4), \"float32\""),
-                                     HasSubstr("* W_packed[vj_0, vk, vj_1]")));
+  ASSERT_EQ(MessageOf(schedule_.Reorder({tile_, Loop("i")})), "ok");
+  Must(schedule_.CacheReadPacked("C", BufferAt(1), tile_));
+  EXPECT_THAT(Body(), testing::AllOf(HasSubstr("W_packed = T.decl_buffer((n, 4), \"float32\""),
+                                     HasSubstr("* W_packed[vk, vj_1]")));
 }
 
 TEST_F(PackPrimitivesTest, TheLayoutListsTheLoopsOfTheRead) {

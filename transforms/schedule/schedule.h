@@ -67,7 +67,7 @@ class Schedule {
 
   // Caches what the block reads of `buffer` in each iteration of `at`, indexed by
   // the loops that the read varies with, in the order of `layout` or else of the
-  // nest. Casts and other work on that operand alone move into the copy.
+  // nest. Casts and other work that varies with no more loops move into the copy.
   absl::StatusOr<BlockName> CacheReadPacked(const BlockName& block, const Buffer& buffer,
                                             const Var& at, const std::vector<Var>& layout = {});
   // Accumulates in a tile for each iteration of `at`, indexed by the spatial
