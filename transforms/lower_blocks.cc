@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/lower_blocks.h"
 
 #include <vector>
@@ -19,6 +21,7 @@ Stmt Lower(const Stmt& stmt) {
   if (block == nullptr) return stmt;
   ABSL_CHECK(!block->init && block->matches.empty());
   std::vector<Stmt> stmts;
+  stmts.reserve(block->axes.size() + block->allocations.size() + 1);
   for (const BlockAxis& axis : block->axes)
     stmts.emplace_back(LetStmt{axis.var, axis.value}, stmt.span());
   for (const Buffer& buffer : block->allocations) stmts.emplace_back(Allocate{buffer}, stmt.span());

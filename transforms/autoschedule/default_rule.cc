@@ -85,8 +85,8 @@ const NestLoop* FindCrossLoop(const Nest& nest, const NestLoop& vector) {
 absl::Status UnrollWindow(Schedule& schedule, const std::vector<NestLoop>& loops) {
   int64_t size = 1;
   for (const NestLoop& loop : std::views::reverse(loops)) {
-    if (!loop.is_constant || (size *= std::max<int64_t>(loop.extent, 1)) > kMaxUnrolledWindow)
-      break;
+    size *= std::max<int64_t>(loop.extent, 1);
+    if (!loop.is_constant || size > kMaxUnrolledWindow) break;
     TENON_TRY(schedule.Unroll(loop.var));
   }
   return absl::OkStatus();

@@ -11,9 +11,9 @@
 namespace tenon {
 
 // Schedule documents each of these.
-absl::StatusOr<WithBlocks> AddReadCache(const PrimFunc& func, std::string_view block,
-                                        int read_index, const std::string& scope);
-absl::StatusOr<WithBlocks> AddWriteCache(const PrimFunc& func, std::string_view block,
+absl::StatusOr<WithBlocks> AddReadCache(const PrimFunc& func, std::string_view name, int read_index,
+                                        const std::string& scope);
+absl::StatusOr<WithBlocks> AddWriteCache(const PrimFunc& func, std::string_view name,
                                          const std::string& scope);
 
 }  // namespace tenon

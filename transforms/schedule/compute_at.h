@@ -10,8 +10,7 @@
 namespace tenon {
 
 // Schedule documents this.
-absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view producer,
-                                      const Var& loop);
+absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view name, const Var& loop);
 
 }  // namespace tenon
 

@@ -9,7 +9,7 @@
 namespace tenon {
 
 // Schedule documents each of these.
-absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& loop);
+absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var);
 absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buffer,
                                          const Var& loop);
 

@@ -25,12 +25,12 @@ struct WithLoops {
 };
 
 // Schedule documents each of these.
-absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& loop, int64_t factor,
+absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, int64_t factor,
                                     Tail tail);
-absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>& loops);
+absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>& vars);
 absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Var>& order,
                                       bool strict_fp);
-absl::StatusOr<PrimFunc> SetLoopKind(const PrimFunc& func, const Var& loop, LoopKind kind,
+absl::StatusOr<PrimFunc> SetLoopKind(const PrimFunc& func, const Var& var, LoopKind kind,
                                      bool strict_fp);
 
 }  // namespace tenon

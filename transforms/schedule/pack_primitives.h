@@ -12,10 +12,10 @@
 namespace tenon {
 
 // Schedule documents each of these.
-absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view block,
+absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
                                     const Buffer& buffer, const Var& at,
                                     const std::vector<Var>& layout);
-absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view block, const Var& at,
+absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name, const Var& at,
                                      bool pad);
 
 }  // namespace tenon

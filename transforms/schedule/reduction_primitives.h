@@ -11,10 +11,10 @@
 namespace tenon {
 
 // Schedule documents each of these.
-absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view block,
+absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view name,
                                         const Var& loop);
-absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_view block,
-                                            const Var& loop, bool strict_fp);
+absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_view name,
+                                            const Var& var, bool strict_fp);
 
 }  // namespace tenon
 
