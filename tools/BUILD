@@ -1,1 +1,5 @@
-# Build macros, the Bazel wrapper and lint.
+config_setting(
+    name = "gcc",
+    flag_values = {"@bazel_tools//tools/cpp:compiler": "gcc"},
+    visibility = ["//:__subpackages__"],
+)

@@ -10,7 +10,11 @@ _COPTS = [
     "-Wextra",
     "-Wno-missing-field-initializers",
     "-Wno-sign-compare",
-]
+] + select({
+    # GCC's flow analysis raises false alarms inside std::variant and std::optional.
+    Label(":gcc"): ["-Wno-error"],
+    "//conditions:default": [],
+})
 
 _FEATURES = ["layering_check"]
 
