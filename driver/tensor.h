@@ -54,7 +54,7 @@ class Tensor {
   bool is_compact_ = true;
   int64_t size_ = 0;
   std::unique_ptr<char, decltype(&std::free)> data_{nullptr, &std::free};
-  DLTensor view_{};
+  DLTensor view_{nullptr, {kDLCPU, 0}};
 };
 
 // Such as "float32[7, 19]".
