@@ -80,7 +80,7 @@ absl::Status Kernel::Run(std::span<const Argument> arguments, TenonContext* cont
   }
   std::optional<TenonContext> own;
   if (context == nullptr) context = &own.emplace();
-  const auto entry = std::bit_cast<int32_t (*)(TenonContext*, void* const*)>(entry_.get());
+  const auto entry = reinterpret_cast<int32_t (*)(TenonContext*, void* const*)>(entry_.get());
   return entry(context, addresses.data()) == TENON_OK ? absl::OkStatus()
                                                       : absl::InvalidArgumentError(context->error);
 }

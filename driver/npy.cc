@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/npy.h"
 
 #include <algorithm>
@@ -115,7 +117,7 @@ absl::StatusOr<Tensor> ParseNpy(std::string_view bytes, std::string_view name) {
   if (bytes.starts_with("PK")) return refuse("this is an archive; save one array with numpy.save");
   if (!absl::ConsumePrefix(&bytes, kMagic) || bytes.size() < 6)
     return refuse("this is not a .npy file");
-  const int version = bytes[0];
+  const int version = static_cast<unsigned char>(bytes[0]);
   if (version < 1 || version > 3)
     return refuse("version ", version, " of the .npy format is unknown");
   const DataType length_type = version == 1 ? kUInt16 : kUInt32;

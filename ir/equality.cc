@@ -154,6 +154,7 @@ class Hasher {
 
 std::vector<Var> ParamVars(const PrimFunc& func) {
   std::vector<Var> vars;
+  vars.reserve(func.params.size());
   for (const Param& param : func.params) vars.push_back(param.var);
   return vars;
 }

@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/match_buffer.h"
 
 #include <cstddef>
@@ -28,6 +30,7 @@ VarMap MatchedSizes(const MatchBuffer& match) {
 
 std::vector<Expr> SourceIndices(const MatchBuffer& match, const std::vector<Expr>& indices) {
   std::vector<Expr> shifted;
+  shifted.reserve(match.source.ranges.size());
   for (const Range& range : match.source.ranges) shifted.push_back(range.min);
   auto start = shifted.end() - indices.size();
   for (const Expr& index : indices) {

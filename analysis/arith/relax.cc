@@ -111,6 +111,7 @@ Extremes ValuesOf(const Varying& loop, const std::vector<Var>& vars,
 Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
                const std::vector<Expr>& conditions, Analyzer& analyzer) {
   std::vector<Var> vars;
+  vars.reserve(loops.size());
   for (const Varying& loop : loops) vars.push_back(loop.var);
   if (!MentionsAny(index, vars)) return {index, index};
 

@@ -87,7 +87,7 @@ class Simplifier : public Rewriter {
       return IfThenElse(condition, Assuming(condition, lazy->args[1]),
                         Assuming(Negated(condition), lazy->args[2]));
     }
-    const Expr node = RewriteChildren(expr);
+    Expr node = RewriteChildren(expr);
     if (const auto* e = node.As<Not>()) return Negated(e->value);
     if (const auto* e = node.As<Cast>()) return Conversion(*e);
     if (const auto* e = node.As<Call>()) return FoldCall(*e, node);

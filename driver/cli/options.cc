@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/cli/options.h"
 
 #include <cstddef>
@@ -48,7 +50,7 @@ absl::Status AddPair(std::map<std::string, std::string>& pairs, std::string_view
 }
 
 absl::Status CheckChoice(std::string_view flag, std::string_view value,
-                         std::vector<std::string_view> choices) {
+                         const std::vector<std::string_view>& choices) {
   if (absl::c_linear_search(choices, value)) return absl::OkStatus();
   return UsageError(absl::StrCat(flag, " does not take '", value, "'"),
                     absl::StrCat("choose from: ", absl::StrJoin(choices, ", ")));

@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/cli/run_command.h"
 
 #include <chrono>
@@ -75,7 +77,7 @@ absl::StatusOr<CallData::Item> ReadInput(const Param& param, const std::string& 
     tensor.Set(0, *scalar);
     return tensor;
   }
-  const absl::Status mismatch = ErrorAt(
+  absl::Status mismatch = ErrorAt(
       param.var.span(),
       absl::StrCat("'", text, "' is not a value for '", param.name(), "', of type ", type.name()));
   if (!param.buffer && !text.ends_with(".npy")) return mismatch;

@@ -22,9 +22,9 @@ Range RangeBetween(const Expr& start, const Expr& stop) {
 
 Expr StopOf(const Range& range) {
   const Binary* difference = AsBinary(range.extent, BinaryOp::kSub);
-  const Expr natural = difference != nullptr && StructurallyEqual(difference->b, range.min)
-                           ? difference->a
-                           : range.min + range.extent;
+  Expr natural = difference != nullptr && StructurallyEqual(difference->b, range.min)
+                     ? difference->a
+                     : range.min + range.extent;
   if (StructurallyEqual(RangeBetween(range.min, natural).extent, range.extent)) return natural;
   return Expr(Binary{BinaryOp::kAdd, range.min, range.extent});
 }

@@ -70,7 +70,7 @@ Value Made(Expr expr) {
 }
 
 // Maths takes a `dtype=`, which says nothing that its operands do not.
-absl::StatusOr<Tuple> Operands(Arguments call, std::vector<std::string_view> names) {
+absl::StatusOr<Tuple> Operands(Arguments call, const std::vector<std::string_view>& names) {
   std::erase_if(call.keywords, [](const auto& keyword) { return keyword.first == "dtype"; });
   return call.Bind(names, names.size());
 }

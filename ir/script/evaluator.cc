@@ -48,7 +48,7 @@ void CountParts(const Value& value, int64_t& budget) {
   }
 }
 
-std::string Canonical(std::string path) {
+std::string Canonical(const std::string& path) {
   for (std::string_view package : {"tvm.script.", "tvm.script.parser.", "tvm.script.ir_builder."}) {
     if (path == absl::StrCat(package, "tir")) return "T";
   }

@@ -103,7 +103,7 @@ std::string PrintConstant(const Scalar& value, DataType implied) {
                       "))");
 }
 
-std::string Bracketed(std::string text, bool needed) {
+std::string Bracketed(const std::string& text, bool needed) {
   return needed ? absl::StrCat("(", text, ")") : text;
 }
 

@@ -62,6 +62,7 @@ Value Zero(const Span& span) { return {Literal{Scalar::FromInt(kInt64, 0)}, span
 std::vector<std::string> NamesIn(const Syntax& target) {
   if (target.form == Form::kName) return {target.word};
   std::vector<std::string> names;
+  names.reserve(target.parts.size());
   for (const Syntax& part : target.parts) names.push_back(part.word);
   return names;
 }

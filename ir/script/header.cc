@@ -28,6 +28,7 @@ constexpr std::pair<std::string_view, AxisKind> kAxisKinds[] = {
 
 std::vector<Expr*> LayoutOf(BufferNode& buffer) {
   std::vector<Expr*> layout;
+  layout.reserve(buffer.shape.size() + buffer.strides.size() + 1);
   for (Expr& extent : buffer.shape) layout.push_back(&extent);
   for (Expr& stride : buffer.strides) layout.push_back(&stride);
   if (buffer.elem_offset) layout.push_back(&buffer.elem_offset);

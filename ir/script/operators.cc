@@ -194,7 +194,7 @@ absl::StatusOr<Expr> MakeBinary(BinaryOp op, const Value& a, const Value& b, con
 
 absl::StatusOr<Expr> MakeIntrinsic(Intrinsic intrinsic, const Tuple& operands, const Span& span) {
   const IntrinsicInfo& info = InfoOf(intrinsic);
-  const Expr first = TENON_TRY(Unify(operands.front(), operands.back(), span)).first;
+  Expr first = TENON_TRY(Unify(operands.front(), operands.back(), span)).first;
   DataType type = first.type();
   if (info.signature == Signature::kFloat || info.signature == Signature::kFloatTest) {
     const bool rounds = intrinsic >= Intrinsic::kFloor && intrinsic <= Intrinsic::kRound;

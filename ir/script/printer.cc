@@ -45,6 +45,7 @@ class Printer {
 
   void PrintFunction(const PrimFunc& func) {
     std::vector<std::string> params;
+    params.reserve(func.params.size());
     for (const auto& [var, buffer] : func.params) {
       params.push_back(buffer && HasConstantLayout(buffer)
                            ? absl::StrCat(exprs_.Define(buffer), ": T.Buffer(", Layout(buffer), ")")
