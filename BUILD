@@ -1,6 +1,9 @@
 load("//tools:cc.bzl", "tenon_cc_binary")
 
-exports_files([".clang-tidy"])
+exports_files([
+    ".clang-tidy",
+    "examples/matmul_tiled.tir",
+])
 
 tenon_cc_binary(
     name = "tenon",

@@ -10,6 +10,7 @@ tenon_cc_library(
         "//ir",
         "//ir:effects",
         "//ir:match_buffer",
+        "//ir:threads",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -56,9 +57,11 @@ tenon_cc_library(
     visibility = ["//:analysis_users"],
     deps = [
         ":accesses",
+        ":digits",
         "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
         "//ir",
         "//ir/script:printer",
         "@com_google_absl//absl/algorithm:container",
@@ -81,11 +84,50 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "digits",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "digits_test",
+    deps = [
+        ":digits",
+        "//ir",
+        "//ir/script:printer",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "divergence",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_test(
+    name = "divergence_test",
+    deps = [
+        ":divergence",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
     name = "host_support",
     visibility = ["//:analysis_users"],
     deps = [
         "//ir",
-        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
     ],
@@ -137,12 +179,87 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "sharing",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        ":dependence",
+        ":divergence",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "thread_races",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        ":dependence",
+        ":divergence",
+        ":reduction",
+        ":sharing",
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "thread_races_test",
+    deps = [
+        ":sharing",
+        ":thread_races",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "verify_memory",
+    visibility = ["//visibility:public"],
+    deps = [
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "verify_memory_test",
+    deps = [
+        ":verify_memory",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "well_formed",
     visibility = ["//:analysis_users"],
     deps = [
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:match_buffer",
+        "//ir:threads",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",

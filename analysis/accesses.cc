@@ -2,7 +2,6 @@
 
 #include "tenon/analysis/accesses.h"
 
-#include <cstddef>
 #include <iterator>
 #include <utility>
 
@@ -12,11 +11,10 @@
 #include "absl/functional/function_ref.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/match_buffer.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -27,8 +25,10 @@ constexpr int kMaxInlinedNodes = 200;
 
 class AccessFinder : public Visitor {
  public:
-  AccessFinder(const Stmt& root, InnerBlocks inner_blocks)
-      : inner_blocks_(inner_blocks), changing_(EffectsOf(root).writes) {
+  AccessFinder(const Stmt& root, InnerBlocks inner_blocks, bool skips_temporaries)
+      : inner_blocks_(inner_blocks),
+        skips_temporaries_(skips_temporaries),
+        changing_(EffectsOf(root).writes) {
     Visit(root);
   }
 
@@ -36,13 +36,21 @@ class AccessFinder : public Visitor {
 
  private:
   void Visit(const Expr& expr) override {
+    if (const std::optional<Atomic> atomic = MatchAtomic(expr)) {
+      for (const Expr& index : atomic->place->indices) Visit(index);
+      Visit(atomic->operand);
+      atomic_ = atomic->op;
+      for (const bool is_write : {false, true})
+        Record(atomic->place->buffer, atomic->place->indices, is_write, expr.span());
+      return atomic_.reset();
+    }
     if (const auto* load = expr.As<BufferLoad>()) {
       Record(load->buffer, load->indices, false, expr.span());
     } else if (const auto* flat = expr.As<FlatLoad>()) {
-      RecordPointer(flat->data, false, expr.span());
+      RecordPointer(flat->data, false, expr.span(), flat->index, flat->element);
       return Visit(flat->index);
     } else if (const Var var = Var::From(expr); var && var.type() == kHandle) {
-      for (const bool is_write : {false, true}) RecordPointer(var, is_write, statement_span_);
+      for (const bool is_write : {false, true}) RecordPointer(var, is_write, statement_.span());
     } else if (const auto* let = expr.As<Let>()) {
       Bind(let->var, let->value);
     } else if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) {
@@ -56,11 +64,11 @@ class AccessFinder : public Visitor {
   }
 
   void Visit(const Stmt& stmt) override {
-    statement_span_ = stmt.span();
+    statement_ = stmt;
     if (const auto* flat = stmt.As<FlatStore>()) {
       Visit(flat->value);
       Visit(flat->index);
-      RecordPointer(flat->data, true, stmt.span());
+      RecordPointer(flat->data, true, stmt.span(), flat->index, flat->element);
     } else if (const auto* branch = stmt.As<If>()) {
       VisitBranches(branch->condition, branch->then_body, branch->else_body);
     } else if (const auto* loop = stmt.As<For>()) {
@@ -74,6 +82,10 @@ class AccessFinder : public Visitor {
       VisitBlock(*block, stmt.span());
     } else if (const auto* attribute = stmt.As<Attribute>()) {
       Visit(attribute->body);
+    } else if (stmt.As<While>()) {
+      ++unknown_conditions_;
+      VisitChildren(stmt);
+      --unknown_conditions_;
     } else {
       VisitChildren(stmt);
       if (const auto* let = stmt.As<LetStmt>()) Bind(let->var, let->value);
@@ -85,8 +97,8 @@ class AccessFinder : public Visitor {
   using Visitor::Define;
   void Define(const Buffer& buffer) override {
     // The buffer's own name means nothing outside, so a view counts as its bare pointer.
-    inner_buffers_.insert(buffer);
-    if (!buffer->is_view) inner_memory_.insert(buffer->data);
+    if (buffer->is_view || skips_temporaries_) inner_buffers_.insert(buffer);
+    if (!buffer->is_view && skips_temporaries_) inner_memory_.insert(buffer->data);
     for (const Expr& extent : buffer->shape) Visit(extent);
   }
 
@@ -99,13 +111,18 @@ class AccessFinder : public Visitor {
 
   void Under(const Expr& condition, absl::FunctionRef<void()> visit) {
     const size_t size = conditions_.size();
+    const int unknown = unknown_conditions_;
     for (const Expr& part : Conjuncts(condition)) {
       const Expr expanded = Expand(part);
-      if (expanded && IsPure(expanded))
+      if (expanded && IsPure(expanded)) {
         absl::c_copy(Conjuncts(expanded), std::back_inserter(conditions_));
+      } else {
+        ++unknown_conditions_;
+      }
     }
     visit();
     conditions_.resize(size);
+    unknown_conditions_ = unknown;
   }
 
   void VisitBlock(const Block& block, const Span& span) {
@@ -137,7 +154,7 @@ class AccessFinder : public Visitor {
     const Expr expanded = RewriteExprs(expr, [&](const Expr& part) {
       const auto* load = part.As<BufferLoad>();
       known = known && !part.As<FlatLoad>() && !part.As<Let>() &&
-              (!part.As<Call>() || InfoOf(part.As<Call>()->callee).arity >= 0) &&
+              (!part.As<Call>() || IsPure(part.As<Call>()->callee)) &&
               (load == nullptr ||
                !(changing_.contains(load->buffer->data) || inner_buffers_.contains(load->buffer) ||
                  matches_.contains(load->buffer->data)));
@@ -166,12 +183,14 @@ class AccessFinder : public Visitor {
 
   void Record(const Buffer& buffer, const std::vector<Expr>& indices, bool is_write,
               const Span& span) {
-    if (inner_buffers_.contains(buffer)) return RecordPointer(buffer->data, is_write, span);
+    if (inner_buffers_.contains(buffer))
+      return RecordPointer(buffer->data, is_write, span, OffsetOf(buffer, indices), buffer->dtype);
     if (const auto match = matches_.find(buffer->data); match != matches_.end()) {
       return Record(match->second->source.buffer, SourceIndices(*match->second, indices), is_write,
                     span);
     }
-    Access access{buffer, buffer->data, is_write, {}, loops_, conditions_, span};
+    Access access = Here(buffer->data, is_write, span);
+    access.buffer = buffer;
     for (const Expr& index : indices)
       access.indices.push_back(OneLane(Expand(index), index.type().element(), access.loops));
     accesses_.push_back(std::move(access));
@@ -185,6 +204,7 @@ class AccessFinder : public Visitor {
       const Expr a = OneLane(sum->a, type, loops);
       return a + OneLane(sum->b, type, loops);
     }
+
     const Var lane("lane", type);
     const auto* ramp = index.As<Ramp>();
     loops.push_back(
@@ -192,15 +212,34 @@ class AccessFinder : public Visitor {
     return ramp != nullptr ? ramp->base + lane * ramp->stride : Expr(lane);
   }
 
-  void RecordPointer(const Var& data, bool is_write, const Span& span) {
+  Access Here(const Var& data, bool is_write, const Span& span) const {
+    const auto* store = statement_.As<BufferStore>();
+    return {
+        .data = data,
+        .is_write = is_write,
+        .loops = loops_,
+        .conditions = conditions_,
+        .span = span,
+        .depth = loops_.size(),
+        .conditions_are_complete = unknown_conditions_ == 0 && (store == nullptr || !store->mask),
+        .statement = statement_,
+        .atomic = atomic_};
+  }
+
+  void RecordPointer(const Var& data, bool is_write, const Span& span, const Expr& offset = Expr(),
+                     DataType unit = kVoid) {
     if (const auto match = matches_.find(data); match != matches_.end()) {
       return RecordPointer(match->second->source.buffer->data, is_write, span);
     }
-    if (!inner_memory_.contains(data))
-      accesses_.push_back({Buffer(), data, is_write, {}, loops_, conditions_, span});
+    if (inner_memory_.contains(data)) return;
+    Access& access = accesses_.emplace_back(Here(data, is_write, span));
+    if (offset) access.offset = OneLane(Expand(offset), offset.type().element(), access.loops);
+    access.unit = unit;
   }
 
   InnerBlocks inner_blocks_;
+  bool skips_temporaries_;
+  int unknown_conditions_ = 0;
   absl::flat_hash_set<Var> changing_;
   absl::flat_hash_set<Var> inner_memory_;
   absl::flat_hash_set<Buffer> inner_buffers_;
@@ -208,14 +247,19 @@ class AccessFinder : public Visitor {
   VarMap values_;
   std::vector<Varying> loops_;
   std::vector<Expr> conditions_;
-  Span statement_span_;
+  Stmt statement_;
+  std::optional<BinaryOp> atomic_;
   std::vector<Access> accesses_;
 };
 
 }  // namespace
 
 std::vector<Access> FindAccesses(const Stmt& root, InnerBlocks inner_blocks) {
-  return AccessFinder(root, inner_blocks).Take();
+  return AccessFinder(root, inner_blocks, /*skips_temporaries=*/true).Take();
+}
+
+std::vector<Access> FindAllAccesses(const Stmt& root) {
+  return AccessFinder(root, InnerBlocks::kLookInside, /*skips_temporaries=*/false).Take();
 }
 
 std::vector<Access> AccessesOf(const Buffer& buffer, const Stmt& root) {

@@ -1,12 +1,16 @@
 #ifndef TENON_ANALYSIS_ACCESSES_H_
 #define TENON_ANALYSIS_ACCESSES_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 
@@ -26,6 +30,13 @@ struct Access {
   std::vector<Varying> loops;
   std::vector<Expr> conditions;  // Some of what holds when it happens.
   Span span;
+  size_t depth = 0;  // How many of `loops` are real ones.
+  bool conditions_are_complete = true;
+  // Without a buffer, how many of `unit` it is from the pointer, or null if that is not known.
+  Expr offset;
+  DataType unit;
+  Stmt statement;                  // The innermost one that it is part of.
+  std::optional<BinaryOp> atomic;  // For both the read and the write of an atomic update.
 };
 
 enum class InnerBlocks : uint8_t { kLookInside, kTrustRegions };
@@ -34,6 +45,8 @@ enum class InnerBlocks : uint8_t { kLookInside, kTrustRegions };
 std::vector<Access> FindAccesses(const Stmt& root,
                                  InnerBlocks inner_blocks = InnerBlocks::kLookInside);
 
+// With those accesses too.
+std::vector<Access> FindAllAccesses(const Stmt& root);
 // Those of one buffer's memory.
 std::vector<Access> AccessesOf(const Buffer& buffer, const Stmt& root);
 

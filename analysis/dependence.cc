@@ -2,9 +2,10 @@
 
 #include "tenon/analysis/dependence.h"
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
@@ -13,6 +14,8 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/relax.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/analysis/digits.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
@@ -26,9 +29,11 @@ namespace {
 
 // Beyond this many pairs of accesses, a conflict is assumed.
 constexpr size_t kMaxPairs = 4096;
+constexpr int64_t kMaxIterationsTried = 16;
 
 void RewriteAccess(Access& access, absl::FunctionRef<Expr(const Expr&)> rewrite) {
   for (Expr& index : access.indices) index = rewrite(index);
+  if (access.offset) access.offset = rewrite(access.offset);
   for (Expr& condition : access.conditions) condition = rewrite(condition);
   for (auto& [var, range] : access.loops) {
     if (range.min) range = {rewrite(range.min), rewrite(range.extent)};
@@ -52,6 +57,7 @@ std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>&
   for (Access& access : rewritten) {
     RewriteAccess(access, [&](const Expr& expr) { return RewriteEach<Binary>(expr, replace); });
     for (const Expr& index : access.indices) only_in_parts = only_in_parts && !Mentions(index, var);
+    only_in_parts = only_in_parts && !Mentions(access.offset, var);
     const auto loop = absl::c_find_if(access.loops, [&](const Varying& v) { return v.var == var; });
     // Both factors of a nonempty loop may be negative, and then the ranges are not known.
     if (loop != access.loops.end()) access.loops.insert(loop, {{outer, {}}, {inner, {}}});
@@ -63,13 +69,18 @@ std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>&
   return parts;
 }
 
-// What must be equal for two accesses of one buffer to meet.
-std::vector<Expr> Coordinates(const Access& access) {
+// What must be equal to the other's for an access to meet `other`. Null if they cannot be compared.
+std::optional<std::vector<Expr>> Coordinates(const Access& access, const Access& other) {
+  const auto unit = [](const Access& a) { return a.buffer ? a.buffer->dtype : a.unit; };
+  if (unit(access) != unit(other) || unit(access) == kVoid) return std::nullopt;
+  if (!access.buffer) return std::vector{CastTo(kInt64, access.offset)};
   const std::vector<Expr>& strides = access.buffer->strides;
   const bool may_overlap = !strides.empty() && absl::c_all_of(strides, [](const Expr& e) {
     return AsInt(e).has_value();
   });
-  return may_overlap ? std::vector{OffsetOf(access.buffer, access.indices)} : access.indices;
+  return may_overlap || access.buffer != other.buffer
+             ? std::vector{OffsetOf(access.buffer, access.indices)}
+             : access.indices;
 }
 
 void AssumeHappens(const Access& access, Analyzer& analyzer) {
@@ -79,44 +90,125 @@ void AssumeHappens(const Access& access, Analyzer& analyzer) {
   for (const Expr& condition : access.conditions) analyzer.Assume(condition);
 }
 
-bool MayMeet(const Access& first, Access second, const std::vector<Var>& carriers,
-             Analyzer& analyzer) {
-  if (!first.buffer || first.buffer != second.buffer) return true;
+// Whether the access cannot happen while `divisor` is 0, as when that is a factor of a loop's
+// extent.
+bool RulesOutZero(const Expr& divisor, Access access, Analyzer& analyzer) {
+  if (analyzer.BoundsOf(divisor).low > 0) return true;
+  RewriteAccess(access, [&](const Expr& expr) {
+    return Simplify(
+        RewriteExprs(expr,
+                     [&](const Expr& part) {
+                       return StructurallyEqual(part, divisor) ? IntConstant(part.type(), 0) : part;
+                     }),
+        analyzer);
+  });
+  return absl::c_any_of(access.conditions, IsFalse) ||
+         absl::c_any_of(access.loops, [&](const Varying& loop) {
+           return loop.range.min && analyzer.BoundsOf(loop.range.extent).high <= 0;
+         });
+}
+
+// What is known if two runs, the second with twins for variables, touch one element.
+class Meeting {
+ public:
+  Meeting(const VarMap& twins, Analyzer& analyzer) : twins_(twins), analyzer_(analyzer) {}
+
+  AffineForm FormOf(const Expr& index) const {
+    // Arithmetic on indices alone does not overflow; on data it may.
+    return IsPure(index) && index.type() == kInt64 ? analyzer_.WrappingFormOf(index)
+                                                   : analyzer_.FormOf(index);
+  }
+  AffineForm Change(const Expr& expr) const {
+    return FormOf(Substitute(expr, twins_)) - FormOf(expr);
+  }
+
+  void AssumeNonNegative(const AffineForm& form) { facts_.push_back(form); }
+  void AssumeZero(const AffineForm& form) { facts_.insert(facts_.end(), {form, form * -1}); }
+
+  bool MayChange(const Expr& expr) const {
+    return absl::c_any_of(std::array{1, -1}, [&](int direction) {
+      std::vector<AffineForm> system = facts_;
+      system.push_back(Change(expr) * direction + -1);
+      return !analyzer_.RulesOut(std::move(system));
+    });
+  }
+
+  // Each that is found to be the same helps with the next.
+  bool MayChangeAny(const std::vector<Var>& vars) const {
+    Meeting more = *this;
+    return absl::c_any_of(vars, [&](const Var& var) {
+      if (!twins_.contains(var) || more.MayChange(var)) return true;
+      more.AssumeZero(Change(var));
+      return false;
+    });
+  }
+
+  // Returns whether that adds anything.
+  bool AssumeSameDividends(const Access& access, const std::vector<Expr>& coordinates) {
+    std::vector<Expr> digits;
+    for (const Expr& coordinate : coordinates) {
+      const AffineForm form = FormOf(coordinate);
+      for (const auto& [atom, coefficient] : form.terms()) {
+        const bool is_digit =
+            AsBinary(atom, BinaryOp::kFloorDiv) || AsBinary(atom, BinaryOp::kFloorMod);
+        if (is_digit && !MayChange(atom)) digits.push_back(atom);
+      }
+    }
+    const std::vector<Expr> dividends = DividendsDeterminedBy(digits, [&](const Expr& divisor) {
+      return Substitute(divisor, twins_) == divisor && IsPure(divisor) &&
+             RulesOutZero(divisor, access, analyzer_);
+    });
+    for (const Expr& dividend : dividends) AssumeZero(Change(dividend));
+    return !dividends.empty();
+  }
+
+ private:
+  const VarMap& twins_;
+  Analyzer& analyzer_;
+  std::vector<AffineForm> facts_;
+};
+
+}  // namespace
+
+bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& analyzer) {
+  const std::optional<std::vector<Expr>> here = Coordinates(first, second);
+  if (!here) return true;
   VarMap twins;
   for (Varying& loop : second.loops) {
+    if (absl::c_linear_search(runs.same, loop.var)) continue;
     const Var twin(loop.var.name(), loop.var.type());
     twins[std::exchange(loop.var, twin)] = twin;
   }
   RewriteAccess(second, [&](const Expr& expr) { return Substitute(expr, twins); });
-
   const Analyzer::Scope scope(analyzer);
   AssumeHappens(first, analyzer);
   AssumeHappens(second, analyzer);
-  const auto form_of = [&](const Expr& index) {
-    // Arithmetic on indices alone does not overflow; on data it may.
-    return IsPure(index) && index.type() == kInt64 ? analyzer.WrappingFormOf(index)
-                                                   : analyzer.FormOf(index);
-  };
-  std::vector<AffineForm> same_element;
-  const std::vector<Expr> here = Coordinates(first);
-  const std::vector<Expr> there = Coordinates(second);
-  for (size_t d = 0; d < here.size(); ++d) {
-    same_element.push_back(form_of(here[d]) - form_of(there[d]));
-    same_element.push_back(same_element.back() * -1);
-  }
-  for (const Var& carrier : carriers) {
-    if (!twins.contains(carrier)) return true;
-    const AffineForm distance = AffineForm(twins.at(carrier)) - AffineForm(carrier);
-    for (const int direction : {1, -1}) {
-      std::vector<AffineForm> system = same_element;
-      system.push_back(distance * direction + -1);
-      if (!analyzer.RulesOut(std::move(system))) return true;
-    }
-  }
-  return false;
+
+  Meeting meeting(twins, analyzer);
+  const std::vector<Expr> there = *Coordinates(second, first);
+  for (size_t d = 0; d < there.size(); ++d)
+    meeting.AssumeZero(meeting.FormOf((*here)[d]) - meeting.FormOf(there[d]));
+  if (twins.contains(runs.later)) meeting.AssumeNonNegative(meeting.Change(runs.later) + -1);
+  return meeting.MayChangeAny(runs.one_differs) &&
+         (!meeting.AssumeSameDividends(first, *here) || meeting.MayChangeAny(runs.one_differs));
 }
 
-}  // namespace
+bool MayMeetInSomeIteration(const Access& first, const Access& second, const RunPair& runs,
+                            Analyzer& analyzer) {
+  return absl::c_all_of(first.loops, [&](const Varying& loop) {
+    const int64_t extent = AsInt(loop.range.extent).value_or(INT64_MAX);
+    if (extent > kMaxIterationsTried || !absl::c_linear_search(runs.same, loop.var)) return true;
+    for (int64_t i = 0; i < extent; ++i) {
+      std::array<Access, 2> pair = {first, second};
+      for (Access& access : pair)
+        RewriteAccess(access, [&](const Expr& expr) {
+          return Simplify(Substitute(expr, {{loop.var, loop.range.min + i}}), analyzer);
+        });
+      if (MayMeet(pair[0], pair[1], runs, analyzer)) return true;
+    }
+    return false;
+  });
+}
 
 std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
                                      const Var& only_data) {
@@ -137,7 +229,7 @@ std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analy
     for (const Access& other : accesses) {
       if (!write.is_write || write.data != other.data || (other.is_write && &other < &write))
         continue;
-      if (++pairs > kMaxPairs || MayMeet(write, other, carriers, analyzer))
+      if (++pairs > kMaxPairs || MayMeet(write, other, {.one_differs = carriers}, analyzer))
         return Conflict{write, other};
     }
   }
@@ -146,7 +238,9 @@ std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analy
 
 std::string DescribeConflict(const Conflict& conflict) {
   const auto name = [](const Access& access) {
-    if (!access.buffer) return access.data.name();
+    if (!access.buffer)
+      return access.offset ? absl::StrCat(access.data.name(), "[", ToScript(access.offset), "]")
+                           : access.data.name();
     return ToScript(Expr(BufferLoad{access.buffer, access.indices}));
   };
   return absl::StrCat("the write of ", name(conflict.write), " may meet another iteration's ",

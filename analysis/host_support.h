@@ -6,8 +6,8 @@
 
 namespace tenon {
 
-// Reports all that neither the CPU back end nor the interpreter can run: calls of
-// external functions, tensors without a buffer, and GPU threads that share memory.
+// Reports all that neither a back end nor the interpreter can run: calls of external functions, and
+// tensors without a buffer.
 absl::Status CheckHostSupport(const PrimFunc& func);
 
 }  // namespace tenon

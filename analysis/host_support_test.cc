@@ -1,3 +1,5 @@
+
+
 #include "tenon/analysis/host_support.h"
 
 #include "gmock/gmock.h"
@@ -11,15 +13,13 @@ TEST(HostSupportTest, ReportsAllThatCannotRun) {
   EXPECT_THAT(MessageOf(CheckHostSupport(Func(R"(
 def f(A: T.Buffer((4,))):
     T.evaluate(T.call_extern("int32", "puts", "hello"))
-    S = T.alloc_buffer((4,), scope="shared")
-    for t in T.thread_binding(4, thread="threadIdx.x"):
-        S[t] = A[t]
+    T.evaluate(T.tvm_struct_get(A.data, 0, 1, "handle"))
 )"))),
               testing::AllOf(testing::HasSubstr("3:16: error: T.call_extern"),
-                             testing::HasSubstr("5:9: error: GPU threads that share")));
+                             testing::HasSubstr("4:16: error: T.tvm_struct_get")));
 }
 
-TEST(HostSupportTest, IndependentThreadsAreLoops) {
+TEST(HostSupportTest, ThreadsCanRunAnywhere) {
   EXPECT_EQ(MessageOf(CheckHostSupport(Func(
                 "def f(A: T.Buffer(4)):\n for t in T.thread_binding(4, 'threadIdx.x'): A[t] = 0"))),
             "ok");

@@ -16,8 +16,18 @@
 namespace tenon {
 namespace {
 
+// Whether a cast is between the stored type and a wider integer.
+bool WrapsAlike(const Cast& cast, const BufferStore& store) {
+  const DataType stored = store.value.type();
+  const DataType other = cast.type == stored ? cast.value.type() : cast.type;
+  return stored.is_integer() && other.is_integer() && other.bits >= stored.bits &&
+         (cast.type == stored || cast.value.type() == stored);
+}
+
 bool IsAccumulator(const Expr& expr, const BufferStore& store) {
-  const auto* load = expr.As<BufferLoad>();
+  const auto* widened = expr.As<Cast>();
+  const auto* load =
+      (widened != nullptr && WrapsAlike(*widened, store) ? widened->value : expr).As<BufferLoad>();
   return load != nullptr && load->buffer == store.buffer &&
          StructurallyEqual(load->indices, store.indices);
 }
@@ -37,8 +47,14 @@ Expr WithoutAccumulator(const Expr& chain, BinaryOp op, const BufferStore& store
 std::optional<Reduction> MatchReduction(const BufferStore& store) {
   if (store.mask) return std::nullopt;
   for (const BinaryOp op : {BinaryOp::kAdd, BinaryOp::kMul, BinaryOp::kMin, BinaryOp::kMax}) {
-    const Expr operand = WithoutAccumulator(store.value, op, store);
-    if (!operand) continue;
+    // A sum or a product has the same low bits if it is done in more.
+    const auto* narrowed = store.value.As<Cast>();
+    const bool is_wider =
+        narrowed != nullptr && op <= BinaryOp::kMul && WrapsAlike(*narrowed, store);
+    const Expr rest_of_chain =
+        WithoutAccumulator(is_wider ? narrowed->value : store.value, op, store);
+    if (!rest_of_chain) continue;
+    const Expr operand = CastTo(store.value.type(), rest_of_chain);
     const Stmt rest(BufferStore{store.buffer, store.indices, operand});
     if (!EffectsOf(rest).reads.contains(store.buffer->data)) return Reduction{op, operand};
   }

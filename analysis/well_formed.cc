@@ -23,6 +23,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -55,6 +56,8 @@ class Checker : public Visitor {
     const Span outer = std::exchange(span_, expr.span() ? expr.span() : span_);
     if (const auto* load = expr.As<BufferLoad>())
       CheckAccess(load->buffer, load->indices, load->mask);
+    Require(!MatchAtomic(expr) || expr == whole_value_,
+            "an atomic update cannot be part of an expression", "give its result a name first");
     if (const auto* let = expr.As<Let>()) {
       const auto [earlier, is_new] = let_values_.try_emplace(let->var, let->value);
       if (!is_new && StructurallyEqual(earlier->second, let->value)) defined_.erase(let->var);
@@ -69,7 +72,7 @@ class Checker : public Visitor {
     if (stmt.span()) span_ = stmt.span();
     const bool in_sequence = std::exchange(in_sequence_, stmt.As<Sequence>() != nullptr);
     stmt.Match([&](const auto& node) { Check(node); });
-    if (in_sequence && (stmt.As<LetStmt>() || stmt.As<Allocate>() || stmt.As<DeclareView>())) {
+    if (in_sequence && IsDefinition(stmt)) {
       VisitChildren(stmt);
     } else {
       InScope([&] { VisitChildren(stmt); });
@@ -140,7 +143,9 @@ class Checker : public Visitor {
             "an assertion has too many values");
   }
 
+  void Check(const Evaluate& s) { whole_value_ = s.value; }
   void Check(const LetStmt& s) {
+    whole_value_ = s.value;
     Require(s.var.type() == s.value.type(), "a let changes its value's type");
   }
 
@@ -199,6 +204,7 @@ class Checker : public Visitor {
 
   std::vector<std::string> findings_;
   Span span_;
+  Expr whole_value_;  // Of the latest let or evaluation.
   bool in_sequence_ = false;
   absl::flat_hash_set<Var> defined_;
   absl::flat_hash_set<Var> reported_;

@@ -1,3 +1,5 @@
+
+
 #include "tenon/analysis/well_formed.h"
 
 #include <string>
@@ -51,6 +53,12 @@ TEST(WellFormedTest, ADefinitionEndsWithItsSequence) {
   EXPECT_EQ(MessageOf(CheckWellFormed({.body = Seq({let, use})})), "ok");
   EXPECT_THAT(MessageOf(CheckWellFormed({.body = Stmt(If{BoolConstant(true), let, use})})),
               HasSubstr("has no value"));
+}
+
+TEST(WellFormedTest, AnAtomicUpdateStandsAlone) {
+  EXPECT_THAT(MessageOf(CheckWellFormed(
+                  Func("def f(A: T.Buffer(2, 'int32')): A[1] = T.atomic_add(A[0], 2) + 1"))),
+              testing::HasSubstr("cannot be part of an expression"));
 }
 
 }  // namespace

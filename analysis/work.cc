@@ -1,3 +1,5 @@
+
+
 #include "tenon/analysis/work.h"
 
 #include <algorithm>
@@ -11,7 +13,7 @@ namespace tenon {
 
 double EstimateWork(const Stmt& stmt) {
   constexpr int64_t kLongLoop = 1024;
-  double work = stmt.As<BufferStore>() || stmt.As<FlatStore>() ? 1 : 0;
+  double work = stmt.As<BufferStore>() || stmt.As<FlatStore>() || stmt.As<Evaluate>() ? 1 : 0;
   for (const Stmt& child : ChildrenOf(stmt)) work += EstimateWork(child);
   if (stmt.As<While>()) return work * kLongLoop;
   const auto* loop = stmt.As<For>();

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_binary")
+load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
 
 filegroup(
     name = "kernels",
@@ -11,9 +11,14 @@ filegroup(
 tenon_cc_binary(
     name = "benchmarks",
     srcs = ["benchmarks.cc"],
-    data = [":kernels"],
+    data = [
+        ":kernels",
+        "//:examples/matmul_tiled.tir",
+    ],
     tags = ["manual"],
     deps = [
+        ":timing",
+        ":vulkan",
         "//driver",
         "//driver:call",
         "//driver:files",
@@ -24,12 +29,45 @@ tenon_cc_binary(
         "//ir/script:parser",
         "//runtime",
         "//runtime:abi",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/strings",
+        "@com_google_benchmark//:benchmark",
+        "@openblas",
+    ],
+)
+
+tenon_cc_library(
+    name = "timing",
+    srcs = [],
+    deps = [
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "vulkan",
+    deps = [
+        ":timing",
+        "//codegen/llvm:cpu",
+        "//codegen/spirv",
+        "//codegen/spirv:validate",
+        "//driver",
+        "//driver:call",
+        "//driver:device",
+        "//driver:files",
+        "//driver:lower",
+        "//ir",
+        "//ir:gpu",
+        "//ir/script:parser",
+        "//runtime:abi",
+        "//runtime/vulkan",
+        "//transforms/gpu:split_host_device",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/log:absl_check",
         "@com_google_benchmark//:benchmark",
-        "@openblas",
     ],
 )

@@ -13,13 +13,13 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/log/absl_check.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
 #include "cblas.h"
+#include "tenon/benchmarks/timing.h"
+#include "tenon/benchmarks/vulkan.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/files.h"
@@ -39,12 +39,6 @@ namespace {
 
 constexpr int kThreads = 2;
 constexpr std::string_view kKernels = "benchmarks/kernels";
-
-template <class T>
-T OrExit(absl::StatusOr<T> result) {
-  ABSL_CHECK_OK(result);
-  return *std::move(result);
-}
 
 std::string TextOf(std::string_view kernel) {
   return OrExit(ReadFile(absl::StrCat(kKernels, "/", kernel, ".tir"), kMaxScriptBytes));
@@ -107,17 +101,9 @@ void RunTime(benchmark::State& state, const std::string& kernel) {
 void Sample(absl::FunctionRef<void()> call, std::vector<double>& seconds) {
   std::this_thread::sleep_for(std::chrono::milliseconds(250));
   for (int i = -2; i < 9; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    call();
-    if (i >= 0)
-      seconds.push_back(
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    const double elapsed = SecondsOf(call);
+    if (i >= 0) seconds.push_back(elapsed);
   }
-}
-
-double Median(std::vector<double> values) {
-  absl::c_sort(values);
-  return values[values.size() / 2];
 }
 
 // The two take turns on the same inputs, so that a noisy machine slows both.
@@ -180,6 +166,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   benchmark::AddCustomContext("openblas_kernels", openblas_get_corename());
   tenon::Register();
+  tenon::RegisterVulkanBenchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

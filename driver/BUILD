@@ -15,11 +15,19 @@ embed(
     libraries = ["//runtime"],
 )
 
+embed(
+    name = "vulkan_libraries",
+    function = "EmbeddedVulkanLibraries",
+    header = "tenon/driver/embedded.h",
+    libraries = ["//runtime/vulkan"],
+)
+
 tenon_cc_library(
     name = "embedded",
     srcs = [
         ":abi_header",
         ":runtime_libraries",
+        ":vulkan_libraries",
     ],
 )
 
@@ -83,13 +91,17 @@ tenon_cc_library(
         "//codegen/llvm",
         "//codegen/llvm:cpu",
         "//codegen/llvm:jit",
+        "//codegen/spirv",
+        "//codegen/spirv:validate",
         "//ir",
         "//ir:argument",
+        "//ir:device_program",
         "//ir:try",
         "//ir/script:parser",
         "//runtime",
         "//runtime:abi",
         "//transforms:script_complete",
+        "//transforms/gpu:split_host_device",
         "@com_google_absl//absl/container:inlined_vector",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -109,6 +121,38 @@ tenon_cc_test(
         "//runtime:abi",
         "//tests:support",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "device",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":call",
+        ":driver",
+        "//ir",
+        "//ir:argument",
+        "//ir:gpu",
+        "//ir:try",
+        "//runtime:abi",
+        "//runtime/vulkan",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_test(
+    name = "device_test",
+    deps = [
+        ":device",
+        ":driver",
+        "//ir",
+        "//ir:argument",
+        "//runtime:abi",
+        "//tests:backends",
+        "//tests:support",
+        "@dlpack",
     ],
 )
 
@@ -140,6 +184,7 @@ tenon_cc_library(
         ":files",
         "//ir",
         "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/cleanup",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -151,10 +196,14 @@ tenon_cc_library(
     name = "lower",
     visibility = ["//:driver_users"],
     deps = [
+        "//analysis:verify_memory",
         "//ir",
+        "//ir:gpu",
         "//ir:index_arithmetic",
         "//ir:reduction_nest",
+        "//ir:threads",
         "//ir:try",
+        "//ir:workgroups",
         "//transforms:flatten_buffers",
         "//transforms:lower_blocks",
         "//transforms:lower_init",
@@ -168,7 +217,15 @@ tenon_cc_library(
         "//transforms:unroll_loops",
         "//transforms:vectorize_loops",
         "//transforms/autoschedule",
+        "//transforms/gpu:lower_reductions",
+        "//transforms/gpu:narrow_kernels",
+        "//transforms/gpu:offload",
+        "//transforms/gpu:spill_memory",
         "//transforms/schedule",
+        "//transforms/threads:compact_memory",
+        "//transforms/threads:interleave_threads",
+        "//transforms/threads:place_barriers",
+        "//transforms/threads:unify_threads",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

@@ -28,7 +28,7 @@ constexpr std::string_view kTensorTypes =
 /* Without DLPack's header, the part of it that a call needs. */
 #if !defined(DLPACK_DLPACK_H_) && !defined(TENON_DLPACK_SUBSET_)
 #define TENON_DLPACK_SUBSET_
-typedef enum { kDLCPU = 1 } DLDeviceType;
+typedef enum { kDLCPU = 1, kDLVulkan = 7 } DLDeviceType;
 typedef enum { kDLInt = 0, kDLUInt = 1, kDLFloat = 2, kDLBfloat = 4, kDLBool = 6 } DLDataTypeCode;
 typedef struct { DLDeviceType device_type; int32_t device_id; } DLDevice;
 typedef struct { uint8_t code; uint8_t bits; uint16_t lanes; } DLDataType;

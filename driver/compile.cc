@@ -4,7 +4,6 @@
 
 #include <bit>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <variant>
 
@@ -16,25 +15,52 @@
 #include "tenon/analysis/well_formed.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/codegen/llvm/jit.h"
+#include "tenon/codegen/spirv/codegen.h"
+#include "tenon/codegen/spirv/validate.h"
+#include "tenon/ir/device_program.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
 #include "tenon/runtime/context.h"
+#include "tenon/transforms/gpu/split_host_device.h"
 #include "tenon/transforms/script_complete.h"
 
 namespace tenon {
 namespace {
 
-absl::StatusOr<std::string> Generate(const PrimFunc& func, const LowerOptions& options,
-                                     LlvmOptions llvm, LlvmOutput output, CompileLog& log) {
+absl::StatusOr<PrimFunc> LowerFully(const PrimFunc& func, const LowerOptions& options,
+                                    CompileLog& log) {
   if (!options.passes.empty())
     return ErrorAt({}, "generating code takes the whole pipeline, not a list of passes");
   TENON_TRY(CheckHostSupport(func));
-  const PrimFunc lowered = TENON_TRY(Lower(func, options, log));
+  return Lower(func, options, log);
+}
+
+absl::StatusOr<std::string> Generate(const PrimFunc& func, const LowerOptions& options,
+                                     LlvmOptions llvm, LlvmOutput output, CompileLog& log) {
+  PrimFunc host = TENON_TRY(LowerFully(func, options, log));
+  std::vector<Shader> shaders;
+  if (options.gpu) {
+    const DeviceProgram program =
+        TENON_TRY(log.times.Measure("lower", [&] { return SplitHostDevice(host, *options.gpu); }));
+    host = program.host;
+    llvm.shaders.emplace();
+    for (const PrimFunc& kernel : program.kernels) {
+      const Shader& shader = shaders.emplace_back(TENON_TRY(log.times.Measure(
+          "spirv", [&] { return GenerateShader(kernel, {*options.gpu, options.strict_fp}); })));
+      // A driver may do anything at all with an invalid module.
+      TENON_TRY(log.times.Measure(
+          "validate",
+          [&] {
+            return ValidateSpirv({shader->words, shader->word_count}, options.gpu->vulkan_minor);
+          }));
+      llvm.shaders->push_back(shader.get());
+    }
+  }
   llvm.cpu = options.cpu;
   llvm.strict_fp = options.strict_fp;
-  return log.times.Measure("llvm", [&] { return GenerateLlvm(lowered, llvm, output); });
+  return log.times.Measure("llvm", [&] { return GenerateLlvm(host, llvm, output); });
 }
 
 }  // namespace
@@ -109,6 +135,17 @@ absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func, const Lower
   CompileLog unread;
   return Generate(func, options, {.symbol = SymbolOf(func)}, output,
                   log != nullptr ? *log : unread);
+}
+
+absl::StatusOr<std::vector<uint32_t>> CompileToSpirv(const PrimFunc& func,
+                                                     const LowerOptions& options, CompileLog* log) {
+  CompileLog unread;
+  const PrimFunc lowered = TENON_TRY(LowerFully(func, options, log != nullptr ? *log : unread));
+  const DeviceProgram program = TENON_TRY(SplitHostDevice(lowered, *options.gpu));
+  std::vector<uint32_t> words =
+      TENON_TRY(GenerateSpirv(program.kernels, {*options.gpu, options.strict_fp}));
+  TENON_TRY(ValidateSpirv(words, options.gpu->vulkan_minor));
+  return words;
 }
 
 std::string SymbolOf(const PrimFunc& func) {

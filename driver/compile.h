@@ -1,6 +1,7 @@
 #ifndef TENON_DRIVER_COMPILE_H_
 #define TENON_DRIVER_COMPILE_H_
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -29,7 +30,8 @@ absl::StatusOr<PrimFunc> SelectFunction(const Module& module, std::string_view n
 // Compiled code, loaded into this process. Copies share it, and any thread may call it.
 class Kernel {
  public:
-  // `context` is from TenonContextCreate, or null to run on this thread alone.
+  // `context` is from TenonContextCreate, or null to run on this thread alone. A kernel
+  // for Vulkan needs one with a stream, and only adds its work to that.
   absl::Status Run(std::span<const Argument> arguments, TenonContext* context = nullptr) const;
 
  private:
@@ -48,6 +50,12 @@ absl::StatusOr<Kernel> Compile(const PrimFunc& func, const LowerOptions& options
                                CompileLog* log = nullptr);
 absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func, const LowerOptions& options,
                                                LlvmOutput output, CompileLog* log = nullptr);
+
+// A validated module that has each of the function's shaders as an entry point. Requires:
+// options.gpu.
+absl::StatusOr<std::vector<uint32_t>> CompileToSpirv(const PrimFunc& func,
+                                                     const LowerOptions& options,
+                                                     CompileLog* log = nullptr);
 
 // The name of the entry point that CompileAheadOfTime gives a function.
 std::string SymbolOf(const PrimFunc& func);

@@ -12,6 +12,7 @@ namespace tenon {
 std::vector<std::string_view> EmbeddedAbiHeader();
 // The runtime's position-independent static libraries.
 std::vector<std::string_view> EmbeddedRuntimeLibraries();
+std::vector<std::string_view> EmbeddedVulkanLibraries();
 
 }  // namespace tenon
 

@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/link.h"
 
 #include <spawn.h>
@@ -8,11 +10,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <iterator>
 #include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
@@ -48,7 +52,7 @@ absl::Status RunLinker(std::vector<std::string> command) {
 
 }  // namespace
 
-absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object) {
+absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object, bool with_vulkan) {
   std::error_code error;
   std::string folder = std::filesystem::temp_directory_path(error) / "tenon-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr)
@@ -56,7 +60,9 @@ absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object) {
   const absl::Cleanup remover = [&] { std::filesystem::remove_all(folder, error); };
 
   std::vector<OutputFile> inputs = {{folder + "/kernel.o", object}};
-  for (const std::string_view library : EmbeddedRuntimeLibraries()) {
+  std::vector<std::string_view> libraries = EmbeddedRuntimeLibraries();
+  if (with_vulkan) absl::c_copy(EmbeddedVulkanLibraries(), std::back_inserter(libraries));
+  for (const std::string_view library : libraries) {
     inputs.push_back({absl::StrCat(folder, "/runtime", inputs.size(), ".a"), std::string(library)});
   }
   TENON_TRY(WriteFiles(inputs));
@@ -72,6 +78,7 @@ absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object) {
   for (const OutputFile& input : inputs) command.push_back(input.path);
   command.insert(command.end(),
                  {"-Wl,--no-whole-archive", "-Wl,--no-undefined", "-lm", "-pthread"});
+  if (with_vulkan) command.insert(command.end(), {"-l:libstdc++.so.6", "-ldl"});
   TENON_TRY(RunLinker(std::move(command)));
   return ReadFile(library, SIZE_MAX);
 }

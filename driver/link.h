@@ -9,7 +9,7 @@ namespace tenon {
 
 // Links a kernel's object file and the runtime with $CC, or else cc, and returns the shared
 // library.
-absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object);
+absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object, bool with_vulkan);
 
 }  // namespace tenon
 

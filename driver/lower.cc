@@ -6,16 +6,23 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/verify_memory.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/index_arithmetic.h"
 #include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/ir/workgroups.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
 #include "tenon/transforms/flatten_buffers.h"
+#include "tenon/transforms/gpu/lower_reductions.h"
+#include "tenon/transforms/gpu/narrow_kernels.h"
+#include "tenon/transforms/gpu/offload.h"
+#include "tenon/transforms/gpu/spill_memory.h"
 #include "tenon/transforms/lower_blocks.h"
 #include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/lower_match_buffers.h"
@@ -26,6 +33,10 @@
 #include "tenon/transforms/serialize_loops.h"
 #include "tenon/transforms/shrink_buffers.h"
 #include "tenon/transforms/simplify.h"
+#include "tenon/transforms/threads/compact_memory.h"
+#include "tenon/transforms/threads/interleave_threads.h"
+#include "tenon/transforms/threads/place_barriers.h"
+#include "tenon/transforms/threads/unify_threads.h"
 #include "tenon/transforms/unroll_loops.h"
 #include "tenon/transforms/vectorize_loops.h"
 
@@ -39,20 +50,26 @@ struct PassContext {
 using PassResult = absl::StatusOr<PrimFunc>;
 
 // How far a function has come. Each stage includes those before it.
-enum class Stage : uint8_t { kAny, kWide, kNoMatches, kNoInit, kNoBlocks, kFlat };
-constexpr std::string_view kPassThatReaches[] = {
-    "", "widen_indices", "lower_match_buffers", "lower_init", "lower_blocks", "flatten_buffers"};
+enum class Stage : uint8_t { kAny, kWide, kNoMatches, kNoInit, kNoBlocks, kUnified, kFlat };
+constexpr std::string_view kPassThatReaches[] = {"",
+                                                 "widen_indices",
+                                                 "lower_match_buffers",
+                                                 "lower_init",
+                                                 "lower_blocks",
+                                                 "unify_threads",
+                                                 "flatten_buffers"};
 
 Stage StageOf(const PrimFunc& func) {
   if (!StructurallyEqual(func, WidenIndexArithmetic(func))) return Stage::kAny;
   if (LowerMatchBuffers(func).body != func.body) return Stage::kWide;
   if (!ReductionNest::FindAll(func.body).empty()) return Stage::kNoMatches;
   if (Contains<Block>(func.body)) return Stage::kNoInit;
+  if (!AreThreadsUnified(func)) return Stage::kNoBlocks;
   bool flat = true;
   ForEach<BufferLoad>(func.body, [&](const BufferLoad& load) { flat &= load.indices.size() == 1; });
   ForEach<BufferStore>(func.body,
                        [&](const BufferStore& store) { flat &= store.indices.size() == 1; });
-  return flat ? Stage::kFlat : Stage::kNoBlocks;
+  return flat ? Stage::kFlat : Stage::kUnified;
 }
 
 template <auto kTransform>
@@ -61,40 +78,82 @@ PassResult Plain(const PrimFunc& func, const PassContext& /*context*/) {
 }
 
 PassResult Serialize(const PrimFunc& func, const PassContext& context) {
-  return SerializeUnprovedLoops(func, context.options.strict_fp, context.log.warnings);
+  return SerializeUnprovedLoops(context.options.gpu ? SerializeHostLoops(func) : func,
+                                context.options.strict_fp, context.log.warnings);
 }
 
 PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
   if (!context.options.auto_schedule) return func;
   Schedule schedule(func, context.options.strict_fp);
-  ScheduleAutomatically(schedule, context.options.cpu);
+  context.options.gpu ? ScheduleAutomatically(schedule, *context.options.gpu)
+                      : ScheduleAutomatically(schedule, context.options.cpu);
   context.log.schedule = schedule.trace();
   return schedule.func();
 }
+
+// The automatic schedule will see to each nest in which the author has bound no loop.
+PassResult CheckMemory(const PrimFunc& func, const PassContext& context) {
+  PrimFunc targeted = func;
+  if (context.options.gpu) targeted.target = Target{"vulkan"};
+  std::vector<HostAccess> accesses = TENON_TRY(FindHostAccesses(targeted));
+  if (context.options.auto_schedule && context.options.passes.empty()) {
+    std::erase_if(accesses,
+                  [](const HostAccess& access) { return !ContainsKernel(access.outermost_loop); });
+  }
+  TENON_TRY(ReportHostAccesses(accesses));
+  return func;
+}
+
+PassResult Unify(const PrimFunc& func, const PassContext& context) {
+  return UnifyThreads(func, context.options.gpu.has_value());
+}
+
+PassResult Reduce(const PrimFunc& func, const PassContext& context) {
+  return LowerThreadReductions(func, context.options.strict_fp);
+}
+
+template <auto kTransform>
+PassResult WithGpu(const PrimFunc& func, const PassContext& context) {
+  return kTransform(func, *context.options.gpu);
+}
+
+enum class Targets : uint8_t { kBoth, kCpu, kGpu };
 
 struct Pass {
   std::string_view name;
   Stage needs;
   PassResult (*run)(const PrimFunc&, const PassContext&);
+  Targets targets = Targets::kBoth;
 };
 
 constexpr Pass kPipeline[] = {
+    {"verify_memory", Stage::kAny, CheckMemory, Targets::kGpu},
     {"widen_indices", Stage::kAny, Plain<WidenIndexArithmetic>},
     {"lower_match_buffers", Stage::kAny, Plain<LowerMatchBuffers>},
     {"serialize_loops", Stage::kNoMatches, Serialize},
     {"schedule", Stage::kWide, ApplySchedule},
+    {"form_workgroups", Stage::kWide, Plain<FormWorkgroups>},
     {"lower_init", Stage::kNoMatches, Plain<LowerInit>},
     {"lower_blocks", Stage::kNoInit, Plain<LowerBlocks>},
+    {"offload_serial_code", Stage::kNoBlocks, Plain<OffloadSerialCode>, Targets::kGpu},
+    {"unify_threads", Stage::kNoBlocks, Unify},
+    {"compact_kernel_memory", Stage::kUnified, Plain<CompactKernelMemory>},
+    {"interleave_virtual_threads", Stage::kUnified, Plain<InterleaveVirtualThreads>},
+    {"lower_thread_reductions", Stage::kUnified, Reduce, Targets::kGpu},
+    {"place_barriers", Stage::kUnified, Plain<PlaceBarriers>},
+    {"interleave_threads", Stage::kUnified, Plain<InterleaveThreads>, Targets::kCpu},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
     {"place_buffers", Stage::kNoBlocks, Plain<PlaceBuffers>},
     {"shrink_buffers", Stage::kNoBlocks, Plain<ShrinkBuffers>},
-    {"partition_loops", Stage::kNoBlocks, Plain<PartitionLoops>},
+    {"spill_kernel_memory", Stage::kUnified, WithGpu<SpillKernelMemory>, Targets::kGpu},
+    {"partition_loops", Stage::kNoBlocks, Plain<PartitionLoops>, Targets::kCpu},
     {"flatten_buffers", Stage::kNoBlocks, Plain<FlattenBuffers>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
     {"vectorize_loops", Stage::kFlat, Plain<VectorizeLoops>},
     {"unroll_loops", Stage::kNoInit, Plain<UnrollLoops>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
-    {"narrow_indices", Stage::kNoBlocks, Plain<NarrowIndices>},
+    {"narrow_indices", Stage::kNoBlocks, Plain<NarrowIndices>, Targets::kCpu},
+    {"narrow_kernels", Stage::kFlat, WithGpu<NarrowKernels>, Targets::kGpu},
 };
 
 }  // namespace
@@ -120,6 +179,13 @@ absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options
     const Pass* pass = absl::c_find_if(kPipeline, [&](const Pass& p) { return p.name == name; });
     if (pass == std::end(kPipeline))
       return ErrorAt({}, absl::StrCat("there is no pass named '", name, "'"));
+    if (pass->targets == (options.gpu ? Targets::kCpu : Targets::kGpu)) {
+      if (!is_custom) continue;
+      // A function may name a target of its own to be verified for.
+      if (pass->run != CheckMemory)
+        return ErrorAt({}, absl::StrCat("the pass '", name, "' is only for --target ",
+                                        options.gpu ? "cpu" : "vulkan"));
+    }
     if (const Stage stage = is_custom ? StageOf(lowered) : pass->needs; stage < pass->needs) {
       return ErrorAt(func.span, absl::StrCat("this function needs the pass '",
                                              kPassThatReaches[static_cast<int>(stage) + 1],

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/gpu.h"
 #include "tenon/ir/target.h"
 
 namespace tenon {
@@ -40,6 +42,8 @@ struct LowerOptions {
   bool auto_schedule = true;
   std::vector<std::string> passes;  // Just these, instead of the whole pipeline.
   std::function<void(std::string_view pass, const PrimFunc& result)> after_pass;
+  // If set, the kernels run on Vulkan, and `cpu` only dispatches them.
+  std::optional<GpuDescription> gpu;
 };
 
 // What a compilation has to say besides its result.
@@ -49,10 +53,10 @@ struct CompileLog {
   PhaseTimes times;
 };
 
-// The pipeline, in order. A pass may occur more than once.
+// The passes of both targets, in order. A pass may occur more than once.
 std::vector<std::string_view> LoweringPasses();
 
-// Schedules and lowers a completed, well-formed function for the CPU.
+// Schedules and lowers a completed, well-formed function.
 absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options, CompileLog& log);
 
 }  // namespace tenon

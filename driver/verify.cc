@@ -10,12 +10,19 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/driver/tensor.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
 
 namespace tenon {
 namespace {
+
+double LeastNormal(DataType type) {
+  return type.is_float()
+             ? Scalar::FromBits(type, uint64_t{1} << (SignificandBits(type) - 1)).ToDouble()
+             : 0;
+}
 
 bool Agree(const Scalar& actual, const Scalar& expected, double tolerance) {
   if (actual == expected || std::isinf(tolerance)) return true;
@@ -35,16 +42,17 @@ absl::StatusOr<Reference> Reference::Run(const PrimFunc& func, const CallData& c
   return reference;
 }
 
-absl::Status Reference::Compare(const CallData& actual) const {
+absl::Status Reference::Compare(const CallData& actual, bool may_flush_denormals) const {
   std::vector<std::string> findings;
   for (size_t p = 0; p < params_.size(); ++p) {
     if (!params_[p].buffer) continue;
     const Tensor& expected = expected_.tensor(p);
+    const double flushed = may_flush_denormals ? LeastNormal(expected.dtype().element()) : 0;
     int64_t differences = 0;
     std::string first;
     for (int64_t i = 0; i < expected.size(); ++i) {
       const auto found = tolerances_[p].find(expected.ByteOffsetOf(i));
-      const double tolerance = found == tolerances_[p].end() ? 0 : found->second;
+      const double tolerance = (found == tolerances_[p].end() ? 0 : found->second) + flushed;
       const Scalar value = actual.tensor(p).Get(i);
       if (Agree(value, expected.Get(i), tolerance) || ++differences > 1) continue;
       first = absl::StrCat("[", absl::StrJoin(expected.IndicesOf(i), ", "), "] is ",

@@ -20,7 +20,7 @@ class Reference {
   // Compares every tensor: integers exactly, and floats within the tolerance that
   // the interpreter worked out. A value that rounding could flip is not compared. A difference is a
   // DataLoss error.
-  absl::Status Compare(const CallData& actual) const;
+  absl::Status Compare(const CallData& actual, bool may_flush_denormals = false) const;
 
  private:
   std::vector<Param> params_;

@@ -39,6 +39,15 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "assertion",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":span",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
     name = "build",
     visibility = ["//:ir_users"],
     deps = [
@@ -80,6 +89,13 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "device_program",
+    srcs = [],
+    visibility = ["//:ir_users"],
+    deps = [":function"],
+)
+
+tenon_cc_library(
     name = "effects",
     visibility = ["//:ir_users"],
     deps = [
@@ -87,6 +103,7 @@ tenon_cc_library(
         ":expr",
         ":operation",
         ":stmt",
+        ":threads",
         ":visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -194,6 +211,29 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "gpu",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":data_type",
+        ":span",
+        ":try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "gpu_test",
+    deps = [
+        ":gpu",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "index_arithmetic",
     visibility = ["//:ir_users"],
     deps = [
@@ -261,6 +301,7 @@ tenon_cc_library(
     deps = [
         ":build",
         ":expr",
+        ":operation",
         ":rewrite",
         ":stmt",
         ":visit",
@@ -290,6 +331,7 @@ tenon_cc_library(
         ":fields",
         ":function",
         ":stmt",
+        ":visit",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_check",
@@ -310,6 +352,35 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "rows",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":expr",
+        ":rewrite",
+        ":span",
+        ":stmt",
+        ":try",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "rows_test",
+    deps = [
+        ":build",
+        ":expr",
+        ":function",
+        ":rows",
+        ":stmt",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
     name = "scalar",
     visibility = ["//:ir_users"],
     deps = [
@@ -324,6 +395,31 @@ tenon_cc_test(
     deps = [
         ":data_type",
         ":scalar",
+    ],
+)
+
+tenon_cc_library(
+    name = "scoped_memory",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":expr",
+        ":rewrite",
+        ":stmt",
+        ":threads",
+        ":visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "scoped_memory_test",
+    deps = [
+        ":function",
+        ":scoped_memory",
+        ":stmt",
+        "//tests:support",
     ],
 )
 
@@ -373,6 +469,31 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "threads",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":expr",
+        ":operation",
+        ":span",
+        ":stmt",
+        ":visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "threads_test",
+    deps = [
+        ":function",
+        ":threads",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
     name = "try",
     srcs = [],
     visibility = ["//:ir_users"],
@@ -389,7 +510,6 @@ tenon_cc_library(
         ":expr",
         ":fields",
         ":function",
-        ":operation",
         ":stmt",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
@@ -404,6 +524,43 @@ tenon_cc_test(
         ":expr",
         ":function",
         ":visit",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "workgroups",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":effects",
+        ":equality",
+        ":expr",
+        ":function",
+        ":operation",
+        ":reduction_nest",
+        ":rewrite",
+        ":rows",
+        ":scoped_memory",
+        ":span",
+        ":stmt",
+        ":threads",
+        ":try",
+        ":visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "workgroups_test",
+    deps = [
+        ":function",
+        ":workgroups",
         "//tests:support",
     ],
 )

@@ -1,6 +1,10 @@
+
+
 #include "tenon/ir/build.h"
 
 #include <cstddef>
+#include <ranges>
+#include <utility>
 
 #include "tenon/ir/scalar.h"
 
@@ -146,6 +150,15 @@ Stmt Guarded(const Expr& condition, const Stmt& body) {
   return Stmt(If{condition, body}, body.span());
 }
 
+Stmt InsideLoops(const std::vector<const For*>& loops, Stmt body) {
+  for (const For* loop : std::views::reverse(loops)) {
+    For copy = *loop;
+    copy.body = body;
+    body = Stmt(std::move(copy), loop->var.span());
+  }
+  return body;
+}
+
 std::vector<Expr> StridesOf(const Buffer& buffer) {
   std::vector<Expr> strides(buffer->shape.size());
   Expr compact = Index(1);
@@ -158,12 +171,29 @@ std::vector<Expr> StridesOf(const Buffer& buffer) {
 
 Expr OffsetOf(const Buffer& buffer, const std::vector<Expr>& indices) {
   const std::vector<Expr> strides = StridesOf(buffer);
+  if (const auto* ramp = indices.empty() ? nullptr : indices.back().As<Ramp>()) {
+    std::vector<Expr> first = indices;
+    first.back() = ramp->base;
+    return Expr(Ramp{OffsetOf(buffer, first),
+                     CastTo(kInt64, ramp->stride) * strides[indices.size() - 1], ramp->lanes});
+  }
   Expr offset = buffer->elem_offset ? CastTo(kInt64, buffer->elem_offset) : Index(0);
   for (size_t d = 0; d < indices.size(); ++d) {
     const DataType type = kInt64.with_lanes(indices[d].type().lanes);
     offset = CastTo(type, offset) + CastTo(type, indices[d]) * CastTo(type, strides[d]);
   }
   return offset;
+}
+
+Expr LengthOf(const Buffer& buffer, DataType type) {
+  const auto at_least_zero = [&](const Expr& e) { return CastTo(type, Max(e, Index(0))); };
+  Expr length = IntConstant(type, 1);
+  for (size_t d = 0; d < buffer->shape.size(); ++d) {
+    length = buffer->strides.empty()
+                 ? length * at_least_zero(buffer->shape[d])
+                 : length + at_least_zero(buffer->shape[d] - 1) * at_least_zero(buffer->strides[d]);
+  }
+  return buffer->elem_offset ? length + at_least_zero(buffer->elem_offset) : length;
 }
 
 BufferRegion WholeRegion(const Buffer& buffer) {

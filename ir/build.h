@@ -62,10 +62,16 @@ std::vector<Expr> Conjuncts(const Expr& condition);
 // `body` under `condition`, which may be null or constant.
 Stmt Guarded(const Expr& condition, const Stmt& body);
 
+// `body` inside copies of `loops`, which keep their variables.
+Stmt InsideLoops(const std::vector<const For*>& loops, Stmt body);
+
 // The distance in elements between neighbours along each dimension, as int64.
 std::vector<Expr> StridesOf(const Buffer& buffer);
 // The offset in elements of `indices` from the buffer's data pointer, as int64.
 Expr OffsetOf(const Buffer& buffer, const std::vector<Expr>& indices);
+// How many elements lie between the data pointer and the buffer's end, worked out in `type`.
+// Requires: an int64 layout.
+Expr LengthOf(const Buffer& buffer, DataType type = kInt64);
 BufferRegion WholeRegion(const Buffer& buffer);
 
 }  // namespace tenon

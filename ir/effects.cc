@@ -2,22 +2,64 @@
 
 #include "tenon/ir/effects.h"
 
+#include <optional>
 #include <ranges>
-#include <vector>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
+namespace {
+
+class UseFinder : public Visitor {
+ public:
+  std::vector<Var> vars;
+
+  using Visitor::Visit;
+  void Visit(const Expr& expr) override {
+    if (const Var var = Var::From(expr); var && seen_.insert(var).second) vars.push_back(var);
+    VisitChildren(expr);
+  }
+  void Use(const Buffer& buffer) override { Visit(buffer->data); }
+
+ private:
+  absl::flat_hash_set<Var> seen_;
+};
+
+class DefinitionFinder : public Visitor {
+ public:
+  std::vector<Var> vars;
+
+  using Visitor::Define;
+  void Define(const Var& var) override { vars.push_back(var); }
+};
+
+}  // namespace
+
+std::vector<Var> VarsDefinedBy(const Stmt& stmt) {
+  DefinitionFinder finder;
+  finder.Visit(stmt);
+  return std::move(finder.vars);
+}
+
+std::vector<Var> VarsUsedBy(const Stmt& stmt) {
+  UseFinder finder;
+  finder.Visit(stmt);
+  return std::move(finder.vars);
+}
 
 Effects EffectsOf(const Stmt& stmt) {
   Effects effects;
   ForEachExpr(stmt, [&](const Expr& expr) {
     if (const auto* load = expr.As<BufferLoad>()) effects.reads.insert(load->buffer->data);
     if (const auto* load = expr.As<FlatLoad>()) effects.reads.insert(load->data);
-    if (const auto* call = expr.As<Call>(); call != nullptr && InfoOf(call->callee).arity < 0) {
+    if (const std::optional<Atomic> atomic = MatchAtomic(expr))
+      effects.writes.insert(atomic->place->buffer->data);
+    if (const auto* call = expr.As<Call>(); call != nullptr && IsExternal(call->callee)) {
       for (const Expr& arg : call->args) {
         if (const Var pointer = Var::From(arg); pointer && pointer.type() == kHandle) {
           effects.reads.insert(pointer);

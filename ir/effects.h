@@ -1,6 +1,8 @@
 #ifndef TENON_IR_EFFECTS_H_
 #define TENON_IR_EFFECTS_H_
 
+#include <vector>
+
 #include "absl/container/flat_hash_set.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
@@ -17,6 +19,11 @@ struct Effects {
 
 Effects EffectsOf(const Stmt& stmt);
 Effects EffectsOf(const Expr& expr);
+
+// The variables that a statement mentions, its buffers' data variables included, in order of first
+// use.
+std::vector<Var> VarsUsedBy(const Stmt& stmt);
+std::vector<Var> VarsDefinedBy(const Stmt& stmt);
 
 bool Overlap(const absl::flat_hash_set<Var>& a, const absl::flat_hash_set<Var>& b);
 // Whether the order of two statements with these effects could matter.

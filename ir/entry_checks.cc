@@ -10,8 +10,6 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "dlpack/dlpack.h"
-#include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/operation.h"
@@ -24,12 +22,6 @@ namespace {
 
 // No allocation is larger, and products below it are exact in a double.
 constexpr double kMaxBytes = 0x1p52;
-
-Expr Field(const Param& param, TensorField field, const Expr& argument = Index(0)) {
-  return Expr(Call{field == TensorField::kData ? kHandle : kInt64,
-                   Intrinsic::kTensorField,
-                   {param.var, IntConstant(kInt32, static_cast<int>(field)), argument}});
-}
 
 Expr IsSet(const Expr& flag) { return Negated(Eq(flag, Index(0))); }
 
@@ -49,10 +41,15 @@ struct Footprint {
   Expr end;
 };
 
+Expr BufferIdentity(const Footprint& footprint) {
+  return FieldOf(*footprint.param, TensorField::kAddress) -
+         FieldOf(*footprint.param, TensorField::kByteOffset);
+}
+
 class EntryBuilder {
  public:
-  explicit EntryBuilder(const PrimFunc& func)
-      : func_(func), unbound_(func.sizes.begin(), func.sizes.end()) {}
+  EntryBuilder(const PrimFunc& func, DLDeviceType device)
+      : func_(func), device_(device), unbound_(func.sizes.begin(), func.sizes.end()) {}
 
   absl::StatusOr<Stmt> Build() {
     for (const Param& param : func_.params) {
@@ -92,25 +89,27 @@ class EntryBuilder {
 
   void CheckHeader(const Param& param) {
     const Buffer& buffer = param.buffer;
-    Require(param, Eq(Field(param, TensorField::kIsNull), Index(0)), "the tensor is null");
-    const Expr device = Field(param, TensorField::kDeviceType);
-    Require(param, Eq(device, Index(kDLCPU)), "must be on the CPU, but its device type is {}",
+    Require(param, Eq(FieldOf(param, TensorField::kIsNull), Index(0)), "the tensor is null");
+    const Expr device = FieldOf(param, TensorField::kDeviceType);
+    Require(param, Eq(device, Index(device_)),
+            absl::StrCat("must be on ", on_cpu() ? "the CPU" : "a Vulkan device",
+                         ", but its device type is {}"),
             {device});
     const DLDataType type = buffer->dtype.ToDLPack();
-    const Expr code = Field(param, TensorField::kTypeCode);
-    const Expr bits = Field(param, TensorField::kTypeBits);
-    const Expr lanes = Field(param, TensorField::kTypeLanes);
+    const Expr code = FieldOf(param, TensorField::kTypeCode);
+    const Expr bits = FieldOf(param, TensorField::kTypeBits);
+    const Expr lanes = FieldOf(param, TensorField::kTypeLanes);
     Require(param,
             And(And(Eq(code, Index(type.code)), Eq(bits, Index(type.bits))),
                 Eq(lanes, Index(type.lanes))),
             absl::StrCat("must be ", buffer->dtype.name(),
                          ", but has DLPack type code {}, {} bits and {} lane(s)"),
             {code, bits, lanes});
-    const Expr rank = Field(param, TensorField::kRank);
+    const Expr rank = FieldOf(param, TensorField::kRank);
     Require(param, Eq(rank, Index(buffer->shape.size())),
             absl::StrCat("has {} dimension(s), but must have ", buffer->shape.size()), {rank});
     if (!buffer->shape.empty())
-      Require(param, IsSet(Field(param, TensorField::kHasShape)), "its shape is null");
+      Require(param, IsSet(FieldOf(param, TensorField::kHasShape)), "its shape is null");
     CheckLayout(param);
   }
 
@@ -121,7 +120,7 @@ class EntryBuilder {
     Expr empty = BoolConstant(false);
     Expr bytes = FloatConstant(kFloat64, buffer->dtype.bytes());
     for (int d = 0; d < rank; ++d) {
-      const Expr extent = Named(param, "extent", Field(param, TensorField::kExtent, Index(d)));
+      const Expr extent = Named(param, "extent", FieldOf(param, TensorField::kExtent, Index(d)));
       const std::string what = absl::StrCat("dimension ", d);
       if (!AsInt(buffer->shape[d])) RequireInRange(param, what, extent, kMaxSize);
       expectations_.push_back({&param, what, buffer->shape[d], extent, BoolConstant(false)});
@@ -136,9 +135,10 @@ class EntryBuilder {
     Expr compact = Index(1);
     Expr last = Index(0);
     for (int d = rank - 1; d >= 0; --d) {
-      const Expr stride = Named(param, "stride",
-                                IfThenElse(IsSet(Field(param, TensorField::kHasStrides)),
-                                           Field(param, TensorField::kStride, Index(d)), compact));
+      const Expr stride =
+          Named(param, "stride",
+                IfThenElse(IsSet(FieldOf(param, TensorField::kHasStrides)),
+                           FieldOf(param, TensorField::kStride, Index(d)), compact));
       const Expr declared = buffer->strides.empty() ? compact : buffer->strides[d];
       expectations_.push_back({&param, absl::StrCat("the stride of dimension ", d), declared,
                                stride, Or(empty, Eq(extents[d], Index(1)))});
@@ -148,10 +148,12 @@ class EntryBuilder {
     if (const Var offset = Var::From(buffer->elem_offset); offset && unbound_.erase(offset) > 0) {
       stmts_.emplace_back(LetStmt{offset, IntConstant(offset.type(), 0)});
     }
-    const Expr begin = Named(param, "begin", Field(param, TensorField::kAddress));
+    const Expr begin =
+        Named(param, "begin",
+              FieldOf(param, on_cpu() ? TensorField::kAddress : TensorField::kByteOffset));
     const Expr size = IfThenElse(empty, Index(0), (last + 1) * buffer->dtype.bytes());
     footprints_.push_back({&param, begin, Named(param, "end", begin + size)});
-    Require(param, Or(empty, IsSet(Field(param, TensorField::kHasData))),
+    Require(param, Or(empty, IsSet(FieldOf(param, TensorField::kHasData))),
             "its data pointer is null");
     const int alignment = buffer->dtype.element().bytes();
     Require(param, Or(empty, Eq(FloorMod(begin, Index(alignment)), Index(0))),
@@ -189,7 +191,9 @@ class EntryBuilder {
 
   void DefineData(const Param& param) {
     const Expr before = OffsetOf(param.buffer, {}) * param.buffer->dtype.bytes();
-    stmts_.emplace_back(LetStmt{param.buffer->data, Field(param, TensorField::kData, before)});
+    stmts_.emplace_back(
+        LetStmt{param.buffer->data,
+                FieldOf(param, on_cpu() ? TensorField::kData : TensorField::kBuffer, before)});
   }
 
   void CheckOverlaps() {
@@ -200,13 +204,18 @@ class EntryBuilder {
     for (const Footprint& a : footprints_) {
       for (const Footprint& b : footprints_) {
         if (&a == &b || !written(a) || (written(b) && &b < &a)) continue;
-        Require(*a.param, Le(Min(a.end, b.end), Max(a.begin, b.begin)),
+        const Expr elsewhere =
+            on_cpu() ? BoolConstant(false) : Negated(Eq(BufferIdentity(a), BufferIdentity(b)));
+        Require(*a.param, Or(elsewhere, Le(Min(a.end, b.end), Max(a.begin, b.begin))),
                 absl::StrCat("is written, and overlaps argument '", b.param->name(), "'"));
       }
     }
   }
 
+  bool on_cpu() const { return device_ == kDLCPU; }
+
   const PrimFunc& func_;
+  DLDeviceType device_;
   absl::flat_hash_set<Var> unbound_;
   std::vector<Expectation> expectations_;
   std::vector<Footprint> footprints_;
@@ -215,7 +224,16 @@ class EntryBuilder {
 
 }  // namespace
 
-absl::StatusOr<Stmt> EntryChecks(const PrimFunc& func) { return EntryBuilder(func).Build(); }
+Expr FieldOf(const Param& param, TensorField field, const Expr& argument) {
+  const bool is_pointer = field == TensorField::kData || field == TensorField::kBuffer;
+  return Expr(Call{is_pointer ? kHandle : kInt64,
+                   Intrinsic::kTensorField,
+                   {param.var, IntConstant(kInt32, static_cast<int>(field)), argument}});
+}
+
+absl::StatusOr<Stmt> EntryChecks(const PrimFunc& func, DLDeviceType device) {
+  return EntryBuilder(func, device).Build();
+}
 
 Expr SolveFor(const Var& unknown, const Expr& expr, const Expr& value) {
   if (expr == unknown) return value;

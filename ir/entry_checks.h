@@ -4,6 +4,8 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
+#include "dlpack/dlpack.h"
+#include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
@@ -15,7 +17,7 @@ namespace tenon {
 inline constexpr int64_t kMaxSize = int64_t{1} << 40;
 
 // What Intrinsic::kTensorField(handle, field, argument) reads from a DLTensor.
-// All but kData are int64.
+// All but kData and kBuffer are int64.
 enum class TensorField : uint8_t {
   kIsNull,
   kDeviceType,
@@ -30,13 +32,17 @@ enum class TensorField : uint8_t {
   kHasData,
   kAddress,  // data + byte_offset
   kData,     // That as a pointer, less `argument` bytes.
+  kBuffer,   // data alone, which on a GPU is not an address.
+  kByteOffset,
 };
+
+Expr FieldOf(const Param& param, TensorField field, const Expr& argument = Index(0));
 
 // The statements that a call runs first. They check every tensor against its
 // buffer, and define the function's sizes and its buffers' data variables. The
 // interpreter and the code generator both run them, so both refuse the same
-// calls with the same words.
-absl::StatusOr<Stmt> EntryChecks(const PrimFunc& func);
+// calls with the same words. On a GPU, a data variable is the tensor's kBuffer.
+absl::StatusOr<Stmt> EntryChecks(const PrimFunc& func, DLDeviceType device = kDLCPU);
 
 // The value of `unknown` that makes `expr` equal the int64 `value`, where `expr`
 // applies +, - and * to one occurrence of it. Null otherwise.

@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/operation.h"
 
 #include <algorithm>
@@ -61,6 +63,14 @@ constexpr IntrinsicInfo kIntrinsics[] = {
     {kLikely, "likely", Signature::kOther, 1},
     {kAssume, "assume", Signature::kOther, 1},
     {kTensorField, "tensor_field", Signature::kOther, 3},
+    {kStorageSync, "tvm_storage_sync", Signature::kOther, 1},
+    {kAtomicAdd, "atomic_add", Signature::kOther, 2},
+    {kAtomicMin, "atomic_min", Signature::kOther, 2},
+    {kAtomicMax, "atomic_max", Signature::kOther, 2},
+    {kDispatch, "dispatch", Signature::kOther, -1},
+    {kDownload, "download", Signature::kOther, 2},
+    {kAddressOf, "address_of", Signature::kOther, 1},
+    {kStructGet, "tvm_struct_get", Signature::kOther, 3},
     {kCallExtern, "call_extern", Signature::kOther, -1},
     {kCallPacked, "call_packed", Signature::kOther, -1},
 };

@@ -82,9 +82,21 @@ enum class Intrinsic : uint8_t {
   kLikely,
   kAssume,
   kTensorField,  // See entry_checks.h.
+  kStorageSync,  // This and the atomics: see threads.h.
+  kAtomicAdd,
+  kAtomicMin,
+  kAtomicMax,
+  kDispatch,  // These two are what a host asks of a GPU: see device_program.h.
+  kDownload,
+  kAddressOf,  // The rest are read and printed, but not run.
+  kStructGet,
   kCallExtern,
   kCallPacked,
 };
+
+// Whether a call depends on its arguments' values alone, and changes nothing.
+inline bool IsPure(Intrinsic intrinsic) { return intrinsic < Intrinsic::kTensorField; }
+inline bool IsExternal(Intrinsic intrinsic) { return intrinsic >= Intrinsic::kAddressOf; }
 
 // The operands that an intrinsic takes. All but kOther take operands of one
 // type, and work lane by lane.

@@ -3,12 +3,12 @@
 #include "tenon/ir/reduction_nest.h"
 
 #include <cstddef>
-#include <ranges>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
 
@@ -30,22 +30,9 @@ std::vector<Stmt> DefinitionsBefore(const Sequence& sequence, const Stmt& child)
   std::vector<Stmt> definitions;
   for (const Stmt& stmt : sequence.stmts) {
     if (stmt == child) break;
-    if (stmt.As<LetStmt>() || stmt.As<DeclareView>() || stmt.As<Allocate>()) {
-      definitions.push_back(stmt);
-    }
+    if (IsDefinition(stmt)) definitions.push_back(stmt);
   }
   return definitions;
-}
-
-// Drops the lets that `rest` does not use: what they read may not be written yet.
-Stmt WithNeededDefinitions(const std::vector<Stmt>& definitions, Stmt rest) {
-  for (const Stmt& definition : std::views::reverse(definitions)) {
-    const auto* let = definition.As<LetStmt>();
-    bool needed = let == nullptr;
-    ForEachExpr(rest, [&](const Expr& expr) { needed = needed || expr == let->var; });
-    if (needed) rest = Seq({definition, rest});
-  }
-  return rest;
 }
 
 }  // namespace

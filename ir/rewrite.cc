@@ -1,10 +1,14 @@
+
+
 #include "tenon/ir/rewrite.h"
 
 #include <optional>
+#include <ranges>
 #include <variant>
 
 #include "absl/log/absl_check.h"
 #include "tenon/ir/fields.h"
+#include "tenon/ir/visit.h"
 
 namespace tenon {
 namespace {
@@ -152,6 +156,16 @@ Expr Substitute(const Expr& expr, const VarMap& vars) {
 
 Stmt Substitute(const Stmt& stmt, const VarMap& vars, const BufferMap& buffers) {
   return Rewriter(vars, buffers).Rewrite(stmt);
+}
+
+Stmt WithNeededDefinitions(const std::vector<Stmt>& definitions, Stmt rest) {
+  for (const Stmt& definition : std::views::reverse(definitions)) {
+    const auto* let = definition.As<LetStmt>();
+    bool needed = let == nullptr;
+    ForEachExpr(rest, [&](const Expr& expr) { needed = needed || expr == let->var; });
+    if (needed) rest = Seq({definition, rest});
+  }
+  return rest;
 }
 
 Stmt Clone(const Stmt& stmt, const VarMap& vars) { return Cloner(vars).Rewrite(stmt); }

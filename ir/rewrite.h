@@ -81,6 +81,10 @@ Stmt Substitute(const Stmt& stmt, const VarMap& vars, const BufferMap& buffers =
 // defines, so that the copy can stand beside the original.
 Stmt Clone(const Stmt& stmt, const VarMap& vars = {});
 
+// `definitions` and then `rest`, without the lets that it does not use: what they read may not be
+// written yet.
+Stmt WithNeededDefinitions(const std::vector<Stmt>& definitions, Stmt rest);
+
 // A copy of a statement with some fields changed:
 //
 //   Edit<For>(loop, [](For& copy) { copy.kind = LoopKind::kParallel; });

@@ -1,3 +1,4 @@
+
 #include "tenon/ir/stmt.h"
 
 namespace tenon {
@@ -23,6 +24,10 @@ Stmt Seq(const std::vector<Stmt>& stmts) {
 std::vector<Stmt> StatementsOf(const Stmt& stmt) {
   if (const auto* sequence = stmt.As<Sequence>()) return sequence->stmts;
   return stmt ? std::vector<Stmt>{stmt} : std::vector<Stmt>{};
+}
+
+bool IsDefinition(const Stmt& stmt) {
+  return stmt.As<LetStmt>() || stmt.As<Allocate>() || stmt.As<DeclareView>();
 }
 
 bool IsNothing(const Stmt& stmt) {

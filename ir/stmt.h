@@ -281,6 +281,8 @@ Stmt Seq(const std::vector<Stmt>& stmts);
 // The reverse of Seq().
 std::vector<Stmt> StatementsOf(const Stmt& stmt);
 bool IsNothing(const Stmt& stmt);
+// Whether it is a LetStmt, an Allocate or a DeclareView.
+bool IsDefinition(const Stmt& stmt);
 
 template <HasFields Node>
 Stmt::Stmt(Node node, Span span) : node_(StmtNode::Make(std::move(node), std::move(span))) {}

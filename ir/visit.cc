@@ -7,7 +7,6 @@
 
 #include "absl/algorithm/container.h"
 #include "tenon/ir/fields.h"
-#include "tenon/ir/operation.h"
 
 namespace tenon {
 namespace {
@@ -127,8 +126,7 @@ bool IsPure(const Expr& expr) {
   ForEachExpr(expr, [&](const Expr& part) {
     const auto* call = part.As<Call>();
     pure = pure && !part.As<BufferLoad>() && !part.As<FlatLoad>() && !part.As<ProducerLoad>() &&
-           (call == nullptr ||
-            (InfoOf(call->callee).arity >= 0 && call->callee != Intrinsic::kTensorField));
+           (call == nullptr || IsPure(call->callee));
   });
   return pure;
 }

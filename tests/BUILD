@@ -1,4 +1,30 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+load("//tools:dependency_list.bzl", "dependency_list")
+
+test_suite(
+    name = "conformance",
+    tests = [
+        ":conformance_test",
+        ":kernels_test",
+        ":threads_test",
+    ],
+)
+
+dependency_list(
+    name = "example_dependencies",
+    testonly = True,
+    target = "//examples/vulkan:saxpy",
+)
+
+dependency_list(
+    name = "spirv_dependencies",
+    target = "//codegen/spirv",
+)
+
+dependency_list(
+    name = "vulkan_dependencies",
+    target = "//runtime/vulkan",
+)
 
 tenon_cc_test(
     name = "abi_test",
@@ -14,31 +40,66 @@ tenon_cc_test(
     ],
 )
 
-tenon_cc_test(
-    name = "conformance_test",
-    size = "medium",
+tenon_cc_library(
+    name = "backends",
+    testonly = True,
+    visibility = ["//:tests_users"],
     deps = [
         ":support",
+        ":validation",
         "//codegen/llvm:cpu",
         "//driver",
         "//driver:call",
+        "//driver:device",
         "//driver:lower",
+        "//driver:verify",
+        "//ir",
+        "//ir:gpu",
+        "//ir:try",
+        "//runtime",
+        "//runtime:abi",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_googletest//:gtest",
+    ],
+)
+
+tenon_cc_test(
+    name = "conformance_test",
+    size = "large",
+    deps = [
+        ":backends",
+        ":support",
+        "//driver",
+        "//driver:call",
         "//driver:tensor",
         "//ir",
         "//ir/interpreter",
-        "//runtime",
-        "//runtime:abi",
         "@com_google_absl//absl/strings",
     ],
 )
 
 tenon_cc_test(
+    name = "dependencies_test",
+    data = [
+        ":example_dependencies",
+        ":spirv_dependencies",
+        ":vulkan_dependencies",
+    ],
+    deps = ["@com_google_absl//absl/strings"],
+)
+
+tenon_cc_test(
     name = "kernels_test",
     size = "medium",
-    data = ["//benchmarks:kernels"],
+    data = [
+        "//:examples/matmul_tiled.tir",
+        "//benchmarks:kernels",
+    ],
     deps = [
+        ":backends",
         ":support",
-        "//codegen/llvm:cpu",
+        "//codegen/spirv:validate",
         "//driver",
         "//driver:call",
         "//driver:files",
@@ -46,6 +107,7 @@ tenon_cc_test(
         "//driver:npy",
         "//driver:verify",
         "//ir",
+        "//ir:gpu",
         "//ir/script:parser",
         "//runtime",
         "//runtime:abi",
@@ -84,5 +146,30 @@ tenon_cc_library(
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@com_google_googletest//:gtest",
+    ],
+)
+
+tenon_cc_test(
+    name = "threads_test",
+    size = "medium",
+    deps = [
+        ":backends",
+        ":support",
+        "//driver:call",
+        "//driver:lower",
+        "//ir",
+        "//ir:gpu",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "validation",
+    testonly = True,
+    visibility = ["//:tests_users"],
+    deps = [
+        "//runtime/vulkan",
+        "@com_google_googletest//:gtest",
+        "@tenon_software_vulkan//:prefix",
     ],
 )

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,10 +14,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "gtest/gtest.h"
-#include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
-#include "tenon/driver/lower.h"
 #include "tenon/driver/tensor.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/function.h"
@@ -24,32 +23,14 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/runtime/abi.h"
-#include "tenon/runtime/context.h"
+#include "tenon/tests/backends.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
 namespace {
 
-// The interpreter, the constant folder and the CPU must agree with the manual, and so with each
-// other.
-
-std::vector<LowerOptions> Machines() {
-  // The baseline has no instruction for float16, masks or rounding.
-  return {Must(HostOptions()),
-          {Must(DescribeCpu("x86-64"))},
-          {.cpu = Must(DescribeCpu()), .auto_schedule = false}};
-}
-
-void ExpectEverywhere(const PrimFunc& func, std::string_view expected) {
-  EXPECT_EQ(Interpreted(func), expected);
-  for (const LowerOptions& options : Machines()) {
-    CallData call = Must(CallData::Prepare(func, {}, 1));
-    const ContextPtr context(TenonContextCreate(2));
-    ASSERT_EQ(MessageOf(Must(Compile(func, options)).Run(call.Arguments(), context.get())), "ok");
-    EXPECT_EQ(OutputText(func, call), expected) << options.cpu.name;
-  }
-}
+// The interpreter, the constant folder, the CPU and Vulkan must agree with the manual, and so with
+// each other.
 
 struct Value {
   const char* type;  // Of x and y.
@@ -70,6 +51,7 @@ constexpr Value kValues[] = {
     {"int32", "-2147483648", "-1", "x // y", "-2147483648"},
     {"int32", "-7", "3", "T.truncmod(x, y)", "-1"},
     {"int32", "7", "-3", "x % y", "-2"},
+    {"int32", "-7", "3", "x // y * 10 + x % y", "-28"},
     {"int64", "7", "0", "x // y + x % y + T.truncdiv(x, y)", "0"},
     {"int32", "2147483647", "1", "x + y > x", "False"},
     {"int32", "1", "32", "x << y", "0"},
@@ -80,11 +62,14 @@ constexpr Value kValues[] = {
     {"float32", "2", "'nan'", "T.max(x, y)", "nan"},
     {"float32", "'nan'", "2", "T.max(x, y)", "2.0"},
     {"float32", "-2", "0", "x * 0.0", "-0.0"},
-    {"float32", "'inf'", "0", "T.isnan(x - x)", "True"},
+    {"float32", "'inf'", "0", "T.isnan(x - x) and T.isnan(x * y)", "True"},
     {"float32", "'nan'", "0", "x != y and T.bool(x)", "True"},
     {"float32", "'nan'", "1e30", "T.int32(x) + T.int32(y)", "2147483647"},
     {"float64", "1 + 2 ** -11 + 2 ** -40", "0", "T.float64(T.float16(x))", "1.0009765625"},
     {"int64", "257 * 2 ** 54 + 1", "0", "T.int64(T.bfloat16(x)) >> 54", "258"},
+    {"float32", "1", "1e8", "x + y - y", "0.0"},
+    {"int32", "2 ** 24 + 1", "0", "T.int32(T.float32(x))", "16777216"},
+    {"float32", "'inf'", "0", "T.isnan(x + -x)", "True"},
     {"float16", "2048", "1", "x + y + y", "2048.0"},
     {"float32", "1e-10", "0", "T.abs(T.erf(x) - 1.128379e-10) < 1e-16", "True"},
     {"float32", "100", "0", "T.tanh(x) + T.sigmoid(y)", "1.5"},
@@ -96,6 +81,7 @@ constexpr Value kValues[] = {
 };
 
 TEST(ConformanceTest, KnownValuesAsLiteralsAndFromMemory) {
+  Backends backends;
   for (const Value& value : kValues) {
     SCOPED_TRACE(value.expr);
     const std::string literals =
@@ -103,7 +89,7 @@ TEST(ConformanceTest, KnownValuesAsLiteralsAndFromMemory) {
     const PrimFunc typed =
         Func(absl::StrCat("def f():\n ", literals, "; T.evaluate(", value.expr, ")"));
     const std::string result = StatementsOf(typed.body).back().As<Evaluate>()->value.type().name();
-    ExpectEverywhere(Func(absl::Substitute(R"(
+    backends.ExpectEverywhere(Func(absl::Substitute(R"(
 def f(Out: T.Buffer((4,), "$0")):
     In = T.alloc_buffer((2, 100000), "$1")
     $2
@@ -116,8 +102,8 @@ def f(Out: T.Buffer((4,), "$0")):
         y = In[1, i * 30000]
         Out[i] = $3
 )",
-                                           result, value.type, literals, value.expr)),
-                     absl::StrJoin(std::vector<std::string>(4, value.expected), " "));
+                                                    result, value.type, literals, value.expr)),
+                              absl::StrJoin(std::vector<std::string>(4, value.expected), " "));
   }
 }
 
@@ -160,15 +146,47 @@ std::vector<std::string> OperationsOn(DataType type) {
   return exprs;
 }
 
+// The sign and payload of a NaN are unspecified.
+bool AreSame(const Scalar& a, const Scalar& b) {
+  return a == b || (std::isnan(a.ToDouble()) && std::isnan(b.ToDouble()));
+}
+
+// Vulkan may flush denormals, and divides, takes roots and does maths to within a few ULP.
+bool VulkanMayGive(const Scalar& ours, const Scalar& right, std::string_view expr, const Scalar& x,
+                   const Scalar& y) {
+  const DataType type = x.type();
+  if (!type.is_float()) return false;
+  const double least_normal =
+      type == kFloat64 ? std::numeric_limits<double>::min() : std::numeric_limits<float>::min();
+  const auto is_denormal = [&](const Scalar& value) {
+    return value.ToDouble() != 0 && std::fabs(value.ToDouble()) < least_normal;
+  };
+  const bool quotient_underflows =
+      expr == "x // y" && std::fabs(x.ToDouble()) < least_normal * std::fabs(y.ToDouble());
+  if (is_denormal(x) || is_denormal(y) || quotient_underflows ||
+      (ours.ToDouble() == 0 && std::fabs(right.ToDouble()) < std::numeric_limits<float>::min() &&
+       right.ToDouble() != 0))
+    return true;
+  const std::optional<Intrinsic> maths = FindIntrinsic(expr.substr(2, expr.find('(') - 2));
+  const bool rounds = expr.starts_with("T.Div") ||
+                      (maths && (*maths < Intrinsic::kFloor ||
+                                 (*maths >= Intrinsic::kPow && *maths <= Intrinsic::kHypot)));
+  return rounds && std::isfinite(right.ToDouble()) &&
+         std::signbit(ours.ToDouble()) == std::signbit(right.ToDouble()) &&
+         std::fabs(ours.ToDouble() - right.ToDouble()) <=
+             std::ldexp(std::fabs(right.ToDouble()), 3 - SignificandBits(type));
+}
+
 using OperationsTest = testing::TestWithParam<DataType>;
 
 TEST_P(OperationsTest, GiveTheInterpretersBits) {
   const std::vector<std::string> exprs = OperationsOn(GetParam());
+  Backends backends;
   for (const char* loop : {"range", "T.vectorized"}) {
     // Integers in an int64 and floats in a float64 lose nothing.
     std::string script = absl::Substitute(R"(
 def f(In: T.Buffer((2, 324), "$0"), Ints: T.Buffer(($1, 324), "int64"), Floats: T.Buffer(($1, 324), "float64")):
-  for o in range(81):
+  for o in T.thread_binding(81, "blockIdx.x"):
     for i in $2(o * 4, o * 4 + 4):
       x = In[0, i]; y = In[1, i]
 )",
@@ -185,22 +203,22 @@ def f(In: T.Buffer((2, 324), "$0"), Ints: T.Buffer(($1, 324), "int64"), Floats: 
     CallData expected = Must(CallData::Prepare(func, AwkwardPairs(GetParam()), std::nullopt));
     const CallData inputs = Must(expected.Copy());
     ASSERT_EQ(MessageOf(Interpret(func, expected.Arguments())), "ok");
-    for (const char* cpu : {"native", "x86-64"}) {
+    for (auto [name, options] : backends.all()) {
+      if (!std::exchange(options.auto_schedule, false)) continue;
+      options.strict_fp = true;
       CallData call = Must(inputs.Copy());
-      ASSERT_EQ(MessageOf(Must(Compile(func, {Must(DescribeCpu(cpu)), /*strict_fp=*/true,
-                                              /*auto_schedule=*/false}))
-                              .Run(call.Arguments())),
-                "ok");
+      ASSERT_EQ(MessageOf(backends.Run(func, options, call)), "ok") << name;
       for (const size_t output : {1, 2}) {
         for (int64_t i = 0; i < call.tensor(output).size(); ++i) {
           const Scalar ours = call.tensor(output).Get(i);
           const Scalar right = expected.tensor(output).Get(i);
-          // The sign and payload of a NaN are unspecified.
-          ASSERT_TRUE(ours == right ||
-                      (std::isnan(ours.ToDouble()) && std::isnan(right.ToDouble())))
-              << exprs[i / 324] << " at " << inputs.tensor(0).Get(i % 324).ToString() << ", "
-              << inputs.tensor(0).Get(324 + i % 324).ToString() << " is " << ours.ToString()
-              << ", not " << right.ToString() << " in " << loop << " on " << cpu;
+          const Scalar x = inputs.tensor(0).Get(i % 324);
+          const Scalar y = inputs.tensor(0).Get(324 + i % 324);
+          ASSERT_TRUE(AreSame(ours, right) ||
+                      (options.gpu && VulkanMayGive(ours, right, exprs[i / 324], x, y)))
+              << exprs[i / 324] << " at " << x.ToString() << ", " << y.ToString() << " is "
+              << ours.ToString() << ", not " << right.ToString() << " in " << loop << " on "
+              << name;
         }
       }
     }
@@ -336,7 +354,7 @@ def f(S: T.Buffer(3, "int64")):
 using ProgramsTest = testing::TestWithParam<Program>;
 
 TEST_P(ProgramsTest, GiveTheirKnownResults) {
-  ExpectEverywhere(Func(GetParam().script), GetParam().expected);
+  Backends().ExpectEverywhere(Func(GetParam().script), GetParam().expected);
 }
 
 INSTANTIATE_TEST_SUITE_P(Suite, ProgramsTest, testing::ValuesIn(kPrograms),

@@ -1,3 +1,5 @@
+
+
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -5,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
-#include "tenon/codegen/llvm/cpu.h"
+#include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/files.h"
@@ -13,9 +15,11 @@
 #include "tenon/driver/npy.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/gpu.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
+#include "tenon/tests/backends.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
@@ -70,20 +74,36 @@ TEST_P(KernelsTest, EveryPassKeepsTheMeaning) {
   };
   CompileLog log;
   EXPECT_EQ(MessageOf(Lower(func, options, log)), "ok");
+  options.gpu = GpuDescription();
+  EXPECT_EQ(MessageOf(Lower(func, options, log)), "ok");
 }
 
-TEST_P(KernelsTest, TheCpuAgreesWithTheInterpreter) {
+TEST_P(KernelsTest, EveryBackEndAgreesWithTheInterpreter) {
   const PrimFunc func = Read(GetParam().kernel, GetParam().sizes);
-  const CallData inputs = Must(CallData::Prepare(func, {}, 1));
-  const Reference reference = Must(Reference::Run(func, inputs));
+  Backends backends;
+  backends.ExpectAgreement(func);
   // AVX-512's schedule runs anywhere, if more slowly.
   LowerOptions wide = Must(HostOptions());
   wide.cpu.vector_bytes = 64;
   wide.cpu.vector_registers = 32;
-  for (const LowerOptions& options : {Must(HostOptions()), wide, {Must(DescribeCpu("x86-64"))}}) {
+  LowerOptions portable = backends.OnVulkan();
+  portable.gpu = GpuDescription();
+  const CallData inputs = Must(CallData::Prepare(func, {}, 1));
+  const Reference reference = Must(Reference::Run(func, inputs));
+  for (const LowerOptions& options : {wide, portable}) {
     CallData call = Must(inputs.Copy());
-    RunCompiled(func, options, call);
-    EXPECT_EQ(MessageOf(reference.Compare(call)), "ok");
+    ASSERT_EQ(MessageOf(backends.Run(func, options, call)), "ok");
+    EXPECT_EQ(MessageOf(reference.Compare(call, options.gpu.has_value())), "ok");
+  }
+}
+
+TEST_P(KernelsTest, IsValidSpirvForEachVersionAtFullSize) {
+  for (const int minor : {1, 2, 3}) {
+    LowerOptions options{.gpu = BuiltInGpu("nvidia")};
+    options.gpu->vulkan_minor = minor;
+    EXPECT_EQ(
+        MessageOf(ValidateSpirv(Must(CompileToSpirv(Read(GetParam().kernel, {}), options)), minor)),
+        "ok");
   }
 }
 
@@ -104,6 +124,12 @@ TEST_P(KernelsTest, StrictFloatsAreBitForBitUnscheduledAtFullSize) {
   for (const size_t output : OutputsOf(func)) {
     EXPECT_TRUE(Must(ToNpy(scheduled.tensor(output))) == Must(ToNpy(plain.tensor(output))));
   }
+}
+
+TEST(ExamplesTest, TheTiledProductAgreesWithTheInterpreter) {
+  const std::string text = Must(ReadFile("examples/matmul_tiled.tir", kMaxScriptBytes));
+  Backends().ExpectAgreement(
+      Must(ReadScript(text, "tiled", {{"M", "64"}, {"N", "128"}, {"K", "32"}})).functions[0]);
 }
 
 INSTANTIATE_TEST_SUITE_P(Suite, KernelsTest, testing::ValuesIn(Cases()),

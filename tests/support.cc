@@ -1,3 +1,5 @@
+
+
 #include "tenon/tests/support.h"
 
 #include <cstddef>
@@ -7,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/driver/verify.h"
@@ -49,6 +52,13 @@ PrimFunc Func(std::string_view text, const Definitions& definitions) {
 
 PrimFunc WideFunc(std::string_view text, const Definitions& definitions) {
   return WidenIndexArithmetic(Func(text, definitions));
+}
+
+PrimFunc GpuFunc(std::string_view text, const Definitions& definitions) {
+  return WideFunc(absl::StrReplaceAll(
+                      text, {{"in threads(", "in T.thread_binding(thread='threadIdx.x', start="},
+                             {"in blocks(", "in T.thread_binding(thread='blockIdx.x', start="}}),
+                  definitions);
 }
 
 std::string BodyOf(const PrimFunc& func) {

@@ -37,6 +37,9 @@ PrimFunc Func(std::string_view text, const Definitions& definitions = {});
 // The same with int64 indices, as most passes want it.
 PrimFunc WideFunc(std::string_view text, const Definitions& definitions = {});
 
+// The same where `in blocks(n)` and `in threads(n)` stand for loops on blockIdx.x and threadIdx.x.
+PrimFunc GpuFunc(std::string_view text, const Definitions& definitions = {});
+
 // The printed body, starting on a new line, and with T.int64(8) shortened to 8.
 std::string BodyOf(const PrimFunc& func);
 

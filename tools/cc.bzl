@@ -34,6 +34,11 @@ def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], **kwargs):
 def tenon_cc_binary(name, **kwargs):
     cc_binary(name = name, copts = _COPTS, features = _FEATURES, **kwargs)
 
+def tenon_cc_example(name, srcs, deps, **kwargs):
+    """A program, and a test `name`_test that runs it."""
+    tenon_cc_binary(name = name, srcs = srcs, deps = deps, **kwargs)
+    cc_test(name = name + "_test", size = "small", srcs = srcs, copts = _COPTS, deps = deps)
+
 def tenon_cc_test(name, deps, size = "small", **kwargs):
     """A GoogleTest program made of `name`.cc."""
     cc_test(

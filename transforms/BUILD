@@ -30,6 +30,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:effects",
+        "//ir:threads",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -51,6 +52,7 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         "//ir",
+        "//ir:threads",
         "@com_google_absl//absl/log:absl_check",
     ],
 )
@@ -164,9 +166,9 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:effects",
+        "//ir:threads",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/container:flat_hash_set",
     ],
 )
 
@@ -213,6 +215,7 @@ tenon_cc_library(
         "//analysis:reduction",
         "//analysis/arith:analyzer",
         "//ir",
+        "//ir:threads",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -230,10 +233,11 @@ tenon_cc_library(
     name = "shrink_buffers",
     visibility = ["//:transforms_users"],
     deps = [
+        ":shrinker",
         "//analysis:accesses",
         "//analysis/arith:analyzer",
         "//ir",
-        "@com_google_absl//absl/algorithm:container",
+        "//ir:threads",
         "@com_google_absl//absl/container:flat_hash_map",
     ],
 )
@@ -245,6 +249,18 @@ tenon_cc_test(
         ":simplify",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "shrinker",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
     ],
 )
 

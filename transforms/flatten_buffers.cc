@@ -1,6 +1,7 @@
+
+
 #include "tenon/transforms/flatten_buffers.h"
 
-#include <cstddef>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
@@ -24,21 +26,9 @@ bool IsFlat(const Buffer& buffer) {
   return buffer->shape.size() == 1 && buffer->strides.empty() && !buffer->elem_offset;
 }
 
-// How many elements lie between the data pointer and the buffer's end, worked out in `type`.
-Expr Length(const Buffer& buffer, DataType type) {
-  const auto at_least_zero = [&](const Expr& e) { return CastTo(type, Max(e, Index(0))); };
-  Expr length = IntConstant(type, 1);
-  for (size_t d = 0; d < buffer->shape.size(); ++d) {
-    length = buffer->strides.empty()
-                 ? length * at_least_zero(buffer->shape[d])
-                 : length + at_least_zero(buffer->shape[d] - 1) * at_least_zero(buffer->strides[d]);
-  }
-  return buffer->elem_offset ? length + at_least_zero(buffer->elem_offset) : length;
-}
-
 Buffer Flattened(const Buffer& buffer) {
   BufferNode node = *buffer;
-  node.shape = {Length(buffer, kInt64)};
+  node.shape = {LengthOf(buffer, kInt64)};
   node.strides.clear();
   node.elem_offset = Expr();
   return Buffer(std::move(node));
@@ -105,7 +95,7 @@ class Flattener : public Rewriter {
   // In floats, because the integer product could wrap to something small.
   Stmt SizeCheck(const Buffer& buffer) {
     const Expr fits =
-        Simplify(Le(Length(buffer, kFloat64), FloatConstant(kFloat64, kMaxSize)), analyzer_);
+        Simplify(Le(LengthOf(buffer, kFloat64), FloatConstant(kFloat64, kMaxSize)), analyzer_);
     if (IsTrue(fits)) return Stmt();
     return Stmt(Assert{fits, absl::StrCat("out of memory for '", buffer->name, "'")}, buffer->span);
   }

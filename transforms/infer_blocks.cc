@@ -16,7 +16,9 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -31,7 +33,7 @@ Stmt InlineLets(const Stmt& body) {
   VarMap values;
   for (const Stmt& stmt : std::span(stmts).first(stmts.size() - 1)) {
     const auto* let = stmt.As<LetStmt>();
-    if (let == nullptr) return body;
+    if (let == nullptr || MatchAtomic(let->value)) return body;
     const Expr value = Substitute(let->value, values);
     if (CountNodes(value) > kMaxInlinedNodes) return body;
     values[let->var] = value;
@@ -53,7 +55,7 @@ class BlockMaker {
       const size_t outer = std::exchange(loops_outside_block_, loops_.size());
       Stmt block = Edit<Block>(stmt, [&](Block& copy) {
         copy.name = UniqueName(copy.name.empty() ? "block" : copy.name);
-        copy.body = Visit(InlineLets(copy.body));
+        copy.body = Visit(InKernel() ? copy.body : InlineLets(copy.body));
       });
       loops_outside_block_ = outer;
       return block;
@@ -61,7 +63,7 @@ class BlockMaker {
     const auto* loop = stmt.As<For>();
     if (loop == nullptr) return MapChildren(stmt, [&](const Stmt& child) { return Visit(child); });
     loops_.push_back(loop);
-    std::vector<Stmt> stmts = StatementsOf(InlineLets(loop->body));
+    std::vector<Stmt> stmts = StatementsOf(InKernel() ? loop->body : InlineLets(loop->body));
     for (size_t i = 0; i < stmts.size(); ++i) {
       const Stmt reduction = i + 1 < stmts.size() ? AsReduction({stmts[i], stmts[i + 1]}) : Stmt();
       stmts[i] = reduction ? reduction : Visit(stmts[i]);
@@ -72,9 +74,16 @@ class BlockMaker {
   }
 
  private:
+  // There, threads advance statement by statement, so statements cannot be merged.
+  bool InKernel() const {
+    return absl::c_any_of(loops_, [](const For* loop) { return AxisOf(*loop).has_value(); });
+  }
+
   // A store followed by a nest that updates the same element, as one block. Or null.
   Stmt AsReduction(const std::array<Stmt, 2>& stmts) {
-    if (!stmts[0].As<BufferStore>() || !stmts[1].As<For>()) return Stmt();
+    if (!stmts[0].As<BufferStore>() || !stmts[1].As<For>() || InKernel() ||
+        ContainsKernel(stmts[1]))
+      return Stmt();
     std::vector<Stmt> nest = {stmts[1]};
     while (nest.back().As<For>()->body.As<For>()) nest.push_back(nest.back().As<For>()->body);
     const Stmt update = InlineLets(nest.back().As<For>()->body);

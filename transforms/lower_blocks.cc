@@ -9,12 +9,18 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
 
 namespace tenon {
 namespace {
 
 Stmt Lower(const Stmt& stmt) {
-  if (const auto* attribute = stmt.As<Attribute>()) return attribute->body;
+  if (const auto* attribute = stmt.As<Attribute>()) {
+    const Var data = VolatileMemoryOf(*attribute);
+    return Seq(
+        {data ? Stmt(Attribute{{data}, attribute->key, {Index(1)}, Seq({})}, stmt.span()) : Stmt(),
+         attribute->body});
+  }
   if (const auto* realize = stmt.As<BufferRealize>())
     return Seq({Stmt(Allocate{realize->buffer}, stmt.span()), realize->body});
   const auto* block = stmt.As<Block>();

@@ -12,7 +12,8 @@ namespace tenon {
 //                                            A[vi] = 0
 //
 // Requires: no initializers or matched buffers.
-// Ensures: no blocks, attributes or buffer realizes.
+// Ensures: no blocks or buffer realizes. The only attributes mark memory volatile, and have no
+// body.
 PrimFunc LowerBlocks(const PrimFunc& func);
 
 }  // namespace tenon

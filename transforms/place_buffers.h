@@ -13,6 +13,8 @@ namespace tenon {
 //     for j: B[i, j] = ...    =>      for j: B[i, j] = ...
 //     for j: ... = B[i, j]            for j: ... = B[i, j]
 //
+// Nothing moves into a thread-bound loop, and shared memory stays where it is.
+//
 // Requires: int64 indices, no blocks. ShrinkBuffers then makes B a single row.
 PrimFunc PlaceBuffers(const PrimFunc& func);
 

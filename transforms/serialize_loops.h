@@ -10,7 +10,7 @@ namespace tenon {
 
 // Makes serial each parallel or vectorized loop whose iterations are not proved
 // independent, and appends a warning that names two accesses. A reduction to one
-// element may stay vectorized. Thread-bound loops become serial without a word.
+// element may stay vectorized. A loop that is bound to an unknown axis becomes serial too.
 //
 //   for i in parallel(n):            for i in range(n):
 //     A[i + 1] = A[i]         =>       A[i + 1] = A[i]
@@ -19,6 +19,9 @@ namespace tenon {
 // Ensures: later passes can trust each loop's kind.
 PrimFunc SerializeUnprovedLoops(const PrimFunc& func, bool strict_fp,
                                 std::vector<std::string>& warnings);
+
+// For a GPU: drops the kinds of the loops outside kernels, which speak of a CPU.
+PrimFunc SerializeHostLoops(const PrimFunc& func);
 
 }  // namespace tenon
 

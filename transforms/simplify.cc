@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/simplify.h"
 
 #include <utility>
@@ -8,6 +10,7 @@
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
@@ -71,7 +74,7 @@ class StmtSimplifier : public Rewriter {
   Stmt SimplifyLoop(const For& loop, const Stmt& stmt) {
     const Range range{Rewrite(loop.min), Rewrite(loop.extent)};
     if (analyzer_.BoundsOf(range.extent).high <= 0) return Seq({});
-    if (IsInt(range.extent, 1))
+    if (IsInt(range.extent, 1) && loop.kind != LoopKind::kThreadBound)
       return Rewrite(Seq({Stmt(LetStmt{loop.var, loop.min}, stmt.span()), loop.body}));
     const Analyzer::Scope scope(analyzer_);
     analyzer_.AssumeLoop(loop.var, range);

@@ -57,7 +57,7 @@ absl::StatusOr<std::string> GenerateLlvm(const PrimFunc& func, const LlvmOptions
   module.setDataLayout(machine->createDataLayout());
   llvm::Function* kernel = llvm_backend::EmitKernel(
       func, TENON_TRY(EntryChecks(func)), options.symbol,
-      {options.strict_fp, llvm_backend::HasFeature(*machine, "f16c")}, module);
+      {options.strict_fp, llvm_backend::HasFeature(*machine, "f16c"), options.shaders}, module);
   if (!options.packed_symbol.empty()) llvm_backend::EmitPackedEntry(kernel, options.packed_symbol);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;

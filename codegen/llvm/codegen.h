@@ -2,12 +2,15 @@
 #define TENON_CODEGEN_LLVM_CODEGEN_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/target.h"
+#include "tenon/runtime/abi.h"
 
 namespace tenon {
 
@@ -17,6 +20,8 @@ struct LlvmOptions {
   std::string symbol = "kernel";  // Of the C entry point; see runtime/abi.h.
   // If set, a second entry point takes the arguments as an array of pointers to them.
   std::string packed_symbol;
+  // Set if the function is the host's part of a DeviceProgram, to the shaders to embed.
+  std::optional<std::vector<const TenonShader*>> shaders;
 };
 
 enum class LlvmOutput : uint8_t { kIr, kAssembly, kObject };

@@ -1,23 +1,17 @@
+
+
 #include "tenon/codegen/llvm/emit_context.h"
 
 #include <string>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_replace.h"
 #include "llvm/IR/Module.h"
+#include "tenon/ir/assertion.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon::llvm_backend {
 
 namespace {
-
-llvm::FunctionType* TypeTaking(llvm::Type* result, const std::vector<llvm::Value*>& args,
-                               bool variadic = false) {
-  std::vector<llvm::Type*> types;
-  types.reserve(args.size());
-  for (const llvm::Value* arg : args) types.push_back(arg->getType());
-  return llvm::FunctionType::get(result, types, variadic);
-}
 
 llvm::Value* CallLibc(llvm::IRBuilder<>& b, const char* name, llvm::Type* result,
                       const std::vector<llvm::Value*>& args) {
@@ -27,14 +21,19 @@ llvm::Value* CallLibc(llvm::IRBuilder<>& b, const char* name, llvm::Type* result
 
 // A diagnostic as a printf format.
 std::string FormatOf(const Span& span, std::string_view message, size_t values) {
-  std::string marked(message.substr(0, message.find('\0')));
-  absl::c_replace(marked, '\1', ' ');
-  for (size_t i = 0; i < values; ++i) marked.replace(marked.find("{}"), 2, "\1");
-  return absl::StrReplaceAll(FormatDiagnostic(span, "error", marked),
+  return absl::StrReplaceAll(MarkedDiagnostic(span, message, values),
                              {{"%", "%%"}, {"\1", "%lld"}});
 }
 
 }  // namespace
+
+llvm::FunctionType* TypeTaking(llvm::Type* result, const std::vector<llvm::Value*>& args,
+                               bool variadic) {
+  std::vector<llvm::Type*> types;
+  types.reserve(args.size());
+  for (const llvm::Value* arg : args) types.push_back(arg->getType());
+  return llvm::FunctionType::get(result, types, variadic);
+}
 
 ContextCalls ContextCalls::ForEntry(llvm::IRBuilder<>& b, llvm::Value* context) {
   llvm::Value* failed = b.CreateAlloca(b.getInt32Ty());

@@ -13,6 +13,9 @@
 
 namespace tenon::llvm_backend {
 
+llvm::FunctionType* TypeTaking(llvm::Type* result, const std::vector<llvm::Value*>& args,
+                               bool variadic = false);
+
 // The calls that a kernel makes through its TenonContext. They and the C library
 // are all that it needs, so an object file links without the runtime.
 class ContextCalls {

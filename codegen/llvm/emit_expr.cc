@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 #include "absl/functional/overload.h"
 #include "absl/log/absl_check.h"
@@ -75,7 +74,10 @@ llvm::Value* ExprEmitter::Emit(const Expr& expr) {
         Bind(e.var, outer);
         return body;
       },
-      [&](const Call& e) -> Value { return EmitCall(e); },
+      [&](const Call& e) -> Value {
+        const std::optional<Atomic> atomic = MatchAtomic(expr);
+        return atomic ? EmitAtomic(*atomic) : EmitCall(e);
+      },
       [&](const Ramp& e) -> Value {
         Value base = b_.CreateVectorSplat(e.lanes, Emit(e.base));
         Value stride = b_.CreateVectorSplat(e.lanes, Emit(e.stride));
@@ -107,6 +109,11 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
       return b_.CreateBitCast(Emit(call.args[0]), TypeOf(call.type));
     case Intrinsic::kTensorField:
       return EmitTensorField(call);
+    case Intrinsic::kStorageSync:
+      return b_.getInt32(0);
+    case Intrinsic::kDispatch:
+    case Intrinsic::kDownload:
+      return emit_stream_call(call);
     default:
       break;
   }
@@ -116,6 +123,16 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
   args.reserve(call.args.size());
   for (const Expr& arg : call.args) args.push_back(Emit(arg));
   return arithmetic_.EmitIntrinsic(call.callee, call.args[0].type(), args);
+}
+
+// A loop whose iterations update one element is never parallel, so plain accesses do.
+llvm::Value* ExprEmitter::EmitAtomic(const Atomic& atomic) {
+  llvm::Value* operand = Emit(atomic.operand);
+  const Buffer& buffer = atomic.place->buffer;
+  const Place place = Locate(buffer->data, buffer->dtype, atomic.place->indices[0], Expr());
+  llvm::Value* old = Read(place);
+  Write(place, arithmetic_.EmitBinary(atomic.op, buffer->dtype, old, operand));
+  return old;
 }
 
 llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
@@ -163,6 +180,10 @@ llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
       return item(offsetof(DLTensor, strides));
     case TensorField::kAddress:
       return b_.CreatePtrToInt(start(), int64);
+    case TensorField::kBuffer:
+      return load(b_.getPtrTy(), offsetof(DLTensor, data));
+    case TensorField::kByteOffset:
+      return load(int64, offsetof(DLTensor, byte_offset));
     case TensorField::kData: {
       llvm::Value* first = start();
       return b_.CreatePtrAdd(first, b_.CreateNeg(argument));

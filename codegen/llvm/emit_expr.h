@@ -1,12 +1,18 @@
 #ifndef TENON_CODEGEN_LLVM_EMIT_EXPR_H_
 #define TENON_CODEGEN_LLVM_EMIT_EXPR_H_
 
+#include <functional>
+#include <optional>
+#include <vector>
+
 #include "absl/container/flat_hash_map.h"
 #include "llvm/IR/IRBuilder.h"
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
+#include "tenon/runtime/abi.h"
 
 namespace tenon::llvm_backend {
 
@@ -14,6 +20,8 @@ namespace tenon::llvm_backend {
 struct KernelState {
   bool strict_fp;
   bool converts_half;
+  // Set for the host's part of a DeviceProgram.
+  std::optional<std::vector<const TenonShader*>> shaders;
   // An alias tag for the data variable of each argument and temporary. The entry
   // has checked that memory which is written overlaps nothing.
   absl::flat_hash_map<Var, llvm::MDNode*> alias_tags;
@@ -39,6 +47,9 @@ class ExprEmitter {
   llvm::AllocaInst* Reserve(llvm::Type* type);
   llvm::BasicBlock* NewBlock(const char* name) const;
 
+  // Emits a dispatch or a download, which can fail.
+  std::function<llvm::Value*(const Call&)> emit_stream_call;
+
  private:
   // Where an access goes.
   struct Place {
@@ -51,6 +62,7 @@ class ExprEmitter {
   };
 
   llvm::Value* EmitCall(const Call& call);
+  llvm::Value* EmitAtomic(const Atomic& atomic);
   llvm::Value* EmitTensorField(const Call& call);
   llvm::Value* EmitShuffle(const Shuffle& shuffle);
   llvm::Value* EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);

@@ -1,12 +1,14 @@
+
+
 #include "tenon/codegen/llvm/emit_function.h"
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/log/absl_log.h"
 #include "absl/strings/str_cat.h"
@@ -14,8 +16,10 @@
 #include "tenon/analysis/work.h"
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 #include "tenon/codegen/llvm/emit_context.h"
+#include "tenon/codegen/llvm/emit_stream.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
@@ -30,22 +34,6 @@ constexpr int64_t kMaxStackBytesEach = 32 << 10;
 // These usually end up in registers, so they are not counted.
 constexpr int64_t kRegisterTileBytes = 2 << 10;
 
-// The variables that a statement uses, in order of first use.
-class UseFinder : public Visitor {
- public:
-  std::vector<Var> vars;
-
-  using Visitor::Visit;
-  void Visit(const Expr& expr) override {
-    if (const Var var = Var::From(expr); var && seen_.insert(var).second) vars.push_back(var);
-    VisitChildren(expr);
-  }
-  void Use(const Buffer& buffer) override { Visit(buffer->data); }
-
- private:
-  absl::flat_hash_set<Var> seen_;
-};
-
 // Emits the statements of one LLVM function: a kernel's entry, or a parallel loop's task.
 class FunctionEmitter {
  public:
@@ -56,6 +44,13 @@ class FunctionEmitter {
     b_.setFastMathFlags(flags);
     failure_ = exprs_.NewBlock("fail");
     llvm::IRBuilder<>(failure_).CreateRet(b_.getInt32(TENON_FAILED));
+    if (!kernel.shaders) return;
+    stream_.emplace(b_, exprs_, calls_.context(), *kernel.shaders,
+                    [this](llvm::Value* ok) { Require(ok, [] {}); });
+    exprs_.emit_stream_call = [this](const Call& call) { return stream_->Emit(call); };
+    Require(b_.CreateIsNotNull(stream_->Stream()), [&] {
+      calls_.Report({}, "this kernel runs on Vulkan, but its context has no stream", {});
+    });
   }
 
   ExprEmitter& exprs() { return exprs_; }
@@ -65,7 +60,7 @@ class FunctionEmitter {
     const size_t live = heap_.size();
     llvm::BasicBlock* const outer_failure = failure_;
     if (body) Emit(body);
-    for (; heap_.size() > live; heap_.pop_back()) calls_.Release(heap_.back());
+    for (; heap_.size() > live; heap_.pop_back()) Release(heap_.back());
     failure_ = outer_failure;
   }
 
@@ -87,6 +82,7 @@ class FunctionEmitter {
   }
   void Emit(const LetStmt& s, const Stmt& /*stmt*/) { exprs_.Bind(s.var, exprs_.Emit(s.value)); }
   void Emit(const DeclareView& /*view*/, const Stmt& /*stmt*/) {}
+  void Emit(const Attribute& /*marker*/, const Stmt& /*stmt*/) {}
   void Emit(const Evaluate& s, const Stmt& /*stmt*/) { exprs_.Emit(s.value); }
 
   void Emit(const Sequence& s, const Stmt& /*stmt*/) {
@@ -146,12 +142,11 @@ class FunctionEmitter {
   }
 
   void EmitParallel(const For& loop, llvm::Value* min, llvm::Value* extent) {
-    UseFinder uses;
-    uses.Visit(loop.body);
-    std::erase_if(uses.vars, [&](const Var& var) { return exprs_.ValueOf(var) == nullptr; });
+    std::vector<Var> uses = VarsUsedBy(loop.body);
+    std::erase_if(uses, [&](const Var& var) { return exprs_.ValueOf(var) == nullptr; });
     std::vector<llvm::Value*> captured = {calls_.context(), calls_.failed(), min};
     const size_t first_var = captured.size();
-    for (const Var& var : uses.vars) captured.push_back(exprs_.ValueOf(var));
+    for (const Var& var : uses) captured.push_back(exprs_.ValueOf(var));
     std::vector<llvm::Type*> types;
     types.reserve(captured.size());
     for (const llvm::Value* value : captured) types.push_back(value->getType());
@@ -170,8 +165,7 @@ class FunctionEmitter {
       captured[i] = inside.CreateLoad(types[i], inside.CreateStructGEP(layout, task->getArg(0), i));
     }
     FunctionEmitter emitter(inside, kernel_, ContextCalls(inside, captured[0], captured[1]));
-    for (size_t i = 0; i < uses.vars.size(); ++i)
-      emitter.exprs_.Bind(uses.vars[i], captured[first_var + i]);
+    for (size_t i = 0; i < uses.size(); ++i) emitter.exprs_.Bind(uses[i], captured[first_var + i]);
     llvm::Value* first = inside.CreateAdd(captured[2], task->getArg(1));
     emitter.EmitSerial(loop, first, inside.CreateSub(task->getArg(2), task->getArg(1)));
     inside.CreateRet(inside.getInt32(TENON_OK));
@@ -204,31 +198,38 @@ class FunctionEmitter {
     const Buffer& buffer = s.buffer;
     const Expr bytes = buffer->shape[0] * buffer->dtype.bytes();
     const int64_t known = AsInt(bytes).value_or(INT32_MAX);
-    if (known >= 0 && (known <= kRegisterTileBytes ||
-                       (known <= kMaxStackBytesEach && stack_bytes_ + known <= kMaxStackBytes))) {
+    if (!stream_ && known >= 0 &&
+        (known <= kRegisterTileBytes ||
+         (known <= kMaxStackBytesEach && stack_bytes_ + known <= kMaxStackBytes))) {
       if (known > kRegisterTileBytes) stack_bytes_ += known;
       llvm::AllocaInst* memory = exprs_.Reserve(llvm::ArrayType::get(b_.getInt8Ty(), known));
       memory->setAlignment(llvm::Align(TENON_ALLOCATION_ALIGNMENT));
       exprs_.Bind(buffer->data, memory);
       return;
     }
-    llvm::Value* memory = calls_.Allocate(exprs_.Emit(bytes));
+    llvm::Value* size = exprs_.Emit(bytes);
+    llvm::Value* memory = stream_ ? stream_->Allocate(size) : calls_.Allocate(size);
     Require(b_.CreateIsNotNull(memory), [&] {
-      calls_.Report(buffer->span, absl::StrCat("out of memory for '", buffer->name, "'"), {});
+      calls_.Report(
+          buffer->span,
+          absl::StrCat("out of ", stream_ ? "device " : "", "memory for '", buffer->name, "'"), {});
     });
     exprs_.Bind(buffer->data, memory);
     heap_.push_back(memory);
     const llvm::IRBuilderBase::InsertPointGuard resume(b_);
     llvm::BasicBlock* const outer_failure = std::exchange(failure_, exprs_.NewBlock("release"));
     b_.SetInsertPoint(failure_);
-    calls_.Release(memory);
+    Release(memory);
     b_.CreateBr(outer_failure);
   }
+
+  void Release(llvm::Value* memory) { stream_ ? stream_->Release(memory) : calls_.Release(memory); }
 
   llvm::IRBuilder<>& b_;
   const KernelState& kernel_;
   ContextCalls calls_;
   ExprEmitter exprs_;
+  std::optional<StreamCalls> stream_;
   llvm::BasicBlock* failure_;  // Releases what is live here, and returns TENON_FAILED.
   std::vector<llvm::Value*> heap_;
   int64_t stack_bytes_ = 0;

@@ -11,9 +11,10 @@ tenon_cc_library(
     deps = [
         ":options",
         ":run_command",
+        ":targets",
         "//analysis:host_support",
         "//codegen/llvm",
-        "//codegen/llvm:cpu",
+        "//codegen/spirv:validate",
         "//driver",
         "//driver:c_header",
         "//driver:files",
@@ -24,8 +25,6 @@ tenon_cc_library(
         "//ir:try",
         "//ir/script:parser",
         "//ir/script:printer",
-        "//runtime",
-        "//runtime:abi",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -35,6 +34,7 @@ tenon_cc_library(
 
 tenon_cc_test(
     name = "commands_test",
+    size = "medium",
     env = {"CC": "$(CC)"},
     toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
     deps = [
@@ -82,9 +82,11 @@ tenon_cc_library(
     deps = [
         ":crash_guard",
         ":options",
+        ":targets",
         "//analysis:host_support",
         "//driver",
         "//driver:call",
+        "//driver:device",
         "//driver:files",
         "//driver:lower",
         "//driver:npy",
@@ -103,5 +105,24 @@ tenon_cc_library(
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
+    name = "targets",
+    deps = [
+        ":options",
+        "//codegen/llvm:cpu",
+        "//driver:device",
+        "//driver:files",
+        "//driver:lower",
+        "//ir",
+        "//ir:gpu",
+        "//ir:try",
+        "//runtime",
+        "//runtime:abi",
+        "//runtime/vulkan",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -3,6 +3,7 @@
 #include "tenon/driver/cli/commands.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <utility>
 
@@ -13,10 +14,11 @@
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/host_support.h"
 #include "tenon/codegen/llvm/codegen.h"
-#include "tenon/codegen/llvm/cpu.h"
+#include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/c_header.h"
 #include "tenon/driver/cli/options.h"
 #include "tenon/driver/cli/run_command.h"
+#include "tenon/driver/cli/targets.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/files.h"
 #include "tenon/driver/link.h"
@@ -26,10 +28,7 @@
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/target.h"
 #include "tenon/ir/try.h"
-#include "tenon/runtime/abi.h"
-#include "tenon/runtime/context.h"
 
 namespace tenon::cli {
 namespace {
@@ -37,23 +36,31 @@ namespace {
 // Each command returns what goes to standard output.
 using Output = absl::StatusOr<std::string>;
 
-absl::StatusOr<LowerOptions> LoweringFor(const Options& options) {
-  const absl::StatusOr<CpuDescription> cpu = DescribeCpu(options.cpu);
-  if (!cpu.ok()) return absl::NotFoundError(cpu.status().message());
-  LowerOptions lowering{*cpu, options.strict_fp, options.auto_schedule, options.passes};
-  lowering.cpu.threads = options.threads > 0 ? options.threads : TenonDefaultThreads();
-  return lowering;
+absl::Status CheckLowering(const PrimFunc& func, const Options& options, LowerOptions lowering,
+                           CompileLog& log) {
+  if (options.target == "interp") return absl::OkStatus();
+  if (lowering.gpu) {
+    // What cannot run cannot be generated either, and the caller reports that.
+    return CheckHostSupport(func).ok() && EntryChecks(func).ok()
+               ? CompileToSpirv(func, lowering, &log).status()
+               : Lower(func, lowering, log).status();
+  }
+  lowering.passes = {"widen_indices", "lower_match_buffers", "serialize_loops", "form_workgroups",
+                     "lower_init"};
+  // Unless a flag chooses, a function that names its target is also verified for that.
+  if (options.target.empty() && func.target)
+    lowering.passes.insert(lowering.passes.begin(), "verify_memory");
+  return Lower(func, lowering, log).status();
 }
 
-Output Check(const Module& module, const Options& options, LowerOptions lowering, CompileLog& log) {
-  lowering.passes = {"widen_indices", "lower_match_buffers", "serialize_loops", "lower_init"};
+Output Check(const Module& module, const Options& options, const LowerOptions& lowering,
+             CompileLog& log) {
   std::vector<std::string> findings;
   std::string passed;
   for (const PrimFunc& func : module.functions) {
     const size_t before = findings.size();
-    for (const absl::Status& status :
-         {CheckHostSupport(func), EntryChecks(func).status(),
-          options.interpret ? absl::OkStatus() : Lower(func, lowering, log).status()}) {
+    for (const absl::Status& status : {CheckHostSupport(func), EntryChecks(func).status(),
+                                       CheckLowering(func, options, lowering, log)}) {
       if (!status.ok()) findings.emplace_back(status.message());
     }
     if (findings.size() == before) absl::StrAppend(&passed, func.name, ": ok\n");
@@ -72,6 +79,12 @@ Output ShowLowered(const PrimFunc& func, const Options& options, LowerOptions lo
     return CompileAheadOfTime(
         func, lowering, options.emit == "llvm" ? LlvmOutput::kIr : LlvmOutput::kAssembly, &log);
   }
+  if (options.emit.starts_with("spirv")) {
+    const std::vector<uint32_t> words = TENON_TRY(CompileToSpirv(func, lowering, &log));
+    return options.emit == "spirv" ? std::string(reinterpret_cast<const char*>(words.data()),
+                                                 words.size() * sizeof(uint32_t))
+                                   : DisassembleSpirv(words);
+  }
   const PrimFunc lowered = TENON_TRY(Lower(func, lowering, log));
   return options.emit == "schedule" ? log.schedule : ToScript(lowered);
 }
@@ -81,7 +94,7 @@ Output Build(const PrimFunc& func, const Options& options, const LowerOptions& l
   OutputFile code{options.output,
                   TENON_TRY(CompileAheadOfTime(func, lowering, LlvmOutput::kObject, &log)),
                   options.output.ends_with(".so")};
-  if (code.is_executable) code.bytes = TENON_TRY(LinkSharedLibrary(code.bytes));
+  if (code.is_executable) code.bytes = TENON_TRY(LinkSharedLibrary(code.bytes, lowering.gpu.has_value()));
   TENON_TRY(WriteFiles(
       {code, {options.output.substr(0, options.output.rfind('.')) + ".h", CHeaderFor(func)}}));
   if (SymbolOf(func) != func.name)
@@ -91,8 +104,10 @@ Output Build(const PrimFunc& func, const Options& options, const LowerOptions& l
 
 Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
   if (options.command == Command::kHelp) return HelpText();
-  const LowerOptions lowering =
-      TENON_TRY(log.times.Measure("set_up", [&] { return LoweringFor(options); }));
+  if (options.command == Command::kDevices) return DescribeMachine(err);
+  const Machine machine =
+      TENON_TRY(log.times.Measure("set_up", [&] { return SetUpMachine(options, err); }));
+  const LowerOptions& lowering = machine.lowering;
   const std::string text = TENON_TRY(ReadFile(options.file, kMaxScriptBytes));
   Module module = TENON_TRY(log.times.Measure(
       "parse",
@@ -109,7 +124,7 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
     case Command::kBuild:
       return Build(module.functions[0], options, lowering, log, err);
     default:
-      return RunKernel(module.functions[0], options, lowering, log);
+      return RunKernel(module.functions[0], options, machine, log);
   }
 }
 

@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/cli/commands.h"
 
 #include <filesystem>
@@ -63,10 +65,11 @@ TEST_F(CommandsTest, PrintingIsStable) {
   EXPECT_EQ(out_, Must(ReadFile("again.py", 10000)));
 }
 
-TEST_F(CommandsTest, RunsThroughFilesOnBothTargets) {
+TEST_F(CommandsTest, RunsThroughFilesOnEveryTarget) {
   ASSERT_EQ(Tenon("run k.tir --in n=3 --in start=5 -DSTEP=10 --out A=a.npy"), 0) << err_;
   EXPECT_EQ(out_, "");
-  for (const char* flags : {"--target=cpu", "--target=interp", "--schedule=none", "--verify"}) {
+  for (const char* flags : {"--target=cpu", "--target=interp", "--schedule=none", "--verify",
+                            "--target=vulkan --verify", "--gpu=portable"}) {
     ASSERT_EQ(Tenon(absl::StrCat("run k.tir --in A=a.npy --in start=1 ", flags)), 0) << err_;
     EXPECT_EQ(out_, "A: int32[3] = [6, 17, 28]\n");
   }
@@ -82,8 +85,10 @@ TEST_F(CommandsTest, ARefusalIsStatusOneAndWritesNothing) {
 }
 
 TEST_F(CommandsTest, WrongUsageIsStatusTwo) {
-  for (const char* line : {"run k.tir", "check k.tir -DM=1", "run k.tir --random 1 --in B=1",
-                           "check k.tir --func other", "check k.tir --cpu z80"}) {
+  for (const char* line :
+       {"run k.tir", "check k.tir -DM=1", "run k.tir --random 1 --in B=1",
+        "check k.tir --func other", "check k.tir --cpu z80", "check k.tir --gpu voodoo",
+        "check k.tir --gpu nvidia --target cpu", "devices k.tir"}) {
     EXPECT_EQ(Tenon(line), 2) << line;
     EXPECT_THAT(err_, HasSubstr("error: "));
   }
@@ -97,6 +102,10 @@ TEST_F(CommandsTest, ShowsEachStage) {
       {"lower k.tir --emit schedule", "sch.vectorize"},
       {"lower k.tir --emit=llvm", "@ramp("},
       {"lower k.tir --emit=asm", "ramp:"},
+      {"lower k.tir --emit=spirv-asm --gpu nvidia", "OpEntryPoint GLCompute"},
+      {"lower k.tir --emit=spirv --gpu portable", "\x03\x02\x23\x07"},
+      {"check k.tir --target vulkan", "ramp: ok"},
+      {"bench k.tir --target vulkan", "spirv "},
       {"bench k.tir --json", "\"median_ms\": "},
   };
   for (const auto& [line, expected] : kCases) {
@@ -105,6 +114,44 @@ TEST_F(CommandsTest, ShowsEachStage) {
   }
   EXPECT_EQ(Tenon("lower k.tir --print-after=schedule"), 0);
   EXPECT_THAT(err_, HasSubstr("T.vectorized"));
+}
+
+TEST_F(CommandsTest, DevicesWritesAProfileThatGpuReads) {
+  ASSERT_EQ(Tenon("devices"), 0);
+  EXPECT_THAT(out_, testing::AllOf(HasSubstr("# CPU: "), HasSubstr("max_shared_bytes = ")));
+  ASSERT_EQ(Tenon("devices -o here.gpu"), 0);
+  EXPECT_EQ(Tenon("run k.tir --random 1 --in start=1 --verify --gpu here.gpu"), 0) << err_;
+  EXPECT_THAT(err_, HasSubstr("Vulkan device '"));
+  EXPECT_EQ(Tenon("check k.tir --gpu k.tir"), 1);
+}
+
+TEST_F(CommandsTest, CheckVerifiesMemoryForTheFlagsTargetOrElseTheFunctions) {
+  EXPECT_EQ(Tenon("check k.tir --target vulkan --schedule none"), 1);
+  EXPECT_THAT(err_, HasSubstr("k.tir:9:9: error: 'A' is in the device's memory"));
+  Write("cuda.tir",
+        "@T.prim_func\ndef f(A: T.Buffer(4)):\n T.func_attr({'target': T.target('cuda')})\n A[0] = "
+        "1");
+  EXPECT_EQ(Tenon("check cuda.tir"), 1);
+  EXPECT_EQ(Tenon("check cuda.tir --target cpu"), 0);
+}
+
+TEST_F(CommandsTest, ACProgramCallsWhatIsBuiltForVulkan) {
+  Write("main.c",
+        "#include <stdio.h>\n#include \"k.h\"\n"
+        R"(
+int main(void) {
+  int32_t values[] = {10, 20, 30, 40};
+  TenonContext context = {0};
+  if (TenonVulkanOpen(&context) != TENON_OK) return puts(context.error);
+  TenonRange range = {context.stream->allocate(&context, sizeof values), 0, sizeof values};
+  int64_t shape[] = {3};
+  DLTensor a = {range.buffer, {kDLVulkan, 0}, 1, {kDLInt, 32, 1}, shape, NULL, 4};
+  if (context.stream->upload(&context, values, &range) || ramp(&context, &a, 5) || context.stream->download(&context, &range, values)) return puts(context.error);
+  TenonVulkanClose(&context);
+  return values[0] != 10 || values[3] != 47 || ramp(&context, &a, 5) != TENON_FAILED;
+})");
+  ASSERT_EQ(Tenon("build k.tir --gpu portable -o k.so"), 0) << err_;
+  EXPECT_EQ(std::system("$CC -std=c99 -Wall -Werror main.c ./k.so -o main && ./main"), 0);
 }
 
 TEST_F(CommandsTest, ACProgramCallsWhatIsBuilt) {

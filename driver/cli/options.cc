@@ -31,10 +31,13 @@ struct CommandInfo {
 constexpr CommandInfo kCommands[] = {
     {"print", Command::kPrint, "Parse, complete and print."},
     {"check", Command::kCheck, "Run every verifier, and report all findings."},
-    {"lower", Command::kLower, "Show the schedule, the lowered script, LLVM IR or assembly."},
+    {"lower", Command::kLower,
+     "Show the schedule, the lowered script, LLVM IR, assembly or SPIR-V."},
     {"run", Command::kRun, "Compile and run."},
     {"bench", Command::kBench, "Time the compilation and the kernel."},
     {"build", Command::kBuild, "Write a .o or a .so, and its C header."},
+    {"devices", Command::kDevices,
+     "List the CPU's features and the Vulkan devices. Takes no FILE."},
 };
 
 absl::Status AddPair(std::map<std::string, std::string>& pairs, std::string_view flag,
@@ -90,13 +93,16 @@ constexpr Flag kFlags[] = {
      [](Options& o, std::string_view v) { return AddPair(o.definitions, "-D", v); }},
     {"--func", "NAME", "", "The function, if there are several and none is main.",
      SetText<&Options::function>},
-    {"--target", "cpu|interp", "", "Native code (the default), or the interpreter.",
+    {"--target", "cpu|vulkan|interp", "",
+     "Native code (the default), the best GPU, or the interpreter.",
      [](Options& o, std::string_view v) {
-       o.interpret = v == "interp";
-       return CheckChoice("--target", v, {"cpu", "interp"});
+       o.target = v;
+       return CheckChoice("--target", v, {"cpu", "vulkan", "interp"});
      }},
     {"--cpu", "NAME", "", "Compile for an LLVM CPU name or level, such as x86-64-v3.",
      SetText<&Options::cpu>},
+    {"--gpu", "PROFILE", "", "Compile for Vulkan on portable, nvidia, or a file from `devices`.",
+     SetText<&Options::gpu>},
     {"--schedule", "auto|none", "", "Whether to schedule automatically (the default).",
      [](Options& o, std::string_view v) {
        o.auto_schedule = v == "auto";
@@ -123,27 +129,35 @@ constexpr Flag kFlags[] = {
     {"--verify", "", "run, bench", "Compare with the interpreter. For small sizes.",
      SetTrue<&Options::verify>},
     {"--json", "", "bench", "Print one JSON object.", SetTrue<&Options::json>},
-    {"--emit", "KIND", "lower", "schedule, tir (the default), llvm or asm.",
+    {"--emit", "KIND", "lower", "schedule, tir (the default), llvm, asm, spirv or spirv-asm.",
      [](Options& o, std::string_view v) {
        o.emit = v;
-       return CheckChoice("--emit", v, {"schedule", "tir", "llvm", "asm"});
+       return CheckChoice("--emit", v, {"schedule", "tir", "llvm", "asm", "spirv", "spirv-asm"});
      }},
     {"--passes", "A,B", "lower", "Run just these passes.",
      [](Options& o, std::string_view v) { return AddPasses(o.passes, "--passes", v); }},
     {"--print-after", "PASS", "lower", "Show the function after a pass, on standard error.",
      [](Options& o, std::string_view v) { return AddPasses(o.print_after, "--print-after", v); }},
-    {"-o", "OUT", "print, lower, build", "The file to write.", SetText<&Options::output>},
+    {"-o", "OUT", "print, lower, build, devices", "The file to write.", SetText<&Options::output>},
 };
 
-absl::Status CheckCombination(const Options& options) {
-  if (options.file.empty()) return UsageError("no FILE is given");
+absl::Status CheckCombination(Options& options) {
+  if (options.file.empty() != (options.command == Command::kDevices))
+    return UsageError(options.file.empty() ? "no FILE is given" : "devices takes no FILE");
+  if (!options.gpu.empty() || options.emit.starts_with("spirv")) {
+    if (options.target.empty()) options.target = "vulkan";
+    if (options.target != "vulkan")
+      return UsageError(
+          absl::StrCat(options.gpu.empty() ? "SPIR-V" : "--gpu", " is for --target vulkan"));
+  }
   if (options.command == Command::kBuild && !options.output.ends_with(".o") &&
       !options.output.ends_with(".so")) {
     return UsageError("build needs -o with a name that ends in .o or .so");
   }
   const bool makes_code =
-      options.command == Command::kBuild || options.emit == "llvm" || options.emit == "asm";
-  if (makes_code && options.interpret) return UsageError("the interpreter generates no code");
+      options.command == Command::kBuild || (options.emit != "tir" && options.emit != "schedule");
+  if (makes_code && options.target == "interp")
+    return UsageError("the interpreter generates no code");
   if (makes_code && !options.passes.empty())
     return UsageError("--passes goes with --emit=tir or --emit=schedule");
   return absl::OkStatus();
@@ -194,10 +208,10 @@ absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {
 
 std::string HelpText() {
   std::string text =
-      "Usage: tenon COMMAND FILE [flags]\n\nCompiles a TVMScript kernel to native "
-      "code.\n\nCommands:\n";
+      "Usage: tenon COMMAND FILE [flags]\n\nCompiles a TVMScript kernel for "
+      "a CPU or a GPU.\n\nCommands:\n";
   for (const CommandInfo& info : kCommands)
-    absl::StrAppendFormat(&text, "  %-7s%s\n", info.name, info.help);
+    absl::StrAppendFormat(&text, "  %-9s%s\n", info.name, info.help);
   std::string_view group = "none yet";
   for (const Flag& flag : kFlags) {
     if (std::exchange(group, flag.commands) != flag.commands)

@@ -14,7 +14,7 @@
 
 namespace tenon::cli {
 
-enum class Command : uint8_t { kHelp, kPrint, kCheck, kLower, kRun, kBench, kBuild };
+enum class Command : uint8_t { kHelp, kPrint, kCheck, kLower, kRun, kBench, kBuild, kDevices };
 
 // The command line, checked as far as it can be without reading a file.
 struct Options {
@@ -23,7 +23,8 @@ struct Options {
   std::string function;
   Definitions definitions;
 
-  bool interpret = false;
+  std::string target;  // Empty if no flag says, which means the CPU.
+  std::string gpu;
   std::string cpu;
   int threads = 0;  // 0 for the default.
   bool auto_schedule = true;

@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/cli/options.h"
 
 #include <map>
@@ -22,7 +24,7 @@ TEST(OptionsTest, TakesAValueAfterASpaceOrAnEqualsSign) {
       Must(Parse("run --threads 3 a.tir --target=interp -DM=7 -D N=8 --in x=-1 --in=A=a=b.npy"));
   EXPECT_EQ(options.file, "a.tir");
   EXPECT_EQ(options.threads, 3);
-  EXPECT_TRUE(options.interpret);
+  EXPECT_EQ(options.target, "interp");
   EXPECT_EQ(options.definitions, (Definitions{{"M", "7"}, {"N", "8"}}));
   EXPECT_EQ(options.inputs, (std::map<std::string, std::string>{{"x", "-1"}, {"A", "a=b.npy"}}));
 }

@@ -24,6 +24,7 @@
 #include "tenon/driver/call.h"
 #include "tenon/driver/cli/crash_guard.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/device.h"
 #include "tenon/driver/files.h"
 #include "tenon/driver/npy.h"
 #include "tenon/driver/tensor.h"
@@ -177,7 +178,9 @@ absl::StatusOr<std::string> Benchmark(const Runner& run, std::span<const Argumen
 }  // namespace
 
 absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& options,
-                                      const LowerOptions& lowering, CompileLog& log) {
+                                      const Machine& machine, CompileLog& log) {
+  const LowerOptions& lowering = machine.lowering;
+  const bool interprets = options.target == "interp";
   TENON_TRY(CheckHostSupport(func));
   TENON_TRY(EntryChecks(func));
   const auto saved = TENON_TRY(FindOutputs(func, options));
@@ -188,23 +191,27 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   // First, since the interpreter stops at an access that would corrupt memory.
   const std::optional<Reference> reference =
       options.verify ? std::optional(TENON_TRY(Reference::Run(func, call))) : std::nullopt;
-  if (!options.interpret) {
+  if (!interprets) {
     run = [&, kernel =
                   TENON_TRY(Compile(func, lowering, &log))](std::span<const Argument> arguments) {
-      return kernel.Run(arguments, context.get());
+      return machine.vulkan ? machine.vulkan->Run(kernel, arguments)
+                            : kernel.Run(arguments, context.get());
     };
     running.emplace(func.span);
   }
-  const std::vector<Argument> arguments = call.Arguments();
+  std::optional<DeviceCall> on_device;
+  if (machine.vulkan) TENON_TRY(on_device.emplace(call, machine.vulkan->stream()).Upload());
+  const std::vector<Argument> arguments = on_device ? on_device->arguments() : call.Arguments();
   TENON_TRY(run(arguments));
-  if (reference) TENON_TRY(reference->Compare(call));
+  if (on_device) TENON_TRY(on_device->Download(OutputsOf(func)));
+  if (reference) TENON_TRY(reference->Compare(call, /*may_flush_denormals=*/on_device.has_value()));
 
   std::vector<OutputFile> files;
   files.reserve(saved.size());
   for (const auto& [index, path] : saved) files.push_back({path, TENON_TRY(ToNpy(call.tensor(index)))});
   std::string report;
   if (options.command == Command::kBench) {
-    report = TENON_TRY(Benchmark(run, arguments, log.times, options, options.interpret ? 1 : lowering.cpu.threads));
+    report = TENON_TRY(Benchmark(run, arguments, log.times, options, interprets ? 1 : lowering.cpu.threads));
   } else if (saved.empty()) {
     for (const size_t index : OutputsOf(func))
       report += ShortView(func.params[index].name(), call.tensor(index));

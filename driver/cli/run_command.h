@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "tenon/driver/cli/options.h"
+#include "tenon/driver/cli/targets.h"
 #include "tenon/driver/lower.h"
 #include "tenon/ir/function.h"
 
@@ -12,7 +13,7 @@ namespace tenon::cli {
 
 // `run` and `bench`. `log` holds the phases so far. Returns what goes to standard output.
 absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& options,
-                                      const LowerOptions& lowering, CompileLog& log);
+                                      const Machine& machine, CompileLog& log);
 
 }  // namespace tenon::cli
 

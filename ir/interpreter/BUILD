@@ -8,6 +8,7 @@ tenon_cc_library(
         "//ir",
         "//ir:entry_checks",
         "//ir:match_buffer",
+        "//ir:threads",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",
@@ -24,16 +25,15 @@ tenon_cc_library(
     visibility = ["//:ir_users"],
     deps = [
         ":expr_runner",
+        ":stmt_runner",
         "//ir",
         "//ir:argument",
         "//ir:entry_checks",
         "//ir:index_arithmetic",
-        "//ir:reduction_nest",
         "//ir:try",
+        "//ir:workgroups",
         "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
-        "@com_google_absl//absl/strings",
         "@dlpack",
     ],
 )
@@ -59,4 +59,20 @@ tenon_cc_library(
 tenon_cc_library(
     name = "rounding_error",
     deps = ["//ir"],
+)
+
+tenon_cc_library(
+    name = "stmt_runner",
+    deps = [
+        ":expr_runner",
+        "//ir",
+        "//ir:reduction_nest",
+        "//ir:threads",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/container:inlined_vector",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
 )

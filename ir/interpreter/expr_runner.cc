@@ -17,8 +17,8 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/match_buffer.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/visit.h"
 
 namespace tenon::interpreter {
 namespace {
@@ -77,7 +77,10 @@ Lanes ExprRunner::Run(const Expr& expr) {
         Bind(e.var, Run(e.value));
         return Run(e.body);
       },
-      [&](const Call& e) { return Run(e, expr.span()); },
+      [&](const Call& e) {
+        const std::optional<Atomic> atomic = MatchAtomic(expr);
+        return atomic ? Run(*atomic, expr.span()) : Run(e, expr.span());
+      },
       [&](const Ramp& e) {
         Lanes lanes = Run(e.base);
         const Scalar stride = Run(e.stride)[0].value;
@@ -114,12 +117,24 @@ Lanes ExprRunner::Run(const Binary& binary) {
       (a[0].value.bits() != 0) == (binary.op == BinaryOp::kOr)) {
     return a;
   }
-  const Lanes b = Run(binary.b);
+  return Combine(binary.op, std::move(a), Run(binary.b));
+}
+
+Lanes ExprRunner::Combine(BinaryOp op, Lanes a, const Lanes& b) const {
   for (size_t i = 0; i < a.size(); ++i) {
-    const Scalar result = Compute(binary.op, a[i].value, b[i].value);
-    a[i] = tracks_rounding_ ? WithTolerance(result, binary.op, a[i], b[i]) : Lane{result};
+    const Scalar result = Compute(op, a[i].value, b[i].value);
+    a[i] = tracks_rounding_ ? WithTolerance(result, op, a[i], b[i]) : Lane{result};
   }
   return a;
+}
+
+Lanes ExprRunner::Run(const Atomic& atomic, const Span& span) {
+  const Lanes operand = Run(atomic.operand);
+  const View& view = views_.at(atomic.place->buffer);
+  const Offsets offsets = Locate(view, atomic.place->indices, Expr(), span);
+  Lanes old = Read(view, offsets, span);
+  Write(view, offsets, Combine(atomic.op, old, operand));
+  return old;
 }
 
 Lanes ExprRunner::Run(const Call& call, const Span& span) {
@@ -143,12 +158,14 @@ Lanes ExprRunner::Run(const Call& call, const Span& span) {
       return Reinterpret(Run(call.args[0]), call.type);
     case Intrinsic::kTensorField:
       return {{Scalar::FromBits(call.type, ReadTensorField(call))}};
-    case Intrinsic::kCallExtern:
-    case Intrinsic::kCallPacked:
-      Fail(span, "the interpreter cannot call an external function");
+    case Intrinsic::kStorageSync:
       return Zeros(call.type);
     default:
       break;
+  }
+  if (!IsPure(call.callee)) {
+    Fail(span, "the interpreter cannot call an external function");
+    return Zeros(call.type);
   }
   Lanes a = Run(call.args[0]);
   const Lanes b = call.args.size() > 1 ? Run(call.args[1]) : a;
@@ -201,6 +218,10 @@ int64_t ExprRunner::ReadTensorField(const Call& call) {
       return address();
     case TensorField::kData:
       return address() - argument;
+    case TensorField::kBuffer:
+      return address() - tensor->byte_offset;
+    case TensorField::kByteOffset:
+      return tensor->byte_offset;
   }
   ABSL_LOG(FATAL) << "unknown tensor field";
 }
@@ -241,6 +262,11 @@ void ExprRunner::DefineTemporary(const Buffer& buffer) {
   if (!view.memory) Fail(buffer->span, absl::StrCat("out of memory for '", buffer->name, "'"));
   pointers_[buffer->data] = {view.name, view.dtype, view.memory};
   views_[buffer] = std::move(view);
+}
+
+void ExprRunner::DefineShared(const Buffer& buffer, const ExprRunner& owner) {
+  views_[buffer] = owner.views_.at(buffer);
+  pointers_[buffer->data] = owner.pointers_.at(buffer->data);
 }
 
 void ExprRunner::DefineView(const Buffer& buffer) {

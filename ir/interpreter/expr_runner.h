@@ -16,20 +16,23 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/interpreter/memory.h"
 #include "tenon/ir/interpreter/rounding_error.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
 
 namespace tenon::interpreter {
 
 using Lanes = absl::InlinedVector<Lane, 1>;
 
-// Evaluates expressions against the variables and memory of one call. The first
-// error sticks, and evaluation then goes on harmlessly with zeros.
+// Evaluates expressions against the variables and memory of one thread. A copy
+// has variables of its own, and shares the memory. The first error sticks in
+// `status`, and evaluation then goes on harmlessly with zeros.
 class ExprRunner {
  public:
-  explicit ExprRunner(bool tracks_rounding) : tracks_rounding_(tracks_rounding) {}
+  ExprRunner(bool tracks_rounding, absl::Status& status)
+      : tracks_rounding_(tracks_rounding), status_(status) {}
 
-  const absl::Status& status() const { return status_; }
   void Fail(const Span& span, std::string_view message);
 
   Lanes Run(const Expr& expr);
@@ -42,6 +45,8 @@ class ExprRunner {
   // Requires: the variables of its layout are bound, and for an argument its data variable too.
   void DefineArgument(const Buffer& buffer);
   void DefineTemporary(const Buffer& buffer);
+  // Takes the memory that `owner` gave the buffer.
+  void DefineShared(const Buffer& buffer, const ExprRunner& owner);
   void DefineView(const Buffer& buffer);
   void DefineMatch(const MatchBuffer& match);
   const Memory& MemoryOf(const Buffer& buffer) const { return *views_.at(buffer).memory; }
@@ -64,6 +69,8 @@ class ExprRunner {
 
   Lanes Run(const Binary& binary);
   Lanes Run(const Call& call, const Span& span);
+  Lanes Run(const Atomic& atomic, const Span& span);
+  Lanes Combine(BinaryOp op, Lanes a, const Lanes& b) const;
   Lanes Reinterpret(const Lanes& value, DataType type);
   int64_t ReadTensorField(const Call& call);
 
@@ -75,7 +82,7 @@ class ExprRunner {
   static void Write(const View& view, const Offsets& offsets, const Lanes& value);
 
   bool tracks_rounding_;
-  absl::Status status_;
+  absl::Status& status_;
   absl::flat_hash_map<Expr, Lanes> values_;
   absl::flat_hash_map<Buffer, View> views_;
   absl::flat_hash_map<Var, View> pointers_;  // Only the name, memory and origin count.

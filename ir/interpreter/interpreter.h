@@ -17,8 +17,9 @@ namespace tenon {
 using Tolerances = std::vector<absl::flat_hash_map<int64_t, double>>;
 
 // Runs a function at any stage of compilation, and so defines what it means.
-// Every loop runs in order. An access out of bounds, or a read of a temporary
-// that was never written, is an error.
+// Every loop runs in order, except that the threads of a workgroup advance together,
+// statement by statement. An access out of bounds, or a read of a temporary that was never written,
+// is an error.
 //
 // Requires: a well-formed function.
 absl::Status Interpret(const PrimFunc& func, std::span<const Argument> arguments,

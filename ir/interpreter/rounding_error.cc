@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/interpreter/rounding_error.h"
 
 #include <algorithm>
@@ -11,6 +13,8 @@ namespace {
 
 constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 constexpr double kMathsUlps = 4;
+// Vulkan allows 2.5, and the interpreter rounds too.
+constexpr double kDivisionUlps = 3;
 
 // Twice the unit of rounding: the interpreter rounds too.
 double Epsilon(DataType type) { return std::ldexp(1.0, 1 - SignificandBits(type)); }
@@ -81,7 +85,7 @@ Lane WithTolerance(const Scalar& result, BinaryOp op, const Lane& a, const Lane&
       return {result, Spread(op, a, b) + Rounding(result)};
     default:
       if (b.Tolerance() > std::fabs(b.value.ToDouble())) return {result, kUnbounded};
-      return {result, Spread(op, a, b) + 2 * Rounding(result)};
+      return {result, Spread(op, a, b) + kDivisionUlps * Rounding(result)};
   }
 }
 

@@ -13,6 +13,12 @@ Range RangeBetween(const Expr& start, const Expr& stop) {
   const Binary* sum = AsBinary(stop, BinaryOp::kAdd);
   if (!IsInt(start, 0) && sum != nullptr && StructurallyEqual(sum->a, start))
     return {start, sum->b};
+  // As in A[i + 1:i + 5].
+  const Binary* shifted = AsBinary(start, BinaryOp::kAdd);
+  if (sum != nullptr && shifted != nullptr && AsInt(sum->b) && AsInt(shifted->b) &&
+      StructurallyEqual(sum->a, shifted->a)) {
+    return {start, RangeBetween(shifted->b, sum->b).extent};
+  }
   // Left unfolded where it would wrap, to be worked out in 64 bits.
   const Expr extent = stop - start;
   const bool wraps =

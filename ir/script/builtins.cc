@@ -23,6 +23,7 @@
 #include "tenon/ir/script/syntax.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/target.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 
@@ -245,6 +246,42 @@ Result CallExternal(const Arguments& call) {
   return Made(Expr(std::move(node), call.span));
 }
 
+Result CallAddressOf(const Arguments& call) {
+  const Value place = TENON_TRY(call.Bind({"element", "dtype"}, 1))[0];
+  if (!place.As<Selection>()) return Mismatch(place, "an element of a buffer");
+  return Made(Expr(Call{kHandle, Intrinsic::kAddressOf, {TENON_TRY(ToExpr(place))}}, call.span));
+}
+
+Result CallStructGet(const Arguments& call) {
+  const Tuple args = TENON_TRY(call.Bind({"arr", "index", "field", "dtype"}, 4));
+  const Expr source = TENON_TRY(ToExpr(args[0]));
+  if (source.type() != kHandle) return Mismatch(args[0], "a handle");
+  return Made(Expr(Call{TENON_TRY(ToDataType(args[3])),
+                        Intrinsic::kStructGet,
+                        {source, TENON_TRY(ToScalarInteger(args[1])),
+                         TENON_TRY(ToScalarInteger(args[2]))}},
+                   call.span));
+}
+
+Result CallStorageSync(const Arguments& call) {
+  const std::string scope = TENON_TRY(ToText(TENON_TRY(Operands(call, {"storage_scope"}))[0]));
+  return Made(
+      Expr(Call{kInt32, Intrinsic::kStorageSync, {Expr(StringConstant{scope})}}, call.span));
+}
+
+// The element may be given as it is, or by its T.address_of.
+Result CallAtomic(const Arguments& call) {
+  const Tuple args = TENON_TRY(Operands(call, {"element", "value"}));
+  Expr place = TENON_TRY(ToExpr(args[0]));
+  if (const Call* address = AsCall(place, Intrinsic::kAddressOf)) place = Expr(address->args[0]);
+  const DataType type = place.type();
+  if (!place.As<BufferLoad>() || place.As<BufferLoad>()->mask || !HasAtomics(type)) {
+    return Mismatch(args[0], "one element of a buffer of 32- or 64-bit numbers");
+  }
+  const Intrinsic callee = *FindIntrinsic(absl::StripPrefix(call.callee, "T."));
+  return Made(Expr(Call{type, callee, {place, TENON_TRY(ToExprOf(type, args[1]))}}, call.span));
+}
+
 Result CallBuffer(const Arguments& call) {
   return Value{BufferDeclaration{TENON_TRY(ReadBufferArguments(call))}, call.span};
 }
@@ -344,6 +381,12 @@ constexpr std::pair<std::string_view, Result (*)(const Arguments&)> kFunctions[]
     {"load", CallLoad},
     {"call_extern", CallExternal},
     {"call_packed", CallExternal},
+    {"address_of", CallAddressOf},
+    {"tvm_struct_get", CallStructGet},
+    {"tvm_storage_sync", CallStorageSync},
+    {"atomic_add", CallAtomic},
+    {"atomic_min", CallAtomic},
+    {"atomic_max", CallAtomic},
     {"Buffer", CallBuffer},
     {"var", CallVar},
     {"env_thread", CallEnvThread},

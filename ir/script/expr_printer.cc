@@ -227,7 +227,8 @@ std::string ExprPrinter::PrintCall(const Call& call) {
     args.push_back(Quoted(call.type.name()));
   }
   for (const Expr& arg : call.args) args.push_back(Print(arg));
-  if (call.callee == Intrinsic::kCallPacked && call.type != kInt32) {
+  if (call.callee == Intrinsic::kStructGet ||
+      (call.callee == Intrinsic::kCallPacked && call.type != kInt32)) {
     args.push_back(absl::StrCat("dtype=", Quoted(call.type.name())));
   }
   return absl::StrCat("T.", InfoOf(call.callee).name, "(", absl::StrJoin(args, ", "), ")");

@@ -20,6 +20,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/builtins.h"
@@ -27,6 +28,7 @@
 #include "tenon/ir/script/operators.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 
@@ -409,6 +411,9 @@ class FunctionReader {
     if (call.callee == "T.realize") return Realize(call);
     if (call.callee == "T.attr") {
       const Tuple args = TENON_TRY(call.Bind({"node", "key", "value"}, 3));
+      if (args[0].As<ThreadName>() && TENON_TRY(ToText(args[1])) == kThreadExtentKey) {
+        return LaunchThread({call.callee, call.span, {args[0], args[2]}}, syntax[1].word);
+      }
       Attribute attribute{TENON_TRY(ToAttrValue(args[0]))};
       attribute.key = TENON_TRY(ToText(args[1]));
       attribute.value = TENON_TRY(ToAttrValue(args[2]));
@@ -515,7 +520,8 @@ class FunctionReader {
         return Emit(DeclareView{DeclareBuffer(target.word, buffer->node)}, span);
       unrealized_.insert(DeclareBuffer(target.word, buffer->node));
     } else if (value.As<Selection>() ||
-               (value.As<Expr>() && value.As<Expr>()->type().is_number())) {
+               (value.As<Expr>() &&
+                (value.As<Expr>()->type().is_number() || !IsPure(*value.As<Expr>())))) {
       return EmitLet(target.word, TENON_TRY(ToExpr(value)), span);
     } else {
       Name(target.word, Loaded(target.word, value));
@@ -546,7 +552,8 @@ class FunctionReader {
     const Expr load = TENON_TRY(ToExpr(place));
     if (!load.As<BufferLoad>() && !load.As<FlatLoad>())
       return Mismatch(place, "an element of a buffer");
-    const Expr stored = TENON_TRY(ToExprOf(load.type(), value));
+    const bool is_atomic = value.As<Expr>() && MatchAtomic(*value.As<Expr>());
+    const Expr stored = TENON_TRY(ToExprOf(load.type(), is_atomic ? Loaded("old", value) : value));
     if (const auto* flat = load.As<FlatLoad>()) {
       return Emit(FlatStore{flat->element, flat->data, flat->index, stored}, place.span);
     }

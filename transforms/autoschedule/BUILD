@@ -6,11 +6,17 @@ tenon_cc_library(
     deps = [
         ":contraction_rule",
         ":default_rule",
+        ":gpu_rule",
         ":nest",
         ":untangle",
         "//analysis:work",
         "//ir",
+        "//ir:gpu",
+        "//ir:scoped_memory",
+        "//ir:threads",
+        "//transforms/gpu:offload",
         "//transforms/schedule",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -75,6 +81,36 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_rule",
+    deps = [
+        ":nest",
+        "//analysis:accesses",
+        "//ir",
+        "//ir:gpu",
+        "//ir:threads",
+        "//ir:try",
+        "//transforms/schedule",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "gpu_rule_test",
+    deps = [
+        ":autoschedule",
+        ":gpu_rule",
+        "//ir",
+        "//ir:gpu",
+        "//ir:threads",
+        "//tests:support",
+        "//transforms/schedule",
+        "@com_google_absl//absl/strings",
     ],
 )
 

@@ -5,17 +5,22 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/work.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/scoped_memory.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/contraction_rule.h"
 #include "tenon/transforms/autoschedule/default_rule.h"
+#include "tenon/transforms/autoschedule/gpu_rule.h"
 #include "tenon/transforms/autoschedule/nest.h"
 #include "tenon/transforms/autoschedule/untangle.h"
+#include "tenon/transforms/gpu/offload.h"
 
 namespace tenon {
 namespace {
@@ -36,6 +41,14 @@ void FindUnscheduledNests(const Stmt& stmt, std::vector<Var>& nests) {
     return;
   }
   for (const Stmt& child : ChildrenOf(stmt)) FindUnscheduledNests(child, nests);
+}
+
+// Keeps a rule's steps only if they all succeed.
+bool Try(Schedule& schedule, absl::FunctionRef<absl::Status(Schedule&)> rule) {
+  Schedule trial = schedule;
+  if (!rule(trial).ok()) return false;
+  schedule = std::move(trial);
+  return true;
 }
 
 class AutoScheduler {
@@ -61,31 +74,71 @@ class AutoScheduler {
     };
     const bool wants_threads = may_use_threads && autoschedule::IsWorthThreads(EstimateWork(stmt));
     if (Contains<For>(body) || Contains<While>(body)) {
-      const bool took_threads = wants_threads && Try(parallelize);
+      const bool took_threads = wants_threads && Try(schedule_, parallelize);
       return Visit(body, may_use_threads && !took_threads);
     }
     for (const auto rule : {autoschedule::ScheduleContraction, autoschedule::ScheduleByDefault}) {
-      if (Try([&](Schedule& trial) { return rule(trial, *nest, cpu_, may_use_threads); })) return;
+      if (Try(schedule_,
+              [&](Schedule& trial) { return rule(trial, *nest, cpu_, may_use_threads); }))
+        return;
     }
-    if (wants_threads && Try(parallelize)) may_use_threads = false;
+    if (wants_threads && Try(schedule_, parallelize)) may_use_threads = false;
     // Bounds that depend on outer loops defeat a reordering, but the inner loops may still do.
     if (loop->body.As<For>()) Visit(loop->body, may_use_threads);
   }
 
  private:
-  // Keeps a rule's steps only if they all succeed.
-  bool Try(absl::FunctionRef<absl::Status(Schedule&)> rule) {
-    Schedule trial = schedule_;
-    if (!rule(trial).ok()) return false;
-    schedule_ = std::move(trial);
-    return true;
-  }
-
   Schedule& schedule_;
   const CpuDescription& cpu_;
 };
 
+// Less work than this is done sooner by one thread than by a dispatch of its own.
+constexpr double kWorthDispatch = 256;
+constexpr double kFewThreads = 32;
+
+void ScheduleForGpu(Schedule& schedule, const Stmt& stmt, const GpuDescription& gpu) {
+  const auto* loop = stmt.As<For>();
+  const Stmt inside = loop != nullptr    ? loop->body
+                      : stmt.As<While>() ? stmt.As<While>()->body
+                                         : Stmt();
+  if (!inside) {
+    const auto* block = stmt.As<Block>();
+    for (const Stmt& child : block != nullptr ? std::vector{block->body} : ChildrenOf(stmt))
+      ScheduleForGpu(schedule, child, gpu);
+    return;
+  }
+  if (loop != nullptr && ContainsKernel(stmt)) return;
+  if (loop != nullptr && HasFixedAllocations(stmt)) {
+    const Nest nest = *Nest::At(schedule, loop->var);
+    Stmt body = stmt;
+    while (body.As<For>()) body = body.As<For>()->body;
+    // A few long iterations are better run in turn, each on many threads.
+    const double threads =
+        absl::c_accumulate(nest.Loops(true), 1.0,
+                           [](double product, const auto& each) { return product * each.extent; });
+    if (threads < kFewThreads && EstimateWork(body) >= kFewThreads * kWorthDispatch) {
+      const Stmt before = schedule.func().body;
+      ScheduleForGpu(schedule, body, gpu);
+      if (schedule.func().body != before) return;
+    }
+    for (const auto rule :
+         {autoschedule::ScheduleWorkgroupPerPoint, autoschedule::ScheduleThreadPerPoint}) {
+      if (Try(schedule, [&](Schedule& trial) { return rule(trial, nest, gpu); })) return;
+    }
+  }
+  if (EstimateWork(inside) >= kWorthDispatch) ScheduleForGpu(schedule, inside, gpu);
+}
+
 }  // namespace
+
+void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu) {
+  for (const Buffer& buffer : ScopedMemory::Find(schedule.func().body).ordinary)
+    schedule.MakeGlobal(buffer).IgnoreError();
+  std::vector<Var> nests;
+  FindUnscheduledNests(schedule.func().body, nests);
+  autoschedule::Untangle(schedule, nests);
+  ScheduleForGpu(schedule, Stmt(schedule.func().body), gpu);
+}
 
 void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu) {
   std::vector<Var> nests;

@@ -1,6 +1,7 @@
 #ifndef TENON_TRANSFORMS_AUTOSCHEDULE_AUTOSCHEDULE_H_
 #define TENON_TRANSFORMS_AUTOSCHEDULE_AUTOSCHEDULE_H_
 
+#include "tenon/ir/gpu.h"
 #include "tenon/ir/target.h"
 #include "tenon/transforms/schedule/schedule.h"
 
@@ -10,6 +11,10 @@ namespace tenon {
 // which the author has parallelized, vectorized or bound a loop is left as it is,
 // and so is one that no rule can prove safe to change.
 void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu);
+
+// Binds each loop nest to the threads of `gpu`, unless the author has bound one of its
+// loops. What has no independent loop stays as it is, for OffloadSerialCode.
+void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu);
 
 }  // namespace tenon
 

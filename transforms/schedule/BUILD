@@ -72,6 +72,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:effects",
+        "//ir:rows",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
@@ -207,7 +208,9 @@ tenon_cc_library(
         ":pack_primitives",
         ":reduction_primitives",
         ":simple_block",
+        ":thread_primitives",
         "//ir",
+        "//ir:threads",
         "//ir:try",
         "//transforms:infer_blocks",
         "//transforms:lower_match_buffers",
@@ -242,5 +245,37 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "thread_primitives",
+    deps = [
+        ":loop_tree",
+        "//analysis:accesses",
+        "//analysis:dependence",
+        "//analysis:reduction",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:rows",
+        "//ir:scoped_memory",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "thread_primitives_test",
+    deps = [
+        ":thread_primitives",
+        "//ir",
+        "//ir:scoped_memory",
+        "//ir:threads",
+        "//tests:schedule_fixture",
+        "//tests:support",
     ],
 )

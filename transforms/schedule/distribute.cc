@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/distribute.h"
 
 #include <cstddef>
@@ -13,7 +15,9 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/rows.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
@@ -23,25 +27,6 @@
 
 namespace tenon {
 namespace {
-
-// Gives a buffer a leading dimension, which each access indexes by `row`.
-Stmt WithRows(const Stmt& body, const Buffer& from, const Buffer& to, const Expr& row) {
-  const auto widened = [&](auto access) {
-    access.buffer = to;
-    access.indices.insert(access.indices.begin(), row);
-    return access;
-  };
-  const Stmt loads_done =
-      RewriteEach<BufferLoad>(body, [&](const BufferLoad& load, const Expr& expr) {
-        return load.buffer == from ? Expr(widened(load)) : expr;
-      });
-  return RewriteStmts(loads_done, [&](const Stmt& stmt) {
-    if (stmt.As<Block>())
-      return Edit<Block>(stmt, [](Block& copy) { copy.reads = copy.writes = std::nullopt; });
-    const auto* store = stmt.As<BufferStore>();
-    return store != nullptr && store->buffer == from ? Stmt(widened(*store), stmt.span()) : stmt;
-  });
-}
 
 // Whether `stmt` writes every element of `buffer` before it reads any.
 bool Overwrites(const PrimFunc& func, Stmt stmt, const Buffer& buffer) {
@@ -99,11 +84,9 @@ absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
     if (absl::c_any_of(FindAccesses(rest), is_indirect) || absl::c_any_of(buffer->shape, varies)) {
       return refuse(absl::StrCat("'", buffer->name, "' cannot be given a row for each iteration"));
     }
-    std::vector<Expr> shape = buffer->shape;
-    shape.insert(shape.begin(), loop.extent);
-    const Buffer rows = TemporaryLike(buffer, var.name(), buffer->dtype, shape, buffer->scope);
+    const Buffer rows = RowsOf(buffer, {loop.extent}, buffer->scope);
     result.emplace_back(Allocate{rows}, buffer->span);
-    parts = StatementsOf(WithRows(rest, buffer, rows, var - loop.min));
+    parts = StatementsOf(TENON_TRY(IndexRows(rest, buffer, rows, {var - loop.min})));
   }
   WithLoops step;
   for (const Stmt& part : parts) {
@@ -125,7 +108,7 @@ absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buf
     return ErrorAt(buffer->span, absl::StrCat("cannot privatize '", buffer->name, "': ", reason));
   };
   const PrimFunc rest = WithoutAllocation(func, buffer);
-  if (rest.body == func.body || !absl::c_all_of(buffer->shape, IsPure))
+  if (rest.body == func.body || !IsPure(LengthOf(buffer)))
     return refuse("it is not a temporary of a fixed size");
   const Path path = TENON_TRY(PathToLoop(rest, loop));
   const Stmt& body = path.back().As<For>()->body;

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/distribute.h"
 
 #include <string>
@@ -30,7 +32,7 @@ TEST_F(DistributeTest, APrivateAccumulatorBecomesAnArray) {
   const Buffer acc = StatementsOf(schedule_.func().body)[0].As<Allocate>()->buffer;
   ASSERT_EQ(MessageOf(schedule_.Privatize(acc, Loop("i"))), "ok");
   EXPECT_EQ(Must(schedule_.Distribute(Loop("i"))).size(), 2);
-  EXPECT_THAT(Body(), HasSubstr("acc_i = T.decl_buffer((4, 1)"));
+  EXPECT_THAT(Body(), HasSubstr("acc = T.decl_buffer((4, 1)"));
 }
 
 TEST_F(DistributeTest, ARunningTotalIsNotPrivate) {

@@ -3,8 +3,6 @@
 #include "tenon/transforms/schedule/loop_tree.h"
 
 #include <cstddef>
-#include <ranges>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -66,15 +64,6 @@ void AssumeOutside(std::span<const Stmt> path, Analyzer& analyzer) {
     for (size_t s = 0; sequence != nullptr && sequence->stmts[s] != path[i + 1]; ++s)
       analyzer.Pass(sequence->stmts[s]);
   }
-}
-
-Stmt InsideLoops(const std::vector<const For*>& loops, Stmt body) {
-  for (const For* loop : std::views::reverse(loops)) {
-    For copy = *loop;
-    copy.body = body;
-    body = Stmt(std::move(copy), loop->var.span());
-  }
-  return body;
 }
 
 PrimFunc WithoutAllocation(const PrimFunc& func, const Buffer& buffer) {

@@ -29,9 +29,6 @@ PrimFunc ReplaceAt(const PrimFunc& func, std::span<const Stmt> path, const Stmt&
 // Tells `analyzer` what holds just outside the last statement of `path`.
 void AssumeOutside(std::span<const Stmt> path, Analyzer& analyzer);
 
-// `body` inside copies of `loops`, which keep their variables.
-Stmt InsideLoops(const std::vector<const For*>& loops, Stmt body);
-
 // `func` with the buffer's allocation removed. The body is the same object if there is none.
 PrimFunc WithoutAllocation(const PrimFunc& func, const Buffer& buffer);
 

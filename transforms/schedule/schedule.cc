@@ -17,6 +17,7 @@
 #include "tenon/transforms/schedule/loop_tree.h"
 #include "tenon/transforms/schedule/pack_primitives.h"
 #include "tenon/transforms/schedule/reduction_primitives.h"
+#include "tenon/transforms/schedule/thread_primitives.h"
 
 namespace tenon {
 
@@ -60,6 +61,17 @@ absl::StatusOr<std::vector<Var>> Schedule::Distribute(const Var& loop) {
 absl::Status Schedule::Privatize(const Buffer& buffer, const Var& loop) {
   PrimFunc func = TENON_TRY(PrivatizeBuffer(func_, buffer, loop));
   Commit(std::move(func), absl::StrCat("privatize(\"", buffer->name, "\", ", Ref(loop), ")"));
+  return absl::OkStatus();
+}
+
+absl::Status Schedule::Bind(const Var& loop, ThreadAxis axis) {
+  PrimFunc func = TENON_TRY(BindLoop(func_, loop, axis, strict_fp_));
+  Commit(std::move(func), absl::StrCat("bind(", Ref(loop), ", \"", axis.name(), "\")"));
+  return absl::OkStatus();
+}
+
+absl::Status Schedule::MakeGlobal(const Buffer& buffer) {
+  Commit(TENON_TRY(MakeBufferGlobal(func_, buffer)), absl::StrCat("make_global(\"", buffer->name, "\")"));
   return absl::OkStatus();
 }
 

@@ -13,6 +13,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
 #include "tenon/transforms/schedule/loop_primitives.h"
 #include "tenon/transforms/schedule/simple_block.h"
 
@@ -58,6 +59,11 @@ class Schedule {
     return SetKind(loop, LoopKind::kVectorized, "vectorize");
   }
   absl::Status Unroll(const Var& loop) { return SetKind(loop, LoopKind::kUnrolled, "unroll"); }
+
+  // Binds a loop whose iterations are independent, or that threads can reduce over.
+  absl::Status Bind(const Var& loop, ThreadAxis axis);
+  // Drops the scope of a shared or local temporary that is used outside kernels.
+  absl::Status MakeGlobal(const Buffer& buffer);
 
   // Makes the block read a copy of its `read_index`th buffer, or write into a
   // temporary that is then copied out. Each returns the block that copies.

@@ -1,0 +1,239 @@
+
+
+#include "tenon/codegen/spirv/emit_expr.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <numeric>
+#include <optional>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/overload.h"
+#include "absl/strings/str_cat.h"
+#include "spirv/unified1/spirv.hpp11"
+#include "tenon/analysis/arith/affine_form.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/codegen/spirv/arithmetic.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/maths/maths.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon::spirv_backend {
+namespace {
+
+using enum spv::Op;
+
+// A power of two, of at most 4, that divides an integer.
+int64_t AlignmentOf(const Expr& index) {
+  const AffineForm form = Analyzer().WrappingFormOf(index);
+  return form.valid() ? std::gcd(std::gcd(form.Gcd(), form.constant()), 4) : 1;
+}
+
+bool IsNegation(const Expr& expr) {
+  const Binary* product = AsBinary(expr, BinaryOp::kMul);
+  return product != nullptr && expr.type().is_float() &&
+         StructurallyEqual(product->b, FloatConstant(expr.type(), -1));
+}
+
+}  // namespace
+
+Lanes ExprEmitter::Unsupported(const Expr& expr, std::string_view message) {
+  state_.Fail(message);
+  return Lanes(expr.type().lanes, a_.Word(0));
+}
+
+Lanes ExprEmitter::Emit(const Expr& expr) {
+  const DataType element = expr.type().element();
+  // A variable's span is where it is defined.
+  const Span outer =
+      std::exchange(state_.span, expr.span() && !expr.As<Variable>() ? expr.span() : state_.span);
+  Lanes result = expr.Match(absl::Overload{
+      [&](const Variable& e) {
+        const auto found = values_.find(Var::From(expr));
+        return found != values_.end()
+                   ? found->second
+                   : Unsupported(expr, absl::StrCat("'", e.name, "' has no value in a shader"));
+      },
+      [&](const Constant& e) { return Lanes{s_.Constant(e.value)}; },
+      [&](const StringConstant&) { return Unsupported(expr, "a shader has no strings"); },
+      [&](const Cast& e) {
+        Lanes lanes = Emit(e.value);
+        for (Id& lane : lanes) lane = s_.Cast(e.value.type().element(), element, lane);
+        return lanes;
+      },
+      [&](const Not& e) {
+        Lanes lanes = Emit(e.value);
+        for (Id& lane : lanes) lane = s_.Op(OpLogicalNot, kBool, lane);
+        return lanes;
+      },
+      [&](const Binary& e) { return Emit(e); },
+      [&](const Select& e) {
+        const Lanes condition = Emit(e.condition);
+        const Lanes if_true = Emit(e.if_true);
+        Lanes lanes = Emit(e.if_false);
+        for (size_t i = 0; i < lanes.size(); ++i)
+          lanes[i] = s_.Select(element, condition[i % condition.size()], if_true[i], lanes[i]);
+        return lanes;
+      },
+      [&](const Let& e) {
+        Lanes value = Emit(e.value);
+        Lanes shadowed = std::exchange(values_[e.var], std::move(value));
+        Lanes body = Emit(e.body);
+        Bind(e.var, std::move(shadowed));
+        return body;
+      },
+      [&](const Call& e) { return Emit(e, expr); },
+      [&](const Ramp& e) {
+        Lanes lanes = Emit(e.base);
+        const Id stride = EmitScalar(e.stride);
+        while (lanes.size() < e.lanes)
+          lanes.push_back(EmitBinary(s_, BinaryOp::kAdd, element, lanes.back(), stride));
+        return lanes;
+      },
+      [&](const Broadcast& e) { return Lanes(e.lanes, EmitScalar(e.value)); },
+      [&](const Shuffle& e) {
+        Lanes all;
+        for (const Expr& vector : e.vectors) absl::c_copy(Emit(vector), std::back_inserter(all));
+        Lanes lanes(e.lanes.size());
+        for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = all[e.lanes[i]];
+        return lanes;
+      },
+      [&](const BufferLoad& e) { return memory_.Load(Locate(e.buffer, e.indices, e.mask)); },
+      [&](const FlatLoad& e) { return memory_.Load(Locate(e.data, e.element, e.index, Expr())); },
+      [&](const ProducerLoad& e) {
+        return Unsupported(expr,
+                           absl::StrCat("the tensor '", e.producer->name(), "' has no buffer"));
+      },
+  });
+  state_.span = outer;
+  return result;
+}
+
+Lanes ExprEmitter::Emit(const Binary& binary) {
+  if (IsLogical(binary.op) && binary.a.type() == kBool && !IsPure(binary.b)) {
+    return binary.op == BinaryOp::kAnd ? EmitChoice(binary.a, binary.b, BoolConstant(false))
+                                       : EmitChoice(binary.a, BoolConstant(true), binary.b);
+  }
+  Lanes lanes = Emit(binary.a);
+  const Lanes right = Emit(binary.b);
+  // Drivers cancel terms, as in x - x and (x + y) - y, unless they are told not to.
+  const bool subtracts =
+      binary.op == BinaryOp::kSub ||
+      (binary.op == BinaryOp::kAdd && (IsNegation(binary.a) || IsNegation(binary.b)));
+  const bool was_exact = s_.SetExact(subtracts || s_.is_exact());
+  for (size_t i = 0; i < lanes.size(); ++i)
+    lanes[i] = EmitBinary(s_, binary.op, binary.a.type().element(), lanes[i], right[i]);
+  s_.SetExact(was_exact);
+  return lanes;
+}
+
+Lanes ExprEmitter::EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false) {
+  const Id test = EmitScalar(condition);
+  return a_.Choose(
+      test, s_.TypeOf(if_true.type().element()), [&] { return Emit(if_true); },
+      [&] { return Emit(if_false); }, AsCall(condition, Intrinsic::kLikely));
+}
+
+Lanes ExprEmitter::Emit(const Call& call, const Expr& expr) {
+  if (const std::optional<Atomic> atomic = MatchAtomic(expr)) {
+    const Id operand = EmitScalar(atomic->operand);
+    return {memory_.Update(Locate(atomic->place->buffer, atomic->place->indices, Expr()),
+                           atomic->op, operand)};
+  }
+  switch (call.callee) {
+    case Intrinsic::kIfThenElse:
+      return EmitChoice(call.args[0], call.args[1], call.args[2]);
+    case Intrinsic::kLikely:
+    case Intrinsic::kAssume:
+      return Emit(call.args[0]);
+    case Intrinsic::kReinterpret:
+      return Reinterpret(Emit(call.args[0]), call.args[0].type().element(), call.type.element());
+    case Intrinsic::kStorageSync: {
+      using Mask = spv::MemorySemanticsMask;
+      const Id workgroup = a_.Word(static_cast<uint32_t>(spv::Scope::Workgroup));
+      a_.Do(OpControlBarrier, workgroup, workgroup,
+            a_.Word(static_cast<uint32_t>(Mask::AcquireRelease | Mask::WorkgroupMemory |
+                                          Mask::UniformMemory)));
+      return {a_.Word(0)};
+    }
+    default:
+      return IsPure(call.callee) ? EmitMaths(call)
+                                 : Unsupported(expr, absl::StrCat("a shader cannot call T.",
+                                                                  InfoOf(call.callee).name));
+  }
+}
+
+// Vulkan's own exp, log, sin and the like are far less accurate than the language asks, and take no
+// float64.
+Lanes ExprEmitter::EmitMaths(const Call& call) {
+  const DataType type = call.args[0].type().element();
+  Lanes lanes = Emit(call.args.front());
+  const Lanes second = call.args.size() > 1 ? Emit(call.args.back()) : lanes;
+  const Var x("x", Scalars::ArithmeticType(type));
+  const Var y("y", x.type());
+  const Expr formula = ExpandMaths(call.callee, {x, y});
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    if (!formula) {
+      lanes[i] = EmitIntrinsic(s_, call.callee, type, lanes[i], second[i]);
+      continue;
+    }
+    Bind(x, {s_.Unpack(type, lanes[i])});
+    if (call.args.size() > 1) Bind(y, {s_.Unpack(type, second[i])});
+    const bool was_exact = s_.SetExact(true);
+    lanes[i] = s_.Pack(type, EmitScalar(formula));
+    s_.SetExact(was_exact);
+  }
+  return lanes;
+}
+
+Lanes ExprEmitter::Reinterpret(const Lanes& value, DataType from, DataType to) {
+  const DataType from_bits = Scalars::BitsType(from);
+  const DataType to_bits = Scalars::BitsType(to);
+  const int step = std::min(from.bits, to.bits);
+  Lanes lanes(value.size() * from.bits / to.bits);
+  for (size_t bit = 0; bit < value.size() * from.bits; bit += step) {
+    Id piece = s_.ToBits(from, value[bit / from.bits]);
+    if (bit % from.bits != 0)
+      piece = s_.Op(OpShiftRightLogical, from_bits, piece, a_.Word(bit % from.bits));
+    piece = s_.Cast(from_bits, to_bits, piece);
+    Id& lane = lanes[bit / to.bits];
+    lane = bit % to.bits == 0
+               ? piece
+               : s_.Op(OpBitwiseOr, to_bits, lane,
+                       s_.Op(OpShiftLeftLogical, to_bits, piece, a_.Word(bit % to.bits)));
+  }
+  for (Id& lane : lanes) lane = s_.FromBits(to, lane);
+  return lanes;
+}
+
+Place ExprEmitter::Locate(const Buffer& buffer, const std::vector<Expr>& indices,
+                          const Expr& mask) {
+  const bool is_flat = indices.size() <= 1 && buffer->strides.empty() && !buffer->elem_offset;
+  const Expr index = !is_flat          ? OffsetOf(buffer, indices)
+                     : indices.empty() ? IntConstant(kInt32, 0)
+                                       : indices[0];
+  return Locate(buffer->data, buffer->dtype, index, mask);
+}
+
+Place ExprEmitter::Locate(const Var& data, DataType element, const Expr& index, const Expr& mask) {
+  const auto* ramp = index.As<Ramp>();
+  const bool is_dense = ramp != nullptr && IsInt(ramp->stride, 1);
+  const Expr& start = is_dense ? ramp->base : index;
+  Place place{data, element.element(), Emit(start), element.lanes * index.type().lanes};
+  for (Id& offset : place.offsets) {
+    offset = s_.Cast(start.type().element(), kUInt32, offset);
+    if (element.is_vector()) offset = s_.Op(OpIMul, kUInt32, offset, a_.Word(element.lanes));
+  }
+  if (place.lanes > 1 && !start.type().is_vector())
+    place.alignment = AlignmentOf(start) * element.lanes;
+  if (mask) place.mask = Emit(mask);
+  return place;
+}
+
+}  // namespace tenon::spirv_backend

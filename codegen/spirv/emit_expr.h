@@ -1,0 +1,49 @@
+#ifndef TENON_CODEGEN_SPIRV_EMIT_EXPR_H_
+#define TENON_CODEGEN_SPIRV_EMIT_EXPR_H_
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "tenon/codegen/spirv/assembler.h"
+#include "tenon/codegen/spirv/memory.h"
+#include "tenon/codegen/spirv/scalars.h"
+#include "tenon/codegen/spirv/shader_state.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+
+namespace tenon::spirv_backend {
+
+// Emits the expressions, loads and stores of one shader.
+class ExprEmitter {
+ public:
+  ExprEmitter(ShaderState& state, Scalars& scalars, ShaderMemory& memory)
+      : state_(state), a_(state.assembler), s_(scalars), memory_(memory) {}
+
+  Lanes Emit(const Expr& expr);
+  Id EmitScalar(const Expr& expr) { return Emit(expr)[0]; }
+  // `data` is an array of `element`; `mask` may be null.
+  Place Locate(const Var& data, DataType element, const Expr& index, const Expr& mask);
+  Place Locate(const Buffer& buffer, const std::vector<Expr>& indices, const Expr& mask);
+
+  void Bind(const Var& var, Lanes value) { values_[var] = std::move(value); }
+
+ private:
+  Lanes Emit(const Binary& binary);
+  Lanes Emit(const Call& call, const Expr& expr);
+  Lanes EmitMaths(const Call& call);
+  Lanes EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);
+  Lanes Reinterpret(const Lanes& value, DataType from, DataType to);
+  Lanes Unsupported(const Expr& expr, std::string_view message);
+
+  ShaderState& state_;
+  Assembler& a_;
+  Scalars& s_;
+  ShaderMemory& memory_;
+  absl::flat_hash_map<Var, Lanes> values_;
+};
+
+}  // namespace tenon::spirv_backend
+
+#endif  // TENON_CODEGEN_SPIRV_EMIT_EXPR_H_

@@ -1,0 +1,295 @@
+#include "tenon/codegen/spirv/memory.h"
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+#include <optional>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/codegen/spirv/arithmetic.h"
+#include "tenon/ir/gpu.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon::spirv_backend {
+namespace {
+
+using enum spv::Op;
+using Storage = spv::StorageClass;
+
+constexpr int kMaxVectorBytes = 16;
+
+}  // namespace
+
+Id DeclareBinding(Assembler& a, Storage storage, Id block, int binding, std::string_view name) {
+  const Id variable = a.Variable(storage, block, name);
+  a.Decorate(variable, spv::Decoration::DescriptorSet, 0);
+  a.Decorate(variable, spv::Decoration::Binding, binding);
+  return variable;
+}
+
+ShaderMemory::ShaderMemory(ShaderState& state, Scalars& scalars, const PrimFunc& kernel)
+    : state_(state),
+      a_(state.assembler),
+      s_(scalars),
+      effects_(EffectsOf(kernel.body)),
+      has_barriers_(ContainsBarrier(kernel.body)) {
+  ForEach<Attribute>(kernel.body, [&](const Attribute& attribute) {
+    volatile_.insert(VolatileMemoryOf(attribute));
+  });
+  ForEach<Call>(kernel.body, [&](const Call& /*call*/, const Expr& expr) {
+    if (const std::optional<Atomic> atomic = MatchAtomic(expr))
+      atomic_.insert(atomic->place->buffer->data);
+  });
+}
+
+void ShaderMemory::DeclareArgument(const Buffer& buffer) {
+  const int bits = buffer->dtype.bits;
+  const bool is_packed =
+      bits < 32 && !state_.gpu.Has(bits == 8 ? GpuFeature::kStorage8 : GpuFeature::kStorage16);
+  positions_[buffer->data] = arrays_.size();
+  arrays_.push_back(
+      {buffer, Storage::StorageBuffer, is_packed ? 32 : bits, is_packed, bindings_++});
+}
+
+void ShaderMemory::DeclareTemporary(const Buffer& buffer) {
+  const int bits = buffer->dtype.bits;
+  const bool is_narrow =
+      IsShared(buffer) && state_.gpu.Has(bits == 8 ? GpuFeature::kInt8 : GpuFeature::kInt16);
+  Array array{buffer, IsShared(buffer) ? Storage::Workgroup : Storage::Function,
+              is_narrow ? bits : std::max(bits, 32)};
+  double length = buffer->dtype.lanes;
+  for (const Expr& extent : buffer->shape)
+    length *= AsInt(extent) ? std::max<int64_t>(*AsInt(extent), 1) : NAN;
+  if (!(length <= INT32_MAX) || !buffer->strides.empty() || buffer->elem_offset) {
+    state_.Fail(
+        absl::StrCat("'", buffer->name,
+                     "' is in a kernel, so it needs a constant size below 2^31 and no strides"));
+    length = 1;
+  }
+  const Id entry = StoredType(array, 1);
+  array.variables[1] =
+      a_.Variable(array.storage, a_.Type(OpTypeArray, entry, a_.Word(length)), buffer->name);
+  if (const int bytes = array.stored_bits / 8; IsShared(buffer))
+    shared_bytes_ =
+        (shared_bytes_ + bytes - 1) / bytes * bytes + static_cast<int64_t>(length) * bytes;
+  positions_[buffer->data] = arrays_.size();
+  arrays_.push_back(std::move(array));
+}
+
+void ShaderMemory::Finish() {
+  for (const Array& array : arrays_) {
+    if (array.storage != Storage::StorageBuffer) continue;
+    const Var& data = array.owner->data;
+    for (const auto& [lanes, variable] : array.variables) {
+      if (!IsWritten(data)) a_.Decorate(variable, spv::Decoration::NonWritable);
+      if (IsWritten(data) && array.variables.size() > 1)
+        a_.Decorate(variable, spv::Decoration::Aliased);
+      // A barrier orders only coherent accesses.
+      if ((IsWritten(data) && has_barriers_) || volatile_.contains(data))
+        a_.Decorate(variable, spv::Decoration::Coherent);
+      if (volatile_.contains(data)) a_.Decorate(variable, spv::Decoration::Volatile);
+    }
+  }
+}
+
+ShaderMemory::Array* ShaderMemory::Find(const Place& place) {
+  const auto found = positions_.find(place.data);
+  if (found == positions_.end()) {
+    state_.Fail(absl::StrCat("'", place.data.name(), "' points to no buffer"));
+    return nullptr;
+  }
+  Array& array = arrays_[found->second];
+  if (place.element == array.owner->dtype.element()) return &array;
+  state_.Fail(absl::StrCat("the buffer '", array.owner->name, "' holds ",
+                           array.owner->dtype.element().name(), ", and SPIR-V cannot access it as ",
+                           place.element.name()),
+              "load its own type, and use T.reinterpret");
+  return nullptr;
+}
+
+// Atomics on floats are done on their bits.
+bool ShaderMemory::HoldsBits(const Array& array) const {
+  return array.owner->dtype.bits < 32 || atomic_.contains(array.owner->data);
+}
+
+Id ShaderMemory::StoredType(const Array& array, int lanes) {
+  if (lanes > 1) return a_.Type(OpTypeVector, StoredType(array, 1), lanes);
+  const DataType element = array.owner->dtype.element();
+  if (array.stored_bits >= 32)
+    return s_.TypeOf(HoldsBits(array) ? Scalars::BitsType(element) : element);
+  const bool is_byte = array.stored_bits == 8;
+  state_.Require(array.storage == Storage::Workgroup
+                     ? (is_byte ? GpuFeature::kInt8 : GpuFeature::kInt16)
+                     : (is_byte ? GpuFeature::kStorage8 : GpuFeature::kStorage16),
+                 element.name());
+  return a_.Int(array.stored_bits);
+}
+
+Id ShaderMemory::Address(Array& array, Id entry, int lanes) {
+  const Id type = StoredType(array, lanes);
+  const Id pointer = a_.Pointer(array.storage, type);
+  Id& variable = array.variables[lanes];
+  if (array.storage != Storage::StorageBuffer)
+    return a_.Op(OpAccessChain, pointer, variable, entry);
+  if (variable == 0) {
+    const Id entries = a_.NewType(OpTypeRuntimeArray, type);
+    a_.Decorate(entries, spv::Decoration::ArrayStride, array.stored_bits / 8 * lanes);
+    variable = DeclareBinding(a_, array.storage, a_.BlockOf({entries}, 0), array.binding,
+                              array.owner->name);
+  }
+  return a_.Op(OpAccessChain, pointer, variable, a_.Word(0), entry);
+}
+
+Id ShaderMemory::OffsetOf(const Place& place, int lane) {
+  return static_cast<size_t>(lane) < place.offsets.size()
+             ? place.offsets[lane]
+             : s_.Op(OpIAdd, kUInt32, place.offsets[0], a_.Word(lane));
+}
+
+int ShaderMemory::WidthOf(const Array& array, const Place& place) const {
+  if (array.storage != Storage::StorageBuffer || array.is_packed || place.offsets.size() > 1 ||
+      !place.mask.empty())
+    return 1;
+  return std::gcd<int64_t>(std::gcd<int64_t>(place.alignment, place.lanes),
+                           std::min(4, kMaxVectorBytes / place.element.bytes()));
+}
+
+spv::MemoryAccessMask ShaderMemory::AccessTo(const Array& array) const {
+  return volatile_.contains(array.owner->data) ? spv::MemoryAccessMask::Volatile
+                                               : spv::MemoryAccessMask::MaskNone;
+}
+
+std::pair<Id, Id> ShaderMemory::Locate(Array& array, Id offset) {
+  const int bits = array.owner->dtype.bits;
+  const Id word =
+      Address(array, s_.Op(OpShiftRightLogical, kUInt32, offset, a_.Word(bits == 8 ? 2 : 1)));
+  const Id first_bit = s_.Op(OpIMul, kUInt32, offset, a_.Word(bits));
+  return {word, s_.Op(OpBitwiseAnd, kUInt32, first_bit, a_.Word(31))};
+}
+
+Lanes ShaderMemory::Read(Array& array, Id offset, int lanes) {
+  const DataType element = array.owner->dtype.element();
+  if (array.is_packed) {
+    const auto [word, shift] = Locate(array, offset);
+    return {s_.FromBits(element, s_.Op(OpShiftRightLogical, kUInt32,
+                                       s_.Op(OpLoad, kUInt32, word, AccessTo(array)), shift))};
+  }
+  const Id address =
+      Address(array, EmitBinary(s_, BinaryOp::kDiv, kUInt32, offset, a_.Word(lanes)), lanes);
+  Id loaded = a_.Op(OpLoad, StoredType(array, lanes), address, AccessTo(array));
+  if (array.stored_bits < 32)
+    loaded =
+        a_.Op(OpUConvert, lanes == 1 ? a_.Int() : a_.Type(OpTypeVector, a_.Int(), lanes), loaded);
+  Lanes value(lanes, loaded);
+  for (int lane = 0; lane < lanes; ++lane) {
+    if (lanes > 1)
+      value[lane] = s_.Op(OpCompositeExtract,
+                          HoldsBits(array) ? Scalars::BitsType(element) : element, loaded, lane);
+    if (HoldsBits(array)) value[lane] = s_.FromBits(element, value[lane]);
+  }
+  return value;
+}
+
+void ShaderMemory::Write(Array& array, Id offset, const Lanes& value) {
+  const DataType element = array.owner->dtype.element();
+  const int lanes = value.size();
+  Lanes stored = value;
+  for (Id& lane : stored) lane = HoldsBits(array) ? s_.ToBits(element, lane) : lane;
+  if (array.is_packed) {
+    // Other threads may be writing the rest of the word.
+    const auto [word, shift] = Locate(array, offset);
+    const Id scope = a_.Word(static_cast<uint32_t>(spv::Scope::Device));
+    const Id relaxed = a_.Word(0);
+    const Id field = s_.Op(OpShiftLeftLogical, kUInt32, a_.Word((1 << element.bits) - 1), shift);
+    const Id bits = s_.Op(OpShiftLeftLogical, kUInt32, stored[0], shift);
+    s_.Op(OpAtomicAnd, kUInt32, word, scope, relaxed,
+          s_.Op(OpBitwiseOr, kUInt32, s_.Op(OpNot, kUInt32, field), bits));
+    s_.Op(OpAtomicOr, kUInt32, word, scope, relaxed, bits);
+    return;
+  }
+  Id whole = stored[0];
+  if (lanes > 1)
+    whole = a_.Op(
+        OpCompositeConstruct,
+        array.stored_bits < 32 ? a_.Type(OpTypeVector, a_.Int(), lanes) : StoredType(array, lanes),
+        stored);
+  if (array.stored_bits < 32) whole = a_.Op(OpUConvert, StoredType(array, lanes), whole);
+  a_.Do(OpStore,
+        Address(array, EmitBinary(s_, BinaryOp::kDiv, kUInt32, offset, a_.Word(lanes)), lanes),
+        whole, AccessTo(array));
+}
+
+Lanes ShaderMemory::Load(const Place& place) {
+  const auto zero = [&] { return Lanes{s_.Int(place.element, 0)}; };
+  Array* const array = Find(place);
+  if (array == nullptr) return Lanes(place.lanes, zero()[0]);
+  const int width = WidthOf(*array, place);
+  Lanes value;
+  for (int lane = 0; lane < place.lanes; lane += width) {
+    const auto read = [&] { return Read(*array, OffsetOf(place, lane), width); };
+    absl::c_copy(place.mask.empty()
+                     ? read()
+                     : a_.Choose(place.mask[lane], s_.TypeOf(place.element), read, zero),
+                 std::back_inserter(value));
+  }
+  return value;
+}
+
+void ShaderMemory::Store(const Place& place, const Lanes& value) {
+  Array* const array = Find(place);
+  if (array == nullptr) return;
+  const int width = WidthOf(*array, place);
+  for (int lane = 0; lane < place.lanes; lane += width) {
+    const auto write = [&] {
+      Write(*array, OffsetOf(place, lane), {value.begin() + lane, value.begin() + lane + width});
+    };
+    place.mask.empty() ? write() : a_.If(place.mask[lane], write);
+  }
+}
+
+Id ShaderMemory::Update(const Place& place, BinaryOp op, Id operand) {
+  const DataType type = place.element;
+  Array* const array = Find(place);
+  if (array == nullptr || array->storage == Storage::Function) {
+    const Id old = Load(place)[0];
+    Store(place, {EmitBinary(s_, op, type, old, operand)});
+    return old;
+  }
+  const bool is_shared = array->storage == Storage::Workgroup;
+  if (type.bits == 64)
+    state_.Require(is_shared ? GpuFeature::kSharedInt64Atomics : GpuFeature::kBufferInt64Atomics,
+                   "a 64-bit atomic update");
+  const Id address = Address(*array, place.offsets[0]);
+  const Id scope =
+      a_.Word(static_cast<uint32_t>(is_shared ? spv::Scope::Workgroup : spv::Scope::Device));
+  const Id relaxed = a_.Word(0);
+  if (type.is_integer()) {
+    const spv::Op min = type.is_signed() ? OpAtomicSMin : OpAtomicUMin;
+    const spv::Op max = type.is_signed() ? OpAtomicSMax : OpAtomicUMax;
+    return s_.Op(op == BinaryOp::kAdd   ? OpAtomicIAdd
+                 : op == BinaryOp::kMin ? min
+                                        : max,
+                 type, address, scope, relaxed, operand);
+  }
+  // Tries until no other thread has come between the read and the write.
+  const DataType bits = Scalars::BitsType(type);
+  const Id seen = a_.Variable(Storage::Function, s_.TypeOf(bits));
+  a_.Do(OpStore, seen, s_.Op(OpAtomicLoad, bits, address, scope, relaxed));
+  a_.While(
+      [&] {
+        const Id expected = s_.Op(OpLoad, bits, seen);
+        const Id wanted =
+            s_.ToBits(type, EmitBinary(s_, op, type, s_.FromBits(type, expected), operand));
+        const Id found = s_.Op(OpAtomicCompareExchange, bits, address, scope, relaxed, relaxed,
+                               wanted, expected);
+        a_.Do(OpStore, seen, found);
+        return s_.Op(OpINotEqual, kBool, found, expected);
+      },
+      [] {});
+  return s_.FromBits(type, s_.Op(OpLoad, bits, seen));
+}
+
+}  // namespace tenon::spirv_backend

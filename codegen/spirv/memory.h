@@ -1,0 +1,102 @@
+#ifndef TENON_CODEGEN_SPIRV_MEMORY_H_
+#define TENON_CODEGEN_SPIRV_MEMORY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "spirv/unified1/spirv.hpp11"
+#include "tenon/codegen/spirv/assembler.h"
+#include "tenon/codegen/spirv/scalars.h"
+#include "tenon/codegen/spirv/shader_state.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/operation.h"
+
+namespace tenon::spirv_backend {
+
+// A scalar, or a vector as its lanes. GPUs compute lane by lane, so only loads and stores use
+// vectors.
+using Lanes = std::vector<Id>;
+
+// The elements that an access touches.
+struct Place {
+  Var data;
+  DataType element;  // A scalar type.
+  Lanes offsets;     // 32 bits each. Just the first if they are adjacent.
+  int lanes = 1;
+  int64_t alignment = 1;  // If they are adjacent, something that divides the first.
+  Lanes mask;             // Empty if every lane is on.
+};
+
+// The arguments and temporaries of one shader.
+class ShaderMemory {
+ public:
+  ShaderMemory(ShaderState& state, Scalars& scalars, const PrimFunc& kernel);
+
+  // Binds the next storage buffer.
+  void DeclareArgument(const Buffer& buffer);
+  void DeclareTemporary(const Buffer& buffer);
+  // Call it once every access is emitted.
+  void Finish();
+
+  Lanes Load(const Place& place);
+  void Store(const Place& place, const Lanes& value);
+  // Gives the old value.
+  Id Update(const Place& place, BinaryOp op, Id operand);
+
+  bool IsWritten(const Var& data) const { return effects_.writes.contains(data); }
+  int64_t shared_bytes() const { return shared_bytes_; }
+
+ private:
+  struct Array {
+    Buffer owner;
+    spv::StorageClass storage;
+    int stored_bits = 32;  // Of each entry. An entry may hold several narrow elements.
+    bool is_packed = false;
+    int binding = 0;
+    std::map<int, Id> variables;  // By the lanes of an entry. They are the same memory.
+  };
+
+  // Null after an error.
+  Array* Find(const Place& place);
+  bool HoldsBits(const Array& array) const;
+  Id StoredType(const Array& array, int lanes);
+  Id Address(Array& array, Id entry, int lanes = 1);
+  Id OffsetOf(const Place& place, int lane);
+  // How many lanes one instruction can move.
+  int WidthOf(const Array& array, const Place& place) const;
+  spv::MemoryAccessMask AccessTo(const Array& array) const;
+  Lanes Read(Array& array, Id offset, int lanes);
+  void Write(Array& array, Id offset, const Lanes& value);
+  // For packed elements: the word's address, and where in it the element starts.
+  std::pair<Id, Id> Locate(Array& array, Id offset);
+
+  ShaderState& state_;
+  Assembler& a_;
+  Scalars& s_;
+  Effects effects_;
+  bool has_barriers_;
+  absl::flat_hash_set<Var> volatile_;
+  absl::flat_hash_set<Var> atomic_;
+  std::vector<Array> arrays_;
+  absl::flat_hash_map<Var, size_t> positions_;
+  int bindings_ = 0;
+  int64_t shared_bytes_ = 0;
+};
+
+// A variable for the block at `binding` of descriptor set 0.
+Id DeclareBinding(Assembler& a, spv::StorageClass storage, Id block, int binding,
+                  std::string_view name);
+
+}  // namespace tenon::spirv_backend
+
+#endif  // TENON_CODEGEN_SPIRV_MEMORY_H_

@@ -1,0 +1,36 @@
+#ifndef TENON_CODEGEN_SPIRV_SHADER_STATE_H_
+#define TENON_CODEGEN_SPIRV_SHADER_STATE_H_
+
+#include <cstdint>
+#include <set>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "tenon/codegen/spirv/assembler.h"
+#include "tenon/ir/gpu.h"
+#include "tenon/ir/span.h"
+
+namespace tenon::spirv_backend {
+
+// What the parts that emit one shader share. The first error sticks, and they
+// then go on harmlessly.
+class ShaderState {
+ public:
+  ShaderState(Assembler& assembler, const GpuDescription& gpu) : assembler(assembler), gpu(gpu) {}
+
+  // Declares a feature, or fails if the device lacks it. `what` is what needs it.
+  void Require(GpuFeature feature, std::string_view what);
+  void Fail(std::string_view message, std::string_view hint = "");
+  // Fails if `needed` is more than `limit`. `what` is a plural, such as "threads in a workgroup".
+  void RequireAtMost(int64_t needed, int64_t limit, std::string_view what, std::string_view hint);
+
+  Assembler& assembler;
+  const GpuDescription& gpu;
+  Span span;  // Of what is being emitted.
+  absl::Status status;
+  std::set<GpuFeature> features;
+};
+
+}  // namespace tenon::spirv_backend
+
+#endif  // TENON_CODEGEN_SPIRV_SHADER_STATE_H_

@@ -1,0 +1,82 @@
+#include "tenon/driver/cli/targets.h"
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "tenon/codegen/llvm/cpu.h"
+#include "tenon/driver/files.h"
+#include "tenon/ir/gpu.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/target.h"
+#include "tenon/ir/try.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/context.h"
+#include "tenon/runtime/vulkan/device.h"
+#include "tenon/runtime/vulkan/result.h"
+
+namespace tenon::cli {
+namespace {
+
+constexpr size_t kMaxProfileBytes = 1 << 20;
+
+absl::StatusOr<GpuDescription> ReadGpu(const std::string& name) {
+  if (std::optional<GpuDescription> gpu = BuiltInGpu(name)) return *std::move(gpu);
+  if (std::error_code error; !std::filesystem::exists(name, error)) {
+    return UsageError(absl::StrCat("--gpu: there is no profile or file '", name, "'"),
+                      "choose from portable, nvidia, or a file that `tenon devices -o FILE` wrote");
+  }
+  const std::string text = TENON_TRY(ReadFile(name, kMaxProfileBytes));
+  if (text.size() > kMaxProfileBytes)
+    return ErrorAt({}, absl::StrCat("'", name, "' is too long to be a GPU profile"));
+  return ParseGpuProfile(text, name);
+}
+
+}  // namespace
+
+absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) {
+  const absl::StatusOr<CpuDescription> cpu = DescribeCpu(options.cpu);
+  if (!cpu.ok()) return absl::NotFoundError(cpu.status().message());
+  Machine machine{{*cpu, options.strict_fp, options.auto_schedule, options.passes}};
+  machine.lowering.cpu.threads = options.threads > 0 ? options.threads : TenonDefaultThreads();
+  if (options.target != "vulkan" || options.command == Command::kPrint) return machine;
+
+  if (!options.gpu.empty()) machine.lowering.gpu = TENON_TRY(ReadGpu(options.gpu));
+  if (machine.lowering.gpu && options.command != Command::kRun &&
+      options.command != Command::kBench)
+    return machine;
+  machine.vulkan = TENON_TRY(VulkanRunner::Open());
+  const GpuDescription& gpu = machine.vulkan->gpu();
+  if (!machine.lowering.gpu) machine.lowering.gpu = gpu;
+  err << "note: using "
+      << (gpu.is_software ? "the software Vulkan device '" : "the Vulkan device '") << gpu.name
+      << (gpu.is_software ? "', as there is no GPU\n" : "'\n");
+  return machine;
+}
+
+absl::StatusOr<std::string> DescribeMachine(std::ostream& err) {
+  const CpuDescription cpu = TENON_TRY(DescribeCpu());
+  std::vector<std::string_view> features;
+  for (std::string_view feature : absl::StrSplit(cpu.features, ',')) {
+    if (absl::ConsumePrefix(&feature, "+")) features.push_back(feature);
+  }
+  const std::string text = absl::StrCat(
+      "# CPU: ", cpu.name, ", ", TenonDefaultThreads(), " threads, vectors of ",
+      cpu.vector_bytes * 8, " bits, ", cpu.l1_bytes >> 10, " KiB of L1 and ", cpu.l2_bytes >> 10,
+      " KiB of L2 a core\n# Its features: ", absl::StrJoin(features, " "),
+      "\n\n# Vulkan devices, the best first. Saved to a file, this is a profile for --gpu.\n");
+  vulkan::Result<std::string> profile = vulkan::DescribeDevices();
+  if (profile.ok()) return text + *profile;
+  err << "note: " << profile.status().message << "\n";
+  return text + "# There are none.\n";
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,80 @@
+#ifndef TENON_DRIVER_DEVICE_H_
+#define TENON_DRIVER_DEVICE_H_
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "dlpack/dlpack.h"
+#include "tenon/driver/call.h"
+#include "tenon/driver/compile.h"
+#include "tenon/ir/argument.h"
+#include "tenon/ir/gpu.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/vulkan/context.h"
+#include "tenon/runtime/vulkan/device.h"
+#include "tenon/runtime/vulkan/result.h"
+#include "tenon/runtime/vulkan/stream.h"
+
+namespace tenon {
+
+// A Vulkan device and a stream on it, for running compiled kernels.
+class VulkanRunner {
+ public:
+  static absl::StatusOr<std::unique_ptr<VulkanRunner>> Open(
+      const vulkan::DeviceOptions& options = {});
+
+  VulkanRunner(vulkan::Device device, vulkan::Stream stream, GpuDescription gpu);
+  VulkanRunner(const VulkanRunner&) = delete;
+  VulkanRunner& operator=(const VulkanRunner&) = delete;
+
+  const vulkan::Device& device() const { return device_; }
+  const GpuDescription& gpu() const { return gpu_; }
+  vulkan::Stream& stream() { return stream_; }
+  TenonContext* context() { return &context_; }
+
+  // Runs a kernel on tensors that are on the device, and waits for it.
+  absl::Status Run(const Kernel& kernel, std::span<const Argument> arguments);
+
+ private:
+  vulkan::Device device_;
+  vulkan::Stream stream_;
+  vulkan::ContextStream context_stream_{stream_};
+  GpuDescription gpu_;
+  TenonContext context_{};
+};
+
+// A call's tensors, copied to a device for as long as this lives.
+class DeviceCall {
+ public:
+  // `call` and `stream` must outlive it.
+  DeviceCall(CallData& call, vulkan::Stream& stream);
+  DeviceCall(const DeviceCall&) = delete;
+  DeviceCall& operator=(const DeviceCall&) = delete;
+  ~DeviceCall();
+
+  absl::Status Upload();
+  // Into the call's own tensors.
+  absl::Status Download(const std::vector<size_t>& positions);
+  const std::vector<Argument>& arguments() const { return arguments_; }
+
+ private:
+  struct Copy {
+    const DLTensor* host = nullptr;
+    DLTensor device{nullptr, {kDLVulkan, 0}};
+    TenonRange range{};
+  };
+
+  vulkan::Stream& stream_;
+  std::vector<Argument> arguments_;
+  std::vector<Copy> copies_;
+};
+
+absl::Status ToStatus(const vulkan::Status& status);
+
+}  // namespace tenon
+
+#endif  // TENON_DRIVER_DEVICE_H_

@@ -1,0 +1,52 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "exponential",
+    deps = [
+        ":real",
+        "//ir",
+    ],
+)
+
+tenon_cc_library(
+    name = "maths",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":exponential",
+        ":real",
+        ":trigonometric",
+        "//ir",
+    ],
+)
+
+tenon_cc_test(
+    name = "maths_test",
+    size = "medium",
+    deps = [
+        ":maths",
+        "//ir",
+        "//ir:argument",
+        "//ir/interpreter",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "real",
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
+    name = "trigonometric",
+    deps = [
+        ":real",
+        "//ir",
+    ],
+)

@@ -1,0 +1,67 @@
+#include "tenon/ir/maths/maths.h"
+
+#include <utility>
+
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/maths/exponential.h"
+#include "tenon/ir/maths/real.h"
+#include "tenon/ir/maths/trigonometric.h"
+
+namespace tenon {
+namespace {
+
+using maths::Real;
+
+constexpr std::pair<Intrinsic, Real (*)(const Real&)> kUnary[] = {
+    {Intrinsic::kExp, maths::Exp},
+    {Intrinsic::kExp2, maths::Exp2},
+    {Intrinsic::kExp10, maths::Exp10},
+    {Intrinsic::kLog, maths::Log},
+    {Intrinsic::kLog2, maths::Log2},
+    {Intrinsic::kLog10, maths::Log10},
+    {Intrinsic::kLog1p, maths::Log1p},
+    {Intrinsic::kErf, maths::Erf},
+    {Intrinsic::kSinh, maths::Sinh},
+    {Intrinsic::kCosh, maths::Cosh},
+    {Intrinsic::kTanh, maths::Tanh},
+    {Intrinsic::kAsinh, maths::Asinh},
+    {Intrinsic::kAcosh, maths::Acosh},
+    {Intrinsic::kAtanh, maths::Atanh},
+    {Intrinsic::kAsin, maths::Asin},
+    {Intrinsic::kAcos, maths::Acos},
+    {Intrinsic::kAtan, [](const Real& x) { return maths::Atan2(x, x.Like(1)); }},
+    {Intrinsic::kRsqrt, [](const Real& x) { return 1 / maths::Sqrt(x); }},
+    {Intrinsic::kSigmoid, [](const Real& x) { return 1 / (1 + maths::Exp(-x)); }},
+};
+
+constexpr std::pair<Intrinsic, Real (*)(const Real&, const Real&)> kBinary[] = {
+    {Intrinsic::kPow, maths::Pow},
+    {Intrinsic::kAtan2, maths::Atan2},
+    {Intrinsic::kHypot, maths::Hypot}};
+
+constexpr std::pair<Intrinsic, Real (*)(const Real&, const maths::Angle&)> kPeriodic[] = {
+    {Intrinsic::kSin, maths::Sin}, {Intrinsic::kCos, maths::Cos}, {Intrinsic::kTan, maths::Tan}};
+
+}  // namespace
+
+Expr ExpandMaths(Intrinsic intrinsic, const std::vector<Expr>& args) {
+  const Real x(args.front());
+  if (x.expr().type().element() != kFloat32 && x.expr().type().element() != kFloat64) return Expr();
+  for (const auto& [name, function] : kUnary) {
+    if (name == intrinsic) return maths::NameSharedParts(function(x));
+  }
+  for (const auto& [name, function] : kBinary) {
+    if (name == intrinsic) return maths::NameSharedParts(function(x, Real(args.back())));
+  }
+  for (const auto& [name, function] : kPeriodic) {
+    if (name != intrinsic) continue;
+    Expr general = maths::NameSharedParts(function(x, maths::ReduceAnyAngle(x)));
+    if (x.expr().type().is_vector()) return general;
+    return IfThenElse(maths::Abs(x) < maths::SmallAngleLimit(x),
+                      maths::NameSharedParts(function(x, maths::ReduceSmallAngle(x))), general);
+  }
+  return Expr();
+}
+
+}  // namespace tenon

@@ -1,0 +1,73 @@
+#ifndef TENON_RUNTIME_VULKAN_BATCH_H_
+#define TENON_RUNTIME_VULKAN_BATCH_H_
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/vulkan/allocator.h"
+#include "tenon/runtime/vulkan/api.h"
+#include "tenon/runtime/vulkan/device_state.h"
+#include "tenon/runtime/vulkan/hazards.h"
+#include "tenon/runtime/vulkan/pipelines.h"
+#include "tenon/runtime/vulkan/result.h"
+#include "vulkan/vulkan_core.h"
+
+namespace tenon::vulkan {
+
+// The commands that are recorded and not yet run, and the host memory that they use.
+class Batch {
+ public:
+  static constexpr uint64_t kStagingBytes = 16 << 20;
+
+  explicit Batch(DeviceState& device) : device_(device), api_(device.api) {}
+  Status Start();
+
+  // Makes sure that a command with this much staging memory and this many
+  // descriptors fits, which may mean running those before it.
+  Status MakeRoom(uint64_t staging_bytes, uint32_t descriptors = 0);
+  // These require MakeRoom().
+  std::pair<TenonRange, char*> Stage(uint64_t bytes);
+  void Copy(const TenonRange& from, const TenonRange& to);
+  Status Dispatch(const TenonShader& shader, const Pipeline& pipeline,
+                  std::span<const Use> descriptors, const void* scalars,
+                  const std::array<int64_t, 3>& workgroups);
+  // Stamps 0 and 1 are taken once all earlier work is done.
+  void Stamp(uint32_t index);
+
+  // Submits the commands, and waits for them. Staged memory keeps its contents until the next
+  // command.
+  Status Run();
+  // Requires: both stamps have run.
+  Result<double> SecondsBetweenStamps();
+
+  int64_t barriers() const { return barriers_; }
+
+ private:
+  void Barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags next_access);
+  void Order(std::span<const Use> uses);
+  Status Submit();
+  VkDevice handle() const { return device_.device.get(); }
+
+  DeviceState& device_;
+  const Api& api_;
+  Allocation staging_;
+  Owned<VkCommandPool> command_pool_;
+  Owned<VkDescriptorPool> descriptor_pool_;
+  Owned<VkQueryPool> stamps_;
+  Owned<VkFence> fence_;
+  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  Status failure_;  // Of a submission. What became of its work is not known.
+  Hazards hazards_;
+  int64_t barriers_ = 0;
+
+  uint32_t commands_used_ = 0;
+  uint32_t descriptors_used_ = 0;
+  uint64_t staging_used_ = 0;
+};
+
+}  // namespace tenon::vulkan
+
+#endif  // TENON_RUNTIME_VULKAN_BATCH_H_

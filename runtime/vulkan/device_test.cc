@@ -1,0 +1,45 @@
+
+
+#include "tenon/runtime/vulkan/device.h"
+
+#include <string>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/ir/gpu.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/vulkan/result.h"
+#include "tenon/tests/support.h"
+#include "tenon/tests/validation.h"
+
+namespace tenon::vulkan {
+namespace {
+
+TEST(DeviceTest, IsFoundWithNoSetUpAndDescribesItself) {
+  Result<Device> device = Device::Open(Validated());
+  ASSERT_EQ(device.status().message, "");
+  const GpuDescription gpu = Must(ParseGpuProfile(device->Profile()));
+  EXPECT_EQ(gpu.name, device->name());
+  EXPECT_EQ(gpu.is_software, device->is_software());
+  EXPECT_EQ(gpu.features.size(), device->handles().features.size());
+  EXPECT_EQ(Must(ParseGpuProfile(*DescribeDevices())).name, gpu.name);
+}
+
+TEST(DeviceTest, IgnoresAPipelineCacheThatIsNotItsOwn) {
+  DeviceOptions options = Validated();
+  options.pipeline_cache = std::string(100, 'x');
+  EXPECT_EQ(Device::Open(options).status().message, "");
+}
+
+TEST(DeviceTest, NoDriverIsAnError) {
+  setenv("VK_DRIVER_FILES", "/no/such/driver.json", /*overwrite=*/1);
+  const Result<Device> device = Device::Open();
+  TenonContext context{};
+  EXPECT_EQ(TenonVulkanOpen(&context), TENON_FAILED);
+  unsetenv("VK_DRIVER_FILES");
+  EXPECT_EQ(device.status().code, ErrorCode::kNoDevice);
+  EXPECT_THAT(context.error, testing::HasSubstr("no Vulkan driver"));
+}
+
+}  // namespace
+}  // namespace tenon::vulkan

@@ -1,0 +1,197 @@
+#include "tenon/runtime/vulkan/physical_device.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+namespace tenon::vulkan {
+namespace {
+
+constexpr std::pair<VkPhysicalDeviceType, const char*> kTypesByRank[] = {
+    {VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, "discrete"},
+    {VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, "integrated"},
+    {VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU, "virtual"},
+    {VK_PHYSICAL_DEVICE_TYPE_OTHER, "other"},
+    {VK_PHYSICAL_DEVICE_TYPE_CPU, "software"}};
+
+size_t RankOf(const PhysicalDevice& device) {
+  size_t rank = 0;
+  while (rank + 1 < std::size(kTypesByRank) &&
+         kTypesByRank[rank].first != device.properties.deviceType)
+    ++rank;
+  return rank;
+}
+
+// The structures that hold the features, chained as far as the device knows them.
+class FeatureChain {
+ public:
+  FeatureChain(const Api& api, const PhysicalDevice& device)
+      : is_core_(device.minor_version >= 2),
+        available_(
+            ListOf<VkExtensionProperties>([&](uint32_t* count, VkExtensionProperties* items) {
+              api.EnumerateDeviceExtensionProperties(device.handle, nullptr, count, items);
+            })) {
+    Link(storage16_);
+    if (Use(VK_KHR_8BIT_STORAGE_EXTENSION_NAME)) Link(storage8_);
+    if (Use(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME)) Link(int8_);
+    if (Use(VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME)) Link(atomics_);
+    has_float_controls = Use(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
+  }
+  FeatureChain(const FeatureChain&) = delete;
+  FeatureChain& operator=(const FeatureChain&) = delete;
+
+  std::vector<std::pair<const char*, VkBool32*>> Flags() {
+    return {{"shaderInt8", &int8_.shaderInt8},
+            {"shaderInt16", &head.features.shaderInt16},
+            {"shaderInt64", &head.features.shaderInt64},
+            {"shaderFloat64", &head.features.shaderFloat64},
+            {"storageBuffer8BitAccess", &storage8_.storageBuffer8BitAccess},
+            {"storageBuffer16BitAccess", &storage16_.storageBuffer16BitAccess},
+            {"shaderBufferInt64Atomics", &atomics_.shaderBufferInt64Atomics},
+            {"shaderSharedInt64Atomics", &atomics_.shaderSharedInt64Atomics}};
+  }
+
+  VkPhysicalDeviceFeatures2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  std::vector<const char*> extensions;
+  bool has_float_controls;
+
+ private:
+  template <class Features>
+  void Link(Features& features) {
+    features.pNext = std::exchange(head.pNext, &features);
+  }
+
+  // Each of these extensions is part of Vulkan 1.2.
+  bool Use(const char* extension) {
+    const auto is_it = [&](const VkExtensionProperties& other) {
+      return std::strcmp(other.extensionName, extension) == 0;
+    };
+    if (is_core_ || !std::any_of(available_.begin(), available_.end(), is_it)) return is_core_;
+    extensions.push_back(extension);
+    return true;
+  }
+
+  bool is_core_;
+  std::vector<VkExtensionProperties> available_;
+  VkPhysicalDevice16BitStorageFeatures storage16_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
+  VkPhysicalDevice8BitStorageFeatures storage8_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES};
+  VkPhysicalDeviceShaderFloat16Int8Features int8_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
+  VkPhysicalDeviceShaderAtomicInt64Features atomics_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES};
+};
+
+}  // namespace
+
+std::optional<PhysicalDevice> PhysicalDevice::Query(const Api& api, VkPhysicalDevice handle,
+                                                    uint32_t instance_minor,
+                                                    std::optional<uint32_t> family) {
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+  api.GetPhysicalDeviceProperties(handle, &properties.properties);
+  const uint32_t version = properties.properties.apiVersion;
+  const auto families =
+      ListOf<VkQueueFamilyProperties>([&](uint32_t* count, VkQueueFamilyProperties* items) {
+        api.GetPhysicalDeviceQueueFamilyProperties(handle, count, items);
+      });
+  const auto chosen =
+      std::find_if(families.begin(), families.end(), [&](const VkQueueFamilyProperties& f) {
+        return (f.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 &&
+               (!family || *family == &f - families.data());
+      });
+  if (version < VK_API_VERSION_1_1 || chosen == families.end()) return std::nullopt;
+  PhysicalDevice device{
+      .handle = handle,
+      .properties = properties.properties,
+      .minor_version = std::min({VK_API_VERSION_MINOR(version), instance_minor, 3U}),
+      .queue_family = static_cast<uint32_t>(chosen - families.begin()),
+      .timestamp_bits = chosen->timestampValidBits};
+
+  FeatureChain chain(api, device);
+  api.GetPhysicalDeviceFeatures2(handle, &chain.head);
+  for (const auto& [name, flag] : chain.Flags()) {
+    if (*flag) device.features.emplace_back(name);
+  }
+  VkPhysicalDeviceFloatControlsProperties floats{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+  VkPhysicalDeviceSubgroupProperties subgroups{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+      chain.has_float_controls ? &floats : nullptr};
+  properties.pNext = &subgroups;
+  api.GetPhysicalDeviceProperties2(handle, &properties);
+  device.subgroup_size = subgroups.subgroupSize;
+  if (floats.shaderSignedZeroInfNanPreserveFloat32)
+    device.features.emplace_back("shaderSignedZeroInfNanPreserveFloat32");
+  if (floats.shaderSignedZeroInfNanPreserveFloat64)
+    device.features.emplace_back("shaderSignedZeroInfNanPreserveFloat64");
+  return device;
+}
+
+Result<VkDevice> PhysicalDevice::CreateDevice(const Api& api) const {
+  FeatureChain chain(api, *this);
+  for (const auto& [name, flag] : chain.Flags())
+    *flag = std::find(features.begin(), features.end(), name) != features.end();
+  // Every device has it. An index out of bounds then harms neither the device nor other buffers.
+  chain.head.features.robustBufferAccess = VK_TRUE;
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = queue_family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = &chain.head,
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<uint32_t>(chain.extensions.size()),
+      .ppEnabledExtensionNames = chain.extensions.data()};
+  VkDevice device = VK_NULL_HANDLE;
+  TENON_RETURN_IF_FAILED(
+      StatusOf(api.CreateDevice(handle, &info, nullptr, &device), "open the device"));
+  return device;
+}
+
+std::string PhysicalDevice::Describe() const {
+  const VkPhysicalDeviceLimits& limits = properties.limits;
+  std::string text = std::string("[") + properties.deviceName +
+                     "]\ntype = " + kTypesByRank[RankOf(*this)].second + "\nvulkan = 1." +
+                     std::to_string(minor_version) + "\n";
+  const auto add = [&](const char* key, const uint32_t* numbers, int count = 1) {
+    text.append(key).append(" =");
+    for (int i = 0; i < count; ++i) text.append(" ").append(std::to_string(numbers[i]));
+    text += '\n';
+  };
+  const uint32_t buffers =
+      std::min({limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers,
+                limits.maxPerStageResources - 1});
+  add("subgroup_size", &subgroup_size);
+  add("max_invocations", &limits.maxComputeWorkGroupInvocations);
+  add("max_workgroup_size", limits.maxComputeWorkGroupSize, 3);
+  add("max_workgroups", limits.maxComputeWorkGroupCount, 3);
+  add("max_shared_bytes", &limits.maxComputeSharedMemorySize);
+  add("max_push_constant_bytes", &limits.maxPushConstantsSize);
+  add("max_storage_buffers", &buffers);
+  for (const std::string& feature : features)
+    text.append("features = ").append(feature).append("\n");
+  return text + "# One buffer of a shader can have " +
+         std::to_string(limits.maxStorageBufferRange) + " bytes.\n";
+}
+
+std::vector<PhysicalDevice> ListDevices(const Api& api, VkInstance instance) {
+  std::vector<PhysicalDevice> devices;
+  for (VkPhysicalDevice handle :
+       ListOf<VkPhysicalDevice>([&](uint32_t* count, VkPhysicalDevice* items) {
+         api.EnumeratePhysicalDevices(instance, count, items);
+       })) {
+    if (std::optional<PhysicalDevice> device = PhysicalDevice::Query(api, handle))
+      devices.push_back(*std::move(device));
+  }
+  std::stable_sort(
+      devices.begin(), devices.end(),
+      [](const PhysicalDevice& a, const PhysicalDevice& b) { return RankOf(a) < RankOf(b); });
+  return devices;
+}
+
+}  // namespace tenon::vulkan

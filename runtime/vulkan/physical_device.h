@@ -1,0 +1,42 @@
+#ifndef TENON_RUNTIME_VULKAN_PHYSICAL_DEVICE_H_
+#define TENON_RUNTIME_VULKAN_PHYSICAL_DEVICE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/runtime/vulkan/api.h"
+#include "tenon/runtime/vulkan/result.h"
+#include "vulkan/vulkan_core.h"
+
+namespace tenon::vulkan {
+
+// What a device says about itself.
+struct PhysicalDevice {
+  // Null if it is older than Vulkan 1.1, or cannot compute on `family`, or without one on any.
+  static std::optional<PhysicalDevice> Query(const Api& api, VkPhysicalDevice handle,
+                                             uint32_t instance_minor = 3,
+                                             std::optional<uint32_t> family = std::nullopt);
+
+  // With all of `features` enabled, and one queue.
+  Result<VkDevice> CreateDevice(const Api& api) const;
+  // Its section of a GPU profile.
+  std::string Describe() const;
+  bool is_software() const { return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
+
+  VkPhysicalDevice handle;
+  VkPhysicalDeviceProperties properties;
+  uint32_t minor_version;  // At most 3.
+  uint32_t subgroup_size;
+  uint32_t queue_family;
+  uint32_t timestamp_bits;
+  std::vector<std::string> features;  // Of those that shaders use.
+};
+
+// The best first: discrete, integrated, virtual, other, software.
+std::vector<PhysicalDevice> ListDevices(const Api& api, VkInstance instance);
+
+}  // namespace tenon::vulkan
+
+#endif  // TENON_RUNTIME_VULKAN_PHYSICAL_DEVICE_H_

@@ -1,0 +1,57 @@
+#ifndef TENON_RUNTIME_VULKAN_PIPELINES_H_
+#define TENON_RUNTIME_VULKAN_PIPELINES_H_
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/vulkan/api.h"
+#include "tenon/runtime/vulkan/physical_device.h"
+#include "tenon/runtime/vulkan/result.h"
+#include "vulkan/vulkan_core.h"
+
+namespace tenon::vulkan {
+
+struct Pipeline {
+  Owned<VkDescriptorSetLayout> set_layout;
+  Owned<VkPipelineLayout> layout;
+  Owned<VkPipeline> handle;
+};
+
+// The type of each descriptor of a shader's set.
+std::vector<VkDescriptorType> DescriptorTypesOf(const TenonShader& shader);
+
+// Has the driver compile each shader once. Any thread may use it.
+class Pipelines {
+ public:
+  Pipelines(const Api& api, const PhysicalDevice& physical, VkDevice device)
+      : api_(api), physical_(physical), device_(device) {}
+
+  // `saved` is from Save(), or empty. The driver ignores what another one saved.
+  Status Start(std::string_view saved);
+  std::string Save() const;
+
+  // Refuses a shader that asks more than the device has.
+  Result<const Pipeline*> For(const TenonShader& shader);
+
+ private:
+  Status CheckFits(const TenonShader& shader) const;
+  Status Build(const TenonShader& shader, Pipeline& pipeline) const;
+
+  const Api& api_;
+  const PhysicalDevice& physical_;
+  VkDevice device_;
+  Owned<VkPipelineCache> cache_;
+  std::mutex mutex_;
+  // By the words' hash and the layout, which the words do not show for a buffer that is not used.
+  std::map<std::tuple<uint64_t, uint32_t, uint32_t>, Pipeline> pipelines_;
+};
+
+}  // namespace tenon::vulkan
+
+#endif  // TENON_RUNTIME_VULKAN_PIPELINES_H_

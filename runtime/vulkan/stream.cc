@@ -1,0 +1,263 @@
+#include "tenon/runtime/vulkan/stream.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tenon/runtime/vulkan/allocator.h"
+#include "tenon/runtime/vulkan/api.h"
+#include "tenon/runtime/vulkan/batch.h"
+#include "tenon/runtime/vulkan/device_state.h"
+#include "tenon/runtime/vulkan/hazards.h"
+#include "tenon/runtime/vulkan/pipelines.h"
+#include "vulkan/vulkan_core.h"
+
+namespace tenon::vulkan {
+namespace {
+
+// Released buffers are kept for reuse, up to this many bytes.
+constexpr uint64_t kMaxSpareBytes = uint64_t{1} << 30;
+// Shaders load vectors of up to this size, and narrow elements by the word.
+constexpr uint64_t kVectorBytes = 16;
+constexpr uint64_t kWordBytes = 4;
+
+uint64_t RoundUp(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
+
+// Eight sizes to a doubling, so that a released buffer is likely to suit a later call.
+uint64_t SizeClassOf(uint64_t bytes) {
+  return bytes > INT64_MAX ? bytes
+                           : RoundUp(std::max<uint64_t>(bytes, 1),
+                                     std::max<uint64_t>(std::bit_floor(bytes) / 8, 256));
+}
+
+Status Refusal(std::string message) { return {ErrorCode::kRefused, std::move(message)}; }
+
+Status FailureOf(const TenonShader& shader, const char* report) {
+  uint32_t number = 0;
+  std::memcpy(&number, report, sizeof(number));
+  if (number == 0) return {};
+  std::string message = shader.failures[std::min(number, shader.failure_count) - 1];
+  for (int word = 1; word < TENON_FAILURE_WORDS && message.find('\1') != std::string::npos;
+       word += 2) {
+    int64_t value = 0;
+    std::memcpy(&value, report + word * kWordBytes, sizeof(value));
+    message.replace(message.find('\1'), 1, std::to_string(value));
+  }
+  return {ErrorCode::kAssertion, message};
+}
+
+}  // namespace
+
+struct Stream::State {
+  explicit State(std::shared_ptr<DeviceState> shared) : device(std::move(shared)), batch(*device) {}
+
+  std::shared_ptr<DeviceState> device;
+  std::map<void*, Allocation> in_use;
+  std::multimap<uint64_t, Allocation> spare;
+  uint64_t spare_bytes = 0;
+  TenonRange placeholder{};  // Stands for an empty buffer, which a descriptor cannot hold.
+  Batch batch;
+};
+
+Stream::Stream(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Stream::Stream(Stream&& other) noexcept = default;
+Stream& Stream::operator=(Stream&& other) noexcept = default;
+Stream::~Stream() = default;
+
+Result<Stream> Stream::Create(const Device& device) {
+  Stream stream(std::make_unique<State>(device.state_));
+  TENON_RETURN_IF_FAILED(stream.state_->batch.Start());
+  Result<TenonRange> placeholder = stream.Allocate(kVectorBytes);
+  TENON_RETURN_IF_FAILED(placeholder.status());
+  stream.state_->placeholder = *placeholder;
+  return stream;
+}
+
+Result<TenonRange> Stream::Allocate(uint64_t bytes) {
+  State& s = *state_;
+  const uint64_t size = SizeClassOf(bytes);
+  const auto use = [&](const Allocation& allocation) {
+    s.in_use.emplace(allocation.buffer, allocation);
+    return TenonRange{allocation.buffer, 0, bytes};
+  };
+  if (const auto spare = s.spare.extract(size)) {
+    s.spare_bytes -= size;
+    return use(spare.mapped());
+  }
+  if (s.spare_bytes <= kMaxSpareBytes) {
+    if (Result<Allocation> fresh = s.device->allocator.OnDevice(size); fresh.ok())
+      return use(*fresh);
+  }
+  // Pending work may still use the spare buffers.
+  TENON_RETURN_IF_FAILED(Finish());
+  s.spare.clear();
+  s.spare_bytes = 0;
+  Result<Allocation> exact =
+      s.device->allocator.OnDevice(std::max({bytes, RoundUp(bytes, kWordBytes), kWordBytes}));
+  TENON_RETURN_IF_FAILED(exact.status());
+  return use(*exact);
+}
+
+void Stream::Release(void* buffer) {
+  const auto released = state_->in_use.extract(buffer);
+  if (!released) return;
+  state_->spare_bytes += released.mapped().bytes;
+  state_->spare.emplace(released.mapped().bytes, released.mapped());
+}
+
+Status Stream::CheckRange(const TenonRange& range) const {
+  if (range.bytes == 0) return {};
+  if (range.buffer == nullptr) return Refusal("the buffer is null");
+  const auto own = state_->in_use.find(range.buffer);
+  if (own == state_->in_use.end() ||
+      (range.bytes <= own->second.bytes && range.offset <= own->second.bytes - range.bytes))
+    return {};
+  return Refusal(std::to_string(range.bytes) + " bytes at offset " + std::to_string(range.offset) +
+                 " are past the end of a buffer of " + std::to_string(own->second.bytes));
+}
+
+Status Stream::Upload(const void* from, const TenonRange& to) {
+  TENON_RETURN_IF_FAILED(CheckRange(to));
+  for (uint64_t done = 0; done < to.bytes; done += Batch::kStagingBytes) {
+    const uint64_t bytes = std::min(to.bytes - done, Batch::kStagingBytes);
+    TENON_RETURN_IF_FAILED(state_->batch.MakeRoom(bytes));
+    const auto [staged, memory] = state_->batch.Stage(bytes);
+    std::memcpy(memory, static_cast<const char*>(from) + done, bytes);
+    state_->batch.Copy(staged, {to.buffer, to.offset + done, bytes});
+  }
+  return {};
+}
+
+Status Stream::Download(const TenonRange& from, void* to) {
+  TENON_RETURN_IF_FAILED(CheckRange(from));
+  for (uint64_t done = 0; done < from.bytes; done += Batch::kStagingBytes) {
+    const uint64_t bytes = std::min(from.bytes - done, Batch::kStagingBytes);
+    TENON_RETURN_IF_FAILED(state_->batch.MakeRoom(bytes));
+    const auto [staged, memory] = state_->batch.Stage(bytes);
+    state_->batch.Copy({from.buffer, from.offset + done, bytes}, staged);
+    TENON_RETURN_IF_FAILED(Finish());
+    std::memcpy(static_cast<char*>(to) + done, memory, bytes);
+  }
+  return Finish();
+}
+
+Status Stream::Copy(const TenonRange& from, const TenonRange& to) {
+  TENON_RETURN_IF_FAILED(state_->batch.MakeRoom(0));
+  state_->batch.Copy(from, to);
+  return {};
+}
+
+Status Stream::CheckDispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
+                             const std::array<int64_t, 3>& workgroups) const {
+  if (shader.format != TENON_SHADER_FORMAT)
+    return Refusal("this kernel was built by a later release than its runtime");
+  if (buffers.size() != shader.binding_count)
+    return Refusal("the shader takes " + std::to_string(shader.binding_count) + " buffers, not " +
+                   std::to_string(buffers.size()));
+  const VkPhysicalDeviceProperties& device = state_->device->physical.properties;
+  const auto beyond = [&](const std::string& need, uint32_t limit) {
+    return Refusal(need + ", but '" + device.deviceName + "' allows " + std::to_string(limit));
+  };
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    const auto name = [&] { return std::string("'") + shader.bindings[i].name + "'"; };
+    if (buffers[i].bytes > device.limits.maxStorageBufferRange)
+      return beyond(name() + " is a buffer of " + std::to_string(buffers[i].bytes) + " bytes",
+                    device.limits.maxStorageBufferRange);
+    if (const Status status = CheckRange(buffers[i]); !status.ok())
+      return Refusal(name() + ": " + status.message);
+  }
+  for (int d = 0; d < 3; ++d) {
+    const uint32_t limit = device.limits.maxComputeWorkGroupCount[d];
+    if (workgroups[d] > limit)
+      return beyond("this kernel needs " + std::to_string(workgroups[d]) +
+                        " workgroups along blockIdx." + "xyz"[d],
+                    limit);
+  }
+  return {};
+}
+
+bool Stream::CanBind(const TenonRange& range) const {
+  const uint64_t alignment = std::max(
+      state_->device->physical.properties.limits.minStorageBufferOffsetAlignment, kVectorBytes);
+  return range.bytes == 0 ||
+         (range.offset % alignment == 0 &&
+          (range.bytes % kWordBytes == 0 || state_->in_use.contains(range.buffer)));
+}
+
+Status Stream::Dispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
+                        const void* scalars, const std::array<int64_t, 3>& workgroups) {
+  if (std::any_of(workgroups.begin(), workgroups.end(), [](int64_t count) { return count <= 0; }))
+    return {};
+  TENON_RETURN_IF_FAILED(CheckDispatch(shader, buffers, workgroups));
+  const auto awkward = std::find_if(buffers.begin(), buffers.end(),
+                                    [&](const TenonRange& range) { return !CanBind(range); });
+  if (awkward == buffers.end()) return Record(shader, buffers, scalars, workgroups);
+
+  // A copy stands in for a range that no descriptor can describe.
+  const size_t index = awkward - buffers.begin();
+  Result<TenonRange> copy = Allocate(awkward->bytes);
+  TENON_RETURN_IF_FAILED(copy.status());
+  std::vector<TenonRange> substituted(buffers.begin(), buffers.end());
+  substituted[index] = *copy;
+  Status status = Copy(*awkward, *copy);
+  if (status.ok()) status = Dispatch(shader, substituted, scalars, workgroups);
+  if (status.ok() && shader.bindings[index].is_written) status = Copy(*copy, *awkward);
+  Release(copy->buffer);
+  return status;
+}
+
+Status Stream::Record(const TenonShader& shader, std::span<const TenonRange> buffers,
+                      const void* scalars, const std::array<int64_t, 3>& workgroups) {
+  Result<const Pipeline*> pipeline = state_->device->pipelines->For(shader);
+  TENON_RETURN_IF_FAILED(pipeline.status());
+  Batch& batch = state_->batch;
+  // With room for the failure report, and for aligning both.
+  TENON_RETURN_IF_FAILED(batch.MakeRoom(shader.scalar_bytes + 1024, buffers.size() + 1));
+  std::vector<Use> descriptors;
+  descriptors.reserve(buffers.size() + 2);
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    const auto [buffer, offset, bytes] = buffers[i].bytes == 0 ? state_->placeholder : buffers[i];
+    descriptors.push_back(
+        {{buffer, offset, RoundUp(bytes, kWordBytes)}, shader.bindings[i].is_written != 0});
+  }
+  const char* report = nullptr;
+  if (shader.failure_count > 0) {
+    const auto [staged, memory] = batch.Stage(TENON_FAILURE_WORDS * kWordBytes);
+    report = static_cast<char*>(std::memset(memory, 0, staged.bytes));
+    descriptors.push_back({staged, true});
+  }
+  if (!shader.scalars_are_pushed) {
+    const auto [staged, memory] = batch.Stage(RoundUp(shader.scalar_bytes, kVectorBytes));
+    std::memcpy(memory, scalars, shader.scalar_bytes);
+    descriptors.push_back({staged, false});
+  }
+  TENON_RETURN_IF_FAILED(batch.Dispatch(shader, **pipeline, descriptors, scalars, workgroups));
+  if (report == nullptr) return {};
+  TENON_RETURN_IF_FAILED(Finish());
+  return FailureOf(shader, report);
+}
+
+Status Stream::Finish() { return state_->batch.Run(); }
+
+Result<double> Stream::Time(const std::function<Status()>& record) {
+  if (state_->device->physical.timestamp_bits == 0)
+    return Refusal("the device's queue has no clock");
+  Batch& batch = state_->batch;
+  TENON_RETURN_IF_FAILED(Finish());
+  TENON_RETURN_IF_FAILED(batch.MakeRoom(0));
+  batch.Stamp(0);
+  TENON_RETURN_IF_FAILED(record());
+  TENON_RETURN_IF_FAILED(batch.MakeRoom(0));
+  batch.Stamp(1);
+  TENON_RETURN_IF_FAILED(Finish());
+  return batch.SecondsBetweenStamps();
+}
+
+int64_t Stream::barriers() const { return state_->batch.barriers(); }
+
+}  // namespace tenon::vulkan

@@ -1,0 +1,222 @@
+
+
+#include "tenon/runtime/vulkan/stream.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/log/absl_check.h"
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/codegen/spirv/codegen.h"
+#include "tenon/driver/compile.h"
+#include "tenon/ir/gpu.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/vulkan/device.h"
+#include "tenon/runtime/vulkan/result.h"
+#include "tenon/tests/support.h"
+#include "tenon/tests/validation.h"
+#include "vulkan/vulkan_core.h"
+
+namespace tenon::vulkan {
+namespace {
+
+using testing::HasSubstr;
+
+template <class T>
+T Value(Result<T> result) {
+  ABSL_CHECK(result.ok()) << result.status().message;
+  return std::move(*result);
+}
+
+class StreamTest : public testing::Test {
+ protected:
+  static Shader Compile(const GpuDescription& gpu,
+                        std::string_view body = "Out[b] = In[b] + step") {
+    return Must(GenerateShader(
+        Func(absl::StrCat("def f(In: T.Buffer(9, 'uint8'), Out: T.Buffer(9, 'uint8'), step: "
+                          "T.uint8):\n for b in T.thread_binding(9, 'blockIdx.x'): ",
+                          body)),
+        {gpu}));
+  }
+
+  Status Add(const TenonRange& in, const TenonRange& out, uint32_t step) {
+    return stream_.Dispatch(*add_, std::array{in, out}, &step,
+                            {static_cast<int64_t>(out.bytes), 1, 1});
+  }
+
+  TenonRange Holding(std::string_view text) {
+    const TenonRange range = Value(stream_.Allocate(text.size()));
+    EXPECT_EQ(stream_.Upload(text.data(), range).message, "");
+    return range;
+  }
+
+  std::string TextOf(const TenonRange& range) {
+    std::string text(range.bytes, '?');
+    EXPECT_EQ(stream_.Download(range, text.data()).message, "");
+    return text;
+  }
+
+  Device device_ = Value(Device::Open(Validated()));
+  Stream stream_ = Value(Stream::Create(device_));
+  Shader add_ = Compile({});
+};
+
+TEST_F(StreamTest, TransfersMoreThanTheStagingMemoryHolds) {
+  std::string text(40'000'003, 'x');
+  for (size_t i = 0; i < text.size(); i += 4093) text[i] = static_cast<char>(i);
+  EXPECT_TRUE(TextOf(Holding(text)) == text);
+}
+
+TEST_F(StreamTest, PlacesBarriersOnlyOnHazards) {
+  const auto [a, b, c] = std::array{Holding("aaaa"), Holding("...."), Holding("....")};
+  ASSERT_TRUE(stream_.Finish().ok());
+  ASSERT_TRUE(Add(a, b, 1).ok() && Add(a, c, 2).ok());
+  EXPECT_EQ(stream_.barriers(), 0);
+  ASSERT_TRUE(Add(c, a, 1).ok());
+  EXPECT_EQ(stream_.barriers(), 1);
+  EXPECT_EQ(TextOf(a) + TextOf(b), "ddddbbbb");
+}
+
+TEST_F(StreamTest, RunsMoreThanOneBatchHoldsAndTimesIt) {
+  const auto [a, b] = std::array{Holding("a"), Holding(".")};
+  EXPECT_GT(Value(stream_.Time([&] {
+              for (int i = 0; i < 384; ++i) EXPECT_TRUE(Add(a, b, 1).ok() && Add(b, a, 1).ok());
+              return Add(a, b, 1);
+            })),
+            0);
+  EXPECT_EQ(TextOf(b), "b");
+}
+
+TEST_F(StreamTest, BindsAnyOffsetAndLeavesNeighboursAlone) {
+  const TenonRange all = Holding("abcdefghij");
+  ASSERT_EQ(Add({all.buffer, 6, 3}, {all.buffer, 1, 3}, 1).message, "");
+  EXPECT_EQ(TextOf(all), "ahijefghij");
+  EXPECT_EQ(Add({}, {}, 1).message, "");
+}
+
+TEST_F(StreamTest, AReleasedBufferIsReusedAfterItsPendingWork) {
+  const auto [a, b] = std::array{Holding("aa"), Holding("..")};
+  ASSERT_TRUE(Add(a, b, 1).ok());
+  stream_.Release(a.buffer);
+  EXPECT_EQ(Holding("zz").buffer, a.buffer);
+  EXPECT_EQ(TextOf(b), "bb");
+}
+
+TEST_F(StreamTest, GoesOnAfterEachRefusal) {
+  const TenonRange a = Holding("aa");
+  const Result<TenonRange> vast = stream_.Allocate(uint64_t{1} << 50);
+  EXPECT_EQ(vast.status().code, ErrorCode::kOutOfMemory);
+  EXPECT_EQ(stream_.Allocate(UINT64_MAX).status().code, ErrorCode::kOutOfMemory);
+  EXPECT_THAT(Add({a.buffer, 0, uint64_t{1} << 32}, a, 1).message,
+              HasSubstr("'In' is a buffer of 4294967296 bytes, but"));
+  EXPECT_THAT(Add({a.buffer, 4096, 2}, a, 1).message, HasSubstr("past the end"));
+  EXPECT_THAT(stream_.Dispatch(*add_, std::array{a, a}, &a, {1, int64_t{1} << 32, 1}).message,
+              HasSubstr("4294967296 workgroups along blockIdx.y"));
+  EXPECT_THAT(stream_.Dispatch(*add_, {&a, 1}, &a, {1, 1, 1}).message,
+              HasSubstr("takes 2 buffers"));
+  add_ = Compile({.max_shared_bytes = 1 << 30},
+                 "S = T.decl_buffer(1 << 20, scope='shared'); S[b] = 0");
+  EXPECT_THAT(Add(a, a, 1).message, HasSubstr("needs 4194304 bytes of shared memory"));
+  add_ = Compile({}, "assert In[b] == step, 'no match'");
+  EXPECT_EQ(Add(a, a, 1).code, ErrorCode::kAssertion);
+  EXPECT_EQ(Add(a, a, 'a').message, "");
+  EXPECT_EQ(TextOf(a), "aa");
+}
+
+TEST_F(StreamTest, AdoptsAnApplicationsDeviceAndBuffers) {
+  const TenonRange theirs = Holding("abcdefg");
+  ASSERT_TRUE(stream_.Finish().ok());
+  DeviceHandles handles = device_.handles();
+  handles.features.clear();
+  {
+    const Device adopted = Value(Device::Adopt(handles, device_.SavePipelineCache()));
+    Stream stream = Value(Stream::Create(adopted));
+    const std::array ranges = {TenonRange{theirs.buffer, 4, 3}, TenonRange{theirs.buffer, 0, 3}};
+    const uint32_t step = 1;
+    EXPECT_EQ(
+        stream
+            .Dispatch(*Compile(Must(ParseGpuProfile(adopted.Profile()))), ranges, &step, {3, 1, 1})
+            .message,
+        "");
+    EXPECT_THAT(
+        stream.Dispatch(*Compile({.features = {GpuFeature::kStorage8}}), ranges, &step, {3, 1, 1})
+            .message,
+        HasSubstr("storageBuffer8BitAccess"));
+    EXPECT_TRUE(stream.Finish().ok());
+  }
+  EXPECT_EQ(TextOf(theirs), "fghdefg");
+  EXPECT_EQ(Device::Adopt({}).status().code, ErrorCode::kRefused);
+}
+
+// A driver cannot be asked to fail, so these put a fault between the runtime and the real device.
+struct Fault {
+  std::string_view function;
+  VkResult result;
+  PFN_vkGetInstanceProcAddr instance_functions;
+  PFN_vkGetDeviceProcAddr device_functions;
+} fault;
+
+PFN_vkVoidFunction FaultyDeviceFunction(VkDevice device, const char* name) {
+  const auto fail = [](auto... /*arguments*/) { return fault.result; };
+  if (name != fault.function) return fault.device_functions(device, name);
+  if (fault.function == "vkQueueSubmit")
+    return reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_vkQueueSubmit>(fail));
+  if (fault.function == "vkAllocateMemory")
+    return reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_vkAllocateMemory>(fail));
+  return reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_vkCreateComputePipelines>(fail));
+}
+
+Device WithFault(const Device& device, std::string_view function, VkResult result) {
+  DeviceHandles handles = device.handles();
+  fault = {function, result, handles.get_instance_proc_addr,
+           reinterpret_cast<PFN_vkGetDeviceProcAddr>(
+               handles.get_instance_proc_addr(handles.instance, "vkGetDeviceProcAddr"))};
+  handles.get_instance_proc_addr = [](VkInstance instance, const char* name) {
+    return std::string_view(name) == "vkGetDeviceProcAddr"
+               ? reinterpret_cast<PFN_vkVoidFunction>(FaultyDeviceFunction)
+               : fault.instance_functions(instance, name);
+  };
+  return Value(Device::Adopt(handles));
+}
+
+// The validation layer reports any object that is left when the device closes.
+TEST_F(StreamTest, ALostDeviceIsAnErrorFromThenOnAndLeaksNothing) {
+  stream_ = Value(Stream::Create(WithFault(device_, "vkQueueSubmit", VK_ERROR_DEVICE_LOST)));
+  const TenonRange a = Holding("aa");
+  EXPECT_EQ(stream_.Finish().code, ErrorCode::kDeviceLost);
+  EXPECT_EQ(Add(a, a, 1).code, ErrorCode::kDeviceLost);
+}
+
+TEST_F(StreamTest, RunningOutOfMemoryLeaksNothing) {
+  EXPECT_EQ(Stream::Create(WithFault(device_, "vkAllocateMemory", VK_ERROR_OUT_OF_DEVICE_MEMORY))
+                .status()
+                .code,
+            ErrorCode::kOutOfMemory);
+  stream_ = Value(
+      Stream::Create(WithFault(device_, "vkCreateComputePipelines", VK_ERROR_OUT_OF_HOST_MEMORY)));
+  EXPECT_EQ(Add(Holding("aa"), Holding("aa"), 1).code, ErrorCode::kOutOfMemory);
+}
+
+TEST_F(StreamTest, TheValidationLayerSeesAMissingBarrier) {
+  std::string messages;
+  Stream stream = Value(Stream::Create(
+      Value(Device::Open({.validate = [&](std::string_view message) { messages += message; }}))));
+  // A shader that hides its write.
+  add_ = Compile(Must(ParseGpuProfile(device_.Profile())));
+  TenonShader lying = *add_;
+  const TenonBinding bindings[] = {{"In", false}, {"Out", false}};
+  lying.bindings = bindings;
+  const std::array ranges = {Value(stream.Allocate(4)), Value(stream.Allocate(4))};
+  for (int i = 0; i < 2; ++i)
+    ASSERT_TRUE(stream.Dispatch(lying, std::array{ranges[i], ranges[1 - i]}, &i, {4, 1, 1}).ok());
+  EXPECT_THAT(messages, HasSubstr("READ_AFTER_WRITE"));
+}
+
+}  // namespace
+}  // namespace tenon::vulkan

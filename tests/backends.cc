@@ -1,0 +1,71 @@
+#include "tenon/tests/backends.h"
+
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "gtest/gtest.h"
+#include "tenon/codegen/llvm/cpu.h"
+#include "tenon/driver/compile.h"
+#include "tenon/driver/verify.h"
+#include "tenon/ir/gpu.h"
+#include "tenon/ir/try.h"
+#include "tenon/runtime/abi.h"
+#include "tenon/runtime/context.h"
+#include "tenon/tests/support.h"
+#include "tenon/tests/validation.h"
+
+namespace tenon {
+
+Backends::Backends() : vulkan_(Must(VulkanRunner::Open(Validated()))) {
+  // Vulkan 1.1 with small limits, where narrow elements are packed into words.
+  LowerOptions basic = OnVulkan();
+  basic.gpu = GpuDescription{.max_invocations = 256,
+                             .max_workgroup_size = {256, 256, 64},
+                             .features = vulkan_->gpu().features};
+  for (const GpuFeature narrow :
+       {GpuFeature::kInt8, GpuFeature::kInt16, GpuFeature::kStorage8, GpuFeature::kStorage16})
+    basic.gpu->features.erase(narrow);
+  all_ = {{"this CPU", Must(HostOptions())},
+          // It has no instruction for float16, masks or rounding.
+          {"x86-64", {Must(DescribeCpu("x86-64"))}},
+          {"this CPU, unscheduled", {.cpu = Must(DescribeCpu()), .auto_schedule = false}},
+          {"Vulkan", OnVulkan()},
+          {"basic Vulkan", basic}};
+}
+
+LowerOptions Backends::OnVulkan() const {
+  return {.cpu = Must(DescribeCpu()), .gpu = vulkan_->gpu()};
+}
+
+absl::Status Backends::Run(const PrimFunc& func, const LowerOptions& options, CallData& call) {
+  const Kernel kernel = TENON_TRY(Compile(func, options));
+  if (!options.gpu) return kernel.Run(call.Arguments(), ContextPtr(TenonContextCreate(2)).get());
+  DeviceCall on_device(call, vulkan_->stream());
+  TENON_TRY(on_device.Upload());
+  TENON_TRY(vulkan_->Run(kernel, on_device.arguments()));
+  return on_device.Download(OutputsOf(func));
+}
+
+std::string Backends::Outcome(const PrimFunc& func, const LowerOptions& options) {
+  CallData call = Must(CallData::Prepare(func, {}, 1));
+  const absl::Status status = Run(func, options, call);
+  return status.ok() ? OutputText(func, call) : MessageOf(status);
+}
+
+void Backends::ExpectEverywhere(const PrimFunc& func, std::string_view expected) {
+  EXPECT_EQ(Interpreted(func), expected);
+  for (const auto& [name, options] : all_) EXPECT_EQ(Outcome(func, options), expected) << name;
+}
+
+void Backends::ExpectAgreement(const PrimFunc& func, CallData::Given given) {
+  const CallData inputs = Must(CallData::Prepare(func, std::move(given), 1));
+  const absl::StatusOr<Reference> reference = Reference::Run(func, inputs);
+  ASSERT_EQ(MessageOf(reference), "ok");
+  for (const auto& [name, options] : all_) {
+    CallData call = Must(inputs.Copy());
+    ASSERT_EQ(MessageOf(Run(func, options, call)), "ok") << name;
+    EXPECT_EQ(MessageOf(reference->Compare(call, options.gpu.has_value())), "ok") << name;
+  }
+}
+
+}  // namespace tenon

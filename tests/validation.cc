@@ -1,0 +1,15 @@
+#include "tenon/tests/validation.h"
+
+#include <string_view>
+
+#include "gtest/gtest.h"
+
+namespace tenon {
+
+vulkan::DeviceOptions Validated() {
+  setenv("VK_ADD_LAYER_PATH", TENON_VULKAN_PREFIX "/share/vulkan/explicit_layer.d",
+         /*overwrite=*/1);
+  return {.validate = [](std::string_view message) { ADD_FAILURE() << message; }};
+}
+
+}  // namespace tenon

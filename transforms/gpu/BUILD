@@ -1,0 +1,147 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "lower_reductions",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:accesses",
+        "//analysis:divergence",
+        "//analysis:reduction",
+        "//analysis:sharing",
+        "//analysis:thread_races",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "//ir:try",
+        "//transforms/threads:converge",
+        "//transforms/threads:kernels",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "lower_reductions_test",
+    deps = [
+        ":lower_reductions",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "narrow_kernels",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//ir",
+        "//ir:effects",
+        "//ir:gpu",
+        "//ir:threads",
+        "//transforms/threads:kernels",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "narrow_kernels_test",
+    deps = [
+        ":narrow_kernels",
+        "//ir",
+        "//ir:gpu",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "offload",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "offload_test",
+    deps = [
+        ":offload",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "spill_memory",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:gpu",
+        "//ir:rows",
+        "//ir:threads",
+        "//ir:try",
+        "//transforms/threads:kernels",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "spill_memory_test",
+    deps = [
+        ":spill_memory",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "split_host_device",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:device_program",
+        "//ir:effects",
+        "//ir:entry_checks",
+        "//ir:gpu",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_test(
+    name = "split_host_device_test",
+    deps = [
+        ":split_host_device",
+        "//analysis:well_formed",
+        "//ir",
+        "//ir:device_program",
+        "//ir:effects",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -1,0 +1,202 @@
+
+
+#include "tenon/transforms/gpu/lower_reductions.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/accesses.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/divergence.h"
+#include "tenon/analysis/reduction.h"
+#include "tenon/analysis/sharing.h"
+#include "tenon/analysis/thread_races.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/threads/converge.h"
+#include "tenon/transforms/threads/kernels.h"
+
+namespace tenon {
+namespace {
+
+Stmt Update(const ThreadReduction& found, const Buffer& buffer, const std::vector<Expr>& indices,
+            const Expr& operand) {
+  const Span& span = found.write->statement.span();
+  const Expr place(BufferLoad{buffer, indices}, span);
+  const BinaryOp op = found.reduction.op;
+  return found.needs_atomic ? Stmt(Evaluate{MakeAtomic(op, place, operand)}, span)
+                            : Stmt(BufferStore{buffer, indices, Fold(op, place, operand)}, span);
+}
+
+// The statements of one reduction across the threads of a workgroup.
+class TreeReduction {
+ public:
+  TreeReduction(const ThreadReduction& found, const Launch& launch)
+      : found_(found), span_(found.write->statement.span()) {
+    int64_t groups = 1;
+    for (const For* loop : launch.threads) {
+      const bool is_across = absl::c_linear_search(found.across, loop);
+      Expr& position = is_across ? lane_ : group_;
+      position = position * loop->extent + loop->var;
+      (is_across ? lanes_ : groups) *= *AsInt(loop->extent);
+    }
+    const DataType type = found.reduction.operand.type();
+    part_ = Temporary("part", type, {}, kThreadScope);
+    has_part_ = Temporary("has_part", kBool, {}, kThreadScope);
+    parts_ = Temporary("parts", type, {Index(groups), Index(lanes_)}, kWorkgroupScope);
+    has_parts_ = Temporary("has_parts", kInt32, {Index(groups)}, kWorkgroupScope);
+  }
+
+  // At the start of the kernel.
+  Stmt Declare() const {
+    std::vector<Stmt> stmts;
+    for (const Buffer& buffer : {part_, has_part_, parts_, has_parts_})
+      stmts.emplace_back(Allocate{buffer}, span_);
+    return Seq({Seq(stmts), Clear()});
+  }
+
+  // In place of the store.
+  Stmt Accumulate() const {
+    return Seq(
+        {Combine(part_, {}, found_.reduction.operand), Store(has_part_, {}, BoolConstant(true))});
+  }
+
+  // For all threads. If none had anything to add, the element may not even exist.
+  Stmt Finish() const {
+    const Expr is_first = Eq(lane_, Index(0));
+    std::vector<Stmt> stmts = {
+        Store(parts_, {group_, lane_}, Load(part_, {})),
+        Guarded(is_first, Store(has_parts_, {group_}, IntConstant(kInt32, 0))),
+        Guarded(Load(has_part_, {}), Store(has_parts_, {group_}, IntConstant(kInt32, 1))), Clear()};
+    for (int64_t step = std::bit_ceil<uint64_t>(lanes_) / 2; step > 0; step /= 2) {
+      stmts.push_back(
+          Guarded(Lt(lane_, Index(std::min(step, lanes_ - step))),
+                  Combine(parts_, {group_, lane_}, Load(parts_, {group_, lane_ + step}))));
+    }
+    const Stmt update = Update(found_, found_.write->buffer, found_.write->indices,
+                               Load(parts_, {group_, Index(0)}));
+    stmts.push_back(Guarded(is_first, Guarded(CastTo(kBool, Load(has_parts_, {group_})), update)));
+    return Seq(stmts);
+  }
+
+ private:
+  Buffer Temporary(std::string_view role, DataType type, std::vector<Expr> shape,
+                   std::string_view scope) const {
+    return Buffer({.name = absl::StrCat(found_.write->buffer->name, "_", role),
+                   .dtype = type,
+                   .shape = std::move(shape),
+                   .scope = std::string(scope),
+                   .span = span_});
+  }
+  Expr Load(const Buffer& buffer, std::vector<Expr> indices) const {
+    return Expr(BufferLoad{buffer, std::move(indices)}, span_);
+  }
+  Stmt Store(const Buffer& buffer, std::vector<Expr> indices, const Expr& value) const {
+    return Stmt(BufferStore{buffer, std::move(indices), value}, span_);
+  }
+  Stmt Combine(const Buffer& buffer, const std::vector<Expr>& indices, const Expr& operand) const {
+    return Store(buffer, indices, Fold(found_.reduction.op, Load(buffer, indices), operand));
+  }
+  Stmt Clear() const {
+    return Seq({Store(part_, {}, IdentityOf(found_.reduction.op, part_->dtype)),
+                Store(has_part_, {}, BoolConstant(false))});
+  }
+
+  const ThreadReduction& found_;
+  Span span_;
+  Expr lane_ = Index(0);
+  Expr group_ = Index(0);
+  int64_t lanes_ = 1;
+  Buffer part_, has_part_, parts_, has_parts_;
+};
+
+// The largest statement in which all that happens to the memory is this update of one element.
+Stmt RunOfUpdates(const Stmt& stmt, const Access& write) {
+  if (stmt == write.statement) return stmt;
+  for (const Stmt& child : ChildrenOf(stmt)) {
+    Stmt run = RunOfUpdates(child, write);
+    if (!run) continue;
+    const std::vector<Var> defined = VarsDefinedBy(stmt);
+    const bool moves = absl::c_linear_search(defined, write.data) ||
+                       absl::c_any_of(write.indices, [&](const Expr& index) {
+                         return MentionsAny(index, defined);
+                       });
+    return run == child && !moves && AccessesOf(write.buffer, stmt).size() == 2 ? stmt : run;
+  }
+  return Stmt();
+}
+
+absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool strict_fp) {
+  const Sharing sharing(kernel, analyzer);
+  const std::vector<ThreadReduction> reductions = TENON_TRY(CheckThreadRaces(sharing, strict_fp));
+  if (reductions.empty()) return kernel;
+  const Launch& launch = sharing.launch();
+  if (!absl::c_all_of(launch.threads,
+                      [](const For* loop) { return AsInt(loop->extent).has_value(); }))
+    return ErrorAt(kernel.span(), "a reduction needs a constant number of threads");
+  using Replacements = std::vector<std::pair<Stmt, Stmt>>;
+  Replacements stores;
+  // A barrier stands for each tree until all threads are sure to reach it.
+  Replacements barriers_after;
+  Replacements trees;
+  std::vector<Stmt> declarations;
+  for (const ThreadReduction& found : reductions) {
+    const Stmt& store = found.write->statement;
+    if (found.across.empty()) {
+      stores.emplace_back(store, Update(found, store.As<BufferStore>()->buffer,
+                                        store.As<BufferStore>()->indices, found.reduction.operand));
+      continue;
+    }
+    const TreeReduction tree(found, launch);
+    declarations.push_back(tree.Declare());
+    stores.emplace_back(store, tree.Accumulate());
+    barriers_after.emplace_back(RunOfUpdates(launch.body, *found.write), Barrier(store.span()));
+    trees.emplace_back(barriers_after.back().second, tree.Finish());
+  }
+  const std::function<Stmt(const Stmt&, const Replacements&)> replace =
+      [&](const Stmt& original, const Replacements& replacements) {
+        const auto found = absl::c_find_if(
+            replacements, [&](const auto& entry) { return entry.first == original; });
+        Stmt stmt = found != replacements.end() ? found->second
+                                                : MapChildren(original, [&](const Stmt& child) {
+                                                    return replace(child, replacements);
+                                                  });
+        for (const auto& [run, barrier] : barriers_after) {
+          if (run == original) stmt = Seq({stmt, barrier});
+        }
+        return stmt;
+      };
+  const Stmt marked = Seq({Seq(declarations), replace(launch.body, stores)});
+  barriers_after.clear();
+  const Divergence divergence(InsideLoops(launch.loops(), marked));
+  return InsideLoops(
+      launch.loops(),
+      replace(Converge(marked, divergence, divergence.AxesOfLoops(sharing.threads())), trees));
+}
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> LowerThreadReductions(const PrimFunc& func, bool strict_fp) {
+  return MapKernels(func, [&](const Stmt& kernel, Analyzer& analyzer) {
+    return LowerInKernel(kernel, analyzer, strict_fp);
+  });
+}
+
+}  // namespace tenon

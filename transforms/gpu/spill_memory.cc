@@ -1,0 +1,75 @@
+
+
+#include "tenon/transforms/gpu/spill_memory.h"
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/rows.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/threads/kernels.h"
+
+namespace tenon {
+namespace {
+
+constexpr int64_t kMaxLocalBytes = 4096;
+
+bool FitsInKernel(const Buffer& buffer, const GpuDescription& gpu) {
+  const Expr length = LengthOf(buffer, kFloat64);
+  if (!length.As<Constant>()) return false;
+  const double bytes = length.As<Constant>()->value.ToDouble() * buffer->dtype.bytes();
+  // Too much shared memory of the script's own is an error, for the code generator to report.
+  return IsShared(buffer) ? buffer->scope != kWorkgroupScope || bytes <= gpu.max_shared_bytes / 4.0
+                          : bytes <= kMaxLocalBytes;
+}
+
+absl::StatusOr<Stmt> Spill(const Stmt& kernel, const GpuDescription& gpu) {
+  const Launch launch = Launch::Of(kernel);
+  std::vector<Buffer> spilled;
+  Stmt body = RewriteEach<Allocate>(launch.body, [&](const Allocate& allocate, const Stmt& stmt) {
+    if (FitsInKernel(allocate.buffer, gpu)) return stmt;
+    spilled.push_back(allocate.buffer);
+    return Seq({});
+  });
+  std::vector<Stmt> stmts;
+  for (const Buffer& buffer : spilled) {
+    if (!IsPure(LengthOf(buffer)) || MentionsAny(LengthOf(buffer), VarsDefinedBy(kernel))) {
+      return ErrorAt(
+          buffer->span,
+          absl::StrCat("the size of '", buffer->name, "' is not known before its kernel starts"),
+          "allocate the most that it can need");
+    }
+    std::vector<Expr> extents;
+    std::vector<Expr> row;
+    for (const For* loop : IsShared(buffer) ? launch.workgroups : launch.loops()) {
+      extents.push_back(loop->extent);
+      row.push_back(loop->var - loop->min);
+    }
+    const Buffer rows = RowsOf(buffer, extents, "global");
+    stmts.emplace_back(Allocate{rows}, buffer->span);
+    body = TENON_TRY(IndexRows(body, buffer, rows, row));
+  }
+  stmts.push_back(InsideLoops(launch.loops(), body));
+  return Seq(stmts);
+}
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> SpillKernelMemory(const PrimFunc& func, const GpuDescription& gpu) {
+  return MapKernels(func,
+                    [&](const Stmt& kernel, Analyzer& /*analyzer*/) { return Spill(kernel, gpu); });
+}
+
+}  // namespace tenon

@@ -1,0 +1,127 @@
+#include "tenon/transforms/threads/converge.h"
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+class Converger {
+ public:
+  Converger(const Divergence& divergence, Axes threads)
+      : divergence_(divergence), threads_(threads) {}
+
+  // `active` is null where all threads are.
+  Stmt Visit(const Stmt& stmt, const Expr& active) {
+    std::vector<Stmt> result;
+    std::vector<Stmt> plain;
+    for (const Stmt& part : StatementsOf(stmt)) {
+      if (!IsDefinition(part) && !ContainsBarrier(part)) {
+        plain.push_back(part);
+        continue;
+      }
+      result.push_back(Guarded(active, Seq(std::exchange(plain, {}))));
+      result.push_back(VisitOne(part, active));
+    }
+    result.push_back(Guarded(active, Seq(plain)));
+    return Seq(result);
+  }
+
+ private:
+  // A load may be safe only in the threads that were to do it.
+  bool IsSameForAll(const Expr& expr, const Expr& active) const {
+    return (divergence_.Of(expr) & threads_) == 0 && (!active || IsPure(expr));
+  }
+
+  static Stmt Define(const Var& var, const Expr& value, const Expr& active, const Span& span) {
+    return Stmt(
+        LetStmt{var,
+                IsPure(value) ? value : IfThenElse(active, value, IntConstant(value.type(), 0))},
+        span);
+  }
+
+  Stmt VisitUnder(const Stmt& body, const Expr& active) {
+    return ContainsBarrier(body) ? Visit(body, active) : body ? Guarded(active, body) : body;
+  }
+
+  Stmt VisitOne(const Stmt& stmt, const Expr& active) {
+    const Span& span = stmt.span();
+    if (const auto* let = stmt.As<LetStmt>()) return Define(let->var, let->value, active, span);
+    if (const auto* branch = stmt.As<If>();
+        branch != nullptr && !IsSameForAll(branch->condition, active)) {
+      const Var taken("taken", kBool);
+      return Seq({Stmt(LetStmt{taken, And(active, branch->condition)}, span),
+                  VisitUnder(branch->then_body, taken),
+                  VisitUnder(branch->else_body, And(active, Negated(taken)))});
+    }
+    if (const auto* loop = stmt.As<While>();
+        loop != nullptr && !IsSameForAll(loop->condition, active))
+      return WhileAny(loop->condition, loop->body, active, span);
+    if (const auto* loop = stmt.As<For>();
+        loop != nullptr &&
+        !(IsSameForAll(loop->min, active) && IsSameForAll(loop->extent, active))) {
+      const Var min("first", kInt64);
+      const Var extent("count", kInt64);
+      const Expr step = NewCell("step", kInt64, kThreadScope, span);
+      const Stmt body =
+          Seq({Stmt(LetStmt{loop->var, min + step}, span), loop->body, Set(step, step + 1)});
+      return Seq({Define(min, loop->min, active, span), Define(extent, loop->extent, active, span),
+                  Start(step, Index(0)), WhileAny(Lt(step, extent), body, active, span)});
+    }
+    return MapChildren(stmt, [&](const Stmt& child) { return VisitUnder(child, active); });
+  }
+
+  // The threads vote before each iteration.
+  Stmt WhileAny(const Expr& condition, const Stmt& body, const Expr& active, const Span& span) {
+    const Expr is_going = NewCell("is_going", kBool, kThreadScope, span);
+    const Expr votes = NewCell("votes", kInt32, kWorkgroupScope, span);
+    const Expr again = NewCell("again", kBool, kThreadScope, span);
+    const Var going("going", kBool);
+    const Stmt iteration =
+        Seq({Barrier(span), Set(votes, IntConstant(kInt32, 0)), Barrier(span),
+             Stmt(LetStmt{going, And(is_going, condition)}, span), Set(is_going, going),
+             Guarded(going, Set(votes, IntConstant(kInt32, 1))), Barrier(span),
+             Set(again, CastTo(kBool, votes)), Visit(body, going)});
+    return Seq({Start(is_going, active ? active : BoolConstant(true)),
+                Start(again, BoolConstant(true)),
+                Stmt(Allocate{votes.As<BufferLoad>()->buffer}, span),
+                Stmt(While{again, iteration}, span)});
+  }
+
+  // A scalar in memory, as its load.
+  static Expr NewCell(std::string name, DataType type, std::string_view scope, const Span& span) {
+    return Expr(
+        BufferLoad{Buffer(
+            {.name = std::move(name), .dtype = type, .scope = std::string(scope), .span = span})},
+        span);
+  }
+  static Stmt Set(const Expr& cell, const Expr& value) {
+    return Stmt(BufferStore{cell.As<BufferLoad>()->buffer, {}, value}, cell.span());
+  }
+  static Stmt Start(const Expr& cell, const Expr& value) {
+    return Seq({Stmt(Allocate{cell.As<BufferLoad>()->buffer}, cell.span()), Set(cell, value)});
+  }
+
+  const Divergence& divergence_;
+  Axes threads_;
+};
+
+}  // namespace
+
+Stmt Converge(const Stmt& body, const Divergence& divergence, Axes threads) {
+  return ContainsBarrier(body) ? Converger(divergence, threads).Visit(body, Expr()) : body;
+}
+
+}  // namespace tenon

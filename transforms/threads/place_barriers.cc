@@ -1,0 +1,180 @@
+#include "tenon/transforms/threads/place_barriers.h"
+
+#include <deque>
+#include <ranges>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "tenon/analysis/accesses.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/divergence.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/threads.h"
+#include "tenon/transforms/threads/converge.h"
+#include "tenon/transforms/threads/kernels.h"
+
+namespace tenon {
+namespace {
+
+using Accesses = std::vector<const Access*>;
+
+Accesses Joined(Accesses a, const Accesses& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+// A statement with its barriers, and what they leave exposed to its neighbours.
+struct Fenced {
+  Stmt stmt;
+  Accesses head;        // May come before its first barrier.
+  Accesses tail;        // May come after its last.
+  bool is_open = true;  // It may pass no barrier.
+};
+
+class BarrierPlacer {
+ public:
+  BarrierPlacer(const Sharing& sharing, std::vector<Var> threads, std::vector<Var> around)
+      : sharing_(sharing), threads_(std::move(threads)), loops_(std::move(around)) {}
+
+  Fenced Visit(const Stmt& stmt) {
+    if (!stmt) return {};
+    if (IsBarrier(stmt)) return {stmt, {}, {}, false};
+    if (const auto* sequence = stmt.As<Sequence>()) return VisitSequence(sequence->stmts);
+    const Accesses own = sharing_.AccessesIn(stmt);
+    if (stmt.As<If>()) return VisitBranch(stmt, own);
+    if (stmt.As<For>()) return VisitLoop(stmt, own);
+    if (stmt.As<While>()) return VisitWhile(stmt, own);
+    return {stmt, own, own};
+  }
+
+ private:
+  // Updates that commute, and whose results go unused, need no order.
+  static bool Commute(const Access& a, const Access& b) {
+    return a.atomic && a.atomic == b.atomic && a.statement.As<Evaluate>() &&
+           b.statement.As<Evaluate>();
+  }
+
+  bool MayCollide(const Accesses& earlier, const Accesses& later,
+                  const Var& carrier = Var()) const {
+    return absl::c_any_of(earlier, [&](const Access* a) {
+      return absl::c_any_of(later, [&](const Access* b) {
+        return !Commute(*a, *b) && sharing_.MayCollide(*a, *b, threads_, loops_, carrier);
+      });
+    });
+  }
+
+  static void FenceStart(Fenced& part) {
+    part = {Seq({Barrier(part.stmt.span()), part.stmt}), {}, std::move(part.tail), false};
+  }
+
+  Fenced VisitAfter(const Accesses& pending, const Stmt& stmt) {
+    Fenced part = Visit(stmt);
+    if (MayCollide(pending, part.head)) FenceStart(part);
+    return part;
+  }
+
+  Fenced VisitSequence(std::vector<Stmt> stmts) {
+    Fenced all;
+    for (Stmt& stmt : stmts) {
+      const Fenced part = VisitAfter(all.tail, stmt);
+      stmt = part.stmt;
+      if (all.is_open) all.head = Joined(std::move(all.head), part.head);
+      all.tail = part.is_open ? Joined(std::move(all.tail), part.tail) : part.tail;
+      all.is_open &= part.is_open;
+    }
+    all.stmt = Seq(stmts);
+    return all;
+  }
+
+  // Some threads may take the first arm, and then the others the second.
+  Fenced VisitBranch(const Stmt& stmt, const Accesses& condition) {
+    const If& branch = *stmt.As<If>();
+    const bool diverges = (sharing_.divergence().Of(branch.condition) &
+                           sharing_.divergence().AxesOfLoops(threads_)) != 0;
+    const Fenced first = VisitAfter(condition, branch.then_body);
+    const Fenced second =
+        VisitAfter(diverges ? Joined(condition, first.tail) : condition, branch.else_body);
+    return {Stmt(If{branch.condition, first.stmt, second.stmt}, stmt.span()),
+            Joined(Joined(condition, first.head), second.head),
+            Joined(Joined(condition, first.tail), second.tail)};
+  }
+
+  Fenced VisitLoop(const Stmt& stmt, const Accesses& bounds) {
+    const For& loop = *stmt.As<For>();
+    loops_.push_back(loop.var);
+    Fenced body = Visit(loop.body);
+    loops_.pop_back();
+    if (MayCollide(bounds, body.head) || MayCollide(body.tail, body.head, loop.var))
+      FenceStart(body);
+    const Stmt fenced = Edit<For>(stmt, [&](For& copy) {
+      copy.body = body.stmt;
+      if (copy.kind == LoopKind::kVectorized && ContainsBarrier(body.stmt))
+        copy.kind = LoopKind::kSerial;
+    });
+    const bool is_open = body.is_open || AsInt(loop.extent).value_or(0) <= 0;
+    return {fenced, Joined(bounds, body.head), Joined(is_open ? bounds : Accesses(), body.tail),
+            is_open};
+  }
+
+  Fenced VisitWhile(const Stmt& stmt, const Accesses& condition) {
+    const While& loop = *stmt.As<While>();
+    Fenced body = VisitAfter(condition, loop.body);
+    // Any variable that is no loop's says that the iterations differ.
+    if (MayCollide(body.tail, Joined(condition, body.head), Var("iteration", kInt64)))
+      body = {Seq({body.stmt, Barrier(stmt.span())}), body.head};
+    return {Stmt(While{loop.condition, body.stmt}, stmt.span()), Joined(condition, body.head),
+            Joined(condition, body.tail)};
+  }
+
+  const Sharing& sharing_;
+  std::vector<Var> threads_;
+  std::vector<Var> loops_;
+};
+
+// A thread cannot end at a failed assertion while others wait for it, so it skips what follows.
+Stmt SkipAfterFailures(const Stmt& body) {
+  return RewriteEach<Sequence>(body, [](const Sequence& sequence, const Stmt& /*stmt*/) {
+    std::deque<Stmt> rest;
+    for (const Stmt& stmt : std::views::reverse(sequence.stmts)) {
+      if (const auto* check = stmt.As<Assert>(); check != nullptr && !rest.empty()) {
+        rest = {
+            Stmt(If{check->condition, Seq({rest.begin(), rest.end()}),
+                    Edit<Assert>(stmt, [](Assert& copy) { copy.condition = BoolConstant(false); })},
+                 stmt.span())};
+      } else {
+        rest.push_front(stmt);
+      }
+    }
+    return Seq({rest.begin(), rest.end()});
+  });
+}
+
+Stmt PlaceInKernel(const Stmt& kernel, Analyzer& analyzer) {
+  const Sharing sharing(kernel, analyzer);
+  const std::vector<const For*> loops = sharing.launch().loops();
+  std::vector<Var> around(loops.size());
+  absl::c_transform(loops, around.begin(), [](const For* loop) { return loop->var; });
+  const Stmt body =
+      BarrierPlacer(sharing, sharing.threads(), around).Visit(sharing.launch().body).stmt;
+  if (!ContainsBarrier(body)) return kernel;
+  const Stmt careful = SkipAfterFailures(body);
+  const Divergence divergence(InsideLoops(loops, careful));
+  return InsideLoops(loops,
+                     Converge(careful, divergence, divergence.AxesOfLoops(sharing.threads())));
+}
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> PlaceBarriers(const PrimFunc& func) {
+  return MapKernels(func, PlaceInKernel);
+}
+
+Stmt WithBarriers(const Stmt& body, const Sharing& sharing, const std::vector<Var>& threads,
+                  std::vector<Var> around) {
+  return Converge(BarrierPlacer(sharing, threads, std::move(around)).Visit(body).stmt,
+                  sharing.divergence(), sharing.divergence().AxesOfLoops(threads));
+}
+
+}  // namespace tenon
