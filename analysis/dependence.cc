@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -13,6 +14,7 @@
 #include "absl/log/absl_check.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/affine_form.h"
+#include "tenon/analysis/arith/interval.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/digits.h"
@@ -94,6 +96,8 @@ void AssumeHappens(const Access& access, Analyzer& analyzer) {
 // extent.
 bool RulesOutZero(const Expr& divisor, Access access, Analyzer& analyzer) {
   if (analyzer.BoundsOf(divisor).low > 0) return true;
+  if (const Binary* product = AsBinary(divisor, BinaryOp::kMul))
+    return RulesOutZero(product->a, access, analyzer) && RulesOutZero(product->b, access, analyzer);
   RewriteAccess(access, [&](const Expr& expr) {
     return Simplify(
         RewriteExprs(expr,
@@ -126,6 +130,7 @@ class Meeting {
   void AssumeZero(const AffineForm& form) { facts_.insert(facts_.end(), {form, form * -1}); }
 
   bool MayChange(const Expr& expr) const {
+    if (IsKnownSame(expr)) return false;
     return absl::c_any_of(std::array{1, -1}, [&](int direction) {
       std::vector<AffineForm> system = facts_;
       system.push_back(Change(expr) * direction + -1);
@@ -143,29 +148,76 @@ class Meeting {
     });
   }
 
-  // Returns whether that adds anything.
-  bool AssumeSameDividends(const Access& access, const std::vector<Expr>& coordinates) {
-    std::vector<Expr> digits;
-    for (const Expr& coordinate : coordinates) {
-      const AffineForm form = FormOf(coordinate);
-      for (const auto& [atom, coefficient] : form.terms()) {
-        const bool is_digit =
-            AsBinary(atom, BinaryOp::kFloorDiv) || AsBinary(atom, BinaryOp::kFloorMod);
-        if (is_digit && !MayChange(atom)) digits.push_back(atom);
-      }
+  // Takes apart a value that is the same in both runs, as far as it is like a number in digits.
+  void AssumeSame(const Expr& expr, const Access& access) {
+    const AffineForm form = FormOf(expr);
+    if (!form.valid()) return;
+    std::vector<AffineForm::Term> terms = form.terms();
+    std::erase_if(terms, [&](const AffineForm::Term& term) {
+      return Substitute(term.atom, twins_) == term.atom;
+    });
+    if (AssumeSameRowAndColumn(terms, expr.type(), access)) return;
+    absl::c_stable_sort(terms, [](const auto& a, const auto& b) {
+      return std::abs(a.coefficient) > std::abs(b.coefficient);
+    });
+    for (auto term = terms.begin(); term != terms.end(); ++term) {
+      Interval carry = Interval::Point(0);
+      for (auto lower = term + 1; lower != terms.end(); ++lower)
+        carry = carry + analyzer_.BoundsOf(Change(lower->atom) * lower->coefficient);
+      const int64_t step = std::abs(term->coefficient);
+      if (carry.low <= -step || carry.high >= step) break;
+      if (IsKnownSame(term->atom)) continue;
+      same_.push_back(term->atom);
+      AssumeZero(Change(term->atom));
     }
-    const std::vector<Expr> dividends = DividendsDeterminedBy(digits, [&](const Expr& divisor) {
+    const auto is_fixed_and_nonzero = [&](const Expr& divisor) {
       return Substitute(divisor, twins_) == divisor && IsPure(divisor) &&
              RulesOutZero(divisor, access, analyzer_);
-    });
-    for (const Expr& dividend : dividends) AssumeZero(Change(dividend));
-    return !dividends.empty();
+    };
+    for (const Expr& dividend : DividendsDeterminedBy(same_, is_fixed_and_nonzero)) {
+      if (IsKnownSame(dividend)) continue;
+      same_.push_back(dividend);
+      AssumeZero(Change(dividend));
+      AssumeSame(dividend, access);
+    }
   }
 
  private:
+  // For `row * width + column`, with a symbolic width that the column stays below.
+  bool AssumeSameRowAndColumn(const std::vector<AffineForm::Term>& terms, DataType type,
+                              const Access& access) {
+    AffineForm sum;
+    for (const auto& [atom, coefficient] : terms) sum.Add(AffineForm(atom), coefficient);
+    for (const auto& [atom, coefficient] : terms) {
+      const Binary* product = AsBinary(atom, BinaryOp::kMul);
+      if (product == nullptr || coefficient != 1) continue;
+      const bool is_first_fixed = Substitute(product->a, twins_) == product->a;
+      const Expr& width = is_first_fixed ? product->a : product->b;
+      const Expr column = (sum - AffineForm(atom)).ToExpr(type);
+      const auto is_inside = [&](const Expr& each) {
+        return analyzer_.ProvesNonNegative(FormOf(each)) &&
+               analyzer_.ProvesNonNegative(FormOf(width) - FormOf(each) + -1);
+      };
+      if (Substitute(width, twins_) != width || !IsPure(width) || !is_inside(column) ||
+          !is_inside(Substitute(column, twins_)))
+        continue;
+      for (const Expr& part : {is_first_fixed ? product->b : product->a, column}) {
+        AssumeZero(Change(part));
+        AssumeSame(part, access);
+      }
+      return true;
+    }
+    return false;
+  }
+
+  bool IsKnownSame(const Expr& expr) const {
+    return absl::c_any_of(same_, [&](const Expr& known) { return StructurallyEqual(known, expr); });
+  }
+
   const VarMap& twins_;
   Analyzer& analyzer_;
   std::vector<AffineForm> facts_;
+  std::vector<Expr> same_;
 };
 
 }  // namespace
@@ -186,11 +238,16 @@ bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& 
 
   Meeting meeting(twins, analyzer);
   const std::vector<Expr> there = *Coordinates(second, first);
-  for (size_t d = 0; d < there.size(); ++d)
+  for (size_t d = 0; d < there.size(); ++d) {
     meeting.AssumeZero(meeting.FormOf((*here)[d]) - meeting.FormOf(there[d]));
-  if (twins.contains(runs.later)) meeting.AssumeNonNegative(meeting.Change(runs.later) + -1);
-  return meeting.MayChangeAny(runs.one_differs) &&
-         (!meeting.AssumeSameDividends(first, *here) || meeting.MayChangeAny(runs.one_differs));
+    if (StructurallyEqual(Substitute((*here)[d], twins), there[d]))
+      meeting.AssumeSame((*here)[d], first);
+  }
+  if (twins.contains(runs.later)) {
+    if (!meeting.MayChange(runs.later)) return false;
+    meeting.AssumeNonNegative(meeting.Change(runs.later) + -1);
+  }
+  return meeting.MayChangeAny(runs.one_differs);
 }
 
 bool MayMeetInSomeIteration(const Access& first, const Access& second, const RunPair& runs,

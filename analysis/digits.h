@@ -14,7 +14,7 @@ namespace tenon {
 //
 //   f // 12, f % 12 // 4, f % 4    =>    f
 //
-// `is_fixed_and_nonzero` is asked about each symbolic divisor.
+// `is_fixed_and_nonzero` is asked about the divisors.
 std::vector<Expr> DividendsDeterminedBy(std::vector<Expr> digits,
                                         absl::FunctionRef<bool(const Expr&)> is_fixed_and_nonzero);
 

@@ -10,20 +10,20 @@
 #include "tenon/analysis/dependence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
 namespace {
 
-std::vector<Var> UnlessIndependent(const std::vector<const For*>& loops) {
+std::vector<Var> VarsOfLongerThanOne(const std::vector<const For*>& loops) {
   std::vector<Var> vars;
   for (const For* loop : loops) {
     if (!IsInt(loop->extent, 1)) vars.push_back(loop->var);
   }
-  return absl::c_all_of(loops, [](const For* loop) { return IsMarkedIndependent(*loop); })
-             ? std::vector<Var>()
-             : vars;
+  return vars;
 }
 
 bool MayConflict(const Access& a, const Access& b) {
@@ -44,8 +44,8 @@ Sharing::Sharing(const Stmt& kernel, Analyzer& analyzer)
       launch_(Launch::Of(kernel)),
       divergence_(kernel),
       accesses_(FindAllAccesses(kernel)),
-      workgroups_(UnlessIndependent(launch_.workgroups)),
-      threads_(UnlessIndependent(launch_.threads)),
+      workgroups_(VarsOfLongerThanOne(launch_.workgroups)),
+      threads_(VarsOfLongerThanOne(launch_.threads)),
       defined_(VarsDefinedBy(kernel)) {
   const Effects effects = EffectsOf(kernel);
   std::erase_if(accesses_,
@@ -60,21 +60,41 @@ std::vector<const Access*> Sharing::AccessesIn(const Stmt& stmt) const {
   return found;
 }
 
+Expr Sharing::ApartFromTheIndex(const BufferStore& store, Axes threads) const {
+  std::vector<Expr> known = store.indices;
+  for (Expr& index : known) {
+    // Compaction has taken the tile's corner away.
+    const Binary* shifted = AsBinary(index, BinaryOp::kSub);
+    if (shifted != nullptr && (divergence_.Of(shifted->b) & threads) == 0) index = Expr(shifted->a);
+  }
+  return RewriteExprs(store.value, [&](const Expr& part) {
+    const bool is_index = !part.type().is_vector() && absl::c_any_of(known, [&](const Expr& index) {
+      return StructurallyEqual(index, part);
+    });
+    return is_index ? IntConstant(part.type(), 0) : part;
+  });
+}
+
 void Sharing::DropRedundant(const Access& first, const Access& second, bool is_in_step,
                             std::vector<Var>& loops) const {
   const auto* store = first.statement.As<BufferStore>();
   const auto* flat = first.statement.As<FlatStore>();
   if (&first != &second || (store == nullptr && flat == nullptr)) return;
-  const Expr& value = store != nullptr ? store->value : flat->value;
+  const Expr& stored = store != nullptr ? store->value : flat->value;
+  const Expr& value = stored.As<Broadcast>() ? stored.As<Broadcast>()->value : stored;
   if (!value.type().is_vector() && IsPure(value) && !MentionsAny(value, defined_))
     return loops.clear();
-  Axes varies = divergence_.Of(value);
+  Axes varies = divergence_.Of(store != nullptr && is_in_step
+                                   ? ApartFromTheIndex(*store, divergence_.AxesOfLoops(loops))
+                                   : value);
   if (!is_in_step || first.statement != second.statement || value.type().is_vector()) {
     for (const Expr& index : store != nullptr ? store->indices : std::vector{flat->index})
       varies |= divergence_.Of(index);
     for (const Expr& condition : first.conditions) varies |= divergence_.Of(condition);
     for (const Varying& loop : first.loops) varies |= divergence_.Of(loop.range.extent);
-    if (!first.conditions_are_complete) return;
+    if (!first.conditions_are_complete ||
+        absl::c_any_of(first.loops, [](const Varying& loop) { return !loop.range.extent; }))
+      return;
   }
   std::erase_if(loops,
                 [&](const Var& loop) { return (varies & divergence_.AxisOfLoop(loop)) == 0; });

@@ -26,7 +26,7 @@ class Sharing {
   const std::vector<Access>& accesses() const { return accesses_; }
   // Those that are part of a statement itself, and not of one under it.
   std::vector<const Access*> AccessesIn(const Stmt& stmt) const;
-  // The variables of the loops over a workgroup's threads, unless those are all marked independent.
+  // The variables of the loops that give a workgroup more than one thread.
   const std::vector<Var>& threads() const { return threads_; }
 
   // Whether two threads of a workgroup that differ in one of `threads` may touch one element, and
@@ -37,6 +37,9 @@ class Sharing {
   bool MayCollideAcrossWorkgroups(const Access& first, const Access& second) const;
 
  private:
+  // The value, with a constant for each part that is the same in all `threads` that store to one
+  // element.
+  Expr ApartFromTheIndex(const BufferStore& store, Axes threads) const;
   // Drops the loops along which a store can only meet itself, writing the same value.
   void DropRedundant(const Access& first, const Access& second, bool is_in_step,
                      std::vector<Var>& loops) const;

@@ -134,6 +134,7 @@ constexpr Pass kPipeline[] = {
     {"schedule", Stage::kWide, ApplySchedule},
     {"form_workgroups", Stage::kWide, Plain<FormWorkgroups>},
     {"lower_init", Stage::kNoMatches, Plain<LowerInit>},
+    {"form_workgroups", Stage::kWide, Plain<FormWorkgroups>},
     {"lower_blocks", Stage::kNoInit, Plain<LowerBlocks>},
     {"offload_serial_code", Stage::kNoBlocks, Plain<OffloadSerialCode>, Targets::kGpu},
     {"unify_threads", Stage::kNoBlocks, Unify},

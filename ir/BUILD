@@ -300,10 +300,12 @@ tenon_cc_library(
     visibility = ["//:ir_users"],
     deps = [
         ":build",
+        ":effects",
         ":expr",
         ":operation",
         ":rewrite",
         ":stmt",
+        ":threads",
         ":visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
@@ -402,6 +404,7 @@ tenon_cc_library(
     name = "scoped_memory",
     visibility = ["//:ir_users"],
     deps = [
+        ":effects",
         ":expr",
         ":rewrite",
         ":stmt",
@@ -504,6 +507,21 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "turns",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":effects",
+        ":expr",
+        ":rewrite",
+        ":stmt",
+        ":threads",
+        ":visit",
+    ],
+)
+
+tenon_cc_library(
     name = "visit",
     visibility = ["//:ir_users"],
     deps = [
@@ -547,6 +565,7 @@ tenon_cc_library(
         ":stmt",
         ":threads",
         ":try",
+        ":turns",
         ":visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",

@@ -8,8 +8,10 @@
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -141,9 +143,15 @@ Stmt ReductionNest::ForEachSpatialPoint(const Stmt& leaf) const {
   for (size_t i = path_.size(); i-- > 0;) {
     const Stmt& stmt = path_[i];
     if (const auto* loop = stmt.As<For>()) {
-      nest = absl::c_linear_search(reduction_loops_, loop->var)
+      const bool reduces = absl::c_linear_search(reduction_loops_, loop->var);
+      // All the threads may run an initializer only if running it again changes nothing.
+      const Effects effects = EffectsOf(block().As<Block>()->init);
+      nest = reduces && !(AxisOf(*loop) && Overlap(effects.reads, effects.writes))
                  ? Seq({Stmt(LetStmt{loop->var, loop->min}, stmt.span()), nest})
-                 : Edit<For>(stmt, [&](For& copy) { copy.body = nest; });
+                 : Edit<For>(stmt, [&](For& copy) {
+                     if (reduces) copy.extent = IntConstant(copy.var.type(), 1);
+                     copy.body = nest;
+                   });
     } else if (stmt.As<Block>()) {
       nest = Edit<Block>(stmt, [&](Block& copy) {
         copy.predicate = SpatialPart(copy.predicate);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
@@ -112,7 +113,11 @@ ScopedMemory ScopedMemory::Find(const Stmt& body) {
   finder.Visit(body);
   ScopedMemory memory;
   for (const Usage& usage : finder.usages) {
-    if (usage.is_used_by_host) {
+    const auto only_reads = [&](const Place& uses) {
+      return !EffectsOf(uses.front()->body).writes.contains(usage.buffer->data);
+    };
+    if (usage.is_used_by_host ||
+        (usage.uses.size() > 1 && absl::c_any_of(usage.uses, only_reads))) {
       memory.ordinary.push_back(usage.buffer);
       continue;
     }

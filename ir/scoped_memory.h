@@ -15,7 +15,8 @@ namespace tenon {
 //
 //  - If only kernels use it, each has its own.
 //  - If a local one is used in just one virtual thread, that has its own.
-//  - If it is used outside kernels, it is ordinary memory.
+//  - If it is used outside kernels, or one kernel writes it for another to read, it is ordinary
+//  memory.
 struct ScopedMemory {
   static ScopedMemory Find(const Stmt& body);
 

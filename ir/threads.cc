@@ -95,15 +95,15 @@ bool IsLocal(const Buffer& buffer) {
   return buffer->scope.starts_with("local") || buffer->scope == kThreadScope;
 }
 
-bool IsMarkedIndependent(const For& loop) {
-  return absl::c_any_of(loop.annotations, [](const Annotation& entry) {
+bool IsMarked(const For& loop, std::string_view key) {
+  return absl::c_any_of(loop.annotations, [&](const Annotation& entry) {
     const auto* value = std::get_if<Expr>(&entry.value.value);
-    return entry.key == kIndependentKey && value != nullptr && IsInt(*value, 1);
+    return entry.key == key && value != nullptr && IsInt(*value, 1);
   });
 }
 
-void MarkIndependent(For& loop) {
-  loop.annotations.push_back({std::string(kIndependentKey), {BoolConstant(true)}});
+void Mark(For& loop, std::string_view key) {
+  loop.annotations.push_back({std::string(key), {BoolConstant(true)}});
 }
 
 Var VolatileMemoryOf(const Attribute& attribute) {

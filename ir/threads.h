@@ -58,11 +58,12 @@ inline constexpr std::string_view kThreadScope = "thread";
 bool IsShared(const Buffer& buffer);
 bool IsLocal(const Buffer& buffer);
 
-// An annotation on a bound loop, from the schedule's proof or the author's word, that
-// no iteration touches what another writes.
+// Whether a loop has the annotation `key: True`.
+bool IsMarked(const For& loop, std::string_view key);
+void Mark(For& loop, std::string_view key);
+
+// The schedule's proof, or the author's word, that a bound loop's iterations do not race.
 inline constexpr std::string_view kIndependentKey = "tenon.independent";
-bool IsMarkedIndependent(const For& loop);
-void MarkIndependent(For& loop);
 
 inline constexpr std::string_view kThreadExtentKey = "thread_extent";
 // The attribute's subject is a buffer or its data variable.

@@ -28,6 +28,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
+#include "tenon/ir/turns.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -61,8 +62,12 @@ absl::flat_hash_set<std::pair<Var, int>> ReducedAcrossThreads(const Stmt& body) 
   for (const ReductionNest& nest : ReductionNest::FindAll(body)) {
     for (const Stmt& stmt : nest.path()) {
       const auto* loop = stmt.As<For>();
-      if (loop == nullptr || !IsBoundTo(ThreadLevel::kThread, *loop) ||
-          !absl::c_linear_search(nest.reduction_loops(), loop->var))
+      if (loop == nullptr || !IsBoundTo(ThreadLevel::kThread, *loop)) continue;
+      const auto reduces = [&](const BlockAxis& axis) {
+        return axis.kind == AxisKind::kReduce && Mentions(axis.value, loop->var);
+      };
+      if (!absl::c_linear_search(nest.reduction_loops(), loop->var) &&
+          absl::c_none_of(nest.block().As<Block>()->axes, reduces))
         continue;
       for (const Var& data : EffectsOf(nest.block().As<Block>()->init).writes)
         reduced.emplace(data, AxisOf(*loop)->dimension);
@@ -74,10 +79,16 @@ absl::flat_hash_set<std::pair<Var, int>> ReducedAcrossThreads(const Stmt& body) 
 // Builds one kernel's threads around what each of its workgroups does.
 class WorkgroupBuilder {
  public:
-  explicit WorkgroupBuilder(const Stmt& body)
+  // `formed` are the loops of an earlier run, if there was one.
+  WorkgroupBuilder(const Stmt& body, const std::vector<const For*>& formed)
       : body_(body), size_(WorkgroupSize(body)), reduced_(ReducedAcrossThreads(body)) {
     for (int d = 0; d < 3; ++d)
       ids_[d] = Var(absl::StrCat("thread_", std::string(1, 'x' + d)), kInt64);
+    for (const For* loop : formed) {
+      ids_[AxisOf(*loop)->dimension] = loop->var;
+      if (!IsInt(loop->extent, 1) || AxisOf(*loop)->dimension > 0)
+        size_[AxisOf(*loop)->dimension] = loop->extent;
+    }
   }
 
   // The new loops are marked independent if `outermost` are, and cover their axes.
@@ -89,9 +100,12 @@ class WorkgroupBuilder {
       nest =
           BoundLoop({ThreadLevel::kThread, d}, ids_[d], size_[d] ? size_[d] : Index(1), nest, span);
       const auto vouches = [&](const For* loop) {
-        return AxisOf(*loop)->dimension == d && IsMarkedIndependent(*loop);
+        return AxisOf(*loop)->dimension == d && IsMarked(*loop, kIndependentKey);
       };
-      if (!size_[d] || absl::c_any_of(outermost, vouches)) nest = Edit<For>(nest, MarkIndependent);
+      nest = Edit<For>(nest, [&](For& copy) {
+        Mark(copy, kWholeWorkgroupKey);
+        if (!size_[d] || absl::c_any_of(outermost, vouches)) Mark(copy, kIndependentKey);
+      });
     }
     return nest;
   }
@@ -127,6 +141,7 @@ class WorkgroupBuilder {
       stmt = WithScope(Buffer(realize->buffer), stmt);
     if (const auto* block = stmt.As<Block>()) {
       for (const Buffer& buffer : std::vector(block->allocations)) stmt = WithScope(buffer, stmt);
+      stmt = WithWholeUpdates(stmt);
       for (const MatchBuffer& match : stmt.As<Block>()->matches) {
         if (local_.contains(match.source.buffer->data)) local_.insert(match.buffer->data);
       }
@@ -147,11 +162,34 @@ class WorkgroupBuilder {
         const auto [cell, update, let] = ThroughMemory(*stmt);
         *stmt = WithScope(
             cell, Seq({Stmt(Allocate{cell}, cell->span), Guarded(IsLeader(), update), let}));
+      } else if (const auto* let = stmt->As<LetStmt>()) {
+        values_[let->var] = let->value;
       } else if (!IsDefinition(*stmt)) {
         *stmt = Visit(*stmt);
       }
     }
     return Seq(stmts);
+  }
+
+  void AddSources(const Expr& value, absl::flat_hash_set<Var>& sources) const {
+    for (const Var& var : VarsOf(value)) {
+      if (sources.insert(var).second && values_.contains(var)) AddSources(values_.at(var), sources);
+    }
+  }
+
+  Stmt WithWholeUpdates(const Stmt& block) {
+    absl::flat_hash_set<Var> reduced;
+    for (const BlockAxis& axis : block.As<Block>()->axes) {
+      values_[axis.var] = axis.value;
+      if (axis.kind == AxisKind::kReduce) AddSources(axis.value, reduced);
+    }
+    std::vector<const For*> threads = around_;
+    std::erase_if(threads, [&](const For* loop) {
+      return IsBoundTo(ThreadLevel::kWorkgroup, *loop) || !reduced.contains(loop->var);
+    });
+    return threads.empty() ? block : Edit<Block>(block, [&](Block& copy) {
+      copy.body = AsWholeUpdates(copy.body, threads);
+    });
   }
 
   // Makes a temporary that `scope` allocates shared or local.
@@ -188,6 +226,7 @@ class WorkgroupBuilder {
   std::array<Var, 3> ids_;
   std::vector<const For*> around_;
   absl::flat_hash_set<Var> local_;
+  VarMap values_;
   absl::Status status_;
 };
 
@@ -233,13 +272,18 @@ class KernelFormer {
   }
 
   Stmt FormKernel(const Stmt& kernel) {
-    const std::vector<const For*> workgroups = Launch::Of(kernel).workgroups;
+    const Launch launch = Launch::Of(kernel);
+    const std::vector<const For*>& workgroups = launch.workgroups;
+    std::vector<const For*> wrappers = launch.threads;
+    std::erase_if(wrappers, [](const For* loop) { return !IsMarked(*loop, kWholeWorkgroupKey); });
+    const Stmt& inside = !wrappers.empty()     ? wrappers.back()->body
+                         : !workgroups.empty() ? workgroups.back()->body
+                                               : kernel;
     in_kernel_ = true;
-    const Stmt body = After(memory_.kernel_definitions[kernel.As<For>()],
-                            workgroups.empty() ? kernel : workgroups.back()->body);
+    const Stmt body = After(memory_.kernel_definitions[kernel.As<For>()], inside);
     in_kernel_ = false;
     const absl::StatusOr<Stmt> threads =
-        WorkgroupBuilder(body).Build(Launch::Of(kernel).threads, kernel.span());
+        WorkgroupBuilder(body, wrappers).Build(launch.threads, kernel.span());
     status_.Update(threads.status());
     const Stmt formed = InsideLoops(workgroups, threads.value_or(body));
     // Two kernels may now allocate one buffer.

@@ -1,6 +1,8 @@
 #ifndef TENON_IR_WORKGROUPS_H_
 #define TENON_IR_WORKGROUPS_H_
 
+#include <string_view>
+
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
 
@@ -21,10 +23,17 @@ namespace tenon {
 //
 // A shared or local temporary that only kernels use moves into each of them. Any
 // other in a kernel is common to the threads of the axes that are not bound
-// around it, as is a local one that a block reduces into across threads.
+// around it, as is a local one that a block with a T.init reduces into across threads.
+//
+// Each thread's update in such a block is whole; see turns.h.
+//
+// Running it again deals with just the statements that are new.
 //
 // Requires: int64 indices.  Ensures: each temporary in a kernel IsShared or IsLocal.
 absl::StatusOr<PrimFunc> FormWorkgroups(const PrimFunc& func);
+
+// Marks the loops that it adds.
+inline constexpr std::string_view kWholeWorkgroupKey = "tenon.whole_workgroup";
 
 }  // namespace tenon
 

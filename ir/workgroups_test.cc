@@ -1,3 +1,5 @@
+
+
 #include "tenon/ir/workgroups.h"
 
 #include "gmock/gmock.h"
@@ -22,7 +24,7 @@ def f(A: T.Buffer((2, 8), "int32")):
   const PrimFunc formed = Must(FormWorkgroups(func));
   EXPECT_EQ(BodyOf(formed), R"(
 for b in T.thread_binding(2, thread="blockIdx.x"):
-    for thread_x in T.thread_binding(8, thread="threadIdx.x"):
+    for thread_x in T.thread_binding(8, thread="threadIdx.x", annotations={"tenon.whole_workgroup": True}):
         Own = T.decl_buffer((), "int32", scope="local")
         First = T.decl_buffer((), "int32", scope="workgroup")
         if thread_x == 0:

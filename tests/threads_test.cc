@@ -1,3 +1,5 @@
+
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -307,6 +309,89 @@ def f(A: T.Buffer((3, 77)), B: T.Buffer((3, 77))):
             B[i, j] = T.exp(A[i, j] - Max[i]) / Sum[i]
 )",
        ""},
+      {"ReducersOfAnyShape", R"(
+def f(A: T.Buffer((3, 9), "int32"), Sums: T.Buffer(3, "int32"), Squares: T.Buffer(3, "int32"), Best: T.Buffer((3, 2), "int32"), Hash: T.Buffer(3, "int32")):
+    for i in blocks(3):
+        for k in threads(9):
+            with T.block("moments"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init():
+                    Sums[vi] += 1
+                    Squares[vi] = 0
+                total = Sums[vi] + A[vi, vk]
+                squares = Squares[vi] + A[vi, vk] * A[vi, vk]
+                Sums[vi] = total
+                Squares[vi] = squares
+        for k in threads(9):
+            with T.block("argmax"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init():
+                    Best[vi, 0:2] = -1000
+                is_better = A[vi, vk] > Best[vi, 1]
+                if is_better:
+                    Best[vi, 0] = vk
+                    Best[vi, 1] = A[vi, vk]
+        for k in threads(9):
+            Hash[i] = Hash[i] * 31 ^ A[i, k]
+)",
+       ""},
+      {"EachThreadsWholeUpdateCounts", R"(
+def f(S: T.Buffer(2, "int32")):
+    for k in threads(40):
+        with T.block():
+            vk = T.axis.reduce(40, k)
+            with T.init():
+                S[0:2] = 0
+            total = S[0] + vk + 1
+            count = S[1] + 1
+            S[0] = total
+            S[1] = count
+)",
+       "820 40"},
+      {"ReductionsInLoopsOfDifferentLengths", R"(
+def f(A: T.Buffer((6, 6), "int32"), S: T.Buffer(6, "int32"), Pairs: T.Buffer(3, "int32"), Slots: T.Buffer((), "int64")):
+    for y in T.thread_binding(2, "threadIdx.y"):
+        for t in threads(6):
+            for j in range(t + 1):
+                S[j] += A[t, j]
+            for k in range(2):
+                if k == y:
+                    Pairs[y // 2] += A[k, t]
+            if t % 2 == 0 and y == 0:
+                S[t] = 1
+                old = T.atomic_add(Slots[()], 2)
+                seen = S[4 - t]
+                S[t + 1] = seen + old * 0
+)",
+       ""},
+      {"OverlappingFetchesOfTheSameValues", R"(
+def f(A: T.Buffer(10, "int32"), B: T.Buffer(8, "int32")):
+    S = T.alloc_buffer((10,), "int32", scope="shared")
+    for y in T.thread_binding(2, "threadIdx.y"):
+        for t in threads(6):
+            S[y * 4 + t] = A[y * 4 + t]
+            if t < 4:
+                B[y * 4 + t] = S[y * 4 + t] + S[y * 4 + t + 2]
+)",
+       ""},
+      {"OneKernelWritesWhatTheNextReads", R"(
+def f(A: T.Buffer(16, "int32")):
+    S = T.alloc_buffer((16,), "int32", scope="shared")
+    for t in threads(16):
+        S[t] = A[t]
+    for t in threads(16):
+        A[t] = S[15 - t]
+)",
+       ""},
+      {"VouchingKeepsTheBarriers", R"(
+def f(A: T.Buffer(64, "int32")):
+    for t in T.thread_binding(64, "threadIdx.x", annotations={"tenon.independent": True}):
+        for step in T.unroll(8):
+            S = T.alloc_buffer((2048,), "int32", scope="shared")
+            S[(t ^ step) * 32] = A[t]
+            A[t] = S[(63 - t) * 32]
+)",
+       ""},
       {"SumAcrossWorkgroups", R"(
 def f(A: T.Buffer((9, 33)), S: T.Buffer(()), Least: T.Buffer((), "int64")):
     for b in blocks(9):
@@ -464,7 +549,8 @@ TEST(DeviceLimitsTest, AnUnboundAddWithNoScheduleIsOneError) {
 
 TEST(DeviceLimitsTest, AFailedAssertionReachesTheHost) {
   Backends backends;
-  for (const char* rest : {"A[t] = t", "A[t] = t; A[t + 64] = A[63 - t]"}) {
+  for (const char* rest : {"A[t] = t", "A[t] = t; A[t + 64] = A[63 - t]",
+                           "A[t] = 0\n  while A[63 - t] < 3:\n   A[t] += 1"}) {
     const PrimFunc func = GpuFunc(absl::StrCat(
         "def f(A: T.Buffer(128, 'int32')):\n for t in threads(64):\n  assert t != 37, 'not 37'\n  ",
         rest));
@@ -495,6 +581,11 @@ TEST(DeviceLimitsTest, IndicesPastThirtyTwoBitsWorkOrAreRefused) {
     given.emplace("n", Scalar::FromInt(kInt64, n));
     backends.ExpectAgreement(func, std::move(given));
   }
+  CallData::Given bounds;
+  bounds.emplace("a", Scalar::FromInt(kInt64, -(int64_t{1} << 40)));
+  backends.ExpectAgreement(Func("def f(A: T.Buffer(2, 'int32'), a: T.int64, b: T.int64):\n for i "
+                                "in range(2): A[i] = T.Select(i == 0, a, b) // 1000000"),
+                           std::move(bounds));
   const PrimFunc compares =
       Func("def f(A: T.Buffer(3, 'int32'), n: T.int64):\n for i in range(3): A[i] = (n + i) % 7");
   CallData::Given given;

@@ -34,6 +34,14 @@ bool IsSum(const Expr& expr) {
   return binary != nullptr && binary->op <= BinaryOp::kMul;
 }
 
+bool BearsOn(const AffineForm& fact, const Expr& atom) {
+  const auto is_its_remainder = [&](const AffineForm::Term& term) {
+    return AsBinary(term.atom, BinaryOp::kFloorMod) && Mentions(term.atom, Var::From(atom));
+  };
+  return fact.CoefficientOf(atom) != 0 ||
+         (Var::From(atom) && absl::c_any_of(fact.terms(), is_its_remainder));
+}
+
 bool RulesOutEachCase(std::vector<AffineForm>& system,
                       std::span<const std::pair<AffineForm, AffineForm>> cases) {
   if (AreContradictory(system)) return true;
@@ -365,7 +373,7 @@ bool Analyzer::RulesOut(std::vector<AffineForm> nonnegative) const {
       seen.Add(AffineForm(atom));
       Explain(atom, system, cases);
       for (size_t f = 0; f < facts_.size(); ++f) {
-        if (included[f] || facts_[f].CoefficientOf(atom) == 0) continue;
+        if (included[f] || !BearsOn(facts_[f], atom)) continue;
         included[f] = true;
         system.push_back(facts_[f]);
       }

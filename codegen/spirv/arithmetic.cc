@@ -1,3 +1,5 @@
+
+
 #include "tenon/codegen/spirv/arithmetic.h"
 
 #include <bit>
@@ -60,17 +62,6 @@ Id Divide(Scalars& s, BinaryOp op, DataType type, Id x, Id y) {
                     wants_rest ? s.Op(OpISub, type, x, s.Op(OpIMul, type, quotient, y)) : quotient);
 }
 
-// The magnitude of `x` with the sign of `y`. It avoids 64-bit integers, which a device may lack.
-Id CopySign(Scalars& s, DataType type, Id x, Id y) {
-  Assembler& a = s.assembler();
-  const Id top = type == kFloat32 ? s.ToBits(type, y)
-                                  : s.Op(OpCompositeExtract, kUInt32,
-                                         a.Op(OpBitcast, a.Type(OpTypeVector, a.Int(), 2), y), 1);
-  const Id size = a.Glsl(GLSLstd450FAbs, s.TypeOf(type), x);
-  return s.Select(type, s.Op(OpSLessThan, kBool, top, a.Word(0)), s.Op(OpFNegate, type, size),
-                  size);
-}
-
 // Exact, where OpFRem may be x - y * trunc(x / y): takes away the largest y * 2^n that fits until
 // none does.
 Id Remainder(Scalars& s, DataType type, Id x, Id y) {
@@ -100,7 +91,7 @@ Id Remainder(Scalars& s, DataType type, Id x, Id y) {
         a.Do(OpStore, rest,
              s.Op(OpFSub, type, left, s.FromBits(type, s.Op(OpIAdd, bits, y_bits, doublings))));
       });
-  const Id result = CopySign(s, type, s.Op(OpLoad, type, rest), x);
+  const Id result = s.CopySign(type, s.Op(OpLoad, type, rest), x);
   return s.Select(type, is_defined, result, s.Float(type, NAN));
 }
 
@@ -135,10 +126,11 @@ Id FloatIntrinsic(Scalars& s, Intrinsic intrinsic, DataType type, Id x, Id y) {
     case Intrinsic::kSqrt: {
       const Id root = glsl(GLSLstd450Sqrt);
       const Id is_negative = s.Op(OpFOrdLessThan, kBool, x, s.Float(type, 0));
-      return s.Select(type, is_negative, s.Float(type, NAN), root);
+      const Id is_zero = s.Op(OpFOrdEqual, kBool, x, s.Float(type, 0));
+      return s.Select(type, is_negative, s.Float(type, NAN), s.Select(type, is_zero, x, root));
     }
     case Intrinsic::kCopysign:
-      return CopySign(s, type, x, y);
+      return s.CopySign(type, x, y);
     case Intrinsic::kIsNan:
       return s.Op(OpIsNan, kBool, x);
     case Intrinsic::kIsInf:

@@ -36,11 +36,14 @@ Id Scalars::FloatOp(spv::Op op, DataType type, Id x, Id y) {
   return result;
 }
 
-Id Scalars::Rounded(DataType type, Id value) {
-  const bool was_exact = SetExact(true);
-  const Id same = FloatOp(OpFMul, type, value, Float(type, 1));
-  SetExact(was_exact);
-  return same;
+// It avoids 64-bit integers, which a device may lack.
+Id Scalars::CopySign(DataType type, Id magnitude, Id sign) {
+  const Id top = type == kFloat32
+                     ? ToBits(type, sign)
+                     : Op(OpCompositeExtract, kUInt32,
+                          a_.Op(OpBitcast, a_.Type(OpTypeVector, a_.Int(), 2), sign), 1);
+  const Id size = a_.Glsl(GLSLstd450FAbs, TypeOf(type), magnitude);
+  return Select(type, Op(OpSLessThan, kBool, top, a_.Word(0)), Op(OpFNegate, type, size), size);
 }
 
 Id Scalars::ToBits(DataType type, Id value) {

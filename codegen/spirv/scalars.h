@@ -55,6 +55,7 @@ class Scalars {
   Id Pack(DataType type, Id value);
 
   Id Cast(DataType from, DataType to, Id value);
+  Id CopySign(DataType type, Id magnitude, Id sign);
   // Of 32 or 64 bits. It is -1 for 0.
   Id HighestBit(DataType type, Id bits);
 
@@ -63,7 +64,7 @@ class Scalars {
  private:
   // Keeps the driver from joining a conversion of `value` to the one that made it, and so skipping
   // its rounding.
-  Id Rounded(DataType type, Id value);
+  Id Rounded(DataType type, Id value) { return CopySign(type, value, value); }
   Id FloatToInt(DataType from, DataType to, Id value);
   // To a float32 whose last bit says whether it is inexact, so that rounding it again does no harm.
   Id RoundToOdd(DataType from, Id value);

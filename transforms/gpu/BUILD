@@ -14,6 +14,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:threads",
         "//ir:try",
+        "//ir:turns",
         "//transforms/threads:converge",
         "//transforms/threads:kernels",
         "@com_google_absl//absl/algorithm:container",

@@ -29,6 +29,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
+#include "tenon/ir/turns.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/threads/converge.h"
 #include "tenon/transforms/threads/kernels.h"
@@ -36,11 +37,11 @@
 namespace tenon {
 namespace {
 
-Stmt Update(const ThreadReduction& found, const Buffer& buffer, const std::vector<Expr>& indices,
+Stmt Update(const SharedUpdate& found, const Buffer& buffer, const std::vector<Expr>& indices,
             const Expr& operand) {
   const Span& span = found.write->statement.span();
   const Expr place(BufferLoad{buffer, indices}, span);
-  const BinaryOp op = found.reduction.op;
+  const BinaryOp op = found.reduction->op;
   return found.needs_atomic ? Stmt(Evaluate{MakeAtomic(op, place, operand)}, span)
                             : Stmt(BufferStore{buffer, indices, Fold(op, place, operand)}, span);
 }
@@ -48,7 +49,7 @@ Stmt Update(const ThreadReduction& found, const Buffer& buffer, const std::vecto
 // The statements of one reduction across the threads of a workgroup.
 class TreeReduction {
  public:
-  TreeReduction(const ThreadReduction& found, const Launch& launch)
+  TreeReduction(const SharedUpdate& found, const Launch& launch)
       : found_(found), span_(found.write->statement.span()) {
     int64_t groups = 1;
     for (const For* loop : launch.threads) {
@@ -57,7 +58,7 @@ class TreeReduction {
       position = position * loop->extent + loop->var;
       (is_across ? lanes_ : groups) *= *AsInt(loop->extent);
     }
-    const DataType type = found.reduction.operand.type();
+    const DataType type = found.reduction->operand.type();
     part_ = Temporary("part", type, {}, kThreadScope);
     has_part_ = Temporary("has_part", kBool, {}, kThreadScope);
     parts_ = Temporary("parts", type, {Index(groups), Index(lanes_)}, kWorkgroupScope);
@@ -75,7 +76,7 @@ class TreeReduction {
   // In place of the store.
   Stmt Accumulate() const {
     return Seq(
-        {Combine(part_, {}, found_.reduction.operand), Store(has_part_, {}, BoolConstant(true))});
+        {Combine(part_, {}, found_.reduction->operand), Store(has_part_, {}, BoolConstant(true))});
   }
 
   // For all threads. If none had anything to add, the element may not even exist.
@@ -112,14 +113,14 @@ class TreeReduction {
     return Stmt(BufferStore{buffer, std::move(indices), value}, span_);
   }
   Stmt Combine(const Buffer& buffer, const std::vector<Expr>& indices, const Expr& operand) const {
-    return Store(buffer, indices, Fold(found_.reduction.op, Load(buffer, indices), operand));
+    return Store(buffer, indices, Fold(found_.reduction->op, Load(buffer, indices), operand));
   }
   Stmt Clear() const {
-    return Seq({Store(part_, {}, IdentityOf(found_.reduction.op, part_->dtype)),
+    return Seq({Store(part_, {}, IdentityOf(found_.reduction->op, part_->dtype)),
                 Store(has_part_, {}, BoolConstant(false))});
   }
 
-  const ThreadReduction& found_;
+  const SharedUpdate& found_;
   Span span_;
   Expr lane_ = Index(0);
   Expr group_ = Index(0);
@@ -145,7 +146,7 @@ Stmt RunOfUpdates(const Stmt& stmt, const Access& write) {
 
 absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool strict_fp) {
   const Sharing sharing(kernel, analyzer);
-  const std::vector<ThreadReduction> reductions = TENON_TRY(CheckThreadRaces(sharing, strict_fp));
+  const std::vector<SharedUpdate> reductions = TENON_TRY(CheckThreadRaces(sharing, strict_fp));
   if (reductions.empty()) return kernel;
   const Launch& launch = sharing.launch();
   if (!absl::c_all_of(launch.threads,
@@ -157,11 +158,16 @@ absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool 
   Replacements barriers_after;
   Replacements trees;
   std::vector<Stmt> declarations;
-  for (const ThreadReduction& found : reductions) {
+  for (const SharedUpdate& found : reductions) {
     const Stmt& store = found.write->statement;
+    if (!found.reduction) {
+      stores.emplace_back(store, TakeTurns(store, found.across));
+      continue;
+    }
     if (found.across.empty()) {
-      stores.emplace_back(store, Update(found, store.As<BufferStore>()->buffer,
-                                        store.As<BufferStore>()->indices, found.reduction.operand));
+      stores.emplace_back(
+          store, Update(found, store.As<BufferStore>()->buffer, store.As<BufferStore>()->indices,
+                        found.reduction->operand));
       continue;
     }
     const TreeReduction tree(found, launch);

@@ -15,7 +15,8 @@ namespace tenon {
 //                                  if tx == 0: S[i] += Parts[0]
 //
 // The last update is atomic if other workgroups, or threads that the index does not
-// tell apart in so simple a way, may update the same element.
+// tell apart in so simple a way, may update the same element. Threads take turns at an update that
+// cannot be reordered.
 //
 // Requires: UnifyThreads, and no virtual threads. PlaceBarriers must follow.
 absl::StatusOr<PrimFunc> LowerThreadReductions(const PrimFunc& func, bool strict_fp);

@@ -71,8 +71,10 @@ class Magnitudes {
     if (const auto found = bounds_.find(Var::From(expr)); found != bounds_.end())
       return found->second;
     if (const auto* same = expr.As<Broadcast>()) return Of(same->value);
-    if (const auto* ramp = expr.As<Ramp>()) return Of(ramp->base + ramp->stride * ramp->lanes);
-    if (const auto* choice = expr.As<Select>()) return Of(Max(choice->if_true, choice->if_false));
+    if (const auto* ramp = expr.As<Ramp>())
+      return OfParts(Expr(Binary{BinaryOp::kAdd, ramp->base, ramp->stride * ramp->lanes}));
+    if (const auto* choice = expr.As<Select>())
+      return OfParts(Expr(Binary{BinaryOp::kMax, choice->if_true, choice->if_false}));
     const auto* binary = expr.As<Binary>();
     if (binary == nullptr) return Expr();
     if (binary->op == BinaryOp::kFloorMod || binary->op == BinaryOp::kMod) return Of(binary->b);
@@ -170,9 +172,17 @@ class Narrower : public Rewriter {
   void RewriteLoop(For& loop) {
     const Range range{loop.min, loop.extent};
     const Var wide = loop.var;
-    const bool fits = IsWide(wide) && Fit({loop.min, loop.extent, loop.min + loop.extent});
+    const Expr stop = analyzer_.WrappingFormOf(loop.min + loop.extent).ToExpr(wide.type());
+    // Loaded bounds fit though their difference may not. No thread lives through 2^31 iterations.
+    const bool is_loaded =
+        !IsPure(loop.extent) && analyzer_.WrappingFormOf(loop.min + loop.extent).valid();
+    const bool fits =
+        IsWide(wide) &&
+        (is_loaded ? Fit({loop.min, stop}) : Fit({loop.min, loop.extent, loop.min + loop.extent}));
     loop.min = fits ? Low(range.min) : Rewrite(range.min);
-    loop.extent = fits ? Low(range.extent) : Rewrite(range.extent);
+    loop.extent = !fits       ? Rewrite(range.extent)
+                  : is_loaded ? Max(Low(stop), loop.min) - loop.min
+                              : Low(range.extent);
     if (fits) {
       loop.var = low_[wide] = Var(wide.name(), kInt32, wide.span());
       Replace(wide, CastTo(kInt64, loop.var));

@@ -38,11 +38,18 @@ bool FitsInKernel(const Buffer& buffer, const GpuDescription& gpu) {
 absl::StatusOr<Stmt> Spill(const Stmt& kernel, const GpuDescription& gpu) {
   const Launch launch = Launch::Of(kernel);
   std::vector<Buffer> spilled;
+  std::vector<Stmt> shared;
   Stmt body = RewriteEach<Allocate>(launch.body, [&](const Allocate& allocate, const Stmt& stmt) {
-    if (FitsInKernel(allocate.buffer, gpu)) return stmt;
-    spilled.push_back(allocate.buffer);
+    if (!FitsInKernel(allocate.buffer, gpu)) {
+      spilled.push_back(allocate.buffer);
+    } else if (IsShared(allocate.buffer)) {
+      shared.push_back(stmt);
+    } else {
+      return stmt;
+    }
     return Seq({});
   });
+  body = Seq({Seq(shared), body});
   std::vector<Stmt> stmts;
   for (const Buffer& buffer : spilled) {
     if (!IsPure(LengthOf(buffer)) || MentionsAny(LengthOf(buffer), VarsDefinedBy(kernel))) {

@@ -15,6 +15,8 @@ namespace tenon {
 //     allocate Row[n]         =>     for bx, tx:
 //     Row[i] = ...                     Row[bx, tx, i] = ...
 //
+// Other shared memory moves to the top of its kernel, so that unrolling a loop does not repeat it.
+//
 // Requires: UnifyThreads.
 absl::StatusOr<PrimFunc> SpillKernelMemory(const PrimFunc& func, const GpuDescription& gpu);
 

@@ -53,7 +53,7 @@ absl::StatusOr<PrimFunc> BindLoop(const PrimFunc& func, const Var& var, ThreadAx
   return ReplaceAt(func, path, Edit<For>(stmt, [&](For& copy) {
                      copy.kind = LoopKind::kThreadBound;
                      copy.thread = axis.name();
-                     if (!conflict) MarkIndependent(copy);
+                     if (!conflict) Mark(copy, kIndependentKey);
                    }));
 }
 

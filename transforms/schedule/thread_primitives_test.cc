@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/thread_primitives.h"
 
 #include "gmock/gmock.h"
@@ -22,8 +24,8 @@ TEST_F(ThreadPrimitivesTest, BindsIndependentLoopsAndThreadsOfAReduction) {
   EXPECT_THAT(MessageOf(schedule_.Bind(Loop("k"), kBlocks)), HasSubstr("may meet"));
   EXPECT_EQ(MessageOf(schedule_.Bind(Loop("i"), kBlocks)), "ok");
   EXPECT_EQ(MessageOf(schedule_.Bind(Loop("k"), kThreads)), "ok");
-  EXPECT_TRUE(IsMarkedIndependent(*LoopNamed(schedule_.func(), "i").As<For>()));
-  EXPECT_FALSE(IsMarkedIndependent(*LoopNamed(schedule_.func(), "k").As<For>()));
+  EXPECT_TRUE(IsMarked(*LoopNamed(schedule_.func(), "i").As<For>(), kIndependentKey));
+  EXPECT_FALSE(IsMarked(*LoopNamed(schedule_.func(), "k").As<For>(), kIndependentKey));
   EXPECT_THAT(schedule_.trace(), HasSubstr("sch.bind(l1, \"blockIdx.x\")"));
 }
 

@@ -38,6 +38,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:threads",
+        "@com_google_absl//absl/functional:function_ref",
     ],
 )
 
@@ -94,7 +95,6 @@ tenon_cc_library(
         ":converge",
         ":kernels",
         "//analysis:accesses",
-        "//analysis:divergence",
         "//analysis:sharing",
         "//analysis/arith:analyzer",
         "//ir",
@@ -121,6 +121,7 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         ":kernels",
+        "//analysis:accesses",
         "//analysis/arith:analyzer",
         "//analysis/arith:interval",
         "//analysis/arith:relax",

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/threads/converge.h"
 
 #include <string>
@@ -5,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -58,6 +61,14 @@ class Converger {
 
   Stmt VisitOne(const Stmt& stmt, const Expr& active) {
     const Span& span = stmt.span();
+    if (const auto* let = stmt.As<LetStmt>(); let != nullptr && active && MatchAtomic(let->value)) {
+      // An atomic update cannot be part of a choice.
+      const Expr old = NewCell(let->var.name(), let->var.type(), kThreadScope, span);
+      const Var result(let->var.name(), let->var.type());
+      return Seq({Start(old, IntConstant(old.type(), 0)),
+                  Guarded(active, Seq({Stmt(LetStmt{result, let->value}, span), Set(old, result)})),
+                  Stmt(LetStmt{let->var, old}, span)});
+    }
     if (const auto* let = stmt.As<LetStmt>()) return Define(let->var, let->value, active, span);
     if (const auto* branch = stmt.As<If>();
         branch != nullptr && !IsSameForAll(branch->condition, active)) {
@@ -68,23 +79,29 @@ class Converger {
     }
     if (const auto* loop = stmt.As<While>();
         loop != nullptr && !IsSameForAll(loop->condition, active))
-      return WhileAny(loop->condition, loop->body, active, span);
+      return WhileAny(loop->condition, active, span,
+                      [&](const Expr& going) { return Visit(loop->body, going); });
     if (const auto* loop = stmt.As<For>();
         loop != nullptr &&
         !(IsSameForAll(loop->min, active) && IsSameForAll(loop->extent, active))) {
       const Var min("first", kInt64);
       const Var extent("count", kInt64);
-      const Expr step = NewCell("step", kInt64, kThreadScope, span);
-      const Stmt body =
-          Seq({Stmt(LetStmt{loop->var, min + step}, span), loop->body, Set(step, step + 1)});
+      // Every thread counts every step, so that the variable differs only as its start does.
+      const Expr step = NewCell("step", kInt32, kThreadScope, span);
+      const auto iterate = [&](const Expr& going) {
+        return Seq({Stmt(LetStmt{loop->var, min + CastTo(kInt64, step)}, span),
+                    Visit(loop->body, going), Set(step, step + 1)});
+      };
       return Seq({Define(min, loop->min, active, span), Define(extent, loop->extent, active, span),
-                  Start(step, Index(0)), WhileAny(Lt(step, extent), body, active, span)});
+                  Start(step, IntConstant(kInt32, 0)),
+                  WhileAny(Lt(CastTo(kInt64, step), extent), active, span, iterate)});
     }
     return MapChildren(stmt, [&](const Stmt& child) { return VisitUnder(child, active); });
   }
 
   // The threads vote before each iteration.
-  Stmt WhileAny(const Expr& condition, const Stmt& body, const Expr& active, const Span& span) {
+  static Stmt WhileAny(const Expr& condition, const Expr& active, const Span& span,
+                       absl::FunctionRef<Stmt(const Expr& going)> body) {
     const Expr is_going = NewCell("is_going", kBool, kThreadScope, span);
     const Expr votes = NewCell("votes", kInt32, kWorkgroupScope, span);
     const Expr again = NewCell("again", kBool, kThreadScope, span);
@@ -93,7 +110,7 @@ class Converger {
         Seq({Barrier(span), Set(votes, IntConstant(kInt32, 0)), Barrier(span),
              Stmt(LetStmt{going, And(is_going, condition)}, span), Set(is_going, going),
              Guarded(going, Set(votes, IntConstant(kInt32, 1))), Barrier(span),
-             Set(again, CastTo(kBool, votes)), Visit(body, going)});
+             Set(again, CastTo(kBool, votes)), Guarded(again, body(going))});
     return Seq({Start(is_going, active ? active : BoolConstant(true)),
                 Start(again, BoolConstant(true)),
                 Stmt(Allocate{votes.As<BufferLoad>()->buffer}, span),

@@ -1,17 +1,21 @@
+
+
 #include "tenon/transforms/threads/place_barriers.h"
 
 #include <deque>
 #include <ranges>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/divergence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
 #include "tenon/transforms/threads/converge.h"
 #include "tenon/transforms/threads/kernels.h"
 
@@ -133,36 +137,56 @@ class BarrierPlacer {
   std::vector<Var> loops_;
 };
 
-// A thread cannot end at a failed assertion while others wait for it, so it skips what follows.
-Stmt SkipAfterFailures(const Stmt& body) {
-  return RewriteEach<Sequence>(body, [](const Sequence& sequence, const Stmt& /*stmt*/) {
-    std::deque<Stmt> rest;
-    for (const Stmt& stmt : std::views::reverse(sequence.stmts)) {
-      if (const auto* check = stmt.As<Assert>(); check != nullptr && !rest.empty()) {
-        rest = {
-            Stmt(If{check->condition, Seq({rest.begin(), rest.end()}),
-                    Edit<Assert>(stmt, [](Assert& copy) { copy.condition = BoolConstant(false); })},
-                 stmt.span())};
-      } else {
-        rest.push_front(stmt);
-      }
+// A thread cannot end at a failed assertion while others wait for it. So it skips the rest of
+// that suite, and sets `failed`, which ends every `while` of its workgroup.
+Stmt GoOnAfterFailures(const Stmt& suite, const Buffer& failed) {
+  std::deque<Stmt> rest;
+  const std::vector<Stmt> stmts = StatementsOf(suite);
+  for (const Stmt& original : std::views::reverse(stmts)) {
+    Stmt stmt =
+        MapChildren(original, [&](const Stmt& child) { return GoOnAfterFailures(child, failed); });
+    if (stmt.As<While>()) {
+      stmt = Edit<While>(stmt, [&](While& copy) {
+        copy.condition = And(Negated(CastTo(kBool, Expr(BufferLoad{failed}))), copy.condition);
+      });
+    } else if (const auto* check = stmt.As<Assert>()) {
+      const Stmt flag =
+          failed ? Stmt(BufferStore{failed, {}, IntConstant(kInt32, 1)}, stmt.span()) : Stmt();
+      const Stmt fail = Seq(
+          {flag, Edit<Assert>(stmt, [](Assert& copy) { copy.condition = BoolConstant(false); })});
+      stmt = Stmt(If{check->condition, Seq({rest.begin(), rest.end()}), fail}, stmt.span());
+      rest.clear();
     }
-    return Seq({rest.begin(), rest.end()});
-  });
+    rest.push_front(stmt);
+  }
+  return Seq({rest.begin(), rest.end()});
 }
 
-Stmt PlaceInKernel(const Stmt& kernel, Analyzer& analyzer) {
+Stmt GoOnAfterFailures(const Stmt& body) {
+  if (!Contains<While>(body)) return GoOnAfterFailures(body, Buffer());
+  const Span& span = body.span();
+  const Buffer failed(
+      {.name = "failed", .dtype = kInt32, .scope = std::string(kWorkgroupScope), .span = span});
+  return Seq({Stmt(Allocate{failed}, span),
+              Stmt(BufferStore{failed, {}, IntConstant(kInt32, 0)}, span),
+              GoOnAfterFailures(body, failed)});
+}
+
+Stmt Place(const Stmt& kernel, Analyzer& analyzer) {
   const Sharing sharing(kernel, analyzer);
+  if (sharing.threads().empty()) return kernel;
   const std::vector<const For*> loops = sharing.launch().loops();
   std::vector<Var> around(loops.size());
   absl::c_transform(loops, around.begin(), [](const For* loop) { return loop->var; });
-  const Stmt body =
-      BarrierPlacer(sharing, sharing.threads(), around).Visit(sharing.launch().body).stmt;
-  if (!ContainsBarrier(body)) return kernel;
-  const Stmt careful = SkipAfterFailures(body);
-  const Divergence divergence(InsideLoops(loops, careful));
   return InsideLoops(loops,
-                     Converge(careful, divergence, divergence.AxesOfLoops(sharing.threads())));
+                     WithBarriers(sharing.launch().body, sharing, sharing.threads(), around));
+}
+
+Stmt PlaceInKernel(const Stmt& kernel, Analyzer& analyzer) {
+  Stmt placed = Place(kernel, analyzer);
+  if (!ContainsBarrier(placed) || !Contains<Assert>(placed)) return placed;
+  const Launch launch = Launch::Of(kernel);
+  return Place(InsideLoops(launch.loops(), GoOnAfterFailures(launch.body)), analyzer);
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ TEST(PlaceBarriersTest, BetweenIterations) {
   EXPECT_EQ(Placed("for k in range(3): S[t] = k; A[t] += S[7 - t]"),
             "for k in range(3):; >|; >S[t] = k; >|; >A[t] = A[t] + S[7 - t]");
   EXPECT_EQ(Placed("for k in range(3): S[k * 8 + t] = k; A[t] += S[k * 8 + 7 - t]"),
-            "for k in range(3):; >S[k * 8 + t] = k; >|; >A[t] = A[t] + S[k * 8 + 7 - t]");
+            "for k in range(3):; >S[k * 8 + t] = k; >|; >A[t] = A[t] + S[k * 8 - t + 7]");
 }
 
 TEST(PlaceBarriersTest, OutsideLoopsWhereThatIsEnough) {

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/threads/unify_threads.h"
 
 #include <array>
@@ -12,6 +14,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/analysis/arith/relax.h"
@@ -70,6 +73,8 @@ class Unifier {
     std::deque<For> threads;
     for (const For* loop : launch.threads) {
       For& copy = threads.emplace_back(*loop);
+      std::erase_if(copy.annotations,
+                    [](const Annotation& mark) { return mark.key == kWholeWorkgroupKey; });
       copy.var = Var(loop->var.name(), kInt64, LoopNamedFor(*loop).span());
       if (for_gpu_) copy.extent = TENON_TRY(ConstantSize(*loop, launch));
       positions_[AxisOf(copy)->dimension] = {IsInt(copy.extent, 1) ? Index(0) : copy.var,
@@ -139,12 +144,18 @@ class Unifier {
 
   Stmt Visit(const Stmt& stmt) {
     if (IsBarrier(stmt)) return Seq({});
-    if (const auto* allocate = stmt.As<Allocate>()) written_.erase(allocate->buffer->data);
-    const auto* loop = stmt.As<For>();
-    if (loop == nullptr) {
-      if (ChildrenOf(stmt).empty()) CheckOneWorkgroupRuns(stmt);
-      return VisitChildren(stmt);
+    if (const auto* allocate = stmt.As<Allocate>()) {
+      written_.erase(allocate->buffer->data);
+      temporaries_.push_back(allocate->buffer);
     }
+    const auto* loop = stmt.As<For>();
+    if (ChildrenOf(stmt).empty()) {
+      CheckOneWorkgroupRuns(stmt);
+      // A copy, since later passes tell statements apart by identity and one may stand in two
+      // places.
+      return stmt.Match([&](const auto& node) { return Stmt(node, stmt.span()); });
+    }
+    if (loop == nullptr) return VisitChildren(stmt);
     if (IsBoundTo(ThreadLevel::kThread, *loop)) return ShareOut(stmt);
     return IsBoundTo(ThreadLevel::kWorkgroup, *loop) && for_gpu_ ? SpreadOverGrid(stmt)
                                                                  : VisitLoop(stmt);
@@ -195,6 +206,13 @@ class Unifier {
     if (std::exchange(is_in_workgroup_loop_[dimension], true))
       Fail(stmt.span(), absl::StrCat("a loop outside this one is bound to ", loop.thread, " too"),
            "use another axis, or fuse them");
+    for (const Buffer& buffer : temporaries_) {
+      if (MayPassValuesOut(stmt, buffer))
+        Fail(stmt.span(),
+             absl::StrCat("these workgroups cannot share '", buffer->name,
+                          "', which is allocated in their kernel"),
+             "allocate it outside the kernel, or inside this loop");
+    }
     Expr most = Relax(loop.extent, loops_, {}, analyzer_).high;
     if (!most || !IsPure(most) || MentionsAny(most, inner_)) {
       most = Index(analyzer_.BoundsOf(loop.extent).high);
@@ -213,6 +231,18 @@ class Unifier {
     return Seq(lets);
   }
 
+  // Each workgroup will have its own copy. A script that gave it a scope may expect that, if only
+  // the loop uses it.
+  bool MayPassValuesOut(const Stmt& loop, const Buffer& buffer) const {
+    const auto uses_in = [&](const Stmt& stmt) {
+      return absl::c_count_if(FindAllAccesses(stmt),
+                              [&](const Access& access) { return access.data == buffer->data; });
+    };
+    const bool has_scope = buffer->scope != kThreadScope && buffer->scope != kWorkgroupScope;
+    return EffectsOf(loop).writes.contains(buffer->data) &&
+           (!has_scope || uses_in(loop) != uses_in(kernel_));
+  }
+
   void CheckOneWorkgroupRuns(const Stmt& stmt) {
     for (int d = 0; d < 3; ++d) {
       if (!grid_[d].index || is_in_workgroup_loop_[d] || !Overlap(EffectsOf(stmt).writes, written_))
@@ -229,6 +259,7 @@ class Unifier {
   bool for_gpu_;
   std::vector<Var> inner_;
   absl::flat_hash_set<Var> written_;  // Outside the kernel.
+  std::vector<Buffer> temporaries_;   // Those so far.
   std::array<Position, 3> positions_;
   std::array<Position, 3> grid_;  // For the axes whose loops are not at the top.
   std::array<bool, 3> is_in_workgroup_loop_{};
@@ -242,9 +273,9 @@ bool AreThreadsUnified(const PrimFunc& func) {
   bool are_unified = true;
   const auto inspect = [&](const Stmt& kernel, Analyzer& /*analyzer*/) {
     const Launch launch = Launch::Of(kernel);
-    are_unified &= !launch.threads.empty() && absl::c_all_of(launch.threads, [](const For* loop) {
-      return IsInt(loop->min, 0);
-    });
+    are_unified &=
+        !launch.threads.empty() && !IsMarked(*launch.threads.front(), kWholeWorkgroupKey) &&
+        absl::c_all_of(launch.threads, [](const For* loop) { return IsInt(loop->min, 0); });
     ForEach<For>(launch.body, [&](const For& loop) {
       are_unified &= !AxisOf(loop) || IsBoundTo(ThreadLevel::kVirtual, loop);
     });

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/threads/unify_threads.h"
 
 #include <string_view>
@@ -49,6 +51,8 @@ TEST(UnifyThreadsTest, RefusesWhatAGpuCannotLaunch) {
   EXPECT_THAT(
       error("for t in threads(2):\n  A[t] += 1\n  for b in blocks(2): A[2 + b * 2 + t] = 0"),
       HasSubstr("4:3: error: this is in a kernel that has a loop over blockIdx.x"));
+  EXPECT_THAT(error("for t in threads(2):\n  W = T.decl_buffer(2)\n  for b in blocks(2): W[b] = 0"),
+              HasSubstr("cannot share 'W'"));
   EXPECT_THAT(error("for t in threads(2):\n  for b in blocks(A[t]): A[b] = 0"),
               HasSubstr("cannot tell how many workgroups"));
 }
