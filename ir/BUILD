@@ -473,7 +473,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "threads",
-    visibility = ["//visibility:public"],
+    visibility = ["//:ir_users"],
     deps = [
         ":build",
         ":data_type",

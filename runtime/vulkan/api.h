@@ -14,29 +14,26 @@ namespace tenon::vulkan {
 #define TENON_RETURN_IF_FAILED(...) \
   if (::tenon::vulkan::Status tenon_status = (__VA_ARGS__); !tenon_status.ok()) return tenon_status
 
-#define TENON_INSTANCE_FUNCTIONS(X)                                                     \
-  X(CreateDevice)                                                                       \
-  X(DestroyDevice)                                                                      \
-  X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices)  \
-      X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceProperties) \
-          X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
+// clang-format off
+#define TENON_INSTANCE_FUNCTIONS(X) \
+  X(CreateDevice) X(DestroyDevice) X(DestroyInstance) X(EnumerateDeviceExtensionProperties) \
+  X(EnumeratePhysicalDevices) X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) \
+  X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
+  X(GetPhysicalDeviceQueueFamilyProperties)
 
-#define TENON_DEVICE_FUNCTIONS(X)                                                                  \
-  X(AllocateCommandBuffers)                                                                        \
-  X(AllocateDescriptorSets)                                                                        \
-  X(BeginCommandBuffer) X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdCopyBuffer)               \
-      X(CmdDispatch) X(CmdPipelineBarrier) X(CmdPushConstants) X(CmdResetQueryPool)                \
-          X(CmdWriteTimestamp) X(CreateCommandPool) X(CreateComputePipelines)                      \
-              X(CreateDescriptorPool) X(CreateDescriptorSetLayout) X(CreateFence)                  \
-                  X(CreatePipelineCache) X(CreatePipelineLayout) X(CreateQueryPool)                \
-                      X(CreateShaderModule) X(DestroyCommandPool) X(DestroyDescriptorPool)         \
-                          X(DestroyDescriptorSetLayout) X(DestroyFence) X(DestroyPipeline)         \
-                              X(DestroyPipelineCache) X(DestroyPipelineLayout) X(DestroyQueryPool) \
-                                  X(DestroyShaderModule) X(EndCommandBuffer) X(GetDeviceQueue)     \
-                                      X(GetPipelineCacheData) X(GetQueryPoolResults)               \
-                                          X(QueueSubmit) X(ResetCommandPool)                       \
-                                              X(ResetDescriptorPool) X(ResetFences)                \
-                                                  X(UpdateDescriptorSets) X(WaitForFences)
+#define TENON_DEVICE_FUNCTIONS(X) \
+  X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(BeginCommandBuffer) \
+  X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdCopyBuffer) X(CmdDispatch) \
+  X(CmdPipelineBarrier) X(CmdPushConstants) X(CmdResetQueryPool) X(CmdWriteTimestamp) \
+  X(CreateCommandPool) X(CreateComputePipelines) X(CreateDescriptorPool) \
+  X(CreateDescriptorSetLayout) X(CreateFence) X(CreatePipelineCache) X(CreatePipelineLayout) \
+  X(CreateQueryPool) X(CreateShaderModule) X(DestroyCommandPool) X(DestroyDescriptorPool) \
+  X(DestroyDescriptorSetLayout) X(DestroyFence) X(DestroyPipeline) X(DestroyPipelineCache) \
+  X(DestroyPipelineLayout) X(DestroyQueryPool) X(DestroyShaderModule) X(EndCommandBuffer) \
+  X(GetDeviceQueue) X(GetPipelineCacheData) X(GetQueryPoolResults) X(QueueSubmit) \
+  X(ResetCommandPool) X(ResetDescriptorPool) X(ResetFences) X(UpdateDescriptorSets) \
+  X(WaitForFences)
+// clang-format on
 
 // Vulkan's functions, looked up at run time so that a program starts without them.
 struct Api {

@@ -15,6 +15,7 @@ def _clang_tidy_impl(target, ctx):
     context = target[CcInfo].compilation_context
     flags = ctx.actions.args()
     flags.add_all(ctx.rule.attr.copts)
+    flags.add_all(context.defines, format_each = "-D%s")
     flags.add_all(context.includes, before_each = "-I")
     flags.add_all(context.quote_includes, before_each = "-iquote")
     flags.add_all(context.system_includes, before_each = "-isystem")

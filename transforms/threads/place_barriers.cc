@@ -85,7 +85,8 @@ class BarrierPlacer {
       const Fenced part = VisitAfter(all.tail, stmt);
       stmt = part.stmt;
       if (all.is_open) all.head = Joined(std::move(all.head), part.head);
-      all.tail = part.is_open ? Joined(std::move(all.tail), part.tail) : part.tail;
+      if (!part.is_open) all.tail.clear();
+      all.tail = Joined(std::move(all.tail), part.tail);
       all.is_open &= part.is_open;
     }
     all.stmt = Seq(stmts);
