@@ -29,6 +29,18 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "barriers",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":divergence",
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_library(
     name = "block_access_region",
     visibility = ["//:analysis_users"],
     deps = [
@@ -53,16 +65,71 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "block_claims",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        ":collision",
+        ":dependence",
+        ":in_range",
+        ":probes",
+        ":touches",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:example",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "bounds",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        ":in_range",
+        ":probes",
+        ":touches",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:example",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "collision",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:example",
+        "//analysis/arith:relax",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "dependence",
     visibility = ["//:analysis_users"],
     deps = [
         ":accesses",
-        ":digits",
-        "//analysis/arith:affine_form",
+        ":meeting",
         "//analysis/arith:analyzer",
-        "//analysis/arith:interval",
         "//analysis/arith:relax",
-        "//analysis/arith:simplifier",
         "//ir",
         "//ir/script:printer",
         "@com_google_absl//absl/algorithm:container",
@@ -143,6 +210,24 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "in_range",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        ":probes",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:example",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "init_hoisting",
     visibility = ["//:analysis_users"],
     deps = [
@@ -153,6 +238,50 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:reduction_nest",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "meeting",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        ":digits",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "probes",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        "//analysis/arith:relax",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_library(
+    name = "races",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":collision",
+        ":dependence",
+        ":reduction",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:example",
+        "//ir",
+        "//ir:threads",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -184,8 +313,8 @@ tenon_cc_library(
     visibility = ["//:analysis_users"],
     deps = [
         ":accesses",
-        ":dependence",
         ":divergence",
+        ":meeting",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//ir",
@@ -200,9 +329,11 @@ tenon_cc_library(
     visibility = ["//:analysis_users"],
     deps = [
         ":accesses",
+        ":collision",
         ":divergence",
         ":reduction",
         ":sharing",
+        "//analysis/arith:analyzer",
         "//ir",
         "//ir:effects",
         "//ir:threads",
@@ -223,6 +354,18 @@ tenon_cc_test(
         "//ir",
         "//tests:support",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "touches",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//ir",
+        "//ir:threads",
+        "//ir/script:printer",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -3,12 +3,12 @@
 #include "tenon/analysis/accesses.h"
 
 #include <iterator>
+#include <span>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/functional/function_ref.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
@@ -82,6 +82,8 @@ class AccessFinder : public Visitor {
       VisitBlock(*block, stmt.span());
     } else if (const auto* attribute = stmt.As<Attribute>()) {
       Visit(attribute->body);
+    } else if (const auto* sequence = stmt.As<Sequence>()) {
+      VisitSequence(sequence->stmts);
     } else if (stmt.As<While>()) {
       ++unknown_conditions_;
       VisitChildren(stmt);
@@ -92,6 +94,18 @@ class AccessFinder : public Visitor {
       if (const auto* store = stmt.As<BufferStore>())
         Record(store->buffer, store->indices, true, stmt.span());
     }
+  }
+
+  // Nothing runs after an assertion that fails.
+  void VisitSequence(std::span<const Stmt> stmts) {
+    const size_t size = conditions_.size();
+    const int unknown = unknown_conditions_;
+    for (const Stmt& stmt : stmts) {
+      Visit(stmt);
+      if (const auto* check = stmt.As<Assert>()) Assume(check->condition);
+    }
+    conditions_.resize(size);
+    unknown_conditions_ = unknown;
   }
 
   using Visitor::Define;
@@ -109,9 +123,7 @@ class AccessFinder : public Visitor {
     if (if_false) Under(Negated(condition), [&] { Visit(if_false); });
   }
 
-  void Under(const Expr& condition, absl::FunctionRef<void()> visit) {
-    const size_t size = conditions_.size();
-    const int unknown = unknown_conditions_;
+  void Assume(const Expr& condition) {
     for (const Expr& part : Conjuncts(condition)) {
       const Expr expanded = Expand(part);
       if (expanded && IsPure(expanded)) {
@@ -120,6 +132,12 @@ class AccessFinder : public Visitor {
         ++unknown_conditions_;
       }
     }
+  }
+
+  void Under(const Expr& condition, absl::FunctionRef<void()> visit) {
+    const size_t size = conditions_.size();
+    const int unknown = unknown_conditions_;
+    Assume(condition);
     visit();
     conditions_.resize(size);
     unknown_conditions_ = unknown;
@@ -253,6 +271,15 @@ class AccessFinder : public Visitor {
 };
 
 }  // namespace
+
+void RewriteAccess(Access& access, absl::FunctionRef<Expr(const Expr&)> rewrite) {
+  for (Expr& index : access.indices) index = rewrite(index);
+  if (access.offset) access.offset = rewrite(access.offset);
+  for (Expr& condition : access.conditions) condition = rewrite(condition);
+  for (auto& [var, range] : access.loops) {
+    if (range.min) range = {rewrite(range.min), rewrite(range.extent)};
+  }
+}
 
 std::vector<Access> FindAccesses(const Stmt& root, InnerBlocks inner_blocks) {
   return AccessFinder(root, inner_blocks, /*skips_temporaries=*/true).Take();

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/ir/data_type.h"
@@ -38,6 +39,9 @@ struct Access {
   Stmt statement;                  // The innermost one that it is part of.
   std::optional<BinaryOp> atomic;  // For both the read and the write of an atomic update.
 };
+
+// Replaces each expression in the access by `rewrite` of it.
+void RewriteAccess(Access& access, absl::FunctionRef<Expr(const Expr&)> rewrite);
 
 enum class InnerBlocks : uint8_t { kLookInside, kTrustRegions };
 

@@ -2,24 +2,17 @@
 
 #include "tenon/analysis/dependence.h"
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
-#include <cstdlib>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/functional/function_ref.h"
 #include "absl/log/absl_check.h"
 #include "absl/strings/str_cat.h"
-#include "tenon/analysis/arith/affine_form.h"
-#include "tenon/analysis/arith/interval.h"
 #include "tenon/analysis/arith/relax.h"
-#include "tenon/analysis/arith/simplifier.h"
-#include "tenon/analysis/digits.h"
+#include "tenon/analysis/meeting.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
@@ -31,16 +24,6 @@ namespace {
 
 // Beyond this many pairs of accesses, a conflict is assumed.
 constexpr size_t kMaxPairs = 4096;
-constexpr int64_t kMaxIterationsTried = 16;
-
-void RewriteAccess(Access& access, absl::FunctionRef<Expr(const Expr&)> rewrite) {
-  for (Expr& index : access.indices) index = rewrite(index);
-  if (access.offset) access.offset = rewrite(access.offset);
-  for (Expr& condition : access.conditions) condition = rewrite(condition);
-  for (auto& [var, range] : access.loops) {
-    if (range.min) range = {rewrite(range.min), rewrite(range.extent)};
-  }
-}
 
 // A loop over a * b that is used as `v // b` and `v % b` is two loops. Division
 // by a symbolic b is beyond affine reasoning, so this takes the fusion apart.
@@ -71,210 +54,17 @@ std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>&
   return parts;
 }
 
-// What must be equal to the other's for an access to meet `other`. Null if they cannot be compared.
-std::optional<std::vector<Expr>> Coordinates(const Access& access, const Access& other) {
-  const auto unit = [](const Access& a) { return a.buffer ? a.buffer->dtype : a.unit; };
-  if (unit(access) != unit(other) || unit(access) == kVoid) return std::nullopt;
-  if (!access.buffer) return std::vector{CastTo(kInt64, access.offset)};
-  const std::vector<Expr>& strides = access.buffer->strides;
-  const bool may_overlap = !strides.empty() && absl::c_all_of(strides, [](const Expr& e) {
-    return AsInt(e).has_value();
-  });
-  return may_overlap || access.buffer != other.buffer
-             ? std::vector{OffsetOf(access.buffer, access.indices)}
-             : access.indices;
-}
-
-void AssumeHappens(const Access& access, Analyzer& analyzer) {
-  for (const auto& [var, range] : access.loops) {
-    if (range.min) analyzer.AssumeLoop(var, range);
-  }
-  for (const Expr& condition : access.conditions) analyzer.Assume(condition);
-}
-
-// Whether the access cannot happen while `divisor` is 0, as when that is a factor of a loop's
-// extent.
-bool RulesOutZero(const Expr& divisor, Access access, Analyzer& analyzer) {
-  if (analyzer.BoundsOf(divisor).low > 0) return true;
-  if (const Binary* product = AsBinary(divisor, BinaryOp::kMul))
-    return RulesOutZero(product->a, access, analyzer) && RulesOutZero(product->b, access, analyzer);
-  RewriteAccess(access, [&](const Expr& expr) {
-    return Simplify(
-        RewriteExprs(expr,
-                     [&](const Expr& part) {
-                       return StructurallyEqual(part, divisor) ? IntConstant(part.type(), 0) : part;
-                     }),
-        analyzer);
-  });
-  return absl::c_any_of(access.conditions, IsFalse) ||
-         absl::c_any_of(access.loops, [&](const Varying& loop) {
-           return loop.range.min && analyzer.BoundsOf(loop.range.extent).high <= 0;
-         });
-}
-
-// What is known if two runs, the second with twins for variables, touch one element.
-class Meeting {
- public:
-  Meeting(const VarMap& twins, Analyzer& analyzer) : twins_(twins), analyzer_(analyzer) {}
-
-  AffineForm FormOf(const Expr& index) const {
-    // Arithmetic on indices alone does not overflow; on data it may.
-    return IsPure(index) && index.type() == kInt64 ? analyzer_.WrappingFormOf(index)
-                                                   : analyzer_.FormOf(index);
-  }
-  AffineForm Change(const Expr& expr) const {
-    return FormOf(Substitute(expr, twins_)) - FormOf(expr);
-  }
-
-  void AssumeNonNegative(const AffineForm& form) { facts_.push_back(form); }
-  void AssumeZero(const AffineForm& form) { facts_.insert(facts_.end(), {form, form * -1}); }
-
-  bool MayChange(const Expr& expr) const {
-    if (IsKnownSame(expr)) return false;
-    return absl::c_any_of(std::array{1, -1}, [&](int direction) {
-      std::vector<AffineForm> system = facts_;
-      system.push_back(Change(expr) * direction + -1);
-      return !analyzer_.RulesOut(std::move(system));
-    });
-  }
-
-  // Each that is found to be the same helps with the next.
-  bool MayChangeAny(const std::vector<Var>& vars) const {
-    Meeting more = *this;
-    return absl::c_any_of(vars, [&](const Var& var) {
-      if (!twins_.contains(var) || more.MayChange(var)) return true;
-      more.AssumeZero(Change(var));
-      return false;
-    });
-  }
-
-  // Takes apart a value that is the same in both runs, as far as it is like a number in digits.
-  void AssumeSame(const Expr& expr, const Access& access) {
-    const AffineForm form = FormOf(expr);
-    if (!form.valid()) return;
-    std::vector<AffineForm::Term> terms = form.terms();
-    std::erase_if(terms, [&](const AffineForm::Term& term) {
-      return Substitute(term.atom, twins_) == term.atom;
-    });
-    if (AssumeSameRowAndColumn(terms, expr.type(), access)) return;
-    absl::c_stable_sort(terms, [](const auto& a, const auto& b) {
-      return std::abs(a.coefficient) > std::abs(b.coefficient);
-    });
-    for (auto term = terms.begin(); term != terms.end(); ++term) {
-      Interval carry = Interval::Point(0);
-      for (auto lower = term + 1; lower != terms.end(); ++lower)
-        carry = carry + analyzer_.BoundsOf(Change(lower->atom) * lower->coefficient);
-      const int64_t step = std::abs(term->coefficient);
-      if (carry.low <= -step || carry.high >= step) break;
-      if (IsKnownSame(term->atom)) continue;
-      same_.push_back(term->atom);
-      AssumeZero(Change(term->atom));
-    }
-    const auto is_fixed_and_nonzero = [&](const Expr& divisor) {
-      return Substitute(divisor, twins_) == divisor && IsPure(divisor) &&
-             RulesOutZero(divisor, access, analyzer_);
-    };
-    for (const Expr& dividend : DividendsDeterminedBy(same_, is_fixed_and_nonzero)) {
-      if (IsKnownSame(dividend)) continue;
-      same_.push_back(dividend);
-      AssumeZero(Change(dividend));
-      AssumeSame(dividend, access);
-    }
-  }
-
- private:
-  // For `row * width + column`, with a symbolic width that the column stays below.
-  bool AssumeSameRowAndColumn(const std::vector<AffineForm::Term>& terms, DataType type,
-                              const Access& access) {
-    AffineForm sum;
-    for (const auto& [atom, coefficient] : terms) sum.Add(AffineForm(atom), coefficient);
-    for (const auto& [atom, coefficient] : terms) {
-      const Binary* product = AsBinary(atom, BinaryOp::kMul);
-      if (product == nullptr || coefficient != 1) continue;
-      const bool is_first_fixed = Substitute(product->a, twins_) == product->a;
-      const Expr& width = is_first_fixed ? product->a : product->b;
-      const Expr column = (sum - AffineForm(atom)).ToExpr(type);
-      const auto is_inside = [&](const Expr& each) {
-        return analyzer_.ProvesNonNegative(FormOf(each)) &&
-               analyzer_.ProvesNonNegative(FormOf(width) - FormOf(each) + -1);
-      };
-      if (Substitute(width, twins_) != width || !IsPure(width) || !is_inside(column) ||
-          !is_inside(Substitute(column, twins_)))
-        continue;
-      for (const Expr& part : {is_first_fixed ? product->b : product->a, column}) {
-        AssumeZero(Change(part));
-        AssumeSame(part, access);
-      }
-      return true;
-    }
-    return false;
-  }
-
-  bool IsKnownSame(const Expr& expr) const {
-    return absl::c_any_of(same_, [&](const Expr& known) { return StructurallyEqual(known, expr); });
-  }
-
-  const VarMap& twins_;
-  Analyzer& analyzer_;
-  std::vector<AffineForm> facts_;
-  std::vector<Expr> same_;
-};
-
 }  // namespace
 
-bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& analyzer) {
-  const std::optional<std::vector<Expr>> here = Coordinates(first, second);
-  if (!here) return true;
-  VarMap twins;
-  for (Varying& loop : second.loops) {
-    if (absl::c_linear_search(runs.same, loop.var)) continue;
-    const Var twin(loop.var.name(), loop.var.type());
-    twins[std::exchange(loop.var, twin)] = twin;
-  }
-  RewriteAccess(second, [&](const Expr& expr) { return Substitute(expr, twins); });
-  const Analyzer::Scope scope(analyzer);
-  AssumeHappens(first, analyzer);
-  AssumeHappens(second, analyzer);
-
-  Meeting meeting(twins, analyzer);
-  const std::vector<Expr> there = *Coordinates(second, first);
-  for (size_t d = 0; d < there.size(); ++d) {
-    meeting.AssumeZero(meeting.FormOf((*here)[d]) - meeting.FormOf(there[d]));
-    if (StructurallyEqual(Substitute((*here)[d], twins), there[d]))
-      meeting.AssumeSame((*here)[d], first);
-  }
-  if (twins.contains(runs.later)) {
-    if (!meeting.MayChange(runs.later)) return false;
-    meeting.AssumeNonNegative(meeting.Change(runs.later) + -1);
-  }
-  return meeting.MayChangeAny(runs.one_differs);
-}
-
-bool MayMeetInSomeIteration(const Access& first, const Access& second, const RunPair& runs,
-                            Analyzer& analyzer) {
-  return absl::c_all_of(first.loops, [&](const Varying& loop) {
-    const int64_t extent = AsInt(loop.range.extent).value_or(INT64_MAX);
-    if (extent > kMaxIterationsTried || !absl::c_linear_search(runs.same, loop.var)) return true;
-    for (int64_t i = 0; i < extent; ++i) {
-      std::array<Access, 2> pair = {first, second};
-      for (Access& access : pair)
-        RewriteAccess(access, [&](const Expr& expr) {
-          return Simplify(Substitute(expr, {{loop.var, loop.range.min + i}}), analyzer);
-        });
-      if (MayMeet(pair[0], pair[1], runs, analyzer)) return true;
-    }
-    return false;
-  });
-}
-
-std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
-                                     const Var& only_data) {
+void ForEachConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer, const Var& only_data,
+                     absl::FunctionRef<bool(const Conflict&)> visit) {
   std::vector<Access> accesses = FindAccesses(loop);
   absl::flat_hash_set<Var> written;
   for (const Access& access : accesses) {
     if (access.is_write && (!only_data || access.data == only_data)) written.insert(access.data);
   }
   std::erase_if(accesses, [&](const Access& access) { return !written.contains(access.data); });
+  const std::vector<Access> as_written = accesses;
   std::vector<Var> carriers;
   ForEach<For>(loop, [&](const For& inner) {
     if (inner.var == carrier) carriers = Unfuse(carrier, {inner.min, inner.extent}, accesses);
@@ -286,11 +76,22 @@ std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analy
     for (const Access& other : accesses) {
       if (!write.is_write || write.data != other.data || (other.is_write && &other < &write))
         continue;
-      if (++pairs > kMaxPairs || MayMeet(write, other, {.one_differs = carriers}, analyzer))
-        return Conflict{write, other};
+      if (++pairs <= kMaxPairs && !MayMeet(write, other, {.one_differs = carriers}, analyzer))
+        continue;
+      if (!visit({as_written[&write - accesses.data()], as_written[&other - accesses.data()]}))
+        return;
     }
   }
-  return std::nullopt;
+}
+
+std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
+                                     const Var& only_data) {
+  std::optional<Conflict> first;
+  ForEachConflict(loop, carrier, analyzer, only_data, [&](const Conflict& conflict) {
+    first = conflict;
+    return false;
+  });
+  return first;
 }
 
 std::string DescribeConflict(const Conflict& conflict) {

@@ -3,8 +3,8 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/expr.h"
@@ -28,20 +28,9 @@ struct Conflict {
 std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
                                      const Var& only_data = Var());
 
-// Two runs of some code, by the variables of its loops. Those not named may have any values.
-struct RunPair {
-  std::vector<Var> same;
-  std::vector<Var> one_differs;
-  Var later;  // If set, it is greater in the second run.
-};
-
-// Whether two accesses of one memory, `first` in the first run, may touch one element.
-bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& analyzer);
-
-// The same, but tries each iteration of a short loop of `runs.same` in turn. That decides
-// indices such as `t + (64 >> level)`.
-bool MayMeetInSomeIteration(const Access& first, const Access& second, const RunPair& runs,
-                            Analyzer& analyzer);
+// Calls `visit` on each conflict for as long as it returns true.
+void ForEachConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer, const Var& only_data,
+                     absl::FunctionRef<bool(const Conflict&)> visit);
 
 // Says "the write of A[i] may meet another iteration's read of A[i - 1]".
 std::string DescribeConflict(const Conflict& conflict);

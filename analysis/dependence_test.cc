@@ -1,3 +1,5 @@
+
+
 #include "tenon/analysis/dependence.h"
 
 #include <string_view>

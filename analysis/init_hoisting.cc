@@ -1,3 +1,5 @@
+
+
 #include "tenon/analysis/init_hoisting.h"
 
 #include <vector>
@@ -43,7 +45,7 @@ bool AccumulatesInPlace(const Stmt& block) {
         return false;
     }
   }
-  return !Overlap(EffectsOf(block.As<Block>()->predicate).reads, EffectsOf(block).writes);
+  return true;
 }
 
 }  // namespace
@@ -52,14 +54,18 @@ bool CanHoistInit(const ReductionNest& nest, Analyzer& analyzer) {
   const Stmt early = nest.ForEachSpatialPoint(nest.block().As<Block>()->init);
   const Stmt others = RewriteStmts(
       nest.outermost(), [&](const Stmt& stmt) { return stmt == nest.block() ? Seq({}) : stmt; });
-  if (!IsRectangular(nest) || !AccumulatesInPlace(nest.block()) ||
+  if (!IsRectangular(nest) ||
+      Overlap(EffectsOf(nest.block().As<Block>()->predicate).reads,
+              EffectsOf(nest.block()).writes) ||
       Interfere(EffectsOf(early), EffectsOf(others)))
     return false;
   // No two points may share an element.
+  const Stmt& points = AccumulatesInPlace(nest.block()) ? early : nest.outermost();
   return absl::c_all_of(nest.path(), [&](const Stmt& stmt) {
     const auto* loop = stmt.As<For>();
     return loop == nullptr || absl::c_linear_search(nest.reduction_loops(), loop->var) ||
-           !FindConflict(early, loop->var, analyzer);
+           (!FindConflict(early, loop->var, analyzer) &&
+            (points == early || !FindConflict(points, loop->var, analyzer)));
   });
 }
 

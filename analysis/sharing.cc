@@ -7,7 +7,7 @@
 
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/arith/relax.h"
-#include "tenon/analysis/dependence.h"
+#include "tenon/analysis/meeting.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"

@@ -9,6 +9,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/collision.h"
 #include "tenon/analysis/divergence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -68,13 +70,13 @@ class RaceChecker {
         sharing_.MayCollide(write, other, sharing_.threads(), LoopsAround(write));
     if (threads_meet && UpdateAt(write) == nullptr &&
         !AreMarkedIndependent(sharing_.launch().threads))
-      return Refuse(write, other, "threads");
+      return Refuse(write, other, "threads", sharing_.launch().threads);
     if (!sharing_.MayCollideAcrossWorkgroups(write, other)) return absl::OkStatus();
     const std::optional<BinaryOp> op = MakeAtomicIfPossible(write);
     if ((op && op == MakeAtomicIfPossible(other)) ||
         AreMarkedIndependent(sharing_.launch().workgroups))
       return absl::OkStatus();
-    return Refuse(write, other, "workgroups");
+    return Refuse(write, other, "workgroups", sharing_.launch().workgroups);
   }
 
   // Whether the store reads its own element, and no other of that memory.
@@ -140,14 +142,26 @@ class RaceChecker {
     return update->reduction->op;
   }
 
-  absl::Status Refuse(const Access& write, const Access& other, std::string_view who) const {
+  absl::Status Refuse(const Access& write, const Access& other, std::string_view who,
+                      const std::vector<const For*>& loops) const {
+    std::vector<Expr> distinct;
+    for (const For* loop : loops) {
+      if (!IsInt(loop->extent, 1)) distinct.push_back(loop->var);
+    }
+    std::vector<Var> same = who == "threads" ? LoopsAround(write) : std::vector<Var>();
+    std::erase_if(same, [&](const Var& loop) {
+      return (sharing_.divergence().Of(loop) &
+              sharing_.divergence().AxesOfLoops(sharing_.threads())) != 0;
+    });
+    Analyzer analyzer;
+    const std::string example = FindCollision(write, other, distinct, same, analyzer).description;
     const auto* store = write.statement.As<BufferStore>();
     const bool is_float_sum =
         strict_fp_ && store != nullptr && store->value.type().is_float() && MatchReduction(*store);
     return ErrorAt(write.span,
                    absl::StrCat("these ", who, " may race: one's write of ", AsWritten(write),
                                 " may meet another's ", other.is_write ? "write" : "read", " of ",
-                                AsWritten(other)),
+                                AsWritten(other), example.empty() ? "" : ": ", example),
                    is_float_sum ? "--strict-fp does not let workgroups share a float reduction"
                                 : absl::StrCat("leave the loop unbound; or if they never do, give "
                                                "each T.thread_binding annotations={\"",

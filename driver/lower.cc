@@ -6,6 +6,13 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/barriers.h"
+#include "tenon/analysis/block_claims.h"
+#include "tenon/analysis/races.h"
+#include "tenon/analysis/sharing.h"
+#include "tenon/analysis/thread_races.h"
 #include "tenon/analysis/verify_memory.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
@@ -17,24 +24,29 @@
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/ir/workgroups.h"
+#include "tenon/transforms/align_storage.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
+#include "tenon/transforms/double_buffer.h"
 #include "tenon/transforms/flatten_buffers.h"
 #include "tenon/transforms/gpu/lower_reductions.h"
 #include "tenon/transforms/gpu/narrow_kernels.h"
 #include "tenon/transforms/gpu/offload.h"
 #include "tenon/transforms/gpu/spill_memory.h"
+#include "tenon/transforms/guard_accesses.h"
+#include "tenon/transforms/insert_prefetches.h"
 #include "tenon/transforms/lower_blocks.h"
 #include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/lower_match_buffers.h"
 #include "tenon/transforms/narrow_indices.h"
 #include "tenon/transforms/partition_loops.h"
 #include "tenon/transforms/place_buffers.h"
-#include "tenon/transforms/schedule/schedule.h"
-#include "tenon/transforms/serialize_loops.h"
+#include "tenon/transforms/schedule/trace.h"
+#include "tenon/transforms/serialize_host_loops.h"
 #include "tenon/transforms/shrink_buffers.h"
 #include "tenon/transforms/simplify.h"
 #include "tenon/transforms/threads/compact_memory.h"
 #include "tenon/transforms/threads/interleave_threads.h"
+#include "tenon/transforms/threads/kernels.h"
 #include "tenon/transforms/threads/place_barriers.h"
 #include "tenon/transforms/threads/unify_threads.h"
 #include "tenon/transforms/unroll_loops.h"
@@ -77,25 +89,52 @@ PassResult Plain(const PrimFunc& func, const PassContext& /*context*/) {
   return kTransform(func);
 }
 
-PassResult Serialize(const PrimFunc& func, const PassContext& context) {
-  return SerializeUnprovedLoops(context.options.gpu ? SerializeHostLoops(func) : func,
-                                context.options.strict_fp, context.log.warnings);
+PrimFunc OnVulkan(PrimFunc func) {
+  func.target = Target{"vulkan"};
+  return func;
+}
+
+PassResult Verify(const PrimFunc& func, const PassContext& context) {
+  absl::StatusOr<PrimFunc> checked = CheckSizesAtEntry(func);
+  std::vector<std::string> findings;
+  for (const absl::Status& status :
+       {checked.status(), CheckBlockClaims(func), CheckRaces(func, context.options.strict_fp)}) {
+    if (!status.ok()) findings.emplace_back(status.message());
+  }
+  if (!findings.empty()) return absl::InvalidArgumentError(absl::StrJoin(findings, "\n"));
+  return context.options.unchecked ? func : checked;
+}
+
+PassResult Guard(const PrimFunc& func, const PassContext& context) {
+  return context.options.unchecked ? func : GuardAccesses(func);
 }
 
 PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
-  if (!context.options.auto_schedule) return func;
-  Schedule schedule(func, context.options.strict_fp);
-  context.options.gpu ? ScheduleAutomatically(schedule, *context.options.gpu)
-                      : ScheduleAutomatically(schedule, context.options.cpu);
+  const LowerOptions& options = context.options;
+  if (!options.schedule && !options.auto_schedule) {
+    context.log.schedule = Trace().text();
+    return options.gpu ? SerializeHostLoops(func) : func;
+  }
+  Schedule schedule(options.gpu ? SerializeHostLoops(func) : func, options.strict_fp);
+  if (options.schedule) {
+    TENON_TRY(options.schedule(schedule));
+  } else {
+    options.gpu ? ScheduleAutomatically(schedule, *options.gpu)
+                : ScheduleAutomatically(schedule, options.cpu);
+  }
   context.log.schedule = schedule.trace();
-  return schedule.func();
+  if (!options.gpu) return schedule.func();
+  if (absl::c_none_of(schedule.func().attrs,
+                      [](const Annotation& attr) { return attr.key == kOffloadRestKey; }))
+    TENON_TRY(VerifyMemory(OnVulkan(schedule.func())));
+  return SerializeHostLoops(schedule.func());
 }
 
-// The automatic schedule will see to each nest in which the author has bound no loop.
+// The automatic schedule will see to each nest in which the author has bound no loop. What the
+// user's schedule leaves is verified after it.
 PassResult CheckMemory(const PrimFunc& func, const PassContext& context) {
-  PrimFunc targeted = func;
-  if (context.options.gpu) targeted.target = Target{"vulkan"};
-  std::vector<HostAccess> accesses = TENON_TRY(FindHostAccesses(targeted));
+  if (context.options.schedule && context.options.passes.empty()) return func;
+  std::vector<HostAccess> accesses = TENON_TRY(FindHostAccesses(context.options.gpu ? OnVulkan(func) : func));
   if (context.options.auto_schedule && context.options.passes.empty()) {
     std::erase_if(accesses,
                   [](const HostAccess& access) { return !ContainsKernel(access.outermost_loop); });
@@ -110,6 +149,19 @@ PassResult Unify(const PrimFunc& func, const PassContext& context) {
 
 PassResult Reduce(const PrimFunc& func, const PassContext& context) {
   return LowerThreadReductions(func, context.options.strict_fp);
+}
+
+// On a GPU, LowerThreadReductions does this.
+PassResult VerifyThreads(const PrimFunc& func, const PassContext& context) {
+  return MapKernels(func, [&](const Stmt& kernel, Analyzer& analyzer) -> absl::StatusOr<Stmt> {
+TENON_TRY(CheckThreadRaces(Sharing(kernel, analyzer), context.options.strict_fp));
+    return kernel;
+  });
+}
+
+PassResult VerifyBarriers(const PrimFunc& func, const PassContext& /*context*/) {
+  TENON_TRY(CheckBarriers(func));
+  return func;
 }
 
 template <auto kTransform>
@@ -130,22 +182,28 @@ constexpr Pass kPipeline[] = {
     {"verify_memory", Stage::kAny, CheckMemory, Targets::kGpu},
     {"widen_indices", Stage::kAny, Plain<WidenIndexArithmetic>},
     {"lower_match_buffers", Stage::kAny, Plain<LowerMatchBuffers>},
-    {"serialize_loops", Stage::kNoMatches, Serialize},
+    {"verify", Stage::kNoMatches, Verify},
     {"schedule", Stage::kWide, ApplySchedule},
     {"form_workgroups", Stage::kWide, Plain<FormWorkgroups>},
     {"lower_init", Stage::kNoMatches, Plain<LowerInit>},
     {"form_workgroups", Stage::kWide, Plain<FormWorkgroups>},
     {"lower_blocks", Stage::kNoInit, Plain<LowerBlocks>},
+    {"guard_accesses", Stage::kNoBlocks, Guard},
     {"offload_serial_code", Stage::kNoBlocks, Plain<OffloadSerialCode>, Targets::kGpu},
     {"unify_threads", Stage::kNoBlocks, Unify},
     {"compact_kernel_memory", Stage::kUnified, Plain<CompactKernelMemory>},
+    {"double_buffers", Stage::kUnified, Plain<DoubleBuffers>},
     {"interleave_virtual_threads", Stage::kUnified, Plain<InterleaveVirtualThreads>},
     {"lower_thread_reductions", Stage::kUnified, Reduce, Targets::kGpu},
+    {"verify_threads", Stage::kUnified, VerifyThreads, Targets::kCpu},
     {"place_barriers", Stage::kUnified, Plain<PlaceBarriers>},
+    {"verify_barriers", Stage::kUnified, VerifyBarriers},
     {"interleave_threads", Stage::kUnified, Plain<InterleaveThreads>, Targets::kCpu},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
     {"place_buffers", Stage::kNoBlocks, Plain<PlaceBuffers>},
     {"shrink_buffers", Stage::kNoBlocks, Plain<ShrinkBuffers>},
+    {"align_storage", Stage::kNoBlocks, Plain<AlignStorage>},
+    {"insert_prefetches", Stage::kNoBlocks, Plain<InsertPrefetches>, Targets::kCpu},
     {"spill_kernel_memory", Stage::kUnified, WithGpu<SpillKernelMemory>, Targets::kGpu},
     {"partition_loops", Stage::kNoBlocks, Plain<PartitionLoops>, Targets::kCpu},
     {"flatten_buffers", Stage::kNoBlocks, Plain<FlattenBuffers>},
@@ -192,7 +250,7 @@ absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options
                                              kPassThatReaches[static_cast<int>(stage) + 1],
                                              "' before '", name, "'"));
     }
-    lowered = TENON_TRY(log.times.Measure(name == "schedule" ? "schedule" : "lower", [&] {
+    lowered = TENON_TRY(log.times.Measure(name == "schedule" || name == "verify" ? name : "lower", [&] {
       return pass->run(lowered, {options, log}); }));
     if (options.after_pass) options.after_pass(name, lowered);
   }

@@ -9,10 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/target.h"
+#include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon {
 
@@ -44,12 +46,17 @@ struct LowerOptions {
   std::function<void(std::string_view pass, const PrimFunc& result)> after_pass;
   // If set, the kernels run on Vulkan, and `cpu` only dispatches them.
   std::optional<GpuDescription> gpu;
+  // If set, the user's steps, in place of the automatic ones. ApplyScheduleText takes them from
+  // text.
+  std::function<absl::Status(Schedule&)> schedule;
+  // Leaves out the run-time checks of indices. What is sure to be out of bounds is still refused.
+  bool unchecked = false;
 };
 
 // What a compilation has to say besides its result.
 struct CompileLog {
   std::string schedule;
-  std::vector<std::string> warnings;
+
   PhaseTimes times;
 };
 

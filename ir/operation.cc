@@ -67,6 +67,7 @@ constexpr IntrinsicInfo kIntrinsics[] = {
     {kAtomicAdd, "atomic_add", Signature::kOther, 2},
     {kAtomicMin, "atomic_min", Signature::kOther, 2},
     {kAtomicMax, "atomic_max", Signature::kOther, 2},
+    {kPrefetch, "prefetch", Signature::kOther, 2},
     {kDispatch, "dispatch", Signature::kOther, -1},
     {kDownload, "download", Signature::kOther, 2},
     {kAddressOf, "address_of", Signature::kOther, 1},

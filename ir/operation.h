@@ -86,6 +86,7 @@ enum class Intrinsic : uint8_t {
   kAtomicAdd,
   kAtomicMin,
   kAtomicMax,
+  kPrefetch,  // Of a pointer and a byte offset. A hint, which may point anywhere.
   kDispatch,  // These two are what a host asks of a GPU: see device_program.h.
   kDownload,
   kAddressOf,  // The rest are read and printed, but not run.

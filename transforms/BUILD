@@ -1,14 +1,54 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "align_storage",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":memory_hints",
+        "//analysis:accesses",
+        "//ir",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "double_buffer",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":memory_hints",
+        ":shrinker",
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:rows",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "fix_layouts",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
     name = "flatten_buffers",
     visibility = ["//:transforms_users"],
     deps = [
+        ":fix_layouts",
         "//analysis/arith:analyzer",
         "//analysis/arith:simplifier",
         "//ir",
         "//ir:entry_checks",
-        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/strings",
     ],
@@ -20,6 +60,21 @@ tenon_cc_test(
         ":flatten_buffers",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "guard_accesses",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":fix_layouts",
+        ":lower_blocks",
+        ":lower_init",
+        "//analysis:bounds",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/status:statusor",
     ],
 )
 
@@ -44,6 +99,18 @@ tenon_cc_test(
         ":infer_blocks",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "insert_prefetches",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":memory_hints",
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
     ],
 )
 
@@ -113,6 +180,16 @@ tenon_cc_test(
         ":simplify",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "memory_hints",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir",
+        "//ir:entry_checks",
+        "@com_google_absl//absl/algorithm:container",
     ],
 )
 
@@ -208,24 +285,12 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "serialize_loops",
+    name = "serialize_host_loops",
     visibility = ["//:transforms_users"],
     deps = [
-        "//analysis:dependence",
-        "//analysis:reduction",
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:threads",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "serialize_loops_test",
-    deps = [
-        ":serialize_loops",
-        "//ir",
-        "//tests:support",
     ],
 )
 

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -14,10 +13,9 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/visit.h"
+#include "tenon/transforms/fix_layouts.h"
 
 namespace tenon {
 namespace {
@@ -60,9 +58,9 @@ class Flattener : public Rewriter {
     }
     std::vector<Stmt> stmts;
     if (const auto* view = stmt.As<DeclareView>()) {
-      stmts.emplace_back(DeclareView{Declare(view->buffer, stmts).flat}, stmt.span());
+      stmts.emplace_back(DeclareView{Declare(view->buffer).flat}, stmt.span());
     } else if (const auto* allocate = stmt.As<Allocate>()) {
-      const Layout layout = Declare(allocate->buffer, stmts);
+      const Layout layout = Declare(allocate->buffer);
       stmts.push_back(SizeCheck(layout.shaped));
       stmts.emplace_back(Allocate{layout.flat}, stmt.span());
     } else {
@@ -77,20 +75,7 @@ class Flattener : public Rewriter {
     Buffer flat;
   };
 
-  // A layout that is loaded from memory is loaded once, into `lets`.
-  Layout Declare(const Buffer& buffer, std::vector<Stmt>& lets) {
-    BufferNode node = *buffer;
-    const auto fix = [&](Expr& expr) {
-      if (IsPure(expr)) return;
-      lets.emplace_back(LetStmt{Var("size", expr.type()), Rewrite(expr)}, buffer->span);
-      expr = lets.back().As<LetStmt>()->var;
-    };
-    absl::c_for_each(node.shape, fix);
-    absl::c_for_each(node.strides, fix);
-    fix(node.elem_offset);
-    const Buffer shaped(std::move(node));
-    return layouts_[buffer] = {shaped, Flattened(shaped)};
-  }
+  Layout Declare(const Buffer& buffer) { return layouts_[buffer] = {buffer, Flattened(buffer)}; }
 
   // In floats, because the integer product could wrap to something small.
   Stmt SizeCheck(const Buffer& buffer) {
@@ -122,7 +107,7 @@ PrimFunc FlattenBuffers(const PrimFunc& func) {
   std::vector<Stmt> stmts;
   stmts.reserve(func.params.size() + 1);
   for (const Param& param : func.params) stmts.push_back(flattener.ViewOfArgument(param.buffer));
-  stmts.push_back(flattener.Rewrite(func.body));
+  stmts.push_back(flattener.Rewrite(FixLoadedLayouts(func).body));
   return func.WithBody(Seq(stmts));
 }
 

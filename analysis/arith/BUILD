@@ -46,6 +46,38 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "example",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":affine_form",
+        ":analyzer",
+        ":interval",
+        ":relax",
+        ":simplifier",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "image",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":affine_form",
+        ":analyzer",
+        ":relax",
+        ":simplifier",
+        "//ir",
+        "//ir:entry_checks",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
     name = "inequalities",
     deps = [
         ":affine_form",

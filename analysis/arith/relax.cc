@@ -108,6 +108,14 @@ Extremes ValuesOf(const Varying& loop, const std::vector<Var>& vars,
 
 }  // namespace
 
+void AssumeAll(const std::vector<Varying>& loops, const std::vector<Expr>& conditions,
+               Analyzer& analyzer) {
+  for (const auto& [var, range] : loops) {
+    if (range.min) analyzer.AssumeLoop(var, range);
+  }
+  for (const Expr& condition : conditions) analyzer.Assume(condition);
+}
+
 Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
                const std::vector<Expr>& conditions, Analyzer& analyzer) {
   std::vector<Var> vars;
@@ -118,9 +126,7 @@ Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
   Extremes extremes;
   {
     const Analyzer::Scope scope(analyzer);
-    for (const Varying& loop : loops) {
-      if (loop.range.min) analyzer.AssumeLoop(loop.var, loop.range);
-    }
+    AssumeAll(loops, {}, analyzer);
     std::vector<AffineForm> slacks;
     for (const Expr& condition : conditions) {
       const Binary* equal = AsBinary(condition, BinaryOp::kEq);

@@ -15,6 +15,10 @@ struct Varying {
   Range range;
 };
 
+// Tells `analyzer` that each of `loops` is in its range, and that `conditions` hold.
+void AssumeAll(const std::vector<Varying>& loops, const std::vector<Expr>& conditions,
+               Analyzer& analyzer);
+
 // An inclusive range whose ends are null where nothing is known.
 struct Extremes {
   Expr low;

@@ -109,6 +109,13 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
       return b_.CreateBitCast(Emit(call.args[0]), TypeOf(call.type));
     case Intrinsic::kTensorField:
       return EmitTensorField(call);
+    case Intrinsic::kPrefetch: {
+      llvm::Value* address = b_.CreatePtrAdd(Emit(call.args[0]), Emit(call.args[1]));
+      // A read, kept in every cache, of data.
+      b_.CreateIntrinsic(llvm::Intrinsic::prefetch, {address->getType()},
+                         {address, b_.getInt32(0), b_.getInt32(3), b_.getInt32(1)});
+      return b_.getInt32(0);
+    }
     case Intrinsic::kStorageSync:
       return b_.getInt32(0);
     case Intrinsic::kDispatch:

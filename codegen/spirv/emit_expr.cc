@@ -154,6 +154,8 @@ Lanes ExprEmitter::Emit(const Call& call, const Expr& expr) {
       return Emit(call.args[0]);
     case Intrinsic::kReinterpret:
       return Reinterpret(Emit(call.args[0]), call.args[0].type().element(), call.type.element());
+    case Intrinsic::kPrefetch:
+      return Emit(IntConstant(call.type, 0));
     case Intrinsic::kStorageSync: {
       using Mask = spv::MemorySemanticsMask;
       const Id workgroup = a_.Word(static_cast<uint32_t>(spv::Scope::Workgroup));

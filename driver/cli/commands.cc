@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
@@ -13,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/host_support.h"
+#include "tenon/analysis/verify_memory.h"
 #include "tenon/codegen/llvm/codegen.h"
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/c_header.h"
@@ -38,19 +38,20 @@ using Output = absl::StatusOr<std::string>;
 
 absl::Status CheckLowering(const PrimFunc& func, const Options& options, LowerOptions lowering,
                            CompileLog& log) {
-  if (options.target == "interp") return absl::OkStatus();
   if (lowering.gpu) {
     // What cannot run cannot be generated either, and the caller reports that.
     return CheckHostSupport(func).ok() && EntryChecks(func).ok()
                ? CompileToSpirv(func, lowering, &log).status()
                : Lower(func, lowering, log).status();
   }
-  lowering.passes = {"widen_indices", "lower_match_buffers", "serialize_loops", "form_workgroups",
-                     "lower_init"};
   // Unless a flag chooses, a function that names its target is also verified for that.
-  if (options.target.empty() && func.target)
-    lowering.passes.insert(lowering.passes.begin(), "verify_memory");
-  return Lower(func, lowering, log).status();
+  absl::Status memory =
+      options.target.empty() && func.target ? VerifyMemory(func) : absl::OkStatus();
+  if (!CheckHostSupport(func).ok())
+    lowering.passes = {"widen_indices", "lower_match_buffers", "verify"};
+  const absl::Status rest = Lower(func, lowering, log).status();
+  if (memory.ok() || rest.ok()) return memory.ok() ? rest : memory;
+  return absl::InvalidArgumentError(absl::StrCat(memory.message(), "\n", rest.message()));
 }
 
 Output Check(const Module& module, const Options& options, const LowerOptions& lowering,
@@ -131,9 +132,7 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
 absl::Status Run(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
   const Options options = TENON_TRY(ParseOptions(words));
   CompileLog log;
-  Output output = Execute(options, log, err);
-  for (const std::string& warning : log.warnings) err << warning << "\n";
-  const std::string text = TENON_TRY(std::move(output));
+  const std::string text = TENON_TRY(Execute(options, log, err));
   if (options.verify) err << "note: the results agree with the interpreter's\n";
   if (options.command != Command::kBuild && !options.output.empty())
     return WriteFiles({{options.output, text}});

@@ -103,11 +103,11 @@ constexpr Flag kFlags[] = {
      SetText<&Options::cpu>},
     {"--gpu", "PROFILE", "", "Compile for Vulkan on portable, nvidia, or a file from `devices`.",
      SetText<&Options::gpu>},
-    {"--schedule", "auto|none", "", "Whether to schedule automatically (the default).",
-     [](Options& o, std::string_view v) {
-       o.auto_schedule = v == "auto";
-       return CheckChoice("--schedule", v, {"auto", "none"});
-     }},
+    {"--schedule", "auto|none|FILE", "",
+     "Schedule automatically (the default), not at all, or by a file's steps.",
+     SetText<&Options::schedule>},
+    {"--unchecked", "", "", "Leave out the run-time checks of indices.",
+     SetTrue<&Options::unchecked>},
     {"--threads", "N", "", "Default: what the affinity mask and the cgroup allow.",
      [](Options& o, std::string_view v) {
        if (absl::SimpleAtoi(v, &o.threads) && o.threads >= 1 && o.threads <= kMaxThreads)

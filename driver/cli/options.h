@@ -26,8 +26,9 @@ struct Options {
   std::string target;  // Empty if no flag says, which means the CPU.
   std::string gpu;
   std::string cpu;
-  int threads = 0;  // 0 for the default.
-  bool auto_schedule = true;
+  int threads = 0;                // 0 for the default.
+  std::string schedule = "auto";  // Or "none", or a file.
+  bool unchecked = false;
   bool strict_fp = false;
 
   std::string emit = "tir";

@@ -186,7 +186,13 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   const auto saved = TENON_TRY(FindOutputs(func, options));
   CallData call = TENON_TRY(ReadInputs(func, options));
   const ContextPtr context(TenonContextCreate(lowering.cpu.threads));
-  Runner run = [&](std::span<const Argument> arguments) { return Interpret(func, arguments); };
+  // The interpreter checks as it goes, and takes a schedule only from a file.
+  LowerOptions steps = lowering;
+  steps.passes = {"widen_indices", "schedule"};
+  const PrimFunc interpreted = interprets && lowering.schedule ? TENON_TRY(Lower(func, steps, log)) : func;
+  Runner run = [&](std::span<const Argument> arguments) {
+    return Interpret(interpreted, arguments);
+  };
   std::optional<KernelRunning> running;
   // First, since the interpreter stops at an access that would corrupt memory.
   const std::optional<Reference> reference =

@@ -1,3 +1,5 @@
+
+
 #include "tenon/driver/cli/targets.h"
 
 #include <cstddef>
@@ -15,6 +17,7 @@
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/files.h"
 #include "tenon/ir/gpu.h"
+#include "tenon/ir/script/parser.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/target.h"
 #include "tenon/ir/try.h"
@@ -22,11 +25,20 @@
 #include "tenon/runtime/context.h"
 #include "tenon/runtime/vulkan/device.h"
 #include "tenon/runtime/vulkan/result.h"
+#include "tenon/transforms/schedule/schedule.h"
+#include "tenon/transforms/schedule/schedule_text.h"
 
 namespace tenon::cli {
 namespace {
 
 constexpr size_t kMaxProfileBytes = 1 << 20;
+
+absl::StatusOr<std::string> ReadSchedule(const std::string& name) {
+  if (std::error_code error; !std::filesystem::exists(name, error))
+    return UsageError(absl::StrCat("--schedule: there is no file '", name, "'"),
+                      "choose from auto, none, or a file of steps");
+  return ReadFile(name, kMaxScriptBytes);
+}
 
 absl::StatusOr<GpuDescription> ReadGpu(const std::string& name) {
   if (std::optional<GpuDescription> gpu = BuiltInGpu(name)) return *std::move(gpu);
@@ -45,7 +57,15 @@ absl::StatusOr<GpuDescription> ReadGpu(const std::string& name) {
 absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) {
   const absl::StatusOr<CpuDescription> cpu = DescribeCpu(options.cpu);
   if (!cpu.ok()) return absl::NotFoundError(cpu.status().message());
-  Machine machine{{*cpu, options.strict_fp, options.auto_schedule, options.passes}};
+  Machine machine{{*cpu, options.strict_fp, options.schedule == "auto", options.passes}};
+  machine.lowering.unchecked = options.unchecked;
+  if (options.schedule != "auto" && options.schedule != "none") {
+    machine.lowering.schedule = [name = options.schedule,
+                                 text = TENON_TRY(
+                                     ReadSchedule(options.schedule))](Schedule& schedule) {
+      return ApplyScheduleText(text, name, schedule);
+    };
+  }
   machine.lowering.cpu.threads = options.threads > 0 ? options.threads : TenonDefaultThreads();
   if (options.target != "vulkan" || options.command == Command::kPrint) return machine;
 

@@ -159,6 +159,7 @@ Lanes ExprRunner::Run(const Call& call, const Span& span) {
     case Intrinsic::kTensorField:
       return {{Scalar::FromBits(call.type, ReadTensorField(call))}};
     case Intrinsic::kStorageSync:
+    case Intrinsic::kPrefetch:
       return Zeros(call.type);
     default:
       break;

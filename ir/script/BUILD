@@ -22,6 +22,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "evaluator",
+    visibility = ["//:ir_users"],
     deps = [
         ":builtins",
         ":lexer",
@@ -33,6 +34,7 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -77,6 +79,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "header",
+    visibility = ["//:ir_users"],
     deps = [
         ":builtins",
         ":operators",
@@ -94,6 +97,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "lexer",
+    visibility = ["//:ir_users"],
     deps = [
         "//ir",
         "//ir:try",
@@ -184,6 +188,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "syntax",
+    visibility = ["//:ir_users"],
     deps = [
         ":lexer",
         "//ir",
@@ -207,6 +212,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "value",
+    visibility = ["//:ir_users"],
     deps = [
         "//ir",
         "//ir:try",

@@ -269,6 +269,13 @@ Result CallStorageSync(const Arguments& call) {
       Expr(Call{kInt32, Intrinsic::kStorageSync, {Expr(StringConstant{scope})}}, call.span));
 }
 
+Result CallPrefetch(const Arguments& call) {
+  const Tuple args = TENON_TRY(Operands(call, {"data", "byte_offset"}));
+  const Expr offset = CastTo(kInt64, TENON_TRY(ToScalarInteger(args[1])));
+  return Made(
+      Expr(Call{kInt32, Intrinsic::kPrefetch, {TENON_TRY(ToPointer(args[0])), offset}}, call.span));
+}
+
 // The element may be given as it is, or by its T.address_of.
 Result CallAtomic(const Arguments& call) {
   const Tuple args = TENON_TRY(Operands(call, {"element", "value"}));
@@ -384,6 +391,7 @@ constexpr std::pair<std::string_view, Result (*)(const Arguments&)> kFunctions[]
     {"address_of", CallAddressOf},
     {"tvm_struct_get", CallStructGet},
     {"tvm_storage_sync", CallStorageSync},
+    {"prefetch", CallPrefetch},
     {"atomic_add", CallAtomic},
     {"atomic_min", CallAtomic},
     {"atomic_max", CallAtomic},

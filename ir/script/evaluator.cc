@@ -11,7 +11,6 @@
 #include <ranges>
 #include <span>
 #include <system_error>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
@@ -163,6 +162,8 @@ absl::StatusOr<Value> Evaluator::Evaluate(const Syntax& syntax) {
       return EvaluateConditional(syntax);
     case Form::kDict:
       return EvaluateDict(syntax);
+    case Form::kLambda:
+      return EvaluateLambda(syntax);
     case Form::kUnary:
       return ApplyUnary(syntax.word, TENON_TRY(Evaluate(syntax[0])), SpanOf(syntax));
     case Form::kTuple: {
@@ -175,6 +176,16 @@ absl::StatusOr<Value> Evaluator::Evaluate(const Syntax& syntax) {
     default:
       return Error(syntax, "this cannot be used as a value");
   }
+}
+
+absl::StatusOr<Value> Evaluator::EvaluateLambda(const Syntax& lambda) {
+  PushScope();
+  std::vector<Var> parameters;
+  for (const Syntax& name : lambda[0].parts)
+    Bind(name.word, {parameters.emplace_back(name.word, kInt64, SpanOf(name))});
+  const absl::StatusOr<Value> result = Evaluate(lambda[1]);
+  PopScope();
+  return Value{Lambda{parameters, TENON_TRY(ToScalarIntegers(TENON_TRY(result)))}, SpanOf(lambda)};
 }
 
 absl::Status Evaluator::AppendItem(const Syntax& item, Tuple& items) {
@@ -265,7 +276,10 @@ absl::StatusOr<Value> Evaluator::EvaluateCall(const Syntax& call) {
   const Value object = TENON_TRY(Evaluate(is_method ? callee[0] : callee));
   if (!is_method && !object.As<Imported>()) return Mismatch(object, "a function");
   const Arguments arguments = TENON_TRY(EvaluateArguments(call));
-  if (!is_method) return CallBuiltin(arguments);
+  if (!is_method) {
+    const auto own = functions_.find(arguments.callee.substr(0, arguments.callee.find('.')));
+    return own != functions_.end() ? own->second(arguments) : CallBuiltin(arguments);
+  }
   if (callee.word == "astype") {
     const DataType type = TENON_TRY(ToDataType(TENON_TRY(arguments.Bind({"dtype"}, 1))[0]));
     return Value{TENON_TRY(ToExprOf(type, object)), arguments.span};
@@ -385,6 +399,27 @@ absl::StatusOr<Value> Evaluator::EvaluateDict(const Syntax& dict) {
 
 absl::StatusOr<Expr> ToMask(const Value& value, int lanes) {
   return value.is_none() ? Expr() : ToExprOf(kBool.with_lanes(lanes), value);
+}
+
+absl::Status Unpack(const Syntax& target, const Value& value, const Evaluator& evaluator,
+                    absl::FunctionRef<absl::Status(const Syntax& name, const Value& part)> bind) {
+  if (target.form == Form::kName) return bind(target, value);
+  if (target.form != Form::kTuple) return evaluator.Error(target, "cannot assign to this");
+  const size_t count = target.parts.size();
+  const size_t star =
+      absl::c_find_if(target.parts,
+                      [](const Syntax& part) { return part.form == Form::kStarred; }) -
+      target.parts.begin();
+  const auto* parts = value.As<Tuple>();
+  if (parts == nullptr) return Mismatch(value, absl::StrCat(count, " values"));
+  if (star < count ? parts->size() + 1 < count : parts->size() != count)
+    return ErrorAt(value.span, absl::StrCat("expected ", count, " values, not ", parts->size()));
+  auto next = parts->begin();
+  for (size_t i = 0; i < count; ++i) {
+    const auto first = std::exchange(next, next + (i == star ? parts->size() + 1 - count : 1));
+    TENON_TRY(i == star ? Unpack(target[i][0], {Tuple(first, next), value.span}, evaluator, bind) : Unpack(target[i], *first, evaluator, bind));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace tenon::script

@@ -1,13 +1,16 @@
 #ifndef TENON_IR_SCRIPT_EVALUATOR_H_
 #define TENON_IR_SCRIPT_EVALUATOR_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/data_type.h"
@@ -37,6 +40,12 @@ class Evaluator {
   // Makes it an error to use the name's present binding again, unless that is the module's.
   void Withdraw(const std::string& name, const absl::Status& reason);
   void BindImport(const std::string& name, std::string_view path);
+  // Makes `name` an object whose methods `function` answers.
+  using Function = std::function<absl::StatusOr<Value>(const Arguments&)>;
+  void BindObject(const std::string& name, Function function) {
+    BindImport(name, name);
+    functions_[name] = std::move(function);
+  }
   bool IsBoundInInnermostScope(const std::string& name) const;
   // Whether a use of the name has reached the module's scope.
   bool WasLookedUp(const std::string& name) const { return looked_up_.contains(name); }
@@ -56,6 +65,7 @@ class Evaluator {
   absl::StatusOr<Value> EvaluateBinary(const Syntax& binary);
   absl::StatusOr<Value> EvaluateConditional(const Syntax& conditional);
   absl::StatusOr<Value> EvaluateDict(const Syntax& dict);
+  absl::StatusOr<Value> EvaluateLambda(const Syntax& lambda);
   absl::StatusOr<Value> SliceTuple(const Tuple& tuple, const Syntax& slice);
   absl::StatusOr<Value> SubscriptBuffer(const Buffer& buffer, const Syntax& subscript);
   absl::StatusOr<Subscript> EvaluateSlice(const Syntax& slice, const Expr& extent);
@@ -65,11 +75,16 @@ class Evaluator {
   std::shared_ptr<const Source> source_;
   std::vector<absl::flat_hash_map<std::string, Value>> scopes_;
   absl::flat_hash_set<std::string> looked_up_;
+  absl::flat_hash_map<std::string, Function> functions_;
   absl::flat_hash_map<Var, DataType> element_types_;
 };
 
 // `A.vload` and `A.vstore` take a mask with the lanes of the access, or None.
 absl::StatusOr<Expr> ToMask(const Value& value, int lanes);
+
+// Calls `bind` for each name in `target`, a name or a tuple, with its part of `value`.
+absl::Status Unpack(const Syntax& target, const Value& value, const Evaluator& evaluator,
+                    absl::FunctionRef<absl::Status(const Syntax& name, const Value& part)> bind);
 
 }  // namespace tenon::script
 

@@ -16,6 +16,8 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -26,6 +28,7 @@
 #include "tenon/ir/script/builtins.h"
 #include "tenon/ir/script/header.h"
 #include "tenon/ir/script/operators.h"
+#include "tenon/ir/script/value.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
@@ -575,19 +578,6 @@ class FunctionReader {
 
 absl::StatusOr<PrimFunc> ReadFunction(const Syntax& definition, Evaluator& evaluator) {
   return FunctionReader(evaluator).Read(definition);
-}
-
-absl::Status Unpack(const Syntax& target, const Value& value, const Evaluator& evaluator,
-                    absl::FunctionRef<absl::Status(const Syntax& name, const Value& part)> bind) {
-  if (target.form == Form::kName) return bind(target, value);
-  if (target.form != Form::kTuple) return evaluator.Error(target, "cannot assign to this");
-  const auto* parts = value.As<Tuple>();
-  if (parts == nullptr || parts->size() != target.parts.size()) {
-    return Mismatch(value, absl::StrCat(target.parts.size(), " values"));
-  }
-  for (size_t i = 0; i < parts->size(); ++i)
-    TENON_TRY(Unpack(target[i], (*parts)[i], evaluator, bind));
-  return absl::OkStatus();
 }
 
 }  // namespace tenon::script

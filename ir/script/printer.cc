@@ -319,6 +319,7 @@ std::string ToScript(const Stmt& stmt) {
 }
 
 std::string ToScript(const Expr& expr) { return script::ExprPrinter().Print(expr); }
+std::string ToScript(const AttrValue& value) { return script::ExprPrinter().Print(value); }
 std::string ToScript(const BufferRegion& region) { return script::ExprPrinter().Print(region); }
 
 }  // namespace tenon

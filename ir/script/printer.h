@@ -16,6 +16,7 @@ std::string ToScript(const PrimFunc& func);
 std::string ToScript(const Stmt& stmt);
 std::string ToScript(const Expr& expr);
 std::string ToScript(const BufferRegion& region);
+std::string ToScript(const AttrValue& value);
 
 }  // namespace tenon
 

@@ -371,6 +371,14 @@ class Parser {
   Syntax Expression() {
     return Nested([&] {
       const size_t first = at_;
+      if (Accept("lambda")) {
+        Syntax parameters{Form::kTuple};
+        Items(":", [&] {
+          const size_t name = at_;
+          parameters.parts.push_back(Node(name, Form::kName, Name()));
+        });
+        return Node(first, Form::kLambda, "", std::move(parameters), Expression());
+      }
       Syntax value = Operators(1);
       if (!Accept("if")) return value;
       Syntax condition = Operators(1);

@@ -41,6 +41,8 @@ enum class Form : uint8_t {
   kBinary,       // Operands; `word` is the operator.
   kConditional,  // Condition, value if true, value if false.
 
+  kLambda,  // Parameters, value.
+
   kSuite,     // Statements.
   kAssign,    // Target, annotation, value; `word` is "=" or such as "+=".
   kFor,       // Target, iterable, suite.

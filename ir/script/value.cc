@@ -26,6 +26,7 @@ std::string Describe(const Value& value) {
           [](const Dict&) -> std::string { return "a dict"; },
           [](const Imported& imported) { return imported.path; },
           [](const Target&) -> std::string { return "a target"; },
+          [](const Lambda&) -> std::string { return "a lambda"; },
           [](const auto&) -> std::string { return "a declaration"; },
       },
       value.held);

@@ -61,6 +61,12 @@ struct ThreadName {
 };
 
 using Tuple = std::vector<Value>;
+// `lambda i, j: (j, i)`, worked out for int64 parameters.
+struct Lambda {
+  std::vector<Var> parameters;
+  std::vector<Expr> results;
+};
+
 struct Dict {
   Tuple keys;
   Tuple values;
@@ -70,7 +76,7 @@ struct Dict {
 struct Value {
   // A status stands for a module-level name whose value could not be worked out.
   std::variant<std::monostate, Literal, std::string, Expr, Buffer, Selection, Tuple, Dict, Imported,
-               BufferDeclaration, VarDeclaration, ThreadName, Target, absl::Status>
+               BufferDeclaration, VarDeclaration, ThreadName, Target, Lambda, absl::Status>
       held;
   Span span;
 

@@ -9,9 +9,10 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tenon/analysis/verify_memory.h"
 #include "tenon/analysis/work.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/scoped_memory.h"
+#include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
@@ -132,12 +133,13 @@ void ScheduleForGpu(Schedule& schedule, const Stmt& stmt, const GpuDescription& 
 }  // namespace
 
 void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu) {
-  for (const Buffer& buffer : ScopedMemory::Find(schedule.func().body).ordinary)
-    schedule.MakeGlobal(buffer).IgnoreError();
   std::vector<Var> nests;
   FindUnscheduledNests(schedule.func().body, nests);
   autoschedule::Untangle(schedule, nests);
   ScheduleForGpu(schedule, Stmt(schedule.func().body), gpu);
+  PrimFunc targeted = schedule.func();
+  targeted.target = Target{"vulkan"};
+  if (!VerifyMemory(targeted).ok()) schedule.OffloadRest().IgnoreError();
 }
 
 void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu) {

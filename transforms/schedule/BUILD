@@ -1,19 +1,44 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
-    name = "cache_primitives",
+    name = "buffer_uses",
     deps = [
         ":loop_tree",
-        ":simple_block",
         "//analysis:accesses",
         "//analysis:block_access_region",
+        "//analysis:dependence",
         "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:reduction_nest",
+        "//ir:threads",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "cache_primitives",
+    deps = [
+        ":buffer_uses",
+        ":loop_tree",
+        ":simple_block",
+        ":stage",
+        "//analysis:accesses",
+        "//analysis:probes",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
         "//analysis/arith:simplifier",
         "//ir",
         "//ir:effects",
         "//ir:try",
-        "//transforms:infer_blocks",
+        "//transforms:lower_init",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
@@ -32,15 +57,22 @@ tenon_cc_test(
 tenon_cc_library(
     name = "compute_at",
     deps = [
+        ":buffer_uses",
         ":loop_tree",
-        ":simple_block",
+        ":scopes",
+        ":stage",
         "//analysis:accesses",
+        "//analysis:dependence",
         "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
         "//ir",
         "//ir:effects",
-        "//ir:reduction_nest",
+        "//ir:threads",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -58,6 +90,24 @@ tenon_cc_test(
         "//transforms:lower_init",
         "//transforms:shrink_buffers",
         "//transforms:simplify",
+    ],
+)
+
+tenon_cc_library(
+    name = "concurrency",
+    deps = [
+        "//analysis:accesses",
+        "//analysis:races",
+        "//analysis:reduction",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -92,12 +142,95 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "inline_primitives",
+    deps = [
+        ":buffer_uses",
+        ":loop_tree",
+        ":stage",
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:effects",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "intrinsic",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:accesses",
+        "//analysis:bounds",
+        "//analysis:host_support",
+        "//analysis:well_formed",
+        "//analysis:work",
+        "//ir",
+        "//ir:argument",
+        "//ir:effects",
+        "//ir:threads",
+        "//ir:try",
+        "//ir/interpreter",
+        "//transforms:fix_layouts",
+        "//transforms:lower_blocks",
+        "//transforms:lower_init",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "kind_primitives",
+    deps = [
+        ":concurrency",
+        ":loop_tree",
+        "//analysis:races",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "layout_primitives",
+    deps = [
+        ":buffer_uses",
+        ":loop_tree",
+        ":scopes",
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//transforms:double_buffer",
+        "//transforms:memory_hints",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "loop_primitives",
     visibility = ["//:transforms_users"],
     deps = [
         ":loop_tree",
         "//analysis:dependence",
         "//analysis:init_hoisting",
+        "//analysis:races",
         "//analysis:reduction",
         "//analysis/arith:analyzer",
         "//analysis/arith:simplifier",
@@ -105,6 +238,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:entry_checks",
         "//ir:reduction_nest",
+        "//ir:threads",
         "//ir:try",
         "//ir/script:printer",
         "@com_google_absl//absl/algorithm:container",
@@ -131,8 +265,11 @@ tenon_cc_library(
     deps = [
         "//analysis/arith:analyzer",
         "//ir",
+        "//ir:effects",
+        "//ir:reduction_nest",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
@@ -141,6 +278,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "pack_primitives",
     deps = [
+        ":buffer_uses",
         ":loop_tree",
         ":simple_block",
         "//analysis:accesses",
@@ -169,8 +307,49 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "pad_einsum",
+    deps = [
+        ":buffer_uses",
+        ":loop_tree",
+        ":simple_block",
+        "//analysis:reduction",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:try",
+        "//transforms:infer_blocks",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "range_primitives",
+    deps = [
+        ":loop_primitives",
+        ":loop_tree",
+        "//analysis:accesses",
+        "//analysis:dependence",
+        "//analysis:meeting",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:effects",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "reduction_primitives",
     deps = [
+        ":buffer_uses",
         ":loop_tree",
         ":simple_block",
         "//analysis:init_hoisting",
@@ -197,24 +376,82 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "schedule",
-    visibility = ["//:transforms_users"],
+    name = "rfactor",
     deps = [
+        ":buffer_uses",
+        ":loop_tree",
+        ":simple_block",
+        "//analysis:dependence",
+        "//analysis:reduction",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:try",
+        "//transforms:infer_blocks",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "rolling_buffer",
+    deps = [
+        ":buffer_uses",
+        ":loop_tree",
+        ":stage",
+        "//analysis:accesses",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:effects",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "schedule",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":buffer_uses",
         ":cache_primitives",
         ":compute_at",
+        ":concurrency",
         ":distribute",
+        ":inline_primitives",
+        ":intrinsic",
+        ":kind_primitives",
+        ":layout_primitives",
         ":loop_primitives",
         ":loop_tree",
         ":pack_primitives",
+        ":pad_einsum",
+        ":range_primitives",
         ":reduction_primitives",
+        ":rfactor",
+        ":rolling_buffer",
+        ":scopes",
         ":simple_block",
-        ":thread_primitives",
+        ":tensorize",
+        ":trace",
+        "//analysis:well_formed",
         "//ir",
+        "//ir:effects",
+        "//ir:index_arithmetic",
+        "//ir:scoped_memory",
         "//ir:threads",
         "//ir:try",
+        "//ir/script:printer",
         "//transforms:infer_blocks",
         "//transforms:lower_match_buffers",
-        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -232,16 +469,22 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "simple_block",
-    visibility = ["//:transforms_users"],
+    name = "schedule_text",
+    visibility = ["//visibility:public"],
     deps = [
-        ":loop_tree",
-        "//analysis:accesses",
+        ":intrinsic",
+        ":schedule",
+        ":text_steps",
+        ":trace",
+        "//analysis:well_formed",
         "//ir",
-        "//ir:effects",
-        "//ir:reduction_nest",
         "//ir:try",
-        "@com_google_absl//absl/algorithm:container",
+        "//ir/script:evaluator",
+        "//ir/script:lexer",
+        "//ir/script:parser",
+        "//ir/script:syntax",
+        "//ir/script:value",
+        "//transforms:script_complete",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -249,33 +492,121 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
-    name = "thread_primitives",
+    name = "scopes",
     deps = [
+        ":buffer_uses",
         ":loop_tree",
+        ":stage",
         "//analysis:accesses",
         "//analysis:dependence",
-        "//analysis:reduction",
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:effects",
-        "//ir:rows",
-        "//ir:scoped_memory",
         "//ir:threads",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "simple_block",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":loop_tree",
+        "//analysis:accesses",
+        "//analysis/arith:image",
+        "//ir",
+        "//ir:effects",
+        "//ir:reduction_nest",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
 )
 
-tenon_cc_test(
-    name = "thread_primitives_test",
+tenon_cc_library(
+    name = "stage",
     deps = [
-        ":thread_primitives",
+        ":buffer_uses",
+        ":loop_tree",
+        "//analysis:accesses",
+        "//analysis:probes",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
         "//ir",
-        "//ir:scoped_memory",
+        "//ir:effects",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "tensorize",
+    deps = [
+        ":buffer_uses",
+        ":intrinsic",
+        ":loop_tree",
+        ":simple_block",
+        "//analysis:init_hoisting",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:index_arithmetic",
+        "//ir:match_buffer",
+        "//ir:reduction_nest",
+        "//ir:try",
+        "//transforms:infer_blocks",
+        "//transforms:lower_match_buffers",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "text_steps",
+    deps = [
+        ":intrinsic",
+        ":loop_primitives",
+        ":loop_tree",
+        ":schedule",
+        "//ir",
+        "//ir:effects",
         "//ir:threads",
-        "//tests:schedule_fixture",
-        "//tests:support",
+        "//ir:try",
+        "//ir/script:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "trace",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":loop_tree",
+        "//ir",
+        "//ir:gpu",
+        "//ir/script:printer",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -3,18 +3,24 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/transforms/schedule/simple_block.h"
 
 namespace tenon {
 
 // Schedule documents each of these.
-absl::StatusOr<WithBlocks> AddReadCache(const PrimFunc& func, std::string_view name, int read_index,
-                                        const std::string& scope);
+
+absl::StatusOr<WithBlocks> AddReadCache(const PrimFunc& func, std::string_view name,
+                                        const Buffer& source, const std::string& scope,
+                                        const std::vector<std::string>& consumers);
 absl::StatusOr<WithBlocks> AddWriteCache(const PrimFunc& func, std::string_view name,
-                                         const std::string& scope);
+                                         const Buffer& target, const std::string& scope);
+absl::StatusOr<WithBlocks> AddReindexCache(const PrimFunc& func, std::string_view name,
+                                           const Buffer& buffer);
 
 }  // namespace tenon
 

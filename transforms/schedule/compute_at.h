@@ -9,8 +9,12 @@
 
 namespace tenon {
 
-// Schedule documents this.
-absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view name, const Var& loop);
+// Schedule documents each of these.
+
+absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view name, const Var& loop,
+                                      bool keeps_unit_loops);
+absl::StatusOr<PrimFunc> MoveConsumer(const PrimFunc& func, std::string_view name, const Var& loop,
+                                      bool keeps_unit_loops);
 
 }  // namespace tenon
 

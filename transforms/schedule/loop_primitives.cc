@@ -2,20 +2,19 @@
 
 #include "tenon/transforms/schedule/loop_primitives.h"
 
+#include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <ranges>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence.h"
 #include "tenon/analysis/init_hoisting.h"
+#include "tenon/analysis/races.h"
 #include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -26,6 +25,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/span.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/schedule/loop_tree.h"
@@ -33,18 +33,16 @@
 namespace tenon {
 namespace {
 
-absl::Status Refuse(std::string_view verb, const For& loop, std::string_view reason) {
-  return ErrorAt(loop.var.span(),
-                 absl::StrCat("cannot ", verb, " '", loop.var.name(), "': ", reason));
-}
+constexpr size_t kMaxFactors = 32;
 
 // Bounds that read memory could change if they were evaluated at another time.
 absl::Status CheckMovable(std::string_view verb, const Stmt& stmt, const Stmt& nest) {
   const For& loop = *stmt.As<For>();
-  if (loop.kind != LoopKind::kSerial) return Refuse(verb, loop, "it is not a serial loop");
+  if (loop.kind != LoopKind::kSerial && verb != "reorder")
+    return RefuseLoop(verb, loop, "it is not a serial loop");
   const Expr bounds = loop.min + loop.extent;
   if (!IsPure(bounds) && Overlap(EffectsOf(bounds).reads, EffectsOf(nest).writes)) {
-    return Refuse(verb, loop, "its bounds read memory that it writes");
+    return RefuseLoop(verb, loop, "its bounds read memory that it writes");
   }
   return absl::OkStatus();
 }
@@ -77,37 +75,69 @@ std::vector<std::vector<bool>> RepeatedInitializers(const Stmt& nest,
 
 }  // namespace
 
-absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, int64_t factor,
+absl::Status CheckFactors(std::string_view verb, const For& loop, const Factors& factors) {
+  if (factors.empty() || factors.size() > kMaxFactors || absl::c_count(factors, std::nullopt) > 1)
+    return RefuseLoop(
+        verb, loop,
+        absl::StrCat("it takes from 1 to ", kMaxFactors, " factors, and at most one None"));
+  const auto is_valid = [](const std::optional<int64_t>& factor) {
+    return factor.value_or(1) >= 1 && factor.value_or(1) <= kMaxSize;
+  };
+  return absl::c_all_of(factors, is_valid)
+             ? absl::OkStatus()
+             : RefuseLoop(verb, loop, "a factor must be from 1 to 2^40");
+}
+
+absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, const Factors& factors,
                                     Tail tail) {
   const Path path = TENON_TRY(PathToLoop(func, var));
   const For& loop = *path.back().As<For>();
+  const auto refuse = [&](std::string_view reason) { return RefuseLoop("split", loop, reason); };
   TENON_TRY(CheckMovable("split", path.back(), path.back()));
-  if (factor < 1 || factor > kMaxSize)
-    return Refuse("split", loop, "the factor must be from 1 to 2^40");
+  TENON_TRY(CheckFactors("split", loop, factors));
+  int64_t product = 1;
+  for (const std::optional<int64_t>& factor : factors) {
+    if (__builtin_mul_overflow(product, factor.value_or(1), &product) || product > kMaxSize)
+      return refuse("the factors multiply to more than 2^40");
+  }
   // Only the sizes are known: an initializer runs even where the loops around it do not.
   Analyzer analyzer(func);
   const Expr extent =
       Simplify(analyzer.BoundsOf(loop.extent).has_low() ? loop.extent : Max(loop.extent, Index(0)),
                analyzer);
-  const bool divides = IsInt(Simplify(FloorMod(extent, Index(factor)), analyzer), 0);
-  if (!divides && tail == Tail::kRefuse) {
-    return Refuse("split", loop,
-                  absl::StrCat(factor, " is not known to divide ", ToScript(extent)));
+  const bool is_open = absl::c_linear_search(factors, std::nullopt);
+  if (!is_open && !analyzer.Proves(Le(extent, Index(product))))
+    return refuse(absl::StrCat("the factors multiply to ", product,
+                               ", which may be less than its extent ", ToScript(extent)));
+  const bool divides = is_open ? IsInt(Simplify(FloorMod(extent, Index(product)), analyzer), 0)
+                               : IsInt(extent, product);
+  if (!divides && tail == Tail::kRefuse)
+    return refuse(absl::StrCat(product, " is not known to divide ", ToScript(extent)));
+  if (tail == Tail::kShorten && (factors.size() != 2 || factors[0]))
+    return refuse("only the factors [None, n] can have a short tail");
+
+  WithLoops result;
+  std::vector<For> loops;
+  Expr step = Index(0);
+  for (const std::optional<int64_t>& factor : factors) {
+    const Var& part =
+        result.loops.emplace_back(absl::StrCat(var.name(), "_", loops.size()), kInt64, var.span());
+    Expr count =
+        factor ? Index(*factor) : Simplify(FloorDiv(extent - 1, Index(product)) + 1, analyzer);
+    // Two negative extents must not make a positive step.
+    if (!factor && !loops.empty()) count = Simplify(Max(count, Index(0)), analyzer);
+    loops.push_back({part, Index(0), count});
+    if (loops.size() == 1) loops[0].annotations = loop.annotations;
+    if (loops.size() > 1 && IsMarked(loop, kIndependentKey)) Mark(loops.back(), kIndependentKey);
+    step = step * count + part;
   }
-  const Var outer(absl::StrCat(var.name(), "_0"), kInt64, var.span());
-  const Var inner(absl::StrCat(var.name(), "_1"), kInt64, var.span());
-  const Expr step = outer * factor + inner;
   Stmt body = Substitute(loop.body, {{var, loop.min + step}});
-  Expr inner_extent = Index(factor);
   if (!divides && tail == Tail::kGuard) body = WithGuard(body, Lt(step, extent));
-  if (!divides && tail == Tail::kShorten) inner_extent = Min(inner_extent, extent - outer * factor);
-  const Expr outer_extent = Simplify(FloorDiv(extent - 1, Index(factor)) + 1, analyzer);
-  if (IsInt(outer_extent, 1) && tail == Tail::kShorten) inner_extent = extent;
-  const Span& span = path.back().span();
-  const Stmt nest(
-      For{outer, Index(0), outer_extent, Stmt(For{inner, Index(0), inner_extent, body}, span)},
-      span);
-  return WithLoops{ReplaceAt(func, path, nest), {outer, inner}};
+  if (!divides && tail == Tail::kShorten)
+    loops[1].extent =
+        IsInt(loops[0].extent, 1) ? extent : Min(Index(product), extent - loops[0].var * product);
+  result.func = ReplaceAt(func, path, InsideNewLoops(loops, body));
+  return result;
 }
 
 absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>& vars) {
@@ -121,13 +151,13 @@ absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>
   for (const Var& var : vars) {
     const auto* loop = body.As<For>();
     if (loop == nullptr || loop->var != var) {
-      return Refuse("fuse", *loops.back(),
-                    absl::StrCat("'", var.name(), "' is not all that is directly inside it"));
+      return RefuseLoop("fuse", *loops.back(),
+                        absl::StrCat("'", var.name(), "' is not all that is directly inside it"));
     }
     TENON_TRY(CheckMovable("fuse", body, path.back()));
     const Expr bounds = loop->min + loop->extent;
     if (MentionsAny(bounds, vars) || !IsPure(bounds))
-      return Refuse("fuse", *loop, "its bounds are not fixed");
+      return RefuseLoop("fuse", *loop, "its bounds are not fixed");
     loops.push_back(loop);
     extents.push_back(Simplify(Max(loop->extent, Index(0)), analyzer));
     absl::StrAppend(&name, var.name(), "_");
@@ -135,8 +165,8 @@ absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>
   }
   for (const std::vector<bool>& repeats : RepeatedInitializers(path.back(), vars)) {
     if (absl::c_count(repeats, repeats.front()) != repeats.size()) {
-      return Refuse("fuse", *loops.front(),
-                    "that would mix reduction loops with others around a T.init");
+      return RefuseLoop("fuse", *loops.front(),
+                        "that would mix reduction loops with others around a T.init");
     }
   }
   const Var fused(absl::StrCat(name, "fused"), kInt64, vars.front().span());
@@ -151,7 +181,10 @@ absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>
   Expr extent = extents.front();
   for (const Expr& factor : extents | std::views::drop(1))
     extent = Expr(Binary{BinaryOp::kMul, extent, factor});
-  const Stmt nest(For{fused, Index(0), extent, Substitute(body, values)}, path.back().span());
+  For loop{fused, Index(0), extent, Substitute(body, values)};
+  if (absl::c_all_of(loops, [](const For* each) { return IsMarked(*each, kIndependentKey); }))
+    Mark(loop, kIndependentKey);
+  const Stmt nest(std::move(loop), path.back().span());
   return WithLoops{ReplaceAt(func, path, nest), {fused}};
 }
 
@@ -161,7 +194,7 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
   for (const Var& var : order) {
     Path candidate = TENON_TRY(PathToLoop(func, var));
     if (absl::c_count(order, var) > 1)
-      return Refuse("reorder", *candidate.back().As<For>(), "it is given twice");
+      return RefuseLoop("reorder", *candidate.back().As<For>(), "it is given twice");
     if (path.empty() || candidate.size() < path.size()) path = std::move(candidate);
   }
   if (order.size() < 2) return func;
@@ -171,7 +204,7 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
   std::vector<size_t> slots;
   for (Stmt stmt = path.back(); slots.size() < order.size(); stmt = stmt.As<For>()->body) {
     if (!stmt.As<For>())
-      return Refuse("reorder", *band.back().As<For>(), "the loops are not perfectly nested");
+      return RefuseLoop("reorder", *band.back().As<For>(), "the loops are not perfectly nested");
     TENON_TRY(CheckMovable("reorder", stmt, path.back()));
     if (absl::c_linear_search(order, stmt.As<For>()->var)) slots.push_back(band.size());
     band.push_back(stmt);
@@ -187,13 +220,13 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
   for (const For* loop : std::views::reverse(after)) {
     const Expr bounds = loop->min + loop->extent;
     if (MentionsAny(bounds, inside))
-      return Refuse("reorder", *loop, "its bounds depend on a loop that would be inside it");
-    if (!IsPure(bounds)) return Refuse("reorder", *loop, "its bounds read memory");
+      return RefuseLoop("reorder", *loop, "its bounds depend on a loop that would be inside it");
+    if (!IsPure(bounds)) return RefuseLoop("reorder", *loop, "its bounds read memory");
     inside.push_back(loop->var);
   }
   const Stmt nest = InsideLoops(after, before.back()->body);
   if (RepeatedInitializers(nest, inside) != RepeatedInitializers(path.back(), inside)) {
-    return Refuse("reorder", *before.front(), "that would change how often a T.init runs");
+    return RefuseLoop("reorder", *before.front(), "that would change how often a T.init runs");
   }
 
   // Loops that carry no dependence may go anywhere; the others must keep their order.
@@ -213,32 +246,14 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
     return reordered;
   auto earliest = after.begin();
   for (const For* loop : before) {
-    const std::optional<Conflict> conflict = FindConflict(path.back(), loop->var, analyzer);
-    if (!conflict) continue;
+    if (!FindConflict(path.back(), loop->var, analyzer)) continue;
     earliest = std::find(earliest, after.end(), loop);
-    if (earliest == after.end()) return Refuse("reorder", *loop, DescribeConflict(*conflict));
+    if (earliest != after.end()) continue;
+    const std::optional<Race> race = FindRace(path.back(), loop->var, analyzer);
+    return RefuseLoop("reorder", *loop,
+                      race ? race->Describe() : "its iterations are not known to be independent");
   }
   return reordered;
-}
-
-absl::StatusOr<PrimFunc> SetLoopKind(const PrimFunc& func, const Var& var, LoopKind kind,
-                                     bool strict_fp) {
-  const Path path = TENON_TRY(PathToLoop(func, var));
-  const Stmt& stmt = path.back();
-  const std::string_view verb = kind == LoopKind::kParallel     ? "parallelize"
-                                : kind == LoopKind::kVectorized ? "vectorize"
-                                                                : "unroll";
-  if (stmt.As<For>()->kind != LoopKind::kSerial)
-    return Refuse(verb, *stmt.As<For>(), "it is not a serial loop");
-  if (kind == LoopKind::kParallel ||
-      (kind == LoopKind::kVectorized && !ReducesToOneElement(stmt, strict_fp))) {
-    Analyzer analyzer(func);
-    AssumeOutside(path, analyzer);
-    if (const std::optional<Conflict> conflict = FindConflict(stmt, var, analyzer)) {
-      return Refuse(verb, *stmt.As<For>(), DescribeConflict(*conflict));
-    }
-  }
-  return ReplaceAt(func, path, Edit<For>(stmt, [&](For& copy) { copy.kind = kind; }));
 }
 
 }  // namespace tenon

@@ -2,8 +2,11 @@
 #define TENON_TRANSFORMS_SCHEDULE_LOOP_PRIMITIVES_H_
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
@@ -18,6 +21,10 @@ enum class Tail : uint8_t {
   kRefuse,   // The split is refused unless the factor is proved to divide.
 };
 
+// One of them may be left open, to make up the rest.
+using Factors = std::vector<std::optional<int64_t>>;
+absl::Status CheckFactors(std::string_view verb, const For& loop, const Factors& factors);
+
 // A function after a step, and the loops that the step made.
 struct WithLoops {
   PrimFunc func;
@@ -25,13 +32,11 @@ struct WithLoops {
 };
 
 // Schedule documents each of these.
-absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, int64_t factor,
+absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, const Factors& factors,
                                     Tail tail);
 absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>& vars);
 absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Var>& order,
                                       bool strict_fp);
-absl::StatusOr<PrimFunc> SetLoopKind(const PrimFunc& func, const Var& var, LoopKind kind,
-                                     bool strict_fp);
 
 }  // namespace tenon
 

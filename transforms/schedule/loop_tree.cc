@@ -2,11 +2,13 @@
 
 #include "tenon/transforms/schedule/loop_tree.h"
 
-#include <cstddef>
+#include <iterator>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
@@ -80,6 +82,73 @@ std::string UnusedBlockName(const PrimFunc& func, const std::string& wanted) {
   for (int suffix = 1; PathToBlock(func, name).ok(); ++suffix)
     name = absl::StrCat(wanted, "_", suffix);
   return name;
+}
+
+size_t NestStart(std::span<const Stmt> path) {
+  size_t start = path.size() - 1;
+  while (start > 0 && path[start - 1].As<For>()) --start;
+  return start;
+}
+
+std::span<const Stmt> WithinBlock(std::span<const Stmt> path) {
+  size_t start = path.size() - 1;
+  while (start > 0 && !path[start - 1].As<Block>()) --start;
+  return path.subspan(start);
+}
+
+std::optional<ReductionNest> ReductionOf(const PrimFunc& func, const Stmt& block) {
+  for (const ReductionNest& nest :
+       ReductionNest::FindAll(block.As<Block>()->init ? func.body : block)) {
+    if (nest.block() == block) return nest;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> BlocksIn(const Stmt& stmt) {
+  if (const auto* block = stmt.As<Block>()) return {block->name};
+  std::vector<std::string> names;
+  for (const Stmt& child : ChildrenOf(stmt))
+    absl::c_copy(BlocksIn(child), std::back_inserter(names));
+  return names;
+}
+
+std::vector<Var> LoopsNamed(const PrimFunc& func, std::string_view name) {
+  std::vector<Var> loops;
+  ForEach<For>(func.body, [&](const For& loop) {
+    if (loop.var.name() == name) loops.push_back(loop.var);
+  });
+  return loops;
+}
+
+std::vector<std::string> Neighbours(const Path& path, Direction direction) {
+  const PrimFunc scope{.body = WithinBlock(path).front()};
+  std::vector<std::string> names = BlocksIn(scope.body);
+  const auto own = absl::c_find(names, path.back().As<Block>()->name);
+  direction == Direction::kRead ? names.erase(own, names.end())
+                                : names.erase(names.begin(), own + 1);
+  const Effects effects = EffectsOf(path.back());
+  std::erase_if(names, [&](const std::string& name) {
+    const Effects other = EffectsOf(PathToBlock(scope, name)->back());
+    return direction == Direction::kRead ? !Overlap(effects.reads, other.writes)
+                                         : !Overlap(effects.writes, other.reads);
+  });
+  return names;
+}
+
+Stmt InsideNewLoops(const std::vector<For>& loops, const Stmt& body) {
+  std::vector<const For*> nest(loops.size());
+  absl::c_transform(loops, nest.begin(), [](const For& loop) { return &loop; });
+  return InsideLoops(nest, body);
+}
+
+absl::Status RefuseBlock(std::string_view verb, const Stmt& block, std::string_view reason) {
+  return ErrorAt(block.span(),
+                 absl::StrCat("cannot ", verb, " '", block.As<Block>()->name, "': ", reason));
+}
+
+absl::Status RefuseLoop(std::string_view verb, const For& loop, std::string_view reason) {
+  return ErrorAt(loop.var.span(),
+                 absl::StrCat("cannot ", verb, " '", loop.var.name(), "': ", reason));
 }
 
 }  // namespace tenon

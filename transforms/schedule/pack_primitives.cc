@@ -27,6 +27,7 @@
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/infer_blocks.h"
+#include "tenon/transforms/schedule/buffer_uses.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 
 namespace tenon {
@@ -186,7 +187,7 @@ absl::Status CheckAccumulates(const PrimFunc& func, const Tile& tile,
   const auto refuse = [&](std::string_view reason) {
     return block.Refuse("pack the write of", reason);
   };
-  if (tile.start < block.NestStart()) return refuse("it is not alone in the loop");
+  if (tile.start < NestStart(block.path)) return refuse("it is not alone in the loop");
   for (const Var& loop : block.reduction_loops) {
     if (!absl::c_linear_search(tile.vars, loop))
       return refuse("its T.init is outside the loop; decompose it first");
@@ -272,7 +273,9 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
     if (!is_spatial || !pad) predicate = And(predicate, part);
   }
   const Buffer& target = block.store.buffer;
-  const Buffer packed = TENON_TRY(tile.BufferOver(func, spatial, target, target->dtype));
+const bool loads = !block.init && EffectsOf(block.store.value).reads.contains(target->data);
+if (!block.init && !loads && spatial != tile.vars) return block.Refuse("pack the write of", "it overwrites its elements");
+const Buffer packed = TENON_TRY(tile.BufferOver(func, spatial, target, target->dtype));
   const std::vector<Expr> indices(spatial.begin(), spatial.end());
   const Expr accumulator(BufferLoad{packed, indices}, tile.span());
   LoadGuarder guarder(pad ? Conjuncts(inside) : std::vector<Expr>(), packed);
@@ -286,9 +289,7 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   const Expr old(BufferLoad{target, block.store.indices}, tile.span());
   const Stmt body = Seq({
       Stmt(Allocate{packed}, tile.span()),
-      block.init
-          ? Stmt()
-          : tile.CopyNest(load, spatial,
+      !loads ? Stmt() : tile.CopyNest(load, spatial,
                           {packed, indices, IfThenElse(inside, old, IntConstant(old.type(), 0))},
                           Expr()),
       tile.BodyWith({packed, indices, value}, block.init ? guarder.Rewrite(block.init) : Expr(),
@@ -296,7 +297,7 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
       tile.CopyNest(store, spatial, {target, block.store.indices, accumulator}, inside),
   });
   return WithBlocks{ReplaceAt(func, tile.path_to_body(), body),
-                    block.init ? std::vector{store} : std::vector{load, store}};
+                    loads ? std::vector{load, store} : std::vector{store}};
 }
 
 }  // namespace tenon

@@ -21,6 +21,7 @@
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/infer_blocks.h"
+#include "tenon/transforms/schedule/buffer_uses.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 
 namespace tenon {
@@ -57,10 +58,8 @@ absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view n
   const auto refuse = [&](std::string_view reason) {
     return ErrorAt(block.back().span(), absl::StrCat("cannot decompose '", name, "': ", reason));
   };
-  std::optional<ReductionNest> nest;
-  for (const ReductionNest& candidate : ReductionNest::FindAll(func.body)) {
-    if (candidate.block() == block.back()) nest = candidate.From(start.back());
-  }
+  std::optional<ReductionNest> nest = ReductionOf(func, block.back());
+  if (nest) nest = nest->From(start.back());
   if (!nest)
     return refuse("it needs a T.init, with every reduction loop at or inside the given one");
   Analyzer analyzer(func);
@@ -88,7 +87,7 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
     return block.init ? absl::c_linear_search(block.reduction_loops, loop)
                       : !block.IndexMentions(loop);
   };
-  while (start > block.NestStart() && reduces(block.path[start - 1].As<For>()->var)) --start;
+  while (start > NestStart(block.path) && reduces(block.path[start - 1].As<For>()->var)) --start;
   const std::vector<const For*> loops = LoopsOn(std::span(block.path).subspan(start));
   std::vector<Var> vars;
   vars.reserve(loops.size());

@@ -2,195 +2,457 @@
 
 #include "tenon/transforms/schedule/schedule.h"
 
+#include <algorithm>
 #include <optional>
 
-#include "absl/strings/escaping.h"
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tenon/analysis/well_formed.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/index_arithmetic.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/scoped_memory.h"
+#include "tenon/ir/script/printer.h"
+#include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
-#include "tenon/ir/visit.h"
 #include "tenon/transforms/infer_blocks.h"
 #include "tenon/transforms/lower_match_buffers.h"
+#include "tenon/transforms/schedule/buffer_uses.h"
 #include "tenon/transforms/schedule/cache_primitives.h"
 #include "tenon/transforms/schedule/compute_at.h"
+#include "tenon/transforms/schedule/concurrency.h"
 #include "tenon/transforms/schedule/distribute.h"
-#include "tenon/transforms/schedule/loop_tree.h"
+#include "tenon/transforms/schedule/inline_primitives.h"
+#include "tenon/transforms/schedule/kind_primitives.h"
+#include "tenon/transforms/schedule/layout_primitives.h"
 #include "tenon/transforms/schedule/pack_primitives.h"
+#include "tenon/transforms/schedule/pad_einsum.h"
+#include "tenon/transforms/schedule/range_primitives.h"
 #include "tenon/transforms/schedule/reduction_primitives.h"
-#include "tenon/transforms/schedule/thread_primitives.h"
+#include "tenon/transforms/schedule/rfactor.h"
+#include "tenon/transforms/schedule/rolling_buffer.h"
+#include "tenon/transforms/schedule/scopes.h"
+#include "tenon/transforms/schedule/tensorize.h"
 
 namespace tenon {
+namespace {
+
+using Operand = Trace::Operand;
+using BlockName = Schedule::BlockName;
+
+// Inlining and fusing can double a function at each step.
+constexpr int64_t kSpareNodes = 50000;
+constexpr int kMaxDepth = 400;
+
+int64_t SizeOf(const Stmt& stmt) {
+  int64_t size = 0;
+  ForEachExpr(stmt, [&](const Expr& /*expr*/) { ++size; });
+  return size;
+}
+
+int DepthOf(const Stmt& stmt) {
+  int depth = 0;
+  for (const Stmt& child : ChildrenOf(stmt)) depth = std::max(depth, DepthOf(child));
+  return depth + 1;
+}
+
+// A block with blocks inside would only have its regions go stale.
+PrimFunc Prepared(const PrimFunc& original) {
+  const PrimFunc func =
+      WithDistinctBufferNames(InferBlocks(LowerMatchBuffers(WidenIndexArithmetic(original))));
+  return func.WithBody(RewriteEach<Block>(func.body, [](const Block& block, const Stmt& stmt) {
+    return Contains<Block>(block.body)
+               ? Edit<Block>(stmt, [](Block& copy) { copy.reads = copy.writes = std::nullopt; })
+               : stmt;
+  }));
+}
+
+// How the trace writes each kind of argument.
+Operand Arg(const Var& loop, std::string keyword = "") { return {{loop}, std::move(keyword)}; }
+Operand Arg(const BlockName& block) { return {{Trace::BlockRef{block}}}; }
+Operand Arg(const Schedule::Place& place) {
+  return std::visit([](const auto& each) { return Arg(each); }, place);
+}
+Operand Arg(const std::vector<Var>& loops, std::string keyword = "") {
+  const bool is_list = !keyword.empty() && !loops.empty();
+  return {{loops.begin(), loops.end()}, std::move(keyword), is_list};
+}
+Operand Python(std::string text, std::string keyword = "") {
+  return {{std::move(text)}, std::move(keyword)};
+}
+Operand Text(std::string_view text, std::string keyword = "") {
+  return Python(PythonString(text), std::move(keyword));
+}
+Operand Arg(const Buffer& buffer) { return Text(buffer->name); }
+Operand Number(int64_t number, std::string keyword = "") {
+  return Python(absl::StrCat(number), std::move(keyword));
+}
+Operand Switch(bool is_on, std::string keyword) {
+  return is_on ? Python("True", std::move(keyword)) : Operand();
+}
+Operand Arg(const Factors& factors, std::string keyword) {
+  Operand list{{}, std::move(keyword), true};
+  for (const std::optional<int64_t>& factor : factors)
+    list.items.emplace_back(factor ? absl::StrCat(*factor) : "None");
+  return list;
+}
+
+}  // namespace
 
 Schedule::Schedule(const PrimFunc& func, bool strict_fp)
-    : func_(InferBlocks(LowerMatchBuffers(func))), strict_fp_(strict_fp) {}
+    : func_(Prepared(func)),
+      strict_fp_(strict_fp),
+      max_size_(4 * SizeOf(func_.body) + kSpareNodes) {
+  if (!ContainsKernel(func_.body)) return;
+  const std::vector<Buffer> ordinary = ScopedMemory::Find(func_.body).ordinary;
+  const std::vector<Var> used = VarsUsedBy(Seq(KernelsOf(func_.body)));
+  for (const Buffer& buffer : BuffersOf(func_)) {
+    if ((IsShared(buffer) || IsLocal(buffer)) && !buffer->is_view &&
+        absl::c_linear_search(used, buffer->data) && !absl::c_linear_search(ordinary, buffer))
+      authors_memory_.insert(buffer->data);
+  }
+  func_ = SettleScopes(func_, authors_memory_);
+  authors_kernels_ = KernelsOf(func_.body);
+}
+
+absl::StatusOr<PrimFunc> Schedule::Accept(PrimFunc func, Risk risk) const {
+  if (DepthOf(func.body) > std::max(kMaxDepth, DepthOf(func_.body)) ||
+      SizeOf(func.body) > max_size_)
+    return ErrorAt(func.span, "the function would grow too large");
+  if (risk == Risk::kRaces) TENON_TRY(CheckWellFormed(func));
+  func = SettleScopes(WithDistinctBufferNames(func), authors_memory_);
+  const std::vector<Stmt> kernels =
+      authors_kernels_.empty() ? std::vector<Stmt>() : KernelsOf(func.body);
+
+  for (const Stmt& kernel : authors_kernels_) {
+    if (absl::c_linear_search(kernels, kernel)) continue;
+    const auto is_authors = [&](const Var& data) { return authors_memory_.contains(data); };
+    const Stmt others =
+        RewriteStmts(func_.body, [&](const Stmt& stmt) { return stmt == kernel ? Seq({}) : stmt; });
+    if (absl::c_any_of(VarsUsedBy(kernel), is_authors) ||
+        !CheckConcurrency(func_, others, /*may_race=*/true, strict_fp_).ok())
+      return ErrorAt(
+          kernel.span(),
+          "cannot change this kernel: its threads work together, as its author arranged");
+  }
+  TENON_TRY(CheckConcurrency(func, func_.body, risk == Risk::kRaces, strict_fp_));
+  return func;
+}
+
+absl::Status Schedule::Commit(PrimFunc func, Risk risk, std::string_view step,
+                              const Operands& arguments, const std::vector<Trace::Item>& results,
+                              bool gives_list) {
+  PrimFunc accepted = TENON_TRY(Accept(std::move(func), risk));
+  trace_.Add(func_, step, arguments, results, gives_list);
+  func_ = std::move(accepted);
+  std::erase_if(authors_kernels_, [&](const Stmt& kernel) {
+    return !absl::c_linear_search(KernelsOf(func_.body), kernel);
+  });
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Var>> Schedule::Commit(WithLoops done, Risk risk, std::string_view step,
+                                                  const Operands& arguments, bool gives_list) {
+  TENON_TRY(Commit(std::move(done.func), risk, step, arguments,
+                   {done.loops.begin(), done.loops.end()}, gives_list));
+  return std::move(done.loops);
+}
+
+absl::StatusOr<std::vector<BlockName>> Schedule::Commit(WithBlocks done, std::string_view step,
+                                                        const Operands& arguments,
+                                                        bool gives_list) {
+  std::vector<Trace::Item> results(done.blocks.size());
+  absl::c_transform(done.blocks, results.begin(),
+                    [](const BlockName& block) { return Trace::BlockRef{block}; });
+  TENON_TRY(Commit(std::move(done.func), Risk::kRaces, step, arguments, results, gives_list));
+  return std::move(done.blocks);
+}
+
+absl::StatusOr<Path> Schedule::PathTo(const Place& place) const {
+  const auto* loop = std::get_if<Var>(&place);
+  return loop != nullptr ? PathToLoop(func_, *loop)
+                         : PathToBlock(func_, std::get<BlockName>(place));
+}
 
 absl::StatusOr<std::vector<Var>> Schedule::LoopsOf(const BlockName& block) const {
   const Path path = TENON_TRY(PathToBlock(func_, block));
   std::vector<Var> vars;
-  for (const For* loop : LoopsOn(path)) vars.push_back(loop->var);
+  for (const For* loop : LoopsOn(WithinBlock(path))) vars.push_back(loop->var);
   return vars;
 }
 
+absl::StatusOr<std::vector<BlockName>> Schedule::ChildrenOf(const Place& place) const {
+  const absl::StatusOr<Path> path = PathTo(place);
+  if (!path.ok() && place == Place("root")) return BlocksIn(func_.body);
+  return BlocksIn(Seq(tenon::ChildrenOf(TENON_TRY(path).back())));
+}
+
+absl::StatusOr<std::vector<BlockName>> Schedule::ProducersOf(const BlockName& block) const {
+  return Neighbours(TENON_TRY(PathToBlock(func_, block)), Direction::kRead);
+}
+
+absl::StatusOr<std::vector<BlockName>> Schedule::ConsumersOf(const BlockName& block) const {
+  return Neighbours(TENON_TRY(PathToBlock(func_, block)), Direction::kWrite);
+}
+
+absl::StatusOr<Buffer> Schedule::BufferOf(const BlockName& block, Direction direction,
+                                          int64_t index) const {
+  const Stmt stmt = TENON_TRY(PathToBlock(func_, block)).back();
+  const std::vector<Buffer> buffers = BuffersOf(*stmt.As<Block>(), direction);
+  if (index >= 0 && index < buffers.size()) return buffers[index];
+  return ErrorAt(
+      stmt.span(),
+      absl::StrCat("'", block, "' ", direction == Direction::kRead ? "reads " : "writes ",
+                   buffers.size(), " buffer(s), so none has the index ", index));
+}
+
+absl::StatusOr<Buffer> Schedule::BufferNamed(std::string_view name) const {
+  for (const Buffer& buffer : BuffersOf(func_)) {
+    if (buffer->name == name) return buffer;
+  }
+  return ErrorAt(func_.span, absl::StrCat("there is no buffer named '", name, "'"));
+}
+
+absl::StatusOr<std::vector<Var>> Schedule::Split(const Var& loop, const Factors& factors,
+                                                 Tail tail) {
+  const Operand policy = tail == Tail::kGuard
+                             ? Operand()
+                             : Text(tail == Tail::kShorten ? "shorten" : "refuse", "tail");
+  return Commit(TENON_TRY(SplitLoop(func_, loop, factors, tail)), Risk::kNone, "split",
+                {Arg(loop), Arg(factors, "factors"), policy}, true);
+}
+
 absl::StatusOr<std::pair<Var, Var>> Schedule::Split(const Var& loop, int64_t factor, Tail tail) {
-  WithLoops step = TENON_TRY(SplitLoop(func_, loop, factor, tail));
-  const std::string_view policy = tail == Tail::kGuard     ? ""
-                                  : tail == Tail::kShorten ? ", tail=\"shorten\""
-                                                           : ", tail=\"refuse\"";
-  const std::vector<Var> loops =
-      Commit(std::move(step),
-             absl::StrCat("split(", Ref(loop), ", factors=[None, ", factor, "]", policy, ")"));
+  const std::vector<Var> loops = TENON_TRY(Split(loop, Factors{std::nullopt, factor}, tail));
   return std::pair(loops[0], loops[1]);
 }
 
 absl::StatusOr<Var> Schedule::Fuse(const std::vector<Var>& loops) {
-  WithLoops step = TENON_TRY(FuseLoops(func_, loops));
-  return Commit(std::move(step), absl::StrCat("fuse(", Refs(loops), ")")).front();
+  return TENON_TRY(Commit(TENON_TRY(FuseLoops(func_, loops)), Risk::kNone, "fuse", {Arg(loops)})).front();
 }
 
 absl::Status Schedule::Reorder(const std::vector<Var>& order) {
   PrimFunc func = TENON_TRY(ReorderLoops(func_, order, strict_fp_));
-  if (func.body != func_.body) Commit(std::move(func), absl::StrCat("reorder(", Refs(order), ")"));
-  return absl::OkStatus();
+  return func.body == func_.body ? absl::OkStatus()
+                                 : Commit(std::move(func), Risk::kRaces, "reorder", {Arg(order)});
+}
+
+absl::StatusOr<Var> Schedule::Merge(const std::vector<Var>& loops) {
+  return TENON_TRY(Commit(TENON_TRY(MergeLoops(func_, loops)), Risk::kRaces, "merge", {Arg(loops)})).front();
+}
+
+absl::StatusOr<Var> Schedule::AddUnitLoop(const Place& place) {
+  return TENON_TRY(Commit(TENON_TRY(AddUnitLoopAround(func_, TENON_TRY(PathTo(place)))),
+                          Risk::kNone, "add_unit_loop", {Arg(place)}))
+      .front();
+}
+
+absl::StatusOr<std::vector<Var>> Schedule::Partition(const Var& loop, const Factors& sizes) {
+  return Commit(TENON_TRY(PartitionLoop(func_, loop, sizes)), Risk::kNone, "loop_partition",
+                {Arg(loop), Arg(sizes, "factors")}, true);
 }
 
 absl::StatusOr<std::vector<Var>> Schedule::Distribute(const Var& loop) {
-  WithLoops step = TENON_TRY(DistributeLoop(func_, loop));
-  return Commit(std::move(step), absl::StrCat("distribute(", Ref(loop), ")"));
-}
-
-absl::Status Schedule::Privatize(const Buffer& buffer, const Var& loop) {
-  PrimFunc func = TENON_TRY(PrivatizeBuffer(func_, buffer, loop));
-  Commit(std::move(func), absl::StrCat("privatize(\"", buffer->name, "\", ", Ref(loop), ")"));
-  return absl::OkStatus();
-}
-
-absl::Status Schedule::Bind(const Var& loop, ThreadAxis axis) {
-  PrimFunc func = TENON_TRY(BindLoop(func_, loop, axis, strict_fp_));
-  Commit(std::move(func), absl::StrCat("bind(", Ref(loop), ", \"", axis.name(), "\")"));
-  return absl::OkStatus();
-}
-
-absl::Status Schedule::MakeGlobal(const Buffer& buffer) {
-  Commit(TENON_TRY(MakeBufferGlobal(func_, buffer)), absl::StrCat("make_global(\"", buffer->name, "\")"));
-  return absl::OkStatus();
+  return Commit(
+      TENON_TRY(DistributeLoop(func_, loop)), Risk::kRaces, "distribute", {Arg(loop)}, true);
 }
 
 absl::Status Schedule::SetKind(const Var& loop, LoopKind kind, std::string_view step) {
-  PrimFunc func = TENON_TRY(SetLoopKind(func_, loop, kind, strict_fp_));
-  Commit(std::move(func), absl::StrCat(step, "(", Ref(loop), ")"));
-  return absl::OkStatus();
+  return Commit(
+      TENON_TRY(SetLoopKind(func_, loop, kind, strict_fp_)), Risk::kNone, step, {Arg(loop)});
 }
 
-absl::StatusOr<Schedule::BlockName> Schedule::CacheRead(const BlockName& block, int read_index,
-                                                        const std::string& scope) {
-  WithBlocks step = TENON_TRY(AddReadCache(func_, block, read_index, scope));
-  return Commit(std::move(step),
-                absl::StrCat("cache_read(", Ref(block), ", ", read_index, ", \"", scope, "\")"))
+absl::Status Schedule::Bind(const Var& loop, ThreadAxis axis) {
+  return Commit(TENON_TRY(BindLoop(func_, loop, axis, strict_fp_)), Risk::kNone, "bind",
+                {Arg(loop), Text(axis.name())});
+}
+
+absl::Status Schedule::OffloadRest() {
+  PrimFunc func = func_;
+  std::erase_if(func.attrs, [](const Annotation& attr) { return attr.key == kOffloadRestKey; });
+  func.attrs.push_back({std::string(kOffloadRestKey), {BoolConstant(true)}});
+  return Commit(std::move(func), Risk::kNone, "offload_rest", {});
+}
+
+absl::StatusOr<BlockName> Schedule::CacheRead(const BlockName& block, const Buffer& buffer,
+                                              const std::string& scope,
+                                              const std::vector<BlockName>& consumers) {
+  Operand readers{{}, "consumer_blocks", !consumers.empty()};
+  for (const BlockName& consumer : consumers) readers.items.emplace_back(Trace::BlockRef{consumer});
+  return TENON_TRY(Commit(TENON_TRY(AddReadCache(func_, block, buffer, scope, consumers)),
+                          "cache_read", {Arg(block), Arg(buffer), Text(scope), readers}))
       .front();
 }
 
-absl::StatusOr<Schedule::BlockName> Schedule::CacheWrite(const BlockName& block,
-                                                         const std::string& scope) {
-  WithBlocks step = TENON_TRY(AddWriteCache(func_, block, scope));
-  return Commit(std::move(step), absl::StrCat("cache_write(", Ref(block), ", 0, \"", scope, "\")"))
+absl::StatusOr<BlockName> Schedule::CacheWrite(const BlockName& block, const Buffer& buffer,
+                                               const std::string& scope) {
+  return TENON_TRY(Commit(TENON_TRY(AddWriteCache(func_, block, buffer, scope)), "cache_write",
+                          {Arg(block), Arg(buffer), Text(scope)}))
       .front();
 }
 
-absl::StatusOr<Schedule::BlockName> Schedule::CacheReadPacked(const BlockName& block,
-                                                              const Buffer& buffer, const Var& at,
-                                                              const std::vector<Var>& layout) {
-  WithBlocks step = TENON_TRY(PackRead(func_, block, buffer, at, layout));
-  std::string call =
-      absl::StrCat("cache_read_packed(", Ref(block), ", \"", buffer->name, "\", at=");
-  call += Ref(at);
-  if (!layout.empty()) absl::StrAppend(&call, ", layout=[", Refs(layout), "]");
-  return Commit(std::move(step), call + ")").front();
+absl::StatusOr<BlockName> Schedule::Reindex(const BlockName& block, const Buffer& buffer) {
+  return TENON_TRY(Commit(TENON_TRY(AddReindexCache(func_, block, buffer)), "reindex",
+                          {Arg(block), Arg(buffer)}))
+      .front();
 }
 
-absl::StatusOr<std::vector<Schedule::BlockName>> Schedule::CacheWritePacked(const BlockName& block,
-                                                                            const Var& at,
-                                                                            bool pad) {
-  WithBlocks step = TENON_TRY(PackWrite(func_, block, at, pad));
-  const std::string call = absl::StrCat("cache_write_packed(", Ref(block), ", at=");
-  return Commit(std::move(step), absl::StrCat(call, Ref(at), pad ? ", pad=True)" : ")"));
+absl::StatusOr<BlockName> Schedule::CacheReadPacked(const BlockName& block, const Buffer& buffer,
+                                                    const Var& at, const std::vector<Var>& layout) {
+  return TENON_TRY(Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout)),
+                          "cache_read_packed",
+                          {Arg(block), Arg(buffer), Arg(at, "at"), Arg(layout, "layout")}))
+      .front();
 }
 
-absl::Status Schedule::ComputeAt(const BlockName& producer, const Var& loop) {
-  PrimFunc func = TENON_TRY(MoveProducer(func_, producer, loop));
-  const std::string call = absl::StrCat("compute_at(", Ref(producer), ", ");
-  Commit(std::move(func), absl::StrCat(call, Ref(loop), ")"));
+absl::StatusOr<std::vector<BlockName>> Schedule::CacheWritePacked(const BlockName& block,
+                                                                  const Var& at, bool pad) {
+  return Commit(TENON_TRY(PackWrite(func_, block, at, pad)), "cache_write_packed",
+                {Arg(block), Arg(at, "at"), Switch(pad, "pad")}, true);
+}
+
+absl::Status Schedule::ComputeAt(const BlockName& producer, const Var& loop,
+                                 bool keeps_unit_loops) {
+  return Commit(TENON_TRY(MoveProducer(func_, producer, loop, keeps_unit_loops)), Risk::kRaces,
+                "compute_at",
+                {Arg(producer), Arg(loop), Switch(keeps_unit_loops, "preserve_unit_loops")});
+}
+
+absl::Status Schedule::ReverseComputeAt(const BlockName& consumer, const Var& loop,
+                                        bool keeps_unit_loops) {
+  return Commit(TENON_TRY(MoveConsumer(func_, consumer, loop, keeps_unit_loops)), Risk::kRaces,
+                "reverse_compute_at",
+                {Arg(consumer), Arg(loop), Switch(keeps_unit_loops, "preserve_unit_loops")});
+}
+
+absl::Status Schedule::ComputeInline(const BlockName& producer) {
+  return Commit(TENON_TRY(InlineProducer(func_, producer)), Risk::kRaces, "compute_inline",
+                {Arg(producer)});
+}
+
+absl::Status Schedule::ReverseComputeInline(const BlockName& consumer) {
+  return Commit(TENON_TRY(InlineConsumer(func_, consumer)), Risk::kRaces, "reverse_compute_inline",
+                {Arg(consumer)});
+}
+
+absl::StatusOr<BlockName> Schedule::DecomposeReduction(const BlockName& block, const Var& loop) {
+  return TENON_TRY(Commit(TENON_TRY(SeparateInit(func_, block, loop)), "decompose_reduction",
+                          {Arg(block), Arg(loop)}))
+      .front();
+}
+
+absl::StatusOr<BlockName> Schedule::RFactor(const Var& loop, int64_t axis) {
+  return TENON_TRY(Commit(TENON_TRY(FactorReduction(func_, loop, axis, strict_fp_)), "rfactor",
+                          {Arg(loop), Number(axis, "factor_axis")}))
+      .front();
+}
+
+absl::StatusOr<std::vector<BlockName>> Schedule::SplitAccumulator(const BlockName& block,
+                                                                  const Var& loop) {
+  return Commit(TENON_TRY(SeparatePartials(func_, block, loop, strict_fp_)), "split_accumulator",
+                {Arg(block), Arg(loop)}, true);
+}
+
+absl::Status Schedule::PadEinsum(const BlockName& block, const std::vector<int64_t>& multiples) {
+  return Commit(TENON_TRY(PadContraction(func_, block, multiples)), Risk::kRaces, "pad_einsum",
+                {Arg(block), Arg(Factors(multiples.begin(), multiples.end()), "padding")});
+}
+
+absl::Status Schedule::TransformLayout(const BlockName& block, const Buffer& buffer,
+                                       const std::vector<Var>& from, const std::vector<Expr>& to) {
+  TENON_TRY(PathToBlock(func_, block));
+  PrimFunc func = TENON_TRY(RelayBuffer(func_, buffer, from, to));
+  VarMap names;
+  std::vector<std::string> parameters;
+  for (const Var& index : from)
+    names[index] = Var(parameters.emplace_back(absl::StrCat("i", parameters.size())), kInt64);
+  const auto print = [&](std::string* out, const Expr& index) {
+    out->append(ToScript(Substitute(index, names)));
+  };
+  const std::string lambda = absl::StrCat("lambda ", absl::StrJoin(parameters, ", "), ": [",
+                                          absl::StrJoin(to, ", ", print), "]");
+  return Commit(std::move(func), Risk::kRaces, "transform_layout",
+                {Arg(block), Arg(buffer), Python(lambda)});
+}
+
+absl::Status Schedule::SetScope(const BlockName& block, const Buffer& buffer,
+                                const std::string& scope) {
+  TENON_TRY(PathToBlock(func_, block));
+  return Commit(TENON_TRY(SetBufferScope(func_, buffer, scope)), Risk::kNone, "set_scope",
+                {Arg(block), Arg(buffer), Text(scope)});
+}
+
+absl::Status Schedule::StorageAlign(const BlockName& block, const Buffer& buffer, int64_t axis,
+                                    int64_t factor, int64_t offset) {
+  TENON_TRY(PathToBlock(func_, block));
+  return Commit(
+      TENON_TRY(AlignBuffer(func_, buffer, axis, factor, offset)), Risk::kNone, "storage_align",
+                {Arg(block), Arg(buffer), Number(axis, "axis"), Number(factor, "factor"),
+                 Number(offset, "offset")});
+}
+
+absl::Status Schedule::RollingBuffer(const BlockName& block, const Buffer& buffer) {
+  return Commit(TENON_TRY(RollBuffer(func_, block, buffer)), Risk::kRaces, "rolling_buffer",
+                {Arg(block), Arg(buffer)});
+}
+
+absl::Status Schedule::DoubleBuffer(const BlockName& block, const Buffer& buffer) {
+  TENON_TRY(PathToBlock(func_, block));
+  return Commit(TENON_TRY(DoubleBufferOf(func_, buffer)), Risk::kNone, "double_buffer",
+                {Arg(block), Arg(buffer)});
+}
+
+absl::Status Schedule::Prefetch(const BlockName& block, const Buffer& buffer, const Var& loop,
+                                int64_t distance) {
+  TENON_TRY(PathToBlock(func_, block));
+  return Commit(TENON_TRY(PrefetchIn(func_, buffer, loop, distance)), Risk::kNone, "prefetch",
+                {Arg(block), Arg(buffer), Arg(loop), Number(distance, "distance")});
+}
+
+absl::Status Schedule::Privatize(const Buffer& buffer, const Var& loop) {
+  return Commit(TENON_TRY(PrivatizeBuffer(func_, buffer, loop)), Risk::kRaces, "privatize",
+                {Arg(buffer), Arg(loop)});
+}
+
+absl::StatusOr<BlockName> Schedule::Blockize(const Var& loop) {
+  return TENON_TRY(Commit(TENON_TRY(BlockizeLoop(func_, loop)), "blockize", {Arg(loop)})).front();
+}
+
+absl::Status Schedule::Tensorize(const Place& place, const TensorIntrinsic& intrinsic) {
+  Schedule trial = *this;
+  const auto* loop = std::get_if<Var>(&place);
+  const BlockName block = loop != nullptr ? TENON_TRY(trial.Blockize(*loop)) : std::get<BlockName>(place);
+  PrimFunc func = TENON_TRY(TensorizeBlock(trial.func_, block, intrinsic, strict_fp_));
+  const Operands arguments = {
+      Arg(block), Python(trial.trace_.Define(intrinsic.description, "description")),
+      Python(trial.trace_.Define(intrinsic.implementation, "implementation"))};
+  TENON_TRY(trial.Commit(std::move(func), Risk::kRaces, "tensorize", arguments));
+  *this = std::move(trial);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Schedule::BlockName> Schedule::DecomposeReduction(const BlockName& block,
-                                                                 const Var& loop) {
-  WithBlocks step = TENON_TRY(SeparateInit(func_, block, loop));
-  const std::string call = absl::StrCat("decompose_reduction(", Ref(block), ", ");
-  return Commit(std::move(step), absl::StrCat(call, Ref(loop), ")")).front();
-}
-
-absl::StatusOr<std::vector<Schedule::BlockName>> Schedule::SplitAccumulator(const BlockName& block,
-                                                                            const Var& loop) {
-  WithBlocks step = TENON_TRY(SeparatePartials(func_, block, loop, strict_fp_));
-  const std::string call = absl::StrCat("split_accumulator(", Ref(block), ", ");
-  return Commit(std::move(step), absl::StrCat(call, Ref(loop), ")"));
-}
-
-std::string Schedule::NewRef(const Var& loop) {
-  return loop_refs_[loop] = absl::StrCat("l", refs_made_++);
-}
-std::string Schedule::NewRef(const BlockName& block) {
-  return block_refs_[block] = absl::StrCat("b", refs_made_++);
-}
-
-std::string Schedule::Ref(const BlockName& block) {
-  if (!block_refs_.contains(block)) {
-    absl::StrAppend(&trace_, NewRef(block), " = sch.get_block(\"", absl::CEscape(block), "\")\n");
-  }
-  return block_refs_.at(block);
-}
-
-std::string Schedule::Ref(const Var& loop) {
-  if (loop_refs_.contains(loop)) return loop_refs_.at(loop);
-  std::optional<BlockName> inside;
-  ForEach<Block>(PathToLoop(func_, loop)->back(),
-                 [&](const Block& block) { inside = inside.value_or(block.name); });
-  if (!inside) return loop.name();
-  const std::string block = Ref(*inside);
-  const std::vector<Var> loops = *LoopsOf(*inside);
-  for (const Var& var : loops) {
-    const bool is_wanted = !loop_refs_.contains(var);
-    absl::StrAppend(&trace_, is_wanted ? NewRef(var) : "_",
-                    loops.size() == 1     ? ","
-                    : var == loops.back() ? ""
-                                          : ", ");
-  }
-  absl::StrAppend(&trace_, " = sch.get_loops(", block, ")\n");
-  return loop_refs_.at(loop);
-}
-
-std::string Schedule::Refs(const std::vector<Var>& loops) {
-  return absl::StrJoin(loops, ", ",
-                       [&](std::string* out, const Var& loop) { out->append(Ref(loop)); });
-}
-
-void Schedule::Commit(PrimFunc func, const std::string& call) {
-  absl::StrAppend(&trace_, "sch.", call, "\n");
-  func_ = std::move(func);
-}
-
-std::vector<Var> Schedule::Commit(WithLoops step, const std::string& call) {
-  for (const Var& loop : step.loops)
-    absl::StrAppend(&trace_, NewRef(loop), loop == step.loops.back() ? " = " : ", ");
-  Commit(std::move(step.func), call);
-  return std::move(step.loops);
-}
-
-std::vector<Schedule::BlockName> Schedule::Commit(WithBlocks step, const std::string& call) {
-  for (const BlockName& block : step.blocks)
-    absl::StrAppend(&trace_, NewRef(block), block == step.blocks.back() ? " = " : ", ");
-  Commit(std::move(step.func), call);
-  return std::move(step.blocks);
+absl::Status Schedule::Annotate(const Place& place, const std::string& key,
+                                const AttrValue& value) {
+  const bool removes = std::holds_alternative<std::monostate>(value.value);
+  if (key.starts_with("tenon.") && key != kIndependentKey)
+    return ErrorAt(func_.span, absl::StrCat("the annotation '", key, "' is the compiler's own"));
+  const auto change = [&](auto& node) {
+    std::erase_if(node.annotations, [&](const Annotation& entry) { return entry.key == key; });
+    if (!removes) node.annotations.push_back({key, value});
+  };
+  // A function of plain loops has no root block to keep a note on.
+  if (place == Place("root") && !PathTo(place).ok()) return absl::OkStatus();
+  const Path path = TENON_TRY(PathTo(place));
+  if (key == kIndependentKey && AxisOf(path.back()))
+    return RefuseLoop("annotate", *path.back().As<For>(), "it is bound already");
+  PrimFunc func = ReplaceAt(
+      func_, path,
+      path.back().As<For>() ? Edit<For>(path.back(), change) : Edit<Block>(path.back(), change));
+  return Commit(std::move(func), Risk::kNone, removes ? "unannotate" : "annotate",
+                {Arg(place), Text(key), removes ? Operand() : Python(ToScript(value))});
 }
 
 }  // namespace tenon

@@ -5,41 +5,67 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/schedule/intrinsic.h"
 #include "tenon/transforms/schedule/loop_primitives.h"
+#include "tenon/transforms/schedule/loop_tree.h"
 #include "tenon/transforms/schedule/simple_block.h"
+#include "tenon/transforms/schedule/trace.h"
 
 namespace tenon {
+
+// The attribute that OffloadRest gives a function.
+inline constexpr std::string_view kOffloadRestKey = "tenon.offload_rest";
 
 // Restructures one function, step by step, without changing its result. Blocks
 // are known by name and loops by their variable. Each step checks the real
 // accesses; one that is refused says why, and changes nothing.
+// docs/schedules.md has a before and an after for each.
 //
 // A Schedule is a cheap value: copy it to try something out.
 class Schedule {
  public:
   using BlockName = std::string;
+  // A block or a loop.
+  using Place = std::variant<BlockName, Var>;
 
-  // Starts with LowerMatchBuffers and InferBlocks. Under `strict_fp`, float
-  // reductions keep their order. Requires: int64 indices.
+  // `func` must be completed and well-formed. Its plain loops get blocks, named after the buffers
+  // that they write. Under `strict_fp`, float reductions keep their order.
   explicit Schedule(const PrimFunc& func, bool strict_fp = false);
 
   const PrimFunc& func() const { return func_; }
   bool strict_fp() const { return strict_fp_; }
-  // The steps so far, one on each line.
-  const std::string& trace() const { return trace_; }
+  // The steps so far, as text.
+  std::string trace() const { return trace_.text(); }
 
-  // The loops around a block, outermost first.
+  // Finding things.
+
+  // Outermost first, and no further out than the block around it.
   absl::StatusOr<std::vector<Var>> LoopsOf(const BlockName& block) const;
+  // The outermost blocks inside. "root" stands for the function.
+  absl::StatusOr<std::vector<BlockName>> ChildrenOf(const Place& place) const;
+  // The blocks beside it that write what it reads, and that read what it writes.
+  absl::StatusOr<std::vector<BlockName>> ProducersOf(const BlockName& block) const;
+  absl::StatusOr<std::vector<BlockName>> ConsumersOf(const BlockName& block) const;
+  // The `index`th that the block reads or writes.
+  absl::StatusOr<Buffer> BufferOf(const BlockName& block, Direction direction, int64_t index) const;
+  absl::StatusOr<Buffer> BufferNamed(std::string_view name) const;
 
+  // Loops.
+
+  // Returns a loop for each factor, outermost first.
+  absl::StatusOr<std::vector<Var>> Split(const Var& loop, const Factors& factors,
+                                         Tail tail = Tail::kGuard);
   // Returns the outer loop, and the inner one of extent `factor`.
   absl::StatusOr<std::pair<Var, Var>> Split(const Var& loop, int64_t factor,
                                             Tail tail = Tail::kGuard);
@@ -47,30 +73,38 @@ class Schedule {
   absl::StatusOr<Var> Fuse(const std::vector<Var>& loops);
   // Permutes loops of one perfect nest; those not listed keep their places.
   absl::Status Reorder(const std::vector<Var>& order);
-
+  // Makes one loop of neighbours with the same range.
+  absl::StatusOr<Var> Merge(const std::vector<Var>& loops);
+  absl::StatusOr<Var> AddUnitLoop(const Place& place);
+  // Makes a loop of each consecutive piece of the range.
+  absl::StatusOr<std::vector<Var>> Partition(const Var& loop, const Factors& sizes);
   // Gives each statement in the loop a copy of the loop, and returns the copies.
   // A buffer allocated in it gets a row for each iteration.
   absl::StatusOr<std::vector<Var>> Distribute(const Var& loop);
-  // Moves a temporary's allocation into a loop whose every iteration overwrites it.
-  absl::Status Privatize(const Buffer& buffer, const Var& loop);
 
   absl::Status Parallel(const Var& loop) { return SetKind(loop, LoopKind::kParallel, "parallel"); }
   absl::Status Vectorize(const Var& loop) {
     return SetKind(loop, LoopKind::kVectorized, "vectorize");
   }
   absl::Status Unroll(const Var& loop) { return SetKind(loop, LoopKind::kUnrolled, "unroll"); }
-
-  // Binds a loop whose iterations are independent, or that threads can reduce over.
+  // Binds a loop whose iterations are independent, or that threads can reduce over. Inside
+  // another on the same axis, its threads fill shared memory together.
   absl::Status Bind(const Var& loop, ThreadAxis axis);
-  // Drops the scope of a shared or local temporary that is used outside kernels.
-  absl::Status MakeGlobal(const Buffer& buffer);
 
-  // Makes the block read a copy of its `read_index`th buffer, or write into a
-  // temporary that is then copied out. Each returns the block that copies.
-  absl::StatusOr<BlockName> CacheRead(const BlockName& block, int read_index,
-                                      const std::string& scope);
-  absl::StatusOr<BlockName> CacheWrite(const BlockName& block, const std::string& scope);
+  // Lets what is still outside kernels run on one thread of the GPU, which is otherwise an error.
+  absl::Status OffloadRest();
 
+  // Caches. Each returns the block that copies.
+
+  // Makes the block, and the others in its nest or just `consumers`, read a copy of the buffer.
+  absl::StatusOr<BlockName> CacheRead(const BlockName& block, const Buffer& buffer,
+                                      const std::string& scope,
+                                      const std::vector<BlockName>& consumers = {});
+  // Makes the block write into a temporary that is then copied out.
+  absl::StatusOr<BlockName> CacheWrite(const BlockName& block, const Buffer& buffer,
+                                       const std::string& scope);
+  // Either of those, with a copy that is indexed by the block's axes.
+  absl::StatusOr<BlockName> Reindex(const BlockName& block, const Buffer& buffer);
   // Caches what the block reads of `buffer` in each iteration of `at`, indexed by
   // the loops that the read varies with, in the order of `layout` or else of the
   // nest. Casts and other work that varies with no more loops move into the copy.
@@ -79,40 +113,87 @@ class Schedule {
   // Accumulates in a tile for each iteration of `at`, indexed by the spatial
   // loops inside it. With `pad`, the block drops its tail guards and computes the
   // whole tile, reading zeros past the edge. Returns the block that loads the
-  // tile, unless T.init does that, and the one that stores it.
+  // tile, if it accumulates with no T.init, and the one that stores it.
   absl::StatusOr<std::vector<BlockName>> CacheWritePacked(const BlockName& block, const Var& at,
                                                           bool pad);
 
-  // Computes, at the start of each iteration of `loop`, just the part of a
-  // temporary that the iteration reads.
-  absl::Status ComputeAt(const BlockName& producer, const Var& loop);
+  // Where a block is computed.
+
+  // Computes, in each iteration of `loop`, just the part of a temporary that the iteration reads.
+  absl::Status ComputeAt(const BlockName& producer, const Var& loop, bool keeps_unit_loops = false);
+  // Runs, in each iteration of `loop`, the points whose inputs the iteration completes.
+  absl::Status ReverseComputeAt(const BlockName& consumer, const Var& loop,
+                                bool keeps_unit_loops = false);
+  // Replaces each read of a temporary by the formula that computes it.
+  absl::Status ComputeInline(const BlockName& producer);
+  // Has a temporary's producer do the work of its one, elementwise reader.
+  absl::Status ReverseComputeInline(const BlockName& consumer);
+
+  // Reductions.
 
   // Moves the block's T.init before `loop`, as the block returned.
   absl::StatusOr<BlockName> DecomposeReduction(const BlockName& block, const Var& loop);
-  // Keeps a partial result for each iteration of a reduction loop, which frees
-  // that loop to be vectorized. Returns the blocks that clear and combine them.
+  // Computes a partial result for each iteration of a reduction loop, in the block returned, into a
+  // temporary that has that loop as its dimension `axis`. The old block then combines them.
+  absl::StatusOr<BlockName> RFactor(const Var& loop, int64_t axis);
+  // The same within the innermost loops, which frees that loop to be vectorized.
+  // Returns the blocks that clear and combine the partial results.
   absl::StatusOr<std::vector<BlockName>> SplitAccumulator(const BlockName& block, const Var& loop);
+  // Rounds each axis of a sum of products up to a multiple, with copies that are padded with zeros.
+  absl::Status PadEinsum(const BlockName& block, const std::vector<int64_t>& multiples);
+
+  // Temporaries.
+
+  // Keeps element `from` at `to`, which is in terms of it.
+  absl::Status TransformLayout(const BlockName& block, const Buffer& buffer,
+                               const std::vector<Var>& from, const std::vector<Expr>& to);
+  absl::Status SetScope(const BlockName& block, const Buffer& buffer, const std::string& scope);
+  // Makes the stride of a dimension `offset` more than a multiple of `factor`.
+  absl::Status StorageAlign(const BlockName& block, const Buffer& buffer, int64_t axis,
+                            int64_t factor, int64_t offset);
+  // For a producer whose tiles overlap: keeps a window of it, and computes just what is new.
+  absl::Status RollingBuffer(const BlockName& block, const Buffer& buffer);
+  // For a producer that is computed at a loop: computes the next tile while this one is used.
+  absl::Status DoubleBuffer(const BlockName& block, const Buffer& buffer);
+  // Has a CPU fetch what the iteration `distance` ahead uses of a buffer.
+  absl::Status Prefetch(const BlockName& block, const Buffer& buffer, const Var& loop,
+                        int64_t distance);
+  // Moves a temporary's allocation into a loop whose every iteration overwrites it.
+  absl::Status Privatize(const Buffer& buffer, const Var& loop);
+
+  // Intrinsics and annotations.
+
+  // Makes a block of a perfect nest.
+  absl::StatusOr<BlockName> Blockize(const Var& loop);
+  // Replaces a nest that matches the description by the implementation.
+  absl::Status Tensorize(const Place& place, const TensorIntrinsic& intrinsic);
+  // An empty `value` removes the annotation.
+  absl::Status Annotate(const Place& place, const std::string& key, const AttrValue& value);
 
  private:
+  using Operands = std::vector<Trace::Operand>;
+  // Whether a step could make independent iterations depend on each other.
+  enum class Risk : uint8_t { kNone, kRaces };
+
   absl::Status SetKind(const Var& loop, LoopKind kind, std::string_view step);
+  absl::StatusOr<Path> PathTo(const Place& place) const;
 
-  // What the trace calls things. The first use looks them up there.
-  std::string Ref(const BlockName& block);
-  std::string Ref(const Var& loop);
-  std::string Refs(const std::vector<Var>& loops);
-  std::string NewRef(const Var& loop);
-  std::string NewRef(const BlockName& block);
-
-  void Commit(PrimFunc func, const std::string& call);
-  std::vector<Var> Commit(WithLoops step, const std::string& call);
-  std::vector<BlockName> Commit(WithBlocks step, const std::string& call);
+  // What every step must leave true. Returns the function with its buffers named and placed.
+  absl::StatusOr<PrimFunc> Accept(PrimFunc func, Risk risk) const;
+  absl::Status Commit(PrimFunc func, Risk risk, std::string_view step, const Operands& arguments,
+                      const std::vector<Trace::Item>& results = {}, bool gives_list = false);
+  absl::StatusOr<std::vector<Var>> Commit(WithLoops done, Risk risk, std::string_view step,
+                                          const Operands& arguments, bool gives_list = false);
+  absl::StatusOr<std::vector<BlockName>> Commit(WithBlocks done, std::string_view step,
+                                                const Operands& arguments, bool gives_list = false);
 
   PrimFunc func_;
   bool strict_fp_;
-  std::string trace_;
-  absl::flat_hash_map<Var, std::string> loop_refs_;
-  absl::flat_hash_map<BlockName, std::string> block_refs_;
-  int refs_made_ = 0;
+  Trace trace_;
+  int64_t max_size_;
+  // The kernels that the author bound and no step has changed, and the scoped memory that they use.
+  std::vector<Stmt> authors_kernels_;
+  absl::flat_hash_set<Var> authors_memory_;
 };
 
 }  // namespace tenon

@@ -2,6 +2,7 @@
 
 #include "tenon/transforms/schedule/simple_block.h"
 
+#include <cstddef>
 #include <span>
 #include <utility>
 
@@ -9,11 +10,12 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 
@@ -52,18 +54,11 @@ absl::StatusOr<SimpleBlock> SimpleBlock::Find(const PrimFunc& func, std::string_
 }
 
 absl::Status SimpleBlock::Refuse(std::string_view verb, std::string_view reason) const {
-  return ErrorAt(path.back().span(),
-                 absl::StrCat("cannot ", verb, " '", block().name, "': ", reason));
-}
-
-size_t SimpleBlock::NestStart() const {
-  size_t start = path.size() - 1;
-  while (start > 0 && path[start - 1].As<For>()) --start;
-  return start;
+  return RefuseBlock(verb, path.back(), reason);
 }
 
 bool SimpleBlock::WritesWholeDomain() const {
-  const std::vector<const For*> loops = LoopsOn(std::span(path).subspan(NestStart()));
+  const std::vector<const For*> loops = LoopsOn(std::span(path).subspan(NestStart(path)));
   std::vector<Var> vars;
   vars.reserve(loops.size());
   for (const For* loop : loops) vars.push_back(loop->var);
@@ -96,13 +91,27 @@ bool SimpleBlock::IndexMentions(const Var& loop) const {
   return absl::c_any_of(store.indices, [&](const Expr& index) { return Mentions(index, loop); });
 }
 
-Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype,
-                     std::vector<Expr> shape, std::string scope) {
-  return Buffer({.name = absl::StrCat(like->name, "_", suffix),
-                 .dtype = dtype,
-                 .shape = std::move(shape),
-                 .scope = std::move(scope),
-                 .span = like->span});
+Stmt BlockOverImage(std::string name, const Image& image, const std::vector<Expr>& shape,
+                    const Span& span,
+                    absl::FunctionRef<Stmt(const std::vector<Expr>& point)> body) {
+  Block block{.name = std::move(name)};
+  std::vector<For> loops;
+  std::vector<Expr> values;
+  std::vector<Expr> point;
+  for (const auto& [coordinate, range] : image.coordinates) {
+    const size_t d = loops.size();
+    loops.push_back({Var(absl::StrCat("ax", d), kInt64, span), Index(0), range.extent});
+    values.push_back(range.min + loops[d].var);
+    block.axes.push_back({Var(absl::StrCat("v", d), kInt64, span),
+                          AxisKind::kSpatial,
+                          {Index(0), shape[d]},
+                          values[d]});
+    point.push_back(block.axes[d].var);
+  }
+  for (const Expr& condition : image.conditions)
+    block.predicate = And(block.predicate, Substitute(condition, image.At(values)));
+  block.body = body(point);
+  return InsideNewLoops(loops, Stmt(std::move(block), span));
 }
 
 }  // namespace tenon

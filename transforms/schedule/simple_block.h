@@ -1,16 +1,17 @@
 #ifndef TENON_TRANSFORMS_SCHEDULE_SIMPLE_BLOCK_H_
 #define TENON_TRANSFORMS_SCHEDULE_SIMPLE_BLOCK_H_
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "tenon/ir/data_type.h"
+#include "tenon/analysis/arith/image.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 
@@ -24,9 +25,7 @@ struct SimpleBlock {
   const Block& block() const { return *path.back().As<Block>(); }
   absl::Status Refuse(std::string_view verb, std::string_view reason) const;
 
-  // Where on the path the perfect nest directly around the block starts.
-  size_t NestStart() const;
-  // Whether that nest gives each axis a loop of its own over its whole domain,
+  // Whether the nest around it gives each axis a loop of its own over its whole domain,
   // and the store's indices are the spatial ones. It then writes all of a box, once.
   bool WritesWholeDomain() const;
   bool IndexMentions(const Var& loop) const;
@@ -44,9 +43,10 @@ struct WithBlocks {
   std::vector<std::string> blocks;
 };
 
-// A fresh compact buffer, named after `like` and located there.
-Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype,
-                     std::vector<Expr> shape, std::string scope);
+// New loops round a block that runs `body` at each point of an image. Its axes have the domain
+// `shape`.
+Stmt BlockOverImage(std::string name, const Image& image, const std::vector<Expr>& shape,
+                    const Span& span, absl::FunctionRef<Stmt(const std::vector<Expr>& point)> body);
 
 }  // namespace tenon
 

@@ -6,8 +6,8 @@ tenon_cc_library(
     deps = [
         ":kernels",
         "//analysis:accesses",
-        "//analysis:dependence",
         "//analysis:divergence",
+        "//analysis:meeting",
         "//analysis:sharing",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",

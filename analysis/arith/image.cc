@@ -1,0 +1,394 @@
+#include "tenon/analysis/arith/image.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <iterator>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "tenon/analysis/arith/affine_form.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+constexpr int kMaxSteps = 100;
+
+Expr Remade(const Expr& expr, const VarMap& values, Analyzer& analyzer) {
+  return Simplify(Substitute(expr, values), analyzer);
+}
+
+// `product / factor`, where that factor is written out in it. Or null.
+Expr WithoutFactor(const Expr& product, const Expr& factor) {
+  if (StructurallyEqual(product, factor)) return Index(1);
+  const Binary* parts = AsBinary(product, BinaryOp::kMul);
+  if (parts == nullptr) return Expr();
+  if (const Expr rest = WithoutFactor(parts->b, factor)) return parts->a * rest;
+  const Expr rest = WithoutFactor(parts->a, factor);
+  return rest ? rest * parts->b : rest;
+}
+
+void AppendMinimands(const Expr& expr, std::vector<Expr>& parts) {
+  const Binary* least = AsBinary(expr, BinaryOp::kMin);
+  if (least == nullptr) return parts.push_back(expr);
+  AppendMinimands(least->a, parts);
+  AppendMinimands(least->b, parts);
+}
+
+// Changes variables until each index has one of its own. The variables count from 0, and their
+// extents mention none of them and are never negative.
+class Untangler {
+ public:
+  Untangler(std::vector<Expr> indices, std::vector<Expr> conditions, Analyzer& analyzer)
+      : indices_(std::move(indices)), conditions_(std::move(conditions)), analyzer_(analyzer) {}
+
+  std::optional<Image> Run(const std::vector<Varying>& loops) {
+    if (!absl::c_all_of(loops, [&](const Varying& loop) { return AddLoop(loop); }))
+      return std::nullopt;
+    Replace(iteration_, /*in_iteration=*/false);
+    for (int step = 0; step < kMaxSteps; ++step) {
+      Tidy();
+      if (!Trim() && !Unsplit(/*may_overlap=*/false) && !Unfuse() && !Unsplit(/*may_overlap=*/true))
+        return Solve();
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool AddLoop(const Varying& loop) {
+    if (!loop.range.min || loop.var.type() != kInt64 || !IsPure(loop.range.min + loop.range.extent))
+      return false;
+    const Expr extent = Substitute(loop.range.extent, iteration_);
+    std::vector<Expr> limits;
+    AppendMinimands(extent, limits);
+    const auto varies = [&](const Expr& limit) { return Varies(limit); };
+    const auto fixed = absl::c_find_if_not(limits, varies);
+    const Expr most = !Varies(extent)         ? extent
+                      : fixed != limits.end() ? *fixed
+                                              : Relax(extent, vars_, {}, analyzer_).high;
+    if (!most) return false;
+    const Var var = NewVar(most);
+    for (const Expr& limit : limits) {
+      if (most != extent) conditions_.push_back(Lt(var, limit));
+    }
+    Expr value = Substitute(loop.range.min, iteration_) + var;
+    iteration_[loop.var] = std::move(value);
+    return true;
+  }
+
+  Var NewVar(const Expr& extent) {
+    Var var("step", kInt64);
+    vars_.push_back({var, {Index(0), Simplify(Max(extent, Index(0)), analyzer_)}});
+    analyzer_.AssumeLoop(var, vars_.back().range);
+    return var;
+  }
+
+  // Null for anything but one of the variables.
+  Expr ExtentOf(const Expr& var) const {
+    const auto found = absl::c_find_if(vars_, [&](const Varying& each) { return each.var == var; });
+    return found == vars_.end() ? Expr() : found->range.extent;
+  }
+
+  bool Varies(const Expr& expr) const {
+    return absl::c_any_of(vars_, [&](const Varying& each) { return Mentions(expr, each.var); });
+  }
+
+  void Replace(const VarMap& values, bool in_iteration = true) {
+    for (Expr& index : indices_) index = Substitute(index, values);
+    for (Expr& condition : conditions_) condition = Substitute(condition, values);
+    if (!in_iteration) return;
+    for (auto& [loop, value] : iteration_) value = Substitute(value, values);
+    std::erase_if(vars_, [&](const Varying& each) { return values.contains(each.var); });
+  }
+
+  void Tidy() {
+    VarMap zeros;
+    for (const auto& [var, range] : vars_) {
+      if (IsInt(range.extent, 1)) zeros[var] = Index(0);
+    }
+    Replace(zeros);
+    for (Expr& index : indices_) index = Simplify(index, analyzer_);
+    std::vector<Expr> simple;
+    for (const Expr& condition : conditions_)
+      absl::c_copy(Conjuncts(Simplify(condition, analyzer_)), std::back_inserter(simple));
+    conditions_ = std::move(simple);
+  }
+
+  std::optional<AffineForm> SlackOf(const Expr& condition) const {
+    const auto* negation = condition.As<Not>();
+    const std::optional<AffineForm> slack =
+        analyzer_.SlackOf(negation ? negation->value : condition);
+    return slack && negation ? *slack * -1 + -1 : slack;
+  }
+
+  // Folds a bound on one variable into its range.
+  bool Trim() {
+    for (auto condition = conditions_.begin(); condition != conditions_.end(); ++condition) {
+      const std::optional<AffineForm> slack = SlackOf(*condition);
+      for (size_t v = 0; slack && v < vars_.size(); ++v) {
+        const auto [var, range] = Varying(vars_[v]);
+        const int64_t step = slack->CoefficientOf(var);
+        const Expr rest = (*slack - AffineForm(var) * step).ToExpr(kInt64);
+        if (step == 0 || Varies(rest)) continue;
+        conditions_.erase(condition);
+        const Expr most = FloorDiv(rest, Index(std::abs(step)));
+        const Expr first = step > 0 ? Simplify(Max(most * -1, Index(0)), analyzer_) : Index(0);
+        Replace(
+            {{var, first + NewVar(step > 0 ? range.extent - first : Min(range.extent, most + 1))}});
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // The sums in which two variables might be the parts of a split.
+  std::vector<AffineForm> Sums() const {
+    std::vector<AffineForm> sums;
+    for (const Expr& condition : conditions_) {
+      if (const std::optional<AffineForm> slack = SlackOf(condition)) sums.push_back(*slack);
+    }
+    for (const Expr& index : indices_) {
+      sums.push_back(analyzer_.WrappingFormOf(index));
+      ForEach<Binary>(index, [&](const Binary& part) {
+        if (part.op == BinaryOp::kFloorDiv || part.op == BinaryOp::kFloorMod)
+          sums.push_back(analyzer_.WrappingFormOf(part.a));
+      });
+    }
+    return sums;
+  }
+
+  bool Unsplit(bool may_overlap) {
+    for (const AffineForm& sum : Sums()) {
+      for (const auto& [inner, unit] : sum.terms()) {
+        const Expr width = ExtentOf(inner);
+        for (const auto& [term, multiple] : sum.terms()) {
+          if (!width || term == inner || multiple % unit != 0 || multiple / unit <= 0) continue;
+          const int64_t ratio = multiple / unit;
+          const bool fits =
+              may_overlap ? analyzer_.Proves(Le(Index(ratio), width)) : IsInt(width, ratio);
+          const Expr outer = fits                         ? term
+                             : ratio == 1 && !may_overlap ? WithoutFactor(term, width)
+                                                          : Expr();
+          if (outer && ExtentOf(outer) &&
+              Join(Var::From(outer), Var::From(inner), term * ratio, fits ? Index(ratio) : width))
+            return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  // Makes one variable of `multiple + inner`, where `multiple` is `outer * stride`.
+  bool Join(const Var& outer, const Var& inner, const Expr& multiple, const Expr& stride) {
+    const Var whole("whole", kInt64);
+    const bool overlaps = !StructurallyEqual(stride, ExtentOf(inner));
+    // With nothing known of the variables, the sums cancel and nothing else changes.
+    Analyzer nothing;
+    const auto joined = [&](std::vector<Expr> exprs) {
+      for (Expr& expr : exprs) expr = Remade(expr, {{inner, whole - multiple}}, nothing);
+      return exprs;
+    };
+    const auto mentions_outer = [&](const Expr& expr) { return Mentions(expr, outer); };
+    const std::vector<Expr> indices = joined(indices_);
+    const std::vector<Expr> conditions = joined(conditions_);
+    if (absl::c_any_of(indices, mentions_outer) ||
+        (overlaps && absl::c_any_of(conditions, mentions_outer)))
+      return false;
+    indices_ = indices;
+    conditions_ = conditions;
+    const Expr count = ExtentOf(outer);
+    if (overlaps) conditions_.push_back(Lt(Index(0), count));
+    is_one_to_one_ &= !overlaps;
+    const Var var = NewVar(overlaps ? (count - 1) * stride + ExtentOf(inner) : count * stride);
+    const Expr high = overlaps ? Min(FloorDiv(var, stride), count - 1) : FloorDiv(var, stride);
+    Replace({{whole, var},
+             {outer, high},
+             {inner, overlaps ? var - high * stride : FloorMod(var, stride)}});
+    return true;
+  }
+
+  bool Unfuse() {
+    std::vector<Binary> divisions;
+    for (const Expr& index : indices_) {
+      ForEach<Binary>(index, [&](const Binary& part) {
+        if ((part.op == BinaryOp::kFloorDiv || part.op == BinaryOp::kFloorMod) && !Varies(part.b))
+          divisions.push_back(part);
+      });
+    }
+    for (const Binary& division : divisions) {
+      for (const Varying& each : vars_) {
+        const Expr offset =
+            (analyzer_.WrappingFormOf(division.a) - AffineForm(each.var)).ToExpr(kInt64);
+        if (division.a.type() == kInt64 && !Varies(offset) &&
+            Divide(Varying(each), offset, division))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  // Makes variables of the quotient and the remainder of `division`, whose dividend is `fused +
+  // offset`.
+  bool Divide(const Varying& fused, const Expr& offset, const Binary& division) {
+    const Expr& width = division.b;
+    const Expr first = Simplify(FloorDiv(offset, width), analyzer_);
+    const bool is_constant = AsInt(width).value_or(0) > 0;
+    const Expr count = is_constant ? FloorDiv(offset + fused.range.extent - 1, width) - first + 1
+                                   : WithoutFactor(fused.range.extent, width);
+    if (!is_constant && (!count || !IsInt(offset, 0) || analyzer_.BoundsOf(width).low < 0 ||
+                         analyzer_.BoundsOf(count).low < 0))
+      return false;
+    const Expr quotient = (is_constant ? first : Index(0)) + NewVar(count);
+    const Var remainder = NewVar(width);
+    const auto divided = [&](const Binary& part, const Expr& expr) -> Expr {
+      if (!StructurallyEqual({part.a, part.b}, {division.a, width})) return expr;
+      return part.op == BinaryOp::kFloorDiv   ? quotient
+             : part.op == BinaryOp::kFloorMod ? remainder
+                                              : expr;
+    };
+    for (Expr& index : indices_) index = RewriteEach<Binary>(index, divided);
+    for (Expr& condition : conditions_) condition = RewriteEach<Binary>(condition, divided);
+    if (is_constant)
+      conditions_.insert(conditions_.end(),
+                         {Le(Index(0), fused.var), Lt(fused.var, fused.range.extent)});
+    Replace({{fused.var, quotient * width + remainder - offset}});
+    return true;
+  }
+
+  // Gives `index` its coordinate, if at most one of its variables is not `solved` yet.
+  bool SolveFor(const Expr& index, Varying& coordinate, VarMap& solved) {
+    std::vector<Varying> open = vars_;
+    std::erase_if(open, [&](const Varying& each) {
+      return solved.contains(each.var) || !Mentions(index, each.var);
+    });
+    if (open.size() > 1) return false;
+    const AffineForm form = analyzer_.WrappingFormOf(index);
+    const int64_t step = open.empty() ? 0 : form.CoefficientOf(open[0].var);
+    const Expr rest = open.empty() ? index : (form - AffineForm(open[0].var) * step).ToExpr(kInt64);
+    const auto [low, high] = Relax(index, vars_, {}, analyzer_);
+    if (!form.valid() || !low || !high ||
+        (!open.empty() && (step == 0 || Mentions(rest, open[0].var))))
+      return false;
+    coordinate = {Var("point", kInt64), {low, Simplify(high - low + 1, analyzer_)}};
+    const Expr distance = coordinate.var - Substitute(rest, solved);
+    if (open.empty()) {
+      conditions_.push_back(Eq(distance, Index(0)));
+      return true;
+    }
+    const Expr value = solved[open[0].var] =
+        step == -1 ? distance * -1 : FloorDiv(distance, Index(step));
+    if (std::abs(step) != 1)
+      conditions_.push_back(Eq(FloorMod(distance, Index(std::abs(step))), Index(0)));
+    if (step != 1 || Varies(rest))
+      conditions_.insert(conditions_.end(), {Le(Index(0), value), Lt(value, open[0].range.extent)});
+    return true;
+  }
+
+  // The variables that no index has only repeat a point. Whether they do at all must show at 0.
+  bool DropRepeats(VarMap& solved) {
+    VarMap zeros;
+    for (const auto& [var, range] : vars_) {
+      if (solved.contains(var)) continue;
+      zeros[var] = solved[var] = Index(0);
+      conditions_.push_back(Lt(Index(0), range.extent));
+      is_one_to_one_ &= analyzer_.BoundsOf(range.extent).high <= 1;
+    }
+    const Analyzer::Scope scope(analyzer_);
+    for (const Expr& condition : conditions_) analyzer_.Assume(condition);
+    return absl::c_all_of(conditions_, [&](const Expr& condition) {
+      const Expr at_zero = Substitute(condition, zeros);
+      return at_zero == condition || analyzer_.Proves(at_zero);
+    });
+  }
+
+  std::optional<Image> Solve() {
+    Image image{std::vector<Varying>(indices_.size())};
+    VarMap solved;
+    for (size_t round = 0; round < indices_.size(); ++round) {
+      for (size_t d = 0; d < indices_.size(); ++d) {
+        if (!image.coordinates[d].var) SolveFor(indices_[d], image.coordinates[d], solved);
+      }
+    }
+    if (absl::c_any_of(image.coordinates, [](const Varying& each) { return !each.var; }) ||
+        !DropRepeats(solved))
+      return std::nullopt;
+    Replace(solved);
+    image.conditions = conditions_;
+    image.iteration = iteration_;
+    image.is_one_to_one = is_one_to_one_;
+    return image;
+  }
+
+  std::vector<Expr> indices_;
+  std::vector<Expr> conditions_;
+  Analyzer& analyzer_;
+  std::vector<Varying> vars_;
+  VarMap iteration_;
+  bool is_one_to_one_ = true;
+};
+
+}  // namespace
+
+VarMap Image::At(const std::vector<Expr>& point) const {
+  VarMap values;
+  for (size_t d = 0; d < point.size(); ++d) values[coordinates[d].var] = point[d];
+  return values;
+}
+
+std::vector<Expr> Image::Holds(const std::vector<Expr>& point) const {
+  std::vector<Expr> parts;
+  for (size_t d = 0; d < point.size(); ++d) {
+    const Range& range = coordinates[d].range;
+    parts.insert(parts.end(), {Le(range.min, point[d]), Lt(point[d], range.min + range.extent)});
+  }
+  const VarMap values = At(point);
+  for (const Expr& condition : conditions) parts.push_back(Substitute(condition, values));
+  return parts;
+}
+
+std::vector<Expr> Image::Point() const {
+  std::vector<Expr> point(coordinates.size());
+  absl::c_transform(coordinates, point.begin(), [](const Varying& each) { return each.var; });
+  return point;
+}
+
+std::optional<Image> ImageOf(const std::vector<Expr>& indices, const std::vector<Varying>& loops,
+                             const std::vector<Expr>& conditions, Analyzer& analyzer) {
+  const auto is_index = [](const Expr& index) { return index.type() == kInt64 && IsPure(index); };
+  if (!absl::c_all_of(indices, is_index) ||
+      !absl::c_all_of(conditions, [](const Expr& each) { return IsPure(each); }))
+    return std::nullopt;
+  std::optional<Image> image;
+  {
+    const Analyzer::Scope scope(analyzer);
+    image = Untangler(indices, conditions, analyzer).Run(loops);
+  }
+  if (!image) return image;
+  const Analyzer::Scope scope(analyzer);
+  AssumeAll(image->coordinates, {}, analyzer);
+  Expr all;
+  for (const Expr& condition : image->conditions) all = And(all, condition);
+  image->conditions = all ? Conjuncts(Simplify(all, analyzer)) : std::vector<Expr>();
+  for (auto& [loop, value] : image->iteration) value = Simplify(value, analyzer);
+  return image;
+}
+
+bool Includes(const Image& whole, const Image& part, Analyzer& analyzer) {
+  const Analyzer::Scope scope(analyzer);
+  AssumeAll(part.coordinates, part.conditions, analyzer);
+  return absl::c_all_of(whole.Holds(part.Point()), [&](const Expr& needed) {
+    return IsTrue(Simplify(needed, analyzer)) ||
+           absl::c_any_of(part.conditions,
+                          [&](const Expr& known) { return StructurallyEqual(known, needed); });
+  });
+}
+
+}  // namespace tenon

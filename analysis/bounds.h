@@ -1,0 +1,32 @@
+#ifndef TENON_ANALYSIS_BOUNDS_H_
+#define TENON_ANALYSIS_BOUNDS_H_
+
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
+
+namespace tenon {
+
+// What it takes to keep a function inside its buffers.
+struct BoundsChecks {
+  // For the accesses that are in bounds for just some sizes. They refuse no other call.
+  std::vector<Stmt> at_entry;
+  // For the rest: assertions to run just before a statement evaluates its own expressions.
+  absl::flat_hash_map<const void*, std::vector<Stmt>> in_place;
+
+  std::vector<Stmt> Before(const Stmt& stmt) const;
+};
+
+// Tries to prove each index of each access to be inside its dimension, and each access through a
+// view or a pointer to be inside the memory behind it. Reports all that are out of bounds whatever
+// the sizes, each with values that show it.
+//
+// Requires: int64 indices, no blocks, no layout that reads memory.
+absl::StatusOr<BoundsChecks> CheckBounds(const PrimFunc& func);
+
+}  // namespace tenon
+
+#endif  // TENON_ANALYSIS_BOUNDS_H_

@@ -1,0 +1,110 @@
+load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
+
+# A seeded minute of the fuzzer. docs/guarantees.md says how to run it for longer.
+[sh_test(
+    name = target + "_test",
+    size = "medium",
+    srcs = [":fuzz"],
+    args = [
+        target,
+        "0",
+        cases,
+    ],
+) for target, cases in [
+    ("cpu", "800"),
+    ("vulkan", "200"),
+]]
+
+tenon_cc_library(
+    name = "choices",
+    deps = ["@com_google_absl//absl/functional:function_ref"],
+)
+
+tenon_cc_binary(
+    name = "fuzz",
+    srcs = ["fuzz.cc"],
+    deps = [
+        ":choices",
+        ":fuzz_case",
+        ":steps",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "fuzz_case",
+    deps = [
+        ":choices",
+        ":guarded_call",
+        ":programs",
+        ":steps",
+        "//analysis:well_formed",
+        "//driver",
+        "//driver:call",
+        "//driver:device",
+        "//driver:lower",
+        "//driver:tensor",
+        "//driver:verify",
+        "//ir",
+        "//ir:argument",
+        "//ir:try",
+        "//ir/interpreter",
+        "//runtime",
+        "//runtime:abi",
+        "//transforms/autoschedule",
+        "//transforms/schedule",
+        "//transforms/schedule:schedule_text",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "guarded_call",
+    deps = [
+        "//driver",
+        "//driver:call",
+        "//driver:device",
+        "//ir:argument",
+        "//ir:try",
+        "//runtime:abi",
+        "//runtime/vulkan",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/cleanup",
+        "@com_google_absl//absl/status",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "programs",
+    deps = [
+        ":choices",
+        "//analysis:divergence",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "steps",
+    deps = [
+        ":choices",
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "//transforms/schedule",
+        "//transforms/schedule:loop_primitives",
+        "//transforms/schedule:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)

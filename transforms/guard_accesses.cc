@@ -1,0 +1,52 @@
+#include "tenon/transforms/guard_accesses.h"
+
+#include <string>
+#include <string_view>
+
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/bounds.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
+#include "tenon/transforms/fix_layouts.h"
+#include "tenon/transforms/lower_blocks.h"
+#include "tenon/transforms/lower_init.h"
+
+namespace tenon {
+namespace {
+
+constexpr std::string_view kProvedKey = "tenon.bounds_proved";
+
+Stmt WithChecks(const Stmt& stmt, const BoundsChecks& checks) {
+  const Stmt before = Seq(checks.Before(stmt));
+  Stmt inside = MapChildren(stmt, [&](const Stmt& child) { return WithChecks(child, checks); });
+  if (IsNothing(before)) return inside;
+  if (stmt.As<While>())
+    inside = Edit<While>(inside, [&](While& copy) { copy.body = Seq({copy.body, before}); });
+  return Seq({before, inside});
+}
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> CheckSizesAtEntry(const PrimFunc& func) {
+  const PrimFunc plain = FixLoadedLayouts(LowerBlocks(TENON_TRY(LowerInit(func))));
+  const BoundsChecks checks = TENON_TRY(CheckBounds(plain));
+  PrimFunc checked = func.WithBody(Seq({Seq(checks.at_entry), func.body}));
+  std::erase_if(checked.attrs, [](const Annotation& attr) { return attr.key == kProvedKey; });
+  if (checks.in_place.empty())
+    checked.attrs.push_back({std::string(kProvedKey), {BoolConstant(true)}});
+  return checked;
+}
+
+absl::StatusOr<PrimFunc> GuardAccesses(const PrimFunc& func) {
+  PrimFunc guarded = func;
+  if (std::erase_if(guarded.attrs, [](const Annotation& attr) { return attr.key == kProvedKey; }) >
+      0)
+    return guarded;
+  guarded = FixLoadedLayouts(guarded);
+  const BoundsChecks checks = TENON_TRY(CheckBounds(guarded));
+  return guarded.WithBody(Seq({Seq(checks.at_entry), WithChecks(guarded.body, checks)}));
+}
+
+}  // namespace tenon

@@ -1,0 +1,53 @@
+#include "tenon/transforms/schedule/kind_primitives.h"
+
+#include <optional>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/races.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/try.h"
+#include "tenon/transforms/schedule/concurrency.h"
+#include "tenon/transforms/schedule/loop_tree.h"
+
+namespace tenon {
+namespace {
+
+absl::StatusOr<PrimFunc> Change(const PrimFunc& func, const Var& var, std::string_view verb,
+                                bool strict_fp, absl::FunctionRef<void(For&)> change) {
+  const Path path = TENON_TRY(PathToLoop(func, var));
+  const For& loop = *path.back().As<For>();
+  if (loop.kind != LoopKind::kSerial) return RefuseLoop(verb, loop, "it is not a serial loop");
+  const Stmt changed = Edit<For>(path.back(), change);
+  Analyzer analyzer(func);
+  AssumeOutside(path, analyzer);
+  const std::optional<Race> race =
+      AxisOf(changed) ? FindRaceInBoundLoop(changed, strict_fp, analyzer)
+                      : FindRaceInLoop(changed, strict_fp, /*trusts_author=*/false, analyzer);
+  if (race && !(race->example.empty() && IsMarked(loop, kIndependentKey)))
+    return RefuseLoop(verb, loop, race->Describe());
+  return ReplaceAt(func, path, changed);
+}
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> SetLoopKind(const PrimFunc& func, const Var& var, LoopKind kind,
+                                     bool strict_fp) {
+  const std::string_view verb = kind == LoopKind::kParallel     ? "parallelize"
+                                : kind == LoopKind::kVectorized ? "vectorize"
+                                                                : "unroll";
+  return Change(func, var, verb, strict_fp, [&](For& loop) { loop.kind = kind; });
+}
+
+absl::StatusOr<PrimFunc> BindLoop(const PrimFunc& func, const Var& var, ThreadAxis axis,
+                                  bool strict_fp) {
+  return Change(func, var, "bind", strict_fp, [&](For& loop) {
+    loop.kind = LoopKind::kThreadBound;
+    loop.thread = axis.name();
+    // Lowering makes the proof harder to repeat.
+    if (!IsMarked(loop, kIndependentKey)) Mark(loop, kIndependentKey);
+  });
+}
+
+}  // namespace tenon

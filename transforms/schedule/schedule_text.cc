@@ -1,0 +1,169 @@
+#include "tenon/transforms/schedule/schedule_text.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "tenon/analysis/well_formed.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/script/evaluator.h"
+#include "tenon/ir/script/lexer.h"
+#include "tenon/ir/script/parser.h"
+#include "tenon/ir/script/syntax.h"
+#include "tenon/ir/script/value.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/try.h"
+#include "tenon/transforms/schedule/intrinsic.h"
+#include "tenon/transforms/schedule/text_steps.h"
+#include "tenon/transforms/schedule/trace.h"
+#include "tenon/transforms/script_complete.h"
+
+namespace tenon {
+namespace {
+
+using script::Form;
+using script::Syntax;
+using script::Value;
+
+// A text with no heading, as TVM's traces are, has the first format.
+absl::Status CheckFormat(const std::shared_ptr<const Source>& source) {
+  const size_t start = source->text.find(kScheduleHeading);
+  if (start == std::string::npos) return absl::OkStatus();
+  std::string_view number = std::string_view(source->text).substr(start + kScheduleHeading.size());
+  number = absl::StripAsciiWhitespace(number.substr(0, number.find_first_of("\r\n")));
+  if (int format = 0; absl::SimpleAtoi(number, &format) && format >= 1 && format <= kScheduleFormat)
+    return absl::OkStatus();
+  return ErrorAt(script::SpanOf(source, number),
+                 absl::StrCat("this release reads schedules up to format ", kScheduleFormat),
+                 "a later release of Tenon may have written it");
+}
+
+// A refusal points into the kernel. This puts its words at the step, and keeps the rest as a note.
+absl::Status AtStep(const absl::Status& status, const Span& step) {
+  constexpr std::string_view kSeverity = "error: ";
+  const std::string_view text = status.message();
+  const size_t start = text.find(kSeverity);
+  if (start == std::string_view::npos || text.starts_with(absl::StrCat(step.source->name, ":")))
+    return status;
+  const size_t end = std::min(text.find('\n', start), text.size());
+  const std::string error = FormatDiagnostic(
+      step, "error", text.substr(start + kSeverity.size(), end - start - kSeverity.size()));
+  return absl::Status(status.code(), start == 0 ? error
+                                                : absl::StrCat(error, "\n", text.substr(0, start),
+                                                               "note: in the kernel, that is here",
+                                                               text.substr(end)));
+}
+
+class TextReader {
+ public:
+  TextReader(const std::shared_ptr<const Source>& source, Schedule& schedule)
+      : source_(source), evaluator_(source), schedule_(schedule) {
+    BindSchedule("sch");
+    evaluator_.BindObject("TensorIntrin",
+                          [this](const script::Arguments& call) { return Register(call); });
+  }
+
+  absl::Status Read(const Syntax& stmt) {
+    switch (stmt.form) {
+      case Form::kSuite:
+        for (const Syntax& part : stmt.parts) TENON_TRY(Read(part));
+        return absl::OkStatus();
+      case Form::kImport:
+        return absl::OkStatus();
+      case Form::kFunction:
+        return ReadFunction(stmt);
+      case Form::kAssign:
+        return ReadAssignment(stmt);
+      case Form::kInvalid:
+        return evaluator_.Error(stmt, stmt.word);
+      case Form::kCall:
+      case Form::kString:
+        return evaluator_.Evaluate(stmt).status();
+      default:
+        return evaluator_.Error(
+            stmt, "a schedule has only steps, assignments and the functions of intrinsics");
+    }
+  }
+
+ private:
+  void BindSchedule(const std::string& name) {
+    evaluator_.BindObject(name, [this](const script::Arguments& call) {
+      const absl::StatusOr<Value> result = CallStep(call, library_, schedule_);
+      return result.ok() ? result : AtStep(result.status(), call.span);
+    });
+  }
+
+  absl::Status ReadAssignment(const Syntax& stmt) {
+    if (stmt.word != "=") return evaluator_.Error(stmt, "a schedule assigns with = alone");
+    if (stmt[2].form == Form::kCall && stmt[2][0].word == "Schedule" &&
+        stmt[0].form == Form::kName) {
+      BindSchedule(stmt[0].word);
+      return absl::OkStatus();
+    }
+    return script::Unpack(stmt[0], TENON_TRY(evaluator_.Evaluate(stmt[2])), evaluator_,
+                          [&](const Syntax& name, const Value& part) {
+                            evaluator_.Bind(name.word, part);
+                            return absl::OkStatus();
+                          });
+  }
+
+  // TVM prints a trace as a function of the schedule. One with a decorator is half of an intrinsic.
+  absl::Status ReadFunction(const Syntax& function) {
+    if (function[0].parts.empty()) {
+      if (function.parts.back().form == Form::kInvalid) return Read(function.parts.back());
+      if (function[1].parts.size() != 1)
+        return evaluator_.Error(function,
+                                "a function of steps takes the schedule, and nothing else");
+      BindSchedule(function[1][0][0].word);
+      return Read(function[2]);
+    }
+    if (library_.functions.empty()) {
+      for (const PrimFunc& parsed :
+           TENON_TRY(ParseScript(source_->text, source_->name)).functions) {
+        const PrimFunc func = TENON_TRY(CompleteScript(parsed));
+        TENON_TRY(CheckWellFormed(func));
+        library_.functions[func.name] = func;
+      }
+    }
+    evaluator_.Bind(function.word, {function.word, evaluator_.SpanOf(function)});
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Value> Register(const script::Arguments& call) {
+    if (call.callee != "TensorIntrin.register")
+      return ErrorAt(call.span, "expected TensorIntrin.register");
+    const script::Tuple args = TENON_TRY(call.Bind({"name", "desc", "impl", "override"}, 3));
+    TensorIntrinsic intrinsic = TENON_TRY(library_.Pair(args[1], args[2]));
+    library_.intrinsics[TENON_TRY(script::ToText(args[0]))] = std::move(intrinsic);
+    return Value{{}, call.span};
+  }
+
+  std::shared_ptr<const Source> source_;
+  script::Evaluator evaluator_;
+  Schedule& schedule_;
+  Library library_;
+};
+
+}  // namespace
+
+absl::Status ApplyScheduleText(std::string_view text, std::string_view name, Schedule& schedule) {
+  if (text.size() > kMaxScriptBytes)
+    return ErrorAt({}, absl::StrCat("'", name, "' is too long to be a schedule"));
+  const auto source = std::make_shared<const Source>(
+      Source{std::string(name), std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"))});
+  TENON_TRY(CheckFormat(source));
+  const Syntax file = TENON_TRY(script::ParseSyntax(source));
+  Schedule trial = schedule;
+  TENON_TRY(TextReader(source, trial).Read(file));
+  schedule = std::move(trial);
+  return absl::OkStatus();
+}
+
+}  // namespace tenon

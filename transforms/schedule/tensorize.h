@@ -1,0 +1,22 @@
+#ifndef TENON_TRANSFORMS_SCHEDULE_TENSORIZE_H_
+#define TENON_TRANSFORMS_SCHEDULE_TENSORIZE_H_
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/transforms/schedule/intrinsic.h"
+#include "tenon/transforms/schedule/simple_block.h"
+
+namespace tenon {
+
+// Schedule documents each of these.
+
+absl::StatusOr<WithBlocks> BlockizeLoop(const PrimFunc& func, const Var& loop);
+absl::StatusOr<PrimFunc> TensorizeBlock(const PrimFunc& func, std::string_view name,
+                                        const TensorIntrinsic& intrinsic, bool strict_fp);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_SCHEDULE_TENSORIZE_H_
