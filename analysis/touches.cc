@@ -1,3 +1,5 @@
+
+
 #include "tenon/analysis/touches.h"
 
 #include <cstddef>
@@ -99,7 +101,7 @@ class TouchFinder : public Visitor {
     if (const auto* same = vector.As<Broadcast>()) return same->value;
     if (const auto* ramp = vector.As<Ramp>()) return ramp->base + ramp->stride * lane;
     if (const auto* e = vector.As<Cast>()) return CastTo(e->type.element(), Lane(e->value, lane));
-if (const auto* e = vector.As<Binary>()) return Fold(e->op, Lane(e->a, lane), Lane(e->b, lane));
+    if (const auto* e = vector.As<Binary>()) return Fold(e->op, Lane(e->a, lane), Lane(e->b, lane));
     return Expr(Shuffle{{vector}, {lane}});
   }
 

@@ -273,9 +273,10 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
     if (!is_spatial || !pad) predicate = And(predicate, part);
   }
   const Buffer& target = block.store.buffer;
-const bool loads = !block.init && EffectsOf(block.store.value).reads.contains(target->data);
-if (!block.init && !loads && spatial != tile.vars) return block.Refuse("pack the write of", "it overwrites its elements");
-const Buffer packed = TENON_TRY(tile.BufferOver(func, spatial, target, target->dtype));
+  const bool loads = !block.init && EffectsOf(block.store.value).reads.contains(target->data);
+  if (!block.init && !loads && spatial != tile.vars)
+    return block.Refuse("pack the write of", "it overwrites its elements");
+  const Buffer packed = TENON_TRY(tile.BufferOver(func, spatial, target, target->dtype));
   const std::vector<Expr> indices(spatial.begin(), spatial.end());
   const Expr accumulator(BufferLoad{packed, indices}, tile.span());
   LoadGuarder guarder(pad ? Conjuncts(inside) : std::vector<Expr>(), packed);
@@ -289,9 +290,10 @@ const Buffer packed = TENON_TRY(tile.BufferOver(func, spatial, target, target->d
   const Expr old(BufferLoad{target, block.store.indices}, tile.span());
   const Stmt body = Seq({
       Stmt(Allocate{packed}, tile.span()),
-      !loads ? Stmt() : tile.CopyNest(load, spatial,
-                          {packed, indices, IfThenElse(inside, old, IntConstant(old.type(), 0))},
-                          Expr()),
+      !loads ? Stmt()
+             : tile.CopyNest(load, spatial,
+                             {packed, indices, IfThenElse(inside, old, IntConstant(old.type(), 0))},
+                             Expr()),
       tile.BodyWith({packed, indices, value}, block.init ? guarder.Rewrite(block.init) : Expr(),
                     predicate),
       tile.CopyNest(store, spatial, {target, block.store.indices, accumulator}, inside),
