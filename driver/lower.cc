@@ -192,7 +192,7 @@ constexpr Pass kPipeline[] = {
     {"offload_serial_code", Stage::kNoBlocks, Plain<OffloadSerialCode>, Targets::kGpu},
     {"unify_threads", Stage::kNoBlocks, Unify},
     {"compact_kernel_memory", Stage::kUnified, Plain<CompactKernelMemory>},
-    {"double_buffers", Stage::kUnified, Plain<DoubleBuffers>},
+    {"double_buffers", Stage::kNoBlocks, Plain<DoubleBuffers>},
     {"interleave_virtual_threads", Stage::kUnified, Plain<InterleaveVirtualThreads>},
     {"lower_thread_reductions", Stage::kUnified, Reduce, Targets::kGpu},
     {"verify_threads", Stage::kUnified, VerifyThreads, Targets::kCpu},

@@ -34,6 +34,13 @@ std::vector<Expr> SourceIndices(const MatchBuffer& match, const std::vector<Expr
   for (const Range& range : match.source.ranges) shifted.push_back(range.min);
   auto start = shifted.end() - indices.size();
   for (const Expr& index : indices) {
+    if (const auto* ramp = index.As<Ramp>(); ramp != nullptr && start->type() == kInt64) {
+      // So that it still shows as contiguous.
+      *start = Expr(
+          Ramp{*start + CastTo(kInt64, ramp->base), CastTo(kInt64, ramp->stride), ramp->lanes});
+      ++start;
+      continue;
+    }
     const DataType type = index.type().bits >= start->type().bits
                               ? index.type()
                               : start->type().with_lanes(index.type().lanes);

@@ -15,6 +15,9 @@
 
 namespace tenon {
 
+// A number of threads that varies is rounded up to its bound, if that is no more than this.
+inline constexpr int64_t kMaxBoundedThreads = 1024;
+
 // The vocabulary of GPU programs. A kernel is an outermost thread-bound loop.
 
 enum class ThreadLevel : uint8_t { kWorkgroup, kThread, kVirtual };

@@ -116,6 +116,21 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "oracle",
+    testonly = True,
+    visibility = ["//:tests_users"],
+    deps = [
+        "//ir",
+        "//ir:try",
+        "//ir/script:printer",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/strings",
+        "@z3",
+    ],
+)
+
+tenon_cc_library(
     name = "schedule_fixture",
     testonly = True,
     visibility = ["//:tests_users"],

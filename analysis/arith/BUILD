@@ -111,6 +111,32 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "match",
+    deps = [
+        ":affine_form",
+        ":analyzer",
+        ":interval",
+        ":rules",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:inlined_vector",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/log:absl_check",
+    ],
+)
+
+tenon_cc_test(
+    name = "match_test",
+    deps = [
+        ":analyzer",
+        ":match",
+        ":rules",
+        "//ir",
+        "//ir/script:printer",
+    ],
+)
+
+tenon_cc_library(
     name = "relax",
     visibility = ["//:analysis_users"],
     deps = [
@@ -135,14 +161,38 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "rules",
+    deps = ["//ir"],
+)
+
+tenon_cc_test(
+    name = "rules_test",
+    size = "medium",
+    deps = [
+        ":analyzer",
+        ":match",
+        ":rules",
+        ":simplifier",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:oracle",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+        "@z3",
+    ],
+)
+
+tenon_cc_library(
     name = "simplifier",
     visibility = ["//:analysis_users"],
     deps = [
         ":affine_form",
         ":analyzer",
-        ":interval",
+        ":match",
+        ":rules",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:inlined_vector",
     ],
 )
 

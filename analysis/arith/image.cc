@@ -1,3 +1,5 @@
+
+
 #include "tenon/analysis/arith/image.h"
 
 #include <cstddef>
@@ -75,6 +77,7 @@ class Untangler {
                       : fixed != limits.end() ? *fixed
                                               : Relax(extent, vars_, {}, analyzer_).high;
     if (!most) return false;
+    RequirePositive(most);
     const Var var = NewVar(most);
     for (const Expr& limit : limits) {
       if (most != extent) conditions_.push_back(Lt(var, limit));
@@ -82,6 +85,20 @@ class Untangler {
     Expr value = Substitute(loop.range.min, iteration_) + var;
     iteration_[loop.var] = std::move(value);
     return true;
+  }
+
+  // Knowing a variable's range tells the analyzer that it is not empty, so the image has to say so.
+  void RequirePositive(const Expr& count) {
+    const Expr simple = Simplify(count, analyzer_);
+    const auto* e = simple.As<Binary>();
+    if (e != nullptr && e->op == BinaryOp::kFloorDiv && AsInt(e->b).value_or(0) > 0)
+      return RequirePositive(e->a - e->b + 1);
+    if (e != nullptr && e->op == BinaryOp::kMax && IsInt(e->b, 0)) return RequirePositive(e->a);
+    if (e == nullptr || e->op != BinaryOp::kMul || analyzer_.BoundsOf(e->a).low < 0 ||
+        analyzer_.BoundsOf(e->b).low < 0)
+      return not_empty_.push_back(Lt(Index(0), simple));
+    RequirePositive(e->a);
+    RequirePositive(e->b);
   }
 
   Var NewVar(const Expr& extent) {
@@ -141,8 +158,9 @@ class Untangler {
         conditions_.erase(condition);
         const Expr most = FloorDiv(rest, Index(std::abs(step)));
         const Expr first = step > 0 ? Simplify(Max(most * -1, Index(0)), analyzer_) : Index(0);
-        Replace(
-            {{var, first + NewVar(step > 0 ? range.extent - first : Min(range.extent, most + 1))}});
+        const Expr count = step > 0 ? range.extent - first : Min(range.extent, most + 1);
+        RequirePositive(count);
+        Replace({{var, first + NewVar(count)}});
         return true;
       }
     }
@@ -321,7 +339,8 @@ class Untangler {
         !DropRepeats(solved))
       return std::nullopt;
     Replace(solved);
-    image.conditions = conditions_;
+    image.conditions = not_empty_;
+    absl::c_copy(conditions_, std::back_inserter(image.conditions));
     image.iteration = iteration_;
     image.is_one_to_one = is_one_to_one_;
     return image;
@@ -329,6 +348,7 @@ class Untangler {
 
   std::vector<Expr> indices_;
   std::vector<Expr> conditions_;
+  std::vector<Expr> not_empty_;
   Analyzer& analyzer_;
   std::vector<Varying> vars_;
   VarMap iteration_;

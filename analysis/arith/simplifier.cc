@@ -2,45 +2,66 @@
 
 #include "tenon/analysis/arith/simplifier.h"
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <numeric>
-#include <optional>
-#include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/inlined_vector.h"
 #include "tenon/analysis/arith/affine_form.h"
-#include "tenon/analysis/arith/interval.h"
+#include "tenon/analysis/arith/match.h"
+#include "tenon/analysis/arith/rules.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/scalar.h"
 
 namespace tenon {
 namespace {
 
-// Moves scalar arithmetic inside ramps and broadcasts, so that contiguous accesses show. Or null.
-Expr CombineVectors(BinaryOp op, const Expr& a, const Expr& b) {
-  const int lanes = a.type().lanes;
-  const auto* same_a = a.As<Broadcast>();
-  const auto* same_b = b.As<Broadcast>();
-  if (same_a != nullptr && same_b != nullptr)
-    return BroadcastTo(lanes, Fold(op, same_a->value, same_b->value));
-  if (!a.type().is_integer() || op > BinaryOp::kMul) return Expr();
-  const auto as_ramp = [&](const Expr& e) -> std::optional<Ramp> {
-    if (const auto* same = e.As<Broadcast>())
-      return Ramp{same->value, IntConstant(same->value.type(), 0)};
-    return e.As<Ramp>() ? std::optional(*e.As<Ramp>()) : std::nullopt;
+// The rules that can match a node: those for its operator, or those for all other nodes.
+const std::vector<Rule>& RulesFor(const Expr& node) {
+  constexpr size_t kOthers = static_cast<size_t>(BinaryOp::kOr) + 1;
+  using Shelves = std::array<std::vector<Rule>, kOthers + 1>;
+  const auto shelf_of = [](const Expr& e) {
+    return e.As<Binary>() ? static_cast<size_t>(e.As<Binary>()->op) : kOthers;
   };
-  const std::optional<Ramp> x = as_ramp(a);
-  const std::optional<Ramp> y = as_ramp(b);
-  if (!x || !y || (op == BinaryOp::kMul && !same_a && !same_b)) return Expr();
-  const Expr stride = op != BinaryOp::kMul ? Fold(op, x->stride, y->stride)
-                      : same_a != nullptr  ? x->base * y->stride
-                                           : x->stride * y->base;
-  return Expr(Ramp{Fold(op, x->base, y->base), stride, lanes});
+  static const Shelves* const kShelves = [&] {
+    auto* shelves = new Shelves;
+    for (const Rule& rule : SimplifierRules(kInt32, kInt16)) {
+      for (size_t shelf = 0; shelf <= kOthers; ++shelf) {
+        if (shelf == shelf_of(rule.before) || rule.before.As<Variable>())
+          (*shelves)[shelf].push_back(rule);
+      }
+    }
+    return shelves;
+  }();
+  return (*kShelves)[shelf_of(node)];
 }
 
+// The value of a node whose operands are constants, or of a cast that changes nothing. Else null.
+Expr Evaluated(const Expr& node) {
+  const auto is_constant = [](const Expr& e) { return e.As<Constant>() != nullptr; };
+  if (const auto* e = node.As<Binary>())
+    return is_constant(e->a) && is_constant(e->b) ? Fold(e->op, e->a, e->b) : Expr();
+  if (const auto* e = node.As<Not>()) return is_constant(e->value) ? Negated(e->value) : Expr();
+  if (const auto* e = node.As<Cast>())
+    return is_constant(e->value) || e->type == e->value.type() ? CastTo(e->type, e->value) : Expr();
+  const auto* call = node.As<Call>();
+  if (call == nullptr || InfoOf(call->callee).signature == Signature::kOther ||
+      !absl::c_all_of(call->args, is_constant))
+    return Expr();
+  return Expr(Constant{Compute(call->callee, call->args.front().As<Constant>()->value,
+                               call->args.back().As<Constant>()->value)});
+}
+
+Expr MultiplyAdd(const Expr& x, const Expr& c, const Expr& y) {
+  return Expr(Binary{BinaryOp::kAdd, Expr(Binary{BinaryOp::kMul, x, c}), y});
+}
+
+// Sums get their canonical form here. Every other rewrite is a rule of rules.h.
 class Simplifier : public Rewriter {
  public:
   explicit Simplifier(Analyzer& analyzer) : analyzer_(analyzer) {}
@@ -59,46 +80,39 @@ class Simplifier : public Rewriter {
  private:
   AffineForm Atom(const Expr& expr) {
     const Expr atom = Node(expr);
-    const Interval bounds = analyzer_.BoundsOf(atom);
-    AffineForm form = bounds.low == bounds.high ? AffineForm(bounds.low) : analyzer_.FormOf(atom);
+    AffineForm form = analyzer_.FormOf(atom);
     return form.valid() ? form : AffineForm(atom);
   }
 
-  // (x // c) * c + x % c is x.
-  AffineForm Recombined(const AffineForm& form) const {
+  // Shows the rules each quotient and remainder of one dividend side by side.
+  AffineForm Recombined(const AffineForm& form) {
     for (const auto& [atom, coefficient] : form.terms()) {
       const Binary* rest = AsBinary(atom, BinaryOp::kFloorMod);
       if (rest == nullptr || AsInt(rest->b).value_or(0) <= 0) continue;
       const Expr quotient = FloorDiv(rest->a, rest->b);
-      const AffineForm whole =
+      const AffineForm pair =
           (AffineForm(quotient) * *AsInt(rest->b) + AffineForm(atom)) * coefficient;
-      if (!whole.valid() || form.CoefficientOf(quotient) != whole.CoefficientOf(quotient)) continue;
-      return Recombined(form - whole + analyzer_.FormOf(rest->a) * coefficient);
+      if (!pair.valid() || form.CoefficientOf(quotient) != pair.CoefficientOf(quotient)) continue;
+      if (const Expr whole = ByRule(MultiplyAdd(quotient, rest->b, atom)))
+        return Recombined(form - pair + analyzer_.FormOf(whole) * coefficient);
     }
     return form;
   }
 
   Expr Node(const Expr& expr) {
-    if (const auto* binary = expr.As<Binary>())
-      return IsLogical(binary->op) ? Logic(*binary) : Arithmetic(*binary);
+    if (const auto* logic = expr.As<Binary>(); logic != nullptr && IsLogical(logic->op)) {
+      const Expr a = Rewrite(logic->a);
+      return Reduced(Expr(
+          Binary{logic->op, a, Assuming(logic->op == BinaryOp::kAnd ? a : Negated(a), logic->b)}));
+    }
     if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) {
       const Expr condition = Rewrite(lazy->args[0]);
-      if (AsInt(condition)) return Rewrite(lazy->args[IsTrue(condition) ? 1 : 2]);
-      return IfThenElse(condition, Assuming(condition, lazy->args[1]),
-                        Assuming(Negated(condition), lazy->args[2]));
+      return Reduced(Expr(Call{lazy->type,
+                               lazy->callee,
+                               {condition, Assuming(condition, lazy->args[1]),
+                                Assuming(Negated(condition), lazy->args[2])}}));
     }
-    Expr node = RewriteChildren(expr);
-    if (const auto* e = node.As<Not>()) return Negated(e->value);
-    if (const auto* e = node.As<Cast>()) return Conversion(*e);
-    if (const auto* e = node.As<Call>()) return FoldCall(*e, node);
-    if (const auto* e = node.As<Ramp>(); e != nullptr && IsInt(e->stride, 0))
-      return BroadcastTo(e->lanes, e->base);
-    if (const auto* e = node.As<Select>()) {
-      const Expr condition =
-          e->condition.As<Broadcast>() ? e->condition.As<Broadcast>()->value : e->condition;
-      if (AsInt(condition)) return IsTrue(condition) ? e->if_true : e->if_false;
-    }
-    return node;
+    return Reduced(RewriteChildren(expr));
   }
 
   Expr Assuming(const Expr& condition, const Expr& expr) {
@@ -107,82 +121,46 @@ class Simplifier : public Rewriter {
     return Rewrite(expr);
   }
 
-  Expr Logic(const Binary& binary) {
-    const Expr a = Rewrite(binary.a);
-    return Fold(binary.op, a, Assuming(binary.op == BinaryOp::kAnd ? a : Negated(a), binary.b));
+  // Requires: simplified operands.
+  Expr Reduced(const Expr& node) {
+    if (Expr value = Evaluated(node)) return value;
+    if (const Expr result = ByRule(node))
+      return result.As<Ramp>() || result.As<Broadcast>() ? RewriteChildren(result) : result;
+    const auto* binary = node.As<Binary>();
+    const bool divides = binary != nullptr &&
+                         (binary->op == BinaryOp::kFloorDiv || binary->op == BinaryOp::kFloorMod);
+    const Expr result = divides ? ByRuleAfterRegrouping(*binary) : Expr();
+    return result ? result : node;
   }
 
-  Expr Conversion(const Cast& cast) {
-    if (const auto* same = cast.value.As<Broadcast>()) return CastTo(cast.type, same->value);
-    const auto* ramp = cast.value.As<Ramp>();
-    if (ramp != nullptr && cast.type.is_integer() && cast.type.bits <= cast.value.type().bits) {
-      const DataType element = cast.type.element();
-      return Expr(Ramp{CastTo(element, ramp->base), CastTo(element, ramp->stride), ramp->lanes});
+  // What the first rule that matches makes of `node`, or null.
+  Expr ByRule(const Expr& node) {
+    Match match;
+    for (const Rule& rule : RulesFor(node)) {
+      if (match.Finds(rule, node, analyzer_))
+        return match.Fill(rule.after, [&](const Expr& made) { return Reduced(made); });
     }
-    return CastTo(cast.type, cast.value);
+    return Expr();
   }
 
-  static Expr FoldCall(const Call& call, const Expr& node) {
-    if (call.args.empty() ||
-        !absl::c_all_of(call.args, [](const Expr& e) { return e.As<Constant>(); })) {
-      return node;
-    }
-    const Scalar& a = call.args.front().As<Constant>()->value;
-    if (call.callee == Intrinsic::kLikely) return call.args[0];
-    if (InfoOf(call.callee).signature == Signature::kOther) return node;
-    return Expr(Constant{Compute(call.callee, a, call.args.back().As<Constant>()->value)});
-  }
-
-  Expr Arithmetic(const Binary& binary) {
-    const Expr a = Rewrite(binary.a);
-    const Expr b = Rewrite(binary.b);
-    if (a.type().is_vector()) {
-      const Expr combined = CombineVectors(binary.op, a, b);
-      return combined ? RewriteChildren(combined) : Fold(binary.op, a, b);
-    }
-    Expr folded = Fold(binary.op, a, b);
-    const auto* rest = folded.As<Binary>();
-    if (!a.type().is_integer() || rest == nullptr || rest->a != a || binary.op <= BinaryOp::kMul)
-      return folded;
-    if (IsComparison(binary.op)) {
-      const Verdict verdict = analyzer_.Decide(folded);
-      return verdict == Verdict::kUnknown ? folded : BoolConstant(verdict == Verdict::kProved);
-    }
-    if (binary.op == BinaryOp::kMin || binary.op == BinaryOp::kMax) {
-      if (analyzer_.Proves(Le(a, b))) return binary.op == BinaryOp::kMin ? a : b;
-      if (analyzer_.Proves(Le(b, a))) return binary.op == BinaryOp::kMin ? b : a;
-      return folded;
-    }
-    const bool truncates = binary.op == BinaryOp::kDiv || binary.op == BinaryOp::kMod;
-    if (truncates && (analyzer_.BoundsOf(a).low < 0 || analyzer_.BoundsOf(b).low < 0))
-      return folded;
-    const auto [quotient, remainder] = Divide(a, b);
-    return binary.op == BinaryOp::kDiv || binary.op == BinaryOp::kFloorDiv ? quotient : remainder;
-  }
-
-  // Returns a // b and a % b.
-  std::pair<Expr, Expr> Divide(const Expr& a, const Expr& b) const {
-    const DataType type = a.type();
-    const int64_t divisor = AsInt(b).value_or(0);
-    if (divisor <= 0 || !AffineForm(divisor).valid()) return {FloorDiv(a, b), FloorMod(a, b)};
-    const auto [whole, rest] = analyzer_.FormOf(a).DivideBy(divisor);
-    const Interval bounds = analyzer_.BoundsOf(rest);
-    if (!bounds.FitsIn(type)) return {FloorDiv(a, b), FloorMod(a, b)};
-    const int64_t more = FloorQuotient(bounds.low, divisor);
-    if (more == FloorQuotient(bounds.high, divisor)) {
-      return {whole.ToExpr(type) + more, rest.ToExpr(type) - IntConstant(type, more) * divisor};
-    }
-    // (g * x + y) // (g * c) is x // c, where y is below g.
-    for (const auto& [atom, coefficient] : rest.terms()) {
+  // Writes the dividend as x * d + y, for each factor d that it shares with the divisor.
+  Expr ByRuleAfterRegrouping(const Binary& division) {
+    const DataType type = division.a.type();
+    const int64_t divisor = AsInt(division.b).value_or(0);
+    if (divisor <= 0 || !AffineForm(divisor).valid()) return Expr();
+    const AffineForm dividend = analyzer_.FormOf(division.a);
+    absl::InlinedVector<int64_t, 4> factors = {divisor};
+    for (const auto& [atom, coefficient] : dividend.terms()) {
       const int64_t factor = std::gcd(coefficient, divisor);
-      const auto [high, low] = rest.DivideBy(factor);
-      const Interval small = analyzer_.BoundsOf(low);
-      if (factor == 1 || small.low < 0 || small.high >= factor) continue;
-      const auto [quotient, remainder] =
-          Divide(high.ToExpr(type), IntConstant(type, divisor / factor));
-      return {whole.ToExpr(type) + quotient, remainder * factor + low.ToExpr(type)};
+      if (factor != 1 && !absl::c_linear_search(factors, factor)) factors.push_back(factor);
     }
-    return {whole.ToExpr(type) + FloorDiv(rest.ToExpr(type), b), FloorMod(rest.ToExpr(type), b)};
+    for (const int64_t factor : factors) {
+      const auto [x, y] = dividend.DivideBy(factor);
+      if (x.is_constant() && x.constant() == 0) continue;
+      const Expr grouped = MultiplyAdd(x.ToExpr(type), IntConstant(type, factor), y.ToExpr(type));
+      if (Expr result = ByRule(Expr(Binary{division.op, grouped, division.b}))) return result;
+    }
+    return Expr();
   }
 
   Analyzer& analyzer_;

@@ -55,6 +55,11 @@ class FunctionEmitter {
 
   ExprEmitter& exprs() { return exprs_; }
 
+  // For the status of a function that reports its own errors.
+  void RequireSuccess(llvm::Value* status) {
+    Require(b_.CreateIsNull(status), [] {});
+  }
+
   // Releases at its end what `body` allocates.
   void EmitScope(const Stmt& body) {
     const size_t live = heap_.size();
@@ -171,7 +176,7 @@ class FunctionEmitter {
     inside.CreateRet(inside.getInt32(TENON_OK));
 
     const auto work = static_cast<int64_t>(std::min<double>(EstimateWork(loop.body), INT32_MAX));
-    Require(b_.CreateIsNull(calls_.ParallelFor(task, closure, extent, work)), [] {});
+    RequireSuccess(calls_.ParallelFor(task, closure, extent, work));
   }
 
   void Emit(const Assert& s, const Stmt& stmt) {
@@ -250,11 +255,11 @@ void TagMemory(const PrimFunc& func, llvm::LLVMContext& context, KernelState& ke
   ForEach<Allocate>(func.body, [&](const Allocate& allocate) { tag(allocate.buffer); });
 }
 
-}  // namespace
-
-llvm::Function* EmitKernel(const PrimFunc& func, const Stmt& checks, const std::string& symbol,
-                           KernelState kernel, llvm::Module& module) {
-  TagMemory(func, module.getContext(), kernel);
+// A function of the context and the kernel's parameters. It first calls `checker`, if given, on the
+// same.
+llvm::Function* EmitEntry(const PrimFunc& func, const Stmt& body, const std::string& symbol,
+                          const KernelState& kernel, llvm::Function* checker,
+                          llvm::Module& module) {
   llvm::IRBuilder<> b(module.getContext());
   std::vector<llvm::Type*> types = {b.getPtrTy()};
   for (const Param& param : func.params) {
@@ -266,16 +271,34 @@ llvm::Function* EmitKernel(const PrimFunc& func, const Stmt& checks, const std::
                              llvm::GlobalValue::ExternalLinkage, symbol, module);
   b.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", entry));
   FunctionEmitter emitter(b, kernel, ContextCalls::ForEntry(b, entry->getArg(0)));
+  std::vector<llvm::Value*> arguments = {entry->getArg(0)};
   for (size_t i = 0; i < func.params.size(); ++i) {
-    llvm::Value* argument = entry->getArg(i + 1);
+    llvm::Value* argument = arguments.emplace_back(entry->getArg(i + 1));
     argument->setName(func.params[i].name());
     emitter.exprs().Bind(func.params[i].var, func.params[i].var.type().is_bool()
                                                  ? b.CreateIsNotNull(argument)
                                                  : argument);
   }
-  emitter.EmitScope(Seq({checks, func.body}));
+  if (checker != nullptr) emitter.RequireSuccess(b.CreateCall(checker, arguments));
+  emitter.EmitScope(body);
   b.CreateRet(b.getInt32(TENON_OK));
   return entry;
+}
+
+}  // namespace
+
+llvm::Function* EmitKernel(const PrimFunc& func, const Stmt& checks, const std::string& symbol,
+                           KernelState kernel, llvm::Module& module) {
+  TagMemory(func, module.getContext(), kernel);
+  // The checks are most of a small kernel's branches, and optimizing them would be most of its
+  // compile time.
+  llvm::Function* checker = EmitEntry(func, checks, "tenon.check", kernel, nullptr, module);
+  checker->setLinkage(llvm::GlobalValue::InternalLinkage);
+  checker->addFnAttr(llvm::Attribute::OptimizeNone);
+  checker->addFnAttr(llvm::Attribute::NoInline);
+  std::vector<Stmt> definitions = StatementsOf(checks);
+  std::erase_if(definitions, [](const Stmt& stmt) { return stmt.As<Assert>() != nullptr; });
+  return EmitEntry(func, Seq({Seq(definitions), func.body}), symbol, kernel, checker, module);
 }
 
 void EmitPackedEntry(llvm::Function* kernel, const std::string& symbol) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 #include "tenon/ir/data_type.h"
@@ -54,6 +55,23 @@ double Spread(Op function, const Lane& a, const Lane& b) {
   return spread;
 }
 
+Lane Product(const Scalar& result, const Lane& a, const Lane& b) {
+  Lane product{result, Spread(BinaryOp::kMul, a, b) + Rounding(result), 0, 0, 1, 1};
+  for (const Lane* factor : {&a, &b}) {
+    const double x = std::fabs(factor->value.ToDouble());
+    product.growth *= factor->growth > 0 ? factor->growth : std::max(x, 1.0);
+    product.decay *= factor->growth > 0 ? factor->decay : x > 0 ? std::min(x, 1.0) : 1;
+  }
+  if (a.growth == 0 && b.growth == 0) return product;
+  // Another order of three or more factors could overflow, or underflow.
+  const DataType type = result.type();
+  const double least_normal =
+      Scalar::FromBits(type, uint64_t{1} << (SignificandBits(type) - 1)).ToDouble();
+  if (product.decay < least_normal) product.inherited += least_normal * product.growth;
+  if (product.growth > Scalar::Highest(type).ToDouble()) product.inherited = kUnbounded;
+  return product;
+}
+
 }  // namespace
 
 double Lane::Tolerance() const {
@@ -82,7 +100,7 @@ Lane WithTolerance(const Scalar& result, BinaryOp op, const Lane& a, const Lane&
         return {result, kUnbounded};
       return {result, Spread(op, a, b)};
     case BinaryOp::kMul:
-      return {result, Spread(op, a, b) + Rounding(result)};
+      return Product(result, a, b);
     default:
       if (b.Tolerance() > std::fabs(b.value.ToDouble())) return {result, kUnbounded};
       return {result, Spread(op, a, b) + kDivisionUlps * Rounding(result)};

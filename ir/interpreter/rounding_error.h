@@ -15,6 +15,9 @@ struct Lane {
   double inherited = 0;
   double magnitude = 0;
   double additions = 0;
+  // A product keeps how large and how small a part of it could be. Both are 0 for anything else.
+  double growth = 0;
+  double decay = 0;
 
   double Tolerance() const;
 };

@@ -243,7 +243,15 @@ class FunctionReader {
   absl::Status ReadAssert(const Syntax& stmt) {
     Assert check{
         TENON_TRY(ReadCondition(stmt[0])), absl::StrCat("assertion failed: ", stmt[0].text)};
-    if (stmt[1]) check.message = TENON_TRY(ToText(TENON_TRY(evaluator_.Evaluate(stmt[1]))));
+    const Tuple parts = stmt[1] ? ToItems(TENON_TRY(evaluator_.Evaluate(stmt[1]))) : Tuple();
+    if (!parts.empty()) check.message = TENON_TRY(ToText(parts[0]));
+    for (size_t i = 1, end = 0; i < parts.size(); ++i, end += 2) {
+      end = check.message.find("{}", end);
+      if (i > Assert::kMaxValues || end >= check.message.find('\0'))
+        return ErrorAt(parts[i].span, absl::StrCat("a message shows at most ", Assert::kMaxValues,
+                                                   " values, each at a {}"));
+      check.values.push_back(TENON_TRY(ToScalarInteger(parts[i])));
+    }
     return Emit(std::move(check), evaluator_.SpanOf(stmt));
   }
 

@@ -203,7 +203,10 @@ class Printer {
   }
   void Print(const DeclareView& s) { Declare(s.buffer, "T.decl_buffer"); }
   void Print(const Assert& s) {
-    Line("assert ", exprs_.Print(s.condition), ", ", Quoted(s.message));
+    std::string message = Quoted(s.message);
+    for (const Expr& value : s.values) absl::StrAppend(&message, ", ", exprs_.Print(value));
+    Line("assert ", exprs_.Print(s.condition), ", ",
+         s.values.empty() ? message : absl::StrCat("(", message, ")"));
   }
   void Print(const Evaluate& s) { Line("T.evaluate(", exprs_.Print(s.value), ")"); }
 

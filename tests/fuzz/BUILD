@@ -1,6 +1,7 @@
 load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
 
 # A seeded minute of the fuzzer. docs/guarantees.md says how to run it for longer.
+# buildifier: disable=native-sh-test
 [sh_test(
     name = target + "_test",
     size = "medium",

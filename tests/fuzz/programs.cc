@@ -1,3 +1,5 @@
+
+
 #include "tenon/tests/fuzz/programs.h"
 
 #include <string_view>
@@ -103,7 +105,8 @@ class Writer {
     Array input{absl::StrCat("In", names_++), type};
     for (const Axis& axis : axes) {
       if (!c_.OneIn(4))
-        input.shape.push_back({axis.dimension.size, axis.dimension.margin + (c_.OneIn(4) ? 2 : 0)});
+        input.shape.push_back(
+            {axis.dimension.size, axis.dimension.margin + (!is_plain_ && c_.OneIn(4) ? 2 : 0)});
     }
     if (c_.OneIn(4)) absl::c_reverse(input.shape);
     return Argument(input);
@@ -115,12 +118,12 @@ class Writer {
       return axis.dimension.size == d.size && axis.dimension.margin <= d.margin;
     });
     if (fits == unused.end()) return d.margin > 0 ? "0" : "";
-    const Axis axis = *fits;
-    if (!c_.OneIn(12)) unused.erase(fits);
-    const std::string& i = axis.name;
-    if (const int slack = d.margin - axis.dimension.margin; slack > 0)
+    const auto [loop, i, dimension] = Axis(*fits);
+    if (is_plain_ || !c_.OneIn(12)) unused.erase(fits);
+
+    if (const int slack = d.margin - dimension.margin; slack > 0)
       return absl::StrCat(i, " + ", c_.Below(slack + 1));
-    switch (c_.Below(24)) {
+    switch (is_plain_ ? 0 : c_.Below(24)) {
       case 17:
         return absl::StrCat(Extent(d), " - 1 - ", i);
       case 18:
@@ -143,14 +146,19 @@ class Writer {
 
   std::string Load(std::string_view type, const std::vector<Axis>& axes) {
     // Mostly the latest result, so that stages form chains.
-    Array array = results_.empty() || c_.OneIn(3)
-                      ? NewInput(c_.OneIn(5) ? c_.From(kTypes) : type, axes)
-                  : c_.OneIn(3) ? c_.From(results_)
-                                : results_.back();
+    return Load(type, axes,
+                results_.empty() || c_.OneIn(3)
+                    ? NewInput(c_.OneIn(5) ? c_.From(kTypes) : type, axes)
+                : c_.OneIn(3) ? c_.From(results_)
+                              : results_.back());
+  }
+
+  std::string Load(std::string_view type, const std::vector<Axis>& axes, Array array) {
     while (true) {
       std::vector<Axis> unused = axes;
       std::vector<std::string> indices;
       std::string guard;
+      indices.reserve(array.shape.size());
       for (const Dimension& d : array.shape) indices.push_back(IndexInto(d, unused, guard));
       if (!absl::c_linear_search(indices, "")) {
         const std::string value = Converted(type, array.type, Element(array, indices));
@@ -184,6 +192,16 @@ class Writer {
     return absl::StrCat("(", a, c_.From({" + ", " * ", " - "}), b, ")");
   }
 
+  std::string Stencil(std::string_view type, const std::vector<Axis>& axes) {
+    Array array{absl::StrCat("In", names_++), type};
+    for (const Axis& axis : axes)
+      array.shape.push_back({axis.dimension.size, axis.dimension.margin + 2});
+    array = results_.empty() || c_.OneIn(3) ? Argument(array) : results_.back();
+    std::string sum = Load(type, axes, array);
+    for (int tap = 0; tap < 2; ++tap) absl::StrAppend(&sum, " + ", Load(type, axes, array));
+    return sum;
+  }
+
   std::vector<Axis> Axes(const std::vector<Dimension>& shape, std::string_view letters,
                          bool in_block) {
     std::vector<Axis> axes;
@@ -196,7 +214,7 @@ class Writer {
 
   std::vector<Dimension> NewShape(int rank) {
     std::vector<Dimension> shape(rank);
-    for (Dimension& d : shape) d = {c_.Below(sizes_.size()), c_.OneIn(5) ? 2 : 0};
+    for (Dimension& d : shape) d = {c_.Below(sizes_.size()), c_.OneIn(3) ? 2 : 0};
     return shape;
   }
 
@@ -235,12 +253,13 @@ class Writer {
     const std::string_view forms[] = {
         "$0 = $0 + $1",       "$0 = $0 + $1", "$0 = $0 + $1", "$0 = T.max($0, $1)",
         "$0 = T.min($1, $0)", "$0 = $0 * $1", "$0 = $1",      "$0 = $1 - $0"};
-    return absl::Substitute(c_.From(forms), element, value);
+    return absl::Substitute(is_plain_ ? forms[0] : c_.From(forms), element, value);
   }
 
   void Stage(bool is_last) {
     ++stages_;
     depth_ = 1;
+    is_plain_ = c_.OneIn(4);
     const std::string_view type =
         results_.empty() || c_.OneIn(4) ? c_.From(kTypes) : results_.back().type;
     const int kind = c_.Below(10);
@@ -274,7 +293,8 @@ class Writer {
   void Map(const Array& result, const std::vector<Axis>& spatial, bool in_block, bool is_argument) {
     in_block ? OpenBlock(result.name, spatial, {}) : OpenLoops(spatial);
     const std::string element = Element(result, Names(spatial));
-    const std::string value = Value(result.type, spatial, 2);
+    const std::string value = result.type != "bool" && c_.OneIn(5) ? Stencil(result.type, spatial)
+                                                                   : Value(result.type, spatial, 2);
     if (is_argument && !spatial.empty() && c_.OneIn(8))
       Open(absl::StrCat("if ", spatial[0].name, " % 3 != 0"));
     Line(is_argument && c_.OneIn(6) ? Update(result.type, element, value)
@@ -301,7 +321,7 @@ class Writer {
                      c_.OneIn(5) ? Load(result.type, spatial)
                                  : Converted(result.type, "int32", absl::StrCat(c_.Below(3))));
     const std::string value =
-        result.type != "bool" && c_.OneIn(2)
+        result.type != "bool" && (is_plain_ || c_.OneIn(2))
             ? absl::StrCat(Load(result.type, all), " * ", Load(result.type, all))
             : Value(result.type, all, 1);
     const std::string update = Update(result.type, element, absl::StrCat("(", value, ")"));
@@ -332,6 +352,7 @@ class Writer {
   int names_ = 0;
   int stages_ = 0;
   int depth_ = 1;
+  bool is_plain_ = false;  // The stage has simple indices, and reduces as a sum of products.
 };
 
 }  // namespace

@@ -109,7 +109,7 @@ absl::Status CacheWrite(const Pick& p) {
 template <bool kRolls>
 absl::Status Stream(const Pick& p) {
   const std::vector<std::string> producers = *p.sch.ProducersOf(p.block);
-  const std::string producer = producers.empty()
+  const std::string producer = producers.empty() || p.c.OneIn(3)
                                    ? TENON_TRY(
                                          p.sch.CacheRead(p.block, TENON_TRY(p.Read()), "global"))
                                    : p.c.From(producers);
@@ -149,10 +149,21 @@ absl::Status PadEinsum(const Pick& p) {
   return p.sch.PadEinsum(p.block, multiples);
 }
 
+// The blocks that a kind of step is tried on.
+bool AnyBlock(const Schedule& /*sch*/, const Block& /*block*/) { return true; }
+bool Reduces(const Schedule& /*sch*/, const Block& block) { return static_cast<bool>(block.init); }
+bool Produces(const Schedule& sch, const Block& block) {
+  return !sch.ConsumersOf(block.name)->empty();
+}
+bool Consumes(const Schedule& sch, const Block& block) {
+  return !sch.ProducersOf(block.name)->empty();
+}
+
 struct Kind {
   std::string_view name;
   int weight;
   absl::Status (*attempt)(const Pick&);
+  bool (*suits)(const Schedule&, const Block&) = AnyBlock;
 };
 
 constexpr Kind kKinds[] = {
@@ -163,7 +174,7 @@ constexpr Kind kKinds[] = {
        return p.sch.Fuse({first, first + std::min<size_t>(p.loops.size(), 2)}).status();
      }},
     {"reorder", 4, Reorder},
-    {"merge", 2, Merge},
+    {"merge", 2, Merge, Produces},
     {"add_unit_loop", 1,
      [](const Pick& p) {
        return p.sch.AddUnitLoop(p.c.OneIn(2) ? Schedule::Place(p.block) : p.Loop()).status();
@@ -201,42 +212,49 @@ constexpr Kind kKinds[] = {
      [](const Pick& p) {
        const Var at = p.LoopOf(p.sch.ConsumersOf(p.block));
        return p.sch.ComputeAt(p.block, at, p.c.OneIn(2));
-     }},
+     },
+     Produces},
     {"reverse_compute_at", 5,
      [](const Pick& p) {
        const Var at = p.LoopOf(p.sch.ProducersOf(p.block));
        return p.sch.ReverseComputeAt(p.block, at, p.c.OneIn(2));
-     }},
-    {"compute_inline", 2, [](const Pick& p) { return p.sch.ComputeInline(p.block); }},
-    {"reverse_compute_inline", 2,
-     [](const Pick& p) { return p.sch.ReverseComputeInline(p.block); }},
+     },
+     Consumes},
+    {"compute_inline", 2, [](const Pick& p) { return p.sch.ComputeInline(p.block); }, Produces},
+    {"reverse_compute_inline", 2, [](const Pick& p) { return p.sch.ReverseComputeInline(p.block); },
+     Consumes},
     {"decompose_reduction", 2,
-     [](const Pick& p) { return p.sch.DecomposeReduction(p.block, p.Loop()).status(); }},
+     [](const Pick& p) { return p.sch.DecomposeReduction(p.block, p.Loop()).status(); }, Reduces},
     {"rfactor", 3,
      [](const Pick& p) {
        const Var loop = p.c.OneIn(2) ? p.Loop() : p.loops.back();
        return p.sch.RFactor(loop, -p.c.Below(2)).status();
-     }},
+     },
+     Reduces},
     {"split_accumulator", 1,
-     [](const Pick& p) { return p.sch.SplitAccumulator(p.block, p.loops.back()).status(); }},
-    {"pad_einsum", 1, PadEinsum},
+     [](const Pick& p) { return p.sch.SplitAccumulator(p.block, p.loops.back()).status(); },
+     Reduces},
+    {"pad_einsum", 3, PadEinsum, Reduces},
     {"transform_layout", 2, TransformLayout},
     {"set_scope", 1,
      [](const Pick& p) -> absl::Status {
        return p.sch.SetScope(p.block, TENON_TRY(p.Written()), p.c.From(kScopes));
-     }},
+     },
+     Produces},
     {"storage_align", 1,
      [](const Pick& p) -> absl::Status {
        return p.sch.StorageAlign(p.block, TENON_TRY(p.Written()), 0, p.c.From(kFactors), 1);
-     }},
-    {"rolling_buffer", 2, Stream<true>},
+     },
+     Produces},
+    {"rolling_buffer", 3, Stream<true>},
     {"double_buffer", 1, Stream<false>},
     {"prefetch", 1,
      [](const Pick& p) -> absl::Status {
        return p.sch.Prefetch(p.block, TENON_TRY(p.Read()), p.Loop(), 2);
      }},
     {"privatize", 1,
-     [](const Pick& p) -> absl::Status { return p.sch.Privatize(TENON_TRY(p.Written()), p.Loop()); }},
+     [](const Pick& p) -> absl::Status { return p.sch.Privatize(TENON_TRY(p.Written()), p.Loop()); },
+     Produces},
     {"blockize", 1, [](const Pick& p) { return p.sch.Blockize(p.Loop()).status(); }},
 };
 static_assert(std::size(kKinds) <= StepCounts::kMaxKinds);
@@ -260,12 +278,13 @@ void TryRandomSteps(Choices& choices, Schedule& schedule, StepCounts& counts) {
     weighted.insert(weighted.end(), kKinds[k].weight, k);
   // Deciding before each step lets the shrinker cut any one out.
   for (int made = 0; made < 16 && choices.Below(9) != 0; ++made) {
+    const size_t kind = choices.From(weighted);
     std::vector<std::string> blocks;
     ForEach<Block>(schedule.func().body, [&](const Block& block) {
-      if (!schedule.LoopsOf(block.name)->empty()) blocks.push_back(block.name);
+      if (!schedule.LoopsOf(block.name)->empty() && kKinds[kind].suits(schedule, block))
+        blocks.push_back(block.name);
     });
-    if (blocks.empty()) return;
-    const size_t kind = choices.From(weighted);
+    if (blocks.empty()) continue;
     const std::string block = choices.From(blocks);
     ++counts.tried[kind];
     counts.refused[kind] +=

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/cache_primitives.h"
 
 #include <cstddef>
@@ -12,6 +14,7 @@
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/image.h"
+#include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/probes.h"
 #include "tenon/ir/build.h"
@@ -289,11 +292,18 @@ absl::StatusOr<WithBlocks> AddReindexCache(const PrimFunc& func, std::string_vie
     for (size_t d = 0; d < axes.size(); ++d) values[Var::From(axes[d])] = point[d];
     return Rewriter(values).RewriteAll(element.indices);
   };
+  // One size serves every iteration of the loops outside, which may become threads.
+  std::vector<Varying> outer;
+  for (const For* loop : LoopsOn(cache.outside().first(cache.outside().size() - 1)))
+    outer.push_back({loop->var, {loop->min, loop->extent}});
+  Analyzer analyzer(func);
   std::vector<Expr> shape;
   for (const auto& [coordinate, range] : part->coordinates) {
     if (!cache.analyzer().Proves(Le(Index(0), range.min)))
       return cache.Refuse("an axis may be negative");
-    shape.push_back(Simplify(range.min + range.extent, cache.analyzer()));
+    const Expr most = Relax(range.min + range.extent, outer, {}, analyzer).high;
+    if (!most) return cache.Refuse("an axis has no known end");
+    shape.push_back(Simplify(most, analyzer));
   }
   const std::vector<Expr> indices = in_source(part->Point());
   const std::optional<Image> elements =

@@ -1,3 +1,5 @@
+
+
 #include "tenon/transforms/schedule/kind_primitives.h"
 
 #include <optional>
@@ -5,7 +7,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/races.h"
+#include "tenon/ir/build.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/try.h"
 #include "tenon/transforms/schedule/concurrency.h"
@@ -22,6 +26,11 @@ absl::StatusOr<PrimFunc> Change(const PrimFunc& func, const Var& var, std::strin
   const Stmt changed = Edit<For>(path.back(), change);
   Analyzer analyzer(func);
   AssumeOutside(path, analyzer);
+  if (AxisOf(changed) && !IsBoundTo(ThreadLevel::kWorkgroup, *changed.As<For>()) &&
+      analyzer.BoundsOf(Simplify(loop.extent, analyzer)).high > kMaxBoundedThreads &&
+      !AsInt(Simplify(loop.extent, analyzer)))
+    return RefuseLoop(
+        verb, loop, "the number of threads must be a constant; split it, and bind the inner part");
   const std::optional<Race> race =
       AxisOf(changed) ? FindRaceInBoundLoop(changed, strict_fp, analyzer)
                       : FindRaceInLoop(changed, strict_fp, /*trusts_author=*/false, analyzer);

@@ -3,7 +3,6 @@
 #include "tenon/transforms/threads/unify_threads.h"
 
 #include <array>
-#include <cstdint>
 #include <deque>
 #include <ranges>
 #include <string_view>
@@ -35,9 +34,6 @@
 
 namespace tenon {
 namespace {
-
-// Above this, a bound on a number of threads is not worth rounding up to.
-constexpr int64_t kMaxBoundedThreads = 1024;
 
 class Unifier {
  public:
