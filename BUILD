@@ -2,6 +2,7 @@ load("//tools:cc.bzl", "tenon_cc_binary")
 
 exports_files([
     ".clang-tidy",
+    "docs/schedules.md",
     "examples/matmul_tiled.tir",
 ])
 

@@ -40,6 +40,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "barriers_test",
+    deps = [
+        ":barriers",
+        "//tests:support",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "block_access_region",
     visibility = ["//:analysis_users"],
@@ -88,6 +98,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "block_claims_test",
+    deps = [
+        ":block_claims",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "bounds",
     visibility = ["//:analysis_users"],
@@ -103,6 +122,16 @@ tenon_cc_library(
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "bounds_test",
+    deps = [
+        ":bounds",
+        "//tests:support",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
@@ -285,6 +314,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "races_test",
+    deps = [
+        ":races",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "reduction",
     visibility = ["//:analysis_users"],
@@ -366,6 +404,17 @@ tenon_cc_library(
         "//ir:threads",
         "//ir/script:printer",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "touches_test",
+    deps = [
+        ":touches",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

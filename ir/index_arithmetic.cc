@@ -2,6 +2,7 @@
 
 #include "tenon/ir/index_arithmetic.h"
 
+#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <utility>
@@ -23,7 +24,16 @@
 namespace tenon {
 namespace {
 
-Expr ToIndexType(const Expr& value) { return CastTo(kInt64.with_lanes(value.type().lanes), value); }
+Expr ToIndexType(const Expr& value) {
+  // A constant slice stays a ramp, which shows that it is contiguous.
+  if (const auto* ramp = value.As<Ramp>();
+      ramp != nullptr && value.type().element() == kInt32 && AsInt(ramp->base) &&
+      AsInt(ramp->stride) &&
+      std::in_range<int32_t>(*AsInt(ramp->base) + *AsInt(ramp->stride) * ramp->lanes))
+    return Expr(Ramp{CastTo(kInt64, ramp->base), CastTo(kInt64, ramp->stride), ramp->lanes},
+                value.span());
+  return CastTo(kInt64.with_lanes(value.type().lanes), value);
+}
 
 // Rewrite() gives an expression's value as data; AsIndex() gives it as an index.
 class Widener : public Rewriter {

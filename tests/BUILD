@@ -6,6 +6,7 @@ test_suite(
     tests = [
         ":conformance_test",
         ":kernels_test",
+        ":schedules_test",
         ":threads_test",
     ],
 )
@@ -130,6 +131,24 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "oracle_test",
+    size = "medium",
+    deps = [
+        ":oracle",
+        ":support",
+        "//analysis:bounds",
+        "//analysis:races",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir/script:printer",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "schedule_fixture",
     testonly = True,
@@ -138,7 +157,42 @@ tenon_cc_library(
         ":support",
         "//ir",
         "//transforms/schedule",
+        "//transforms/schedule:schedule_text",
         "@com_google_googletest//:gtest",
+    ],
+)
+
+tenon_cc_test(
+    name = "schedule_reference_test",
+    data = ["//:docs/schedules.md"],
+    deps = [
+        ":support",
+        "//driver:files",
+        "//driver:lower",
+        "//ir",
+        "//transforms/schedule",
+        "//transforms/schedule:schedule_text",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "schedules_test",
+    size = "medium",
+    deps = [
+        ":backends",
+        ":support",
+        "//driver",
+        "//driver:call",
+        "//driver:lower",
+        "//driver:verify",
+        "//ir",
+        "//tests/fuzz:guarded_call",
+        "//transforms/schedule",
+        "//transforms/schedule:schedule_text",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
     ],
 )
 

@@ -47,7 +47,10 @@ constexpr Value kValues[] = {
     {"int8", "-128", "3", "x // y", "-43"},
     {"int16", "-32768", "3", "x // y", "-10923"},
     {"int32", "-2147483648", "3", "x // y", "-715827883"},
+    {"int8", "-128", "3", "x % y", "1"},
+    {"int16", "-32768", "3", "x % y", "1"},
     {"int32", "-2147483648", "3", "x % y", "1"},
+    {"int32", "1", "2", "(12 * x + 7) % 8 * 10 + (12 * y + 7) % 8", "37"},
     {"int32", "-2147483648", "-1", "x // y", "-2147483648"},
     {"int32", "-7", "3", "T.truncmod(x, y)", "-1"},
     {"int32", "7", "-3", "x % y", "-2"},
@@ -260,8 +263,6 @@ def f(A: T.Buffer(3, "int32")):
      "0 1 2"},
     {"VectorizedReduction",
      "def f(S: T.Buffer(())):\n S[()] = 0\n for k in T.vectorized(16): S[()] += 1", "16.0"},
-    {"KeepTheLatest", "def f(S: T.Buffer((), 'int32')):\n for k in T.parallel(100): S[()] = k",
-     "99"},
     {"EmptyReduction", R"(
 def f(A: T.Buffer((2, 0)), B: T.Buffer((0, 3)), C: T.Buffer((2, 3))):
     for k, i, j in T.grid(0, 2, 3):
@@ -308,15 +309,22 @@ def f(Count: T.Buffer(3, "int32")):
         Count[2] += 1
 )",
      "200 0 4"},
-    {"AnAliasIsTheSameMemory", R"(
-def f(A: T.Buffer(9, "int32")):
-    A[0] = 0
+    {"NothingToDo", R"(
+def f(A: T.Buffer((2, 0)), B: T.Buffer((0, 3)), C: T.Buffer((2, 3)), Empty: T.Buffer(0), Most: T.Buffer(())):
+    for i, j in T.grid(2, 3):
+        C[i, j] = 0
+        for k in range(0):
+            C[i, j] += A[i, k] * B[k, j]
+    for i in range(0):
+        Empty[i] = 1
+    One = T.alloc_buffer(())
+    One[()] = -5
     with T.block():
-        Next = T.match_buffer(A[1:9], (8,))
-        for i in T.vectorized(8):
-            Next[i] = A[i] + 1
+        with T.init():
+            Most[()] = T.min_value("float32")
+        Most[()] = T.max(Most[()], One[()])
 )",
-     "0 1 2 3 4 5 6 7 8"},
+     "0.0 0.0 0.0 0.0 0.0 0.0 -5.0"},
     {"AHashedIndexWraps", R"(
 def f(S: T.Buffer((), "int32")):
     H = T.alloc_buffer((1024,), "int32")

@@ -1,4 +1,7 @@
+
 #include "tenon/tests/schedule_fixture.h"
+
+#include "tenon/transforms/schedule/schedule_text.h"
 
 namespace tenon {
 
@@ -20,6 +23,10 @@ def f(a: T.handle, w: T.handle, D: T.Buffer((7, 9))):
         D[y, x] = C[y, x] + C[y, x + 1]
 )")),
       schedule_(original_) {}
+
+std::string ScheduleFixture::Try(std::string_view steps) {
+  return MessageOf(ApplyScheduleText(steps, "test.schedule", schedule_));
+}
 
 void ScheduleFixture::Use(std::string_view script, bool strict_fp) {
   TearDown();

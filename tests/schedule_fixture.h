@@ -20,6 +20,8 @@ class ScheduleFixture : public testing::Test {
 
   // Starts again from another script.
   void Use(std::string_view script, bool strict_fp = false);
+  // Applies a schedule's text, and returns the error or "ok".
+  std::string Try(std::string_view steps);
   Var Loop(std::string_view name) const { return VarNamed(schedule_.func(), name); }
   const Buffer& BufferAt(size_t param) const { return schedule_.func().params[param].buffer; }
   std::string Body() const { return BodyOf(schedule_.func()); }

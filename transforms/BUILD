@@ -11,6 +11,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "align_storage_test",
+    deps = [
+        ":align_storage",
+        ":memory_hints",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "double_buffer",
     visibility = ["//:transforms_users"],
@@ -31,12 +41,32 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "double_buffer_test",
+    deps = [
+        ":double_buffer",
+        ":memory_hints",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "fix_layouts",
     visibility = ["//:transforms_users"],
     deps = [
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "fix_layouts_test",
+    deps = [
+        ":fix_layouts",
+        "//ir",
+        "//tests:support",
     ],
 )
 
@@ -78,6 +108,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "guard_accesses_test",
+    deps = [
+        ":guard_accesses",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "infer_blocks",
     visibility = ["//:transforms_users"],
@@ -111,6 +151,17 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "insert_prefetches_test",
+    deps = [
+        ":insert_prefetches",
+        ":memory_hints",
+        ":simplify",
+        "//ir",
+        "//tests:support",
     ],
 )
 
@@ -291,6 +342,14 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:threads",
+    ],
+)
+
+tenon_cc_test(
+    name = "serialize_host_loops_test",
+    deps = [
+        ":serialize_host_loops",
+        "//tests:support",
     ],
 )
 

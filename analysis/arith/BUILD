@@ -63,6 +63,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "example_test",
+    deps = [
+        ":analyzer",
+        ":example",
+        "//ir",
+    ],
+)
+
 tenon_cc_library(
     name = "image",
     visibility = ["//:analysis_users"],
@@ -74,6 +83,20 @@ tenon_cc_library(
         "//ir",
         "//ir:entry_checks",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "image_test",
+    deps = [
+        ":analyzer",
+        ":image",
+        ":simplifier",
+        "//analysis:accesses",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
     ],
 )
 

@@ -11,6 +11,7 @@ load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
         "0",
         cases,
     ],
+    tags = ["fuzz"],
 ) for target, cases in [
     ("cpu", "800"),
     ("vulkan", "200"),
@@ -68,6 +69,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "guarded_call",
+    visibility = ["//:tests_users"],
     deps = [
         "//driver",
         "//driver:call",

@@ -31,6 +31,7 @@ tenon_cc_test(
         "//ir/script:parser",
         "//tests:support",
         "//transforms/schedule",
+        "//transforms/schedule:trace",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -14,6 +14,7 @@
 #include "tenon/ir/script/parser.h"
 #include "tenon/tests/support.h"
 #include "tenon/transforms/schedule/schedule.h"
+#include "tenon/transforms/schedule/trace.h"
 
 namespace tenon {
 namespace {
@@ -25,7 +26,7 @@ using testing::HasSubstr;
 constexpr int kL1 = 1024;
 constexpr int kL2 = 2048;
 
-std::string Trace(std::string_view body, const Definitions& sizes = {}, bool strict_fp = false) {
+std::string Steps(std::string_view body, const Definitions& sizes = {}, bool strict_fp = false) {
   const PrimFunc func = WideFunc(absl::StrCat("N = 21\n@T.prim_func\ndef f(A: T.Buffer((N, N)), B: "
                                               "T.Buffer((N, N)), C: T.Buffer((N, N))):\n ",
                                               body),
@@ -34,7 +35,7 @@ std::string Trace(std::string_view body, const Definitions& sizes = {}, bool str
   ScheduleAutomatically(schedule,
                         {.vector_bytes = 16, .l1_bytes = kL1, .l2_bytes = kL2, .threads = 2});
   if (sizes.empty()) ExpectSameMeaning(func, schedule.func());
-  return schedule.trace();
+  return schedule.trace().substr(Trace().text().size());
 }
 
 TEST(AutoscheduleTest, EveryContractionIsPackedAndTiled) {
@@ -53,14 +54,14 @@ TEST(AutoscheduleTest, EveryContractionIsPackedAndTiled) {
            "for o, x, c, r in T.grid(N, 9, 7, 3): C[o, x] += A[c, x * 2 + r] * B[o, c * 3 + r]",
        }) {
     for (const bool strict_fp : {false, true}) {
-      const std::string trace = Trace(body, {}, strict_fp);
+      const std::string trace = Steps(body, {}, strict_fp);
       EXPECT_THAT(trace, AllOf(HasSubstr("pad=True"), HasSubstr("layout="), HasSubstr("unroll")))
           << body;
       EXPECT_EQ(std::vector<std::string>(absl::StrSplit(trace, "cache_read_packed")).size(), 3)
           << body << "\n"
           << trace;
     }
-    EXPECT_THAT(Trace(body, {{"N", "4000"}}), HasSubstr("parallel")) << body;
+    EXPECT_THAT(Steps(body, {{"N", "4000"}}), HasSubstr("parallel")) << body;
   }
 }
 
@@ -75,22 +76,22 @@ TEST(AutoscheduleTest, OtherNestsAreVectorizedAndLargeOnesParallel) {
            "for i in range(N):\n  for j in range(N): B[i, j] = A[i, j]\n  for j in range(N): C[i, "
            "j] = B[i, N - 1 - j]",
        }) {
-    EXPECT_THAT(Trace(body), AllOf(HasSubstr("vectorize"), testing::Not(HasSubstr("parallel"))))
+    EXPECT_THAT(Steps(body), AllOf(HasSubstr("vectorize"), testing::Not(HasSubstr("parallel"))))
         << body;
-    EXPECT_THAT(Trace(body, {{"N", "2000"}}), AllOf(HasSubstr("vectorize"), HasSubstr("parallel")))
+    EXPECT_THAT(Steps(body, {{"N", "2000"}}), AllOf(HasSubstr("vectorize"), HasSubstr("parallel")))
         << body;
   }
 }
 
 TEST(AutoscheduleTest, StrictFloatsKeepTheirOrder) {
   constexpr std::string_view kSum = "for i, k in T.grid(N, N): C[0, 0] += A[i, k]";
-  EXPECT_THAT(Trace(kSum), HasSubstr("split_accumulator"));
-  EXPECT_EQ(Trace(kSum, {}, /*strict_fp=*/true), "");
+  EXPECT_THAT(Steps(kSum), HasSubstr("split_accumulator"));
+  EXPECT_EQ(Steps(kSum, {}, /*strict_fp=*/true), "");
 }
 
 TEST(AutoscheduleTest, LeavesAloneWhatIsScheduledOrUnsafe) {
-  EXPECT_EQ(Trace("for i in T.parallel(N):\n  for j in range(N): C[i, j] = 0"), "");
-  EXPECT_EQ(Trace("for i in range(N - 1): C[0, i + 1] = C[0, i] * 2"), "");
+  EXPECT_EQ(Steps("for i in T.parallel(N):\n  for j in range(N): C[i, j] = 0"), "");
+  EXPECT_EQ(Steps("for i in range(N - 1): C[0, i + 1] = C[0, i] * 2"), "");
 }
 
 }  // namespace

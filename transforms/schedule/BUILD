@@ -49,7 +49,6 @@ tenon_cc_test(
     name = "cache_primitives_test",
     deps = [
         ":cache_primitives",
-        "//ir",
         "//tests:schedule_fixture",
         "//tests:support",
     ],
@@ -112,6 +111,14 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "concurrency_test",
+    deps = [
+        ":concurrency",
+        "//tests:schedule_fixture",
+    ],
+)
+
 tenon_cc_library(
     name = "distribute",
     deps = [
@@ -162,6 +169,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "inline_primitives_test",
+    deps = [
+        ":inline_primitives",
+        "//tests:schedule_fixture",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "intrinsic",
     visibility = ["//:transforms_users"],
@@ -203,6 +219,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "kind_primitives_test",
+    deps = [
+        ":kind_primitives",
+        "//tests:schedule_fixture",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "layout_primitives",
     deps = [
@@ -222,6 +247,14 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "layout_primitives_test",
+    deps = [
+        ":layout_primitives",
+        "//tests:schedule_fixture",
     ],
 )
 
@@ -328,6 +361,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "pad_einsum_test",
+    deps = [
+        ":pad_einsum",
+        "//tests:schedule_fixture",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "range_primitives",
     deps = [
@@ -344,6 +386,16 @@ tenon_cc_library(
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "range_primitives_test",
+    deps = [
+        ":range_primitives",
+        "//tests:schedule_fixture",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -396,6 +448,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "rfactor_test",
+    deps = [
+        ":rfactor",
+        "//tests:schedule_fixture",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "rolling_buffer",
     deps = [
@@ -414,6 +475,14 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "rolling_buffer_test",
+    deps = [
+        ":rolling_buffer",
+        "//tests:schedule_fixture",
     ],
 )
 
@@ -464,6 +533,7 @@ tenon_cc_test(
     name = "schedule_test",
     deps = [
         ":schedule",
+        ":trace",
         "//ir",
         "//tests:schedule_fixture",
         "//tests:support",
@@ -493,6 +563,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "schedule_text_test",
+    deps = [
+        ":schedule_text",
+        "//ir",
+        "//tests:schedule_fixture",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "scopes",
     deps = [
@@ -508,6 +588,14 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "scopes_test",
+    deps = [
+        ":scopes",
+        "//tests:schedule_fixture",
     ],
 )
 
@@ -575,6 +663,18 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "tensorize_test",
+    deps = [
+        ":schedule",
+        ":schedule_text",
+        ":tensorize",
+        "//tests:schedule_fixture",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -1,0 +1,246 @@
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/driver/call.h"
+#include "tenon/driver/compile.h"
+#include "tenon/driver/lower.h"
+#include "tenon/driver/verify.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/tests/backends.h"
+#include "tenon/tests/fuzz/guarded_call.h"
+#include "tenon/tests/support.h"
+#include "tenon/transforms/schedule/schedule.h"
+#include "tenon/transforms/schedule/schedule_text.h"
+
+namespace tenon {
+namespace {
+
+using testing::HasSubstr;
+
+// Schedules that other compilers have got wrong, on every back end.
+class SchedulesTest : public testing::Test {
+ protected:
+  static LowerOptions With(LowerOptions options, std::string steps) {
+    options.schedule = [steps = std::move(steps)](Schedule& schedule) {
+      return ApplyScheduleText(steps + "\nsch.offload_rest()", "test.schedule", schedule);
+    };
+    return options;
+  }
+
+  void ExpectResult(std::string_view script, const std::string& steps, std::string_view expected) {
+    const PrimFunc func = Func(script);
+    EXPECT_EQ(Interpreted(func), expected);
+    for (const auto& [name, options] : backends_.all()) {
+      if (options.auto_schedule)
+        EXPECT_EQ(backends_.Outcome(func, With(options, steps)), expected) << name << steps;
+    }
+  }
+
+  void ExpectRefusal(std::string_view script, const std::string& steps, std::string_view reason) {
+    for (const auto& [name, options] : backends_.all())
+      EXPECT_THAT(backends_.Outcome(Func(script), With(options, steps)), HasSubstr(reason))
+          << name << steps;
+  }
+
+  // Each run is between guard bands, and is compared with the interpreter's.
+  void ExpectAgreement(std::string_view script, const std::string& steps,
+                       const std::vector<int64_t>& sizes = {0}) {
+    const PrimFunc func = Func(script);
+    for (const auto& [name, options] : backends_.all()) {
+      if (!options.auto_schedule) continue;
+      const absl::StatusOr<Kernel> kernel = Compile(func, With(options, steps));
+      ASSERT_EQ(MessageOf(kernel), "ok") << name;
+      for (const int64_t n : sizes) {
+        CallData::Given given;
+        for (const Var& size : func.sizes)
+          given.emplace(size.name(), Scalar::FromInt(size.type(), n));
+        CallData call = Must(CallData::Prepare(func, std::move(given), /*seed=*/1));
+        const Reference reference = Must(Reference::Run(func, call));
+        ASSERT_EQ(MessageOf(fuzz::RunBetweenGuardBands(
+                      *kernel, call, nullptr, options.gpu ? &backends_.vulkan() : nullptr)),
+                  "ok");
+        EXPECT_EQ(MessageOf(reference.Compare(call, options.gpu.has_value())), "ok")
+            << name << " at " << n;
+      }
+    }
+  }
+
+  Backends backends_;
+};
+
+TEST_F(SchedulesTest, AVectorizedReductionAxisStillSums) {
+  ExpectResult("def f(S: T.Buffer(())):\n S[()] = 0\n for k in range(16): S[()] += 1",
+               "sch.vectorize(sch.get_loop('k'))", "16.0");
+}
+
+TEST_F(SchedulesTest, KeepingTheLatestIsNoReduction) {
+  constexpr std::string_view kLatest = R"(
+def f(S: T.Buffer((), "int32")):
+    for a, b in T.grid(10, 10):
+        with T.block("S"):
+            k = T.axis.reduce(100, a * 10 + b)
+            with T.init():
+                S[()] = -1
+            S[()] = k
+)";
+  const std::string loops = "a, b = sch.get_loops('S')\n";
+  ExpectResult(kLatest, loops + "sch.split(b, [None, 3])", "99");
+  ExpectRefusal(kLatest, loops + "sch.reorder(b, a)", "cannot reorder");
+  ExpectRefusal(kLatest, loops + "sch.rfactor(b, 0)", "cannot factor");
+  ExpectRefusal(kLatest, loops + "sch.parallel(a)", "cannot parallelize");
+  ExpectRefusal("def f(S: T.Buffer((), 'int32')):\n for k in T.parallel(100): S[()] = k", "",
+                "k = 0 and k = 1 both touch S[()]");
+}
+
+TEST_F(SchedulesTest, AnAliasIsTheSameMemory) {
+  ExpectRefusal(R"(
+def f(A: T.Buffer(9, "int32")):
+    with T.block():
+        Next = T.match_buffer(A[1:9], (8,))
+        for i in T.vectorized(8):
+            Next[i] = A[i] + 1
+)",
+                "", "both touch A[1]");
+}
+
+TEST_F(SchedulesTest, ARowSumIsNotInlined) {
+  ExpectRefusal(R"(
+def f(A: T.Buffer((4, 4)), B: T.Buffer(4)):
+    S = T.alloc_buffer(4)
+    for i in range(4):
+        S[i] = 0
+        for k in range(4):
+            S[i] += A[i, k]
+    for j in range(4):
+        B[j] = S[j] * 2
+)",
+                "sch.compute_inline('S')", "it is a reduction");
+}
+
+TEST_F(SchedulesTest, TwoStagesSplitByThreeAndByEight) {
+  constexpr std::string_view kCopy = R"(
+def f(A: T.Buffer(20), B: T.Buffer(20)):
+    S = T.alloc_buffer(20)
+    for i in range(20):
+        S[i] = A[i]
+    for j in range(20):
+        B[j] = S[j]
+)";
+  const std::string splits =
+      "i = sch.split(sch.get_loop('i'), [None, 3])\nj = sch.split(sch.get_loop('j'), [None, 8])\n";
+  ExpectAgreement(kCopy, splits + "sch.compute_at('S', j[0])");
+  ExpectAgreement(kCopy, splits + "sch.reverse_compute_at('B', i[0])");
+}
+
+TEST_F(SchedulesTest, EitherPartOfASplitSumCanBeFactored) {
+  for (const char* part : {"0", "1"}) {
+    ExpectResult(
+        "def f(S: T.Buffer((), 'int32')):\n S[()] = 0\n for k in range(10): S[()] += k + 1",
+        absl::StrCat("sch.rfactor(sch.split(sch.get_loop('k'), [None, 4])[", part, "], 0)"), "55");
+  }
+}
+
+TEST_F(SchedulesTest, AnInnerFactorMayExceedItsLoop) {
+  ExpectResult(
+      "def f(A: T.Buffer(12, 'int32')):\n for z in range(12): A[z] = 0\n for i in range(12): A[i] "
+      "+= 1",
+      "sch.split(sch.split(sch.get_loop('i'), [None, 3])[1], [None, 5])",
+      "1 1 1 1 1 1 1 1 1 1 1 1");
+}
+
+TEST_F(SchedulesTest, AConsumerUnderASplitOfARunTimeLength) {
+  ExpectAgreement(R"(
+def f(a: T.handle, b: T.handle):
+    n = T.int32()
+    A = T.match_buffer(a, n)
+    B = T.match_buffer(b, n)
+    First = T.alloc_buffer(n)
+    Middle = T.alloc_buffer(n)
+    for i in range(n):
+        First[i] = A[i] + 1
+    for j in range(n):
+        Middle[j] = First[j] * 2
+    for k in range(n):
+        B[k] = Middle[k] + 3
+)",
+                  "sch.reverse_compute_at('B', sch.split(sch.get_loop('j'), [None, 4])[0])",
+                  {0, 1, 7, 8});
+}
+
+TEST_F(SchedulesTest, AProducerAtAVectorizedLoopOfThirteen) {
+  ExpectAgreement(R"(
+def f(A: T.Buffer(14), B: T.Buffer(13)):
+    S = T.alloc_buffer(14)
+    for i in range(14):
+        S[i] = A[i] * 2
+    for j in range(13):
+        B[j] = S[j] + S[j + 1]
+)",
+                  "sch.vectorize(sch.get_loop('j'))\nsch.compute_at('S', sch.get_loop('j'))");
+}
+
+TEST_F(SchedulesTest, AProductInSharedTilesThatDoNotDivide) {
+  ExpectAgreement(R"(
+def f(a: T.handle, B: T.Buffer((21, 19)), c: T.handle):
+    n = T.int32()
+    A = T.match_buffer(a, (n, 21))
+    C = T.match_buffer(c, (n, 19))
+    for i, j, k in T.grid(n, 19, 21):
+        with T.block("C"):
+            vi, vj, vk = T.axis.remap("SSR", [i, j, k])
+            with T.init():
+                C[vi, vj] = 0
+            C[vi, vj] += A[vi, vk] * B[vk, vj]
+)",
+                  R"(
+i, j, k = sch.get_loops("C")
+i0, i1, i2, i3 = sch.split(i, [None, 2, 4, 2])
+j0, j1, j2, j3 = sch.split(j, [None, 1, 4, 2])
+k0, k1 = sch.split(k, [None, 8])
+sch.reorder(i0, j0, i1, j1, i2, j2, k0, k1, i3, j3)
+sch.bind(sch.fuse(i0, j0), "blockIdx.x")
+sch.bind(sch.fuse(i1, j1), "vthread.x")
+threads = sch.fuse(i2, j2)
+sch.bind(threads, "threadIdx.x")
+sch.reverse_compute_at(sch.cache_write("C", 0, "local"), threads, preserve_unit_loops=True)
+a = sch.cache_read("C", "A", "shared")
+sch.compute_at(a, k0, preserve_unit_loops=True)
+_, t, lanes = sch.split(sch.fuse(*sch.get_loops(a)[-2:]), [None, 16, 2])
+sch.bind(t, "threadIdx.x")
+sch.vectorize(lanes)
+sch.storage_align(a, 0, -2, 8, 1)
+b = sch.cache_read("C", "B", "shared")
+sch.compute_at(b, k0, preserve_unit_loops=True)
+_, t = sch.split(sch.fuse(*sch.get_loops(b)[-2:]), [None, 16])
+sch.bind(t, "threadIdx.x")
+sch.double_buffer(b)
+sch.decompose_reduction("C", k0)
+)",
+                  {0, 1, 16, 37});
+}
+
+TEST_F(SchedulesTest, AnIndexFromDataIsCheckedWhateverTheSchedule) {
+  constexpr std::string_view kGather = R"(
+def f(A: T.Buffer(8), B: T.Buffer(8)):
+    Index = T.alloc_buffer(8, "int32")
+    for z in range(8):
+        Index[z] = z + 1
+    for i in range(8):
+        B[i] = A[Index[i]]
+)";
+  for (const char* step : {"", "sch.parallel(i)", "sch.vectorize(i)", "sch.bind(i, 'threadIdx.x')"})
+    ExpectRefusal(kGather, absl::StrCat("i = sch.get_loop('i')\n", step),
+                  "A[Index[i]] is out of bounds: the index is 8, and the extent is 8");
+}
+
+}  // namespace
+}  // namespace tenon

@@ -1,0 +1,27 @@
+#include "tenon/transforms/insert_prefetches.h"
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/tests/support.h"
+#include "tenon/transforms/memory_hints.h"
+#include "tenon/transforms/simplify.h"
+
+namespace tenon {
+namespace {
+
+TEST(InsertPrefetchesTest, AsksForEachLineOfALaterRow) {
+  PrimFunc func =
+      WideFunc("def f(A: T.Buffer((4, 32))):\n for i, j in T.grid(4, 32): A[i, j] += 1");
+  func.body =
+      Edit<For>(func.body, [](For& loop) { AddHint(loop.annotations, kPrefetchKey, {"A", {2}}); });
+  const PrimFunc fetching = InsertPrefetches(func);
+  EXPECT_THAT(BodyOf(SimplifyFunction(fetching)),
+              testing::HasSubstr("T.prefetch(A.data, i * 128 + line * 64 + 256)"));
+  ExpectSameMeaning(func, fetching);
+}
+
+}  // namespace
+}  // namespace tenon

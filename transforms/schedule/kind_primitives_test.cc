@@ -1,0 +1,41 @@
+#include "tenon/transforms/schedule/kind_primitives.h"
+
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/tests/schedule_fixture.h"
+
+namespace tenon {
+namespace {
+
+using testing::HasSubstr;
+using KindPrimitivesTest = ScheduleFixture;
+
+TEST_F(KindPrimitivesTest, ARefusalNamesTwoIterationsThatCollide) {
+  Use("def f(A: T.Buffer(9)):\n for i in range(8): A[i + 1] = A[i]");
+  for (const char* step : {"parallel(i)", "vectorize(i)", "bind(i, 'threadIdx.x')"})
+    EXPECT_THAT(Try(absl::StrCat("i = sch.get_loop('i')\nsch.", step)),
+                HasSubstr("i = 0 and i = 1 both touch A[1]"));
+  EXPECT_EQ(Try("sch.unroll(sch.get_loop('i'))"), "ok");
+}
+
+TEST_F(KindPrimitivesTest, TheNumberOfThreadsMustBeConstant) {
+  EXPECT_THAT(Try("sch.bind(sch.get_loop('q'), 'threadIdx.x')"), HasSubstr("must be a constant"));
+  EXPECT_EQ(Try("sch.bind(sch.get_loop('q'), 'blockIdx.x')"), "ok");
+}
+
+TEST_F(KindPrimitivesTest, TheAuthorMayVouchForAScatterButNotForAKnownRace) {
+  constexpr std::string_view kVouch =
+      "i = sch.get_loop('i')\nsch.annotate(i, 'tenon.independent', True)\nsch.parallel(i)";
+  Use("def f(A: T.Buffer(8), Shift: T.Buffer((), 'uint8')):\n for i in range(8): A[(i + Shift[()]) "
+      "% 8] = i");
+  EXPECT_THAT(Try("sch.parallel(sch.get_loop('i'))"), HasSubstr("cannot parallelize 'i'"));
+  EXPECT_EQ(Try(kVouch), "ok");
+  Use("def f(A: T.Buffer(8)):\n for i in range(8): A[i // 2] = i");
+  EXPECT_THAT(Try(kVouch), HasSubstr("both touch A[0]"));
+}
+
+}  // namespace
+}  // namespace tenon

@@ -1,0 +1,85 @@
+#include "tenon/transforms/schedule/schedule_text.h"
+
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/tests/schedule_fixture.h"
+
+namespace tenon {
+namespace {
+
+using testing::HasSubstr;
+using ScheduleTextTest = ScheduleFixture;
+
+TEST_F(ScheduleTextTest, ReplaysARecordedTraceWithItsSamples) {
+  EXPECT_EQ(Try(R"(
+from tvm import tir
+def apply_trace(sch: tir.Schedule) -> None:
+  b0 = sch.get_block(name="C", func_name="main")
+  b1 = sch.get_block(name="B", func_name="main")
+  b2 = sch.get_block(name="root", func_name="main")
+  sch.annotate(block_or_loop=b0, ann_key="meta_schedule.tiling_structure", ann_val="SRS")
+  l3, l4, l5 = sch.get_loops(block=b0)
+  v6, v7 = sch.sample_perfect_tile(loop=l4, n=2, max_innermost_factor=64, decision=[2, 5])
+  l8, l9 = sch.split(loop=l4, factors=[v6, v7], preserve_unit_iters=True)
+  sch.reorder(l3, l8, l5, l9)
+  v10 = sch.sample_categorical(candidates=[0, 16, 64], probs=[0.25, 0.25, 0.5], decision=1)
+  sch.annotate(block_or_loop=b2, ann_key="meta_schedule.unroll_explicit", ann_val=v10)
+  l11 = sch.sample_compute_location(block=b1, decision=0)
+  sch.compute_at(block=b1, loop=l11, preserve_unit_loops=True, index=-1)
+  sch.enter_postproc()
+  sch.unannotate(block_or_loop=b2, ann_key="meta_schedule.unroll_explicit")
+  sch.parallel(loop=l3)
+  sch.vectorize(loop=l9)
+  b12 = sch.decompose_reduction(block=b0, loop=l5)
+)"),
+            "ok");
+  EXPECT_THAT(Body(), testing::AllOf(HasSubstr("T.parallel(7)"), HasSubstr("T.vectorized(5)"),
+                                     HasSubstr("C_init")));
+}
+
+TEST_F(ScheduleTextTest, AMistakeIsLocatedAndUndoesTheStepsBeforeIt) {
+  const std::pair<const char*, const char*> kCases[] = {
+      {"sch.parallel(k)", "3:1: error: cannot parallelize 'k'"},
+      {"sch.tile(k)", "3:1: error: there is no step 'tile'"},
+      {"sch.split(k)", "3:1: error:"},
+      {"sch.split(k, [None, 0])", "3:1: error: cannot split 'k'"},
+      {"sch.split('C', [2])", "3:11: error: expected a loop"},
+      {"sch.vectorize(j)", "3:1: error:"},
+      {"a, b = sch.get_loops('C')", "3:1: error:"},
+      {"sch.get_block('E')", "choose from: "},
+      {"sch.sample_perfect_tile(k, 2)", "does not sample"},
+      {"while k: pass", "3:1: error: a schedule has only steps"},
+      {"sch.split(k, [None, 2]", "error:"},
+      {"# Tenon schedule, format 2", "3:26: error: this release reads schedules up to format 1"},
+  };
+  const Stmt before = schedule_.func().body;
+  for (const auto& [line, error] : kCases) {
+    EXPECT_THAT(Try(absl::StrCat("i, j, k = sch.get_loops('C')\nsch.split(j, [None, 2])\n", line)),
+                HasSubstr(error));
+    EXPECT_EQ(schedule_.func().body, before) << line;
+  }
+}
+
+// What a release wrote must open in every later one.
+TEST_F(ScheduleTextTest, ReadsFormatOneHoweverItWasSaved) {
+  constexpr std::string_view kText = R"(# Tenon schedule, format 1
+b0 = sch.get_block("C")
+l1, l2, l3 = sch.get_loops(b0)
+l4, l5 = sch.split(l2, factors=[None, 4])
+sch.reorder(l3, l5)
+b6, = sch.cache_write_packed(b0, at=l4, pad=True)
+b7 = sch.cache_read_packed(b0, "W", at=l4)
+sch.vectorize(l5)
+)";
+  EXPECT_EQ(Try(absl::StrCat("\xEF\xBB\xBF", absl::StrReplaceAll(kText, {{"\n", "\r\n"}}))), "ok");
+  EXPECT_EQ(schedule_.trace(), kText);
+}
+
+}  // namespace
+}  // namespace tenon
