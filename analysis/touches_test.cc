@@ -14,7 +14,7 @@ namespace {
 
 std::string Listed(std::string_view statement) {
   const PrimFunc func = Func(
-      absl::StrCat("def f(A: T.Buffer(8), I: T.Buffer(8, 'int32'), i: T.int32):\n ", statement));
+      absl::StrCat("def f(A: T.Buffer(8), I: T.Buffer(8, 'int64'), i: T.int64):\n ", statement));
   std::string text;
   for (const Touch& touch : TouchesOf(func.body)) {
     absl::StrAppend(&text, touch.is_write ? "write " : "read ", touch.buffer->name, "[",

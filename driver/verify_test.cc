@@ -1,5 +1,6 @@
 #include "tenon/driver/verify.h"
 
+#include <cmath>
 #include <string>
 #include <string_view>
 
@@ -35,6 +36,19 @@ TEST(VerifyTest, CatchesOneWrongTermOrANaN) {
                 testing::HasSubstr("1 of 1 elements differ from the interpreter's: S[0] is"));
   }
   EXPECT_THAT(Compared("float32", "A[i] * T.float32('nan')"), testing::HasSubstr("nan"));
+}
+
+TEST(VerifyTest, AProductMayOverflowOrUnderflowInAnotherOrder) {
+  for (const char* factors : {"1e30 if k % 2 == 0 else 1e-30", "1e-30 if k % 2 == 0 else 1e30"}) {
+    const auto product = [&](std::string_view order) {
+      return Func(absl::StrCat("def f(P: T.Buffer(1)):\n P[0] = 1\n for i in range(4):\n  k = ", order, "\n  P[0] *= ", factors));
+    };
+    CallData call = Must(CallData::Prepare(product("i"), {}, 1));
+    const Reference reference = Must(Reference::Run(product("i"), call));
+    ASSERT_EQ(MessageOf(Interpret(product("i // 2 + i % 2 * 2"), call.Arguments())), "ok");
+    EXPECT_FALSE(std::isnormal(call.tensor(0).Get(0).ToDouble()));
+    EXPECT_EQ(MessageOf(reference.Compare(call)), "ok");
+  }
 }
 
 }  // namespace

@@ -111,5 +111,27 @@ TEST(ThreadPoolTest, AForkedChildGetsNewWorkersInsideItsMask) {
   EXPECT_EQ(status, 0);
 }
 
+TEST(ThreadPoolTest, TwoProcessesWorkAtOnceAndPinNoThread) {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof(allowed), &allowed);
+  const auto works = [&] {
+    ThreadPool pool(2);
+    std::atomic<bool> right = true;
+    for (int count = 0; count < 500; ++count) right = CoversEachIndexOnce(pool, count) && right;
+    Rendezvous(pool, [&] {
+      cpu_set_t own;
+      sched_getaffinity(0, sizeof(own), &own);
+      if (!CPU_EQUAL(&own, &allowed)) right = false;
+    });
+    return right.load();
+  };
+  const pid_t child = fork();
+  if (child == 0) _exit(works() ? 0 : 1);
+  EXPECT_TRUE(works());
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
 }  // namespace
 }  // namespace tenon

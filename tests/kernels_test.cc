@@ -107,6 +107,22 @@ TEST_P(KernelsTest, IsValidSpirvForEachVersionAtFullSize) {
   }
 }
 
+TEST_P(KernelsTest, NeedsNoCheckAndItsScheduleReplays) {
+  for (const Definitions& sizes : {GetParam().sizes, Definitions()}) {
+    const PrimFunc func = Read(GetParam().kernel, sizes);
+    for (LowerOptions options : {Must(HostOptions()), LowerOptions{.gpu = BuiltInGpu("nvidia")}}) {
+      CompileLog automatic;
+      const PrimFunc lowered = Must(Lower(func, options, automatic));
+      ForEach<For>(lowered.body, [](const For& loop) { EXPECT_FALSE(Contains<Assert>(loop.body)); });
+      options.schedule = [&](Schedule& schedule) {
+        return ApplyScheduleText(automatic.schedule, "automatic", schedule);
+      };
+      CompileLog replayed;
+      EXPECT_EQ(ToScript(Must(Lower(func, options, replayed))), ToScript(lowered));
+    }
+  }
+}
+
 // The interpreter is too slow here, so the unscheduled code stands in for it.
 TEST_P(KernelsTest, StrictFloatsAreBitForBitUnscheduledAtFullSize) {
   const bool is_cubic = GetParam().kernel.starts_with("matmul") && GetParam().sizes.contains("M");

@@ -23,7 +23,7 @@ std::string_view Between(std::string_view text, std::string_view start, std::str
 }
 
 TEST(ScheduleReferenceTest, EachExampleGivesItsAfterAndKeepsTheMeaning) {
-  const std::string page = Must(ReadFile("docs/schedules.md"));
+  const std::string page = Must(ReadFile("docs/schedules.md", 1 << 20));
   const std::string signature = absl::StrCat("def f(", Between(page, "def f(", "\n"));
   int examples = 0;
   for (const std::string_view example : absl::StrSplit(page, "```python")) {

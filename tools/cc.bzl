@@ -39,6 +39,13 @@ def tenon_cc_example(name, srcs, deps, **kwargs):
     tenon_cc_binary(name = name, srcs = srcs, deps = deps, **kwargs)
     cc_test(name = name + "_test", size = "small", srcs = srcs, copts = _COPTS, deps = deps)
 
+def tenon_cc_fuzzer(name, deps):
+    """A libFuzzer program made of `name`.cc. It needs --config=libfuzzer to be of use."""
+
+    # Every build compiles the code, so that it cannot rot.
+    tenon_cc_library(name = name + "_entry", srcs = [name + ".cc"], hdrs = [], deps = deps, alwayslink = True)
+    cc_binary(name = name, linkopts = ["-fsanitize=fuzzer"], tags = ["manual"], deps = [name + "_entry"])
+
 def tenon_cc_test(name, deps, size = "small", **kwargs):
     """A GoogleTest program made of `name`.cc."""
     cc_test(

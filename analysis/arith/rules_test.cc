@@ -117,7 +117,7 @@ bool Fires(const std::vector<Rule>& rules, size_t index) {
     for (const Var& wildcard : WildcardsOf(rule.before)) {
       const Var var(wildcard.name(), wildcard.type());
       const auto number = [&](int limit) { return IntConstant(kInt32, random() % limit); };
-      values[wildcard] = wildcard.name() == "c" || wildcard.name() == "d" ? number(9) : var;
+      values[wildcard] = wildcard.name() == "c" || wildcard.name() == "d" ? number(9) : Expr(var);
       if (var.type() == kInt32) analyzer.AssumeLoop(var, {number(2) * 8, number(12) + 1});
     }
     const Expr expr = Substitute(rule.before, values);

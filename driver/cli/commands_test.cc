@@ -116,6 +116,30 @@ TEST_F(CommandsTest, ShowsEachStage) {
   EXPECT_THAT(err_, HasSubstr("T.vectorized"));
 }
 
+TEST_F(CommandsTest, AnEmittedScheduleFedBackGivesTheSameCode) {
+  for (const char* target : {"--emit=asm", "--emit=spirv-asm --gpu nvidia"}) {
+    ASSERT_EQ(Tenon(absl::StrCat("lower k.tir ", target, " --emit=schedule -o k.schedule")), 0) << err_;
+    ASSERT_EQ(Tenon(absl::StrCat("lower k.tir ", target)), 0);
+    const std::string automatic = out_;
+    ASSERT_EQ(Tenon(absl::StrCat("lower k.tir --schedule k.schedule ", target)), 0) << err_;
+    EXPECT_EQ(out_, automatic);
+  }
+  Write("k.schedule", "sch.split(sch.get_loop('i'), [None, 0])");
+  EXPECT_EQ(Tenon("check k.tir --schedule k.schedule"), 1);
+  EXPECT_THAT(err_, testing::StartsWith("k.schedule:1:1: error: cannot split 'i'"));
+}
+
+TEST_F(CommandsTest, UncheckedDropsTheChecksButNotTheProof) {
+  Write("k.tir", "@T.prim_func\ndef f(A: T.Buffer(4), k: T.int32):\n A[k] = 1");
+  EXPECT_EQ(Tenon("run k.tir --in k=4"), 1);
+  EXPECT_THAT(err_, HasSubstr("A[k] is out of bounds: the index is 4"));
+  ASSERT_EQ(Tenon("lower k.tir --unchecked"), 0);
+  EXPECT_THAT(out_, testing::Not(HasSubstr("assert")));
+  Write("k.tir", "@T.prim_func\ndef f(A: T.Buffer(4)):\n for i in range(4): A[i + 1] = 1");
+  EXPECT_EQ(Tenon("check k.tir --unchecked"), 1);
+  EXPECT_THAT(err_, HasSubstr("when i = 3"));
+}
+
 TEST_F(CommandsTest, DevicesWritesAProfileThatGpuReads) {
   ASSERT_EQ(Tenon("devices"), 0);
   EXPECT_THAT(out_, testing::AllOf(HasSubstr("# CPU: "), HasSubstr("max_shared_bytes = ")));

@@ -79,6 +79,7 @@ def f(a: T.handle, Out: T.Buffer((), "int32"), k: T.int32):
     A = T.match_buffer(a, (n, 8), strides=(s, 1), offset_factor=1)
     Top = T.alloc_buffer((n,), "int8", scope="shared")
     assert k > 0, "k"
+    assert k < n, ("{} is not below {}", k, n)
     for i in T.parallel(1, n):
         for j in T.unroll(k, k + 2, annotations={"pragma": 1}):
             with T.block("outer"):

@@ -1,21 +1,17 @@
-load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_fuzzer", "tenon_cc_library")
 
 # A seeded minute of the fuzzer. docs/guarantees.md says how to run it for longer.
-# buildifier: disable=native-sh-test
-[sh_test(
-    name = target + "_test",
-    size = "medium",
-    srcs = [":fuzz"],
-    args = [
-        target,
-        "0",
-        cases,
-    ],
-    tags = ["fuzz"],
-) for target, cases in [
-    ("cpu", "800"),
-    ("vulkan", "200"),
-]]
+[
+    # buildifier: disable=native-sh-test
+    sh_test(
+        name = target + "_test",
+        size = "medium",
+        srcs = [":fuzz"],
+        args = [target, "0", cases],
+        tags = ["fuzz"],
+    )
+    for target, cases in [("cpu", "800"), ("vulkan", "200")]
+]
 
 tenon_cc_library(
     name = "choices",
@@ -110,4 +106,16 @@ tenon_cc_library(
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings:str_format",
     ],
+)
+
+tenon_cc_fuzzer(
+    name = "npy_fuzzer",
+)
+
+tenon_cc_fuzzer(
+    name = "schedule_fuzzer",
+)
+
+tenon_cc_fuzzer(
+    name = "script_fuzzer",
 )

@@ -11,16 +11,22 @@ using testing::HasSubstr;
 using ConcurrencyTest = ScheduleFixture;
 
 TEST_F(ConcurrencyTest, ALaterStepMayNotMakeAParallelLoopRace) {
-  Use("def f(A: T.Buffer((5, 5))):\n for i, j in T.grid(4, 4): A[i + 1, j + 1] = A[i, j]");
-  ASSERT_EQ(Try("sch.parallel(sch.get_loop('j'))"), "ok");
-  EXPECT_THAT(Try("sch.reorder(sch.get_loop('j'), sch.get_loop('i'))"),
-              HasSubstr("the loop over 'j' could not be parallel"));
+  Use("def f(A: T.Buffer(4), B: T.Buffer(4)):\n S = T.alloc_buffer(4)\n"
+      " for i in range(4): S[i] = A[i]\n for j in range(4): B[j] = S[j]");
+  ASSERT_EQ(Try("sch.parallel(sch.get_loop('i'))"), "ok");
+  const Stmt parallel = schedule_.func().body;
+  const PrimFunc racing = schedule_.func().WithBody(RewriteEach<BufferStore>(
+      parallel, [](const BufferStore& store, const Stmt& /*stmt*/) {
+        return Stmt(BufferStore{store.buffer, {Index(0)}, store.value});
+      }));
+  EXPECT_THAT(MessageOf(CheckConcurrency(racing, parallel, /*may_race=*/true, /*strict_fp=*/false)),
+              HasSubstr("the loop over 'i' could not be parallel"));
 }
 
 TEST_F(ConcurrencyTest, ALoopOnTheSameAxisMayOnlyFillSharedMemory) {
   ASSERT_EQ(Try("sch.bind(sch.get_loop('y'), 'threadIdx.x')"), "ok");
   EXPECT_THAT(Try("sch.bind(sch.get_loop('x'), 'threadIdx.x')"),
-              HasSubstr("it must only fill shared memory"));
+              HasSubstr("so is 'y' outside it"));
   EXPECT_THAT(Try("sch.bind(sch.get_loop('x'), 'blockIdx.x')"),
               HasSubstr("inside a loop over threads"));
 }

@@ -29,8 +29,8 @@ TEST_F(KindPrimitivesTest, TheNumberOfThreadsMustBeConstant) {
 TEST_F(KindPrimitivesTest, TheAuthorMayVouchForAScatterButNotForAKnownRace) {
   constexpr std::string_view kVouch =
       "i = sch.get_loop('i')\nsch.annotate(i, 'tenon.independent', True)\nsch.parallel(i)";
-  Use("def f(A: T.Buffer(8), Shift: T.Buffer((), 'uint8')):\n for i in range(8): A[(i + Shift[()]) "
-      "% 8] = i");
+  Use("def f(A: T.Buffer(8)):\n To = T.alloc_buffer(8, 'int32')\n for z in range(8): To[z] = 7 - z\n"
+      " for i in range(8): A[To[i]] = i");
   EXPECT_THAT(Try("sch.parallel(sch.get_loop('i'))"), HasSubstr("cannot parallelize 'i'"));
   EXPECT_EQ(Try(kVouch), "ok");
   Use("def f(A: T.Buffer(8)):\n for i in range(8): A[i // 2] = i");

@@ -33,6 +33,9 @@
 namespace tenon {
 namespace {
 
+// A larger bound on an extent comes from the range of a size's type, and would waste memory.
+constexpr int64_t kMaxFixedExtent = 1 << 16;
+
 // One iteration of a loop around a simple block.
 struct Tile {
   static absl::StatusOr<Tile> Find(const PrimFunc& func, std::string_view name, const Var& at) {
@@ -85,11 +88,11 @@ struct Tile {
     for (const Var& var : dimensions) {
       const Expr& extent = Loop(var)->extent;
       const int64_t most = analyzer.BoundsOf(extent).high;
-      if (!UsesOnly(extent, earlier) || (most > INT32_MAX / 2 && !VarsIn(extent).empty())) {
+      if (!UsesOnly(extent, earlier) || (most > kMaxFixedExtent && !VarsIn(extent).empty())) {
         return block.Refuse(
             "pack for", absl::StrCat("the extent of '", var.name(), "' is not fixed in the tile"));
       }
-      shape.push_back(most > INT32_MAX / 2 ? extent : Index(std::max<int64_t>(most, 0)));
+      shape.push_back(most > kMaxFixedExtent ? extent : Index(std::max<int64_t>(most, 0)));
       earlier.push_back(var);
     }
     return TemporaryLike(like, "packed", dtype, shape, "local");

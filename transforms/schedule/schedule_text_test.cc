@@ -51,7 +51,7 @@ TEST_F(ScheduleTextTest, AMistakeIsLocatedAndUndoesTheStepsBeforeIt) {
       {"sch.split(k, [None, 0])", "3:1: error: cannot split 'k'"},
       {"sch.split('C', [2])", "3:11: error: expected a loop"},
       {"sch.vectorize(j)", "3:1: error:"},
-      {"a, b = sch.get_loops('C')", "3:1: error:"},
+      {"a, b = sch.get_loops('C')", "3:8: error:"},
       {"sch.get_block('E')", "choose from: "},
       {"sch.sample_perfect_tile(k, 2)", "does not sample"},
       {"while k: pass", "3:1: error: a schedule has only steps"},
