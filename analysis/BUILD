@@ -363,6 +363,27 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "tensor_buffer_map",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//ir",
+        "//ir/script:printer",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "tensor_buffer_map_test",
+    deps = [
+        ":tensor_buffer_map",
+        "//ir",
+    ],
+)
+
+tenon_cc_library(
     name = "thread_races",
     visibility = ["//:analysis_users"],
     deps = [

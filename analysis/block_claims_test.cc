@@ -28,11 +28,13 @@ TEST(BlockClaimsTest, AcceptsTrueClaims) {
 }
 
 TEST(BlockClaimsTest, RefutesEachKindOfFalseClaim) {
+  EXPECT_THAT(Checked("v, r = T.axis.remap('SR', [i, k]); T.reads(A[v, r], B[v]); T.writes(B[v]); "
+                      "B[v] += A[v, r + 1]"),
+              HasSubstr("T.reads"));
   EXPECT_THAT(
-      Checked("v, r = T.axis.remap('SR', [i, k]); T.reads(A[v, r], B[v]); T.writes(B[v]); B[v] += A[v, r + 1]"),
-      HasSubstr("T.reads"));
-  EXPECT_THAT(Checked("v, r = T.axis.remap('SR', [i, k]); T.reads(A[v, r], B[v]); T.writes(); B[v] += A[v, r]"),
-              HasSubstr("T.writes"));
+      Checked(
+          "v, r = T.axis.remap('SR', [i, k]); T.reads(A[v, r], B[v]); T.writes(); B[v] += A[v, r]"),
+      HasSubstr("T.writes"));
   EXPECT_THAT(Checked("v, r = T.axis.remap('SS', [i, k]); B[v] += A[v, r]"), HasSubstr("spatial"));
   EXPECT_THAT(Checked("v = T.axis.spatial(7, i); r = T.axis.reduce(8, k); B[v] += A[v, r]"),
               HasSubstr("i = 7"));

@@ -59,6 +59,13 @@ bool RulesOutZero(const Expr& divisor, Access access, Analyzer& analyzer) {
          });
 }
 
+// As the fusion of a loop of one iteration leaves them.
+Expr WithoutUnitDivisions(const Expr& index) {
+  return RewriteEach<Binary>(index, [](const Binary& e, const Expr& same) {
+    return IsInt(e.b, 1) ? Fold(e.op, e.a, e.b) : same;
+  });
+}
+
 // What is known if two runs, the second with twins for variables, touch one element.
 class Meeting {
  public:
@@ -95,20 +102,40 @@ class Meeting {
     });
   }
 
-  // Takes apart a value that is the same in both runs, as far as it is like a number in digits.
-  void AssumeSame(const Expr& expr, const Access& access) {
+  // For indices that are spelled apart: the terms that they share change by no more than the
+  // others make up for.
+  void AssumeEqual(const Expr& here, const Expr& there, const Access& access) {
+    if (!IsPure(here) || !IsPure(there) || here.type() != kInt64 || there.type() != kInt64) return;
+    const AffineForm first = FormOf(WithoutUnitDivisions(here));
+    const AffineForm second = FormOf(WithoutUnitDivisions(there));
+    if (!first.valid() || !second.valid()) return;
+    AffineForm shared;
+    AffineForm rest = second - first;
+    for (const auto& [atom, coefficient] : first.terms()) {
+      if (second.CoefficientOf(Substitute(atom, twins_)) != coefficient) continue;
+      shared.Add(AffineForm(atom), coefficient);
+      rest.Add(Change(atom), -coefficient);
+    }
+    if (shared.valid()) AssumeSame(shared.ToExpr(kInt64), access, analyzer_.BoundsOf(rest));
+  }
+
+  // Takes apart a value that is the same in both runs, but for `slack`, as far as it is like a
+  // number in digits.
+  void AssumeSame(const Expr& expr, const Access& access,
+                  const Interval& slack = Interval::Point(0)) {
     const AffineForm form = FormOf(expr);
     if (!form.valid()) return;
     std::vector<AffineForm::Term> terms = form.terms();
     std::erase_if(terms, [&](const AffineForm::Term& term) {
       return Substitute(term.atom, twins_) == term.atom;
     });
-    if (AssumeSameRowAndColumn(terms, expr.type(), access)) return;
+    if (slack.low == 0 && slack.high == 0 && AssumeSameRowAndColumn(terms, expr.type(), access))
+      return;
     absl::c_stable_sort(terms, [](const auto& a, const auto& b) {
       return std::abs(a.coefficient) > std::abs(b.coefficient);
     });
     for (auto term = terms.begin(); term != terms.end(); ++term) {
-      Interval carry = Interval::Point(0);
+      Interval carry = slack;
       for (auto lower = term + 1; lower != terms.end(); ++lower)
         carry = carry + analyzer_.BoundsOf(Change(lower->atom) * lower->coefficient);
       const int64_t step = std::abs(term->coefficient);
@@ -187,8 +214,11 @@ bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& 
   const std::vector<Expr> there = *Coordinates(second, first);
   for (size_t d = 0; d < there.size(); ++d) {
     meeting.AssumeZero(meeting.FormOf((*here)[d]) - meeting.FormOf(there[d]));
-    if (StructurallyEqual(Substitute((*here)[d], twins), there[d]))
+    if (StructurallyEqual(Substitute((*here)[d], twins), there[d])) {
       meeting.AssumeSame((*here)[d], first);
+    } else {
+      meeting.AssumeEqual((*here)[d], there[d], first);
+    }
   }
   if (twins.contains(runs.later)) {
     if (!meeting.MayChange(runs.later)) return false;

@@ -25,7 +25,7 @@ std::string Listed(std::string_view statement) {
 }
 
 TEST(TouchesTest, AnIndexIsReadBeforeWhatItPicks) {
-  EXPECT_EQ(Listed("A[0] = A[I[i]]"), "read I[i]; read A[I[i]]; write A[0]; ");
+  EXPECT_EQ(Listed("A[0] = A[I[i]]"), "read I[i]; read A[I[i]]; write A[T.int64(0)]; ");
 }
 
 TEST(TouchesTest, OnlyALazyConditionGuards) {

@@ -200,8 +200,10 @@ tenon_cc_library(
         "//analysis:block_claims",
         "//analysis:races",
         "//analysis:sharing",
+        "//analysis:tensor_buffer_map",
         "//analysis:thread_races",
         "//analysis:verify_memory",
+        "//analysis:well_formed",
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:gpu",
@@ -232,6 +234,8 @@ tenon_cc_library(
         "//transforms/gpu:offload",
         "//transforms/gpu:spill_memory",
         "//transforms/schedule",
+        "//transforms/schedule:attributes",
+        "//transforms/schedule:schedule_text",
         "//transforms/schedule:trace",
         "//transforms/threads:compact_memory",
         "//transforms/threads:interleave_threads",
@@ -251,6 +255,8 @@ tenon_cc_test(
         ":lower",
         "//ir",
         "//tests:support",
+        "//transforms/schedule:trace",
+        "@com_google_absl//absl/strings",
     ],
 )
 

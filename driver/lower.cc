@@ -12,8 +12,10 @@
 #include "tenon/analysis/block_claims.h"
 #include "tenon/analysis/races.h"
 #include "tenon/analysis/sharing.h"
+#include "tenon/analysis/tensor_buffer_map.h"
 #include "tenon/analysis/thread_races.h"
 #include "tenon/analysis/verify_memory.h"
+#include "tenon/analysis/well_formed.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/index_arithmetic.h"
@@ -40,6 +42,8 @@
 #include "tenon/transforms/narrow_indices.h"
 #include "tenon/transforms/partition_loops.h"
 #include "tenon/transforms/place_buffers.h"
+#include "tenon/transforms/schedule/attributes.h"
+#include "tenon/transforms/schedule/schedule_text.h"
 #include "tenon/transforms/schedule/trace.h"
 #include "tenon/transforms/serialize_host_loops.h"
 #include "tenon/transforms/shrink_buffers.h"
@@ -111,6 +115,10 @@ PassResult Guard(const PrimFunc& func, const PassContext& context) {
 
 PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
   const LowerOptions& options = context.options;
+  if (const std::string_view name = TextAttribute(func, kReassociatedKey);
+      options.strict_fp && !name.empty())
+    return ErrorAt(func.span, absl::StrCat("--strict-fp does not let the reduction '", name,
+                                           "' be reordered"));
   if (!options.schedule && !options.auto_schedule) {
     context.log.schedule = Trace().text();
     return options.gpu ? SerializeHostLoops(func) : func;
@@ -119,15 +127,18 @@ PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
   if (options.schedule) {
     TENON_TRY(options.schedule(schedule));
   } else {
+    TENON_TRY(ApplyScheduleText(TextAttribute(func, kOwnScheduleKey), kOwnScheduleKey, schedule));
     options.gpu ? ScheduleAutomatically(schedule, *options.gpu)
                 : ScheduleAutomatically(schedule, options.cpu);
   }
   context.log.schedule = schedule.trace();
-  if (!options.gpu) return schedule.func();
-  if (absl::c_none_of(schedule.func().attrs,
-                      [](const Annotation& attr) { return attr.key == kOffloadRestKey; }))
-    TENON_TRY(VerifyMemory(OnVulkan(schedule.func())));
-  return SerializeHostLoops(schedule.func());
+  PrimFunc scheduled = schedule.func();
+  std::erase_if(scheduled.attrs,
+                [](const Annotation& attr) { return attr.key == kOwnScheduleKey; });
+  if (!options.gpu) return scheduled;
+  if (FindAttribute(scheduled, kOffloadRestKey) == nullptr)
+    TENON_TRY(VerifyMemory(OnVulkan(scheduled)));
+  return SerializeHostLoops(scheduled);
 }
 
 // The automatic schedule will see to each nest in which the author has bound no loop. What the
@@ -167,6 +178,15 @@ PassResult VerifyBarriers(const PrimFunc& func, const PassContext& /*context*/) 
 template <auto kTransform>
 PassResult WithGpu(const PrimFunc& func, const PassContext& context) {
   return kTransform(func, *context.options.gpu);
+}
+
+absl::Status CheckResultOf(std::string_view pass, const PrimFunc& result) {
+  TENON_TRY(CheckTensorBufferMap(result, pass));
+  const absl::Status form = CheckWellFormed(result);
+  return form.ok() ? form
+                   : absl::InternalError(absl::StrCat("error: after '", pass,
+                                                      "', the function is not well-formed:\n",
+                                                      form.message()));
 }
 
 enum class Targets : uint8_t { kBoth, kCpu, kGpu };
@@ -252,6 +272,7 @@ absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options
     }
     lowered = TENON_TRY(log.times.Measure(name == "schedule" || name == "verify" ? name : "lower", [&] {
       return pass->run(lowered, {options, log}); }));
+    if (options.verify_each) TENON_TRY(CheckResultOf(name, lowered));
     if (options.after_pass) options.after_pass(name, lowered);
   }
   return lowered;

@@ -51,6 +51,8 @@ struct LowerOptions {
   std::function<absl::Status(Schedule&)> schedule;
   // Leaves out the run-time checks of indices. What is sure to be out of bounds is still refused.
   bool unchecked = false;
+  // After every pass, checks that the function is well-formed and that each tensor has one buffer.
+  bool verify_each = false;
 };
 
 // What a compilation has to say besides its result.

@@ -2,6 +2,10 @@
 
 #include "tenon/driver/lower.h"
 
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
@@ -9,6 +13,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/tests/support.h"
+#include "tenon/transforms/schedule/trace.h"
 
 namespace tenon {
 namespace {
@@ -37,6 +42,21 @@ TEST(LowerTest, EveryStoreKeepsItsPlaceInTheScript) {
         ++stores;
       });
   EXPECT_GT(stores, 10);
+}
+
+TEST(LowerTest, AFunctionsOwnScheduleComesFirstAndTheRestIsAutomatic) {
+  const PrimFunc func = Func(R"(
+def f(A: T.Buffer(64), B: T.Buffer(64)):
+    T.func_attr({"tenon.schedule": "sch.annotate(sch.split(sch.get_loop('i'), [None, 5])[0], 'tenon.by_hand', True)\n"})
+    for i in range(64): A[i] = 0
+    for j in range(64): B[j] = 0
+)");
+  CompileLog log;
+  ASSERT_EQ(MessageOf(Lower(func, {}, log)), "ok");
+  EXPECT_THAT(log.schedule, HasSubstr("factors=[None, 5]"));
+  EXPECT_EQ(std::vector<std::string>(absl::StrSplit(log.schedule, "sch.vectorize")).size(), 2);
+  ASSERT_EQ(MessageOf(Lower(func, {.auto_schedule = false}, log)), "ok");
+  EXPECT_EQ(log.schedule, Trace().text());
 }
 
 }  // namespace

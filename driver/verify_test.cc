@@ -41,7 +41,8 @@ TEST(VerifyTest, CatchesOneWrongTermOrANaN) {
 TEST(VerifyTest, AProductMayOverflowOrUnderflowInAnotherOrder) {
   for (const char* factors : {"1e30 if k % 2 == 0 else 1e-30", "1e-30 if k % 2 == 0 else 1e30"}) {
     const auto product = [&](std::string_view order) {
-      return Func(absl::StrCat("def f(P: T.Buffer(1)):\n P[0] = 1\n for i in range(4):\n  k = ", order, "\n  P[0] *= ", factors));
+      return Func(absl::StrCat("def f(P: T.Buffer(1)):\n P[0] = 1\n for i in range(4):\n  k = ",
+                               order, "\n  P[0] *= ", factors));
     };
     CallData call = Must(CallData::Prepare(product("i"), {}, 1));
     const Reference reference = Must(Reference::Run(product("i"), call));

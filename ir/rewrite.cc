@@ -43,7 +43,11 @@ class Cloner : public Rewriter {
  private:
   using Rewriter::Define;
   Var Define(const Var& var) override { return Var(var.name(), var.type(), var.span()); }
-  Buffer Define(const Buffer& buffer) override { return Buffer(*Rewriter::Define(buffer)); }
+  Buffer Define(const Buffer& buffer) override {
+    BufferNode copy = *Rewriter::Define(buffer);
+    copy.origin = nullptr;  // A tensor has one buffer.
+    return Buffer(std::move(copy));
+  }
 };
 
 template <class T>

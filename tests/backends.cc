@@ -38,7 +38,9 @@ LowerOptions Backends::OnVulkan() const {
 }
 
 absl::Status Backends::Run(const PrimFunc& func, const LowerOptions& options, CallData& call) {
-  const Kernel kernel = TENON_TRY(Compile(func, options));
+  LowerOptions checking = options;
+  checking.verify_each = true;
+  const Kernel kernel = TENON_TRY(Compile(func, checking));
   if (!options.gpu) return kernel.Run(call.Arguments(), ContextPtr(TenonContextCreate(2)).get());
   DeviceCall on_device(call, vulkan_->stream());
   TENON_TRY(on_device.Upload());

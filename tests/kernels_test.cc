@@ -17,10 +17,15 @@
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/script/parser.h"
+#include "tenon/ir/script/printer.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
 #include "tenon/tests/backends.h"
 #include "tenon/tests/support.h"
+#include "tenon/transforms/schedule/schedule.h"
+#include "tenon/transforms/schedule/schedule_text.h"
 
 namespace tenon {
 namespace {
@@ -113,7 +118,8 @@ TEST_P(KernelsTest, NeedsNoCheckAndItsScheduleReplays) {
     for (LowerOptions options : {Must(HostOptions()), LowerOptions{.gpu = BuiltInGpu("nvidia")}}) {
       CompileLog automatic;
       const PrimFunc lowered = Must(Lower(func, options, automatic));
-      ForEach<For>(lowered.body, [](const For& loop) { EXPECT_FALSE(Contains<Assert>(loop.body)); });
+      ForEach<For>(lowered.body,
+                   [](const For& loop) { EXPECT_FALSE(Contains<Assert>(loop.body)); });
       options.schedule = [&](Schedule& schedule) {
         return ApplyScheduleText(automatic.schedule, "automatic", schedule);
       };

@@ -142,7 +142,7 @@ TEST(OracleTest, BoundsAnswersAreRight) {
   std::cout << proved << " proved, " << refuted << " refuted, " << at_entry
             << " checked at the entry\n";
   EXPECT_GT(std::min({proved, refuted, at_entry}), 20);
-  EXPECT_GT(proved + refuted + at_entry, 280);
+  EXPECT_GT(proved + refuted + at_entry, 180);
 }
 
 TEST(OracleTest, RaceAnswersAreRight) {

@@ -13,6 +13,7 @@
 #include "tenon/tests/support.h"
 #include "tenon/transforms/schedule/schedule.h"
 #include "tenon/transforms/schedule/schedule_text.h"
+#include "tenon/transforms/script_complete.h"
 
 namespace tenon {
 namespace {
@@ -27,12 +28,12 @@ TEST(ScheduleReferenceTest, EachExampleGivesItsAfterAndKeepsTheMeaning) {
   const std::string signature = absl::StrCat("def f(", Between(page, "def f(", "\n"));
   int examples = 0;
   for (const std::string_view example : absl::StrSplit(page, "```python")) {
-    if (!absl::StrContains(example, "# Steps")) continue;
+    if (!absl::StrContains(example, "\n# Steps\n")) continue;
     SCOPED_TRACE(example);
     const std::string_view before = Between(example, "", "\n# Steps");
     const std::string_view after = Between(example, "# After", "```");
-    const PrimFunc func =
-        Func(absl::StrCat(signature, absl::StrReplaceAll(before, {{"\n", "\n    "}})));
+    const PrimFunc func = Must(CompleteScript(
+        Func(absl::StrCat(signature, absl::StrReplaceAll(before, {{"\n", "\n    "}})))));
     LowerOptions options;
     options.passes = absl::StrSplit(Between(page, "--passes=", "`"), ',');
     if (after.starts_with(", as blocks")) options.passes.resize(2);

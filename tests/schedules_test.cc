@@ -242,5 +242,42 @@ def f(A: T.Buffer(8), B: T.Buffer(8)):
                   "A[Index[i]] is out of bounds: the index is 8, and the extent is 8");
 }
 
+TEST_F(SchedulesTest, ThreadsReduceWhatEachHasComputedForItself) {
+  ExpectAgreement(R"(
+def f(A: T.Buffer((3, 45), "int32"), S: T.Buffer(3, "int32")):
+    for i in range(3):
+        S[i] = 0
+        for k in range(45):
+            S[i] += A[i, k]
+)",
+                  R"(
+i, k = sch.get_loops("S")
+_, lane = sch.split(k, [None, 8])
+partial = sch.rfactor(lane, 0)
+i, lane = sch.get_loops("S")
+sch.bind(i, "blockIdx.x")
+sch.bind(lane, "threadIdx.x")
+sch.compute_at(partial, lane)
+)");
+}
+
+TEST_F(SchedulesTest, ThreadsTakeTurnsAtAnArgmax) {
+  constexpr std::string_view kArgmax = R"(
+def f(A: T.Buffer((3, 21), "int32"), Best: T.Buffer(3, "int32"), At: T.Buffer(3, "int64")):
+    for i, k in T.grid(3, 21):
+        with T.block("argmax"):
+            vi, vk = T.axis.remap("SR", [i, k])
+            with T.init():
+                Best[vi] = -1
+                At[vi] = -1
+            better = A[vi, vk] % 4 > Best[vi]
+            Best[vi] = T.Select(better, A[vi, vk] % 4, Best[vi])
+            At[vi] = T.Select(better, vk, At[vi])
+)";
+  const std::string split = "outer, inner = sch.split(sch.get_loop('k'), [None, 8])\n";
+  ExpectAgreement(kArgmax, split + "sch.bind(inner, 'threadIdx.x')");
+  ExpectRefusal(kArgmax, split + "sch.bind(outer, 'threadIdx.x')", "cannot bind");
+}
+
 }  // namespace
 }  // namespace tenon

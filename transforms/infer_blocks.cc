@@ -48,13 +48,21 @@ bool IndexMentions(const BufferStore& store, const Var& var) {
 
 class BlockMaker {
  public:
+  explicit BlockMaker(const Stmt& body) {
+    ForEach<Block>(body, [&](const Block& block) {
+      names_.insert(block.name);
+      reserved_.insert(block.name);
+    });
+  }
+
   Stmt Visit(const Stmt& stmt) {
     if (stmt.As<BufferStore>() && loops_.size() > loops_outside_block_)
       return Wrap(stmt, {}, Stmt());
     if (stmt.As<Block>()) {
       const size_t outer = std::exchange(loops_outside_block_, loops_.size());
       Stmt block = Edit<Block>(stmt, [&](Block& copy) {
-        copy.name = UniqueName(copy.name.empty() ? "block" : copy.name);
+        if (copy.name.empty() || reserved_.erase(copy.name) == 0)
+          copy.name = UniqueName(copy.name.empty() ? "block" : copy.name);
         copy.body = Visit(InKernel() ? copy.body : InlineLets(copy.body));
       });
       loops_outside_block_ = outer;
@@ -128,12 +136,15 @@ class BlockMaker {
   std::vector<const For*> loops_;
   size_t loops_outside_block_ = 0;
   absl::flat_hash_set<std::string> names_;
+  absl::flat_hash_set<std::string> reserved_;  // For the first block that its author called so.
   absl::flat_hash_map<std::string, int> suffixes_;
 };
 
 }  // namespace
 
-PrimFunc InferBlocks(const PrimFunc& func) { return func.WithBody(BlockMaker().Visit(func.body)); }
+PrimFunc InferBlocks(const PrimFunc& func) {
+  return func.WithBody(BlockMaker(func.body).Visit(func.body));
+}
 
 Stmt BlockOverLoops(std::string name, const std::vector<const For*>& loops,
                     const std::vector<Var>& reducing, const Stmt& body, const Stmt& init,

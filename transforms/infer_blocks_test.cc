@@ -2,6 +2,7 @@
 
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
@@ -34,6 +35,16 @@ for i in range(4):
         C[vi] = C[vi] * T.float32(2.0)
 )");
   ExpectSameMeaning(func, blocks);
+}
+
+TEST(InferBlocksTest, ANamedBlockKeepsItsName) {
+  const PrimFunc func = InferBlocks(WideFunc(R"(
+def f(A: T.Buffer(4)):
+    for i in range(4): A[i] = 0
+    with T.block("A"): A[0] = 1
+)"));
+  EXPECT_TRUE(BlockNamed(func, "A").As<Block>()->axes.empty());
+  EXPECT_EQ(BlockNamed(func, "A_1").As<Block>()->axes.size(), 1);
 }
 
 }  // namespace

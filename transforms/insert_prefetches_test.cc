@@ -19,7 +19,7 @@ TEST(InsertPrefetchesTest, AsksForEachLineOfALaterRow) {
       Edit<For>(func.body, [](For& loop) { AddHint(loop.annotations, kPrefetchKey, {"A", {2}}); });
   const PrimFunc fetching = InsertPrefetches(func);
   EXPECT_THAT(BodyOf(SimplifyFunction(fetching)),
-              testing::HasSubstr("T.prefetch(A.data, i * 128 + line * 64 + 256)"));
+              testing::HasSubstr("T.prefetch(A, i * 128 + line * 64 + 256)"));
   ExpectSameMeaning(func, fetching);
 }
 

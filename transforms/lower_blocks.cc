@@ -21,8 +21,6 @@ Stmt Lower(const Stmt& stmt) {
         {data ? Stmt(Attribute{{data}, attribute->key, {Index(1)}, Seq({})}, stmt.span()) : Stmt(),
          attribute->body});
   }
-  if (const auto* realize = stmt.As<BufferRealize>())
-    return Seq({Stmt(Allocate{realize->buffer}, stmt.span()), realize->body});
   const auto* block = stmt.As<Block>();
   if (block == nullptr) return stmt;
   ABSL_CHECK(!block->init && block->matches.empty());
@@ -37,6 +35,15 @@ Stmt Lower(const Stmt& stmt) {
 
 }  // namespace
 
-PrimFunc LowerBlocks(const PrimFunc& func) { return func.WithBody(RewriteStmts(func.body, Lower)); }
+PrimFunc LowerRealizes(const PrimFunc& func) {
+  return func.WithBody(
+      RewriteEach<BufferRealize>(func.body, [](const BufferRealize& realize, const Stmt& stmt) {
+        return Seq({Stmt(Allocate{realize.buffer}, stmt.span()), realize.body});
+      }));
+}
+
+PrimFunc LowerBlocks(const PrimFunc& func) {
+  return func.WithBody(RewriteStmts(LowerRealizes(func).body, Lower));
+}
 
 }  // namespace tenon

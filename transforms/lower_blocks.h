@@ -16,6 +16,9 @@ namespace tenon {
 // body.
 PrimFunc LowerBlocks(const PrimFunc& func);
 
+// Just replaces each buffer realize by an allocation.
+PrimFunc LowerRealizes(const PrimFunc& func);
+
 }  // namespace tenon
 
 #endif  // TENON_TRANSFORMS_LOWER_BLOCKS_H_

@@ -118,7 +118,8 @@ TEST_F(CommandsTest, ShowsEachStage) {
 
 TEST_F(CommandsTest, AnEmittedScheduleFedBackGivesTheSameCode) {
   for (const char* target : {"--emit=asm", "--emit=spirv-asm --gpu nvidia"}) {
-    ASSERT_EQ(Tenon(absl::StrCat("lower k.tir ", target, " --emit=schedule -o k.schedule")), 0) << err_;
+    ASSERT_EQ(Tenon(absl::StrCat("lower k.tir ", target, " --emit=schedule -o k.schedule")), 0)
+        << err_;
     ASSERT_EQ(Tenon(absl::StrCat("lower k.tir ", target)), 0);
     const std::string automatic = out_;
     ASSERT_EQ(Tenon(absl::StrCat("lower k.tir --schedule k.schedule ", target)), 0) << err_;

@@ -108,6 +108,8 @@ constexpr Flag kFlags[] = {
      SetText<&Options::schedule>},
     {"--unchecked", "", "", "Leave out the run-time checks of indices.",
      SetTrue<&Options::unchecked>},
+    {"--verify-each", "", "", "Check the compiler's own work after every pass.",
+     SetTrue<&Options::verify_each>},
     {"--threads", "N", "", "Default: what the affinity mask and the cgroup allow.",
      [](Options& o, std::string_view v) {
        if (absl::SimpleAtoi(v, &o.threads) && o.threads >= 1 && o.threads <= kMaxThreads)

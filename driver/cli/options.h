@@ -29,6 +29,7 @@ struct Options {
   int threads = 0;                // 0 for the default.
   std::string schedule = "auto";  // Or "none", or a file.
   bool unchecked = false;
+  bool verify_each = false;
   bool strict_fp = false;
 
   std::string emit = "tir";

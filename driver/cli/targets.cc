@@ -59,6 +59,7 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
   if (!cpu.ok()) return absl::NotFoundError(cpu.status().message());
   Machine machine{{*cpu, options.strict_fp, options.schedule == "auto", options.passes}};
   machine.lowering.unchecked = options.unchecked;
+  machine.lowering.verify_each = options.verify_each;
   if (options.schedule != "auto" && options.schedule != "none") {
     machine.lowering.schedule = [name = options.schedule,
                                  text = TENON_TRY(

@@ -7,10 +7,17 @@ load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_fuzzer", "tenon_cc_library")
         name = target + "_test",
         size = "medium",
         srcs = [":fuzz"],
-        args = [target, "0", cases],
+        args = [
+            target,
+            "0",
+            cases,
+        ],
         tags = ["fuzz"],
     )
-    for target, cases in [("cpu", "800"), ("vulkan", "200")]
+    for target, cases in [
+        ("cpu", "800"),
+        ("vulkan", "200"),
+    ]
 ]
 
 tenon_cc_library(
@@ -110,12 +117,36 @@ tenon_cc_library(
 
 tenon_cc_fuzzer(
     name = "npy_fuzzer",
+    deps = [
+        "//driver:npy",
+        "//driver:tensor",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/status:statusor",
+    ],
 )
 
 tenon_cc_fuzzer(
     name = "schedule_fuzzer",
+    deps = [
+        "//analysis:well_formed",
+        "//driver",
+        "//ir",
+        "//ir/script:printer",
+        "//transforms/schedule",
+        "//transforms/schedule:schedule_text",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/status:statusor",
+    ],
 )
 
 tenon_cc_fuzzer(
     name = "script_fuzzer",
+    deps = [
+        "//driver",
+        "//ir",
+        "//ir/script:printer",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
 )

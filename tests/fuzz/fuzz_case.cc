@@ -62,6 +62,7 @@ absl::StatusOr<CallData> Inputs(const PrimFunc& func, const Program& program) {
 
 CaseRunner::CaseRunner(bool on_vulkan) : options_(*HostOptions()), context_(TenonContextCreate(2)) {
   options_.cpu.threads = 2;
+  options_.verify_each = true;
   if (!on_vulkan) return;
   absl::StatusOr<std::unique_ptr<VulkanRunner>> runner = VulkanRunner::Open();
   ABSL_CHECK_OK(runner);

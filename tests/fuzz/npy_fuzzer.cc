@@ -1,6 +1,10 @@
 // A file is refused, or gives a tensor that is saved and read back unchanged.
 
 #include <cstddef>
+#include <string>
+
+#include "absl/log/absl_check.h"
+#include "absl/status/statusor.h"
 #include "tenon/driver/npy.h"
 #include "tenon/driver/tensor.h"
 

@@ -1,4 +1,16 @@
 
+#include <cstddef>
+#include <string_view>
+
+#include "absl/log/absl_check.h"
+#include "absl/status/statusor.h"
+#include "tenon/analysis/well_formed.h"
+#include "tenon/driver/compile.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/script/printer.h"
+#include "tenon/transforms/schedule/schedule.h"
+#include "tenon/transforms/schedule/schedule_text.h"
+
 namespace tenon {
 
 // A schedule is refused and changes nothing, or gives a well-formed function and a trace that

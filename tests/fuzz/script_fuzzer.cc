@@ -1,4 +1,15 @@
 
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "absl/log/absl_check.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "tenon/driver/compile.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/script/printer.h"
+
 namespace tenon {
 
 // A script is refused, or gives functions whose text reads back and prints the same.

@@ -16,6 +16,7 @@ tenon_cc_library(
         "//ir:threads",
         "//transforms/gpu:offload",
         "//transforms/schedule",
+        "//transforms/schedule:attributes",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",

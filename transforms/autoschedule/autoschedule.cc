@@ -22,6 +22,7 @@
 #include "tenon/transforms/autoschedule/nest.h"
 #include "tenon/transforms/autoschedule/untangle.h"
 #include "tenon/transforms/gpu/offload.h"
+#include "tenon/transforms/schedule/attributes.h"
 
 namespace tenon {
 namespace {
@@ -31,7 +32,8 @@ using autoschedule::Nest;
 bool IsScheduledByHand(const Stmt& nest) {
   bool scheduled = false;
   ForEach<For>(nest, [&](const For& loop) {
-    scheduled |= loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled;
+    scheduled |= (loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
+                 IsMarked(loop, kByHandKey);
   });
   return scheduled;
 }
@@ -93,6 +95,14 @@ class AutoScheduler {
   const CpuDescription& cpu_;
 };
 
+// Earlier steps may have been meant for a CPU.
+void SerializeOutsideKernels(Schedule& schedule, const Stmt& stmt) {
+  if (AxisOf(stmt)) return;
+  if (const auto* loop = stmt.As<For>(); loop != nullptr && loop->kind != LoopKind::kSerial)
+    schedule.Serialize(loop->var).IgnoreError();
+  for (const Stmt& child : ChildrenOf(stmt)) SerializeOutsideKernels(schedule, child);
+}
+
 // Less work than this is done sooner by one thread than by a dispatch of its own.
 constexpr double kWorthDispatch = 256;
 constexpr double kFewThreads = 32;
@@ -133,6 +143,7 @@ void ScheduleForGpu(Schedule& schedule, const Stmt& stmt, const GpuDescription& 
 }  // namespace
 
 void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu) {
+  SerializeOutsideKernels(schedule, Stmt(schedule.func().body));
   std::vector<Var> nests;
   FindUnscheduledNests(schedule.func().body, nests);
   autoschedule::Untangle(schedule, nests);

@@ -1,7 +1,15 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "attributes",
+    srcs = [],
+    visibility = ["//:transforms_users"],
+    deps = ["//ir"],
+)
+
+tenon_cc_library(
     name = "buffer_uses",
+    visibility = ["//:transforms_users"],
     deps = [
         ":loop_tree",
         "//analysis:accesses",
@@ -105,6 +113,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:threads",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
@@ -115,7 +124,9 @@ tenon_cc_test(
     name = "concurrency_test",
     deps = [
         ":concurrency",
+        "//ir",
         "//tests:schedule_fixture",
+        "//tests:support",
     ],
 )
 
@@ -490,6 +501,7 @@ tenon_cc_library(
     name = "schedule",
     visibility = ["//visibility:public"],
     deps = [
+        ":attributes",
         ":buffer_uses",
         ":cache_primitives",
         ":compute_at",
@@ -520,6 +532,7 @@ tenon_cc_library(
         "//ir:try",
         "//ir/script:printer",
         "//transforms:infer_blocks",
+        "//transforms:lower_blocks",
         "//transforms:lower_match_buffers",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",

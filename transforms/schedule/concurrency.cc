@@ -3,8 +3,10 @@
 #include <iterator>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/accesses.h"
@@ -12,9 +14,11 @@
 #include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
@@ -50,6 +54,75 @@ std::optional<std::string> FindObstacleToSharing(const Stmt& outer, const For& l
       return "it differs from thread to thread; bind the outer loop before computing there";
   }
   return std::nullopt;
+}
+
+// Whether the loop's body is a block in which each store updates an element that stays the same.
+// Threads do that in turns, and so in the loop's order.
+bool UpdatesInTurns(const Stmt& stmt) {
+  const For& loop = *stmt.As<For>();
+  const auto* block = loop.body.As<Block>();
+  if (block == nullptr || !block->init || !block->allocations.empty()) return false;
+  for (const BlockAxis& axis : block->axes) {
+    if (axis.kind != AxisKind::kReduce && Mentions(axis.value, loop.var)) return false;
+  }
+  if (absl::c_none_of(block->axes,
+                      [&](const BlockAxis& axis) { return Mentions(axis.value, loop.var); }))
+    return false;
+
+  absl::flat_hash_map<Var, absl::flat_hash_set<Var>> read_by_let;
+  const auto read_by = [&](const Expr& value) {
+    absl::flat_hash_set<Var> read = EffectsOf(value).reads;
+    for (const Var& var : VarsOf(value))
+      read.insert(read_by_let[var].begin(), read_by_let[var].end());
+    return read;
+  };
+  for (const Stmt& part : StatementsOf(block->body)) {
+    if (const auto* let = part.As<LetStmt>()) {
+      absl::flat_hash_set<Var> read = read_by(let->value);
+      read_by_let[let->var] = std::move(read);
+      continue;
+    }
+    const auto* store = part.As<BufferStore>();
+    if (store == nullptr || !read_by(store->value).contains(store->buffer->data)) return false;
+  }
+
+  const std::vector<Access> accesses = FindAccesses(stmt);
+  for (const Access& write : accesses) {
+    for (const Access& other : accesses) {
+      if (!write.is_write || other.data != write.data) continue;
+      if (write.atomic || other.buffer != write.buffer ||
+          !StructurallyEqual(other.indices, write.indices) ||
+          absl::c_any_of(write.indices,
+                         [&](const Expr& index) { return Mentions(index, loop.var); }) ||
+          write.loops.size() != write.depth)
+        return false;
+    }
+  }
+  return true;
+}
+
+// Whether the loop's last statement is a reduction that threads can share, and the others only fill
+// each thread's own temporaries.
+bool IsThreadReduction(const Stmt& loop, bool strict_fp) {
+  if (ReducesToOneElement(loop, strict_fp)) return true;
+  std::vector<Stmt> others = StatementsOf(loop.As<For>()->body);
+  if (others.empty()) return false;
+  const Stmt last = others.back();
+  others.pop_back();
+  for (const Stmt& other : others) {
+    if (IsDefinition(other) && !other.As<Allocate>()) return false;
+  }
+  const absl::flat_hash_set<Var> results = EffectsOf(last).writes;
+  for (const Access& access : FindAccesses(Seq({Seq(others), Stmt(Evaluate{Index(0)})}))) {
+    if (access.is_write || results.contains(access.data)) return false;
+  }
+  const Stmt updates = Edit<For>(loop, [&](For& copy) { copy.body = last; });
+  for (const Access& access : FindAccesses(updates)) {
+    if (access.is_write &&
+        !absl::c_all_of(access.indices, [](const Expr& index) { return IsPure(index); }))
+      return false;
+  }
+  return ReducesToOneElement(updates, strict_fp) || UpdatesInTurns(updates);
 }
 
 class Checker {
@@ -113,7 +186,7 @@ class Checker {
 }  // namespace
 
 std::optional<Race> FindRaceInBoundLoop(const Stmt& loop, bool strict_fp, Analyzer& analyzer) {
-  if (IsBoundTo(ThreadLevel::kThread, *loop.As<For>()) && ReducesToOneElement(loop, strict_fp))
+  if (IsBoundTo(ThreadLevel::kThread, *loop.As<For>()) && IsThreadReduction(loop, strict_fp))
     return std::nullopt;
   return FindRace(loop, loop.As<For>()->var, analyzer);
 }

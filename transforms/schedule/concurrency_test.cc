@@ -2,7 +2,12 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/tests/schedule_fixture.h"
+#include "tenon/tests/support.h"
 
 namespace tenon {
 namespace {
@@ -15,8 +20,8 @@ TEST_F(ConcurrencyTest, ALaterStepMayNotMakeAParallelLoopRace) {
       " for i in range(4): S[i] = A[i]\n for j in range(4): B[j] = S[j]");
   ASSERT_EQ(Try("sch.parallel(sch.get_loop('i'))"), "ok");
   const Stmt parallel = schedule_.func().body;
-  const PrimFunc racing = schedule_.func().WithBody(RewriteEach<BufferStore>(
-      parallel, [](const BufferStore& store, const Stmt& /*stmt*/) {
+  const PrimFunc racing = schedule_.func().WithBody(
+      RewriteEach<BufferStore>(parallel, [](const BufferStore& store, const Stmt& /*stmt*/) {
         return Stmt(BufferStore{store.buffer, {Index(0)}, store.value});
       }));
   EXPECT_THAT(MessageOf(CheckConcurrency(racing, parallel, /*may_race=*/true, /*strict_fp=*/false)),
@@ -25,8 +30,7 @@ TEST_F(ConcurrencyTest, ALaterStepMayNotMakeAParallelLoopRace) {
 
 TEST_F(ConcurrencyTest, ALoopOnTheSameAxisMayOnlyFillSharedMemory) {
   ASSERT_EQ(Try("sch.bind(sch.get_loop('y'), 'threadIdx.x')"), "ok");
-  EXPECT_THAT(Try("sch.bind(sch.get_loop('x'), 'threadIdx.x')"),
-              HasSubstr("so is 'y' outside it"));
+  EXPECT_THAT(Try("sch.bind(sch.get_loop('x'), 'threadIdx.x')"), HasSubstr("so is 'y' outside it"));
   EXPECT_THAT(Try("sch.bind(sch.get_loop('x'), 'blockIdx.x')"),
               HasSubstr("inside a loop over threads"));
 }

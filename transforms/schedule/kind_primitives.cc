@@ -39,10 +39,18 @@ absl::StatusOr<PrimFunc> Change(const PrimFunc& func, const Var& var, std::strin
   return ReplaceAt(func, path, changed);
 }
 
+absl::StatusOr<PrimFunc> Serialize(const PrimFunc& func, const Var& var) {
+  const Path path = TENON_TRY(PathToLoop(func, var));
+  if (AxisOf(path.back())) return RefuseLoop("serialize", *path.back().As<For>(), "it is bound");
+  return ReplaceAt(func, path,
+                   Edit<For>(path.back(), [](For& loop) { loop.kind = LoopKind::kSerial; }));
+}
+
 }  // namespace
 
 absl::StatusOr<PrimFunc> SetLoopKind(const PrimFunc& func, const Var& var, LoopKind kind,
                                      bool strict_fp) {
+  if (kind == LoopKind::kSerial) return Serialize(func, var);
   const std::string_view verb = kind == LoopKind::kParallel     ? "parallelize"
                                 : kind == LoopKind::kVectorized ? "vectorize"
                                                                 : "unroll";

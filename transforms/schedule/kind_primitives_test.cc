@@ -1,5 +1,6 @@
 #include "tenon/transforms/schedule/kind_primitives.h"
 
+#include <string>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
@@ -29,12 +30,21 @@ TEST_F(KindPrimitivesTest, TheNumberOfThreadsMustBeConstant) {
 TEST_F(KindPrimitivesTest, TheAuthorMayVouchForAScatterButNotForAKnownRace) {
   constexpr std::string_view kVouch =
       "i = sch.get_loop('i')\nsch.annotate(i, 'tenon.independent', True)\nsch.parallel(i)";
-  Use("def f(A: T.Buffer(8)):\n To = T.alloc_buffer(8, 'int32')\n for z in range(8): To[z] = 7 - z\n"
+  Use("def f(A: T.Buffer(8)):\n To = T.alloc_buffer(8, 'int32')\n for z in range(8): To[z] = 7 - "
+      "z\n"
       " for i in range(8): A[To[i]] = i");
   EXPECT_THAT(Try("sch.parallel(sch.get_loop('i'))"), HasSubstr("cannot parallelize 'i'"));
   EXPECT_EQ(Try(kVouch), "ok");
   Use("def f(A: T.Buffer(8)):\n for i in range(8): A[i // 2] = i");
   EXPECT_THAT(Try(kVouch), HasSubstr("both touch A[0]"));
+}
+
+TEST_F(KindPrimitivesTest, SerializeUndoesAKindButNoBinding) {
+  const std::string before = Body();
+  ASSERT_EQ(Try("y = sch.get_loop('y')\nsch.parallel(y)\nsch.serialize(y)"), "ok");
+  EXPECT_EQ(Body(), before);
+  EXPECT_THAT(Try("y = sch.get_loop('y')\nsch.bind(y, 'blockIdx.x')\nsch.serialize(y)"),
+              HasSubstr("it is bound"));
 }
 
 }  // namespace

@@ -179,8 +179,7 @@ absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>
   }
   values[vars.front()] = loops.front()->min + rest;
   Expr extent = extents.front();
-  for (const Expr& factor : extents | std::views::drop(1))
-    extent = extent * factor;
+  for (const Expr& factor : extents | std::views::drop(1)) extent = extent * factor;
   For loop{fused, Index(0), extent, Substitute(body, values)};
   if (absl::c_all_of(loops, [](const For* each) { return IsMarked(*each, kIndependentKey); }))
     Mark(loop, kIndependentKey);

@@ -61,8 +61,10 @@ TEST_F(PackPrimitivesTest, ATileOfARunTimeSizeIsNoLargerThanThat) {
   Use("def f(a: T.handle, B: T.Buffer(4)):\n n = T.int32()\n A = T.match_buffer(a, n)\n"
       " for i, k in T.grid(4, n): B[i] += A[k]");
   ASSERT_EQ(Try("sch.split(sch.get_loop('k'), [None, 3])\n"
-                "sch.cache_read_packed('B', 'A', at=sch.get_loop('i'))"), "ok");
-  EXPECT_THAT(Body(), testing::ContainsRegex(R"(A_packed = T.decl_buffer\(\([^,]*n[^,]*, 3\))"));
+                "sch.cache_read_packed('B', 'A', at=sch.get_loop('i'))"),
+            "ok");
+  EXPECT_THAT(Body(),
+              testing::HasSubstr("A_packed = T.decl_buffer(((T.Cast(\"int64\", n) + 2) // 3, 3)"));
 }
 
 TEST_F(PackPrimitivesTest, ATileThatIsOnlyWrittenIsNotLoaded) {

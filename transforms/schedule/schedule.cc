@@ -19,7 +19,9 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
 #include "tenon/transforms/infer_blocks.h"
+#include "tenon/transforms/lower_blocks.h"
 #include "tenon/transforms/lower_match_buffers.h"
+#include "tenon/transforms/schedule/attributes.h"
 #include "tenon/transforms/schedule/buffer_uses.h"
 #include "tenon/transforms/schedule/cache_primitives.h"
 #include "tenon/transforms/schedule/compute_at.h"
@@ -61,8 +63,8 @@ int DepthOf(const Stmt& stmt) {
 
 // A block with blocks inside would only have its regions go stale.
 PrimFunc Prepared(const PrimFunc& original) {
-  const PrimFunc func =
-      WithDistinctBufferNames(InferBlocks(LowerMatchBuffers(WidenIndexArithmetic(original))));
+  const PrimFunc func = WithDistinctBufferNames(
+      InferBlocks(LowerRealizes(LowerMatchBuffers(WidenIndexArithmetic(original)))));
   return func.WithBody(RewriteEach<Block>(func.body, [](const Block& block, const Stmt& stmt) {
     return Contains<Block>(block.body)
                ? Edit<Block>(stmt, [](Block& copy) { copy.reads = copy.writes = std::nullopt; })
@@ -437,7 +439,7 @@ absl::Status Schedule::Tensorize(const Place& place, const TensorIntrinsic& intr
 absl::Status Schedule::Annotate(const Place& place, const std::string& key,
                                 const AttrValue& value) {
   const bool removes = std::holds_alternative<std::monostate>(value.value);
-  if (key.starts_with("tenon.") && key != kIndependentKey)
+  if (key.starts_with("tenon.") && key != kIndependentKey && key != kByHandKey)
     return ErrorAt(func_.span, absl::StrCat("the annotation '", key, "' is the compiler's own"));
   const auto change = [&](auto& node) {
     std::erase_if(node.annotations, [&](const Annotation& entry) { return entry.key == key; });

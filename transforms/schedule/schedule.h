@@ -24,9 +24,6 @@
 
 namespace tenon {
 
-// The attribute that OffloadRest gives a function.
-inline constexpr std::string_view kOffloadRestKey = "tenon.offload_rest";
-
 // Restructures one function, step by step, without changing its result. Blocks
 // are known by name and loops by their variable. Each step checks the real
 // accesses; one that is refused says why, and changes nothing.
@@ -87,6 +84,8 @@ class Schedule {
     return SetKind(loop, LoopKind::kVectorized, "vectorize");
   }
   absl::Status Unroll(const Var& loop) { return SetKind(loop, LoopKind::kUnrolled, "unroll"); }
+  // Undoes one of those three.
+  absl::Status Serialize(const Var& loop) { return SetKind(loop, LoopKind::kSerial, "serialize"); }
   // Binds a loop whose iterations are independent, or that threads can reduce over. Inside
   // another on the same axis, its threads fill shared memory together.
   absl::Status Bind(const Var& loop, ThreadAxis axis);

@@ -306,6 +306,7 @@ constexpr StepInfo kSteps[] = {
     {"parallel", "loop", TENON_STEP(Parallel(TENON_ARG(Loop(0))))},
     {"vectorize", "loop", TENON_STEP(Vectorize(TENON_ARG(Loop(0))))},
     {"unroll", "loop", TENON_STEP(Unroll(TENON_ARG(Loop(0))))},
+    {"serialize", "loop", TENON_STEP(Serialize(TENON_ARG(Loop(0))))},
     {"bind", "loop thread_axis", Bind},
     {"offload_rest", "", TENON_STEP(OffloadRest())},
 
