@@ -5,6 +5,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 
 namespace tenon {
@@ -26,6 +28,17 @@ std::vector<BufferRegion> Regions(const std::vector<Access>& accesses, Analyzer&
   return regions;
 }
 
+bool Covers(const BufferRegion& outer, const BufferRegion& inner, const Analyzer& analyzer) {
+  const auto wide = [](const Expr& bound) { return CastTo(kInt64, bound); };
+  return outer.buffer == inner.buffer &&
+         absl::c_equal(outer.ranges, inner.ranges, [&](const Range& a, const Range& b) {
+           return StructurallyEqual({a.min, a.extent}, {b.min, b.extent}) ||
+                  analyzer.Proves(
+                      And(Le(wide(a.min), wide(b.min)),
+                          Le(wide(b.min) + wide(b.extent), wide(a.min) + wide(a.extent))));
+         });
+}
+
 }  // namespace
 
 BlockAccessRegion FindBlockAccessRegion(const Block& block, Analyzer& analyzer) {
@@ -43,12 +56,6 @@ BlockAccessRegion FindBlockAccessRegion(const Block& block, Analyzer& analyzer) 
                        : reads)
         .push_back(std::move(access));
   }
-  if (block.init) {
-    std::erase_if(reads, [&](const Access& read) {
-      return absl::c_any_of(writes,
-                            [&](const Access& write) { return write.buffer == read.buffer; });
-    });
-  }
   const Analyzer::Scope scope(analyzer);
   for (const BlockAxis& axis : block.axes) {
     // An axis of one value stays in the region by name.
@@ -56,6 +63,11 @@ BlockAccessRegion FindBlockAccessRegion(const Block& block, Analyzer& analyzer) 
   }
   result.reads = Regions(reads, analyzer);
   result.writes = Regions(writes, analyzer);
+  std::erase_if(result.reads, [&](const BufferRegion& read) {
+    return block.init && absl::c_any_of(result.writes, [&](const BufferRegion& write) {
+             return Covers(write, read, analyzer);
+           });
+  });
   return result;
 }
 

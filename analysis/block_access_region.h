@@ -17,7 +17,7 @@ namespace tenon {
 //
 // A child block counts with the regions that it declares. An access through a
 // matched buffer counts against its source, and the block's own allocations do
-// not count. With an initializer, a buffer that is written is not among the reads.
+// not count. With an initializer, a region that is also written is not among the reads.
 struct BlockAccessRegion {
   std::vector<BufferRegion> reads;
   std::vector<BufferRegion> writes;

@@ -65,6 +65,7 @@ TEST(BlockAccessRegionTest, OwnAllocationsDoNotCount) {
 TEST(BlockAccessRegionTest, WithAnInitTheResultIsNotRead) {
   EXPECT_EQ(Regions("B[vi, 0] += A[vi, 0]"), "B[vi, 0] A[vi, 0] -> B[vi, 0]");
   EXPECT_EQ(Regions("with T.init(): B[vi, 0] = 0\nB[vi, 0] += A[vi, 0]"), "A[vi, 0] -> B[vi, 0]");
+  EXPECT_EQ(Regions("with T.init(): B[vi, 0] = 0\nB[vi, 0] += B[vi, 1]"), "B[vi, 0:2] -> B[vi, 0]");
 }
 
 TEST(BlockAccessRegionTest, ALoadedIndexIsAPointOrEverything) {

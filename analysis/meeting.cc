@@ -227,6 +227,13 @@ bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& 
   return meeting.MayChangeAny(runs.one_differs);
 }
 
+bool MayEverMeet(Access first, Access second, Analyzer& analyzer) {
+  // In a loop that neither mentions, every pair of runs can differ.
+  const Varying turn = {Var("turn", kInt64), {Index(0), Index(2)}};
+  for (Access* access : {&first, &second}) access->loops.insert(access->loops.begin(), turn);
+  return MayMeet(first, std::move(second), {.one_differs = {turn.var}}, analyzer);
+}
+
 bool MayMeetInSomeIteration(const Access& first, const Access& second, const RunPair& runs,
                             Analyzer& analyzer) {
   return absl::c_all_of(first.loops, [&](const Varying& loop) {

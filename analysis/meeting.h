@@ -19,7 +19,10 @@ struct RunPair {
 // Whether two accesses of one memory, `first` in the first run, may touch one element.
 bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& analyzer);
 
-// The same, but tries each iteration of a short loop of `runs.same` in turn. That decides
+// Whether they may in any two runs, or in one.
+bool MayEverMeet(Access first, Access second, Analyzer& analyzer);
+
+// Like MayMeet, but tries each iteration of a short loop of `runs.same` in turn. That decides
 // indices such as `t + (64 >> level)`.
 bool MayMeetInSomeIteration(const Access& first, const Access& second, const RunPair& runs,
                             Analyzer& analyzer);

@@ -279,5 +279,19 @@ def f(A: T.Buffer((3, 21), "int32"), Best: T.Buffer(3, "int32"), At: T.Buffer(3,
   ExpectRefusal(kArgmax, split + "sch.bind(outer, 'threadIdx.x')", "cannot bind");
 }
 
+TEST_F(SchedulesTest, AMaskedLoadOfWhatWasJustStoredKeepsItsLanes) {
+  ExpectAgreement(R"(
+def f(In: T.Buffer(7, "uint16"), Out: T.Buffer(1, "uint16")):
+    Out[0] = 65000
+    for k in range(7): Out[0] = T.min(In[k] * In[k], Out[0])
+)",
+                  R"(
+k = sch.get_loop("k")
+clear, combine = sch.split_accumulator(sch.get_child_blocks(k)[0], k)
+sch.vectorize(sch.split(sch.get_loops(clear)[0], [None, 8])[1])
+sch.vectorize(sch.split(k, [None, 8])[1])
+)");
+}
+
 }  // namespace
 }  // namespace tenon

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -28,12 +29,27 @@ class MatchLowerer : public Rewriter {
     if (original.As<Block>() && (inside_match_ || !original.As<Block>()->matches.empty()))
       return Lower(original);
     Stmt stmt = RewriteChildren(original);
+    if (stmt.As<Attribute>() && inside_match_) {
+      return Edit<Attribute>(stmt, [&](Attribute& copy) {
+        NameSources(copy.subject);
+        NameSources(copy.value);
+      });
+    }
     const auto* store = stmt.As<BufferStore>();
     if (store == nullptr || !matches_.contains(store->buffer)) return stmt;
     return Stmt(InSource(*store), stmt.span());
   }
 
  private:
+  void NameSources(AttrValue& attr) const {
+    if (auto* list = std::get_if<std::vector<AttrValue>>(&attr.value)) {
+      for (AttrValue& item : *list) NameSources(item);
+    }
+    auto* buffer = std::get_if<Buffer>(&attr.value);
+    while (buffer != nullptr && matches_.contains(*buffer))
+      *buffer = matches_.at(*buffer).source.buffer;
+  }
+
   template <class AccessNode>
   AccessNode InSource(AccessNode access) const {
     for (auto match = matches_.end(); (match = matches_.find(access.buffer)) != matches_.end();) {

@@ -37,5 +37,16 @@ def f(A: T.Buffer((4, 8), "int32")):
   ExpectSameMeaning(func, LowerMatchBuffers(func));
 }
 
+TEST(LowerMatchBuffersTest, AnAttributeOfAnAliasMovesToItsSource) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((4, 8))):
+    with T.block():
+        Row = T.match_buffer(A[1, 0:8], (8,))
+        with T.attr(Row, "note", 1):
+            Row[3] = 1
+)");
+  ExpectSameMeaning(func, LowerMatchBuffers(func));
+}
+
 }  // namespace
 }  // namespace tenon

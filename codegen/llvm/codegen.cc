@@ -9,6 +9,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -28,6 +31,20 @@ constexpr std::string_view kPipeline =
     "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "simplifycfg)";
 
+// LLVM 21's x86 back end can take a vector such as <poison, poison, 0> for all zeros even after
+// other lanes have been inserted into it. It scalarizes a masked load into such insertions.
+void ZeroPoisonLanes(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (!llvm::isa<llvm::InsertElementInst, llvm::CallInst>(instruction)) continue;
+    for (llvm::Use& operand : instruction.operands()) {
+      auto* lanes = llvm::dyn_cast<llvm::ConstantVector>(operand.get());
+      if (lanes == nullptr) continue;
+      operand.set(llvm::Constant::replaceUndefsWith(
+          lanes, llvm::Constant::getNullValue(lanes->getType()->getElementType())));
+    }
+  }
+}
+
 void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
@@ -42,6 +59,7 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
   passes.run(module, modules);
+  for (llvm::Function& function : module) ZeroPoisonLanes(function);
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "expr_printer",
+    visibility = ["//:ir_users"],
     deps = [
         ":bounds",
         ":syntax",

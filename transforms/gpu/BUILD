@@ -72,6 +72,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:effects",
+        "//ir:scoped_memory",
         "//ir:threads",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",

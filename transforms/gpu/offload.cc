@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -15,6 +16,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/scoped_memory.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
@@ -32,6 +34,26 @@ bool StaysOnHost(const Stmt& stmt, const absl::flat_hash_set<Var>& used_by_rest)
   return IsDefinition(stmt) || stmt.As<Attribute>() || ContainsKernel(stmt) ||
          !HasFixedAllocations(stmt);
 }
+
+// A shared or local temporary that the host uses is ordinary memory. Once only kernels used it,
+// each would get its own.
+class Unscoper : public Rewriter {
+ public:
+  explicit Unscoper(const Stmt& body) {
+    for (const Buffer& buffer : ScopedMemory::Find(body).ordinary) ordinary_.insert(buffer->data);
+  }
+
+ private:
+  using Rewriter::Define;
+  Buffer Define(const Buffer& buffer) override {
+    if (!ordinary_.contains(buffer->data)) return Rewriter::Define(buffer);
+    BufferNode node = *Rewriter::Define(buffer);
+    node.scope = "global";
+    return Buffer(std::move(node));
+  }
+
+  absl::flat_hash_set<Var> ordinary_;
+};
 
 Stmt Offload(const Stmt& body) {
   if (AxisOf(body)) return body;
@@ -69,7 +91,9 @@ Stmt Offload(const Stmt& body) {
 
 }  // namespace
 
-PrimFunc OffloadSerialCode(const PrimFunc& func) { return func.WithBody(Offload(func.body)); }
+PrimFunc OffloadSerialCode(const PrimFunc& func) {
+  return func.WithBody(Offload(Unscoper(func.body).Rewrite(func.body)));
+}
 
 bool HasFixedAllocations(const Stmt& stmt) {
   const std::vector<Var> inner = VarsDefinedBy(stmt);

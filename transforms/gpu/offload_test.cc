@@ -31,5 +31,21 @@ for b in T.thread_binding(n, thread="blockIdx.x"):
   ExpectSameMeaning(func, offloaded);
 }
 
+TEST(OffloadTest, AScopedTemporaryOfTheHostLastsFromKernelToKernel) {
+  const PrimFunc func = GpuFunc(R"(
+def f(A: T.Buffer(4, "int32")):
+    L = T.alloc_buffer(1, "int32", scope="local")
+    S = T.alloc_buffer(1, "int32", scope="shared")
+    L[0] = A[0]
+    S[0] = A[1]
+    for b in blocks(4):
+        A[b] = 1
+    L[0] += S[0]
+    S[0] += L[0]
+    A[2] = S[0]
+)");
+  ExpectSameMeaning(func, OffloadSerialCode(func));
+}
+
 }  // namespace
 }  // namespace tenon

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/tests/schedule_fixture.h"
@@ -46,6 +47,22 @@ def f(A: T.Buffer((4, 4)), B: T.Buffer((4, 4))):
   EXPECT_THAT(Body(), testing::Not(HasSubstr("S[")));
   Use(absl::StrCat(kTwoStages, " + S[x, y]"));
   EXPECT_THAT(Try("sch.reverse_compute_inline('B')"), HasSubstr("an element of 'S' of its own"));
+}
+
+TEST_F(InlinePrimitivesTest, AProducerMayPassWritesOfElementsThatItDoesNotRead) {
+  constexpr std::string_view kSteps = R"(
+def f(A: T.Buffer((4, 8))):
+    for t in range(1, 4):
+        S = T.alloc_buffer(8)
+        for i in range(8):
+            S[i] = A[ROW, i]
+        for j in range(8):
+            A[t, j] = S[7 - j]
+)";
+  Use(absl::StrReplaceAll(kSteps, {{"ROW", "2"}}));
+  EXPECT_THAT(Try("sch.compute_inline('S')"), HasSubstr("what it reads is written"));
+  Use(absl::StrReplaceAll(kSteps, {{"ROW", "t - 1"}}));
+  EXPECT_EQ(Try("sch.compute_inline('S')"), "ok");
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include "tenon/ir/index_arithmetic.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/scoped_memory.h"
+#include "tenon/ir/script/expr_printer.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
@@ -212,8 +213,11 @@ absl::StatusOr<Buffer> Schedule::BufferOf(const BlockName& block, Direction dire
 }
 
 absl::StatusOr<Buffer> Schedule::BufferNamed(std::string_view name) const {
-  for (const Buffer& buffer : BuffersOf(func_)) {
-    if (buffer->name == name) return buffer;
+  // A function that has been printed and read back has identifiers for names.
+  for (const std::string& wanted : {std::string(name), script::Identifier(name)}) {
+    for (const Buffer& buffer : BuffersOf(func_)) {
+      if (buffer->name == wanted) return buffer;
+    }
   }
   return ErrorAt(func_.span, absl::StrCat("there is no buffer named '", name, "'"));
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
+#include "tenon/analysis/meeting.h"
 #include "tenon/analysis/probes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -58,6 +59,32 @@ absl::Status CheckPointwise(Stage& stage, Analyzer& analyzer) {
                                        output.buffer->name, "' each"));
   }
   return absl::OkStatus();
+}
+
+// Goes by elements, so that a step of a scan may write one row while the stage reads another.
+bool MayChangeInputs(const PrimFunc& func, const Stage& stage, const Stmt& region) {
+  const absl::flat_hash_set<Var> inputs = stage.Inputs();
+  if (!Overlap(inputs, EffectsOf(region).writes)) return false;
+  Analyzer analyzer(func);
+  AssumeOutside(std::span(stage.path).first(stage.scope + 1), analyzer);
+  const std::vector<Access> reads = FindAccesses(stage.path[stage.scope]);
+  const auto is_fixed = [](const Access& access) {
+    return access.buffer &&
+           absl::c_all_of(access.indices, [](const Expr& index) { return IsPure(index); }) &&
+           absl::c_all_of(access.conditions,
+                          [](const Expr& condition) { return IsPure(condition); });
+  };
+  for (const Access& write : FindAccesses(region)) {
+    for (const Access& read : reads) {
+      if (write.is_write && !read.is_write && write.data == read.data &&
+          inputs.contains(read.data) &&
+          (!is_fixed(write) || !is_fixed(read) || MayEverMeet(write, read, analyzer)))
+        return true;
+    }
+  }
+  // What is allocated in the region is not among its accesses.
+  return absl::c_any_of(VarsDefinedBy(region),
+                        [&](const Var& var) { return inputs.contains(var); });
 }
 
 Stmt BlockIn(Stmt nest) {
@@ -207,7 +234,7 @@ absl::Status CheckRecomputable(const PrimFunc& func, const Stage& stage, const S
     if (!IsConfined(func, std::span(stage.path).first(stage.scope + 1), buffer))
       return refuse("may carry values from one iteration of an outer loop to another");
   }
-  if (Overlap(stage.Inputs(), EffectsOf(region).writes))
+  if (MayChangeInputs(func, stage, region))
     return stage.Refuse("what it reads is written before its last reader ends");
   return absl::OkStatus();
 }
