@@ -36,8 +36,14 @@ package_group(
 
 package_group(
     name = "transforms_users",
-    includes = [":driver_users"],
+    includes = [":te_users"],
     packages = ["//transforms/..."],
+)
+
+package_group(
+    name = "te_users",
+    includes = [":driver_users"],
+    packages = ["//te/..."],
 )
 
 package_group(

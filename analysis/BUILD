@@ -364,7 +364,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "tensor_buffer_map",
-    visibility = ["//:analysis_users"],
+    visibility = ["//visibility:public"],
     deps = [
         "//ir",
         "//ir/script:printer",

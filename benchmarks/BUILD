@@ -29,6 +29,8 @@ tenon_cc_binary(
         "//ir/script:parser",
         "//runtime",
         "//runtime:abi",
+        "//te",
+        "//te/ops",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/strings",

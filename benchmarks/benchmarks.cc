@@ -1,5 +1,7 @@
-// Times compilation by phase, every kernel of the suite, and the matrix product beside OpenBLAS.
+// Times compilation by phase, every kernel of the suite, and the matrix product beside OpenBLAS
+// and beside its tensor expression.
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstddef>
@@ -9,7 +11,6 @@
 #include <string>
 #include <string_view>
 #include <thread>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,8 @@
 #include "tenon/ir/script/parser.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
+#include "tenon/te/ops/ops.h"
+#include "tenon/te/te.h"
 
 namespace tenon {
 namespace {
@@ -44,20 +47,22 @@ std::string TextOf(std::string_view kernel) {
   return OrExit(ReadFile(absl::StrCat(kKernels, "/", kernel, ".tir"), kMaxScriptBytes));
 }
 
-// From text to something callable, with no schedule but the automatic one.
-std::pair<PrimFunc, Kernel> Build(const std::string& text, const Definitions& sizes,
-                                  CompileLog& log) {
+PrimFunc Parse(const std::string& text, const Definitions& sizes) {
+  return OrExit(ReadScript(text, "kernel", sizes)).functions[0];
+}
+
+// With no schedule but the automatic one.
+Kernel Build(const PrimFunc& func, CompileLog* log = nullptr) {
   LowerOptions options = OrExit(HostOptions());
   options.cpu.threads = kThreads;
-  const Module module =
-      OrExit(log.times.Measure("parse", [&] { return ReadScript(text, "kernel", sizes); }));
-  return {module.functions[0], OrExit(Compile(module.functions[0], options, &log))};
+  return OrExit(Compile(func, options, log));
 }
 
 void CompileTime(benchmark::State& state, const std::string& kernel) {
   const std::string text = TextOf(kernel);
   CompileLog log;
-  for ([[maybe_unused]] auto _ : state) Build(text, {}, log);
+  for ([[maybe_unused]] auto _ : state)
+    Build(log.times.Measure("parse", [&] { return Parse(text, {}); }), &log);
   for (const auto& [phase, milliseconds] : log.times.milliseconds()) {
     state.counters[phase + "_ms"] = {milliseconds, benchmark::Counter::kAvgIterations};
   }
@@ -66,10 +71,7 @@ void CompileTime(benchmark::State& state, const std::string& kernel) {
 // A compiled kernel with random inputs.
 class Workload {
  public:
-  Workload(std::string_view kernel, const Definitions& sizes) {
-    CompileLog log;
-    PrimFunc func;
-    std::tie(func, kernel_) = Build(TextOf(kernel), sizes, log);
+  explicit Workload(const PrimFunc& func) : kernel_(Build(func)) {
     CallData::Given given;
     for (const Var& size : func.sizes)
       given.emplace(size.name(), Scalar::FromInt(size.type(), kSymbolicSize));
@@ -92,7 +94,7 @@ class Workload {
 };
 
 void RunTime(benchmark::State& state, const std::string& kernel) {
-  Workload workload(kernel, {});
+  Workload workload(Parse(TextOf(kernel), {}));
   workload.Run();
   for ([[maybe_unused]] auto _ : state) workload.Run();
 }
@@ -106,12 +108,17 @@ void Sample(absl::FunctionRef<void()> call, std::vector<double>& seconds) {
   }
 }
 
+PrimFunc ScriptMatmul(int m, int n, int k) {
+  return Parse(TextOf("matmul"),
+               {{"M", absl::StrCat(m)}, {"N", absl::StrCat(n)}, {"K", absl::StrCat(k)}});
+}
+
 // The two take turns on the same inputs, so that a noisy machine slows both.
 void MatmulBesideOpenBlas(benchmark::State& state) {
   const int m = state.range(0);
   const int n = state.range(1);
   const int k = state.range(2);
-  Workload ours("matmul", {{"M", absl::StrCat(m)}, {"N", absl::StrCat(n)}, {"K", absl::StrCat(k)}});
+  Workload ours(ScriptMatmul(m, n, k));
   Tensor product = OrExit(Tensor::Zeros(kFloat32, {m, n}));
   auto* const theirs = reinterpret_cast<float*>(product.data());
   openblas_set_num_threads(kThreads);
@@ -136,15 +143,39 @@ void MatmulBesideOpenBlas(benchmark::State& state) {
   state.counters["ratio"] = Median(their_seconds) / Median(our_seconds);
 }
 
+void ExpressionBesideScript(benchmark::State& state) {
+  const int m = state.range(0);
+  const int n = state.range(1);
+  const int k = state.range(2);
+  const te::Tensor a = te::Placeholder({m, k}, "A");
+  const te::Tensor b = te::Placeholder({k, n}, "B");
+  Workload expression(OrExit(te::Lower({a, b, te::ops::Matmul(a, b)})));
+  Workload script(ScriptMatmul(m, n, k));
+  std::vector<double> expression_seconds;
+  std::vector<double> script_seconds;
+  for ([[maybe_unused]] auto _ : state) {
+    Sample([&] { expression.Run(); }, expression_seconds);
+    Sample([&] { script.Run(); }, script_seconds);
+    state.SetIterationTime(Median(expression_seconds));
+  }
+  if (!std::equal(script.Floats(2), script.Floats(2) + int64_t{m} * n, expression.Floats(2)))
+    return state.SkipWithError("the results differ");
+  state.counters["ratio"] = Median(script_seconds) / Median(expression_seconds);
+}
+
 void Register() {
-  benchmark::RegisterBenchmark("matmul_beside_openblas", MatmulBesideOpenBlas)
-      ->ArgNames({"M", "N", "K"})
-      ->Args({1024, 1024, 1024})
-      ->Args({1001, 777, 515})
-      ->Args({64, 64, 64})
-      ->Iterations(8)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
+  for (const auto& [name, function] :
+       {std::pair("matmul_beside_openblas", MatmulBesideOpenBlas),
+        std::pair("matmul_expression_beside_script", ExpressionBesideScript)}) {
+    benchmark::RegisterBenchmark(name, function)
+        ->ArgNames({"M", "N", "K"})
+        ->Args({1024, 1024, 1024})
+        ->Args({1001, 777, 515})
+        ->Args({64, 64, 64})
+        ->Iterations(8)
+        ->UseManualTime()
+        ->Unit(benchmark::kMillisecond);
+  }
   std::set<std::string> kernels;
   for (const auto& file : std::filesystem::directory_iterator(kKernels))
     kernels.insert(file.path().stem());

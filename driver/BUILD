@@ -194,7 +194,10 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "lower",
-    visibility = ["//:driver_users"],
+    visibility = [
+        "//:driver_users",
+        "//te:__subpackages__",
+    ],
     deps = [
         "//analysis:barriers",
         "//analysis:block_claims",
@@ -314,7 +317,10 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "verify",
-    visibility = ["//:driver_users"],
+    visibility = [
+        "//:driver_users",
+        "//te:__subpackages__",
+    ],
     deps = [
         ":call",
         ":tensor",

@@ -22,6 +22,7 @@ load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_fuzzer", "tenon_cc_library")
 
 tenon_cc_library(
     name = "choices",
+    visibility = ["//:tests_users"],
     deps = ["@com_google_absl//absl/functional:function_ref"],
 )
 

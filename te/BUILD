@@ -1,0 +1,528 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+PUBLIC = [
+    "axis",
+    "compute",
+    "extern",
+    "lower",
+    "reduction",
+    "scan",
+    "schedule",
+    "tensor",
+    "to_prim_func",
+    "value",
+]
+
+tenon_cc_library(
+    name = "te",
+    srcs = [],
+    hdrs = ["te.h"] + [name + ".h" for name in PUBLIC],
+    visibility = ["//visibility:public"],
+    deps = [":" + name for name in PUBLIC],
+)
+
+tenon_cc_library(
+    name = "axis",
+    visibility = ["//te:__subpackages__"],
+    deps = [
+        ":value",
+        "//ir",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "compute",
+    visibility = ["//te:__subpackages__"],
+    deps = [
+        ":axis",
+        ":reduction",
+        ":tensor",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "compute_test",
+    deps = [
+        ":axis",
+        ":compute",
+        ":lower",
+        ":reduction",
+        ":tensor",
+        ":testing",
+        ":value",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "emit",
+    deps = [
+        ":axis",
+        ":formula_nest",
+        ":graph",
+        ":loop_nest",
+        ":plan",
+        ":tensor",
+        ":to_prim_func",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "extern",
+    deps = [
+        ":tensor",
+        ":value",
+        "//analysis:well_formed",
+        "//ir",
+        "//ir:effects",
+        "//ir:entry_checks",
+        "//ir:index_arithmetic",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "extern_test",
+    deps = [
+        ":compute",
+        ":extern",
+        ":lower",
+        ":reduction",
+        ":schedule",
+        ":tensor",
+        ":testing",
+        ":value",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "formula_nest",
+    deps = [
+        ":axis",
+        ":tensor",
+        "//ir",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "graph",
+    deps = [
+        ":axis",
+        ":loop_nest",
+        ":plan",
+        ":tensor",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "graph_steps",
+    deps = [
+        ":axis",
+        ":loop_nest",
+        ":plan",
+        ":reducer_laws",
+        ":tensor",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "loop_nest",
+    deps = [
+        ":axis",
+        ":value",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "loop_nest_test",
+    deps = [
+        ":axis",
+        ":loop_nest",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower",
+    visibility = ["//te:__subpackages__"],
+    deps = [
+        ":axis",
+        ":emit",
+        ":graph",
+        ":plan",
+        ":replay",
+        ":schedule",
+        ":tensor",
+        ":to_prim_func",
+        "//ir",
+        "//ir:try",
+        "//transforms:lower_blocks",
+        "//transforms:script_complete",
+        "//transforms/schedule:attributes",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "lower_test",
+    deps = [
+        ":axis",
+        ":compute",
+        ":lower",
+        ":reduction",
+        ":schedule",
+        ":tensor",
+        ":testing",
+        ":value",
+        "//driver",
+        "//driver:lower",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "//transforms/schedule",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "plan",
+    deps = [
+        ":axis",
+        ":loop_nest",
+        ":tensor",
+        "//ir",
+        "//ir:threads",
+        "//transforms/schedule:intrinsic",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_test(
+    name = "random_schedules_test",
+    size = "medium",
+    deps = [
+        ":axis",
+        ":compute",
+        ":lower",
+        ":reduction",
+        ":schedule",
+        ":tensor",
+        ":testing",
+        ":to_prim_func",
+        ":value",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "//tests/fuzz:choices",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "reducer_laws",
+    deps = [
+        ":tensor",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "reducer_laws_test",
+    deps = [
+        ":axis",
+        ":compute",
+        ":reducer_laws",
+        ":reduction",
+        ":tensor",
+        ":value",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "reduction",
+    visibility = ["//te:__subpackages__"],
+    deps = [
+        ":axis",
+        ":value",
+        "//analysis:reduction",
+        "//ir",
+    ],
+)
+
+tenon_cc_library(
+    name = "replay",
+    deps = [
+        ":axis",
+        ":graph",
+        ":loop_nest",
+        ":plan",
+        ":tensor",
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "//transforms/schedule",
+        "//transforms/schedule:attributes",
+        "//transforms/schedule:buffer_uses",
+        "//transforms/schedule:loop_primitives",
+        "//transforms/schedule:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "scan",
+    visibility = ["//te:__subpackages__"],
+    deps = [
+        ":axis",
+        ":tensor",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "scan_test",
+    deps = [
+        ":axis",
+        ":compute",
+        ":lower",
+        ":reduction",
+        ":scan",
+        ":schedule",
+        ":tensor",
+        ":testing",
+        ":value",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "schedule",
+    deps = [
+        ":axis",
+        ":compute",
+        ":graph_steps",
+        ":loop_nest",
+        ":plan",
+        ":tensor",
+        ":value",
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "//transforms/schedule:intrinsic",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "schedule_test",
+    deps = [
+        ":axis",
+        ":compute",
+        ":lower",
+        ":reduction",
+        ":schedule",
+        ":tensor",
+        ":testing",
+        ":to_prim_func",
+        ":value",
+        "//driver",
+        "//driver:lower",
+        "//ir",
+        "//tests:support",
+        "//transforms:script_complete",
+        "//transforms/schedule:intrinsic",
+    ],
+)
+
+tenon_cc_library(
+    name = "tensor",
+    srcs = [
+        "operation.cc",
+        "tensor.cc",
+    ],
+    hdrs = [
+        "operation.h",
+        "tensor.h",
+    ],
+    visibility = ["//te:__subpackages__"],
+    deps = [
+        ":axis",
+        ":value",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//ir/script:printer",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "testing",
+    testonly = True,
+    visibility = ["//te:__subpackages__"],
+    deps = [
+        ":compute",
+        ":lower",
+        ":schedule",
+        ":tensor",
+        ":to_prim_func",
+        ":value",
+        "//driver",
+        "//driver:lower",
+        "//driver:verify",
+        "//ir",
+        "//tests:backends",
+        "//tests:support",
+        "//tests/fuzz:guarded_call",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_googletest//:gtest",
+    ],
+)
+
+tenon_cc_library(
+    name = "to_prim_func",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":tensor",
+        ":value",
+        "//analysis:well_formed",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//transforms:memory_hints",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "to_prim_func_test",
+    deps = [
+        ":compute",
+        ":tensor",
+        ":to_prim_func",
+        ":value",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "//transforms:memory_hints",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "value",
+    visibility = ["//te:__subpackages__"],
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "value_test",
+    deps = [
+        ":value",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)

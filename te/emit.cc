@@ -1,0 +1,195 @@
+#include "tenon/te/emit.h"
+
+#include <iterator>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/te/axis.h"
+#include "tenon/te/formula_nest.h"
+#include "tenon/te/loop_nest.h"
+#include "tenon/te/operation.h"
+#include "tenon/te/plan.h"
+#include "tenon/te/tensor.h"
+#include "tenon/te/value.h"
+
+namespace tenon::te {
+namespace {
+
+// Has reads and writes of some tensors go to others.
+Stmt Retargeted(const Stmt& root, const absl::flat_hash_map<ProducerRef, ProducerRef>& targets) {
+  const auto target_of = [&](const ProducerRef& tensor) {
+    return targets.contains(tensor) ? targets.at(tensor) : tensor;
+  };
+  const Stmt reads =
+      RewriteEach<ProducerLoad>(root, [&](const ProducerLoad& load, const Expr& /*same*/) {
+        return Expr(ProducerLoad{target_of(load.producer), load.indices});
+      });
+  return RewriteEach<ProducerStore>(reads, [&](const ProducerStore& store, const Stmt& /*same*/) {
+    return Stmt(ProducerStore{target_of(store.producer), store.indices, store.value});
+  });
+}
+
+std::vector<ProducerRef> TargetsOf(const Node& node) {
+  std::vector<ProducerRef> targets;
+  for (const Tensor& output : OutputsOf(node.stage->operation))
+    targets.push_back(output.producer());
+  return targets;
+}
+
+Stmt Realized(const std::vector<ProducerRef>& tensors, Stmt body) {
+  for (const ProducerRef& tensor : std::views::reverse(tensors)) {
+    ProducerRealize realize{.producer = tensor, .body = body};
+    for (const Expr& extent : tensor->shape()) realize.ranges.push_back({Index(0), extent});
+    body = Stmt(std::move(realize));
+  }
+  return body;
+}
+
+// In terms of the formula's spatial axes. May be null.
+absl::StatusOr<Expr> StorePredicateOf(const StagePlan& stage) {
+  const VarMap made = stage.nest.LoopsFromRoots();
+  Expr predicate;
+  for (const Expr& part : Conjuncts(stage.store_predicate)) {
+    // Threads that reduce together store their result once as it is.
+    const auto picks_a_thread = [&](const LoopPlan& loop) {
+      const Binary* test = AsBinary(part, BinaryOp::kEq);
+      return loop.kind == LoopKind::kThreadBound && loop.axis.is_reduction() && test != nullptr &&
+             test->a == loop.axis.var() && IsInt(test->b, 0);
+    };
+    if (absl::c_any_of(stage.loops, picks_a_thread)) continue;
+    const Expr in_roots = Substitute(part, made);
+    for (const Axis& root : stage.nest.roots()) {
+      if (root.is_reduction() && Mentions(in_roots, root.var()))
+        return AxisError(root, "a store predicate cannot depend on a reduction axis; use Where");
+    }
+    for (const Axis& loop : stage.nest.loops()) {
+      if (stage.placement == Placement::kAtLoop && made.contains(loop.var()) &&
+          Mentions(part, loop.var()))
+        return AxisError(loop,
+                         "the store predicate of a stage that is computed at another must use its "
+                         "formula's own axes");
+    }
+    predicate = And(predicate, in_roots);
+  }
+  return predicate;
+}
+
+class Emitter {
+ public:
+  Emitter(std::vector<Node>& nodes, const std::vector<Arg>& args) : nodes_(nodes) {
+    for (const Arg& arg : args) {
+      if (const auto* tensor = std::get_if<Tensor>(&arg)) has_memory_.insert(tensor->producer());
+    }
+  }
+
+  absl::StatusOr<Stmt> Run() {
+    // The stages have the first pick of names.
+    for (Node& node : nodes_) {
+      if (node.stage->formula) node.block = NewName(node.stage->operation->name);
+    }
+    std::vector<Stmt> stmts;
+    std::vector<ProducerRef> temporaries;
+    for (Node& node : nodes_) {
+      if (node.scan != nullptr) continue;
+      const Operation::Kind& kind = node.stage->operation->kind;
+      const auto* scan = std::get_if<Recurrence>(&kind);
+      const auto* foreign = std::get_if<Foreign>(&kind);
+      stmts.push_back(foreign != nullptr ? Loops(node, *foreign)
+                      : scan != nullptr  ? TENON_TRY(Loops(node, *scan))
+                                         : TENON_TRY(Loops(node, std::nullopt)));
+      AddTemporaries(node, temporaries);
+    }
+    return Realized(temporaries, Seq(stmts));
+  }
+
+ private:
+  std::string NewName(const std::string& wanted) {
+    std::string name = wanted.empty() ? "block" : wanted;
+    while (!names_.insert(name).second) name = absl::StrCat(wanted, "_", ++suffixes_[wanted]);
+    return name;
+  }
+
+  void AddTemporaries(const Node& node, std::vector<ProducerRef>& temporaries) const {
+    absl::c_copy_if(TargetsOf(node), std::back_inserter(temporaries),
+                    [&](const ProducerRef& tensor) { return !has_memory_.contains(tensor); });
+  }
+
+  static absl::StatusOr<Stmt> Loops(const Node& node, const std::optional<Clock>& clock) {
+    const absl::StatusOr<Expr> predicate = StorePredicateOf(*node.stage);
+    if (!predicate.ok())
+      return StageError(node.stage->operation->name, predicate.status().message());
+    return NestOf(*node.stage->formula, TargetsOf(node), node.block, *predicate, clock);
+  }
+
+  absl::StatusOr<Stmt> Loops(Node& owner, const Recurrence& scan) {
+    const std::vector<ProducerRef> results = TargetsOf(owner);
+    std::vector<Stmt> stmts;
+    absl::flat_hash_map<ProducerRef, ProducerRef> targets;
+    for (size_t i = 0; i < results.size(); ++i) {
+      Formula copy;
+      for (const Value& extent : scan.inits[i].shape())
+        copy.axes.emplace_back(absl::StrCat("i", copy.axes.size()), 0, extent, false);
+      copy.values = {scan.inits[i](Indices(copy.axes.begin(), copy.axes.end())).expr()};
+      stmts.push_back(NestOf(copy, {results[i]}, NewName(owner.stage->operation->name + "_init")));
+      for (const Tensor& part : {scan.states[i], scan.updates[i]})
+        targets[part.producer()] = results[i];
+      has_memory_.insert(scan.updates[i].producer());
+    }
+    const Clock clock{Var(scan.time.name(), kInt64), scan.dimension};
+    std::vector<Stmt> step;
+    std::vector<ProducerRef> temporaries;
+    for (const Node& node : nodes_) {
+      if (node.scan != &scan) continue;
+      step.push_back(TENON_TRY(Loops(node, clock)));
+      AddTemporaries(node, temporaries);
+      owner.block = node.block;
+    }
+    const Range& time = scan.time.range();
+    stmts.emplace_back(For{clock.loop, time.min, time.extent,
+                           Realized(temporaries, Retargeted(Seq(step), targets))});
+    return Seq(stmts);
+  }
+
+  Stmt Loops(const Node& node, const Foreign& foreign) {
+    Stmt body = RewriteEach<Block>(foreign.body, [&](const Block& /*block*/, const Stmt& stmt) {
+      return Edit<Block>(stmt, [&](Block& copy) { copy.name = NewName(copy.name); });
+    });
+    std::vector<Tensor> tensors = foreign.inputs;
+    absl::c_copy(OutputsOf(node.stage->operation), std::back_inserter(tensors));
+    for (size_t i = tensors.size(); i-- > 0;) {
+      std::vector<AttrValue> bounds;
+      for (const Expr& extent : foreign.buffers[i]->shape)
+        bounds.insert(bounds.end(), {{Index(0)}, {extent}});
+      const std::vector<AttrValue> pair = {{foreign.buffers[i]}, {tensors[i].producer()}};
+      body = Stmt(Attribute{{pair}, std::string(kBufferBindScope), {bounds}, body});
+    }
+    return body;
+  }
+
+  std::vector<Node>& nodes_;
+  absl::flat_hash_set<ProducerRef> has_memory_;
+  absl::flat_hash_set<std::string> names_ = {"root"};
+  absl::flat_hash_map<std::string, int> suffixes_;
+};
+
+}  // namespace
+
+absl::StatusOr<Stmt> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args) {
+  return Emitter(nodes, args).Run();
+}
+
+}  // namespace tenon::te

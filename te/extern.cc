@@ -1,0 +1,145 @@
+#include "tenon/te/extern.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/well_formed.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/index_arithmetic.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/te/operation.h"
+
+namespace tenon::te {
+namespace {
+
+template <class... Words>
+absl::Status Refuse(const Words&... words) {
+  return absl::InvalidArgumentError(absl::StrCat(words...));
+}
+
+// The values of the function's scalar parameters, and of the sizes that its inputs show.
+absl::StatusOr<VarMap> BindVariables(const PrimFunc& func, const std::vector<Buffer>& buffers,
+                                     const Tensors& inputs, const Values& scalars) {
+  TENON_TRY(StatusOf(scalars));
+  if (const size_t wanted = func.params.size() - buffers.size(); scalars.size() != wanted)
+    return Refuse("it takes ", wanted, " scalar(s), but is given ", scalars.size());
+  VarMap values;
+  for (const Param& param : func.params) {
+    if (param.buffer) continue;
+    const Expr value = scalars[values.size()].As(param.var.type());
+    if (!IsPure(value)) return Refuse("its scalar '", param.name(), "' reads a tensor");
+    values[param.var] = value;
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const std::vector<Expr> actual = inputs[i].producer()->shape();
+    for (size_t d = 0; d < std::min(actual.size(), buffers[i]->shape.size()); ++d) {
+      std::vector<Var> unknowns = VarsOf(buffers[i]->shape[d]);
+      std::erase_if(unknowns, [&](const Var& var) { return values.contains(var); });
+      if (unknowns.size() != 1) continue;
+      if (const Expr value =
+              SolveFor(unknowns[0], Substitute(buffers[i]->shape[d], values), actual[d]))
+        values[unknowns[0]] = CastTo(unknowns[0].type(), value);
+    }
+  }
+  return values;
+}
+
+// A size of a narrow type stands for an int64 that the caller has, so it need not be cut down.
+Expr WithoutNarrowing(const Expr& root) {
+  return RewriteEach<tenon::Cast>(root, [](const tenon::Cast& outer, const Expr& same) {
+    const auto* inner = outer.value.As<tenon::Cast>();
+    return inner != nullptr && outer.type == kInt64 && inner->value.type() == kInt64 ? inner->value
+                                                                                     : same;
+  });
+}
+
+absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inputs,
+                                    const Values& scalars) {
+  for (const Tensor& input : inputs) TENON_TRY(input.status());
+  TENON_TRY(CheckWellFormed(original));
+  const PrimFunc func = WidenIndexArithmetic(original);
+  std::vector<Buffer> declared;
+  for (const Param& param : func.params) {
+    if (param.buffer) declared.push_back(param.buffer);
+  }
+  if (declared.size() <= inputs.size())
+    return Refuse("it has ", declared.size(), " buffer(s), which leaves no output after ",
+                  inputs.size(), " input(s)");
+  VarMap values = TENON_TRY(BindVariables(func, declared, inputs, scalars));
+  // An int32 size is replaced by the int64 itself, wherever it is widened.
+  const auto bound = [&](const Expr& expr) {
+    return Substitute(
+        RewriteEach<tenon::Cast>(expr,
+                                 [&](const tenon::Cast& cast, const Expr& same) {
+                                   const auto found = absl::c_linear_search(func.sizes, cast.value)
+                                                          ? values.find(Var::From(cast.value))
+                                                          : values.end();
+                                   return found != values.end()
+                                              ? WithoutNarrowing(CastTo(cast.type, found->second))
+                                              : same;
+                                 }),
+        values);
+  };
+
+  Foreign foreign{inputs};
+  BufferMap renewed;
+  std::vector<ArrayType> outputs;
+  const absl::flat_hash_set<Var> written = EffectsOf(func.body).writes;
+  for (const Buffer& buffer : declared) {
+    Shape shape;
+    for (const Expr& extent : buffer->shape) shape.emplace_back(bound(extent));
+    const ArrayType type{buffer->dtype, TENON_TRY(ExtentsOf(shape))};
+    if (const size_t i = foreign.buffers.size(); i >= inputs.size()) {
+      outputs.push_back(type);
+    } else if (inputs[i].dtype() != type.dtype ||
+               !absl::c_equal(inputs[i].producer()->shape(), type.shape, AreEqual)) {
+      return Refuse("'", inputs[i].name(), "' is ", Describe(*inputs[i].producer()),
+                    ", which does not fit its buffer '", buffer->name, "'");
+    } else if (written.contains(buffer->data)) {
+      return Refuse("it writes its input '", buffer->name, "'");
+    }
+    if (type.dtype.is_vector()) return Refuse("its buffer '", buffer->name, "' holds vectors");
+    renewed[buffer] =
+        foreign.buffers.emplace_back(BufferNode{buffer->name, type.dtype, type.shape});
+  }
+  for (const auto& [from, to] : renewed) values[from->data] = to->data;
+  const Stmt body =
+      RewriteEach<tenon::Cast>(func.body, [&](const tenon::Cast& cast, const Expr& same) {
+        return absl::c_linear_search(func.sizes, cast.value) ? bound(same) : same;
+      });
+  foreign.body = Clone(Substitute(body, values, renewed));
+  for (const Var& size : func.sizes) {
+    const auto mentions = [&](const ArrayType& output) {
+      return absl::c_any_of(output.shape,
+                            [&](const Expr& extent) { return Mentions(extent, size); });
+    };
+    if (absl::c_linear_search(VarsUsedBy(foreign.body), size) || absl::c_any_of(outputs, mentions))
+      return Refuse("no input's shape decides its size '", size.name(), "'");
+  }
+  return Operation::Make(func.name, outputs, std::move(foreign));
+}
+
+}  // namespace
+
+std::vector<Tensor> Extern(const PrimFunc& func, const Tensors& inputs, const Values& scalars) {
+  const absl::StatusOr<OperationRef> operation = Define(func, inputs, scalars);
+  if (operation.ok()) return OutputsOf(*operation);
+  // As many as the caller can expect.
+  return std::vector(std::max<size_t>(func.params.size(), 1),
+                     MistakeIn(func.name, operation.status().message()));
+}
+
+}  // namespace tenon::te

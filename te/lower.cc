@@ -1,0 +1,116 @@
+#include "tenon/te/lower.h"
+
+#include <optional>
+#include <variant>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/te/axis.h"
+#include "tenon/te/emit.h"
+#include "tenon/te/graph.h"
+#include "tenon/te/operation.h"
+#include "tenon/te/plan.h"
+#include "tenon/te/replay.h"
+#include "tenon/te/schedule.h"
+#include "tenon/te/tensor.h"
+#include "tenon/transforms/lower_blocks.h"
+#include "tenon/transforms/schedule/attributes.h"
+#include "tenon/transforms/script_complete.h"
+
+namespace tenon::te {
+namespace {
+
+// A buffer among the arguments stands for the tensor that is bound to it.
+std::vector<Arg> WithTensors(std::vector<Arg> args, const std::vector<Binding>& bindings) {
+  for (Arg& arg : args) {
+    for (const auto& [tensor, buffer] : bindings) {
+      if (const auto* given = std::get_if<Buffer>(&arg); given != nullptr && *given == buffer)
+        arg = tensor;
+    }
+  }
+  return args;
+}
+
+absl::Status CheckAllAreNeeded(const Plan& plan, const std::vector<Node>& nodes) {
+  if (nodes.empty())
+    return ErrorAt({}, "none of the arguments is computed", "list the outputs among them");
+  for (const StagePlan& stage : plan.stages()) {
+    if (stage.is_scheduled &&
+        absl::c_none_of(nodes, [&](const Node& node) { return node.stage == &stage; }))
+      return StageError(stage.operation->name,
+                        "it is scheduled, but is not an argument, and no argument needs it");
+  }
+  return absl::OkStatus();
+}
+
+// Catches a reduction axis that is not reduced over, another stage's index, and a Parameter that
+// is no argument, while the stage is still known.
+absl::Status CheckVariables(const std::vector<Node>& nodes, const PrimFunc& signature) {
+  for (const Node& node : nodes) {
+    const StagePlan& stage = *node.stage;
+    if (!stage.formula) continue;
+    absl::flat_hash_set<Var> known(signature.sizes.begin(), signature.sizes.end());
+    for (const Param& param : signature.params) known.insert(param.var);
+    for (const Axis& axis : stage.formula->AllAxes()) known.insert(axis.var());
+    if (const std::optional<Folding>& folding = stage.formula->folding) {
+      known.insert(folding->so_far.begin(), folding->so_far.end());
+      known.insert(folding->next.begin(), folding->next.end());
+    }
+    std::vector<Expr> exprs = stage.formula->Expressions();
+    if (stage.store_predicate)
+      exprs.push_back(Substitute(stage.store_predicate, stage.nest.LoopsFromRoots()));
+    for (const Expr& expr : exprs) {
+      ForEach<Let>(expr, [&](const Let& let) { known.insert(let.var); });
+      for (const Var& var : VarsOf(expr)) {
+        if (!known.contains(var))
+          return StageError(
+              stage.operation->name,
+              absl::StrCat(
+                  "it uses '", var.name(),
+                  "', which is not one of its axes, an argument, or in an argument's shape"));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>& given,
+                               const std::string& name, const std::vector<Binding>& bindings) {
+  TENON_TRY(schedule.status());
+  const std::vector<Arg> args = WithTensors(given, bindings);
+  const PrimFunc signature = TENON_TRY(ToPrimFunc(args, Seq({}), name, bindings));
+  std::vector<Tensor> tensors;
+  for (const Arg& arg : args) {
+    if (const auto* tensor = std::get_if<Tensor>(&arg)) tensors.push_back(*tensor);
+  }
+  Plan plan = schedule.plan();
+  std::vector<Node> nodes = TENON_TRY(OrderStages(plan, tensors));
+  TENON_TRY(CheckAllAreNeeded(plan, nodes));
+  TENON_TRY(CheckVariables(nodes, signature));
+  const Stmt body = TENON_TRY(Emit(nodes, args));
+  PrimFunc func =
+      TENON_TRY(CompleteScript(LowerRealizes(TENON_TRY(ToPrimFunc(args, body, name, bindings)))));
+  if (absl::c_none_of(nodes, [](const Node& node) { return node.stage->is_scheduled; }))
+    return func;
+  func.attrs.push_back({std::string(kOwnScheduleKey), {TENON_TRY(Replay(nodes, func))}});
+  if (!plan.reassociated.empty())
+    func.attrs.push_back({std::string(kReassociatedKey), {plan.reassociated}});
+  return func;
+}
+
+absl::StatusOr<PrimFunc> Lower(const std::vector<Arg>& args, const std::string& name,
+                               const std::vector<Binding>& bindings) {
+  return Lower(Schedule(), args, name, bindings);
+}
+
+}  // namespace tenon::te

@@ -1,0 +1,140 @@
+#include "tenon/te/operation.h"
+
+#include <cstdint>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/script/printer.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon::te {
+
+Formula Formula::Mapped(absl::FunctionRef<Expr(const Expr&)> change) const {
+  Formula mapped = *this;
+  for (Expr& value : mapped.values) value = change(value);
+  if (!folding) return mapped;
+  for (auto* list : {&mapped.folding->combined, &mapped.folding->identity, &mapped.folding->init}) {
+    for (Expr& value : *list) value = change(value);
+  }
+  mapped.folding->where = change(folding->where);
+  return mapped;
+}
+
+std::vector<Expr> Formula::Expressions() const {
+  std::vector<Expr> exprs;
+  Mapped([&](const Expr& expr) { return exprs.emplace_back(expr); });
+  for (const Axis& axis : AllAxes())
+    exprs.insert(exprs.end(), {axis.range().min, axis.range().extent});
+  return exprs;
+}
+
+Axes Formula::AllAxes() const {
+  Axes all = axes;
+  if (folding) all.insert(all.end(), folding->axes.begin(), folding->axes.end());
+  return all;
+}
+
+std::string Output::name() const {
+  return operation->outputs.size() == 1
+             ? operation->name
+             : absl::StrCat(operation->name, ".v", this - operation->outputs.data());
+}
+
+OperationRef Operation::Make(std::string name, const std::vector<ArrayType>& types, Kind kind,
+                             absl::Status status) {
+  auto operation = std::make_shared<Operation>(
+      Operation{std::move(name), {}, std::move(kind), std::move(status)});
+  for (const ArrayType& type : types) {
+    Output& output = operation->outputs.emplace_back();
+    output.operation = operation.get();
+    output.type = type;
+  }
+  return operation;
+}
+
+std::vector<Tensor> OutputsOf(const OperationRef& operation) {
+  std::vector<Tensor> outputs;
+  outputs.reserve(operation->outputs.size());
+  for (size_t i = 0; i < operation->outputs.size(); ++i) outputs.emplace_back(operation, i);
+  return outputs;
+}
+
+std::vector<Tensor> TensorsIn(const std::vector<Expr>& exprs) {
+  std::vector<Tensor> tensors;
+  absl::flat_hash_set<ProducerRef> seen;
+  for (const Expr& expr : exprs) {
+    ForEach<ProducerLoad>(expr, [&](const ProducerLoad& load) {
+      const std::optional<Tensor> tensor = Tensor::From(load.producer);
+      if (tensor && seen.insert(load.producer).second) tensors.push_back(*tensor);
+    });
+  }
+  return tensors;
+}
+
+Expr Redirected(const Expr& expr, const ProducerRef& from, const ProducerRef& to) {
+  return RewriteEach<ProducerLoad>(expr, [&](const ProducerLoad& load, const Expr& same) {
+    return load.producer == from ? Expr(ProducerLoad{to, load.indices}) : same;
+  });
+}
+
+absl::StatusOr<std::vector<Expr>> ExtentsOf(const Shape& shape) {
+  std::vector<Expr> extents;
+  Analyzer analyzer;
+  for (const Value& given : shape) {
+    const std::string role = absl::StrCat("the extent of dimension ", extents.size());
+    const Value extent = AsIndex(given, role);
+    TENON_TRY(extent.status());
+    if (!IsPure(extent.expr()))
+      return absl::InvalidArgumentError(absl::StrCat(role, " reads a tensor"));
+    const int64_t constant =
+        AsInt(extents.emplace_back(Simplify(extent.expr(), analyzer))).value_or(0);
+    if (constant < 0 || constant > kMaxSize)
+      return absl::InvalidArgumentError(
+          absl::StrCat(role, " is ", constant, ", but must be from 0 to 2^40"));
+  }
+  return extents;
+}
+
+bool AreEqual(const Expr& a, const Expr& b) {
+  Analyzer analyzer;
+  return StructurallyEqual(a, b) || IsInt(Simplify(a - b, analyzer), 0);
+}
+
+std::string Describe(const Expr& extent) {
+  return AsInt(extent) ? absl::StrCat(*AsInt(extent)) : ToScript(extent);
+}
+
+std::string Describe(const Producer& tensor) {
+  const auto print = [](std::string* out, const Expr& extent) { out->append(Describe(extent)); };
+  return absl::StrCat(tensor.dtype().name(), "[", absl::StrJoin(tensor.shape(), ", ", print), "]");
+}
+
+absl::Status StageError(std::string_view stage, std::string_view problem) {
+  problem = absl::StripPrefix(problem, "error: ");
+  if (problem.starts_with("stage '")) return ErrorAt({}, problem);
+  return ErrorAt(
+      {}, absl::StrCat("stage '", stage, problem.starts_with("axis '") ? "', " : "': ", problem));
+}
+
+absl::Status StageError(std::string_view stage, const Axis& axis, std::string_view problem) {
+  return StageError(
+      stage, absl::StrCat("axis '", axis.name(), "': ", absl::StripPrefix(problem, "error: ")));
+}
+
+Tensor MistakeIn(std::string_view stage, std::string_view problem) {
+  return Tensor::Mistake(StageError(stage, problem).message());
+}
+
+}  // namespace tenon::te

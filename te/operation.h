@@ -1,0 +1,117 @@
+#ifndef TENON_TE_OPERATION_H_
+#define TENON_TE_OPERATION_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/te/axis.h"
+#include "tenon/te/tensor.h"
+#include "tenon/te/value.h"
+
+namespace tenon::te {
+
+// What lies behind a Tensor.
+
+struct Input {};
+
+// A Reduction whose lambda has been run.
+struct Folding {
+  std::vector<Var> so_far;
+  std::vector<Var> next;
+  std::vector<Expr> combined;  // In terms of those two.
+  std::vector<Expr> identity;
+  std::vector<Expr> init;
+  Axes axes;
+  Expr where;
+};
+
+// An element of each output at each point of `axes`: `values`, or their folding.
+struct Formula {
+  // Every expression in it but the shape, changed.
+  Formula Mapped(absl::FunctionRef<Expr(const Expr&)> change) const;
+  std::vector<Expr> Expressions() const;
+  // The spatial ones, then those of the reduction.
+  Axes AllAxes() const;
+
+  Axes axes;
+  std::vector<Expr> values;
+  std::optional<Folding> folding;
+};
+
+// Each output starts as a copy of its `init`, and goes on as its `update`, which reads the output's
+// earlier elements as its `state`.
+struct Recurrence {
+  Axis time;
+  int dimension;
+  Tensors inits;
+  Tensors updates;
+  Tensors states;
+};
+
+// Loops that were written as a script. `buffers` stand for the inputs and then the outputs.
+struct Foreign {
+  Tensors inputs;
+  std::vector<Buffer> buffers;
+  Stmt body;
+};
+
+struct ArrayType {
+  DataType dtype;
+  std::vector<Expr> shape;
+};
+
+struct Output : Producer {
+  std::string name() const override;
+  DataType dtype() const override { return type.dtype; }
+  std::vector<Expr> shape() const override { return type.shape; }
+
+  const Operation* operation;
+  ArrayType type;
+};
+
+using OperationRef = std::shared_ptr<const Operation>;
+
+struct Operation {
+  using Kind = std::variant<Input, Formula, Recurrence, Foreign>;
+
+  static OperationRef Make(std::string name, const std::vector<ArrayType>& types, Kind kind,
+                           absl::Status status = absl::OkStatus());
+
+  std::string name;
+  std::vector<Output> outputs;
+  Kind kind;
+  absl::Status status;
+};
+
+std::vector<Tensor> OutputsOf(const OperationRef& operation);
+// The tensors that are read, each once, in order of appearance.
+std::vector<Tensor> TensorsIn(const std::vector<Expr>& exprs);
+// `expr` with its reads of `from` made reads of `to`.
+Expr Redirected(const Expr& expr, const ProducerRef& from, const ProducerRef& to);
+// As simple int64 expressions.
+absl::StatusOr<std::vector<Expr>> ExtentsOf(const Shape& shape);
+// Whether two extents are equal whatever the sizes.
+bool AreEqual(const Expr& a, const Expr& b);
+// Such as "n", and "float32[n, 3]".
+std::string Describe(const Expr& extent);
+std::string Describe(const Producer& tensor);
+
+// "error: stage 'C': problem". A problem that names its stage already is left as it is, and one
+// that starts "axis 'i': " follows the stage with a comma.
+absl::Status StageError(std::string_view stage, std::string_view problem);
+absl::Status StageError(std::string_view stage, const Axis& axis, std::string_view problem);
+Tensor MistakeIn(std::string_view stage, std::string_view problem);
+
+}  // namespace tenon::te
+
+#endif  // TENON_TE_OPERATION_H_

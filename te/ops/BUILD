@@ -1,0 +1,240 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+PUBLIC = [
+    "elementwise",
+    "linear",
+    "neural",
+    "operators",
+    "reduce",
+    "shape",
+    "windows",
+]
+
+tenon_cc_library(
+    name = "ops",
+    srcs = [],
+    hdrs = ["ops.h"] + [name + ".h" for name in PUBLIC],
+    visibility = ["//visibility:public"],
+    deps = [":" + name for name in PUBLIC],
+)
+
+tenon_cc_library(
+    name = "dimensions",
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:entry_checks",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "elementwise",
+    deps = [
+        ":dimensions",
+        "//ir",
+        "//ir:try",
+        "//te:compute",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "elementwise_test",
+    deps = [
+        ":elementwise",
+        ":operators",
+        ":testing",
+        "//ir",
+        "//te:tensor",
+        "//te:testing",
+        "//te:value",
+    ],
+)
+
+tenon_cc_library(
+    name = "linear",
+    deps = [
+        ":dimensions",
+        "//ir",
+        "//ir:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "linear_test",
+    deps = [
+        ":linear",
+        ":testing",
+        "//ir",
+        "//te:tensor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "neural",
+    deps = [
+        ":dimensions",
+        ":elementwise",
+        ":linear",
+        ":reduce",
+        "//ir",
+        "//ir:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "neural_test",
+    deps = [
+        ":neural",
+        ":testing",
+        "//ir",
+        "//te:compute",
+        "//te:tensor",
+        "//te:testing",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "operators",
+    srcs = [],
+    deps = [
+        ":elementwise",
+        "//te:tensor",
+    ],
+)
+
+tenon_cc_library(
+    name = "reduce",
+    deps = [
+        ":dimensions",
+        ":elementwise",
+        "//ir",
+        "//ir:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:scan",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "reduce_test",
+    deps = [
+        ":reduce",
+        ":testing",
+        "//ir",
+        "//te:compute",
+        "//te:tensor",
+        "//te:testing",
+        "//te:value",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "shape",
+    deps = [
+        ":dimensions",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//te:compute",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "shape_test",
+    deps = [
+        ":shape",
+        ":testing",
+        "//ir",
+        "//te:lower",
+        "//te:tensor",
+        "//te:testing",
+        "//te:value",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "testing",
+    testonly = True,
+    deps = [
+        "//te:tensor",
+        "//te:testing",
+        "//te:to_prim_func",
+        "//te:value",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "windows",
+    deps = [
+        ":dimensions",
+        ":shape",
+        "//analysis:reduction",
+        "//ir",
+        "//ir:entry_checks",
+        "//ir:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "windows_test",
+    deps = [
+        ":testing",
+        ":windows",
+        "//ir",
+        "//te:tensor",
+        "@com_google_absl//absl/strings",
+    ],
+)

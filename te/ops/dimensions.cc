@@ -1,0 +1,87 @@
+#include "tenon/te/ops/dimensions.h"
+
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/expr.h"
+#include "tenon/te/compute.h"
+#include "tenon/te/operation.h"
+#include "tenon/te/reduction.h"
+
+namespace tenon::te::ops {
+
+Tensor Define(std::string_view name, const std::vector<Tensor>& inputs,
+              absl::FunctionRef<absl::StatusOr<Tensor>()> definition) {
+  for (const Tensor& input : inputs) {
+    if (!input.status().ok()) return input;
+  }
+  const absl::StatusOr<Tensor> result = definition();
+  return result.ok() ? *result : MistakeIn(name, result.status().message());
+}
+
+std::string Described(const Tensor& tensor) {
+  return absl::StrCat("'", tensor.name(), "' is ", Describe(*tensor.producer()));
+}
+
+bool IsSame(const Value& a, const Value& b) { return AreEqual(a.As(kInt64), b.As(kInt64)); }
+
+Value NotNegative(const Value& extent, const Tensor& source) {
+  Analyzer analyzer;
+  for (const Expr& known : source.producer()->shape())
+    analyzer.Assume(And(Le(Index(0), known), Le(known, Index(kMaxSize))));
+  return analyzer.Proves(Le(Index(0), extent.As(kInt64))) ? extent : te::Max(extent, 0);
+}
+
+absl::StatusOr<int> DimensionOf(const Tensor& tensor, int dimension) {
+  if (dimension < -tensor.rank() || dimension >= tensor.rank())
+    return Refuse(Described(tensor), ", and has no dimension ", dimension);
+  return dimension < 0 ? dimension + tensor.rank() : dimension;
+}
+
+absl::StatusOr<Shape> BroadcastShape(const std::vector<Shape>& shapes) {
+  Shape result;
+  for (const Shape& shape : shapes) {
+    if (shape.size() > result.size())
+      result.insert(result.begin(), shape.size() - result.size(), 1);
+    for (size_t back = 1; back <= shape.size(); ++back) {
+      Value& extent = result[result.size() - back];
+      const Value& other = shape[shape.size() - back];
+      if (IsSame(extent, 1)) extent = other;
+      if (!IsSame(other, 1) && !IsSame(extent, other))
+        return Refuse("cannot broadcast dimension -", back, ": its extents are ",
+                      Describe(extent.As(kInt64)), " and ", Describe(other.As(kInt64)));
+    }
+  }
+  return result;
+}
+
+Indices BroadcastIndices(const Shape& shape, const Indices& indices) {
+  Indices own(indices.end() - shape.size(), indices.end());
+  for (size_t d = 0; d < shape.size(); ++d) {
+    if (IsSame(shape[d], 1)) own[d] = 0;
+  }
+  return own;
+}
+
+Indices With(Indices indices, int dimension, const Value& index) {
+  indices[dimension] = index;
+  return indices;
+}
+
+DataType AccumulatorOf(DataType dtype) {
+  return dtype.is_float() && dtype.bits < 32 ? kFloat32 : dtype;
+}
+
+Tensor Accumulate(const Shape& shape, DataType dtype, const Axes& axes,
+                  absl::FunctionRef<Value(const Indices&, DataType)> term,
+                  const std::string& name) {
+  const DataType wide = AccumulatorOf(dtype);
+  Tensor sums = Compute(
+      shape, [&](const Indices& i) { return te::Sum(term(i, wide), axes); },
+      wide == dtype ? name : name + "_sum");
+  return wide == dtype
+             ? sums
+             : Compute(shape, [&](const Indices& i) { return te::Cast(dtype, sums(i)); }, name);
+}
+
+}  // namespace tenon::te::ops

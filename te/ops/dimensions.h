@@ -1,0 +1,58 @@
+#ifndef TENON_TE_OPS_DIMENSIONS_H_
+#define TENON_TE_OPS_DIMENSIONS_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/te/axis.h"
+#include "tenon/te/tensor.h"
+#include "tenon/te/value.h"
+
+namespace tenon::te::ops {
+
+// What the operators share: checks of shapes, and ways from one tensor's indices to another's.
+
+// Runs an operator's definition, and turns its error into a tensor that names the stage.
+Tensor Define(std::string_view name, const std::vector<Tensor>& inputs,
+              absl::FunctionRef<absl::StatusOr<Tensor>()> definition);
+
+template <class... Words>
+absl::Status Refuse(const Words&... words) {
+  return absl::InvalidArgumentError(absl::StrCat(words...));
+}
+
+// Such as "'A' is float32[n, 3]".
+std::string Described(const Tensor& tensor);
+
+bool IsSame(const Value& a, const Value& b);
+
+// An extent that follows from those of `source`, or 0 where it would be less.
+Value NotNegative(const Value& extent, const Tensor& source);
+
+// A dimension's number, which counts from the end if it is negative.
+absl::StatusOr<int> DimensionOf(const Tensor& tensor, int dimension);
+
+// The shape that these broadcast to, by NumPy's rules. Symbolic extents must be known to be equal.
+absl::StatusOr<Shape> BroadcastShape(const std::vector<Shape>& shapes);
+// The indices into `shape` of an element of a shape that it broadcasts to.
+Indices BroadcastIndices(const Shape& shape, const Indices& indices);
+
+// `indices` with one of them replaced.
+Indices With(Indices indices, int dimension, const Value& index);
+
+// The type that sums of `dtype` are kept in: float32 for a 16-bit float, and else itself.
+DataType AccumulatorOf(DataType dtype);
+// A stage that gives `Sum(term(indices), axes)` as `dtype`, with such an accumulator.
+Tensor Accumulate(const Shape& shape, DataType dtype, const Axes& axes,
+                  absl::FunctionRef<Value(const Indices&, DataType accumulator)> term,
+                  const std::string& name);
+
+}  // namespace tenon::te::ops
+
+#endif  // TENON_TE_OPS_DIMENSIONS_H_

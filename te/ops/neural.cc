@@ -1,0 +1,161 @@
+#include "tenon/te/ops/neural.h"
+
+#include <limits>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/try.h"
+#include "tenon/te/axis.h"
+#include "tenon/te/compute.h"
+#include "tenon/te/ops/dimensions.h"
+#include "tenon/te/ops/elementwise.h"
+#include "tenon/te/ops/linear.h"
+#include "tenon/te/ops/reduce.h"
+#include "tenon/te/reduction.h"
+#include "tenon/te/value.h"
+
+namespace tenon::te::ops {
+namespace {
+
+absl::Status CheckFloats(const Tensor& x) {
+  return x.dtype().is_float() ? absl::OkStatus() : Refuse(Described(x), ", but must hold floats");
+}
+
+Value Wide(const Value& value) { return te::Cast(AccumulatorOf(value.dtype()), value); }
+
+// The parts of a softmax. The first and the last keep their dimension.
+struct Exponentials {
+  static absl::StatusOr<Exponentials> Of(const Tensor& x, int dimension, const std::string& name) {
+    TENON_TRY(CheckFloats(x));
+    const Over row = {TENON_TRY(DimensionOf(x, dimension)), /*keeps=*/true};
+    const Tensor largest = ops::ReduceMax(x, row, name + "_max");
+    const Tensor each = Elementwise(
+        {x, largest}, [](const Values& v) { return te::Exp(Wide(v[0]) - v[1]); }, name + "_exp");
+    return Exponentials{largest, each, ops::Sum(each, row, name + "_sum")};
+  }
+
+  Tensor largest;
+  Tensor each;
+  Tensor sum;
+};
+
+// The mean of `term` over the last dimensions of `x` that `scale` has, which stay with an extent
+// of 1.
+absl::StatusOr<Tensor> RowMeans(const Tensor& x, const Tensor& scale,
+                                absl::FunctionRef<Value(const Indices&)> term,
+                                const std::string& name) {
+  TENON_TRY(CheckFloats(x));
+  Shape shape = x.shape();
+  const int first = x.rank() - scale.rank();
+  if (first < 0 || !absl::c_equal(Shape(shape.begin() + first, shape.end()), scale.shape(), IsSame))
+    return Refuse(Described(x), " and ", Described(scale), ", which is not its last dimensions");
+  Axes axes;
+  Value count = 1;
+  for (int d = first; d < x.rank(); ++d) {
+    count = count * shape[d];
+    axes.push_back(ReduceAxis(std::exchange(shape[d], 1), absl::StrCat("k", d)));
+  }
+  const Tensor sums = Compute(
+      shape,
+      [&](const Indices& i) {
+        Indices element = i;
+        absl::c_copy(axes, element.begin() + first);
+        return te::Sum(term(element), axes);
+      },
+      name + "_sum");
+  return Apply(sums, [&](const Value& sum) { return sum / count; }, name);
+}
+
+Tensor InverseRoot(const Tensor& squares, double epsilon, const std::string& name) {
+  return Apply(
+      squares, [&](const Value& square) { return te::Rsqrt(square + epsilon); }, name + "_factor");
+}
+
+}  // namespace
+
+Tensor Softmax(const Tensor& x, int dimension, const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    const Exponentials parts = TENON_TRY(Exponentials::Of(x, dimension, name));
+    return Elementwise(
+        {parts.each, parts.sum}, [&](const Values& v) { return te::Cast(x.dtype(), v[0] / v[1]); },
+        name);
+  });
+}
+
+Tensor LogSoftmax(const Tensor& x, int dimension, const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    const Exponentials parts = TENON_TRY(Exponentials::Of(x, dimension, name));
+    return Elementwise(
+        {x, parts.largest, Apply(parts.sum, te::Log, name + "_log")},
+        [&](const Values& v) { return te::Cast(x.dtype(), Wide(v[0]) - v[1] - v[2]); }, name);
+  });
+}
+
+Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, double epsilon,
+                 const std::string& name) {
+  return Define(name, {x, scale, bias}, [&]() -> absl::StatusOr<Tensor> {
+    if (!absl::c_equal(bias.shape(), scale.shape(), IsSame))
+      return Refuse(Described(bias), ", but ", Described(scale));
+    const Tensor mean = TENON_TRY(RowMeans(x, scale, [&](const Indices& i) { return Wide(x(i)); }, name + "_mean"));
+    // From the mean, since the mean of the squares would cancel against it.
+    const auto square = [&](const Indices& i) {
+      const Value deviation = x(i) - mean(BroadcastIndices(mean.shape(), i));
+      return deviation * deviation;
+    };
+    const Tensor factor =
+        InverseRoot(TENON_TRY(RowMeans(x, scale, square, name + "_variance")), epsilon, name);
+    return Elementwise(
+        {x, mean, factor, scale, bias},
+        [&](const Values& v) { return te::Cast(x.dtype(), (v[0] - v[1]) * v[2] * v[3] + v[4]); },
+        name);
+  });
+}
+
+Tensor RmsNorm(const Tensor& x, const Tensor& scale, double epsilon, const std::string& name) {
+  return Define(name, {x, scale}, [&]() -> absl::StatusOr<Tensor> {
+    const auto square = [&](const Indices& i) { return Wide(x(i)) * Wide(x(i)); };
+    const Tensor factor =
+        InverseRoot(TENON_TRY(RowMeans(x, scale, square, name + "_square")), epsilon, name);
+    return Elementwise(
+        {x, factor, scale},
+        [&](const Values& v) { return te::Cast(x.dtype(), v[0] * v[1] * v[2]); }, name);
+  });
+}
+
+Tensor Attention(const Tensor& q, const Tensor& k, const Tensor& v, const AttentionOptions& options,
+                 const std::string& name) {
+  return Define(name, {q, k, v, options.mask.value_or(q)}, [&]() -> absl::StatusOr<Tensor> {
+    TENON_TRY(CheckFloats(q));
+    const DataType wide = AccumulatorOf(q.dtype());
+    const Tensor products = Einsum("...qd,...kd->...qk", {q, k}, wide, name + "_products");
+    TENON_TRY(products.status());
+    const std::optional<Tensor>& mask = options.mask;
+    if (mask && !absl::c_equal(TENON_TRY(BroadcastShape({products.shape(), mask->shape()})),
+                               products.shape(), IsSame))
+      return Refuse(Described(*mask), ", which is larger than the scores");
+    const Value scale =
+        options.scale ? Value(*options.scale) : te::Rsqrt(te::Cast(wide, q.shape().back()));
+    const Value never = -std::numeric_limits<double>::infinity();
+    const Tensor scores = Compute(
+        products.shape(),
+        [&](const Indices& i) {
+          Value score = products(i) * scale;
+          if (mask) {
+            const Value entry = (*mask)(BroadcastIndices(mask->shape(), i));
+            score = mask->dtype().is_bool() ? te::Select(entry, score, never)
+                                            : score + te::Cast(wide, entry);
+          }
+          return options.is_causal ? te::Select(i.back() <= i[i.size() - 2], score, never) : score;
+        },
+        name + "_scores");
+    return Einsum("...qk,...kn->...qn", {Softmax(scores, -1, name + "_weights"), v}, q.dtype(),
+                  name);
+  });
+}
+
+}  // namespace tenon::te::ops

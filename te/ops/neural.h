@@ -1,0 +1,39 @@
+#ifndef TENON_TE_OPS_NEURAL_H_
+#define TENON_TE_OPS_NEURAL_H_
+
+#include <optional>
+#include <string>
+
+#include "tenon/te/tensor.h"
+
+namespace tenon::te::ops {
+
+// These take floats, and work in float32 at least.
+
+Tensor Softmax(const Tensor& x, int dimension = -1, const std::string& name = "softmax");
+Tensor LogSoftmax(const Tensor& x, int dimension = -1, const std::string& name = "log_softmax");
+
+// Both normalize over the last dimensions of `x`, which have the shape of `scale`.
+Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, double epsilon = 1e-5,
+                 const std::string& name = "layer_norm");
+Tensor RmsNorm(const Tensor& x, const Tensor& scale, double epsilon = 1e-5,
+               const std::string& name = "rms_norm");
+
+struct AttentionOptions {
+  // Broadcasts to [..., queries, keys]. Floats are added to the scores, and a bool is true where a
+  // query may attend.
+  std::optional<Tensor> mask;
+  // Whether query `i` attends only to the keys up to `i`.
+  bool is_causal = false;
+  // Of the scores. By default, one over the square root of the depth.
+  std::optional<double> scale;
+};
+
+// softmax(q kᵀ scale + mask) v, for [..., queries, depth], [..., keys, depth] and [..., keys, n].
+// A query that may attend to nothing gives NaN.
+Tensor Attention(const Tensor& q, const Tensor& k, const Tensor& v,
+                 const AttentionOptions& options = {}, const std::string& name = "attention");
+
+}  // namespace tenon::te::ops
+
+#endif  // TENON_TE_OPS_NEURAL_H_

@@ -1,0 +1,135 @@
+#include "tenon/te/ops/reduce.h"
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/try.h"
+#include "tenon/te/axis.h"
+#include "tenon/te/compute.h"
+#include "tenon/te/ops/dimensions.h"
+#include "tenon/te/ops/elementwise.h"
+#include "tenon/te/reduction.h"
+#include "tenon/te/scan.h"
+
+namespace tenon::te::ops {
+namespace {
+
+// The way from a result's indices to the elements that it reduces.
+struct Collapse {
+  static absl::StatusOr<Collapse> Of(const Tensor& x, const Over& over) {
+    Collapse collapse{x, over.keeps, std::vector(x.rank(), over.dimensions.empty())};
+    for (const int given : over.dimensions) {
+      const int d = TENON_TRY(DimensionOf(x, given));
+      if (collapse.is_reduced[d]) return Refuse("dimension ", d, " is given twice");
+      collapse.is_reduced[d] = true;
+    }
+    for (int d = 0; d < x.rank(); ++d) {
+      const Value extent = x.shape()[d];
+      if (collapse.is_reduced[d]) collapse.axes.push_back(ReduceAxis(extent, absl::StrCat("k", d)));
+      if (!collapse.is_reduced[d] || over.keeps)
+        collapse.shape.push_back(collapse.is_reduced[d] ? 1 : extent);
+    }
+    return collapse;
+  }
+
+  Value Element(const Indices& result) const {
+    Indices indices;
+    auto kept = result.begin();
+    auto axis = axes.begin();
+    for (const bool reduced : is_reduced) {
+      indices.push_back(reduced ? *axis++ : *kept);
+      if (!reduced || keeps) ++kept;
+    }
+    return x(indices);
+  }
+
+  Tensor x;
+  bool keeps;
+  std::vector<bool> is_reduced;
+  Shape shape;
+  Axes axes;
+};
+
+Tensor Reduce(const Tensor& x, const Over& over, Reduction (*reducer)(const Value&, const Axes&),
+              const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    const Collapse collapse = TENON_TRY(Collapse::Of(x, over));
+    return Compute(
+        collapse.shape,
+        [&](const Indices& i) { return reducer(collapse.Element(i), collapse.axes); }, name);
+  });
+}
+
+Tensor SumAs(DataType dtype, const Collapse& collapse, const std::string& name) {
+  return Accumulate(
+      collapse.shape, dtype, collapse.axes,
+      [&](const Indices& i, DataType wide) { return te::Cast(wide, collapse.Element(i)); }, name);
+}
+
+Tensor ArgExtreme(const Tensor& x, int dimension,
+                  Reduction (*reducer)(const Value&, const Axis&, DataType),
+                  const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    const Collapse collapse = TENON_TRY(Collapse::Of(x, {dimension}));
+    return Compute<2>(
+        collapse.shape,
+        [&](const Indices& i) { return reducer(collapse.Element(i), collapse.axes[0], kInt32); },
+        name)[0];
+  });
+}
+
+}  // namespace
+
+Tensor Sum(const Tensor& x, const Over& over, const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    return SumAs(x.dtype(), TENON_TRY(Collapse::Of(x, over)), name);
+  });
+}
+
+Tensor Mean(const Tensor& x, const Over& over, const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    if (!x.dtype().is_float()) return Refuse(Described(x), ", but must hold floats");
+    const Collapse collapse = TENON_TRY(Collapse::Of(x, over));
+    Value count = 1;
+    for (const Axis& axis : collapse.axes) count = count * Value(axis.range().extent);
+    return Apply(
+        SumAs(AccumulatorOf(x.dtype()), collapse, name + "_sum"),
+        [&](const Value& sum) { return te::Cast(x.dtype(), sum / count); }, name);
+  });
+}
+
+Tensor Product(const Tensor& x, const Over& over, const std::string& name) {
+  return Reduce(x, over, te::Product, name);
+}
+Tensor ReduceMin(const Tensor& x, const Over& over, const std::string& name) {
+  return Reduce(x, over, te::ReduceMin, name);
+}
+Tensor ReduceMax(const Tensor& x, const Over& over, const std::string& name) {
+  return Reduce(x, over, te::ReduceMax, name);
+}
+Tensor ArgMin(const Tensor& x, int dimension, const std::string& name) {
+  return ArgExtreme(x, dimension, te::ArgMin, name);
+}
+Tensor ArgMax(const Tensor& x, int dimension, const std::string& name) {
+  return ArgExtreme(x, dimension, te::ArgMax, name);
+}
+
+Tensor CumulativeSum(const Tensor& x, int dimension, const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    const int d = TENON_TRY(DimensionOf(x, dimension));
+    const DataType wide = AccumulatorOf(x.dtype());
+    const Tensor state = Placeholder(x.shape(), wide, name + "_state");
+    const Tensor first = Compute(
+        With(x.shape(), d, te::Min(x.shape()[d], 1)),
+        [&](const Indices& i) { return te::Cast(wide, x(i)); }, name + "_first");
+    const Tensor next = Compute(
+        x.shape(), [&](const Indices& i) { return state(With(i, d, i[d] - 1)) + x(i); },
+        name + "_next");
+    if (wide == x.dtype()) return Scan(first, next, state, name, d);
+    return ops::Cast(x.dtype(), Scan(first, next, state, name + "_sum", d), name);
+  });
+}
+
+}  // namespace tenon::te::ops

@@ -1,0 +1,33 @@
+#include "tenon/te/plan.h"
+
+#include <variant>
+
+namespace tenon::te {
+
+std::vector<Tensor> StagePlan::Inputs() const {
+  if (const auto* foreign = std::get_if<Foreign>(&operation->kind)) return foreign->inputs;
+  if (const auto* scan = std::get_if<Recurrence>(&operation->kind)) {
+    std::vector<Tensor> parts = scan->inits;
+    parts.insert(parts.end(), scan->updates.begin(), scan->updates.end());
+    return parts;
+  }
+  std::vector<Expr> exprs = formula ? formula->Expressions() : std::vector<Expr>();
+  if (store_predicate) exprs.push_back(store_predicate);
+  return TensorsIn(exprs);
+}
+
+StagePlan& Plan::Of(const OperationRef& operation) {
+  const auto [position, is_new] = positions_.try_emplace(operation.get(), stages_.size());
+  if (!is_new) return stages_[position->second];
+  StagePlan& stage = stages_.emplace_back();
+  stage.operation = operation;
+  if (const auto* formula = std::get_if<Formula>(&operation->kind)) {
+    stage.formula = *formula;
+    stage.nest = LoopNest(formula->AllAxes());
+  } else if (const auto* scan = std::get_if<Recurrence>(&operation->kind)) {
+    stage.nest = LoopNest(scan->time);
+  }
+  return stage;
+}
+
+}  // namespace tenon::te

@@ -1,0 +1,113 @@
+#include "tenon/te/reducer_laws.h"
+
+#include <algorithm>
+#include <random>
+#include <string>
+#include <string_view>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/try.h"
+
+namespace tenon::te {
+namespace {
+
+using Tuple = std::vector<Expr>;
+
+constexpr int kTrials = 200;
+
+// Works out a reducer on constants.
+class Trial {
+ public:
+  explicit Trial(const Folding& folding) : folding_(folding) {}
+
+  Tuple Combine(const Tuple& so_far, const Tuple& next) {
+    VarMap values;
+    for (size_t i = 0; i < so_far.size(); ++i) {
+      values[folding_.so_far[i]] = so_far[i];
+      values[folding_.next[i]] = next[i];
+    }
+    Tuple result;
+    for (const Expr& value : folding_.combined)
+      result.push_back(Simplify(Substitute(value, values), analyzer_));
+    return result;
+  }
+
+  // Few enough that ties are common, and exact in every float type.
+  Tuple Term(const std::vector<Expr>& sources) {
+    Tuple term;
+    for (const Expr& source : sources) {
+      const int number = static_cast<int>(random_() % 8) - (source.type().is_bool() ? 0 : 3);
+      term.push_back(
+          source.As<Constant>()
+              ? source
+              : IntConstant(source.type(), source.type().is_bool() ? number % 2 : number));
+    }
+    return term;
+  }
+
+ private:
+  const Folding& folding_;
+  Analyzer analyzer_;
+  std::mt19937 random_{1};
+};
+
+bool IsClose(const Expr& a, const Expr& b) {
+  const Scalar& x = a.As<Constant>()->value;
+  const Scalar& y = b.As<Constant>()->value;
+  if (x == y || !a.type().is_float()) return x == y;
+  const double rounding = std::ldexp(16.0, -SignificandBits(a.type()));
+  return std::abs(x.ToDouble() - y.ToDouble()) <=
+         rounding * (1 + std::min(std::abs(x.ToDouble()), std::abs(y.ToDouble())));
+}
+
+std::string Spelling(const Tuple& tuple) {
+  const std::string text = absl::StrJoin(tuple, ", ", [](std::string* out, const Expr& value) {
+    out->append(value.As<Constant>()->value.ToString());
+  });
+  return tuple.size() == 1 ? text : absl::StrCat("(", text, ")");
+}
+
+absl::Status Compare(const Tuple& left, const Tuple& right, std::string_view problem,
+                     const std::vector<Tuple>& terms) {
+  const auto is_constant = [](const Expr& value) { return value.As<Constant>() != nullptr; };
+  if (!absl::c_all_of(left, is_constant) || !absl::c_all_of(right, is_constant))
+    return absl::InvalidArgumentError(
+        "its reducer uses more than its operands, so it cannot be checked");
+  if (absl::c_equal(left, right, IsClose)) return absl::OkStatus();
+  const auto print = [](std::string* out, const Tuple& term) { out->append(Spelling(term)); };
+  return absl::InvalidArgumentError(
+      absl::StrCat("its reducer ", problem, ": ", absl::StrJoin(terms, ", ", print),
+                   " give(s) both ", Spelling(left), " and ", Spelling(right)));
+}
+
+}  // namespace
+
+absl::Status CheckReducerLaws(const Folding& folding, const std::vector<Expr>& sources) {
+  Trial trial(folding);
+  const Tuple& identity = folding.identity;
+  for (int i = 0; i < kTrials; ++i) {
+    const Tuple a = trial.Term(sources);
+    const Tuple b = trial.Term(sources);
+    const Tuple c = trial.Term(sources);
+    // As a partial result has them: begun from the identity.
+    const Tuple just_a = trial.Combine(identity, a);
+    const Tuple just_b = trial.Combine(identity, b);
+    const Tuple both = trial.Combine(just_a, b);
+    TENON_TRY(Compare(both, trial.Combine(just_b, a), "is not commutative", {a, b}));
+    TENON_TRY(Compare(trial.Combine(both, c), trial.Combine(just_a, trial.Combine(just_b, c)),
+                      "is not associative", {a, b, c}));
+    TENON_TRY(Compare(just_a, trial.Combine(just_a, identity), "is changed by its identity", {a}));
+    TENON_TRY(Compare(just_a, trial.Combine(trial.Combine(identity, identity), a),
+                      "is changed by its identity", {a}));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tenon::te

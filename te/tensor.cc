@@ -1,0 +1,55 @@
+#include "tenon/te/tensor.h"
+
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/te/operation.h"
+
+namespace tenon::te {
+
+Tensor Tensor::Mistake(std::string_view message) {
+  return {Operation::Make("?", {{kFloat32}}, Input(), absl::InvalidArgumentError(message)), 0};
+}
+
+std::optional<Tensor> Tensor::From(const ProducerRef& producer) {
+  const auto* output = dynamic_cast<const Output*>(producer.get());
+  if (output == nullptr) return std::nullopt;
+  return Tensor(OperationRef(producer, output->operation),
+                output - output->operation->outputs.data());
+}
+
+const absl::Status& Tensor::status() const { return operation_->status; }
+
+Shape Tensor::shape() const {
+  Shape shape;
+  for (const Expr& extent : producer()->shape()) shape.emplace_back(extent);
+  return shape;
+}
+
+Value Tensor::operator()(const Indices& indices) const {
+  if (!status().ok()) return Value::Mistake(status().message());
+  if (indices.size() != rank())
+    return Value::Mistake(absl::StrCat("'", name(), "' has ", rank(),
+                                       " dimension(s), but is given ", indices.size(),
+                                       " index(es)"));
+  ProducerLoad load{producer()};
+  for (const Value& given : indices) {
+    Value index = AsIndex(given, absl::StrCat("an index of '", name(), "'"));
+    if (!index.status().ok()) return index;
+    load.indices.push_back(index.expr());
+  }
+  return Value(Expr(std::move(load)));
+}
+
+std::vector<Tensor> Tensor::siblings() const { return OutputsOf(operation_); }
+
+ProducerRef Tensor::producer() const { return {operation_, &operation_->outputs[index_]}; }
+
+Tensor Placeholder(const Shape& shape, DataType dtype, std::string name) {
+  const absl::StatusOr<std::vector<Expr>> extents = ExtentsOf(shape);
+  if (!extents.ok()) return MistakeIn(name, extents.status().message());
+  if (!dtype.is_number() || dtype.is_vector())
+    return MistakeIn(name, absl::StrCat("a tensor cannot hold ", dtype.name()));
+  return {Operation::Make(std::move(name), {{dtype, *extents}}, Input()), 0};
+}
+
+}  // namespace tenon::te
