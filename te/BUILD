@@ -126,6 +126,7 @@ tenon_cc_library(
     deps = [
         ":axis",
         ":tensor",
+        "//analysis:reduction",
         "//ir",
         "@com_google_absl//absl/strings",
     ],
@@ -139,6 +140,7 @@ tenon_cc_library(
         ":plan",
         ":tensor",
         "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
         "//ir",
         "//ir:entry_checks",
         "//ir:try",

@@ -30,6 +30,7 @@ absl::StatusOr<std::vector<Expr>> Matching(const Values& values, const std::vect
     if (!value.is_literal() && value.dtype() != type)
       return absl::InvalidArgumentError(
           absl::StrCat("it reduces ", type.name(), ", but ", role, " is ", value.dtype().name()));
+    TENON_TRY(value.Fitted(type).status());
     exprs.push_back(value.As(type));
   }
   return exprs;

@@ -66,6 +66,8 @@ TEST_F(ComputeTest, WhereSkipsPointsButNeverTheInitialValue) {
   const Tensor Y = Compute(
       {3}, [&](auto i) { return Sum(X(k), k).Where(k < 4 && i != 1 && X(k) > 0).Init(16); });
   EXPECT_EQ(ValuesOf({Y}), "29 16 29");
+  const Reducer count(0, [](auto so_far, auto /*next*/) { return so_far + 1; });
+  EXPECT_EQ(ValuesOf({Compute({}, [&] { return count(X(k), k).Where(k < 4 && X(k) > 0); })}), "3");
   ExpectSameAsUnscheduled({}, {Y});
 }
 
@@ -88,6 +90,7 @@ TEST_F(ComputeTest, AnArgMaxIsTheFirstOfTheLargestOrOfTheNans) {
   const auto least = Compute<2>({3}, [&](auto i) { return ArgMin(X(i, k), k, kInt64); });
   EXPECT_EQ(ValuesOf({largest[0], largest[1], least[0]}), "1 1 0 5.0 nan -inf 3 1 0");
   ExpectSameAsUnscheduled({}, {largest[0], largest[1], least[0]});
+  EXPECT_EQ(ValuesOf({Compute<2>({}, [] { return ArgMax(1.0, ReduceAxis(-2, 3)); })[0]}), "-2");
 }
 
 TEST_F(ComputeTest, ATupleReducerReadsAllItsPartsBeforeItWritesAny) {
@@ -124,8 +127,10 @@ TEST(ComputeMistakeTest, TheErrorNamesTheStageWhereItWasMade) {
             "error: stage 'B': it reduces float32, but its initial value is int64");
   EXPECT_THAT(error([&](auto i) { return A(i, k); }),
               HasSubstr("stage 'B': it uses 'k', which is not one of its axes"));
-  EXPECT_THAT(MessageOf(Placeholder({-1}, "N").status()),
-              HasSubstr("stage 'N': the extent of dimension 0 is -1"));
+  const Tensor bad = Placeholder({-1}, "N");
+  EXPECT_EQ(Placeholder({bad.shape()[1]}, "after").status(), bad.status());
+  EXPECT_EQ(bad.siblings()[1].status(), bad.status());
+  EXPECT_THAT(MessageOf(bad.status()), HasSubstr("stage 'N': the extent of dimension 0 is -1"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "tenon/te/extern.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -39,7 +40,9 @@ absl::StatusOr<VarMap> BindVariables(const PrimFunc& func, const std::vector<Buf
   VarMap values;
   for (const Param& param : func.params) {
     if (param.buffer) continue;
-    const Expr value = scalars[values.size()].As(param.var.type());
+    const Value given = scalars[values.size()].Fitted(param.var.type());
+    TENON_TRY(given.status());
+    const Expr value = given.expr();
     if (!IsPure(value)) return Refuse("its scalar '", param.name(), "' reads a tensor");
     values[param.var] = value;
   }
@@ -57,14 +60,27 @@ absl::StatusOr<VarMap> BindVariables(const PrimFunc& func, const std::vector<Buf
   return values;
 }
 
-// A size of a narrow type stands for an int64 that the caller has, so it need not be cut down.
-Expr WithoutNarrowing(const Expr& root) {
-  return RewriteEach<tenon::Cast>(root, [](const tenon::Cast& outer, const Expr& same) {
-    const auto* inner = outer.value.As<tenon::Cast>();
-    return inner != nullptr && outer.type == kInt64 && inner->value.type() == kInt64 ? inner->value
-                                                                                     : same;
-  });
-}
+// Substitutes. Where an int32 size is widened, it is the caller's int64 itself, and is not cut
+// down.
+class SizeBinder : public Rewriter {
+ public:
+  SizeBinder(const VarMap& values, const BufferMap& buffers, std::vector<Var> sizes)
+      : Rewriter(values, buffers), sizes_(std::move(sizes)) {}
+
+  using Rewriter::Rewrite;
+  Expr Rewrite(const Expr& original) override {
+    Expr expr = RewriteChildren(original);
+    const auto* widened = original.As<tenon::Cast>();
+    if (widened == nullptr || widened->type != kInt64 ||
+        !absl::c_linear_search(sizes_, widened->value))
+      return expr;
+    const Expr value = Rewrite(widened->value);
+    return CastTo(kInt64, value.As<tenon::Cast>() ? value.As<tenon::Cast>()->value : value);
+  }
+
+ private:
+  std::vector<Var> sizes_;
+};
 
 absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inputs,
                                     const Values& scalars) {
@@ -79,20 +95,11 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
     return Refuse("it has ", declared.size(), " buffer(s), which leaves no output after ",
                   inputs.size(), " input(s)");
   VarMap values = TENON_TRY(BindVariables(func, declared, inputs, scalars));
-  // An int32 size is replaced by the int64 itself, wherever it is widened.
-  const auto bound = [&](const Expr& expr) {
-    return Substitute(
-        RewriteEach<tenon::Cast>(expr,
-                                 [&](const tenon::Cast& cast, const Expr& same) {
-                                   const auto found = absl::c_linear_search(func.sizes, cast.value)
-                                                          ? values.find(Var::From(cast.value))
-                                                          : values.end();
-                                   return found != values.end()
-                                              ? WithoutNarrowing(CastTo(cast.type, found->second))
-                                              : same;
-                                 }),
-        values);
-  };
+  std::vector<Var> sizes;
+  for (const Buffer& buffer : declared) {
+    for (const Expr& extent : buffer->shape)
+      absl::c_copy(VarsOf(extent), std::back_inserter(sizes));
+  }
 
   Foreign foreign{inputs};
   BufferMap renewed;
@@ -100,7 +107,8 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
   const absl::flat_hash_set<Var> written = EffectsOf(func.body).writes;
   for (const Buffer& buffer : declared) {
     Shape shape;
-    for (const Expr& extent : buffer->shape) shape.emplace_back(bound(extent));
+    for (const Expr& extent : buffer->shape)
+      shape.emplace_back(SizeBinder(values, {}, sizes).Rewrite(extent));
     const ArrayType type{buffer->dtype, TENON_TRY(ExtentsOf(shape))};
     if (const size_t i = foreign.buffers.size(); i >= inputs.size()) {
       outputs.push_back(type);
@@ -116,11 +124,7 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
         foreign.buffers.emplace_back(BufferNode{buffer->name, type.dtype, type.shape});
   }
   for (const auto& [from, to] : renewed) values[from->data] = to->data;
-  const Stmt body =
-      RewriteEach<tenon::Cast>(func.body, [&](const tenon::Cast& cast, const Expr& same) {
-        return absl::c_linear_search(func.sizes, cast.value) ? bound(same) : same;
-      });
-  foreign.body = Clone(Substitute(body, values, renewed));
+  foreign.body = Clone(SizeBinder(values, renewed, sizes).Rewrite(func.body));
   for (const Var& size : func.sizes) {
     const auto mentions = [&](const ArrayType& output) {
       return absl::c_any_of(output.shape,
@@ -134,12 +138,11 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
 
 }  // namespace
 
-std::vector<Tensor> Extern(const PrimFunc& func, const Tensors& inputs, const Values& scalars) {
+Items<Tensor> Extern(const PrimFunc& func, const Tensors& inputs, const Values& scalars) {
   const absl::StatusOr<OperationRef> operation = Define(func, inputs, scalars);
-  if (operation.ok()) return OutputsOf(*operation);
-  // As many as the caller can expect.
-  return std::vector(std::max<size_t>(func.params.size(), 1),
-                     MistakeIn(func.name, operation.status().message()));
+  return (operation.ok() ? Tensor(*operation, 0)
+                         : MistakeIn(func.name, operation.status().message()))
+      .siblings();
 }
 
 }  // namespace tenon::te

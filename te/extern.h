@@ -11,10 +11,10 @@ namespace tenon::te {
 
 // An operation that is written as a script. The function's first buffers are `inputs`, whose shapes
 // decide its sizes, and `scalars` are its scalar parameters. Returns a tensor for each of its other
-// buffers, or one that holds the mistake. The stage has the function's name.
+// buffers. The stage has the function's name.
 //
 // The function must write all of each output that is read, and no input.
-std::vector<Tensor> Extern(const PrimFunc& func, const Tensors& inputs, const Values& scalars = {});
+Items<Tensor> Extern(const PrimFunc& func, const Tensors& inputs, const Values& scalars = {});
 
 }  // namespace tenon::te
 

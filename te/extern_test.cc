@@ -61,6 +61,16 @@ TEST_F(ExternTest, OneFunctionMayServeTwice) {
   ExpectSameAsUnscheduled({}, {second});
 }
 
+TEST_F(ExternTest, ASizeMayBeAScalarParameter) {
+  const PrimFunc reverse = Func(R"(
+def reverse(n: T.int32, x: T.handle, y: T.handle):
+    X = T.match_buffer(x, (n,))
+    Y = T.match_buffer(y, (n,))
+    for i in range(n): Y[i] = X[n - 1 - i]
+)");
+  ExpectSameAsUnscheduled({}, {A, Extern(reverse, A, {m + 1})[0]});
+}
+
 TEST_F(ExternTest, WhatDoesNotFitIsRefused) {
   const auto error = [](const std::vector<Tensor>& outputs) {
     return MessageOf(outputs[0].status());

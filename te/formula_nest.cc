@@ -5,8 +5,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
@@ -24,6 +26,20 @@ Stmt Stores(const std::vector<ProducerRef>& targets, const std::vector<Expr>& in
   return Seq(stores);
 }
 
+// Whether it is a plain sum or the like, in which the identity can stand for a point that is
+// skipped.
+bool IgnoresItsIdentity(const Folding& folding) {
+  const auto* step = folding.combined[0].As<Binary>();
+  if (folding.combined.size() > 1 || step == nullptr || step->a != folding.so_far[0] ||
+      step->b != folding.next[0])
+    return false;
+  const Expr& identity = folding.identity[0];
+  if (step->op == BinaryOp::kAdd)
+    return StructurallyEqual(identity, IntConstant(identity.type(), 0));
+  return (step->op == BinaryOp::kMul || step->op == BinaryOp::kMin || step->op == BinaryOp::kMax) &&
+         StructurallyEqual(identity, IdentityOf(step->op, identity.type()));
+}
+
 // One step of a reduction, which skips the point unless `condition` holds.
 Stmt Update(const Formula& formula, const std::vector<ProducerRef>& targets,
             const std::vector<Expr>& indices, const Expr& condition) {
@@ -35,16 +51,20 @@ Stmt Update(const Formula& formula, const std::vector<ProducerRef>& targets,
     if (targets.size() == 1) return value;
     return lets.emplace_back(LetStmt{Var(std::move(name), value.type()), value}).As<LetStmt>()->var;
   };
+  const Expr taken = IsTrue(condition) ? condition : named("taken", condition);
   VarMap operands;
   for (size_t i = 0; i < targets.size(); ++i) {
     operands[folding.so_far[i]] =
         named(absl::StrCat("so_far", i), Expr(ProducerLoad{targets[i], indices}));
-    operands[folding.next[i]] =
-        named(absl::StrCat("next", i),
-              tenon::IfThenElse(condition, formula.values[i], folding.identity[i]));
+    operands[folding.next[i]] = named(
+        absl::StrCat("next", i), tenon::IfThenElse(taken, formula.values[i], folding.identity[i]));
   }
   std::vector<Expr> combined = folding.combined;
-  for (Expr& value : combined) value = Substitute(value, operands);
+  for (size_t i = 0; i < combined.size(); ++i) {
+    if (!IgnoresItsIdentity(folding))
+      combined[i] = tenon::IfThenElse(taken, combined[i], folding.so_far[i]);
+    combined[i] = Substitute(combined[i], operands);
+  }
   return Seq({Seq(lets), Stores(targets, indices, combined)});
 }
 

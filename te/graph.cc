@@ -1,7 +1,9 @@
 #include "tenon/te/graph.h"
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 #include "absl/algorithm/container.h"
@@ -9,10 +11,12 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/te/axis.h"
@@ -85,6 +89,50 @@ absl::Status CheckStep(const StagePlan& stage, const Recurrence& scan, const Cel
   return status;
 }
 
+// How many steps back all the reads of a copy are, if they agree.
+std::optional<int64_t> DelayOf(const Tensor& copy, const std::vector<Node>& nodes, int d) {
+  absl::flat_hash_set<std::optional<int64_t>> delays;
+  Analyzer analyzer;
+  for (const Node& node : nodes) {
+    const std::optional<Formula>& reader = node.stage->formula;
+    if (!IsAmong(copy, node.stage->Inputs())) continue;
+    if (!reader || reader->axes.size() <= d) return std::nullopt;
+    for (const Expr& expr : reader->Expressions()) {
+      ForEach<ProducerLoad>(expr, [&](const ProducerLoad& load) {
+        if (load.producer == copy.producer())
+          delays.insert(AsInt(Simplify(reader->axes[d].var() - load.indices[d], analyzer)));
+      });
+    }
+  }
+  return delays.size() == 1 ? *delays.begin() : std::nullopt;
+}
+
+// A cache of a state cannot hold the current step. It holds the earlier one that its readers want.
+void DelayCaches(Plan& plan, const std::vector<Node>& nodes, const Recurrence& scan) {
+  const auto shift = [&](StagePlan& stage, const Tensor& tensor, int64_t steps) {
+    if (!stage.formula) return;
+    stage.formula = stage.formula->Mapped([&](const Expr& root) {
+      return RewriteEach<ProducerLoad>(root, [&](ProducerLoad load, const Expr& same) {
+        if (load.producer != tensor.producer()) return same;
+        load.indices[scan.dimension] = load.indices[scan.dimension] + steps;
+        return Expr(std::move(load));
+      });
+    });
+  };
+  Tensors copies = scan.states;
+  for (const Node& node : nodes) {
+    if (node.stage->is_read_cache && IsAmong(node.stage->Inputs()[0], copies))
+      copies.emplace_back(node.stage->operation, 0);
+  }
+  for (; copies.size() > scan.states.size(); copies.pop_back()) {
+    const std::optional<int64_t> delay = DelayOf(copies.back(), nodes, scan.dimension);
+    if (!delay) continue;
+    for (const Node& node : nodes) shift(plan.Of(node.stage->operation), copies.back(), *delay);
+    StagePlan& cache = plan.Of(copies.back().operation());
+    shift(cache, cache.Inputs()[0], -*delay);
+  }
+}
+
 // Marks the stages before `owner` that depend on its states, and its updates.
 absl::Status FindCell(std::vector<Node>& nodes, const Node& owner,
                       const std::vector<Tensor>& outputs) {
@@ -137,8 +185,10 @@ absl::Status FindCell(std::vector<Node>& nodes, const Node& owner,
 absl::StatusOr<std::vector<Node>> OrderStages(Plan& plan, const std::vector<Tensor>& outputs) {
   std::vector<Node> nodes = InOrder(plan, outputs);
   for (const Node& node : nodes) {
-    if (std::holds_alternative<Recurrence>(node.stage->operation->kind))
-      TENON_TRY(FindCell(nodes, node, outputs));
+    const auto* scan = std::get_if<Recurrence>(&node.stage->operation->kind);
+    if (scan == nullptr) continue;
+    DelayCaches(plan, nodes, *scan);
+    TENON_TRY(FindCell(nodes, node, outputs));
   }
   return nodes;
 }

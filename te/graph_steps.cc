@@ -103,6 +103,7 @@ absl::StatusOr<OperationRef> AddCacheRead(Plan& plan, const Tensor& tensor,
     });
   }
   plan.Of(cache).scope = scope;
+  plan.Of(cache).is_read_cache = true;
   return cache;
 }
 

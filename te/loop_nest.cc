@@ -84,8 +84,9 @@ absl::Status LoopNest::Reorder(const Axes& order) {
     positions.push_back(position);
   }
   absl::c_sort(positions);
+  const Axes before = loops_;
   for (size_t i = 0; i < order.size(); ++i) loops_[positions[i]] = order[i];
-  steps_.emplace_back(ReorderStep{order});
+  steps_.emplace_back(ReorderStep{order, before, loops_});
   return absl::OkStatus();
 }
 
@@ -93,7 +94,14 @@ void LoopNest::ReplaceReduction(const Axes& axes) {
   const auto reduces = [](const Axis& axis) { return axis.is_reduction(); };
   std::erase_if(steps_, IsReductionStep);
   for (Step& step : steps_) {
-    if (auto* reorder = std::get_if<ReorderStep>(&step)) std::erase_if(reorder->order, reduces);
+    auto* reorder = std::get_if<ReorderStep>(&step);
+    if (reorder == nullptr) continue;
+    auto& [order, before, after] = *reorder;
+    for (Axes* list : {&before, &after}) std::erase_if(*list, reduces);
+    order.clear();
+    for (size_t i = 0; i < after.size(); ++i) {
+      if (after[i].var() != before[i].var()) order.push_back(after[i]);
+    }
   }
   for (Axes* list : {&roots_, &loops_}) {
     std::erase_if(*list, reduces);

@@ -33,6 +33,8 @@ class LoopNest {
   };
   struct ReorderStep {
     Axes order;
+    Axes before;  // All the loops, so that the step can be restated when some of them go.
+    Axes after;
   };
   using Step = std::variant<SplitStep, FuseStep, ReorderStep>;
 

@@ -93,7 +93,7 @@ absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>&
   for (const Arg& arg : args) {
     if (const auto* tensor = std::get_if<Tensor>(&arg)) tensors.push_back(*tensor);
   }
-  Plan plan = schedule.plan();
+  Plan plan = PlanOf(schedule);
   std::vector<Node> nodes = TENON_TRY(OrderStages(plan, tensors));
   TENON_TRY(CheckAllAreNeeded(plan, nodes));
   TENON_TRY(CheckVariables(nodes, signature));

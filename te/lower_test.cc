@@ -85,7 +85,6 @@ TEST_F(LowerTest, ABoundTensorHasItsBuffersLayout) {
                         .strides = {Index(1), Index(80)}});
   const PrimFunc func = Must(Lower({strided, B, C}, "f", {{A, strided}}));
   EXPECT_EQ(Interpreted(func), Interpreted(Must(Lower({A, B, C}))));
-            (std::vector<int64_t>{1, 80}));
   EXPECT_EQ(func.params[0].buffer->strides, strided->strides);
   backends_.ExpectAgreement(func);
 }

@@ -63,6 +63,7 @@ struct StagePlan {
   LoopNest nest;
   std::vector<LoopPlan> loops;
   bool is_scheduled = false;  // Some step has named it.
+  bool is_read_cache = false;
 
   Placement placement = Placement::kRoot;
   OperationRef parent;

@@ -11,6 +11,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/try.h"
@@ -21,6 +22,8 @@ namespace {
 using Tuple = std::vector<Expr>;
 
 constexpr int kTrials = 200;
+// Every other trial has larger values, which show a reducer that saturates.
+constexpr int kLarge = 41;
 
 // Works out a reducer on constants.
 class Trial {
@@ -39,15 +42,16 @@ class Trial {
     return result;
   }
 
-  // Few enough that ties are common, and exact in every float type.
-  Tuple Term(const std::vector<Expr>& sources) {
+  // Few enough that ties are common. Times `scale`, unless a product would then overflow.
+  Tuple Term(const std::vector<Expr>& sources, int scale) {
     Tuple term;
     for (const Expr& source : sources) {
-      const int number = static_cast<int>(random_() % 8) - (source.type().is_bool() ? 0 : 3);
-      term.push_back(
-          source.As<Constant>()
-              ? source
-              : IntConstant(source.type(), source.type().is_bool() ? number % 2 : number));
+      const DataType type = source.type();
+      const int drawn = static_cast<int>(random_() % 8);
+      const int number = type.is_bool()
+                             ? drawn % 2
+                             : (drawn - 3) * (type.is_float() && type.bits < 32 ? 1 : scale);
+      term.push_back(source.As<Constant>() ? source : IntConstant(type, number));
     }
     return term;
   }
@@ -64,7 +68,8 @@ bool IsClose(const Expr& a, const Expr& b) {
   if (x == y || !a.type().is_float()) return x == y;
   const double rounding = std::ldexp(16.0, -SignificandBits(a.type()));
   return std::abs(x.ToDouble() - y.ToDouble()) <=
-         rounding * (1 + std::min(std::abs(x.ToDouble()), std::abs(y.ToDouble())));
+         rounding * ((a.type().bits < 32 ? 1 : kLarge) +
+                     std::min(std::abs(x.ToDouble()), std::abs(y.ToDouble())));
 }
 
 std::string Spelling(const Tuple& tuple) {
@@ -93,9 +98,9 @@ absl::Status CheckReducerLaws(const Folding& folding, const std::vector<Expr>& s
   Trial trial(folding);
   const Tuple& identity = folding.identity;
   for (int i = 0; i < kTrials; ++i) {
-    const Tuple a = trial.Term(sources);
-    const Tuple b = trial.Term(sources);
-    const Tuple c = trial.Term(sources);
+    const Tuple a = trial.Term(sources, i % 2 == 0 ? 1 : kLarge);
+    const Tuple b = trial.Term(sources, i % 2 == 0 ? 1 : kLarge);
+    const Tuple c = trial.Term(sources, i % 2 == 0 ? 1 : kLarge);
     // As a partial result has them: begun from the identity.
     const Tuple just_a = trial.Combine(identity, a);
     const Tuple just_b = trial.Combine(identity, b);

@@ -49,6 +49,9 @@ TEST(ReducerLawsTest, EachBrokenLawIsShown) {
   EXPECT_THAT(Verdict(Reducer(1, std::plus<>())(x, k)), HasSubstr("its reducer is "));
   EXPECT_THAT(Verdict(Reducer(0, [&](auto a, auto b) { return a + b * x; })(x, k)),
               HasSubstr("uses more than its operands"));
+  EXPECT_THAT(
+      Verdict(Reducer(0, [](auto a, auto b) { return Min(a + b, 127); })(Cast(kInt32, k), k)),
+      HasSubstr("its reducer is not"));
   // With no rule for ties, the index depends on the order.
   const Reducer first_largest({-1, -1e30}, [](const Values& a, const Values& b) {
     return Values{Select(b[1] > a[1], b[0], a[0]), Max(a[1], b[1])};

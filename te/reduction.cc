@@ -12,15 +12,16 @@ Reduction ArgExtreme(BinaryOp op, const Value& value, const Axis& axis, DataType
   const Value index = index_type.is_signed()
                           ? Cast(index_type, axis)
                           : Value::Mistake("an index's type must be a signed integer");
-  const auto combine = [op, index_type](const Values& a, const Values& b) -> Values {
-    // Unsigned, so that any index comes before the identity's -1.
+  const Value start = Cast(index_type, Value(axis.range().min));
+  const auto combine = [op, index_type, start](const Values& a, const Values& b) -> Values {
+    // Unsigned, so that any index comes before the identity's.
     const DataType order = {TypeKind::kUInt, index_type.bits};
-    const Value is_earlier = Cast(order, b[0]) < Cast(order, a[0]);
+    const Value is_earlier = Cast(order, b[0] - start) < Cast(order, a[0] - start);
     Value wins = (op == BinaryOp::kMax ? b[1] > a[1] : b[1] < a[1]) || (b[1] == a[1] && is_earlier);
     if (a[1].dtype().is_float()) wins = wins || (b[1] != b[1] && (a[1] == a[1] || is_earlier));
     return {Select(wins, b[0], a[0]), Select(wins, b[1], a[1])};
   };
-  return Reducer({-1, Identity(op, value)}, combine)({index, value}, axis);
+  return Reducer({start - 1, Identity(op, value)}, combine)({index, value}, axis);
 }
 
 }  // namespace

@@ -57,8 +57,8 @@ Reduction Product(const Value& value, const Axes& axes);
 Reduction ReduceMin(const Value& value, const Axes& axes);
 Reduction ReduceMax(const Value& value, const Axes& axes);
 
-// Two outputs: where the extreme value first is, or -1 if the axis is empty, and that value. A NaN
-// is more extreme than any number.
+// Two outputs: where the extreme value first is, or one less than its start if the axis is empty,
+// and that value. A NaN is more extreme than any number.
 Reduction ArgMin(const Value& value, const Axis& axis, DataType index_type = kInt32);
 Reduction ArgMax(const Value& value, const Axis& axis, DataType index_type = kInt32);
 

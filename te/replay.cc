@@ -75,6 +75,7 @@ class StageReplay {
     }
     return ForEachLoop([&](const LoopPlan& plan, const Var& loop) -> absl::Status {
       for (const auto& [key, value] : plan.pragmas) {
+        if (key == kIndependentPragma && IsInt(std::get<Expr>(value.value), 0)) continue;
         TENON_TRY(key == kIndependentPragma ? schedule_.Annotate(loop, std::string(kIndependentKey), {BoolConstant(true)})
                                             : schedule_.Annotate(loop, "pragma_" + key, value));
       }

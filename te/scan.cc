@@ -69,13 +69,12 @@ Tensor Scan(const Tensor& init, const Tensor& update, const Tensor& state, const
   return ScanTogether(init, update, state, name, dimension).front();
 }
 
-std::vector<Tensor> ScanTogether(const Tensors& inits, const Tensors& updates,
-                                 const Tensors& states, const std::string& name, int dimension) {
+Items<Tensor> ScanTogether(const Tensors& inits, const Tensors& updates, const Tensors& states,
+                           const std::string& name, int dimension) {
   const absl::StatusOr<OperationRef> operation =
       Define({Axis(), dimension, inits, updates, states}, name);
-  return operation.ok() ? OutputsOf(*operation)
-                        : std::vector(std::max<size_t>(states.size(), 1),
-                                      MistakeIn(name, operation.status().message()));
+  return (operation.ok() ? Tensor(*operation, 0) : MistakeIn(name, operation.status().message()))
+      .siblings();
 }
 
 }  // namespace tenon::te

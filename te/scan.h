@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tenon/te/tensor.h"
+#include "tenon/te/value.h"
 
 namespace tenon::te {
 
@@ -22,9 +23,8 @@ Tensor Scan(const Tensor& init, const Tensor& update, const Tensor& state,
             const std::string& name = "scan", int dimension = 0);
 
 // Several states that advance together. Returns a tensor for each.
-std::vector<Tensor> ScanTogether(const Tensors& inits, const Tensors& updates,
-                                 const Tensors& states, const std::string& name = "scan",
-                                 int dimension = 0);
+Items<Tensor> ScanTogether(const Tensors& inits, const Tensors& updates, const Tensors& states,
+                           const std::string& name = "scan", int dimension = 0);
 
 }  // namespace tenon::te
 

@@ -59,6 +59,13 @@ TEST_F(ScanTest, TheCellAndTheTimeCanBeScheduled) {
   ExpectSameAsUnscheduled(s, {X, result}, {1, 2, 14});
 }
 
+TEST_F(ScanTest, ACacheOfTheStateHoldsTheStepThatIsRead) {
+  Schedule s;
+  s.CacheRead(s.CacheRead(state, "shared", half), "local", half);
+  EXPECT_THAT(LoopsOf(s, {X, result}), HasSubstr("= scan[t - 1, "));
+  ExpectSameAsUnscheduled(s, {X, result}, {1, 2, 13});
+}
+
 TEST_F(ScanTest, EachStepCanBeAKernel) {
   Schedule s;
   s[half].ComputeInline();

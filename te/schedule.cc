@@ -9,6 +9,7 @@
 #include "tenon/ir/try.h"
 #include "tenon/te/graph_steps.h"
 #include "tenon/te/loop_nest.h"
+#include "tenon/te/operation.h"
 #include "tenon/te/plan.h"
 
 namespace tenon::te {
@@ -37,7 +38,7 @@ Axes OfKind(Axes axes, bool is_reduction) {
 
 }  // namespace
 
-Stage& Stage::Do(absl::FunctionRef<absl::Status()> step) {
+Stage Stage::Do(absl::FunctionRef<absl::Status()> step) {
   if (!plan_->status.ok()) return *this;
   const Operation& operation = *stage_->operation;
   const absl::Status status =
@@ -49,7 +50,7 @@ Stage& Stage::Do(absl::FunctionRef<absl::Status()> step) {
   return *this;
 }
 
-Stage& Stage::Mark(const Axis& axis, absl::FunctionRef<absl::Status(LoopPlan&)> step) {
+Stage Stage::Mark(const Axis& axis, absl::FunctionRef<absl::Status(LoopPlan&)> step) {
   return Do([&]() -> absl::Status {
     TENON_TRY(stage_->nest.Find(axis));
     const auto found = absl::c_find_if(
@@ -58,9 +59,13 @@ Stage& Stage::Mark(const Axis& axis, absl::FunctionRef<absl::Status(LoopPlan&)> 
   });
 }
 
-Axes Stage::axes() const { return OfKind(stage_->nest.roots(), /*is_reduction=*/false); }
-Axes Stage::reduce_axes() const { return OfKind(stage_->nest.roots(), /*is_reduction=*/true); }
-Axes Stage::loops() const { return stage_->nest.loops(); }
+Items<Axis> Stage::axes() const {
+  return {OfKind(stage_->nest.roots(), /*is_reduction=*/false), Axis()};
+}
+Items<Axis> Stage::reduce_axes() const {
+  return {OfKind(stage_->nest.roots(), /*is_reduction=*/true), Axis()};
+}
+Items<Axis> Stage::loops() const { return {stage_->nest.loops(), Axis()}; }
 
 Axes Stage::Exactly(size_t count, Axes axes, std::string_view kind) const {
   if (axes.size() != count)
@@ -104,11 +109,11 @@ std::array<Axis, 4> Stage::Tile(const Axis& x, const Axis& y, int64_t x_factor, 
   return {x_outer, y_outer, x_inner, y_inner};
 }
 
-Stage& Stage::Reorder(const Axes& order) {
+Stage Stage::Reorder(const Axes& order) {
   return Do([&] { return stage_->nest.Reorder(order); });
 }
 
-Stage& Stage::SetKind(const Axis& axis, LoopKind kind, std::string_view thread) {
+Stage Stage::SetKind(const Axis& axis, LoopKind kind, std::string_view thread) {
   return Mark(axis, [&](LoopPlan& loop) {
     if (loop.kind != LoopKind::kSerial) return AxisError(axis, "it is not a serial loop any more");
     const std::optional<ThreadAxis> named = ThreadAxis::FromName(thread);
@@ -122,35 +127,35 @@ Stage& Stage::SetKind(const Axis& axis, LoopKind kind, std::string_view thread) 
   });
 }
 
-Stage& Stage::Parallel(const Axis& axis) { return SetKind(axis, LoopKind::kParallel); }
-Stage& Stage::Vectorize(const Axis& axis) { return SetKind(axis, LoopKind::kVectorized); }
-Stage& Stage::Unroll(const Axis& axis) { return SetKind(axis, LoopKind::kUnrolled); }
-Stage& Stage::Bind(const Axis& axis, std::string_view thread) {
+Stage Stage::Parallel(const Axis& axis) { return SetKind(axis, LoopKind::kParallel); }
+Stage Stage::Vectorize(const Axis& axis) { return SetKind(axis, LoopKind::kVectorized); }
+Stage Stage::Unroll(const Axis& axis) { return SetKind(axis, LoopKind::kUnrolled); }
+Stage Stage::Bind(const Axis& axis, std::string_view thread) {
   return SetKind(axis, LoopKind::kThreadBound, thread);
 }
 
-Stage& Stage::Tensorize(const Axis& axis, const TensorIntrinsic& intrinsic) {
+Stage Stage::Tensorize(const Axis& axis, const TensorIntrinsic& intrinsic) {
   return Mark(axis, [&](LoopPlan& loop) {
     loop.intrinsic = intrinsic;
     return CheckHasFormula(*stage_, "tensorize");
   });
 }
 
-Stage& Stage::Prefetch(const Tensor& tensor, const Axis& axis, int64_t distance) {
+Stage Stage::Prefetch(const Tensor& tensor, const Axis& axis, int64_t distance) {
   return Mark(axis, [&](LoopPlan& loop) {
     loop.prefetches.push_back({tensor, distance});
     return tensor.status();
   });
 }
 
-Stage& Stage::Pragma(const Axis& axis, const std::string& key, int64_t value) {
+Stage Stage::Pragma(const Axis& axis, const std::string& key, int64_t value) {
   return Mark(axis, [&](LoopPlan& loop) {
     loop.pragmas.push_back({key, {Index(value)}});
     return absl::OkStatus();
   });
 }
 
-Stage& Stage::ComputeAt(const Stage& parent, const Axis& axis) {
+Stage Stage::ComputeAt(const Stage& parent, const Axis& axis) {
   return Do([&]() -> absl::Status {
     TENON_TRY(CheckHasFormula(*stage_, "move"));
     if (parent.plan_ != plan_)
@@ -164,28 +169,28 @@ Stage& Stage::ComputeAt(const Stage& parent, const Axis& axis) {
   });
 }
 
-Stage& Stage::ComputeInline() {
+Stage Stage::ComputeInline() {
   return Do([&] {
     stage_->placement = Placement::kInline;
     return CheckHasFormula(*stage_, "inline");
   });
 }
 
-Stage& Stage::ComputeRoot() {
+Stage Stage::ComputeRoot() {
   return Do([&] {
     stage_->placement = Placement::kRoot;
     return absl::OkStatus();
   });
 }
 
-Stage& Stage::SetScope(const std::string& scope) {
+Stage Stage::SetScope(const std::string& scope) {
   return Do([&] {
     stage_->scope = scope;
     return absl::OkStatus();
   });
 }
 
-Stage& Stage::SetStorePredicate(const Value& predicate) {
+Stage Stage::SetStorePredicate(const Value& predicate) {
   return Do([&] {
     const Value condition = predicate && true;
     stage_->store_predicate = condition.expr();
@@ -193,7 +198,7 @@ Stage& Stage::SetStorePredicate(const Value& predicate) {
   });
 }
 
-Stage& Stage::StorageAlign(const Axis& axis, int64_t factor, int64_t offset) {
+Stage Stage::StorageAlign(const Axis& axis, int64_t factor, int64_t offset) {
   return Do([&]() -> absl::Status {
     TENON_TRY(CheckHasFormula(*stage_, "align"));
     const Axes& axes = stage_->formula->axes;
@@ -206,14 +211,14 @@ Stage& Stage::StorageAlign(const Axis& axis, int64_t factor, int64_t offset) {
   });
 }
 
-Stage& Stage::DoubleBuffer() {
+Stage Stage::DoubleBuffer() {
   return Do([&] {
     stage_->is_double_buffered = true;
     return CheckHasFormula(*stage_, "double");
   });
 }
 
-Stage& Stage::RollingBuffer() {
+Stage Stage::RollingBuffer() {
   return Do([&] {
     stage_->is_rolling = true;
     return CheckHasFormula(*stage_, "roll");

@@ -111,6 +111,14 @@ TEST_F(ScheduleTest, CachesForAProductOnACpu) {
   Expect({A, W, C}, {"C_local = T.decl_buffer((4, 8)", "W_local = T.decl_buffer((23, 8)"});
 }
 
+TEST_F(ScheduleTest, AnOrderOutlastsTheReductionLoopsThatSetIt) {
+  const auto [i, j] = s[C].axes<2>();
+  s[C].Reorder({k, i});
+  s.CacheWrite(C, "local");
+  s[C].Fuse({j, i});
+  Expect({A, W, C}, {"i1_i0_fused"});
+}
+
 TEST_F(ScheduleTest, SharedMemoryThatIsAlignedAndDoubled) {
   const Tensor tile = s.CacheWrite(C, "local");
   const auto [i, j] = s[C].axes<2>();
@@ -280,7 +288,12 @@ TEST_F(ScheduleTest, AMistakeNamesTheStageAndTheAxis) {
   expect([&] { s[P].StorageAlign(s[P].axes()[0], 0, 0); }, "'P', axis 'i0': cannot align");
   expect([&] { s[C].SetStorePredicate(k == 0); },
          "'C', axis 'k': a store predicate cannot depend on a reduction axis");
-  expect([&] { s.RFactor(C, j); }, "'C', axis 'i1': cannot rfactor it");
+  expect(
+      [&] {
+        Stage partial = s[s.RFactor(C, j)];
+        partial.Parallel(partial.axes()[1]);
+      },
+      "'C', axis 'i1': cannot rfactor it");
   expect([&] { s[C].Split(k, 2), s.CacheWrite(C, "local"); },
          "'C', axis 'k': it is scheduled already");
   expect([&] { s.CacheRead(W, "local", B); }, "'B': it has no formula that reads 'W'");

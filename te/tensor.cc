@@ -19,10 +19,12 @@ std::optional<Tensor> Tensor::From(const ProducerRef& producer) {
 
 const absl::Status& Tensor::status() const { return operation_->status; }
 
-Shape Tensor::shape() const {
+Items<Value> Tensor::shape() const {
   Shape shape;
   for (const Expr& extent : producer()->shape()) shape.emplace_back(extent);
-  return shape;
+  return {shape, Value::Mistake(status().ok() ? absl::StrCat("'", name(), "' has only ", rank(),
+                                                             " dimension(s)")
+                                              : status().message())};
 }
 
 Value Tensor::operator()(const Indices& indices) const {
@@ -40,7 +42,11 @@ Value Tensor::operator()(const Indices& indices) const {
   return Value(Expr(std::move(load)));
 }
 
-std::vector<Tensor> Tensor::siblings() const { return OutputsOf(operation_); }
+Items<Tensor> Tensor::siblings() const {
+  const std::string problem =
+      absl::StrCat("it has only ", operation_->outputs.size(), " output(s)");
+  return {OutputsOf(operation_), status().ok() ? MistakeIn(operation_->name, problem) : *this};
+}
 
 ProducerRef Tensor::producer() const { return {operation_, &operation_->outputs[index_]}; }
 

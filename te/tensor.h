@@ -36,7 +36,7 @@ class Tensor {
   // Its operation's name, with `.v0`, `.v1` and so on if that has several outputs.
   std::string name() const { return producer()->name(); }
   DataType dtype() const { return producer()->dtype(); }
-  Shape shape() const;
+  Items<Value> shape() const;
   int rank() const { return producer()->shape().size(); }
 
   // An element.
@@ -47,7 +47,8 @@ class Tensor {
   }
 
   // All the outputs of its operation.
-  std::vector<Tensor> siblings() const;
+  Items<Tensor> siblings() const;
+  // Opaque outside Tenon.
   const std::shared_ptr<const Operation>& operation() const { return operation_; }
   size_t index() const { return index_; }
   // What stands for it in the IR.

@@ -27,12 +27,9 @@ DataType CommonType(const Value& a, const Value& b) {
   return {TypeKind::kInt, static_cast<uint8_t>(std::min(bits, 64))};
 }
 
-// Refuses a C++ integer that the type would wrap.
-Value Converted(const Value& value, DataType type) {
-  if (!value.status().ok()) return value;
-  if (value.is_literal() && type.is_integer() && AsInt(value.As(type)) != AsInt(value.As(kInt64)))
-    return Value::Mistake(absl::StrCat(*AsInt(value.As(kInt64)), " does not fit ", type.name()));
-  return Value(value.As(type));
+Value AsLiteral(const Scalar& number) {
+  if (number.type().is_bool()) return number.ToInt() != 0;
+  return number.type().is_float() ? Value(number.ToDouble()) : Value(number.ToInt());
 }
 
 Value FirstMistake(const Values& values) { return Value::Mistake(StatusOf(values).message()); }
@@ -40,7 +37,7 @@ Value FirstMistake(const Values& values) { return Value::Mistake(StatusOf(values
 template <class Make>
 Value WithCommonType(const Value& a, const Value& b, Make make) {
   const DataType type = CommonType(a, b);
-  const Values both = {Converted(a, type), Converted(b, type)};
+  const Values both = {a.Fitted(type), b.Fitted(type)};
   return StatusOf(both).ok() ? make(both[0].expr(), both[1].expr()) : FirstMistake(both);
 }
 
@@ -52,15 +49,14 @@ Value Arithmetic(BinaryOp op, const Value& a, const Value& b) {
                                 : "cast a bool before doing arithmetic on it");
     // Folding `x * 0` would lose a mistake in x, such as a read out of bounds, or an input.
     Expr result = IsPure(x) && IsPure(y) ? Fold(op, x, y) : Expr(Binary{op, x, y});
-    if (!a.is_literal() || !b.is_literal() || IsComparison(op)) return Value(result);
-    const Scalar number = result.As<Constant>()->value;
-    return x.type().is_float() ? Value(number.ToDouble()) : Value(number.ToInt());
+    return a.is_literal() && b.is_literal() ? AsLiteral(result.As<Constant>()->value)
+                                            : Value(result);
   });
 }
 
 template <class Make>
 Value Choice(const Value& condition, const Value& a, const Value& b, Make make) {
-  if (!condition.status().ok()) return condition;
+  if (!StatusOf({condition, a, b}).ok()) return FirstMistake({condition, a, b});
   if (condition.dtype() != kBool)
     return Value::Mistake(
         absl::StrCat("a condition must be a bool, not ", condition.dtype().name()));
@@ -96,6 +92,23 @@ Value Value::Mistake(std::string_view message) {
   Value mistake(0);
   mistake.status_ = absl::InvalidArgumentError(message);
   return mistake;
+}
+
+Value Value::Literal(Expr constant) {
+  Value literal(std::move(constant));
+  literal.is_literal_ = true;
+  return literal;
+}
+
+Value Value::Fitted(DataType type) const {
+  if (!status_.ok()) return *this;
+  if (is_literal_ && type.is_integer()) {
+    const Scalar& number = expr_.As<Constant>()->value;
+    if (number.CastTo(type).CastTo(number.type()) != number ||
+        (!type.is_signed() && number.ToDouble() < 0))
+      return Mistake(absl::StrCat(number.ToString(), " does not fit ", type.name()));
+  }
+  return Value(As(type));
 }
 
 DataType Value::dtype() const {
@@ -170,16 +183,17 @@ Value Maths(Intrinsic function, const Values& operands) {
     return Value::Mistake(absl::StrCat(info.name, " takes ", info.arity, " operand(s)"));
   const bool wants_float =
       info.signature == Signature::kFloat || info.signature == Signature::kFloatTest;
-  Value first = operands.front();
-  if (first.is_literal() && operands.back().is_literal())
-    first = Cast(wants_float ? kFloat32 : CommonType(first, Value(operands.back().expr())), first);
-  return WithCommonType(
-      first, info.arity == 1 ? first : operands.back(), [&](const Expr& x, const Expr& y) {
-        if (!Accepts(info.signature, x.type()))
-          return Value::Mistake(absl::StrCat(info.name, " does not take ", x.type().name()));
-        return Value(Expr(Call{info.signature == Signature::kFloatTest ? kBool : x.type(), function,
-                               info.arity == 1 ? std::vector{x} : std::vector{x, y}}));
-      });
+  const bool are_literals = operands.front().is_literal() && operands.back().is_literal();
+  const Value first =
+      are_literals && wants_float ? Cast(kFloat64, operands.front()) : operands.front();
+  return WithCommonType(first, operands.back(), [&](const Expr& x, const Expr& y) {
+    if (!Accepts(info.signature, x.type()))
+      return Value::Mistake(absl::StrCat(info.name, " does not take ", x.type().name()));
+    if (are_literals)
+      return AsLiteral(tenon::Compute(function, x.As<Constant>()->value, y.As<Constant>()->value));
+    return Value(Expr(Call{info.signature == Signature::kFloatTest ? kBool : x.type(), function,
+                           info.arity == 1 ? std::vector{x} : std::vector{x, y}}));
+  });
 }
 
 Value AsIndex(const Value& value, std::string_view role) {

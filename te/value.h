@@ -2,6 +2,7 @@
 #define TENON_TE_VALUE_H_
 
 #include <concepts>
+#include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -27,11 +28,7 @@ class Value {
   explicit Value(Expr expr);
   template <class Number>
     requires std::is_arithmetic_v<Number>
-  Value(Number number)
-      : expr_(std::is_floating_point_v<Number> ? FloatConstant(kFloat64, number)
-              : std::is_same_v<Number, bool>   ? BoolConstant(number != 0)
-                                               : Index(number)),
-        is_literal_(!std::is_same_v<Number, bool>) {}
+  Value(Number number) : Value(FromNumber(number)) {}
 
   static Value Mistake(std::string_view message);
 
@@ -41,9 +38,25 @@ class Value {
   Expr expr() const { return As(dtype()); }
   // Converted, so that a C++ number is rounded just once.
   Expr As(DataType type) const { return CastTo(type, expr_); }
+  // The same, but a C++ number that an integer type cannot hold is a mistake.
+  Value Fitted(DataType type) const;
   bool is_literal() const { return is_literal_; }
 
  private:
+  template <class Number>
+  static Value FromNumber(Number number) {
+    if constexpr (std::is_floating_point_v<Number>) {
+      return Literal(FloatConstant(kFloat64, number));
+    } else if constexpr (std::is_same_v<Number, bool>) {
+      return Value(BoolConstant(number));
+    } else {
+      const int64_t bits = number;
+      return std::is_unsigned_v<Number> && bits < 0 ? Value(IntConstant(kUInt64, bits))
+                                                    : Literal(Index(bits));
+    }
+  }
+  static Value Literal(Expr constant);
+
   Expr expr_;
   bool is_literal_ = false;
   absl::Status status_;
@@ -61,6 +74,21 @@ struct List : std::vector<T> {
   List(const One& only) : std::vector<T>(1, only) {}
   List(std::initializer_list<T> items) : std::vector<T>(items) {}
   List(std::vector<T> items) : std::vector<T>(std::move(items)) {}
+};
+
+// A list that Tenon returns. After a mistake it may be shorter than its user expects, so an item
+// past its end is that mistake.
+template <class T>
+class Items : public List<T> {
+ public:
+  Items(std::vector<T> items, T missing)
+      : List<T>(std::move(items)), missing_(std::move(missing)) {}
+  T operator[](size_t index) const { return index < this->size() ? this->data()[index] : missing_; }
+  T front() const { return (*this)[0]; }
+  T back() const { return (*this)[this->size() - 1]; }
+
+ private:
+  T missing_;
 };
 
 // A size that the arguments' shapes decide at each call.
@@ -94,7 +122,7 @@ Value operator>>(const Value& a, const Value& b);
 Value Min(const Value& a, const Value& b);
 Value Max(const Value& a, const Value& b);
 Value Cast(DataType dtype, const Value& value);
-// May evaluate both sides.
+// May evaluate both sides. Two C++ numbers give an int32 or a float32; Cast one for another type.
 Value Select(const Value& condition, const Value& if_true, const Value& if_false);
 // Evaluates one side, and so can guard a read.
 Value IfThenElse(const Value& condition, const Value& if_true, const Value& if_false);

@@ -29,7 +29,10 @@ TEST(ValueTest, ANumberTakesTheTypeOfWhatItMeets) {
   EXPECT_EQ((Parameter("x", kInt32) * 0.5).dtype(), kFloat32);
   EXPECT_EQ((Value(3) * 4 + Parameter("x", kUInt8)).dtype(), kUInt8);
   EXPECT_EQ(Select(Parameter("c", kBool), 1, 0).dtype(), kInt32);
-  EXPECT_EQ(Value(int64_t{1} << 40).dtype(), kInt64);
+  EXPECT_EQ(Text(Value(int64_t{1} << 40) >> 2), "int64 T.int64(274877906944)");
+  EXPECT_EQ(Text(Parameter("x", kFloat64) * Sqrt(2)), "float64 x * T.float64(1.4142135623730951)");
+  EXPECT_EQ(Text(Parameter("x", kUInt64) * UINT64_MAX),
+            "uint64 x * T.uint64(18446744073709551615)");
 }
 
 TEST(ValueTest, TwoTypesMeetInOneThatHoldsBoth) {
@@ -51,6 +54,9 @@ TEST(ValueTest, IntegersDivideTowardNegativeInfinity) {
 TEST(ValueTest, AMistakeSpreadsToWhatIsBuiltFromIt) {
   const Value x = Parameter("x", kInt8);
   EXPECT_EQ(Text(Max(Exp(x) * 2, 1)), "exp does not take int8");
+  EXPECT_EQ(Text(IfThenElse(x > 0, Exp(x), 0.0)), "exp does not take int8");
+  EXPECT_EQ(Text(Value(0.5).Fitted(kInt8)), "0.5 does not fit int8");
+  EXPECT_EQ(Text(Parameter("u", kUInt64) + -1), "-1 does not fit uint64");
   EXPECT_EQ(Text(x + 300), "300 does not fit int8");
   EXPECT_EQ(Text(Select(x, 1, 2)), "a condition must be a bool, not int8");
   EXPECT_EQ(Text(x && x > 0), "&& and || take bools, not int8");

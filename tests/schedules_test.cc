@@ -293,5 +293,23 @@ sch.vectorize(sch.split(k, [None, 8])[1])
 )");
 }
 
+TEST_F(SchedulesTest, AnInitUnderAFusedSymbolicLoopTakesLittleMemory) {
+  ExpectAgreement(R"(
+def f(A: T.Buffer(16), b: T.handle):
+    n = T.int32()
+    B = T.match_buffer(b, (16, n))
+    for i, j in T.grid(16, n):
+        B[i, j] = 0
+        for k in range(16): B[i, j] += A[i]
+)",
+                  R"(
+i, j, k = sch.get_loops("B")
+sch.compute_at(sch.cache_read("B", "A", "global"), k)
+outer, inner = sch.split(sch.fuse(i, j), [None, 8])
+sch.reorder(k, inner)
+)",
+                  {0, 4});
+}
+
 }  // namespace
 }  // namespace tenon

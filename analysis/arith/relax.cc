@@ -49,8 +49,13 @@ class Eliminator {
     if (Expr bound = is_index ? MonotoneBound(atom, upper) : Expr()) return bound;
     const Interval bounds = analyzer_.BoundsOf(atom);
     const int64_t end = upper ? bounds.high : bounds.low;
-    // A type's own limit says nothing useful.
-    return std::abs(static_cast<double>(end)) < INT32_MAX ? IntConstant(atom.type(), end) : Expr();
+    // A bound near a type's own limit is true, but no use as the size of anything.
+    if (std::abs(static_cast<double>(end)) < INT32_MAX / 2) return IntConstant(atom.type(), end);
+    const Binary* remainder = AsBinary(atom, BinaryOp::kFloorMod);
+    const bool has_fixed_divisor = is_index && remainder != nullptr &&
+                                   !Mentions(remainder->b, var_) &&
+                                   analyzer_.BoundsOf(remainder->b).low >= 0;
+    return upper && has_fixed_divisor ? Max(remainder->b - 1, IntConstant(atom.type(), 0)) : Expr();
   }
 
   Expr MonotoneBound(const Expr& atom, bool upper) const {

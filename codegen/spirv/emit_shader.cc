@@ -236,18 +236,23 @@ class ShaderEmitter {
     const Id counter = a_.Variable(Storage::Function, s_.TypeOf(type), loop.var.name());
     a_.Do(OpStore, counter, s_.Int(type, 0));
     Id step = 0;
-    a_.While(
-        [&] {
-          step = s_.Op(OpLoad, type, counter);
-          return EmitBinary(s_, BinaryOp::kLt, type, step, extent);
-        },
-        [&] {
-          exprs_.Bind(
-              loop.var,
-              {IsInt(loop.min, 0) ? step : EmitBinary(s_, BinaryOp::kAdd, type, min, step)});
-          Emit(loop.body);
-          a_.Do(OpStore, counter, s_.Op(OpIAdd, type, step, s_.Int(type, 1)));
-        });
+    const auto iterate = [&] {
+      a_.While(
+          [&] {
+            step = s_.Op(OpLoad, type, counter);
+            return EmitBinary(s_, BinaryOp::kLt, type, step, extent);
+          },
+          [&] {
+            exprs_.Bind(
+                loop.var,
+                {IsInt(loop.min, 0) ? step : EmitBinary(s_, BinaryOp::kAdd, type, min, step)});
+            Emit(loop.body);
+            a_.Do(OpStore, counter, s_.Op(OpIAdd, type, step, s_.Int(type, 1)));
+          });
+    };
+    // lavapipe runs an empty loop's body with no lane active, and can crash if it has a return.
+    if (AsInt(loop.extent).value_or(0) > 0 || !Contains<Assert>(loop.body)) return iterate();
+    a_.If(EmitBinary(s_, BinaryOp::kLt, type, s_.Int(type, 0), extent), iterate);
   }
 
   // The thread ends, unless others would wait for it at a barrier.

@@ -32,11 +32,11 @@ Value Wide(const Value& value) { return te::Cast(AccumulatorOf(value.dtype()), v
 struct Exponentials {
   static absl::StatusOr<Exponentials> Of(const Tensor& x, int dimension, const std::string& name) {
     TENON_TRY(CheckFloats(x));
-    const Over row = {TENON_TRY(DimensionOf(x, dimension)), /*keeps=*/true};
-    const Tensor largest = ops::ReduceMax(x, row, name + "_max");
+    const int d = TENON_TRY(DimensionOf(x, dimension));
+    const Tensor largest = ops::ReduceMax(x, d, Reduced::kKept, name + "_max");
     const Tensor each = Elementwise(
         {x, largest}, [](const Values& v) { return te::Exp(Wide(v[0]) - v[1]); }, name + "_exp");
-    return Exponentials{largest, each, ops::Sum(each, row, name + "_sum")};
+    return Exponentials{largest, each, ops::Sum(each, d, Reduced::kKept, name + "_sum")};
   }
 
   Tensor largest;

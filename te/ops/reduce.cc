@@ -18,9 +18,11 @@ namespace {
 
 // The way from a result's indices to the elements that it reduces.
 struct Collapse {
-  static absl::StatusOr<Collapse> Of(const Tensor& x, const Over& over) {
-    Collapse collapse{x, over.keeps, std::vector(x.rank(), over.dimensions.empty())};
-    for (const int given : over.dimensions) {
+  static absl::StatusOr<Collapse> Of(const Tensor& x, const List<int>& dimensions,
+                                     Reduced reduced) {
+    const bool keeps = reduced == Reduced::kKept;
+    Collapse collapse{x, keeps, std::vector(x.rank(), dimensions.empty())};
+    for (const int given : dimensions) {
       const int d = TENON_TRY(DimensionOf(x, given));
       if (collapse.is_reduced[d]) return Refuse("dimension ", d, " is given twice");
       collapse.is_reduced[d] = true;
@@ -28,7 +30,7 @@ struct Collapse {
     for (int d = 0; d < x.rank(); ++d) {
       const Value extent = x.shape()[d];
       if (collapse.is_reduced[d]) collapse.axes.push_back(ReduceAxis(extent, absl::StrCat("k", d)));
-      if (!collapse.is_reduced[d] || over.keeps)
+      if (!collapse.is_reduced[d] || keeps)
         collapse.shape.push_back(collapse.is_reduced[d] ? 1 : extent);
     }
     return collapse;
@@ -52,10 +54,10 @@ struct Collapse {
   Axes axes;
 };
 
-Tensor Reduce(const Tensor& x, const Over& over, Reduction (*reducer)(const Value&, const Axes&),
-              const std::string& name) {
+Tensor Reduce(const Tensor& x, const List<int>& dimensions, Reduced reduced,
+              Reduction (*reducer)(const Value&, const Axes&), const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
-    const Collapse collapse = TENON_TRY(Collapse::Of(x, over));
+    const Collapse collapse = TENON_TRY(Collapse::Of(x, dimensions, reduced));
     return Compute(
         collapse.shape,
         [&](const Indices& i) { return reducer(collapse.Element(i), collapse.axes); }, name);
@@ -72,7 +74,7 @@ Tensor ArgExtreme(const Tensor& x, int dimension,
                   Reduction (*reducer)(const Value&, const Axis&, DataType),
                   const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
-    const Collapse collapse = TENON_TRY(Collapse::Of(x, {dimension}));
+    const Collapse collapse = TENON_TRY(Collapse::Of(x, dimension, Reduced::kDropped));
     return Compute<2>(
         collapse.shape,
         [&](const Indices& i) { return reducer(collapse.Element(i), collapse.axes[0], kInt32); },
@@ -82,16 +84,17 @@ Tensor ArgExtreme(const Tensor& x, int dimension,
 
 }  // namespace
 
-Tensor Sum(const Tensor& x, const Over& over, const std::string& name) {
+Tensor Sum(const Tensor& x, const List<int>& dimensions, Reduced reduced, const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
-    return SumAs(x.dtype(), TENON_TRY(Collapse::Of(x, over)), name);
+    return SumAs(x.dtype(), TENON_TRY(Collapse::Of(x, dimensions, reduced)), name);
   });
 }
 
-Tensor Mean(const Tensor& x, const Over& over, const std::string& name) {
+Tensor Mean(const Tensor& x, const List<int>& dimensions, Reduced reduced,
+            const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
     if (!x.dtype().is_float()) return Refuse(Described(x), ", but must hold floats");
-    const Collapse collapse = TENON_TRY(Collapse::Of(x, over));
+    const Collapse collapse = TENON_TRY(Collapse::Of(x, dimensions, reduced));
     Value count = 1;
     for (const Axis& axis : collapse.axes) count = count * Value(axis.range().extent);
     return Apply(
@@ -100,14 +103,17 @@ Tensor Mean(const Tensor& x, const Over& over, const std::string& name) {
   });
 }
 
-Tensor Product(const Tensor& x, const Over& over, const std::string& name) {
-  return Reduce(x, over, te::Product, name);
+Tensor Product(const Tensor& x, const List<int>& dimensions, Reduced reduced,
+               const std::string& name) {
+  return Reduce(x, dimensions, reduced, te::Product, name);
 }
-Tensor ReduceMin(const Tensor& x, const Over& over, const std::string& name) {
-  return Reduce(x, over, te::ReduceMin, name);
+Tensor ReduceMin(const Tensor& x, const List<int>& dimensions, Reduced reduced,
+                 const std::string& name) {
+  return Reduce(x, dimensions, reduced, te::ReduceMin, name);
 }
-Tensor ReduceMax(const Tensor& x, const Over& over, const std::string& name) {
-  return Reduce(x, over, te::ReduceMax, name);
+Tensor ReduceMax(const Tensor& x, const List<int>& dimensions, Reduced reduced,
+                 const std::string& name) {
+  return Reduce(x, dimensions, reduced, te::ReduceMax, name);
 }
 Tensor ArgMin(const Tensor& x, int dimension, const std::string& name) {
   return ArgExtreme(x, dimension, te::ArgMin, name);

@@ -22,7 +22,7 @@ class ReduceTest : public OperatorTest {
 
 TEST_F(ReduceTest, OverAnyDimensions) {
   Expect(X, Sum(X), "float32[]", "Y[()] = 0\nfor i, j, k in T.grid(5, n, 19): Y[()] += X[i, j, k]");
-  Expect(X, Mean(X, {{0, -1}, true}), "float32[1, n, 1]", R"(
+  Expect(X, Mean(X, {0, -1}, Reduced::kKept), "float32[1, n, 1]", R"(
 for j in range(n):
     Y[0, j, 0] = 0
     for i, k in T.grid(5, 19): Y[0, j, 0] += X[i, j, k] / 95)");
@@ -68,7 +68,7 @@ for i, j, k in T.grid(5, n, 19):
 
 TEST_F(ReduceTest, AMistakeNamesItsStage) {
   EXPECT_EQ(MistakeOf(Sum(X, {3})), "'sum': 'X' is float32[5, n, 19], and has no dimension 3");
-  EXPECT_EQ(MistakeOf(ReduceMax(X, {{2, -1}})), "'max': dimension 2 is given twice");
+  EXPECT_EQ(MistakeOf(ReduceMax(X, {2, -1})), "'max': dimension 2 is given twice");
   EXPECT_EQ(MistakeOf(Mean(Placeholder({2}, kInt8, "I"))),
             "'mean': 'I' is int8[2], but must hold floats");
 }

@@ -198,7 +198,7 @@ Tensor Pad(const Tensor& x, const Shape& before, const Shape& after, const Value
             if (!IsSame(before[d], 0)) is_inside = is_inside && own[d] >= 0;
             if (!IsSame(after[d], 0)) is_inside = is_inside && own[d] < x.shape()[d];
           }
-          return te::IfThenElse(is_inside, x(own), te::Cast(x.dtype(), fill));
+          return te::IfThenElse(is_inside, x(own), fill.Fitted(x.dtype()));
         },
         name);
   });

@@ -20,11 +20,11 @@ enum class Layout : uint8_t {
 
 // Each list has a number for each spatial dimension, or one for all.
 struct Window {
+  Layout layout = Layout::kChannelsFirst;
   List<int64_t> strides = 1;
   List<int64_t> padding = 0;
   List<int64_t> padding_after;  // If empty, `padding` is on both sides.
   List<int64_t> dilations = 1;
-  Layout layout = Layout::kChannelsFirst;
 };
 
 // As neural networks mean it: the weights are not flipped. `dtype` is as for Matmul.

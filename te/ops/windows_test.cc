@@ -32,7 +32,7 @@ for b, o, y, x in T.grid(n, 4, 5, 11):
 TEST_F(WindowsTest, AConvolutionWithChannelsLast) {
   const Tensor X = Placeholder({2, n, 5, 3}, kInt8, "X");
   const Tensor W = Placeholder({3, 3, 3, 19}, kInt8, "W");
-  Expect({X, W}, Convolution(X, W, {.padding = 1, .layout = Layout::kChannelsLast}, 1, kInt32),
+  Expect({X, W}, Convolution(X, W, {.layout = Layout::kChannelsLast, .padding = 1}, 1, kInt32),
          "int32[2, n, 5, 19]", R"(
 for b, y, x, o in T.grid(2, n, 5, 19):
     Y[b, y, x, o] = 0
@@ -45,7 +45,7 @@ for b, y, x, o in T.grid(2, n, 5, 19):
 TEST_F(WindowsTest, ADepthwiseConvolutionOfOneDimension) {
   const Tensor X = Placeholder({1, n, 5}, "X");
   const Tensor W = Placeholder({4, 1, 5}, "W");
-  Expect({X, W}, Convolution(X, W, {.strides = 3, .layout = Layout::kChannelsLast}, 5),
+  Expect({X, W}, Convolution(X, W, {.layout = Layout::kChannelsLast, .strides = 3}, 5),
          "float32[1, T.max((n - 1) // 3, 0), 5]", R"(
 for x, c in T.grid((n - 1) // 3, 5):
     Y[0, x, c] = 0

@@ -53,5 +53,20 @@ TEST_F(CachePrimitivesTest, AReindexedCopyHasOneSizeInEveryIteration) {
   EXPECT_THAT(Body(), HasSubstr("B_reindex = T.decl_buffer((7, n)"));
 }
 
+TEST_F(CachePrimitivesTest, AReindexedCopyTakesItsSizeFromADivisorAndNotFromItsType) {
+  Use(R"(
+def f(a: T.handle, b: T.handle):
+    n = T.int32()
+    A = T.match_buffer(a, (n,))
+    B = T.match_buffer(b, (n,))
+    for j in range(n):
+        B[j] = A[(j * 3 + 1) % n]
+)");
+  EXPECT_EQ(Try("copy = sch.cache_read('B', 'A', 'global')\nsch.compute_at(copy, "
+                "sch.get_loop('j'))\nsch.reindex(copy, 'A_global')"),
+            "ok");
+  EXPECT_THAT(Body(), testing::Not(testing::HasSubstr("2147483647")));
+}
+
 }  // namespace
 }  // namespace tenon

@@ -98,6 +98,33 @@ struct Tile {
     return TemporaryLike(like, "packed", dtype, shape, "local");
   }
 
+  // Something that holds if the block runs at all in the tile's loops other than `spatial`. Where
+  // it does not, the block touches nothing, and so its copies must not. May be null.
+  Expr WhereItRuns(const PrimFunc& func, const std::vector<Var>& spatial) const {
+    Analyzer analyzer(func);
+    AssumeOutside(path_to_body(), analyzer);
+    std::vector<Expr> needed;
+    VarMap first;
+    for (const Var& var : vars) {
+      if (absl::c_linear_search(spatial, var)) continue;
+      first[var] = Index(0);
+      needed.push_back(Lt(Index(0), Loop(var)->extent));
+    }
+    for (const Expr& part : Conjuncts(block.block().predicate)) {
+      const Analyzer::Scope scope(analyzer);
+      AssumeOutside(inside(), analyzer);
+      analyzer.Assume(part);
+      if (const Expr at_first = Substitute(part, first);
+          at_first != part && analyzer.Proves(at_first))
+        needed.push_back(at_first);
+    }
+    Expr runs;
+    for (const Expr& part : needed) {
+      if (VarsIn(part).empty() && !analyzer.Proves(part)) runs = And(runs, part);
+    }
+    return runs;
+  }
+
   // Fresh serial loops over `dimensions`, round a block that runs `store`.
   Stmt CopyNest(std::string name, const std::vector<Var>& dimensions, const BufferStore& store,
                 const Expr& predicate) const {
@@ -291,15 +318,16 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   const std::string load = UnusedBlockName(func, packed->name + "_load");
   const std::string store = UnusedBlockName(func, packed->name + "_store");
   const Expr old(BufferLoad{target, block.store.indices}, tile.span());
+  const Expr runs = loads ? tile.WhereItRuns(func, spatial) : Expr();
   const Stmt body = Seq({
       Stmt(Allocate{packed}, tile.span()),
       !loads ? Stmt()
              : tile.CopyNest(load, spatial,
                              {packed, indices, IfThenElse(inside, old, IntConstant(old.type(), 0))},
-                             Expr()),
+                             runs),
       tile.BodyWith({packed, indices, value}, block.init ? guarder.Rewrite(block.init) : Expr(),
                     predicate),
-      tile.CopyNest(store, spatial, {target, block.store.indices, accumulator}, inside),
+      tile.CopyNest(store, spatial, {target, block.store.indices, accumulator}, And(inside, runs)),
   });
   return WithBlocks{ReplaceAt(func, tile.path_to_body(), body),
                     loads ? std::vector{load, store} : std::vector{store}};

@@ -71,5 +71,19 @@ TEST_F(PackPrimitivesTest, ATileThatIsOnlyWrittenIsNotLoaded) {
   EXPECT_EQ(Must(schedule_.CacheWritePacked("D", Loop("y"), false)).size(), 1);
 }
 
+TEST_F(PackPrimitivesTest, ATileThatIsNeverUpdatedIsNotCopied) {
+  Use(R"(
+def f(a: T.handle, B: T.Buffer(1)):
+    n = T.int32()
+    A = T.match_buffer(a, (n,))
+    S = T.alloc_buffer(1)
+    if n > 0: S[0] = 1
+    for once, k in T.grid(1, n):
+        S[0] += A[k]
+    if n > 0: B[0] = S[0]
+)");
+  EXPECT_EQ(Try("sch.cache_write_packed('S', at=sch.get_loop('once'))"), "ok");
+}
+
 }  // namespace
 }  // namespace tenon
