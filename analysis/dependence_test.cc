@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/dependence.h"
 
 #include <string_view>

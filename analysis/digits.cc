@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/digits.h"
 
 #include <bit>

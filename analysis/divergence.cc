@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/divergence.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/host_support.h"
 
 #include "gmock/gmock.h"

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/init_hoisting.h"
 
 #include <vector>

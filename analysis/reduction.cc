@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/reduction.h"
 
 #include <vector>

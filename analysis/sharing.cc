@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/sharing.h"
 
 #include <cstddef>

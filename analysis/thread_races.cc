@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/thread_races.h"
 
 #include <deque>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/touches.h"
 
 #include <cstddef>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/verify_memory.h"
 
 #include <ranges>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/well_formed.h"
 
 #include <string>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/work.h"
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-
 #include "tenon/benchmarks/vulkan.h"
 
 #include <cstddef>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/call.h"
 
 #include <algorithm>

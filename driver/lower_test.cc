@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/lower.h"
 
 #include <string>

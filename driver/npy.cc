@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/npy.h"
 
 #include <algorithm>

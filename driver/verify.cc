@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/verify.h"
 
 #include <cmath>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/build.h"
 
 #include <cstddef>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/entry_checks.h"
 
 #include <algorithm>

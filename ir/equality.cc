@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/equality.h"
 
 #include <optional>

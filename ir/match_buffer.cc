@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/match_buffer.h"
 
 #include <cstddef>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/reduction_nest.h"
 
 #include <cstddef>

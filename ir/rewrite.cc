@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/rewrite.h"
 
 #include <optional>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/scoped_memory.h"
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-
 #include "tenon/ir/stmt.h"
 
 namespace tenon {

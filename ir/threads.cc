@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/threads.h"
 
 #include <utility>

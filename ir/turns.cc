@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/turns.h"
 
 #include <string_view>

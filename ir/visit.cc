@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/visit.h"
 
 #include <optional>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/workgroups.h"
 
 #include "gmock/gmock.h"

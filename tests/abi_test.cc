@@ -1,5 +1,3 @@
-
-
 #include "tenon/runtime/abi.h"
 
 #include <sys/mman.h>

@@ -1,5 +1,3 @@
-
-
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,3 @@
-
-
 #include <cstddef>
 #include <string>
 #include <string_view>

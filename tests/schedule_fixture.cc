@@ -1,4 +1,3 @@
-
 #include "tenon/tests/schedule_fixture.h"
 
 #include "tenon/transforms/schedule/schedule_text.h"

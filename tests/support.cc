@@ -1,5 +1,3 @@
-
-
 #include "tenon/tests/support.h"
 
 #include <cstddef>

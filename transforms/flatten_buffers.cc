@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/flatten_buffers.h"
 
 #include <utility>

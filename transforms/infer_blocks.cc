@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/infer_blocks.h"
 
 #include <array>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/lower_blocks.h"
 
 #include <vector>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/lower_init.h"
 
 #include <string_view>

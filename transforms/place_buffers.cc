@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/place_buffers.h"
 
 #include <cstddef>

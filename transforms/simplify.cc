@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/simplify.h"
 
 #include <utility>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/vectorize_loops.h"
 
 #include <string_view>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/arith/affine_form.h"
 
 #include <cstdint>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/arith/analyzer.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/arith/image.h"
 
 #include <cstddef>

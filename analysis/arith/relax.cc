@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/arith/relax.h"
 
 #include <cstdint>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/arith/simplifier.h"
 
 #include <array>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/codegen/llvm/codegen.h"
 
 #include <memory>

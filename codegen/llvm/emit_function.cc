@@ -1,5 +1,3 @@
-
-
 #include "tenon/codegen/llvm/emit_function.h"
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-
 #include "tenon/codegen/llvm/emit_stream.h"
 
 #include <cstdint>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/codegen/spirv/arithmetic.h"
 
 #include <bit>

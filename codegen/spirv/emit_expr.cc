@@ -1,5 +1,3 @@
-
-
 #include "tenon/codegen/spirv/emit_expr.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/codegen/spirv/emit_shader.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/codegen/spirv/scalars.h"
 
 #include <cmath>

@@ -1,4 +1,3 @@
-
 #include "tenon/codegen/spirv/validate.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/cli/commands.h"
 
 #include <filesystem>

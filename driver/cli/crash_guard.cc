@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/cli/crash_guard.h"
 
 #include <signal.h>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/cli/options.h"
 
 #include <map>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/cli/targets.h"
 
 #include <cstddef>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/interpreter/interpreter.h"
 
 #include <bit>

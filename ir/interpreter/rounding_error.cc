@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/interpreter/rounding_error.h"
 
 #include <algorithm>

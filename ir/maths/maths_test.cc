@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/maths/maths.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/maths/trigonometric.h"
 
 #include <array>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/script/bounds.h"
 
 #include "tenon/ir/build.h"

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/script/parser.h"
 
 #include <cstddef>

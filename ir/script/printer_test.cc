@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/script/printer.h"
 
 #include <memory>

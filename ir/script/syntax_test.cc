@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/script/syntax.h"
 
 #include <memory>

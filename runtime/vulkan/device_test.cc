@@ -1,5 +1,3 @@
-
-
 #include "tenon/runtime/vulkan/device.h"
 
 #include <string>

@@ -1,4 +1,3 @@
-
 #include "tenon/runtime/vulkan/instance.h"
 
 #include <dlfcn.h>

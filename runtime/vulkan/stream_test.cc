@@ -1,5 +1,3 @@
-
-
 #include "tenon/runtime/vulkan/stream.h"
 
 #include <array>

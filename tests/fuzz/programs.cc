@@ -1,5 +1,3 @@
-
-
 #include "tenon/tests/fuzz/programs.h"
 
 #include <string_view>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/tests/fuzz/steps.h"
 
 #include <algorithm>

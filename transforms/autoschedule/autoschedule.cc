@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/autoschedule/autoschedule.h"
 
 #include <utility>

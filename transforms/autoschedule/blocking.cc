@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/autoschedule/blocking.h"
 
 #include <algorithm>

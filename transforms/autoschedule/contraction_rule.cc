@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/autoschedule/contraction_rule.h"
 
 #include <algorithm>

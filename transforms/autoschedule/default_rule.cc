@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/autoschedule/default_rule.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/autoschedule/gpu_rule.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/autoschedule/nest.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/gpu/lower_reductions.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/gpu/narrow_kernels.h"
 
 #include <string>

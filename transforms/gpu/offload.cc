@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/gpu/offload.h"
 
 #include <deque>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/gpu/spill_memory.h"
 
 #include <cstdint>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/gpu/split_host_device.h"
 
 #include <cstdint>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/cache_primitives.h"
 
 #include <cstddef>

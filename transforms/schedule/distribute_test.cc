@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/distribute.h"
 
 #include <string>

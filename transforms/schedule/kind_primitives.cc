@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/kind_primitives.h"
 
 #include <optional>

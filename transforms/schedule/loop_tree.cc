@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/loop_tree.h"
 
 #include <iterator>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/pack_primitives.h"
 
 #include <algorithm>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/reduction_primitives.h"
 
 #include <cstddef>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/schedule.h"
 
 #include "gtest/gtest.h"

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/simple_block.h"
 
 #include <cstddef>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/schedule/trace.h"
 
 #include "absl/algorithm/container.h"

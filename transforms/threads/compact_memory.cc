@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/threads/compact_memory.h"
 
 #include <cstddef>

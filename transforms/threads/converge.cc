@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/threads/converge.h"
 
 #include <string>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/threads/place_barriers.h"
 
 #include <string>

@@ -1,5 +1,3 @@
-
-
 #include "tenon/transforms/threads/unify_threads.h"
 
 #include <string_view>
