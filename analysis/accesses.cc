@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/accesses.h"
 
 #include <iterator>
@@ -11,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/match_buffer.h"
 #include "tenon/ir/rewrite.h"
@@ -44,6 +43,14 @@ class AccessFinder : public Visitor {
         Record(atomic->place->buffer, atomic->place->indices, is_write, expr.span());
       return atomic_.reset();
     }
+    if (const BufferLoad* element = PointeeOf(expr)) {
+      for (const Expr& index : element->indices) Visit(index);
+      for (const bool is_write : {false, true})
+        RecordRegion(WholeRegion(element->buffer), is_write, expr.span());
+      return;
+    }
+    if (const std::optional<AllReduce> reduction = MatchAllReduce(expr))
+      return VisitAllReduce(*reduction);
     if (const auto* load = expr.As<BufferLoad>()) {
       Record(load->buffer, load->indices, false, expr.span());
     } else if (const auto* flat = expr.As<FlatLoad>()) {
@@ -51,6 +58,9 @@ class AccessFinder : public Visitor {
       return Visit(flat->index);
     } else if (const Var var = Var::From(expr); var && var.type() == kHandle) {
       for (const bool is_write : {false, true}) RecordPointer(var, is_write, statement_.span());
+    } else if (AsCall(expr, Intrinsic::kCallExtern)) {
+      for (const bool is_write : {false, true})
+        RecordPointer(OutsideWorld(), is_write, expr.span());
     } else if (const auto* let = expr.As<Let>()) {
       Bind(let->var, let->value);
     } else if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) {
@@ -93,6 +103,16 @@ class AccessFinder : public Visitor {
       if (const auto* let = stmt.As<LetStmt>()) Bind(let->var, let->value);
       if (const auto* store = stmt.As<BufferStore>())
         Record(store->buffer, store->indices, true, stmt.span());
+    }
+  }
+
+  void VisitAllReduce(const AllReduce& reduction) {
+    for (const Expr& value : reduction.values) Visit(value);
+    Visit(reduction.condition);
+    for (const Expr& place : reduction.places) {
+      const auto* element = place.As<BufferLoad>();
+      element != nullptr ? Record(element->buffer, element->indices, true, place.span())
+                         : Visit(place);
     }
   }
 

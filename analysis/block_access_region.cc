@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
@@ -51,6 +52,7 @@ BlockAccessRegion FindBlockAccessRegion(const Block& block, Analyzer& analyzer) 
   std::vector<Access> reads;
   std::vector<Access> writes;
   for (Access& access : FindAccesses(inside, InnerBlocks::kTrustRegions)) {
+    if (access.data == OutsideWorld()) continue;
     (!access.buffer    ? result.opaque
      : access.is_write ? writes
                        : reads)

@@ -1,5 +1,3 @@
-
-
 #include "tenon/analysis/well_formed.h"
 
 #include <cstddef>
@@ -33,6 +31,8 @@ constexpr size_t kMaxFindings = 20;
 
 class Checker : public Visitor {
  public:
+  explicit Checker(FreeNames free_names) : allows_free_names_(free_names == FreeNames::kAllowed) {}
+
   std::vector<std::string> Take() { return std::move(findings_); }
 
  private:
@@ -43,12 +43,13 @@ class Checker : public Visitor {
 
   void Visit(const Expr& expr) override {
     if (const Var var = Var::From(expr)) {
+      if (allows_free_names_ && !defined_.contains(var)) return;
       if (!vars_in_scope_.contains(var) && reported_.insert(var).second) {
         Require(false, absl::StrCat("'", var.name(), "' has no value here"),
                 "a size must be a parameter or be in an argument's shape, and a block's header "
                 "cannot use a name that its body loads");
       }
-      Require(!unaddressable_.contains(var),
+      Require(allows_free_names_ || !unaddressable_.contains(var),
               absl::StrCat("'", var.name(), ".data' needs an offset"),
               "give its T.match_buffer an offset_factor or a variable as elem_offset");
       return;
@@ -107,7 +108,9 @@ class Checker : public Visitor {
   }
 
   void Use(const Buffer& buffer) override {
-    if (buffers_in_scope_.contains(buffer) || !reported_.insert(buffer->data).second) return;
+    if (allows_free_names_ || buffers_in_scope_.contains(buffer) ||
+        !reported_.insert(buffer->data).second)
+      return;
     Require(false, absl::StrCat("the buffer '", buffer->name, "' has no memory here"),
             "make it a parameter, or declare it with T.alloc_buffer");
   }
@@ -202,6 +205,7 @@ class Checker : public Visitor {
     span_ = outer;
   }
 
+  bool allows_free_names_;
   std::vector<std::string> findings_;
   Span span_;
   Expr whole_value_;  // Of the latest let or evaluation.
@@ -219,8 +223,8 @@ class Checker : public Visitor {
 
 }  // namespace
 
-absl::Status CheckWellFormed(const PrimFunc& func) {
-  Checker checker;
+absl::Status CheckWellFormed(const PrimFunc& func, FreeNames free_names) {
+  Checker checker(free_names);
   checker.VisitFunction(func);
   const std::vector<std::string> findings = checker.Take();
   return findings.empty() ? absl::OkStatus()

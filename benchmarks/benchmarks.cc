@@ -25,6 +25,7 @@
 #include "tenon/driver/compile.h"
 #include "tenon/driver/files.h"
 #include "tenon/driver/lower.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/driver/tensor.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/data_type.h"
@@ -34,8 +35,10 @@
 #include "tenon/ir/script/parser.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
+#include "tenon/te/lower.h"
 #include "tenon/te/ops/ops.h"
 #include "tenon/te/te.h"
+#include "tenon/te/tensor.h"
 
 namespace tenon {
 namespace {

@@ -20,6 +20,7 @@
 #include "tenon/driver/device.h"
 #include "tenon/driver/files.h"
 #include "tenon/driver/lower.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/script/parser.h"

@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/compile.h"
 
 #include <bit>
@@ -8,23 +6,24 @@
 #include <variant>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/host_support.h"
-#include "tenon/analysis/well_formed.h"
+#include "tenon/codegen/llvm/codegen.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/codegen/llvm/jit.h"
 #include "tenon/codegen/spirv/codegen.h"
 #include "tenon/codegen/spirv/validate.h"
+#include "tenon/ir/c_functions.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/device_program.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
+#include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
 #include "tenon/transforms/gpu/split_host_device.h"
-#include "tenon/transforms/script_complete.h"
 
 namespace tenon {
 namespace {
@@ -63,36 +62,13 @@ absl::StatusOr<std::string> Generate(const PrimFunc& func, const LowerOptions& o
   return log.times.Measure("llvm", [&] { return GenerateLlvm(host, llvm, output); });
 }
 
+absl::Status CheckCFunctionsExist(const PrimFunc& func) {
+  for (const Expr& call : CCallsOf(func))
+    TENON_TRY(FindCFunction(NameOf(*call.As<Call>()), call.span()));
+  return absl::OkStatus();
+}
+
 }  // namespace
-
-absl::StatusOr<Module> ReadScript(std::string_view text, std::string_view name,
-                                  const Definitions& definitions, std::string_view only_function) {
-  Module module = TENON_TRY(ParseScript(text, name, definitions, only_function));
-  if (!only_function.empty()) module.functions = {TENON_TRY(SelectFunction(module, only_function))};
-  std::vector<std::string> errors;
-  for (PrimFunc& func : module.functions) {
-    const absl::StatusOr<PrimFunc> complete = CompleteScript(func);
-    if (complete.ok()) func = *complete;
-    const absl::Status status = complete.ok() ? CheckWellFormed(func) : complete.status();
-    if (!status.ok()) errors.emplace_back(status.message());
-  }
-  if (!errors.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
-  return module;
-}
-
-absl::StatusOr<PrimFunc> SelectFunction(const Module& module, std::string_view name) {
-  if (name.empty() && module.functions.size() == 1) return module.functions.front();
-  std::vector<std::string_view> names;
-  for (const PrimFunc& func : module.functions) {
-    if (func.name == (name.empty() ? "main" : name)) return func;
-    names.push_back(func.name);
-  }
-  return absl::NotFoundError(
-      FormatDiagnostic({}, "error",
-                       name.empty() ? "there are several functions, and none is 'main'"
-                                    : absl::StrCat("there is no function '", name, "'"),
-                       absl::StrCat("choose with --func from: ", absl::StrJoin(names, ", "))));
-}
 
 absl::Status Kernel::Run(std::span<const Argument> arguments, TenonContext* context) const {
   TENON_TRY(CheckArguments(params_, arguments));
@@ -121,6 +97,7 @@ absl::StatusOr<Kernel> Compile(const PrimFunc& func, const LowerOptions& options
   CompileLog unread;
   if (log == nullptr) log = &unread;
   TENON_TRY(CheckRunsHere(options.cpu));
+  if (!options.gpu) TENON_TRY(CheckCFunctionsExist(func));
   const LlvmOptions llvm{.symbol = "tenon.kernel", .packed_symbol = "tenon.packed"};
   const std::string object = TENON_TRY(Generate(func, options, llvm, LlvmOutput::kObject, *log));
   Kernel kernel;

@@ -14,18 +14,9 @@
 #include "tenon/driver/lower.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/function.h"
-#include "tenon/ir/script/parser.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon {
-
-// Parses, completes and checks a script. The arguments are those of ParseScript.
-absl::StatusOr<Module> ReadScript(std::string_view text, std::string_view name = "<script>",
-                                  const Definitions& definitions = {},
-                                  std::string_view only_function = "");
-
-// The function called `name`; without one, the only function or else `main`.
-absl::StatusOr<PrimFunc> SelectFunction(const Module& module, std::string_view name = "");
 
 // Compiled code, loaded into this process. Copies share it, and any thread may call it.
 class Kernel {

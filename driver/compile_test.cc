@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/driver/tensor.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/data_type.h"

@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/link.h"
 
 #include <spawn.h>
@@ -52,7 +50,8 @@ absl::Status RunLinker(std::vector<std::string> command) {
 
 }  // namespace
 
-absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object, bool with_vulkan) {
+absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object, bool with_vulkan,
+                                              const std::vector<std::string>& c_libraries) {
   std::error_code error;
   std::string folder = std::filesystem::temp_directory_path(error) / "tenon-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr)
@@ -78,6 +77,7 @@ absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object, bool wi
   for (const OutputFile& input : inputs) command.push_back(input.path);
   command.insert(command.end(),
                  {"-Wl,--no-whole-archive", "-Wl,--no-undefined", "-lm", "-pthread"});
+  command.insert(command.end(), c_libraries.begin(), c_libraries.end());
   if (with_vulkan) command.insert(command.end(), {"-l:libstdc++.so.6", "-ldl"});
   TENON_TRY(RunLinker(std::move(command)));
   return ReadFile(library, SIZE_MAX);

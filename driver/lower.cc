@@ -1,8 +1,7 @@
-
-
 #include "tenon/driver/lower.h"
 
 #include <cstdint>
+#include <iterator>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
@@ -10,6 +9,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/barriers.h"
 #include "tenon/analysis/block_claims.h"
+#include "tenon/analysis/host_support.h"
 #include "tenon/analysis/races.h"
 #include "tenon/analysis/sharing.h"
 #include "tenon/analysis/tensor_buffer_map.h"
@@ -44,6 +44,7 @@
 #include "tenon/transforms/place_buffers.h"
 #include "tenon/transforms/schedule/attributes.h"
 #include "tenon/transforms/schedule/schedule_text.h"
+#include "tenon/transforms/schedule/stage.h"
 #include "tenon/transforms/schedule/trace.h"
 #include "tenon/transforms/serialize_host_loops.h"
 #include "tenon/transforms/shrink_buffers.h"
@@ -144,6 +145,8 @@ PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
 // The automatic schedule will see to each nest in which the author has bound no loop. What the
 // user's schedule leaves is verified after it.
 PassResult CheckMemory(const PrimFunc& func, const PassContext& context) {
+  if (const std::vector<Expr> calls = CCallsOf(func); context.options.gpu && !calls.empty())
+    return ErrorAt(calls.front().span(), "a C function can be called only on the CPU");
   if (context.options.schedule && context.options.passes.empty()) return func;
   std::vector<HostAccess> accesses = TENON_TRY(FindHostAccesses(context.options.gpu ? OnVulkan(func) : func));
   if (context.options.auto_schedule && context.options.passes.empty()) {

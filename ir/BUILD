@@ -70,6 +70,46 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "c_functions",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":data_type",
+        ":scalar",
+        ":span",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "call_graph",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":calls",
+        ":expr",
+        ":function",
+        ":operation",
+        ":stmt",
+        ":visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "calls",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":expr",
+        ":operation",
+        ":span",
+    ],
+)
+
+tenon_cc_library(
     name = "data_type",
     visibility = ["//:ir_users"],
     deps = [
@@ -99,6 +139,8 @@ tenon_cc_library(
     name = "effects",
     visibility = ["//:ir_users"],
     deps = [
+        ":build",
+        ":calls",
         ":data_type",
         ":expr",
         ":operation",
@@ -170,6 +212,21 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "exits",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":expr",
+        ":operation",
+        ":span",
+        ":stmt",
+        ":visit",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
     name = "expr",
     visibility = ["//:ir_users"],
     deps = [
@@ -202,6 +259,7 @@ tenon_cc_library(
     srcs = [],
     visibility = ["//:ir_users"],
     deps = [
+        ":data_type",
         ":expr",
         ":fields",
         ":span",

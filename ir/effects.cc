@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/effects.h"
 
 #include <optional>
@@ -7,6 +5,8 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/threads.h"
@@ -59,6 +59,14 @@ Effects EffectsOf(const Stmt& stmt) {
     if (const auto* load = expr.As<FlatLoad>()) effects.reads.insert(load->data);
     if (const std::optional<Atomic> atomic = MatchAtomic(expr))
       effects.writes.insert(atomic->place->buffer->data);
+    if (AsCall(expr, Intrinsic::kCallExtern)) effects.writes.insert(OutsideWorld());
+    if (const BufferLoad* element = PointeeOf(expr)) effects.writes.insert(element->buffer->data);
+    if (const std::optional<AllReduce> reduction = MatchAllReduce(expr)) {
+      for (const Expr& place : reduction->places) {
+        if (const auto* element = place.As<BufferLoad>())
+          effects.writes.insert(element->buffer->data);
+      }
+    }
     if (const auto* call = expr.As<Call>(); call != nullptr && IsExternal(call->callee)) {
       for (const Expr& arg : call->args) {
         if (const Var pointer = Var::From(arg); pointer && pointer.type() == kHandle) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/fields.h"
 #include "tenon/ir/span.h"
@@ -37,6 +38,7 @@ struct PrimFunc {
   Annotations attrs;
   Stmt body;
   Span span;
+  DataType result = kVoid;  // Of what it returns.
 
   PrimFunc WithBody(Stmt new_body) const {
     PrimFunc copy = *this;
@@ -47,13 +49,14 @@ struct PrimFunc {
   static constexpr auto Fields() {
     using N = PrimFunc;
     return std::tuple(Cosmetic(&N::name), Defines(&N::sizes), &N::params, &N::target, &N::attrs,
-                      &N::body, Cosmetic(&N::span));
+                      &N::body, Cosmetic(&N::span), &N::result);
   }
 };
 
 struct Module {
   std::string name;  // Of the class that held the functions, if one did.
   std::vector<PrimFunc> functions;
+  std::vector<std::string> notes;  // A diagnostic for each function of the file that was left out.
 };
 
 }  // namespace tenon

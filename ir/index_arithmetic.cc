@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/index_arithmetic.h"
 
 #include <cstdint>
@@ -53,6 +51,9 @@ class Widener : public Rewriter {
     if (const auto* load = expr.As<FlatLoad>()) {
       return Expr(FlatLoad{load->element, load->data, AsIndex(load->index)}, expr.span());
     }
+    if (const Call* at = AsCall(expr, Intrinsic::kPointerAt))
+      return Expr(Call{kHandle, at->callee, {Data(at->args[0]), AsIndex(at->args[1])}},
+                  expr.span());
     if (const auto* let = expr.As<Let>()) return RewriteLet(*let, false);
     return RewriteChildren(expr);
   }

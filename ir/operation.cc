@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/operation.h"
 
 #include <algorithm>
@@ -70,10 +68,22 @@ constexpr IntrinsicInfo kIntrinsics[] = {
     {kPrefetch, "prefetch", Signature::kOther, 2},
     {kDispatch, "dispatch", Signature::kOther, -1},
     {kDownload, "download", Signature::kOther, 2},
-    {kAddressOf, "address_of", Signature::kOther, 1},
-    {kStructGet, "tvm_struct_get", Signature::kOther, 3},
+    {kPointerAt, "handle_add_byte_offset", Signature::kOther, 2},
     {kCallExtern, "call_extern", Signature::kOther, -1},
-    {kCallPacked, "call_packed", Signature::kOther, -1},
+    {kAddressOf, "address_of", Signature::kOther, 1},
+    {kWholeBuffer, "whole_buffer", Signature::kOther, 1},
+    {kIsNull, "isnullptr", Signature::kOther, 1},
+    {kCallFunction, "call", Signature::kOther, -1},
+    {kReturn, "ret", Signature::kOther, -1},
+    {kBreak, "break_loop", Signature::kOther, 0},
+    {kContinue, "continue_loop", Signature::kOther, 0},
+    {kAllReduce, "tvm_thread_allreduce", Signature::kOther, -1},
+    {kShuffle, "tvm_warp_shuffle", Signature::kOther, 5},
+    {kShuffleUp, "tvm_warp_shuffle_up", Signature::kOther, 5},
+    {kShuffleDown, "tvm_warp_shuffle_down", Signature::kOther, 5},
+    {kShuffleXor, "tvm_warp_shuffle_xor", Signature::kOther, 5},
+    {kStructGet, "tvm_struct_get", Signature::kOther, 3},
+    {kOpaque, "opaque", Signature::kOther, -1},
 };
 
 static_assert(

@@ -89,15 +89,29 @@ enum class Intrinsic : uint8_t {
   kPrefetch,  // Of a pointer and a byte offset. A hint, which may point anywhere.
   kDispatch,  // These two are what a host asks of a GPU: see device_program.h.
   kDownload,
-  kAddressOf,  // The rest are read and printed, but not run.
-  kStructGet,
-  kCallExtern,
-  kCallPacked,
+  kPointerAt,   // A pointer, moved on by some bytes.
+  kCallExtern,  // Of a C function's name, and its arguments.
+  kAddressOf,   // transforms/expand/ spells these out; see calls.h and exits.h.
+  kWholeBuffer,
+  kIsNull,
+  kCallFunction,
+  kReturn,
+  kBreak,
+  kContinue,
+  kAllReduce,
+  kShuffle,
+  kShuffleUp,
+  kShuffleDown,
+  kShuffleXor,
+  kStructGet,  // These two are read and printed, but never run.
+  kOpaque,     // Of the call's name, and its arguments.
 };
 
 // Whether a call depends on its arguments' values alone, and changes nothing.
 inline bool IsPure(Intrinsic intrinsic) { return intrinsic < Intrinsic::kTensorField; }
-inline bool IsExternal(Intrinsic intrinsic) { return intrinsic >= Intrinsic::kAddressOf; }
+// Whether it may read and write behind any pointer that it is given.
+inline bool IsExternal(Intrinsic intrinsic) { return intrinsic >= Intrinsic::kPointerAt; }
+inline bool CanRun(Intrinsic intrinsic) { return intrinsic < Intrinsic::kAddressOf; }
 
 // The operands that an intrinsic takes. All but kOther take operands of one
 // type, and work lane by lane.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
@@ -28,15 +30,22 @@ std::string Printable(std::string_view text) {
 
 }  // namespace
 
+Source::Source(std::string name, std::string text)
+    : name(std::move(name)), text(std::move(text)), line_starts{0} {
+  for (size_t end = 0; (end = this->text.find('\n', end)) != std::string::npos;)
+    line_starts.push_back(++end);
+}
+
 std::string FormatDiagnostic(const Span& span, std::string_view severity, std::string_view message,
                              std::string_view hint) {
   std::string out = absl::StrCat(severity, ": ", message);
   if (span) {
     const std::string_view text = span.source->text;
     std::string_view before = text.substr(0, span.begin);
-    const size_t line = 1 + absl::c_count(before, '\n');
+    const std::vector<uint32_t>& starts = span.source->line_starts;
+    const size_t line = absl::c_upper_bound(starts, span.begin) - starts.begin();
     std::string_view after = text.substr(before.size());
-    before.remove_prefix(before.rfind('\n') + 1);
+    before.remove_prefix(starts[line - 1]);
     after = after.substr(0, after.find('\n'));
     const size_t column = 1 + CountCharacters(before);
 

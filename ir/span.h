@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -12,8 +13,11 @@ namespace tenon {
 
 // The text of a script, kept so that errors can quote it.
 struct Source {
+  Source(std::string name, std::string text);
+
   std::string name;
   std::string text;
+  std::vector<uint32_t> line_starts;
 };
 
 // Bytes [begin, end) of a source. IR that was built in C++ has no source.

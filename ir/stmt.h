@@ -61,10 +61,21 @@ struct BufferRegion {
 struct Annotation;
 using Annotations = std::vector<Annotation>;
 
+// A function as data: T.index_map, or with `identities` T.comm_reducer. A reducer's parameters
+// are the parts of its first operand, and then those of its second.
+struct Formula {
+  std::vector<Var> parameters;
+  std::vector<Expr> results;
+  std::vector<Expr> identities;
+  static constexpr auto Fields() {
+    return std::tuple(&Formula::identities, Defines(&Formula::parameters), &Formula::results);
+  }
+};
+
 // Data that the compiler carries along and prints, but does not act on.
 struct AttrValue {
   std::variant<std::monostate, Expr, std::string, Buffer, ProducerRef, std::vector<AttrValue>,
-               Annotations>
+               Annotations, Formula>
       value;
   static constexpr auto Fields() { return std::tuple(&AttrValue::value); }
 };

@@ -235,6 +235,7 @@ tenon_cc_test(
         ":value",
         "//driver",
         "//driver:lower",
+        "//driver:read_script",
         "//ir",
         "//ir/script:printer",
         "//tests:support",

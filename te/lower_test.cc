@@ -9,6 +9,7 @@
 #include "gtest/gtest.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/lower.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"

@@ -106,6 +106,7 @@ tenon_cc_test(
         "//driver:files",
         "//driver:lower",
         "//driver:npy",
+        "//driver:read_script",
         "//driver:verify",
         "//ir",
         "//ir:gpu",
@@ -197,6 +198,18 @@ tenon_cc_test(
         "//transforms/schedule:schedule_text",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "scripts_test",
+    deps = [
+        ":backends",
+        ":support",
+        "//driver:read_script",
+        "//ir",
+        "//ir/script:printer",
+        "@com_google_absl//absl/status:statusor",
     ],
 )
 

@@ -11,6 +11,7 @@
 #include "tenon/driver/files.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/npy.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"

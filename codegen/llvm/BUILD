@@ -77,10 +77,11 @@ tenon_cc_library(
     name = "emit_expr",
     deps = [
         ":emit_arithmetic",
+        ":emit_context",
         "//ir",
+        "//ir:calls",
         "//ir:entry_checks",
         "//ir:threads",
-        "//ir:try",
         "//runtime:abi",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:overload",

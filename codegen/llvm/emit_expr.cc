@@ -1,8 +1,7 @@
-
-
 #include "tenon/codegen/llvm/emit_expr.h"
 
 #include <cstddef>
+#include <span>
 #include <utility>
 
 #include "absl/functional/overload.h"
@@ -12,7 +11,9 @@
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Module.h"
+#include "tenon/codegen/llvm/emit_context.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
@@ -106,7 +107,13 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
     case Intrinsic::kAssume:
       return Emit(call.args[0]);
     case Intrinsic::kReinterpret:
-      return b_.CreateBitCast(Emit(call.args[0]), TypeOf(call.type));
+      return b_.CreateBitOrPointerCast(Emit(call.args[0]), TypeOf(call.type));
+    case Intrinsic::kPointerAt: {
+      llvm::Value* start = Emit(call.args[0]);
+      return b_.CreatePtrAdd(start, Emit(call.args[1]));
+    }
+    case Intrinsic::kCallExtern:
+      return EmitCCall(call);
     case Intrinsic::kTensorField:
       return EmitTensorField(call);
     case Intrinsic::kPrefetch: {
@@ -130,6 +137,18 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
   args.reserve(call.args.size());
   for (const Expr& arg : call.args) args.push_back(Emit(arg));
   return arithmetic_.EmitIntrinsic(call.callee, call.args[0].type(), args);
+}
+
+// As variadic, which on the supported machines also calls a function that is not.
+llvm::Value* ExprEmitter::EmitCCall(const Call& call) {
+  std::vector<llvm::Value*> args;
+  for (const Expr& arg : std::span(call.args).subspan(1)) args.push_back(Emit(arg));
+  llvm::FunctionType* type =
+      TypeTaking(call.type == kVoid ? b_.getVoidTy() : TypeOf(call.type), args, true);
+  llvm::CallInst* result = b_.CreateCall(
+      b_.GetInsertBlock()->getModule()->getOrInsertFunction(NameOf(call), type), args);
+  result->addFnAttr(llvm::Attribute::NoBuiltin);
+  return result;
 }
 
 // A loop whose iterations update one element is never parallel, so plain accesses do.
@@ -288,10 +307,10 @@ llvm::Value* ExprEmitter::EmitLoad(const Var& data, DataType element, const Expr
     llvm::Value* active = Emit(mask);
     place.start = b_.CreateSelect(
         b_.CreateOrReduce(active), place.start,
-        b_.GetInsertBlock()->getModule()->getOrInsertGlobal("zero", b_.getInt64Ty(), [&] {
+        b_.GetInsertBlock()->getModule()->getOrInsertGlobal("tenon.zero", b_.getInt64Ty(), [&] {
           return new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), b_.getInt64Ty(), true,
                                           llvm::GlobalValue::PrivateLinkage, b_.getInt64(0),
-                                          "zero");
+                                          "tenon.zero");
         }));
     llvm::Value* all = b_.CreateVectorSplat(lanes, Read(place));
     all = b_.CreateSelect(active, all, llvm::Constant::getNullValue(all->getType()));

@@ -11,7 +11,6 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/threads.h"
-#include "tenon/ir/try.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon::llvm_backend {
@@ -62,6 +61,7 @@ class ExprEmitter {
   };
 
   llvm::Value* EmitCall(const Call& call);
+  llvm::Value* EmitCCall(const Call& call);
   llvm::Value* EmitAtomic(const Atomic& atomic);
   llvm::Value* EmitTensorField(const Call& call);
   llvm::Value* EmitShuffle(const Shuffle& shuffle);

@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/cli/commands.h"
 
 #include <cstddef>
@@ -23,6 +21,7 @@
 #include "tenon/driver/files.h"
 #include "tenon/driver/link.h"
 #include "tenon/driver/lower.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/parser.h"
@@ -95,7 +94,9 @@ Output Build(const PrimFunc& func, const Options& options, const LowerOptions& l
   OutputFile code{options.output,
                   TENON_TRY(CompileAheadOfTime(func, lowering, LlvmOutput::kObject, &log)),
                   options.output.ends_with(".so")};
-  if (code.is_executable) code.bytes = TENON_TRY(LinkSharedLibrary(code.bytes, lowering.gpu.has_value()));
+  if (code.is_executable)
+    code.bytes =
+        TENON_TRY(LinkSharedLibrary(code.bytes, lowering.gpu.has_value(), options.libraries));
   TENON_TRY(WriteFiles(
       {code, {options.output.substr(0, options.output.rfind('.')) + ".h", CHeaderFor(func)}}));
   if (SymbolOf(func) != func.name)
@@ -112,7 +113,9 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
   const std::string text = TENON_TRY(ReadFile(options.file, kMaxScriptBytes));
   Module module = TENON_TRY(log.times.Measure(
       "parse",
-      [&] { return ReadScript(text, options.file, options.definitions, options.function); }));
+      [&] { return (options.command == Command::kPrint ? ReadScriptAsWritten : ReadScript)(text, options.file, options.definitions, options.function);
+      }));
+  for (const std::string& note : module.notes) err << note << "\n";
   const bool takes_all = options.command == Command::kPrint || options.command == Command::kCheck;
   if (!takes_all) module.functions = {TENON_TRY(SelectFunction(module))};
   switch (options.command) {

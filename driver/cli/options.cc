@@ -1,8 +1,9 @@
-
-
 #include "tenon/driver/cli/options.h"
 
 #include <cstddef>
+#include <filesystem>
+#include <iterator>
+#include <system_error>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -118,6 +119,16 @@ constexpr Flag kFlags[] = {
      }},
     {"--strict-fp", "", "", "Never fuse or reorder float operations.",
      SetTrue<&Options::strict_fp>},
+    {"--link", "LIBRARY", "run, bench, build",
+     "A library with C functions for T.call_extern. Repeatable.",
+     [](Options& o, std::string_view v) {
+       // The loader would search its own folders for a bare name.
+       std::error_code unused;
+       o.libraries.push_back(std::filesystem::exists(v, unused)
+                                 ? std::filesystem::absolute(v, unused).string()
+                                 : std::string(v));
+       return absl::OkStatus();
+     }},
     {"--in", "NAME=FILE.npy|SCALAR", "run, bench", "An argument or a size. Repeatable.",
      [](Options& o, std::string_view v) { return AddPair(o.inputs, "--in", v); }},
     {"--out", "NAME=FILE.npy", "run, bench", "Save an output. Repeatable.",

@@ -31,6 +31,7 @@ struct Options {
   bool unchecked = false;
   bool verify_each = false;
   bool strict_fp = false;
+  std::vector<std::string> libraries;
 
   std::string emit = "tir";
   std::vector<std::string> passes;

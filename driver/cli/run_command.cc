@@ -1,5 +1,3 @@
-
-
 #include "tenon/driver/cli/run_command.h"
 
 #include <chrono>
@@ -30,6 +28,7 @@
 #include "tenon/driver/tensor.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/argument.h"
+#include "tenon/ir/c_functions.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
@@ -183,6 +182,7 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   const bool interprets = options.target == "interp";
   TENON_TRY(CheckHostSupport(func));
   TENON_TRY(EntryChecks(func));
+  for (const std::string& library : options.libraries) TENON_TRY(LoadCLibrary(library));
   const auto saved = TENON_TRY(FindOutputs(func, options));
   CallData call = TENON_TRY(ReadInputs(func, options));
   const ContextPtr context(TenonContextCreate(lowering.cpu.threads));

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/interpreter/expr_runner.h"
 
 #include <algorithm>
@@ -11,10 +9,13 @@
 #include "absl/algorithm/container.h"
 #include "absl/functional/overload.h"
 #include "absl/log/absl_log.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "dlpack/dlpack.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/c_functions.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/match_buffer.h"
 #include "tenon/ir/scalar.h"
@@ -50,7 +51,7 @@ Lanes ExprRunner::Run(const Expr& expr) {
         return Zeros(e.type);
       },
       [&](const Constant& e) { return Lanes{{e.value}}; },
-      [&](const StringConstant&) { return Zeros(kHandle); },
+      [&](const StringConstant&) { return Lanes{{AddressFor(expr)}}; },
       [&](const Cast& e) {
         Lanes lanes = Run(e.value);
         for (Lane& lane : lanes)
@@ -155,7 +156,13 @@ Lanes ExprRunner::Run(const Call& call, const Span& span) {
       return lanes;
     }
     case Intrinsic::kReinterpret:
-      return Reinterpret(Run(call.args[0]), call.type);
+      return Reinterpret(
+          call.args[0].type() == kHandle ? Lanes{{AddressFor(call.args[0])}} : Run(call.args[0]),
+          call.type);
+    case Intrinsic::kPointerAt:
+      return {{Scalar::FromBits(kHandle, AddressFor(call.args[0]).bits() + RunInt(call.args[1]))}};
+    case Intrinsic::kCallExtern:
+      return CallC(call, span);
     case Intrinsic::kTensorField:
       return {{Scalar::FromBits(call.type, ReadTensorField(call))}};
     case Intrinsic::kStorageSync:
@@ -165,7 +172,7 @@ Lanes ExprRunner::Run(const Call& call, const Span& span) {
       break;
   }
   if (!IsPure(call.callee)) {
-    Fail(span, "the interpreter cannot call an external function");
+    Fail(span, "the interpreter cannot run this call");
     return Zeros(call.type);
   }
   Lanes a = Run(call.args[0]);
@@ -175,6 +182,24 @@ Lanes ExprRunner::Run(const Call& call, const Span& span) {
     a[i] = tracks_rounding_ ? WithTolerance(result, call.callee, a[i], b[i]) : Lane{result};
   }
   return a;
+}
+
+Scalar ExprRunner::AddressFor(const Expr& pointer) {
+  if (const auto* string = pointer.As<StringConstant>())
+    return Scalar::FromBits(kHandle, std::bit_cast<uint64_t>(string->text.c_str()));
+  const auto found = pointers_.find(Var::From(pointer));
+  if (found == pointers_.end() || !found->second.memory) return Run(pointer)[0].value;
+  return Scalar::FromBits(
+      kHandle, std::bit_cast<uint64_t>(found->second.memory->Expose()) + found->second.origin);
+}
+
+Lanes ExprRunner::CallC(const Call& call, const Span& span) {
+  std::vector<Scalar> arguments;
+  for (const Expr& arg : std::span(call.args).subspan(1))
+    arguments.push_back(arg.type() == kHandle ? AddressFor(arg) : Run(arg)[0].value);
+  const absl::StatusOr<void*> function = FindCFunction(NameOf(call), span);
+  status_.Update(function.status());
+  return status_.ok() ? Lanes{{CallCFunction(*function, arguments, call.type)}} : Zeros(call.type);
 }
 
 Lanes ExprRunner::Reinterpret(const Lanes& value, DataType type) {

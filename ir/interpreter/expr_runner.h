@@ -17,6 +17,7 @@
 #include "tenon/ir/interpreter/memory.h"
 #include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
@@ -70,6 +71,8 @@ class ExprRunner {
   Lanes Run(const Binary& binary);
   Lanes Run(const Call& call, const Span& span);
   Lanes Run(const Atomic& atomic, const Span& span);
+  Lanes CallC(const Call& call, const Span& span);
+  Scalar AddressFor(const Expr& pointer);
   Lanes Combine(BinaryOp op, Lanes a, const Lanes& b) const;
   Lanes Reinterpret(const Lanes& value, DataType type);
   int64_t ReadTensorField(const Call& call);

@@ -1,6 +1,7 @@
 #include "tenon/ir/interpreter/memory.h"
 
 #include <cstring>
+#include <utility>
 
 #include "tenon/ir/scalar.h"
 
@@ -18,6 +19,11 @@ std::optional<Lane> Memory::Read(int64_t offset, DataType type) const {
   const Scalar value = Scalar::Read(type, data_ + offset);
   const auto found = inexact_.find(offset);
   return found != inexact_.end() && found->second.value == value ? found->second : Lane{value};
+}
+
+char* Memory::Expose() {
+  if (owned_ && !std::exchange(is_exposed_, true)) std::memset(data_ + size_, 1, size_);
+  return data_;
 }
 
 void Memory::Write(int64_t offset, const Lane& lane) {

@@ -28,12 +28,16 @@ class Memory {
   std::optional<Lane> Read(int64_t offset, DataType type) const;
   void Write(int64_t offset, const Lane& lane);
 
+  // For a C function, which may write any of it.
+  char* Expose();
+
   // The values that have a tolerance, by offset.
   const absl::flat_hash_map<int64_t, Lane>& inexact() const { return inexact_; }
 
  private:
   char* data_;
   int64_t size_;
+  bool is_exposed_ = false;
   // A temporary's bytes, then a written flag for each.
   std::unique_ptr<char, decltype(&std::free)> owned_{nullptr, &std::free};
   absl::flat_hash_map<int64_t, Lane> inexact_;

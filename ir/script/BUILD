@@ -1,32 +1,13 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
-    name = "bounds",
-    deps = ["//ir"],
-)
-
-tenon_cc_library(
-    name = "builtins",
+    name = "assignments",
     deps = [
-        ":operators",
-        ":syntax",
-        ":value",
-        "//ir",
-        "//ir:threads",
-        "//ir:try",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "evaluator",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":builtins",
-        ":lexer",
-        ":operators",
+        ":body_builder",
+        ":buffers",
+        ":dialect",
+        ":evaluator",
+        ":names",
         ":syntax",
         ":value",
         "//ir",
@@ -34,6 +15,140 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "body_builder",
+    deps = [
+        ":buffers",
+        ":dialect",
+        ":evaluator",
+        ":header",
+        ":names",
+        ":syntax",
+        ":value",
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "bounds",
+    deps = ["//ir"],
+)
+
+tenon_cc_library(
+    name = "buffers",
+    deps = [
+        ":suggestion",
+        ":value",
+        "//ir",
+        "//ir:calls",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "builtins",
+    deps = [
+        ":buffers",
+        ":derived_maths",
+        ":foreign_calls",
+        ":literals",
+        ":names",
+        ":operators",
+        ":python_builtins",
+        ":suggestion",
+        ":syntax",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/types:span",
+    ],
+)
+
+tenon_cc_library(
+    name = "constants",
+    deps = [
+        ":evaluator",
+        ":lexer",
+        ":syntax",
+        ":value",
+        "//ir",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "derived_maths",
+    deps = [
+        ":operators",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/types:span",
+    ],
+)
+
+tenon_cc_library(
+    name = "dialect",
+    deps = [
+        ":syntax",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "evaluator",
+    srcs = [
+        "closures.cc",
+        "evaluator.cc",
+        "subscripts.cc",
+    ],
+    visibility = ["//:ir_users"],
+    deps = [
+        ":buffers",
+        ":builtins",
+        ":foreign_calls",
+        ":lexer",
+        ":literals",
+        ":names",
+        ":operators",
+        ":python_builtins",
+        ":suggestion",
+        ":syntax",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/cleanup",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -48,6 +163,7 @@ tenon_cc_library(
         ":bounds",
         ":syntax",
         "//ir",
+        "//ir:calls",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -58,19 +174,39 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
-    name = "function_reader",
+    name = "foreign_calls",
     deps = [
-        ":builtins",
-        ":evaluator",
-        ":header",
-        ":operators",
-        ":syntax",
         ":value",
         "//ir",
+        "//ir:calls",
         "//ir:threads",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/types:span",
+    ],
+)
+
+tenon_cc_library(
+    name = "function_reader",
+    deps = [
+        ":assignments",
+        ":body_builder",
+        ":builtins",
+        ":dialect",
+        ":evaluator",
+        ":header",
+        ":loops",
+        ":scoped_calls",
+        ":signature",
+        ":syntax",
+        ":value",
+        "//ir",
+        "//ir:exits",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/cleanup",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -82,7 +218,9 @@ tenon_cc_library(
     name = "header",
     visibility = ["//:ir_users"],
     deps = [
+        ":buffers",
         ":builtins",
+        ":names",
         ":operators",
         ":value",
         "//ir",
@@ -120,6 +258,48 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "literals",
+    deps = [
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "loops",
+    deps = [
+        ":body_builder",
+        ":evaluator",
+        ":operators",
+        ":suggestion",
+        ":syntax",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "names",
+    deps = [
+        ":value",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "operators",
     deps = [
         ":bounds",
@@ -135,13 +315,19 @@ tenon_cc_library(
     name = "parser",
     visibility = ["//visibility:public"],
     deps = [
+        ":constants",
+        ":dialect",
         ":evaluator",
         ":function_reader",
-        ":operators",
+        ":names",
+        ":signature",
         ":syntax",
         ":value",
         "//ir",
+        "//ir:call_graph",
         "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -167,6 +353,7 @@ tenon_cc_library(
     deps = [
         ":expr_printer",
         "//ir",
+        "//ir:calls",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -188,6 +375,61 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "python_builtins",
+    deps = [
+        ":literals",
+        ":operators",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "scoped_calls",
+    deps = [
+        ":body_builder",
+        ":buffers",
+        ":dialect",
+        ":header",
+        ":operators",
+        ":syntax",
+        ":value",
+        "//ir",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "signature",
+    deps = [
+        ":assignments",
+        ":body_builder",
+        ":evaluator",
+        ":syntax",
+        ":value",
+        "//ir",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "suggestion",
+    deps = ["@com_google_absl//absl/strings"],
+)
+
+tenon_cc_library(
     name = "syntax",
     visibility = ["//:ir_users"],
     deps = [
@@ -196,6 +438,7 @@ tenon_cc_library(
         "//ir:argument",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
@@ -215,6 +458,7 @@ tenon_cc_library(
     name = "value",
     visibility = ["//:ir_users"],
     deps = [
+        ":suggestion",
         "//ir",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
@@ -222,5 +466,6 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/types:span",
     ],
 )

@@ -1,8 +1,9 @@
-
-
 #include "tenon/ir/script/builtins.h"
 
+#include <array>
+#include <cmath>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -11,19 +12,28 @@
 #include <variant>
 #include <vector>
 
-#include "absl/strings/numbers.h"
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/script/buffers.h"
+#include "tenon/ir/script/derived_maths.h"
+#include "tenon/ir/script/foreign_calls.h"
+#include "tenon/ir/script/literals.h"
+#include "tenon/ir/script/names.h"
 #include "tenon/ir/script/operators.h"
+#include "tenon/ir/script/python_builtins.h"
+#include "tenon/ir/script/suggestion.h"
 #include "tenon/ir/script/syntax.h"
+#include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/target.h"
-#include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 
@@ -31,6 +41,9 @@ namespace tenon::script {
 namespace {
 
 using Result = absl::StatusOr<Value>;
+
+// Each is inside those before it.
+constexpr size_t kMaxLets = kMaxExpressionDepth;
 
 constexpr std::pair<std::string_view, BinaryOp> kBinaryNames[] = {
     {"Add", BinaryOp::kAdd},
@@ -60,31 +73,28 @@ constexpr std::pair<std::string_view, BinaryOp> kBinaryNames[] = {
     {"Or", BinaryOp::kOr},
 };
 
-constexpr std::pair<std::string_view, std::string_view> kOtherSpellings[] = {
-    {"fabs", "abs"},  {"nearbyint", "round"},     {"power", "pow"},
-    {"ramp", "Ramp"}, {"broadcast", "Broadcast"},
-};
+// What the readers of statements know, for the errors about them.
+constexpr std::string_view kStatementNames[] = {
+    "T.prim_func",      "T.macro",         "T.block",        "T.init",
+    "T.where",          "T.reads",         "T.writes",       "T.block_attr",
+    "T.func_attr",      "T.match_buffer",  "T.axis.remap",   "T.axis.spatial",
+    "T.axis.reduce",    "T.axis.scan",     "T.axis.opaque",  "T.grid",
+    "T.serial",         "T.parallel",      "T.vectorized",   "T.unroll",
+    "T.thread_binding", "T.launch_thread", "T.alloc_buffer", "T.sblock_alloc_buffer",
+    "T.alloc_local",    "T.alloc_shared",  "T.allocate",     "T.allocate_const",
+    "T.decl_buffer",    "T.realize",       "T.attr",         "T.LetStmt",
+    "T.Assert",         "T.evaluate",      "T.store",        "T.ret",
+    "T.comm_reducer",   "T.index_map",     "T.bind"};
 
-Value Made(Expr expr) {
-  Span span = expr.span();
-  return {std::move(expr), std::move(span)};
-}
-
-// Maths takes a `dtype=`, which says nothing that its operands do not.
-absl::StatusOr<Tuple> Operands(Arguments call, const std::vector<std::string_view>& names) {
-  std::erase_if(call.keywords, [](const auto& keyword) { return keyword.first == "dtype"; });
-  return call.Bind(names, names.size());
-}
-
-absl::StatusOr<Scalar> ParseFloat(const Value& value) {
-  double number = 0;
-  if (!absl::SimpleAtod(*value.As<std::string>(), &number)) return Mismatch(value, "a number");
-  return Scalar::FromDouble(kFloat64, number);
+// T.handle("float32") points to floats.
+Result CallHandle(const Arguments& call) {
+  const Value pointee = TENON_TRY(call.Bind({"dtype", "storage_scope", "is_size_var"}, 0))[0];
+  return Value{VarDeclaration{kHandle, ToDataType(pointee).value_or(kVoid)}, call.span};
 }
 
 // T.int32() declares a variable; T.int32(x) is a constant or a cast.
 Result CallType(DataType type, const Arguments& call) {
-  if (type == kHandle || call.positional.empty()) return Value{VarDeclaration{type}, call.span};
+  if (call.positional.empty()) return Value{VarDeclaration{type}, call.span};
   Value value = TENON_TRY(call.Bind({"value"}, 1))[0];
   if (type.is_float() && value.As<std::string>()) value.held = Literal{TENON_TRY(ParseFloat(value))};
   if (const auto* literal = value.As<Literal>(); literal != nullptr && type.is_integer()) {
@@ -103,7 +113,8 @@ absl::StatusOr<std::pair<DataType, Value>> TypeAndValue(const Arguments& call) {
   const bool value_first = !call.positional.empty() && !is_type(call.positional[0]);
   const Tuple args = TENON_TRY(value_first ? call.Bind({"value", "dtype"}, 2) : call.Bind({"dtype", "value"}, 2));
   const DataType type = TENON_TRY(ToDataType(args[value_first ? 1 : 0]));
-  if (!type.is_number()) return Mismatch(args[value_first ? 1 : 0], "a number type");
+  if (!type.is_number() && call.callee != "T.reinterpret")
+    return Mismatch(args[value_first ? 1 : 0], "a number type");
   return std::pair(type, args[value_first ? 0 : 1]);
 }
 
@@ -113,43 +124,43 @@ Result CallCast(const Arguments& call) {
   // T.Cast is the node itself, unless a bare float would be rounded twice on the way.
   const bool as_written = call.callee == "T.Cast" && operand.type().lanes == type.lanes &&
                           !(value.As<Literal>() && operand.type().is_float());
-  if (as_written) return Made(Expr(Cast{type, operand}, call.span));
+  if (as_written) return ValueOf(Expr(Cast{type, operand}, call.span));
   return Value{TENON_TRY(ToExprOf(type, value)), call.span};
 }
 
 Result CallReinterpret(const Arguments& call) {
   const auto [type, value] = TENON_TRY(TypeAndValue(call));
-  const Expr operand = TENON_TRY(ToNumber(value));
-  if (operand.type().bytes() != type.bytes() || type.is_bool() || operand.type().is_bool()) {
+  const Expr operand = TENON_TRY(ToExpr(value));
+  if (operand.type().bytes() != type.bytes() || type == kVoid || type.is_bool() ||
+      operand.type().is_bool()) {
     return ErrorAt(call.span,
                    absl::StrCat("cannot reinterpret ", operand.type().name(), " as ", type.name()),
                    "both types need the same size, and neither can be bool");
   }
-  return Made(Expr(Call{type, Intrinsic::kReinterpret, {operand}}, call.span));
+  return ValueOf(Expr(Call{type, Intrinsic::kReinterpret, {operand}}, call.span));
 }
 
 Result CallChoice(const Arguments& call) {
-  const Tuple args = TENON_TRY(Operands(call, {"condition", "true_value", "false_value"}));
-  return Made(
+  const Tuple args = TENON_TRY(call.Operands({"condition", "true_value", "false_value"}));
+  return ValueOf(
       TENON_TRY(MakeChoice(call.callee != "T.Select", args[0], args[1], args[2], call.span)));
 }
 
 Result CallHint(const Arguments& call) {
-  const Expr condition = TENON_TRY(ToCondition(TENON_TRY(Operands(call, {"condition"}))[0]));
+  const Expr condition = TENON_TRY(ToCondition(TENON_TRY(call.Operands({"condition"}))[0]));
   const Intrinsic hint = call.callee == "T.likely" ? Intrinsic::kLikely : Intrinsic::kAssume;
-  return Made(Expr(Call{condition.type(), hint, {condition}}, call.span));
+  return ValueOf(Expr(Call{condition.type(), hint, {condition}}, call.span));
 }
 
 Result CallNot(const Arguments& call) {
-  return Made(Expr(Not{TENON_TRY(ToCondition(TENON_TRY(call.Bind({"a"}, 1))[0]))}, call.span));
+  return ValueOf(Expr(Not{TENON_TRY(ToCondition(TENON_TRY(call.Bind({"a"}, 1))[0]))}, call.span));
 }
 
 Result CallCeilDiv(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"a", "b"}, 2));
   if (CountNodes(TENON_TRY(ToNumber(args[1]))) > kMaxRepeatedParts)
     return ErrorAt(args[1].span, "this divisor is too long; name it");
-  const Value one{Literal{Scalar::FromInt(kInt64, 1)}, call.span};
-  const Value most = TENON_TRY(ApplyBinary("-", args[1], one, call.span));
+  const Value most = TENON_TRY(ApplyBinary("-", args[1], IntValue(1, call.span), call.span));
   return ApplyBinary("//",
                      TENON_TRY(ApplyBinary("+", args[0], most, call.span)), args[1], call.span);
 }
@@ -163,21 +174,21 @@ Result CallLimit(const Arguments& call) {
   const Scalar limit = infinite                       ? Scalar::FromDouble(type.element(), INFINITY)
                        : call.callee == "T.min_value" ? Scalar::Lowest(type.element())
                                                       : Scalar::Highest(type.element());
-  return Made(BroadcastTo(type.lanes, Expr(Constant{limit}, call.span)));
+  return ValueOf(BroadcastTo(type.lanes, Expr(Constant{limit}, call.span)));
 }
 
 Result CallRamp(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"base", "stride", "lanes"}, 3));
   const auto [base, stride] = TENON_TRY(Unify(args[0], args[1], call.span));
   TENON_TRY(ToScalarInteger({base, call.span}));
-  return Made(Expr(Ramp{base, stride, TENON_TRY(ToLanes(args[2]))}, call.span));
+  return ValueOf(Expr(Ramp{base, stride, TENON_TRY(ToLanes(args[2]))}, call.span));
 }
 
 Result CallBroadcast(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"value", "lanes"}, 2));
   const Expr value = TENON_TRY(ToNumber(args[0]));
   if (value.type().is_vector()) return Mismatch({value, args[0].span}, "a scalar");
-  return Made(Expr(Broadcast{value, TENON_TRY(ToLanes(args[1]))}, call.span));
+  return ValueOf(Expr(Broadcast{value, TENON_TRY(ToLanes(args[1]))}, call.span));
 }
 
 Result CallShuffle(const Arguments& call) {
@@ -202,13 +213,19 @@ Result CallShuffle(const Arguments& call) {
     return ErrorAt(args[1].span,
                    absl::StrCat("a shuffle picks 1 to ", DataType::kMaxLanes, " lanes"));
   }
-  return Made(Expr(std::move(shuffle), call.span));
+  return ValueOf(Expr(std::move(shuffle), call.span));
 }
 
 Result CallLet(const Arguments& call) {
+  if (call.callee == "T.let") {
+    const Tuple parts = TENON_TRY(call.Bind({"var", "value", "body"}, 3));
+    return CallLet({"T.Let", call.span, {parts[2], {Dict{{parts[0]}, {parts[1]}}, call.span}}});
+  }
   const Tuple args = TENON_TRY(call.Bind({"body", "where"}, 2));
   const auto* where = args[1].As<Dict>();
   if (where == nullptr) return Mismatch(args[1], "{variable: value}");
+  if (where->keys.size() > kMaxLets)
+    return ErrorAt(args[1].span, absl::StrCat("T.Let binds at most ", kMaxLets, " variables"));
   Expr body = TENON_TRY(ToNumber(args[0]));
   for (size_t i = where->keys.size(); i-- > 0;) {
     const Var var = Var::From(TENON_TRY(ToNumber(where->keys[i])));
@@ -219,82 +236,91 @@ Result CallLet(const Arguments& call) {
 }
 
 Result CallLoad(const Arguments& call) {
-  const Tuple args = TENON_TRY(call.Bind({"dtype", "data", "index"}, 3));
+  const Tuple args = TENON_TRY(call.Bind({"dtype", "data", "index", "predicate"}, 3));
   const DataType type = TENON_TRY(ToDataType(args[0]));
   const Var data = TENON_TRY(ToPointer(args[1]));
   const Expr index = TENON_TRY(ToPoint(args[2])).range.min;
   if (!type.is_number() || (index.type().is_vector() && index.type().lanes != type.lanes)) {
     return Mismatch(args[0], "a number type with the lanes of the index");
   }
-  return Made(
-      Expr(FlatLoad{index.type().is_vector() ? type.element() : type, data, index}, call.span));
+  const Expr load(FlatLoad{index.type().is_vector() ? type.element() : type, data, index},
+                  call.span);
+  const Expr mask = TENON_TRY(ToMask(args[3], type.lanes));
+  const Expr active = mask.As<Broadcast>() ? mask.As<Broadcast>()->value : mask;
+  if (active && active.type().is_vector())
+    return ErrorAt(args[3].span, "T.load cannot mask single lanes", "use A.vload with a predicate");
+  return ValueOf(IsTrue(active) ? load
+                                : IfThenElse(active, load, CastTo(type, Index(0))).OrAt(call.span));
 }
 
-Result CallExternal(const Arguments& call) {
-  Call node{kInt32,
-            call.callee == "T.call_extern" ? Intrinsic::kCallExtern : Intrinsic::kCallPacked};
-  Tuple args = call.positional;
-  if (!call.keywords.empty()) {
-    Arguments keywords = call;
-    keywords.positional.clear();
-    node.type = TENON_TRY(ToDataType(TENON_TRY(keywords.Bind({"dtype"}, 1))[0]));
-  } else if (node.callee == Intrinsic::kCallExtern && !args.empty()) {
-    node.type = TENON_TRY(ToDataType(args.front()));
-    args.erase(args.begin());
-  }
-  for (const Value& arg : args) node.args.push_back(TENON_TRY(ToExpr(arg)));
-  return Made(Expr(std::move(node), call.span));
-}
-
-Result CallAddressOf(const Arguments& call) {
-  const Value place = TENON_TRY(call.Bind({"element", "dtype"}, 1))[0];
-  if (!place.As<Selection>()) return Mismatch(place, "an element of a buffer");
-  return Made(Expr(Call{kHandle, Intrinsic::kAddressOf, {TENON_TRY(ToExpr(place))}}, call.span));
-}
-
-Result CallStructGet(const Arguments& call) {
-  const Tuple args = TENON_TRY(call.Bind({"arr", "index", "field", "dtype"}, 4));
-  const Expr source = TENON_TRY(ToExpr(args[0]));
-  if (source.type() != kHandle) return Mismatch(args[0], "a handle");
-  return Made(Expr(Call{TENON_TRY(ToDataType(args[3])),
-                        Intrinsic::kStructGet,
-                        {source, TENON_TRY(ToScalarInteger(args[1])),
-                         TENON_TRY(ToScalarInteger(args[2]))}},
-                   call.span));
-}
-
-Result CallStorageSync(const Arguments& call) {
-  const std::string scope = TENON_TRY(ToText(TENON_TRY(Operands(call, {"storage_scope"}))[0]));
-  return Made(
-      Expr(Call{kInt32, Intrinsic::kStorageSync, {Expr(StringConstant{scope})}}, call.span));
-}
-
-Result CallPrefetch(const Arguments& call) {
-  const Tuple args = TENON_TRY(Operands(call, {"data", "byte_offset"}));
-  const Expr offset = CastTo(kInt64, TENON_TRY(ToScalarInteger(args[1])));
-  return Made(
-      Expr(Call{kInt32, Intrinsic::kPrefetch, {TENON_TRY(ToPointer(args[0])), offset}}, call.span));
-}
-
-// The element may be given as it is, or by its T.address_of.
-Result CallAtomic(const Arguments& call) {
-  const Tuple args = TENON_TRY(Operands(call, {"element", "value"}));
-  Expr place = TENON_TRY(ToExpr(args[0]));
-  if (const Call* address = AsCall(place, Intrinsic::kAddressOf)) place = Expr(address->args[0]);
-  const DataType type = place.type();
-  if (!place.As<BufferLoad>() || place.As<BufferLoad>()->mask || !HasAtomics(type)) {
-    return Mismatch(args[0], "one element of a buffer of 32- or 64-bit numbers");
-  }
-  const Intrinsic callee = *FindIntrinsic(absl::StripPrefix(call.callee, "T."));
-  return Made(Expr(Call{type, callee, {place, TENON_TRY(ToExprOf(type, args[1]))}}, call.span));
+Result CallElement(const Arguments& call) {
+  const Tuple args = TENON_TRY(call.Bind({"buffer", "indices"}, 2));
+  if (!args[0].As<Buffer>()) return Mismatch(args[0], "a buffer");
+  return Value{
+      TENON_TRY(SelectElements(*args[0].As<Buffer>(), ToItems(args[1]), call.span)), call.span};
 }
 
 Result CallBuffer(const Arguments& call) {
-  return Value{BufferDeclaration{TENON_TRY(ReadBufferArguments(call))}, call.span};
+  return Value{BufferDeclaration{Buffer(TENON_TRY(ReadBufferArguments(call)))}, call.span};
 }
 
+// T.var("int32") in a script; but te.var("n") and T.Var("n", "int32") give a name first.
 Result CallVar(const Arguments& call) {
-  return Value{VarDeclaration{TENON_TRY(ToDataType(TENON_TRY(call.Bind({"dtype"}, 1))[0]))}, call.span};
+  if (call.callee == "TypeVar") return Value{VarDeclaration{kInt64}, call.span};
+  const Tuple args = TENON_TRY(call.Bind({"name", "dtype"}, 0));
+  const DataType type = !args[1].is_none()       ? TENON_TRY(ToDataType(args[1]))
+                        : call.callee == "T.var" ? ToDataType(args[0]).value_or(kInt32)
+                                                 : kInt32;
+  if (type == kVoid) return ErrorAt(call.span, "a variable needs a type");
+  return Value{VarDeclaration{type}, call.span};
+}
+
+// T.const(value, dtype), T.IntImm(dtype, value) and T.FloatImm(dtype, value).
+Result CallConstant(const Arguments& call) {
+  if (call.positional.size() == 1 && call.keywords.empty())
+    return Value{TENON_TRY(ToExpr(call.positional[0])), call.span};
+  const auto [type, value] = TENON_TRY(TypeAndValue(call));
+  return CallType(type, {call.callee, call.span, {value}});
+}
+
+// Any value will do, and zero is one.
+Result CallUndefined(const Arguments& call) {
+  const Value type = TENON_TRY(call.Bind({"dtype"}, 0))[0];
+  const Value zero = IntValue(0, call.span);
+  return type.is_none() ? zero : CallCast({"T.cast", call.span, {type, zero}});
+}
+
+// A hint to TVM, or a wrapper for its parser.
+Result CallIdentity(const Arguments& call) { return TENON_TRY(call.Operands({"value"}))[0]; }
+
+// As another spelling of the function that it names.
+Result CallIntrinsic(const Arguments& call) {
+  if (call.positional.size() < 2)
+    return ErrorAt(call.span, "T.call_intrin takes a type, a name, and the arguments");
+  const std::string name = TENON_TRY(ToText(call.positional[1]));
+  Arguments named{CanonicalPath(absl::StrCat("T.", name.substr(name.find('.') + 1))), call.span,
+                  Tuple(call.positional.begin() + 2, call.positional.end())};
+  if (named.callee == call.callee) return UnknownCall(call);
+  named.keywords.emplace_back("dtype", call.positional[0]);
+  return CallBuiltin(named);
+}
+
+Result CallAll(const Arguments& call) {
+  return CallPython({call.callee.substr(2), call.span, {{call.positional, call.span}}});
+}
+
+Result CallRange(const Arguments& call) { return Value{call.positional, call.span}; }
+
+Result CallIterVar(const Arguments& call) {
+  const Tuple args = TENON_TRY(call.Bind({"var", "dom", "iter_type", "thread_tag"}, 1));
+  const Var var = args[0].As<Expr>() ? Var::From(*args[0].As<Expr>()) : Var();
+  const auto* thread = args[0].As<ThreadName>();
+  return Value{ThreadName{args[3].is_none() ? "" : TENON_TRY(ToText(args[3])), var ? var.name()
+                                                                        : thread != nullptr
+                                                                            ? thread->variable
+                                                                            : TENON_TRY(ToText(
+                                                                                         args[0]))},
+               call.span};
 }
 
 Result CallEnvThread(const Arguments& call) {
@@ -305,7 +331,9 @@ Result CallEnvThread(const Arguments& call) {
 Result CallTarget(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"target", "host"}, 1));
   Target target;
-  if (const auto* text = args[0].As<std::string>()) {
+  if (args[0].As<Target>()) {
+    target = *args[0].As<Target>();
+  } else if (const auto* text = args[0].As<std::string>()) {
     for (std::string_view word : absl::StrSplit(*text, ' ', absl::SkipEmpty())) {
       const std::pair<std::string, std::string> option =
           absl::StrSplit(absl::StripPrefix(word, "-"), absl::MaxSplits('=', 1));
@@ -330,154 +358,100 @@ Result CallTarget(const Arguments& call) {
   return Value{target, call.span};
 }
 
-// Python's own functions, and its math module.
-Result CallPython(const Arguments& call) {
-  const std::string_view name = call.callee;
-  if (name == "min" || name == "max") {
-    const Tuple items = call.positional.size() == 1 ? ToItems(call.positional[0]) : call.positional;
-    if (items.empty()) return ErrorAt(call.span, absl::StrCat(name, " needs a value"));
-    Value best = items.front();
-    for (const Value& item : items | std::views::drop(1)) {
-      const Value wins = TENON_TRY(ApplyBinary(name == "min" ? "<" : ">", item, best, call.span));
-      if (!wins.As<Literal>())
-        return ErrorAt(call.span, "this needs constants", absl::StrCat("use T.", name));
-      if (wins.As<Literal>()->number.bits() != 0) best = item;
-    }
-    return best;
-  }
-  const std::string_view function = absl::StripPrefix(name, "math.");
-  const std::optional<Intrinsic> maths =
-      function == name && name != "abs" ? std::nullopt : FindIntrinsic(function);
-  const bool is_maths = maths && InfoOf(*maths).arity == 1 &&
-                        (InfoOf(*maths).signature == Signature::kFloat || name == "abs");
-  if (!is_maths && name != "len" && name != "int" && name != "float") {
-    return ErrorAt(call.span,
-                   absl::StrCat("'", name, "' is not a function that gives a value in a script"));
-  }
-  const Value x = TENON_TRY(call.Bind({"x"}, 1))[0];
-  const auto literal = [&](const Scalar& number) { return Value{Literal{number}, call.span}; };
-  if (name == "len" && x.As<Tuple>())
-    return literal(Scalar::FromInt(kInt64, x.As<Tuple>()->size()));
-  if (name == "float" && x.As<std::string>()) return literal(TENON_TRY(ParseFloat(x)));
-  if (name == "len" || !x.As<Literal>())
-    return Mismatch(x, name == "len" ? "a tuple" : "a constant");
-  const Scalar number = x.As<Literal>()->number.CastTo(kFloat64);
-  if (!is_maths) return literal(x.As<Literal>()->number.CastTo(name == "int" ? kInt64 : kFloat64));
-  if (name == "abs") return literal(Compute(*maths, x.As<Literal>()->number, number));
-  const bool rounds = *maths >= Intrinsic::kFloor && *maths <= Intrinsic::kRound;
-  return literal(Compute(*maths, number, number).CastTo(rounds ? kInt64 : kFloat64));
+constexpr Builtin kFunctions[] = {
+    {"T.Cast", CallCast},
+    {"T.cast", CallCast},
+    {"T.reinterpret", CallReinterpret},
+    {"T.Select", CallChoice},
+    {"T.if_then_else", CallChoice},
+    {"T.likely", CallHint},
+    {"T.assume", CallHint},
+    {"T.Not", CallNot},
+    {"T.all", CallAll},
+    {"T.any", CallAll},
+    {"T.ceildiv", CallCeilDiv},
+    {"T.min_value", CallLimit},
+    {"T.max_value", CallLimit},
+    {"T.infinity", CallLimit},
+    {"T.Ramp", CallRamp},
+    {"T.Broadcast", CallBroadcast},
+    {"T.Shuffle", CallShuffle},
+    {"T.Let", CallLet},
+    {"T.let", CallLet},
+    {"T.load", CallLoad},
+    {"T.BufferLoad", CallElement},
+    {"T.Buffer", CallBuffer},
+    {"T.handle", CallHandle},
+    {"T.var", CallVar},
+    {"T.Var", CallVar},
+    {"T.size_var", CallVar},
+    {"TypeVar", CallVar},
+    {"T.const", CallConstant},
+    {"T.IntImm", CallConstant},
+    {"T.FloatImm", CallConstant},
+    {"T.undef", CallUndefined},
+    {"T.meta_var", CallIdentity},
+    {"T.StringImm", CallIdentity},
+    {"T.tvm_thread_invariant", CallIdentity},
+    {"T.ignore_loop_partition", CallIdentity},
+    {"T.call_intrin", CallIntrinsic},
+    {"T.Range", CallRange},
+    {"T.iter_var", CallIterVar},
+    {"T.env_thread", CallEnvThread},
+    {"T.target", CallTarget},
+};
+
+std::array<absl::Span<const Builtin>, 3> Tables() {
+  return {kFunctions, ForeignCalls(), DerivedMaths()};
 }
 
-constexpr std::pair<std::string_view, Result (*)(const Arguments&)> kFunctions[] = {
-    {"Cast", CallCast},
-    {"cast", CallCast},
-    {"reinterpret", CallReinterpret},
-    {"Select", CallChoice},
-    {"if_then_else", CallChoice},
-    {"likely", CallHint},
-    {"assume", CallHint},
-    {"Not", CallNot},
-    {"ceildiv", CallCeilDiv},
-    {"min_value", CallLimit},
-    {"max_value", CallLimit},
-    {"infinity", CallLimit},
-    {"Ramp", CallRamp},
-    {"Broadcast", CallBroadcast},
-    {"Shuffle", CallShuffle},
-    {"Let", CallLet},
-    {"load", CallLoad},
-    {"call_extern", CallExternal},
-    {"call_packed", CallExternal},
-    {"address_of", CallAddressOf},
-    {"tvm_struct_get", CallStructGet},
-    {"tvm_storage_sync", CallStorageSync},
-    {"prefetch", CallPrefetch},
-    {"atomic_add", CallAtomic},
-    {"atomic_min", CallAtomic},
-    {"atomic_max", CallAtomic},
-    {"Buffer", CallBuffer},
-    {"var", CallVar},
-    {"env_thread", CallEnvThread},
-    {"target", CallTarget},
-};
+std::vector<std::string> KnownNames() {
+  std::vector<std::string> names(std::begin(kStatementNames), std::end(kStatementNames));
+  for (const absl::Span<const Builtin> table : Tables()) {
+    for (const Builtin& builtin : table) names.emplace_back(builtin.name);
+  }
+  for (const auto& [name, op] : kBinaryNames) names.push_back(absl::StrCat("T.", name));
+  for (int i = 0; i < static_cast<int>(Intrinsic::kReinterpret); ++i)
+    names.push_back(absl::StrCat("T.", InfoOf(static_cast<Intrinsic>(i)).name));
+  for (const DataType type : {kBool, kInt8, kInt16, kInt32, kInt64, kUInt8, kUInt16, kUInt32,
+                              kUInt64, kFloat16, kBFloat16, kFloat32, kFloat64})
+    names.push_back(absl::StrCat("T.", type.name()));
+  return names;
+}
 
 }  // namespace
 
 absl::StatusOr<Value> CallBuiltin(const Arguments& call) {
   std::string_view name = call.callee;
-  if (!absl::ConsumePrefix(&name, "T.")) return CallPython(call);
-  for (const auto& [other, usual] : kOtherSpellings) {
-    if (name == other) name = usual;
+  const bool is_script = absl::ConsumePrefix(&name, "T.");
+  if (const auto type = DataType::FromName(name); is_script && type && type->is_number())
+    return CallType(*type, call);
+  for (const absl::Span<const Builtin> table : Tables()) {
+    for (const Builtin& builtin : table) {
+      if (builtin.name.back() == call.callee.back() && builtin.name == call.callee)
+        return builtin.call(call);
+    }
   }
-  for (const auto& [spelling, function] : kFunctions) {
-    if (name == spelling) return function(call);
-  }
+  if (!is_script) return CallPython(call);
   for (const auto& [spelling, op] : kBinaryNames) {
     if (name != spelling) continue;
-    const Tuple args = TENON_TRY(Operands(call, {"a", "b"}));
-    return Made(TENON_TRY(MakeBinary(op, args[0], args[1], call.span)));
+    const Tuple args = TENON_TRY(call.Operands({"a", "b"}));
+    return ValueOf(TENON_TRY(MakeBinary(op, args[0], args[1], call.span)));
   }
-  if (const auto type = DataType::FromName(name); type && *type != kVoid)
-    return CallType(*type, call);
   if (const auto found = FindIntrinsic(name);
       found && InfoOf(*found).signature != Signature::kOther) {
-    const Tuple args = TENON_TRY(InfoOf(*found).arity == 1 ? Operands(call, {"x"}) : Operands(call, {"x", "y"}));
+    const Tuple args = TENON_TRY(InfoOf(*found).arity == 1 ? call.Operands({"x"}) : call.Operands({"x", "y"}));
     return Value{TENON_TRY(MakeIntrinsic(*found, args, call.span)), call.span};
   }
-  return ErrorAt(call.span, absl::StrCat("'", call.callee, "' is unknown, or cannot be used here"));
+  return IsOpaque(call.callee) ? CallOpaque(call) : UnknownCall(call);
 }
 
-absl::StatusOr<BufferNode> ReadBufferArguments(const Arguments& call) {
-  const Tuple args =
-      TENON_TRY(call.Bind({"shape", "dtype", "data", "strides", "elem_offset", "scope", "align",
-                           "offset_factor", "buffer_type", "axis_separators"},
-                          1));
-  BufferNode node{.dtype = kFloat32, .span = call.span};
-  node.shape = TENON_TRY(ToScalarIntegers(args[0]));
-  for (const Expr& extent : node.shape) {
-    if (AsInt(extent).value_or(0) < 0)
-      return ErrorAt(args[0].span, "a dimension cannot be negative");
-  }
-  if (!args[1].is_none()) node.dtype = TENON_TRY(ToDataType(args[1]));
-  if (!node.dtype.is_number()) return Mismatch(args[1], "a number type");
-  node.is_view = !args[2].is_none();
-  if (node.is_view) node.data = TENON_TRY(ToPointer(args[2]));
-  node.strides = TENON_TRY(ToScalarIntegers(args[3]));
-  if (!node.strides.empty() && node.strides.size() != node.shape.size()) {
-    return ErrorAt(args[3].span, "a buffer needs one stride for each dimension");
-  }
-  if (!args[4].is_none()) {
-    node.elem_offset = TENON_TRY(ToScalarInteger(args[4]));
-  } else if (call.callee == "T.match_buffer" && !args[7].is_none() &&
-             TENON_TRY(ToConstantInt(args[7])) != 0) {
-    node.elem_offset = Var("elem_offset", kInt64, args[7].span);
-  }
-  if (!args[5].is_none()) node.scope = TENON_TRY(ToText(args[5]));
-  if (node.scope.empty()) node.scope = "global";
-  return node;
-}
-
-absl::Status CheckRank(const Buffer& buffer, size_t count, const Span& span) {
-  if (count == buffer->shape.size()) return absl::OkStatus();
-  return ErrorAt(
-      span,
-      absl::StrCat("'", buffer->name, "' has ", buffer->shape.size(),
-                   " dimension(s), but is given ", count, count == 1 ? " index" : " indices"),
-      buffer->shape.empty() ? absl::StrCat("write ", buffer->name, "[()]") : "");
-}
-
-absl::StatusOr<Subscript> ToPoint(const Value& index) {
-  const Expr point = TENON_TRY(ToNumber(index));
-  if (!point.type().is_integer()) return Mismatch({point, index.span}, "an integer index");
-  return Subscript{{point, IntConstant(point.type(), 1)}};
-}
-
-absl::StatusOr<Selection> SelectElements(const Buffer& buffer, const Tuple& indices,
-                                         const Span& span) {
-  TENON_TRY(CheckRank(buffer, indices.size(), span));
-  Selection selection{buffer};
-  for (const Value& index : indices) selection.subscripts.push_back(TENON_TRY(ToPoint(index)));
-  return selection;
+absl::Status UnknownCall(const Arguments& call) {
+  const std::vector<std::string> names = KnownNames();
+  if (absl::c_linear_search(names, call.callee))
+    return ErrorAt(call.span, absl::StrCat("'", call.callee, "' cannot be used here"));
+  return ErrorAt(call.span, absl::StrCat("'", call.callee, "' is unknown"),
+                 DidYouMean(call.callee, {names.begin(), names.end()}));
 }
 
 }  // namespace tenon::script

@@ -1,176 +1,161 @@
-
-
 #include "tenon/ir/script/evaluator.h"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
+#include <cmath>
 #include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <optional>
 #include <ranges>
-#include <span>
-#include <system_error>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
-#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/script/buffers.h"
 #include "tenon/ir/script/builtins.h"
+#include "tenon/ir/script/foreign_calls.h"
+#include "tenon/ir/script/lexer.h"
+#include "tenon/ir/script/literals.h"
+#include "tenon/ir/script/names.h"
 #include "tenon/ir/script/operators.h"
+#include "tenon/ir/script/python_builtins.h"
+#include "tenon/ir/script/suggestion.h"
+#include "tenon/ir/script/syntax.h"
+#include "tenon/ir/script/value.h"
+#include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
-#include "tenon/ir/visit.h"
 
 namespace tenon::script {
 namespace {
 
-// The most parts that a name's value can have. Without a limit, `a = (a, a)` doubles each line.
-constexpr int64_t kMaxNamedParts = 1000;
-
 constexpr size_t kMaxItems = 1 << 16;
 
-// Counts until `budget` runs out.
-void CountParts(const Value& value, int64_t& budget) {
-  if (--budget < 0) return;
-  if (const auto* expr = value.As<Expr>()) budget -= CountNodes(*expr);
-  const auto* dict = value.As<Dict>();
-  for (const Tuple* items :
-       {value.As<Tuple>(), dict ? &dict->keys : nullptr, dict ? &dict->values : nullptr}) {
-    if (items != nullptr)
-      absl::c_for_each(*items, [&](const Value& item) { CountParts(item, budget); });
-  }
-}
+constexpr std::string_view kCallsWithLayout[] = {"T.Buffer", "T.match_buffer", "T.decl_buffer",
+                                                 "T.alloc_buffer", "T.sblock_alloc_buffer"};
 
-std::string Canonical(const std::string& path) {
-  for (std::string_view package : {"tvm.script.", "tvm.script.parser.", "tvm.script.ir_builder."}) {
-    if (path == absl::StrCat(package, "tir")) return "T";
+std::string DottedName(const Syntax& syntax, Names& names) {
+  if (syntax.form == Form::kMember) {
+    std::string path = DottedName(syntax[0], names);
+    if (path.empty()) return path;
+    path.append(1, '.').append(syntax.word);
+    return CanonicalPath(std::move(path));
   }
-  return absl::StartsWith(path, "tvm.script.tir.")
-             ? absl::StrCat("T.", path.substr(path.rfind('.') + 1))
-             : path;
-}
-
-Value TupleOf(const std::vector<Expr>& exprs, const Span& span) {
-  Tuple items;
-  for (const Expr& expr : exprs) {
-    // A plain constant comes back as it was written, so that Python arithmetic applies.
-    const bool plain = expr.type() == kInt32 && AsInt(expr);
-    items.push_back(plain ? Value{Literal{Scalar::FromInt(kInt64, *AsInt(expr))}, span}
-                          : Value{expr, span});
-  }
-  return {items, span};
+  const Value* value = syntax.form == Form::kName ? names.Find(syntax.word) : nullptr;
+  return value != nullptr && value->As<Imported>() ? value->As<Imported>()->path : "";
 }
 
 }  // namespace
 
-Evaluator::Evaluator(std::shared_ptr<const Source> source)
-    : source_(std::move(source)), scopes_(1) {
+Evaluator::Evaluator(std::shared_ptr<const Source> source) : source_(std::move(source)) {
   // Printed scripts often leave their imports out.
-  for (const char* name : {"T", "I", "tvm", "range", "len", "min", "max", "abs", "int", "float"}) {
-    BindImport(name, name);
-  }
-  Bind("True", {Literal{Scalar::FromBool(true)}});
-  Bind("False", {Literal{Scalar::FromBool(false)}});
-  Bind("None", {});
+  for (const char* name : {"T", "I", "tvm", "TypeVar"}) names_.BindImport(name, name);
+  for (const std::string_view name : kPythonFunctions) names_.BindImport(std::string(name), name);
+  names_.Bind("True", BoolValue(true, {}));
+  names_.Bind("False", BoolValue(false, {}));
+  names_.Bind("None", {});
   // As when it is imported, so that a main guard is skipped.
-  Bind("__name__", {std::string("script")});
+  names_.Bind("__name__", {std::string("script")});
 }
 
-Span Evaluator::SpanOf(const Syntax& syntax) const { return script::SpanOf(source_, syntax.text); }
+Span Evaluator::SpanOf(const Syntax& syntax) const {
+  const std::string& text = source_->text;
+  const std::less<> before;
+  const bool is_elsewhere = before(syntax.text.data(), text.data()) ||
+                            before(text.data() + text.size(), syntax.text.data());
+  return is_elsewhere ? text_span_ : script::SpanOf(source_, syntax.text);
+}
 
 absl::Status Evaluator::Error(const Syntax& at, std::string_view message,
                               std::string_view hint) const {
   return ErrorAt(SpanOf(at), message, hint);
 }
 
-void Evaluator::Bind(const std::string& name, Value value) {
-  int64_t budget = kMaxNamedParts;
-  CountParts(value, budget);
-  if (budget < 0) {
-    value.held =
-        ErrorAt(value.span, absl::StrCat("'", name, "' has over ", kMaxNamedParts, " parts"));
-  }
-  scopes_.back()[name] = std::move(value);
-}
-
-void Evaluator::Withdraw(const std::string& name, const absl::Status& reason) {
-  for (size_t scope = scopes_.size(); scope-- > 1;) {
-    const auto found = scopes_[scope].find(name);
-    if (found == scopes_[scope].end()) continue;
-    found->second.held = reason;
-    return;
-  }
-}
-
-void Evaluator::BindImport(const std::string& name, std::string_view path) {
-  Bind(name, {Imported{Canonical(std::string(path))}});
-}
-
-bool Evaluator::IsBoundInInnermostScope(const std::string& name) const {
-  return scopes_.back().contains(name);
+void Evaluator::BindObject(const std::string& name, Function function) {
+  names_.BindImport(name, name);
+  functions_[name] = std::move(function);
 }
 
 absl::StatusOr<Value> Evaluator::LookUp(const Syntax& name) {
-  for (const auto& scope : std::views::reverse(scopes_)) {
-    const auto found = scope.find(name.word);
-    if (found == scope.end()) continue;
-    if (&scope == &scopes_.front()) looked_up_.insert(name.word);
-    if (const auto* error = found->second.As<absl::Status>()) return *error;
-    return Value{found->second.held, SpanOf(name)};
+  if (const Value* found = names_.Find(name.word)) {
+    if (const auto* error = found->As<absl::Status>()) return *error;
+    return Value{found->held, SpanOf(name)};
   }
+  if (kernel_ && kernel_->sizes.contains(name.word))
+    return Value{kernel_->sizes[name.word], SpanOf(name)};
+  std::string hint = kernel_ ? DidYouMean(name.word, names_.Visible()) : "";
   if (!absl::c_all_of(name.word, absl::ascii_isascii)) {
-    return Error(
-        name, absl::StrCat("unknown name '", name.word, "'"),
-        "it holds a character that is not ASCII, such as a curly quote or a no-break space");
+    hint = "it holds a character that is not ASCII, such as a curly quote or a no-break space";
+  } else {
+    absl::StrAppend(&hint, hint.empty() ? "" : " If not, ", "define it first, or bind it with -D",
+                    name.word, "=VALUE");
   }
-  return Error(name, absl::StrCat("unknown name '", name.word, "'"),
-               absl::StrCat("define it first, or bind it with -D", name.word, "=VALUE"));
+  return Error(name, absl::StrCat("unknown name '", name.word, "'"), hint);
 }
 
 std::string Evaluator::PathOf(const Syntax& syntax) {
-  const Syntax& callee = syntax.form == Form::kCall ? syntax[0] : syntax;
-  const Syntax* root = &callee;
-  while (root->form == Form::kMember) root = &(*root)[0];
-  if (root->form != Form::kName) return "";
-  const absl::StatusOr<Value> value = Evaluate(callee);
-  return value.ok() && value->As<Imported>() ? value->As<Imported>()->path : "";
+  return DottedName(syntax.form == Form::kCall ? syntax[0] : syntax, names_);
 }
 
 absl::StatusOr<Value> Evaluator::Evaluate(const Syntax& syntax) {
+  // The syntax has a limit of its own, but calls nest one expression in another.
+  if (depth_ > kMaxExpressionDepth)
+    return Error(syntax,
+                 absl::StrCat("this is more than ", kMaxExpressionDepth, " operations deep"));
+  ++depth_;
+  absl::StatusOr<Value> value = EvaluateForm(syntax);
+  --depth_;
+  return value;
+}
+
+absl::StatusOr<Value> Evaluator::EvaluateForm(const Syntax& syntax) {
   switch (syntax.form) {
     case Form::kName:
       return LookUp(syntax);
     case Form::kNumber:
-      return EvaluateNumber(syntax);
+      return ReadNumber(syntax.word, SpanOf(syntax));
     case Form::kString:
-      return EvaluateString(syntax);
+      return ReadString(syntax.word, SpanOf(syntax),
+                        [&](std::string_view text) { return EvaluateText(text, SpanOf(syntax)); });
     case Form::kMember:
-      return EvaluateMember(syntax);
+      return EvaluateMember(TENON_TRY(Evaluate(syntax[0])), syntax);
     case Form::kCall:
       return EvaluateCall(syntax);
     case Form::kSubscript:
       return EvaluateSubscript(syntax);
     case Form::kBinary:
       return EvaluateBinary(syntax);
+    case Form::kPieces:
+      return EvaluatePieces(syntax);
+    case Form::kPrevious:
+      return previous_piece_;
     case Form::kConditional:
       return EvaluateConditional(syntax);
     case Form::kDict:
       return EvaluateDict(syntax);
     case Form::kLambda:
-      return EvaluateLambda(syntax);
+      return MakeClosure(syntax);
     case Form::kUnary:
       return ApplyUnary(syntax.word, TENON_TRY(Evaluate(syntax[0])), SpanOf(syntax));
+    case Form::kComprehension:
     case Form::kTuple: {
-      if (syntax.parts.size() > kMaxItems)
-        return Error(syntax, absl::StrCat("this has over ", kMaxItems, " items"));
       Tuple items;
-      for (const Syntax& item : syntax.parts) TENON_TRY(AppendItem(item, items));
+      if (syntax.form == Form::kComprehension) {
+        const Names::Inner scope(names_);
+        TENON_TRY(Comprehend(syntax, 1, items));
+      } else {
+        items.reserve(syntax.parts.size());
+        for (const Syntax& item : syntax.parts) TENON_TRY(AppendItem(item, items));
+      }
       return Value{std::move(items), SpanOf(syntax)};
     }
     default:
@@ -178,196 +163,158 @@ absl::StatusOr<Value> Evaluator::Evaluate(const Syntax& syntax) {
   }
 }
 
-absl::StatusOr<Value> Evaluator::EvaluateLambda(const Syntax& lambda) {
-  PushScope();
-  std::vector<Var> parameters;
-  for (const Syntax& name : lambda[0].parts)
-    Bind(name.word, {parameters.emplace_back(name.word, kInt64, SpanOf(name))});
-  const absl::StatusOr<Value> result = Evaluate(lambda[1]);
-  PopScope();
-  return Value{Lambda{parameters, TENON_TRY(ToScalarIntegers(TENON_TRY(result)))}, SpanOf(lambda)};
+absl::StatusOr<const Syntax*> Evaluator::ParseText(std::string_view text, const Span& span) {
+  TENON_TRY(Spend(text.size(), span));
+  auto source = std::make_shared<const Source>("", std::string(absl::StripAsciiWhitespace(text)));
+  absl::StatusOr<Syntax> suite = ParseSyntax(source);
+  if (!suite.ok() || suite->parts.size() != 1 || (*suite)[0].form >= Form::kSuite)
+    return ErrorAt(span, absl::StrCat("'", text, "' is not an expression"));
+  text_span_ = span;
+  return &texts_.emplace_back(std::move(source), std::move(suite->parts[0])).second;
+}
+
+absl::StatusOr<Value> Evaluator::EvaluateText(std::string_view text, const Span& span) {
+  return Evaluate(*TENON_TRY(ParseText(text, span)));
 }
 
 absl::Status Evaluator::AppendItem(const Syntax& item, Tuple& items) {
-  const bool starred = item.form == Form::kStarred;
-  Value value = TENON_TRY(Evaluate(starred ? item[0] : item));
-  if (starred && !value.As<Tuple>()) return Mismatch(value, "a tuple");
-  for (Value& element : starred ? ToItems(value) : Tuple{value}) {
-    items.push_back({std::move(element.held), value.span});
+  if (item.form != Form::kStarred) {
+    items.push_back(TENON_TRY(Evaluate(item)));
+  } else {
+    const Value value = TENON_TRY(Evaluate(item[0]));
+    if (!value.As<Tuple>()) return Mismatch(value, "a tuple");
+    for (const Value& element : *value.As<Tuple>()) items.push_back({element.held, value.span});
   }
-  return absl::OkStatus();
+  return items.size() <= kMaxItems
+             ? absl::OkStatus()
+             : Error(item, absl::StrCat("there are over ", kMaxItems, " items here"));
 }
 
-absl::StatusOr<Value> Evaluator::EvaluateNumber(const Syntax& number) const {
-  const std::string text = absl::AsciiStrToLower(absl::StrReplaceAll(number.word, {{"_", ""}}));
-  std::string_view digits = text;
-  const int base = absl::ConsumePrefix(&digits, "0x")   ? 16
-                   : absl::ConsumePrefix(&digits, "0o") ? 8
-                   : absl::ConsumePrefix(&digits, "0b") ? 2
-                                                        : 10;
-  uint64_t integer = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), integer, base);
-  if (end == digits.end() && !digits.empty()) {
-    if (error != std::errc()) return Error(number, "this integer does not fit in 64 bits");
-    return Value{Literal{Scalar::FromBits(integer > INT64_MAX ? kUInt64 : kInt64, integer)},
-                 SpanOf(number)};
-  }
-  double real = 0;
-  if (base != 10 || !absl::SimpleAtod(text, &real)) return Error(number, "this is not a number");
-  return Value{Literal{Scalar::FromDouble(kFloat64, real)}, SpanOf(number)};
+Buffer Evaluator::BufferBehind(const Value& value) const {
+  if (const auto* buffer = value.As<Buffer>()) return *buffer;
+  if (const auto* declared = value.As<BufferDeclaration>()) return declared->unnamed;
+  const auto found =
+      value.As<Expr>() ? pointees_.find(Var::From(*value.As<Expr>())) : pointees_.end();
+  return found != pointees_.end() ? found->second.buffer : Buffer();
 }
 
-absl::StatusOr<Value> Evaluator::EvaluateString(const Syntax& string) const {
-  std::string_view body = string.word;
-  const std::string prefix = absl::AsciiStrToLower(body.substr(0, body.find_first_of("\"'")));
-  if (absl::StrContains(prefix, 'f')) return Error(string, "a kernel cannot use an f-string");
-  body.remove_prefix(prefix.size());
-  const size_t quotes = body.size() >= 6 && body[1] == body[0] ? 3 : 1;
-  body = body.substr(quotes, body.size() - 2 * quotes);
-  std::string text;
-  // Python keeps an escape that it does not know.
-  if (absl::StrContains(prefix, 'r') || !absl::CUnescape(body, &text)) text = body;
-  return Value{std::move(text), SpanOf(string)};
-}
-
-absl::StatusOr<Value> Evaluator::EvaluateMember(const Syntax& member) {
-  const Value object = TENON_TRY(Evaluate(member[0]));
+absl::StatusOr<Value> Evaluator::EvaluateMember(const Value& object, const Syntax& member) {
   const std::string& name = member.word;
   const Span span = SpanOf(member);
   if (const auto* imported = object.As<Imported>()) {
-    const std::string path = Canonical(absl::StrCat(imported->path, ".", name));
-    for (const auto& [constant, number] :
-         {std::pair("math.pi", M_PI), {"math.e", M_E}, {"math.inf", HUGE_VAL}}) {
+    std::string path = CanonicalPath(absl::StrCat(imported->path, ".", name));
+    for (const auto& [constant, number] : {std::pair<std::string_view, double>("math.pi", M_PI),
+                                           {"math.e", M_E},
+                                           {"math.inf", HUGE_VAL}}) {
       if (path == constant) return Value{Literal{Scalar::FromDouble(kFloat64, number)}, span};
     }
-    return Value{Imported{path}, span};
+    return Value{Imported{std::move(path)}, span};
   }
-  if (const auto* found = object.As<Buffer>()) {
-    const Buffer& buffer = *found;
-    if (name == "data") return Value{buffer->data, span};
-    if (name == "shape") return TupleOf(buffer->shape, span);
-    if (name == "strides") return TupleOf(StridesOf(buffer), span);
-    if (name == "dtype") return Value{buffer->dtype.name(), span};
-    if (name == "elem_offset") return Value{OffsetOf(buffer, {}), span};
-  } else if (name == "dtype") {
-    return Value{TENON_TRY(ToExpr(object)).type().name(), span};
+  if (const Buffer buffer = BufferBehind(object)) return MemberOf(buffer, name, span);
+  if (const auto* owner = object.As<Class>();
+      owner != nullptr && owner->members->values.contains(name)) {
+    const Value& found = owner->members->values.at(name);
+    if (const auto* error = found.As<absl::Status>()) return *error;
+    return Value{found.held, span};
   }
+  if (name == "dtype") return Value{TENON_TRY(ToExpr(object)).type().name(), span};
+  if (name == "value" && (object.As<Literal>() || object.As<Expr>()))
+    return IntValue(TENON_TRY(ToConstantInt(object)), span);
   return Error(member, absl::StrCat("this has no member '", name, "'"));
 }
 
 absl::StatusOr<Arguments> Evaluator::EvaluateArguments(const Syntax& call) {
   if (call.form != Form::kCall) return Error(call, "expected a call, with brackets");
   Arguments arguments{PathOf(call), SpanOf(call)};
-  if (arguments.callee.empty()) arguments.callee = call[0].word;
+  if (arguments.callee.empty())
+    arguments.callee = call[0].word.empty() ? "this function" : call[0].word;
+  arguments.positional.reserve(call.parts.size() - 1);
   for (const Syntax& argument : call.parts | std::views::drop(1)) {
     if (argument.form == Form::kKeyword) {
       arguments.keywords.emplace_back(argument.word, TENON_TRY(Evaluate(argument[0])));
+    } else if (argument.form == Form::kStarred && argument.word == "**") {
+      const Value value = TENON_TRY(Evaluate(argument[0]));
+      const auto* dict = value.As<Dict>();
+      if (dict == nullptr) return Mismatch(value, "a dict");
+      for (size_t i = 0; i < dict->keys.size(); ++i)
+        arguments.keywords.emplace_back(TENON_TRY(ToText(dict->keys[i])), dict->values[i]);
     } else {
       TENON_TRY(AppendItem(argument, arguments.positional));
     }
   }
+  TENON_TRY(UnquoteLayout(arguments));
   return arguments;
+}
+
+absl::Status Evaluator::UnquoteLayout(Arguments& call) {
+  if (!kernel_ || !absl::c_linear_search(kCallsWithLayout, call.callee)) return absl::OkStatus();
+  const bool matches = call.callee == "T.match_buffer";
+  if (call.positional.size() > matches) TENON_TRY(Unquote(call.positional[matches], false));
+  for (auto& [keyword, value] : call.keywords) {
+    if (keyword == "shape" || keyword == "strides" || keyword == "elem_offset")
+      TENON_TRY(Unquote(value, matches && keyword == "strides"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Evaluator::Unquote(Value& size, bool is_fresh) {
+  if (auto* items = std::get_if<Tuple>(&size.held)) {
+    for (Value& item : *items) TENON_TRY(Unquote(item, is_fresh));
+  }
+  if (!size.As<std::string>()) return absl::OkStatus();
+  const Syntax& syntax = *TENON_TRY(ParseText(*size.As<std::string>(), size.span));
+  if (is_fresh && syntax.form == Form::kName && !kernel_->sizes.contains(syntax.word)) {
+    size.held = Var(syntax.word, kInt32, size.span);
+    return absl::OkStatus();
+  }
+  const Names::Inner scope(names_);
+  ForEachPart(syntax, [&](const Syntax& part) {
+    if (part.form != Form::kName) return;
+    const Value* known = kernel_->sizes.contains(part.word) ? nullptr : names_.Find(part.word);
+    if (known == nullptr)
+      names_.Bind(
+          part.word,
+          {kernel_->sizes.try_emplace(part.word, part.word, kInt64, size.span).first->second});
+  });
+  size.held = TENON_TRY(Evaluate(syntax)).held;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Value> Evaluator::EvaluateCall(const Syntax& call) {
   const Syntax& callee = call[0];
-  const bool is_method =
-      callee.form == Form::kMember && (callee.word == "vload" || callee.word == "astype");
-  const Value object = TENON_TRY(Evaluate(is_method ? callee[0] : callee));
-  if (!is_method && !object.As<Imported>()) return Mismatch(object, "a function");
-  const Arguments arguments = TENON_TRY(EvaluateArguments(call));
-  if (!is_method) {
-    const auto own = functions_.find(arguments.callee.substr(0, arguments.callee.find('.')));
-    return own != functions_.end() ? own->second(arguments) : CallBuiltin(arguments);
+  if (callee.form != Form::kMember) {
+    const Value function = TENON_TRY(Evaluate(callee));
+    return Call(function, TENON_TRY(EvaluateArguments(call)));
   }
-  if (callee.word == "astype") {
-    const DataType type = TENON_TRY(ToDataType(TENON_TRY(arguments.Bind({"dtype"}, 1))[0]));
-    return Value{TENON_TRY(ToExprOf(type, object)), arguments.span};
-  }
-  if (!object.As<Buffer>()) return Mismatch(object, "a buffer");
-  const Tuple args = TENON_TRY(arguments.Bind({"indices", "predicate"}, 1));
-  const Selection part =
-      TENON_TRY(SelectElements(*object.As<Buffer>(), ToItems(args[0]), arguments.span));
-  BufferLoad load{part.buffer, TENON_TRY(ToIndices(part, arguments.span))};
-  load.mask = TENON_TRY(ToMask(args[1], AccessType(load.buffer->dtype, load.indices).lanes));
-  return Value{Expr(std::move(load), arguments.span), arguments.span};
+  const Value object = TENON_TRY(Evaluate(callee[0]));
+  Arguments arguments = TENON_TRY(EvaluateArguments(call));
+  if (object.As<Imported>() || object.As<Class>())
+    return Call(TENON_TRY(EvaluateMember(object, callee)), std::move(arguments));
+  if (const Buffer buffer = BufferBehind(object)) return CallMethod(buffer, arguments);
+  if (callee.word != "astype")
+    return Error(callee, absl::StrCat("this has no method '", callee.word, "'"));
+  const DataType type = TENON_TRY(ToDataType(TENON_TRY(arguments.Bind({"dtype"}, 1))[0]));
+  return Value{TENON_TRY(ToExprOf(type, object)), arguments.span};
 }
 
-absl::StatusOr<Value> Evaluator::EvaluateSubscript(const Syntax& subscript) {
-  const Value object = TENON_TRY(Evaluate(subscript[0]));
-  if (const auto* buffer = object.As<Buffer>()) return SubscriptBuffer(*buffer, subscript);
-  if (object.As<Tuple>() && subscript[1].form == Form::kSlice)
-    return SliceTuple(*object.As<Tuple>(), subscript[1]);
-  const Value index = TENON_TRY(Evaluate(subscript[1]));
-  const Span span = SpanOf(subscript);
-  if (const auto* dict = object.As<Dict>()) {
-    for (size_t i = dict->keys.size(); i-- > 0;) {
-      if (AreSameConstant(dict->keys[i], index)) return Value{dict->values[i].held, span};
-    }
-    return Mismatch(index, "a key of the dict");
+absl::StatusOr<Value> Evaluator::Call(const Value& callee, Arguments arguments) {
+  if (const auto* closure = callee.As<Closure>()) return CallClosure(*closure, arguments);
+  if (const auto* function = callee.As<Callee>()) return CallFunction(*function, arguments);
+  if (!callee.As<Imported>()) return Mismatch(callee, "a function");
+  arguments.callee = callee.As<Imported>()->path;
+  if (arguments.callee == "T.comm_reducer" || arguments.callee == "T.index_map")
+    return CallWithFormula(arguments);
+  const auto own = functions_.empty()
+                       ? functions_.end()
+                       : functions_.find(arguments.callee.substr(0, arguments.callee.find('.')));
+  if (own == functions_.end()) return CallBuiltin(arguments);
+  for (Value& value : arguments.positional) {
+    if (value.As<Closure>()) value = TENON_TRY(ToFormula(value, {}));
   }
-  if (const auto* tuple = object.As<Tuple>()) {
-    const int64_t size = tuple->size();
-    const int64_t position = TENON_TRY(ToConstantInt(index));
-    if (position < -size || position >= size)
-      return Mismatch(index, absl::StrCat("an index below ", size));
-    return Value{(*tuple)[(position + size) % size].held, span};
+  for (auto& [keyword, value] : arguments.keywords) {
+    if (value.As<Closure>()) value = TENON_TRY(ToFormula(value, {}));
   }
-  if (const auto* imported = object.As<Imported>(); imported && imported->path == "T.Buffer") {
-    return CallBuiltin({imported->path, span, ToItems(index)});
-  }
-  const auto pointer =
-      element_types_.find(object.As<Expr>() ? Var::From(*object.As<Expr>()) : Var());
-  if (pointer == element_types_.end()) {
-    if (object.As<Expr>() && object.As<Expr>()->type() == kHandle) {
-      return Error(subscript[0], "a handle cannot be indexed",
-                   "give it a buffer with T.match_buffer");
-    }
-    return Mismatch(object, "a buffer");
-  }
-  const Expr offset = TENON_TRY(ToPoint(index)).range.min;
-  const DataType element = offset.type().is_vector() ? pointer->second.element() : pointer->second;
-  return Value{Expr(FlatLoad{element, pointer->first, offset}, span), span};
-}
-
-absl::StatusOr<Value> Evaluator::SliceTuple(const Tuple& tuple, const Syntax& slice) {
-  if (slice[2]) return Error(slice[2], "a tuple's slice cannot have a step");
-  const int64_t size = tuple.size();
-  std::array<int64_t, 2> ends = {0, size};
-  for (size_t i = 0; i < ends.size(); ++i) {
-    if (slice[i]) ends[i] = TENON_TRY(ToConstantInt(TENON_TRY(Evaluate(slice[i]))));
-    ends[i] =
-        std::clamp<int64_t>(ends[i] < 0 ? ends[i] + size : ends[i], i == 0 ? 0 : ends[0], size);
-  }
-  return Value{Tuple(tuple.begin() + ends[0], tuple.begin() + ends[1]), SpanOf(slice)};
-}
-
-absl::StatusOr<Value> Evaluator::SubscriptBuffer(const Buffer& buffer, const Syntax& subscript) {
-  const Syntax& index = subscript[1];
-  const Span span = SpanOf(subscript);
-  const std::span<const Syntax> items =
-      index.form == Form::kTuple ? std::span(index.parts) : std::span(&index, 1);
-  if (absl::c_none_of(items, [](const Syntax& item) { return item.form == Form::kSlice; })) {
-    return Value{
-        TENON_TRY(SelectElements(buffer, ToItems(TENON_TRY(Evaluate(index))), span)), span};
-  }
-  TENON_TRY(CheckRank(buffer, items.size(), span));
-  Selection selection{buffer};
-  for (size_t d = 0; d < items.size(); ++d) {
-    selection.subscripts.push_back(TENON_TRY(EvaluateSlice(items[d], buffer->shape[d])));
-  }
-  return Value{std::move(selection), span};
-}
-
-absl::StatusOr<Subscript> Evaluator::EvaluateSlice(const Syntax& slice, const Expr& extent) {
-  if (slice.form != Form::kSlice) return ToPoint(TENON_TRY(Evaluate(slice)));
-  const Span span = SpanOf(slice);
-  const Value start =
-      slice[0] ? TENON_TRY(Evaluate(slice[0])) : Value{Literal{Scalar::FromInt(kInt64, 0)}, span};
-  const Value stop = slice[1] ? TENON_TRY(Evaluate(slice[1])) : Value{extent, span};
-  const int64_t step = slice[2] ? TENON_TRY(ToConstantInt(TENON_TRY(Evaluate(slice[2])))) : 1;
-  if (step < 1) return Error(slice[2], "a slice's step must be positive");
-  return Subscript{TENON_TRY(MakeRange(start, stop, span)), true, step};
+  return own->second(arguments);
 }
 
 absl::StatusOr<Value> Evaluator::EvaluateBinary(const Syntax& binary) {
@@ -376,7 +323,31 @@ absl::StatusOr<Value> Evaluator::EvaluateBinary(const Syntax& binary) {
       known && (binary.word == "and" || binary.word == "or")) {
     return *known == (binary.word == "and") ? Evaluate(binary[1]) : a;
   }
-  return ApplyBinary(binary.word, a, TENON_TRY(Evaluate(binary[1])), SpanOf(binary));
+  return Apply(binary.word, a, TENON_TRY(Evaluate(binary[1])), SpanOf(binary));
+}
+
+absl::StatusOr<Value> Evaluator::Apply(std::string_view op, const Value& a, const Value& b,
+                                       const Span& span) {
+  if (op == "/" && kernel_ && kernel_->truncates_integers && !(a.As<Literal>() && b.As<Literal>()))
+    return ValueOf(TENON_TRY(MakeBinary(BinaryOp::kDiv, a, b, span)));
+  return ApplyBinary(op, a, b, span);
+}
+
+absl::StatusOr<Value> Evaluator::EvaluatePieces(const Syntax& chain) {
+  const Span span = SpanOf(chain);
+  std::vector<Let> lets;
+  Value value;
+  for (const Syntax& piece : chain.parts) {
+    if (const auto* expr = value.As<Expr>())
+      value.held = lets.emplace_back(Var("part", expr->type(), span), *expr).var;
+    previous_piece_ = std::move(value);
+    value = TENON_TRY(Evaluate(piece));
+  }
+  for (Let& let : std::views::reverse(lets)) {
+    let.body = TENON_TRY(ToNumber(value));
+    value = ValueOf(Expr(std::move(let), span));
+  }
+  return value;
 }
 
 absl::StatusOr<Value> Evaluator::EvaluateConditional(const Syntax& conditional) {
@@ -385,8 +356,7 @@ absl::StatusOr<Value> Evaluator::EvaluateConditional(const Syntax& conditional) 
     return Evaluate(conditional[*known ? 1 : 2]);
   const Value if_true = TENON_TRY(Evaluate(conditional[1]));
   const Value if_false = TENON_TRY(Evaluate(conditional[2]));
-  const Span span = SpanOf(conditional);
-  return Value{TENON_TRY(MakeChoice(true, condition, if_true, if_false, span)), span};
+  return ValueOf(TENON_TRY(MakeChoice(true, condition, if_true, if_false, SpanOf(conditional))));
 }
 
 absl::StatusOr<Value> Evaluator::EvaluateDict(const Syntax& dict) {
@@ -397,14 +367,26 @@ absl::StatusOr<Value> Evaluator::EvaluateDict(const Syntax& dict) {
   return Value{std::move(entries), SpanOf(dict)};
 }
 
-absl::StatusOr<Expr> ToMask(const Value& value, int lanes) {
-  return value.is_none() ? Expr() : ToExprOf(kBool.with_lanes(lanes), value);
+absl::StatusOr<Value> Evaluator::ValueAssigned(const Syntax& assignment) {
+  if (!assignment[2]) return Error(assignment, "this has no value");
+  Value value = TENON_TRY(Evaluate(assignment[2]));
+  const std::string_view op = assignment.word;
+  if (op == "=") return value;
+  return Apply(op.substr(0, op.size() - 1),
+               TENON_TRY(Evaluate(assignment[0])), value, SpanOf(assignment));
 }
 
-absl::Status Unpack(const Syntax& target, const Value& value, const Evaluator& evaluator,
-                    absl::FunctionRef<absl::Status(const Syntax& name, const Value& part)> bind) {
-  if (target.form == Form::kName) return bind(target, value);
-  if (target.form != Form::kTuple) return evaluator.Error(target, "cannot assign to this");
+absl::Status Evaluator::Assign(const Syntax& target, const Value& value) {
+  return Unpack(target, value, [&](const Syntax& leaf, const Value& part) {
+    if (leaf.form != Form::kName) return Error(leaf, "cannot assign to this");
+    names_.Bind(leaf.word, part);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Unpack(const Syntax& target, const Value& value,
+                    absl::FunctionRef<absl::Status(const Syntax& leaf, const Value& part)> bind) {
+  if (target.form != Form::kTuple) return bind(target, value);
   const size_t count = target.parts.size();
   const size_t star =
       absl::c_find_if(target.parts,
@@ -417,7 +399,7 @@ absl::Status Unpack(const Syntax& target, const Value& value, const Evaluator& e
   auto next = parts->begin();
   for (size_t i = 0; i < count; ++i) {
     const auto first = std::exchange(next, next + (i == star ? parts->size() + 1 - count : 1));
-    TENON_TRY(i == star ? Unpack(target[i][0], {Tuple(first, next), value.span}, evaluator, bind) : Unpack(target[i], *first, evaluator, bind));
+    TENON_TRY(i == star ? Unpack(target[i][0], {Tuple(first, next), value.span}, bind) : Unpack(target[i], *first, bind));
   }
   return absl::OkStatus();
 }

@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/script/expr_printer.h"
 
 #include <cmath>
@@ -16,6 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/bounds.h"
@@ -142,6 +141,11 @@ void ExprPrinter::Restore(size_t mark) {
   for (; in_scope_.size() > mark; in_scope_.pop_back()) taken_.erase(in_scope_.back());
 }
 
+void ExprPrinter::DefineFunction(const std::string& name, const std::string& owner) {
+  owner_ = owner.empty() ? "" : Identifier(owner) + ".";
+  taken_.insert(Identifier(owner.empty() ? name : owner));
+}
+
 std::string ExprPrinter::Define(const Var& var) { return var_names_[var] = Fresh(var.name()); }
 
 std::string ExprPrinter::Define(const Buffer& buffer) {
@@ -176,10 +180,7 @@ std::string ExprPrinter::Print(const Expr& expr, int least_precedence, DataType 
       [&](const Select& e) {
         return absl::StrCat("T.Select(", Print({e.condition, e.if_true, e.if_false}), ")");
       },
-      [&](const Let& e) {
-        return absl::StrCat("T.Let(", Print(e.body), ", where={", Print(e.var), ": ",
-                            Print(e.value), "})");
-      },
+      [&](const Let& e) { return PrintLet(e); },
       [&](const Call& e) {
         const std::optional<Spelling> infix = SpellingOf(e.callee);
         return infix ? PrintOperator(*infix, e.args[0], e.args[1], least_precedence) : PrintCall(e);
@@ -221,17 +222,49 @@ std::string ExprPrinter::PrintOperator(const Spelling& spelling, const Expr& lef
   return Bracketed(absl::StrCat(a, " ", text, " ", b), precedence < least_precedence);
 }
 
+// A chain of lets is one call, however long it is.
+std::string ExprPrinter::PrintLet(const Let& outermost) {
+  std::vector<std::string> bindings;
+  Expr body;
+  for (const Let* let = &outermost; let != nullptr; let = body.As<Let>()) {
+    bindings.push_back(absl::StrCat(Print(let->var), ": ", Print(let->value)));
+    body = Expr(let->body);
+  }
+  return absl::StrCat("T.Let(", Print(body), ", where={", absl::StrJoin(bindings, ", "), "})");
+}
+
+std::string ExprPrinter::PrintOpaque(const Call& call) {
+  const std::string& name = tenon::NameOf(call);
+  const std::string args = Print(std::vector(call.args.begin() + 1, call.args.end()));
+  if (name == "[]") return absl::StrCat("[", args, "]");
+  return name == "None" || name.ends_with('=') ? name + args : absl::StrCat(name, "(", args, ")");
+}
+
 std::string ExprPrinter::PrintCall(const Call& call) {
+  if (call.callee == Intrinsic::kOpaque) return PrintOpaque(call);
+  if (call.callee == Intrinsic::kWholeBuffer) return NameOf(call.args[0].As<BufferLoad>()->buffer);
+  if (call.callee == Intrinsic::kCallFunction)
+    return absl::StrCat(owner_, Identifier(tenon::NameOf(call)), "(",
+                        Print(std::vector(call.args.begin() + 1, call.args.end())), ")");
   std::vector<std::string> args;
-  if (call.callee == Intrinsic::kReinterpret || call.callee == Intrinsic::kCallExtern) {
+  if (call.callee == Intrinsic::kReinterpret || call.callee == Intrinsic::kCallExtern)
     args.push_back(Quoted(call.type.name()));
-  }
   for (const Expr& arg : call.args) args.push_back(Print(arg));
-  if (call.callee == Intrinsic::kStructGet ||
-      (call.callee == Intrinsic::kCallPacked && call.type != kInt32)) {
+  if (call.callee == Intrinsic::kStructGet)
     args.push_back(absl::StrCat("dtype=", Quoted(call.type.name())));
-  }
   return absl::StrCat("T.", InfoOf(call.callee).name, "(", absl::StrJoin(args, ", "), ")");
+}
+
+std::string ExprPrinter::Print(const Formula& formula) {
+  const size_t mark = Mark();
+  std::string text = absl::StrJoin(formula.parameters, ", ", [&](std::string* out, const Var& var) {
+    out->append(Define(var));
+  });
+  const bool is_tuple = formula.results.size() != 1;
+  absl::StrAppend(&text, ": ", Bracketed(Print(formula.results), is_tuple));
+  Restore(mark);
+  if (formula.identities.empty()) return absl::StrCat("T.index_map(lambda ", text, ")");
+  return absl::StrCat("T.comm_reducer(lambda ", text, ", [", Print(formula.identities), "])");
 }
 
 std::string ExprPrinter::Print(const std::vector<Expr>& exprs) {
@@ -272,6 +305,7 @@ std::string ExprPrinter::Print(const AttrValue& value) {
                         [&](const Expr& expr) { return Print(expr); },
                         [&](const Buffer& buffer) { return NameOf(buffer); },
                         [&](const Annotations& entries) { return Print(entries); },
+                        [&](const Formula& formula) { return Print(formula); },
                         [&](const std::vector<AttrValue>& items) {
                           return absl::StrCat("[", absl::StrJoin(items, ", ", print_item), "]");
                         },

@@ -33,6 +33,9 @@ class ExprPrinter {
   // "stop" or "start, stop".
   std::string Bounds(const Range& range);
 
+  // Keeps a function's name from variables. Calls then reach it through `owner`, unless that is
+  // empty.
+  void DefineFunction(const std::string& name, const std::string& owner);
   // Picks a name that nothing in scope has.
   std::string Define(const Var& var);
   std::string Define(const Buffer& buffer);
@@ -47,6 +50,9 @@ class ExprPrinter {
   std::string PrintOperator(const Spelling& spelling, const Expr& left, const Expr& right,
                             int least_precedence);
   std::string PrintCall(const Call& call);
+  std::string PrintLet(const Let& outermost);
+  std::string PrintOpaque(const Call& call);
+  std::string Print(const Formula& formula);
   std::string Fresh(std::string_view wanted);
 
   absl::flat_hash_map<Var, std::string> var_names_;
@@ -54,6 +60,7 @@ class ExprPrinter {
   absl::flat_hash_set<std::string> taken_;
   absl::flat_hash_map<std::string, int> next_suffix_;
   std::vector<std::string> in_scope_;
+  std::string owner_;
 };
 
 std::string Quoted(std::string_view text);

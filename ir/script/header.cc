@@ -1,16 +1,15 @@
-
-
 #include "tenon/ir/script/header.h"
 
 #include <cstddef>
+#include <iterator>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/scalar.h"
+#include "tenon/ir/script/buffers.h"
 #include "tenon/ir/script/builtins.h"
+#include "tenon/ir/script/names.h"
 #include "tenon/ir/script/operators.h"
 #include "tenon/ir/target.h"
 #include "tenon/ir/try.h"
@@ -103,7 +102,8 @@ absl::StatusOr<Value> Header::Remap(const Arguments& call, const std::vector<std
   const Tuple args = TENON_TRY(call.Bind({"kinds", "bindings", "dtype"}, 2));
   const std::string kinds = TENON_TRY(ToText(args[0]));
   const Tuple loops = ToItems(args[1]);
-  if (kinds.size() != loops.size() || kinds.size() != names.size()) {
+  // One name may take all the axes, as a tuple.
+  if (kinds.size() != loops.size() || (names.size() > 1 && kinds.size() != names.size())) {
     return ErrorAt(call.span,
                    absl::StrCat("T.axis.remap has ", kinds.size(), " kind(s) for ", loops.size(),
                                 " loop(s) and ", names.size(), " name(s)"));
@@ -117,8 +117,9 @@ absl::StatusOr<Value> Header::Remap(const Arguments& call, const std::vector<std
       return ErrorAt(loops[i].span, "T.axis.remap takes loop variables",
                      "bind an expression with T.axis.spatial(extent, value) or T.axis.reduce");
     }
-    axes.push_back(AddAxis(names[i], kinds[i] == 'S' ? AxisKind::kSpatial : AxisKind::kReduce,
-                           range->second, loop, call.span, scope));
+    axes.push_back(AddAxis(names.size() == loops.size() ? names[i] : absl::StrCat("v", i),
+                           kinds[i] == 'S' ? AxisKind::kSpatial : AxisKind::kReduce, range->second,
+                           loop, call.span, scope));
   }
   return Value{axes, call.span};
 }
@@ -128,12 +129,10 @@ absl::StatusOr<Value> Header::DeclareAxis(const Arguments& call, const std::stri
   const auto* kind = absl::c_find_if(kAxisKinds, [&](const auto& entry) {
     return call.callee == absl::StrCat("T.axis.", entry.first);
   });
-  if (kind == std::end(kAxisKinds))
-    return ErrorAt(call.span, absl::StrCat("'", call.callee, "' is unknown"));
+  if (kind == std::end(kAxisKinds)) return UnknownCall(call);
   const Tuple args = TENON_TRY(call.Bind({"dom", "binding", "dtype"}, 2));
   Tuple bounds = ToItems(args[0]);
-  if (bounds.size() == 1)
-    bounds.insert(bounds.begin(), {Literal{Scalar::FromInt(kInt64, 0)}, call.span});
+  if (bounds.size() == 1) bounds.insert(bounds.begin(), IntValue(0, call.span));
   if (bounds.size() != 2) return Mismatch(args[0], "an extent, or (start, stop)");
   Range domain = TENON_TRY(MakeRange(bounds[0], bounds[1], args[0].span));
   Expr value = TENON_TRY(ToNumber(args[1]));
@@ -162,6 +161,12 @@ absl::StatusOr<Value> Header::Match(const Arguments& call, const std::string& na
   const Value& source = call.positional.front();
   Arguments rest = call;
   rest.positional.erase(rest.positional.begin());
+  if (rest.positional.empty() && !rest.Keyword("shape") && source.As<Selection>()) {
+    Tuple extents;
+    for (const Range& range : TENON_TRY(ToRegion(source)).ranges)
+      extents.push_back({range.extent, source.span});
+    rest.positional.push_back({std::move(extents), source.span});
+  }
   BufferNode node = TENON_TRY(ReadBufferArguments(rest));
   node.name = name;
   const std::optional<BufferNode> hoisted = Hoisted(node);
@@ -179,10 +184,7 @@ absl::StatusOr<Value> Header::Match(const Arguments& call, const std::string& na
     return Value{param->buffer, call.span};
   }
   const BufferRegion region = WithoutLets(TENON_TRY(ToRegion(source)));
-  const auto given = [&](std::string_view keyword) {
-    return absl::c_any_of(call.keywords, [&](const auto& entry) { return entry.first == keyword; });
-  };
-  if (call.positional.size() < 3 && !given("dtype")) node.dtype = region.buffer->dtype;
+  if (call.positional.size() < 3 && !call.Keyword("dtype")) node.dtype = region.buffer->dtype;
   std::vector<Var> sizes = DefineSizes(node, scope);
   block_->matches.push_back({Buffer(std::move(node)), region, std::move(sizes)});
   return Value{block_->matches.back().buffer, call.span};
@@ -193,14 +195,16 @@ void Header::NoteLet(const Var& var, const Expr& value) {
   if (CountNodes(expanded) <= kMaxRepeatedNodes && IsPure(expanded)) {
     lets_[var] = expanded;
   } else {
-    opaque_lets_.push_back(var);
+    opaque_lets_.insert(var);
   }
 }
 
 std::optional<BufferNode> Header::Hoisted(BufferNode node) const {
   for (Expr* expr : LayoutOf(node)) {
     *expr = Substitute(*expr, lets_);
-    if (!IsPure(*expr) || MentionsAny(*expr, opaque_lets_)) return std::nullopt;
+    if (!IsPure(*expr) ||
+        absl::c_any_of(VarsOf(*expr), [&](const Var& var) { return opaque_lets_.contains(var); }))
+      return std::nullopt;
   }
   return node;
 }

@@ -13,6 +13,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/script/names.h"
 #include "tenon/ir/script/value.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
@@ -63,7 +64,7 @@ class Header {
   PrimFunc* func_ = nullptr;
   Block* block_ = nullptr;
   VarMap lets_;
-  std::vector<Var> opaque_lets_;  // Those that read memory, or are too large to repeat.
+  absl::flat_hash_set<Var> opaque_lets_;  // Those that read memory, or are too large to repeat.
 };
 
 // The variables of a buffer's layout that have no value yet, which it then defines.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <string>
 #include <utility>
 
@@ -139,8 +140,9 @@ class Lexer {
       }
       open_.pop_back();
     }
-    const auto* symbol = absl::c_find_if(
-        kLongSymbols, [&](std::string_view s) { return text_.substr(at_).starts_with(s); });
+    const auto* symbol = absl::c_find_if(kLongSymbols, [&](std::string_view s) {
+      return s[0] == c && text_.substr(at_).starts_with(s);
+    });
     at_ += symbol == std::end(kLongSymbols) ? 1 : symbol->size();
     Emit(TokenKind::kSymbol, begin);
     return absl::OkStatus();

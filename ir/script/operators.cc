@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/script/operators.h"
 
 #include <algorithm>
@@ -139,6 +137,9 @@ absl::StatusOr<Value> OnSequence(std::string_view op, const Sequence& a, const V
 absl::StatusOr<Value> Identify(std::string_view op, const Value& a, const Value& b,
                                const Span& span) {
   const bool searches = op.ends_with("in");
+  if (searches && a.As<std::string>() && b.As<std::string>())
+    return BoolValue(absl::StrContains(*b.As<std::string>(), *a.As<std::string>()) == (op == "in"),
+                     span);
   if (searches && !b.As<Tuple>()) return Mismatch(b, "a tuple or list");
   bool found = false;
   for (const Value& other : searches ? ToItems(b) : Tuple{b}) {
@@ -164,32 +165,34 @@ absl::StatusOr<Value> AsCompared(const Value& value, const Value& other) {
 }  // namespace
 
 absl::StatusOr<std::pair<Expr, Expr>> Unify(const Value& a, const Value& b, const Span& span) {
-  const DataType x = TENON_TRY(ToNumber(a)).type();
-  const DataType y = TENON_TRY(ToNumber(b)).type();
+  Expr left = TENON_TRY(ToNumber(a));
+  Expr right = TENON_TRY(ToNumber(b));
+  const DataType x = left.type();
+  const DataType y = right.type();
   if (x.is_vector() && y.is_vector() && x.lanes != y.lanes) {
     return ErrorAt(span, absl::StrCat("cannot combine ", x.name(), " with ", y.name()));
   }
   const DataType type = Promote(x.element(), y.element()).with_lanes(std::max(x.lanes, y.lanes));
-  Expr left = TENON_TRY(ToExprOf(type, a));
-  Expr right = TENON_TRY(ToExprOf(type, b));
+  if (x != type) left = TENON_TRY(ToExprOf(type, a));
+  if (y != type) right = TENON_TRY(ToExprOf(type, b));
   return std::pair(std::move(left), std::move(right));
 }
 
 absl::StatusOr<Expr> MakeBinary(BinaryOp op, const Value& a, const Value& b, const Span& span) {
-  Value left = a;
-  Value right = b;
+  const auto on_numbers = [&](const Value& left, const Value& right) -> absl::StatusOr<Expr> {
+    auto [x, y] = TENON_TRY(Unify(left, right, span));
+    // Bools add up as integers, as in Python.
+    const DataType type =
+        x.type().is_bool() && op < BinaryOp::kMin ? kInt32.with_lanes(x.type().lanes) : x.type();
+    return Expr(Binary{op, CastTo(type, x), CastTo(type, y)}, span);
+  };
   if (IsLogical(op)) {
-    left.held = TENON_TRY(ToCondition(a));
-    right.held = TENON_TRY(ToCondition(b));
-  } else if (IsComparison(op) && (!a.As<Literal>() || !b.As<Literal>())) {
-    left = TENON_TRY(AsCompared(a, b));
-    right = TENON_TRY(AsCompared(b, a));
+    const Value left{TENON_TRY(ToCondition(a)), a.span};
+    return on_numbers(left, {TENON_TRY(ToCondition(b)), b.span});
   }
-  auto [x, y] = TENON_TRY(Unify(left, right, span));
-  // Bools add up as integers, as in Python.
-  const DataType type =
-      x.type().is_bool() && op < BinaryOp::kMin ? kInt32.with_lanes(x.type().lanes) : x.type();
-  return Expr(Binary{op, CastTo(type, x), CastTo(type, y)}, span);
+  if (!IsComparison(op) || (a.As<Literal>() && b.As<Literal>())) return on_numbers(a, b);
+  const Value left = TENON_TRY(AsCompared(a, b));
+  return on_numbers(left, TENON_TRY(AsCompared(b, a)));
 }
 
 absl::StatusOr<Expr> MakeIntrinsic(Intrinsic intrinsic, const Tuple& operands, const Span& span) {
@@ -247,6 +250,8 @@ absl::StatusOr<Value> ApplyBinary(std::string_view op, const Value& a, const Val
   if (a.As<Literal>() && b.As<Literal>()) {
     return OnLiterals(op, a.As<Literal>()->number, b.As<Literal>()->number, span);
   }
+  if (op == "*" && a.As<Literal>() && (b.As<Tuple>() || b.As<std::string>()))
+    return ApplyBinary(op, b, a, span);
   if (const auto* text = a.As<std::string>()) return OnSequence(op, *text, b, span);
   if (const auto* tuple = a.As<Tuple>()) return OnSequence(op, *tuple, b, span);
   if ((op == "/" || op == "**") && !TENON_TRY(Unify(a, b, span)).first.type().is_float()) {
@@ -260,8 +265,8 @@ absl::StatusOr<Value> ApplyBinary(std::string_view op, const Value& a, const Val
 }
 
 absl::StatusOr<Value> ApplyUnary(std::string_view op, const Value& a, const Span& span) {
-  const Value minus_one{Literal{Scalar::FromInt(kInt64, -1)}, span};
-  if (op == "not" && TruthOf(a)) return Value{Literal{Scalar::FromBool(!*TruthOf(a))}, span};
+  const Value minus_one = IntValue(-1, span);
+  if (op == "not" && TruthOf(a)) return BoolValue(!*TruthOf(a), span);
   if (a.As<Literal>()) {
     return op == "+" ? a : ApplyBinary(op == "-" ? "*" : "^", a, minus_one, span);
   }

@@ -1,22 +1,26 @@
-
-
 #include "tenon/ir/script/parser.h"
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "tenon/ir/expr.h"
+#include "tenon/ir/call_graph.h"
+#include "tenon/ir/script/constants.h"
+#include "tenon/ir/script/dialect.h"
 #include "tenon/ir/script/evaluator.h"
 #include "tenon/ir/script/function_reader.h"
-#include "tenon/ir/script/operators.h"
+#include "tenon/ir/script/names.h"
+#include "tenon/ir/script/signature.h"
 #include "tenon/ir/script/syntax.h"
 #include "tenon/ir/script/value.h"
 #include "tenon/ir/span.h"
@@ -25,206 +29,267 @@
 namespace tenon {
 namespace {
 
-using script::Evaluator;
 using script::Form;
+using script::Names;
 using script::Syntax;
 using script::Value;
 
-constexpr size_t kMaxErrors = 20;
-
-Value ValueOfDefinition(const std::string& name, const std::string& text) {
-  const auto source = std::make_shared<const Source>(Source{absl::StrCat("-D", name), text});
-  const absl::StatusOr<Syntax> suite = script::ParseSyntax(source);
-  if (suite.ok() && suite->parts.size() == 1) {
-    absl::StatusOr<Value> value = Evaluator(source).Evaluate((*suite)[0]);
-    if (value.ok() && !value->As<script::Imported>()) return *std::move(value);
+const Syntax* FindDecorator(const Syntax& definition, std::string_view name) {
+  for (const Syntax& decorator : definition[0].parts) {
+    if ((decorator.form == Form::kCall ? decorator[0] : decorator).word == name) return &decorator;
   }
-  return {text};
+  return nullptr;
 }
 
+bool IsKernel(const Syntax& stmt) {
+  return stmt.form == Form::kFunction && FindDecorator(stmt, "prim_func") != nullptr;
+}
+
+// With `or_in_factory`, also one inside another function.
+bool HasKernel(const Syntax& stmt, bool or_in_factory) {
+  if (stmt.form == Form::kInvalid)
+    return absl::c_any_of(stmt.parts,
+                          [](const Syntax& part) { return part.form == Form::kMember; });
+  if (stmt.form == Form::kFunction && (IsKernel(stmt) || !or_in_factory)) return IsKernel(stmt);
+  return stmt.form >= Form::kSuite && absl::c_any_of(stmt.parts, [&](const Syntax& part) {
+           return HasKernel(part, or_in_factory);
+         });
+}
+
+// Finds the kernels of a file, and reads each with the names that Python would give it.
 class ModuleReader {
  public:
   ModuleReader(const std::shared_ptr<const Source>& source, const Definitions& definitions,
                std::string_view only_function)
-      : evaluator_(source), definitions_(definitions), only_function_(only_function) {
-    for (const auto& [name, text] : definitions)
-      evaluator_.Bind(name, ValueOfDefinition(name, text));
-  }
+      : evaluator_(source),
+        constants_(evaluator_, definitions),
+        only_function_(only_function),
+        imports_tirx_(script::ImportsTirx(source->text)) {}
 
   absl::StatusOr<Module> Read(const Syntax& file) {
-    if (const absl::Status status = ReadStatement(file); !status.ok())
-      errors_.emplace_back(status.message());
-    if (!errors_.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors_, "\n"));
+    ReadStatement(file);
+    const bool has_top_level_kernel = !names_.empty();
+    // A function sees the whole of its file, as it is called after that has run.
+    for (; !factories_.empty(); factories_.pop_front()) ReadFactory(factories_.front());
+    TENON_TRY(ReportFailures(has_top_level_kernel));
     if (names_.empty()) {
       if (first_invalid_ != nullptr) return evaluator_.Error(*first_invalid_, first_invalid_->word);
-      return evaluator_.Error(
-          file, "this file has no kernel",
-          "a kernel is a function under @T.prim_func, at the top level or in an ir_module class");
+      return evaluator_.Error(file, "this file has no kernel",
+                              "a kernel is a function under @T.prim_func");
     }
-    for (const auto& [name, text] : definitions_) {
-      if (evaluator_.WasLookedUp(name) || overridden_.contains(name)) continue;
-      return absl::NotFoundError(
-          absl::StrCat("error: -D", name, ": the script never uses '", name, "'"));
-    }
+    TENON_TRY(constants_.CheckAllUsed());
     return std::move(module_);
   }
 
  private:
-  absl::Status ReadStatement(const Syntax& stmt) {
+  // A plain function with kernels inside.
+  struct Factory {
+    const Syntax* definition;
+    script::Scope* scope;
+    std::string path;
+  };
+
+  struct Failure {
+    std::string function;  // Empty if it is not in one.
+    Span span;
+    bool is_nested;
+    absl::Status error;
+  };
+
+  void Fail(absl::Status error, std::string function = "", const Span& span = {}) {
+    failures_.push_back({std::move(function), span, is_nested_, std::move(error)});
+  }
+
+  absl::Status ReportFailures(bool has_top_level_kernel) {
+    const absl::flat_hash_set<std::string> needed = FunctionsReachedFrom(module_, only_function_);
+    const bool is_found = names_.contains(only_function_);
+    std::vector<std::string_view> errors;
+    for (const Failure& failure : failures_) {
+      const bool matters = failure.function.empty()
+                               ? !failure.is_nested || !(is_found || has_top_level_kernel)
+                           : !only_function_.empty() ? needed.contains(failure.function)
+                                                     : !failure.is_nested || !has_top_level_kernel;
+      if (!matters && only_function_.empty()) {
+        module_.notes.push_back(FormatDiagnostic(
+            failure.span, "note", "this is skipped, since it cannot be read on its own",
+            failure.function.empty() ? ""
+                                     : absl::StrCat("--func ", failure.function, " says why")));
+      } else if (matters && errors.size() < script::kMaxErrors &&
+                 !absl::c_linear_search(errors, failure.error.message())) {
+        errors.push_back(failure.error.message());
+      }
+    }
+    return errors.empty() ? absl::OkStatus()
+                          : absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
+  }
+
+  void ReadStatement(const Syntax& stmt) {
     switch (stmt.form) {
       case Form::kSuite:
-        for (const Syntax& part : stmt.parts) TENON_TRY(ReadStatement(part));
-        break;
+        for (const Syntax& part : stmt.parts) ReadStatement(part);
+        return;
       case Form::kImport:
-        for (const Syntax& name : stmt.parts) evaluator_.BindImport(name.word, name[0].word);
-        break;
+        for (const Syntax& name : stmt.parts)
+          evaluator_.names().BindImport(name.word, name[0].word);
+        return;
       case Form::kAssign:
-        Assign(stmt[0], ValueAssigned(stmt));
-        break;
+        NoteCall(stmt[2]);
+        if (stmt[2]) constants_.Assign(stmt[0], evaluator_.ValueAssigned(stmt));
+        return;
       case Form::kFunction:
         return ReadDefinition(stmt);
       case Form::kClass:
         return ReadClass(stmt);
       case Form::kIf:
         return ReadIf(stmt);
+      case Form::kWith:
+        constants_.Assign(stmt[1], NotRun(stmt));
+        return ReadStatement(stmt[2]);
+      case Form::kFor:
+        constants_.Forget(stmt, NotRun(stmt));
+        if (!HasKernel(stmt, true)) return;
+        ReadStatement(stmt[2]);
+        return constants_.Forget(stmt, NotRun(stmt));
       case Form::kInvalid:
-        // Skipping one of these could drop a kernel, or the end of one, without a word.
-        if (stmt.word == script::kUnexpectedIndentation) return evaluator_.Error(stmt, stmt.word);
+        // Skipping this could drop the end of a kernel without a word.
+        if (stmt.word == script::kUnexpectedIndentation)
+          return Fail(evaluator_.Error(stmt, stmt.word), "", evaluator_.SpanOf(stmt));
         if (first_invalid_ == nullptr) first_invalid_ = &stmt;
         return Skip(stmt, evaluator_.Error(stmt, stmt.word));
+      case Form::kString:
+        return;
       default:
-        return Skip(stmt,
-                    evaluator_.Error(stmt, "a kernel depends on this statement, which is not run"));
-    }
-    return absl::OkStatus();
-  }
-
-  // Whatever a statement that is not run might have changed must not be used with its old value.
-  absl::Status Skip(const Syntax& stmt, const absl::Status& reason) {
-    switch (stmt.form) {
-      case Form::kFunction:
-        return FindDecorator(stmt, "prim_func") != nullptr ? reason : absl::OkStatus();
-      case Form::kClass:
-        return FindDecorator(stmt, "ir_module") != nullptr ? reason : absl::OkStatus();
-      case Form::kAssign:
-      case Form::kFor:
-        Assign(stmt[0], reason);
-        break;
-      case Form::kWith:
-        Assign(stmt[1], reason);
-        break;
-      case Form::kCall:
-        // Such as `sizes.append(8)`.
-        if (stmt[0].form == Form::kMember && evaluator_.PathOf(stmt).empty())
-          Assign(stmt[0][0], reason);
-        break;
-      case Form::kInvalid:
-        for (const Syntax& effect : stmt.parts) {
-          if (effect.form == Form::kMember) return reason;
-          Assign(effect, reason);
-        }
-        break;
-      default:
-        break;
-    }
-    for (const Syntax& part : stmt.parts) {
-      if (stmt.form >= Form::kSuite && (part.form >= Form::kSuite || stmt.form == Form::kSuite))
-        TENON_TRY(Skip(part, reason));
-    }
-    return absl::OkStatus();
-  }
-
-  absl::StatusOr<Value> ValueAssigned(const Syntax& assignment) {
-    Value value = TENON_TRY(evaluator_.Evaluate(assignment[2]));
-    if (assignment.word == "=") return value;
-    return script::ApplyBinary(assignment.word.substr(0, assignment.word.size() - 1),
-                               TENON_TRY(evaluator_.Evaluate(assignment[0])), value, value.span);
-  }
-
-  // A value that cannot be worked out is an error only if a kernel uses it.
-  void Assign(const Syntax& target, const absl::StatusOr<Value>& value) {
-    const auto bind = [&](const Syntax& name, const Value& part) {
-      if (definitions_.contains(name.word)) {
-        overridden_.insert(name.word);
-      } else if (const auto* declared = part.As<script::VarDeclaration>()) {
-        evaluator_.Bind(name.word, {Var(name.word, declared->type, evaluator_.SpanOf(name))});
-      } else {
-        evaluator_.Bind(name.word, part);
-      }
-      return absl::OkStatus();
-    };
-    const absl::Status status =
-        value.ok() ? script::Unpack(target, *value, evaluator_, bind) : value.status();
-    if (status.ok()) return;
-    if (target.form == Form::kName) bind(target, {status}).IgnoreError();
-    if (target.form == Form::kSubscript) Assign(target[0], status);
-    if (target.form == Form::kTuple) {
-      for (const Syntax& part : target.parts) Assign(part, status);
+        NoteCall(stmt);
+        return Skip(stmt, NotRun(stmt));
     }
   }
 
-  absl::Status ReadIf(const Syntax& stmt) {
+  absl::Status NotRun(const Syntax& stmt) const {
+    return evaluator_.Error(stmt, "a kernel depends on this statement, which is not run",
+                            stmt.form == Form::kFor ? "bind the name with -DNAME=VALUE" : "");
+  }
+
+  void Skip(const Syntax& stmt, const absl::Status& reason) {
+    constants_.Forget(stmt, reason);
+    if (HasKernel(stmt, false)) Fail(reason, "", evaluator_.SpanOf(stmt));
+  }
+
+  void ReadIf(const Syntax& stmt) {
     const absl::StatusOr<Value> condition = evaluator_.Evaluate(stmt[0]);
     if (!condition.ok()) return Skip(stmt, condition.status());
     const std::optional<bool> known = script::TruthOf(*condition);
     if (!known) return Skip(stmt, script::Mismatch(*condition, "a constant"));
-    const Syntax& taken = stmt[*known ? 1 : 2];
-    return taken ? ReadStatement(taken) : absl::OkStatus();
+    if (const Syntax& taken = stmt[*known ? 1 : 2]) ReadStatement(taken);
   }
 
-  static const Syntax* FindDecorator(const Syntax& definition, std::string_view name) {
-    for (const Syntax& decorator : definition[0].parts) {
-      if ((decorator.form == Form::kCall ? decorator[0] : decorator).word == name)
-        return &decorator;
+  // A factory that the file calls just once takes its arguments from there.
+  void NoteCall(const Syntax& call) {
+    if (is_nested_ || call.form != Form::kCall || call[0].form != Form::kName) return;
+    const Value* callee = evaluator_.names().Find(call[0].word);
+    if (callee == nullptr || !callee->As<script::Closure>()) return;
+    const Syntax* definition = callee->As<script::Closure>()->definition;
+    calls_[definition].push_back(evaluator_.EvaluateArguments(call));
+  }
+
+  void ReadFactory(const Factory& factory) {
+    const Names::Inner scope(evaluator_.names(), factory.scope);
+    const auto& calls = calls_[factory.definition];
+    constants_.BindParameters(*factory.definition,
+                              calls.size() == 1 && calls[0].ok() ? &*calls[0] : nullptr);
+    is_nested_ = true;
+    path_ = factory.path;
+    ReadStatement((*factory.definition)[2]);
+  }
+
+  void ReadClass(const Syntax& definition) {
+    const Syntax& body = definition[1];
+    const bool is_module = FindDecorator(definition, "ir_module") != nullptr;
+    if (body.form == Form::kInvalid) {
+      if (is_module) Fail(evaluator_.Error(body, body.word), "", evaluator_.SpanOf(body));
+      return;
     }
-    return nullptr;
+    if (is_module && module_.name.empty()) module_.name = definition.word;
+    const std::string outer_path = std::exchange(path_, absl::StrCat(path_, definition.word, "."));
+    const bool was_nested = std::exchange(is_nested_, is_nested_ || !is_module);
+    Value members;
+    {
+      const Names::Inner scope(evaluator_.names());
+      members = {script::Class{evaluator_.names().Capture()}};
+      evaluator_.names().Bind(definition.word, members);
+      for (const Syntax& stmt : body.parts) {
+        if (is_module && IsKernel(stmt)) Announce(stmt);
+      }
+      ReadStatement(body);
+    }
+    evaluator_.names().Bind(definition.word, members);
+    path_ = outer_path;
+    is_nested_ = was_nested;
   }
 
-  absl::Status ReadClass(const Syntax& definition) {
-    if (FindDecorator(definition, "ir_module") == nullptr) return absl::OkStatus();
-    if (definition[1].form == Form::kInvalid)
-      return evaluator_.Error(definition[1], definition[1].word);
-    if (module_.name.empty()) module_.name = definition.word;
-    class_name_ = definition.word;
-    evaluator_.PushScope();
-    absl::Status status = ReadStatement(definition[1]);
-    evaluator_.PopScope();
-    class_name_.clear();
-    return status;
+  // A kernel goes by its own name if that is free, and else by those round it too.
+  script::Callee Announce(const Syntax& definition) {
+    const auto [entry, is_new] = kernel_names_.try_emplace(&definition, definition.word);
+    std::string& name = entry->second;
+    if (is_new) {
+      const std::string path = path_ + definition.word;
+      if (!is_nested_ && !paths_.insert(path).second)
+        Fail(evaluator_.Error(definition, absl::StrCat("two kernels are named '", name, "'")));
+      const std::string long_name = absl::StrReplaceAll(path, {{".", "_"}});
+      if (names_.contains(name)) name = long_name;
+      while (names_.contains(name)) name = absl::StrCat(long_name, "_", ++repeats_[long_name] + 1);
+      if (path == only_function_ && !names_.contains(path)) name = path;
+      names_.insert(name);
+    }
+    script::Callee callee = script::Announce(definition, name, evaluator_);
+    evaluator_.names().Bind(definition.word, {callee});
+    return callee;
   }
 
-  absl::Status ReadDefinition(const Syntax& definition) {
+  void ReadDefinition(const Syntax& definition) {
+    const Span span = evaluator_.SpanOf(definition);
     const Syntax* decorator = FindDecorator(definition, "prim_func");
-    if (decorator == nullptr) return absl::OkStatus();
+    if (decorator == nullptr) {
+      if (FindDecorator(definition, "function") != nullptr && only_function_.empty())
+        module_.notes.push_back(
+            FormatDiagnostic(span, "note",
+                             absl::StrCat("'", definition.word,
+                                          "' is skipped: it is a Relax function, not a kernel")));
+      evaluator_.names().Bind(definition.word, evaluator_.MakeClosure(definition));
+      if (HasKernel(definition[2], true))
+        factories_.push_back(
+            {&definition, evaluator_.names().Capture(), absl::StrCat(path_, definition.word, ".")});
+      return;
+    }
+    script::Callee callee = Announce(definition);
     if (evaluator_.PathOf(*decorator) != "T.prim_func") {
-      return evaluator_.Error(*decorator, "this prim_func is not from tvm.script.tir",
-                              "write: from tvm.script import tir as T");
+      return Fail(evaluator_.Error(*decorator, "this prim_func is not from tvm.script.tir",
+                                   "write: from tvm.script import tir as T"),
+                  callee.name, span);
     }
-    // A second class's `main` goes by the name of its class too.
-    const bool qualify =
-        names_.contains(definition.word) && !class_name_.empty() && class_name_ != module_.name;
-    const std::string name =
-        qualify ? absl::StrCat(class_name_, "_", definition.word) : definition.word;
-    if (!names_.insert(name).second)
-      return evaluator_.Error(definition, absl::StrCat("two kernels are named '", name, "'"));
-    absl::StatusOr<PrimFunc> func = script::ReadFunction(definition, evaluator_);
-    if (func.ok()) {
-      func->name = name;
-      module_.functions.push_back(*std::move(func));
-    } else if ((only_function_.empty() || only_function_ == name) && errors_.size() < kMaxErrors) {
-      errors_.emplace_back(func.status().message());
-    }
-    return absl::OkStatus();
+    absl::StatusOr<PrimFunc> func =
+        script::ReadFunction(definition, script::DialectOf(definition, imports_tirx_), evaluator_);
+    if (!func.ok()) return Fail(func.status(), callee.name, span);
+    func->name = callee.name;
+    callee.result = func->result;
+    evaluator_.names().Bind(definition.word, {std::move(callee)});
+    module_.functions.push_back(*std::move(func));
   }
 
-  Evaluator evaluator_;
-  const Definitions& definitions_;
-  absl::flat_hash_set<std::string> overridden_;
+  script::Evaluator evaluator_;
+  script::Constants constants_;
+  std::string only_function_;
+  bool imports_tirx_;
+
+  std::string path_;  // Of the classes and functions round the present statement, each with a dot.
+  bool is_nested_ = false;  // Whether one of those is no ir_module.
+  std::deque<Factory> factories_;
+  absl::flat_hash_map<const Syntax*, std::vector<absl::StatusOr<script::Arguments>>> calls_;
+  absl::flat_hash_map<const Syntax*, std::string> kernel_names_;
   absl::flat_hash_set<std::string> names_;
+  absl::flat_hash_set<std::string> paths_;
+  absl::flat_hash_map<std::string, int> repeats_;
   const Syntax* first_invalid_ = nullptr;
-  std::string_view only_function_;
-  std::string class_name_;
-  std::vector<std::string> errors_;
+  std::vector<Failure> failures_;
   Module module_;
 };
 
@@ -238,7 +303,7 @@ absl::StatusOr<Module> ParseScript(std::string_view text, std::string_view name,
   }
   absl::ConsumePrefix(&text, "\xEF\xBB\xBF");
   const auto source = std::make_shared<const Source>(
-      Source{std::string(name), absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}})});
+      std::string(name), absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
   const Syntax file = TENON_TRY(script::ParseSyntax(source));
   return ModuleReader(source, definitions, only_function).Read(file);
 }

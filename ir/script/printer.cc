@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/script/printer.h"
 
 #include <cstddef>
@@ -14,8 +12,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/script/expr_printer.h"
 #include "tenon/ir/visit.h"
 
@@ -37,13 +37,50 @@ bool HasConstantLayout(const Buffer& buffer) {
          constant(buffer->elem_offset);
 }
 
+// What a function uses without defining it, which a script has to declare all the same.
+class Undefined : public Visitor {
+ public:
+  std::vector<Var> vars;
+  std::vector<Buffer> buffers;
+
+ private:
+  using Visitor::Visit;
+  void Visit(const Expr& expr) override {
+    if (const Var var = Var::From(expr); var && known_.insert(var).second) vars.push_back(var);
+    VisitChildren(expr);
+  }
+  void Define(const Var& var) override { known_.insert(var); }
+  void Define(const Buffer& buffer) override {
+    known_buffers_.insert(buffer);
+    Visitor::Define(buffer);
+  }
+  void Use(const Buffer& buffer) override {
+    if (known_buffers_.contains(buffer)) return;
+    Define(buffer);
+    buffers.push_back(buffer);
+  }
+
+  absl::flat_hash_set<Var> known_;
+  absl::flat_hash_set<Buffer> known_buffers_;
+};
+
 class Printer {
  public:
   explicit Printer(int depth = 0) : depth_(depth) {}
 
   std::string Take() { return std::move(out_); }
 
-  void PrintFunction(const PrimFunc& func) {
+  void PrintFunction(const PrimFunc& func, const std::string& owner) {
+    bool returns_value = func.result != kVoid;
+    ForEach<Call>(func.body, [&](const Call& call) {
+      if (call.callee == Intrinsic::kCallFunction) exprs_.DefineFunction(NameOf(call), owner);
+      returns_value = returns_value || (call.callee == Intrinsic::kReturn && !call.args.empty());
+    });
+    const std::string result = !returns_value         ? ""
+                               : func.result == kVoid ? " -> None"
+                                                      : absl::StrCat(" -> T.", func.result.name());
+    Undefined free;
+    free.VisitFunction(func);
     std::vector<std::string> params;
     params.reserve(func.params.size());
     for (const auto& [var, buffer] : func.params) {
@@ -52,14 +89,15 @@ class Printer {
                            : absl::StrCat(exprs_.Define(var), ": T.", var.type().name()));
     }
     Line("@T.prim_func");
-    Line("def ", script::Identifier(func.name), "(", absl::StrJoin(params, ", "), "):");
+    Line("def ", script::Identifier(func.name), "(", absl::StrJoin(params, ", "), ")", result, ":");
     Indented([&] {
-      DeclareVariables(func);
+      DeclareVariables(func, free.vars);
       for (const auto& [var, buffer] : func.params) {
         if (!buffer || HasConstantLayout(buffer)) continue;
         Line(exprs_.Define(buffer), " = T.match_buffer(", exprs_.Print(var), ", ", Layout(buffer),
              ")");
       }
+      for (const Buffer& buffer : free.buffers) Declare(buffer, "T.Buffer");
       if (func.target) {
         Annotations entries = func.target->options;
         entries.insert(entries.begin(), {"kind", {func.target->kind}});
@@ -95,8 +133,8 @@ class Printer {
   }
 
   // Those that are used before the construct that gives them a value.
-  void DeclareVariables(const PrimFunc& func) {
-    std::vector<Var> vars = func.sizes;
+  void DeclareVariables(const PrimFunc& func, std::vector<Var> vars) {
+    vars.insert(vars.begin(), func.sizes.begin(), func.sizes.end());
     ForEach<Let>(func.body, [&](const Let& let) { vars.push_back(let.var); });
     ForEach<Block>(func.body, [&](const Block& block) {
       for (const MatchBuffer& match : block.matches)
@@ -208,7 +246,18 @@ class Printer {
     Line("assert ", exprs_.Print(s.condition), ", ",
          s.values.empty() ? message : absl::StrCat("(", message, ")"));
   }
-  void Print(const Evaluate& s) { Line("T.evaluate(", exprs_.Print(s.value), ")"); }
+
+  void Print(const Evaluate& s) {
+    if (const Call* exit = AsCall(s.value, Intrinsic::kReturn)) {
+      Line("return", exit->args.empty() ? "" : " ", exprs_.Print(exit->args));
+    } else if (AsCall(s.value, Intrinsic::kBreak) || AsCall(s.value, Intrinsic::kContinue)) {
+      Line(AsCall(s.value, Intrinsic::kBreak) ? "break" : "continue");
+    } else if (AsCall(s.value, Intrinsic::kCallFunction)) {
+      Line(exprs_.Print(s.value));
+    } else {
+      Line("T.evaluate(", exprs_.Print(s.value), ")");
+    }
+  }
 
   void Print(const Attribute& s) {
     Line("with T.attr(", exprs_.Print(s.subject), ", ", Quoted(s.key), ", ", exprs_.Print(s.value),
@@ -307,7 +356,7 @@ std::string ToScript(const Module& module) {
     absl::StrAppend(&out, "@I.ir_module\nclass ", script::Identifier(module.name), ":\n");
   const auto print = [&](std::string* text, const PrimFunc& func) {
     Printer printer(in_class ? 1 : 0);
-    printer.PrintFunction(func);
+    printer.PrintFunction(func, module.name);
     text->append(printer.Take());
   };
   return out + absl::StrJoin(module.functions, in_class ? "\n" : "\n\n", print);

@@ -1,11 +1,10 @@
-
-
 #include "tenon/ir/script/syntax.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/argument.h"
@@ -22,19 +21,27 @@ constexpr std::string_view kReserved[] = {
     "or",     "pass", "raise",  "return", "try",    "while",   "with",     "yield",
 };
 
+constexpr size_t kMaxClauses = 8;
+
 constexpr int kNotPrecedence = 3;
 constexpr int kComparisonPrecedence = 4;
 constexpr int kUnaryPrecedence = 11;
 
+// A chain with more operators than the first is cut into pieces of the second, so that no walk of
+// it recurses far. The gap keeps a printed piece from being cut again.
+constexpr size_t kLongestChain = 900;
+constexpr size_t kPieceLength = 450;
+
 // 0 for what is no binary operator.
 int PrecedenceOf(std::string_view op) {
   constexpr std::pair<std::string_view, int> kPrecedences[] = {
-      {"or", 1}, {"is", 4}, {"in", 4}, {"not", 4}, {"and", 2}, {"<", 4},  {"<=", 4},  {">", 4},
-      {">=", 4}, {"==", 4}, {"!=", 4}, {"|", 5},   {"^", 6},   {"&", 7},  {"<<", 8},  {">>", 8},
-      {"+", 9},  {"-", 9},  {"*", 10}, {"/", 10},  {"//", 10}, {"%", 10}, {"**", 12},
+      {"+", 9},  {"*", 10}, {"-", 9},  {"//", 10}, {"%", 10}, {"/", 10},  {"**", 12}, {"<", 4},
+      {"<=", 4}, {">", 4},  {">=", 4}, {"==", 4},  {"!=", 4}, {"|", 5},   {"^", 6},   {"&", 7},
+      {"<<", 8}, {">>", 8}, {"or", 1}, {"is", 4},  {"in", 4}, {"not", 4}, {"and", 2},
   };
+  if (op.empty() || op[0] == ',' || op[0] == ')' || op[0] == ']') return 0;
   for (const auto& [spelling, precedence] : kPrecedences) {
-    if (spelling == op) return precedence;
+    if (spelling[0] == op[0] && spelling == op) return precedence;
   }
   return 0;
 }
@@ -57,10 +64,10 @@ class Parser {
   const Token& Peek(size_t ahead = 0) const {
     return failure_ ? tokens_.back() : tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
   }
-  bool At(std::string_view text) const { return Peek().text == text; }
+  [[gnu::always_inline]] bool At(std::string_view text) const { return Peek().text == text; }
   bool AtLineEnd() const { return Peek().kind == TokenKind::kNewline || At(";"); }
 
-  bool Accept(std::string_view text) { return At(text) && ++at_ != 0; }
+  [[gnu::always_inline]] bool Accept(std::string_view text) { return At(text) && ++at_ != 0; }
   bool Accept(TokenKind kind) { return Peek().kind == kind && ++at_ != 0; }
 
   Syntax Fail(std::string message) {
@@ -80,8 +87,7 @@ class Parser {
 
   std::string Name() {
     const Token token = Peek();
-    if (absl::c_linear_search(kReserved, token.text) || !Accept(TokenKind::kName))
-      Expected("a name");
+    if (IsReservedWord(token.text) || !Accept(TokenKind::kName)) Expected("a name");
     return std::string(token.text);
   }
 
@@ -89,6 +95,7 @@ class Parser {
   template <class... Parts>
   Syntax Node(size_t first, Form form, std::string_view word, Parts&&... parts) {
     std::vector<Syntax> list;
+    list.reserve(sizeof...(parts));
     (list.push_back(std::forward<Parts>(parts)), ...);
     return NodeOf(first, form, word, std::move(list));
   }
@@ -99,6 +106,9 @@ class Parser {
     Syntax node{
         form, std::string(word), {tokens_[first].text.begin(), last.end()}, std::move(parts)};
     if (form >= Form::kSuite) return node;
+    // Each piece is inside those before it.
+    for (size_t i = 0; form == Form::kPieces && i < node.parts.size(); ++i)
+      node.parts[i].depth += i;
     for (const Syntax& part : node.parts) {
       node.depth = std::max(node.depth, part.depth + 1);
       node.size += part.size;
@@ -186,12 +196,21 @@ class Parser {
       return Node(first, Form::kWhile, "", std::move(condition), Suite());
     }
     if (Accept("for")) {
-      Syntax target = List([&] { return Postfix(); });
-      Expect("in");
+      Syntax target = LoopTarget();
       Syntax iterable = Expression();
       return Node(first, Form::kFor, "", std::move(target), std::move(iterable), Suite());
     }
     return SimpleLine();
+  }
+
+  // Up to and including the `in`.
+  Syntax LoopTarget() {
+    Syntax target = List([&] {
+      const size_t first = at_;
+      return Accept("*") ? Node(first, Form::kStarred, "*", Postfix()) : Postfix();
+    });
+    Expect("in");
+    return target;
   }
 
   Syntax Suite() {
@@ -249,31 +268,38 @@ class Parser {
     Syntax definition{is_class ? Form::kClass : Form::kFunction, "", Peek().text};
     definition.word = Name();
     definition.parts.push_back(std::move(decorators));
+    Syntax sizes = Accept("[") ? Parameters("]") : Syntax();
+    Syntax result;
     if (!is_class) {
-      definition.parts.push_back(Parameters());
+      Expect("(");
+      definition.parts.push_back(Parameters(")"));
+      if (Accept("->")) result = Expression();
     } else if (Accept("(")) {
       Items(")", [&] { Argument(); });
     }
     definition.parts.push_back(Suite());
-    if (!failure_) return definition;
-    definition.parts.back() = std::exchange(failure_, {});
-    at_ = first;
-    if (Peek().kind != TokenKind::kDedent && Peek().kind != TokenKind::kEnd) SkipStatement();
+    if (failure_) {
+      definition.parts.back() = std::exchange(failure_, {});
+      at_ = first;
+      if (Peek().kind != TokenKind::kDedent && Peek().kind != TokenKind::kEnd) SkipStatement();
+    }
+    definition.parts.push_back(std::move(result));
+    definition.parts.push_back(std::move(sizes));
     return definition;
   }
 
-  Syntax Parameters() {
+  Syntax Parameters(std::string_view closing) {
     Syntax parameters{Form::kTuple};
-    Expect("(");
-    Items(")", [&] {
+    Items(closing, [&] {
       const size_t first = at_;
+      const std::string_view stars = Accept("**") ? "**" : Accept("*") ? "*" : "=";
+      if (Accept("/") || (stars == "*" && At(","))) return;
       Syntax name = Node(first, Form::kName, Name());
-      Syntax annotation = Accept(":") ? Expression() : Syntax();
-      if (At("=")) Fail("a kernel's parameter cannot have a default");
-      parameters.parts.push_back(
-          Node(first, Form::kAssign, "=", std::move(name), std::move(annotation), Syntax()));
+      Syntax annotation = closing != ":" && Accept(":") ? Expression() : Syntax();
+      parameters.parts.push_back(Node(first, Form::kAssign, stars, std::move(name),
+                                      std::move(annotation),
+                                      Accept("=") ? Expression() : Syntax()));
     });
-    if (Accept("->")) Expression();
     return parameters;
   }
 
@@ -292,9 +318,11 @@ class Parser {
     const size_t first = at_;
     if (Accept("pass")) return Node(first, Form::kSuite, "");
     if (At("import") || At("from")) return Import();
-    if (At("return") || At("break") || At("continue")) {
-      return Fail(absl::StrCat("'", Peek().text, "' is not supported in a kernel"));
-    }
+    if (Accept("...")) return Node(first, Form::kSuite, "");
+    if (Accept("break") || Accept("continue"))
+      return Node(first, Form::kExit, tokens_[first].text, Syntax());
+    if (Accept("return"))
+      return Node(first, Form::kExit, "return", AtLineEnd() ? Syntax() : Expressions());
     if (Accept("assert")) {
       Syntax condition = Expression();
       return Node(first, Form::kAssert, "", std::move(condition),
@@ -304,7 +332,8 @@ class Parser {
     Syntax annotation = Accept(":") ? Expression() : Syntax();
     const std::string_view op = Peek().text;
     if (Peek().kind != TokenKind::kSymbol || !op.ends_with('=')) {
-      return annotation ? Expected("'='") : std::move(target);
+      if (!annotation) return target;
+      return Node(first, Form::kAssign, "=", std::move(target), std::move(annotation), Syntax());
     }
     ++at_;
     Syntax value = Expressions();
@@ -365,18 +394,32 @@ class Parser {
 
   Syntax MaybeStarred() {
     const size_t first = at_;
-    return Accept("*") ? Node(first, Form::kStarred, "", Expression()) : Expression();
+    if (Accept("*")) return Node(first, Form::kStarred, "*", Expression());
+    Syntax value = Expression();
+    return At("for") ? Comprehension(first, std::move(value)) : std::move(value);
+  }
+
+  Syntax Comprehension(size_t first, Syntax value) {
+    std::vector<Syntax> parts;
+    parts.push_back(std::move(value));
+    for (size_t clause = at_; At("for") || At("if"); clause = at_) {
+      const auto operand = [&] { return Nested([&] { return Operators(1); }); };
+      if (parts.size() > kMaxClauses) return Fail("this comprehension has too many clauses");
+      if (Accept("if")) {
+        parts.push_back(Node(clause, Form::kTuple, "", operand()));
+      } else if (Accept("for")) {
+        Syntax target = Nested([&] { return LoopTarget(); });
+        parts.push_back(Node(clause, Form::kTuple, "", std::move(target), operand()));
+      }
+    }
+    return NodeOf(first, Form::kComprehension, "", std::move(parts));
   }
 
   Syntax Expression() {
     return Nested([&] {
       const size_t first = at_;
       if (Accept("lambda")) {
-        Syntax parameters{Form::kTuple};
-        Items(":", [&] {
-          const size_t name = at_;
-          parameters.parts.push_back(Node(name, Form::kName, Name()));
-        });
+        Syntax parameters = Parameters(":");
         return Node(first, Form::kLambda, "", std::move(parameters), Expression());
       }
       Syntax value = Operators(1);
@@ -388,9 +431,17 @@ class Parser {
     });
   }
 
+  // An operator and its right operand.
+  struct Link {
+    std::string_view op;
+    Syntax right;
+    size_t end;
+  };
+
   Syntax Operators(int least) {
     const size_t first = at_;
     Syntax left = Unary(least);
+    std::vector<Link> links;
     // The middle of `a < b < c`, which means `a < b and b < c`.
     Syntax compared;
     for (int precedence = 0; (precedence = PrecedenceOf(Peek().text)) >= least;) {
@@ -402,19 +453,30 @@ class Parser {
       }
       Syntax right = op == "**" ? Nested([&] { return Operators(kUnaryPrecedence); })
                                 : Operators(precedence + 1);
-      const bool compares = precedence == kComparisonPrecedence;
-      const bool chains = compares && PrecedenceOf(Peek().text) == precedence;
+      const bool chains =
+          precedence == kComparisonPrecedence && PrecedenceOf(Peek().text) == precedence;
       if (chains && right.size > kMaxRepeatedParts)
         return Fail("the middle of this comparison is too long; name it");
-      Syntax middle = std::exchange(compared, chains ? right : Syntax());
-      if (middle) {
-        right = Node(first, Form::kBinary, op, std::move(middle), std::move(right));
-        left = Node(first, Form::kBinary, "and", std::move(left), std::move(right));
-      } else {
-        left = Node(first, Form::kBinary, op, std::move(left), std::move(right));
+      if (Syntax middle = std::exchange(compared, chains ? right : Syntax())) {
+        right = Node(first, Form::kBinary, std::exchange(op, "and"), std::move(middle),
+                     std::move(right));
       }
+      links.push_back({op, std::move(right), at_});
     }
-    return left;
+    return links.empty() ? std::move(left) : Joined(first, std::move(left), links);
+  }
+
+  Syntax Joined(size_t first, Syntax left, std::vector<Link>& links) {
+    std::vector<Syntax> pieces;
+    for (size_t i = 0; i < links.size() && !failure_; ++i) {
+      if (links.size() > kLongestChain && i > 0 && i % kPieceLength == 0)
+        pieces.push_back(std::exchange(left, Node(first, Form::kPrevious, "")));
+      at_ = links[i].end;
+      left = Node(first, Form::kBinary, links[i].op, std::move(left), std::move(links[i].right));
+    }
+    if (pieces.empty()) return left;
+    pieces.push_back(std::move(left));
+    return NodeOf(first, Form::kPieces, "", std::move(pieces));
   }
 
   Syntax Unary(int least) {
@@ -450,6 +512,7 @@ class Parser {
 
   Syntax Argument() {
     const size_t first = at_;
+    if (Accept("**")) return Node(first, Form::kStarred, "**", Expression());
     if (Peek(1).text != "=") return MaybeStarred();
     const std::string keyword = Name();
     Expect("=");
@@ -487,6 +550,9 @@ class Parser {
     }
     if (Accept("[")) {
       Items("]", [&] { items.push_back(MaybeStarred()); });
+      if (items.size() == 1 && items[0].form == Form::kComprehension &&
+          items[0].text.data() == tokens_[first + 1].text.data())
+        return std::move(items[0]);
       return NodeOf(first, Form::kTuple, "", std::move(items));
     }
     if (Accept("{")) {
@@ -497,7 +563,7 @@ class Parser {
       });
       return NodeOf(first, Form::kDict, "", std::move(items));
     }
-    if (Peek().kind != TokenKind::kName || absl::c_linear_search(kReserved, text)) {
+    if (Peek().kind != TokenKind::kName || IsReservedWord(text)) {
       return Expected("an expression");
     }
     return Node(first, Form::kName, Name());
@@ -515,6 +581,20 @@ absl::StatusOr<Syntax> ParseSyntax(const std::shared_ptr<const Source>& source) 
   return Parser(TENON_TRY(Tokenize(source))).Statements();
 }
 
-bool IsReservedWord(std::string_view word) { return absl::c_linear_search(kReserved, word); }
+bool IsReservedWord(std::string_view word) {
+  return word.size() > 1 && absl::c_any_of(kReserved, [&](std::string_view reserved) {
+           return reserved[0] == word[0] && reserved == word;
+         });
+}
+
+void ForEachPart(const Syntax& root, absl::FunctionRef<void(const Syntax&)> visit) {
+  visit(root);
+  for (const Syntax& part : root.parts) ForEachPart(part, visit);
+}
+
+const char* EndOf(const Syntax& stmt) {
+  const bool is_open = stmt.form == Form::kSuite && !stmt.parts.empty();
+  return is_open ? EndOf(stmt.parts.back()) : stmt.text.end();
+}
 
 }  // namespace tenon::script

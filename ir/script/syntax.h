@@ -8,13 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/span.h"
 
 namespace tenon::script {
 
 // How deep brackets, blocks and `elif` chains may nest, and how deep an
-// expression may be, as a long sum is. Both keep recursion within the stack.
+// expression may be. Both keep recursion within the stack.
 inline constexpr int kMaxNesting = 200;
 inline constexpr int kMaxExpressionDepth = 1000;
 
@@ -34,26 +35,32 @@ enum class Form : uint8_t {
   kMember,       // Object; `word` is the member.
   kCall,         // Callee, arguments.
   kKeyword,      // Value; `word` is the argument's name.
-  kStarred,      // Value.
+  kStarred,      // Value; `word` is "*" or "**".
   kSubscript,    // Object, index.
   kSlice,        // Start, stop, step.
   kUnary,        // Operand; `word` is the operator.
   kBinary,       // Operands; `word` is the operator.
   kConditional,  // Condition, value if true, value if false.
 
-  kLambda,  // Parameters, value.
+  kLambda,         // Parameters, value.
+  kComprehension,  // Value, then each clause: a kTuple of target and iterable, or of a condition.
+  kPieces,  // The pieces of a long chain such as a sum. Each but the first starts with kPrevious.
+  kPrevious,
 
-  kSuite,     // Statements.
-  kAssign,    // Target, annotation, value; `word` is "=" or such as "+=".
-  kFor,       // Target, iterable, suite.
-  kWhile,     // Condition, suite.
-  kIf,        // Condition, suite, suite.
-  kWith,      // Context, target, suite.
-  kAssert,    // Condition, message.
-  kImport,    // A kKeyword for each name bound, holding the dotted kName it stands for.
-  kFunction,  // Decorators, parameters as kAssign, suite; `word` is the name.
-  kClass,     // Decorators, suite; `word` is the name.
-  kInvalid,   // Python that is wrong, or that scripts have no use for; `word` says why.
+  kSuite,   // Statements.
+  kAssign,  // Target, annotation, value; `word` is "=" or such as "+=". A declaration has no value.
+  kFor,     // Target, iterable, suite.
+  kWhile,   // Condition, suite.
+  kIf,      // Condition, suite, suite.
+  kWith,    // Context, target, suite.
+  kAssert,  // Condition, message.
+  kExit,    // Value; `word` is "return", "break" or "continue".
+  kImport,  // A kKeyword for each name bound, holding the dotted kName it stands for.
+  // Decorators, parameters, suite, result, names in square brackets; `word` is the name.
+  // A parameter is a kAssign of its default, whose `word` may be "*" or "**".
+  kFunction,
+  kClass,    // Decorators, suite; `word` is the name.
+  kInvalid,  // Python that is wrong, or that scripts have no use for; `word` says why.
   // Its parts are the names that it may assign, and any prim_func decorator as a kMember.
 };
 
@@ -75,6 +82,12 @@ struct Syntax {
 absl::StatusOr<Syntax> ParseSyntax(const std::shared_ptr<const Source>& source);
 
 bool IsReservedWord(std::string_view word);
+
+// Calls `visit` on `root` and everything under it, parents first.
+void ForEachPart(const Syntax& root, absl::FunctionRef<void(const Syntax&)> visit);
+
+// Where a statement, its suites included, ends in the source.
+const char* EndOf(const Syntax& stmt);
 
 }  // namespace tenon::script
 

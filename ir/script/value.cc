@@ -1,5 +1,3 @@
-
-
 #include "tenon/ir/script/value.h"
 
 #include "absl/algorithm/container.h"
@@ -8,6 +6,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/script/suggestion.h"
 #include "tenon/ir/try.h"
 
 namespace tenon::script {
@@ -26,7 +26,11 @@ std::string Describe(const Value& value) {
           [](const Dict&) -> std::string { return "a dict"; },
           [](const Imported& imported) { return imported.path; },
           [](const Target&) -> std::string { return "a target"; },
-          [](const Lambda&) -> std::string { return "a lambda"; },
+          [](const Formula&) -> std::string { return "a formula"; },
+          [](const Closure&) -> std::string { return "a function"; },
+          [](const Callee&) -> std::string { return "a function"; },
+          [](const Class&) -> std::string { return "a class"; },
+          [](const ThreadName&) -> std::string { return "a thread that is not launched here"; },
           [](const auto&) -> std::string { return "a declaration"; },
       },
       value.held);
@@ -38,7 +42,30 @@ DataType DefaultType(const Scalar& number) {
   return small ? kInt32 : number.type();
 }
 
+// Each use of a formula defines its parameters.
+Formula WithFreshParameters(Formula formula) {
+  VarMap fresh;
+  for (Var& parameter : formula.parameters) {
+    const Var old =
+        std::exchange(parameter, Var(parameter.name(), parameter.type(), parameter.span()));
+    fresh[old] = parameter;
+  }
+  for (Expr& result : formula.results) result = Substitute(result, fresh);
+  return formula;
+}
+
 }  // namespace
+
+Value IntValue(int64_t number, const Span& span) {
+  return {Literal{Scalar::FromInt(kInt64, number)}, span};
+}
+
+Value BoolValue(bool truth, const Span& span) { return {Literal{Scalar::FromBool(truth)}, span}; }
+
+Value ValueOf(Expr expr) {
+  Span span = expr.span();
+  return {std::move(expr), std::move(span)};
+}
 
 absl::Status Mismatch(const Value& value, std::string_view expected) {
   return ErrorAt(value.span, absl::StrCat("expected ", expected, ", not ", Describe(value)));
@@ -130,6 +157,11 @@ absl::StatusOr<DataType> ToDataType(const Value& value) {
   if (imported == nullptr && !value.As<std::string>()) return Mismatch(value, "a type");
   const std::string name(imported ? absl::StripPrefix(imported->path, "T.")
                                   : *value.As<std::string>());
+  constexpr std::pair<std::string_view, DataType> kShortNames[] = {
+      {"", kVoid}, {"uint1", kBool}, {"int", kInt32}, {"uint", kUInt32}, {"float", kFloat32}};
+  for (const auto& [spelling, type] : kShortNames) {
+    if (spelling == name) return type;
+  }
   if (const auto type = DataType::FromName(name)) return *type;
   return ErrorAt(value.span, absl::StrCat("unknown type '", name, "'"),
                  "the types are bool, int8 to int64, uint8 to uint64, float16, bfloat16, float32 "
@@ -162,13 +194,15 @@ absl::StatusOr<BufferRegion> ToRegion(const Value& value) {
     if (subscript.step != 1 || subscript.range.min.type().is_vector()) {
       return ErrorAt(value.span, "a region cannot have a step or a vector index");
     }
-    region.ranges.push_back(subscript.range);
+    const auto& [min, extent] = subscript.range;
+    region.ranges.push_back({min, subscript.is_slice ? extent : IntConstant(min.type(), 1)});
   }
   return region;
 }
 
 absl::StatusOr<std::vector<Expr>> ToIndices(const Selection& selection, const Span& span) {
   std::vector<Expr> indices;
+  indices.reserve(selection.subscripts.size());
   for (const auto& [range, is_slice, step] : selection.subscripts) {
     if (!indices.empty() && indices.back().type().is_vector()) {
       return ErrorAt(span, "only the last index can be a slice or a vector");
@@ -180,9 +214,10 @@ absl::StatusOr<std::vector<Expr>> ToIndices(const Selection& selection, const Sp
                      absl::StrCat("a slice used as a value needs a constant length, from 1 to ",
                                   DataType::kMaxLanes));
     }
-    const Expr stride = IntConstant(range.min.type(), step);
     indices.push_back(lanes == 1 ? range.min
-                                 : Expr(Ramp{range.min, stride, static_cast<int>(lanes)}, span));
+                                 : Expr(Ramp{range.min, IntConstant(range.min.type(), step),
+                                             static_cast<int>(lanes)},
+                                        span));
   }
   if (!indices.empty() && indices.back().type().is_vector() &&
       selection.buffer->dtype.is_vector()) {
@@ -195,6 +230,9 @@ absl::StatusOr<AttrValue> ToAttrValue(const Value& value) {
   if (value.is_none()) return AttrValue{};
   if (const auto* text = value.As<std::string>()) return AttrValue{*text};
   if (const auto* buffer = value.As<Buffer>()) return AttrValue{*buffer};
+  if (const auto* thread = value.As<ThreadName>())
+    return AttrValue{thread->thread.empty() ? thread->variable : thread->thread};
+  if (const auto* formula = value.As<Formula>()) return AttrValue{WithFreshParameters(*formula)};
   if (value.As<Dict>()) return AttrValue{TENON_TRY(ToAnnotations(value))};
   if (const auto* target = value.As<Target>()) {
     Annotations entries = target->options;
@@ -216,13 +254,14 @@ absl::StatusOr<Annotations> ToAnnotations(const Value& value) {
   if (dict == nullptr) return Mismatch(value, "a dict");
   for (size_t i = 0; i < dict->keys.size(); ++i) {
     std::string key = TENON_TRY(ToText(dict->keys[i]));
+    if (key.starts_with("tirx.")) key.erase(3, 1);
     AttrValue item = TENON_TRY(ToAttrValue(dict->values[i]));
     annotations.push_back({std::move(key), std::move(item)});
   }
   return annotations;
 }
 
-absl::StatusOr<Tuple> Arguments::Bind(const std::vector<std::string_view>& names,
+absl::StatusOr<Tuple> Arguments::Bind(absl::Span<const std::string_view> names,
                                       size_t required) const {
   const auto usage = [&] { return absl::StrCat(callee, "(", absl::StrJoin(names, ", "), ")"); };
   if (positional.size() > names.size()) {
@@ -234,8 +273,10 @@ absl::StatusOr<Tuple> Arguments::Bind(const std::vector<std::string_view>& names
   for (const auto& [keyword, value] : keywords) {
     const size_t index = absl::c_find(names, keyword) - names.begin();
     if (index == names.size() || index < positional.size()) {
+      const std::string guess =
+          index == names.size() ? DidYouMean(keyword, {names.begin(), names.end()}) : "";
       return ErrorAt(value.span, absl::StrCat("unexpected argument '", keyword, "' for ", callee),
-                     usage());
+                     guess.empty() ? usage() : guess);
     }
     bound[index] = value;
   }
@@ -245,6 +286,19 @@ absl::StatusOr<Tuple> Arguments::Bind(const std::vector<std::string_view>& names
     }
   }
   return bound;
+}
+
+absl::StatusOr<Tuple> Arguments::Operands(absl::Span<const std::string_view> names) const {
+  if (Keyword("dtype") == nullptr) return Bind(names, names.size());
+  Arguments rest = *this;
+  std::erase_if(rest.keywords, [](const auto& keyword) { return keyword.first == "dtype"; });
+  return rest.Bind(names, names.size());
+}
+
+const Value* Arguments::Keyword(std::string_view name) const {
+  const auto found =
+      absl::c_find_if(keywords, [&](const auto& entry) { return entry.first == name; });
+  return found == keywords.end() ? nullptr : &found->second;
 }
 
 }  // namespace tenon::script

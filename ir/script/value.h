@@ -12,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/scalar.h"
@@ -21,6 +22,8 @@
 
 namespace tenon::script {
 
+struct Scope;
+struct Syntax;
 struct Value;
 
 // A Python bool, int or float: a bool, an int64 (or uint64), or a float64. It
@@ -34,7 +37,7 @@ struct Imported {
   std::string path;
 };
 
-// One position of a subscript: a point, or a slice with an optional step.
+// One position of a subscript: a point, which has no extent, or a slice with an optional step.
 struct Subscript {
   Range range;
   bool is_slice = false;
@@ -45,27 +48,43 @@ struct Subscript {
 struct Selection {
   Buffer buffer;
   std::vector<Subscript> subscripts;
+  bool is_variable = false;  // A name that stands for this can be assigned again.
 };
 
 // `T.Buffer(...)` or `T.int32()`, before an assignment names it.
 struct BufferDeclaration {
-  BufferNode node;
+  Buffer unnamed;
 };
 struct VarDeclaration {
   DataType type;
+  DataType pointee = kVoid;
 };
 
-// The result of `T.env_thread`.
+// The result of `T.env_thread` or `T.iter_var`.
 struct ThreadName {
   std::string thread;
+  std::string variable;
+};
+
+// A `def` or a lambda, which is read anew at each call.
+struct Closure {
+  const Syntax* definition;
+  Scope* scope;  // Null for a macro that sees its caller's names.
+  bool is_macro = false;
+};
+
+// A @T.prim_func, as its callers see it. A type that is not known yet is void.
+struct Callee {
+  std::string name;
+  std::vector<DataType> parameters;
+  DataType result;
+};
+
+struct Class {
+  const Scope* members;
 };
 
 using Tuple = std::vector<Value>;
-// `lambda i, j: (j, i)`, worked out for int64 parameters.
-struct Lambda {
-  std::vector<Var> parameters;
-  std::vector<Expr> results;
-};
 
 struct Dict {
   Tuple keys;
@@ -74,9 +93,10 @@ struct Dict {
 
 // What a Python expression in a script stands for, and where it was written.
 struct Value {
-  // A status stands for a module-level name whose value could not be worked out.
+  // A status stands for a name whose value could not be worked out.
   std::variant<std::monostate, Literal, std::string, Expr, Buffer, Selection, Tuple, Dict, Imported,
-               BufferDeclaration, VarDeclaration, ThreadName, Target, Lambda, absl::Status>
+               BufferDeclaration, VarDeclaration, ThreadName, Target, Formula, Closure, Callee,
+               Class, absl::Status>
       held;
   Span span;
 
@@ -86,6 +106,11 @@ struct Value {
   }
   bool is_none() const { return As<std::monostate>() != nullptr; }
 };
+
+Value IntValue(int64_t number, const Span& span);
+Value BoolValue(bool truth, const Span& span);
+// At the expression's own place.
+Value ValueOf(Expr expr);
 
 // The error for a value that is not `expected`.
 absl::Status Mismatch(const Value& value, std::string_view expected);
@@ -126,7 +151,17 @@ struct Arguments {
 
   // One value for each of `names`, of which the first `required` must be given.
   // The others default to None.
-  absl::StatusOr<Tuple> Bind(const std::vector<std::string_view>& names, size_t required) const;
+  absl::StatusOr<Tuple> Bind(absl::Span<const std::string_view> names, size_t required) const;
+  // For maths, which takes a `dtype=` that says nothing that its operands do not.
+  absl::StatusOr<Tuple> Operands(absl::Span<const std::string_view> names) const;
+  // Null if it is not given.
+  const Value* Keyword(std::string_view name) const;
+};
+
+// A function that gives a value, by its canonical path.
+struct Builtin {
+  std::string_view name;
+  absl::StatusOr<Value> (*call)(const Arguments&);
 };
 
 }  // namespace tenon::script

@@ -145,10 +145,12 @@ tenon_cc_library(
 tenon_cc_library(
     name = "result",
     srcs = [],
+    visibility = ["//:runtime_users"],
 )
 
 tenon_cc_library(
     name = "stream",
+    visibility = ["//:runtime_users"],
     deps = [
         ":allocator",
         ":api",

@@ -51,6 +51,7 @@ tenon_cc_library(
         "//driver:call",
         "//driver:device",
         "//driver:lower",
+        "//driver:read_script",
         "//driver:tensor",
         "//driver:verify",
         "//ir",
@@ -130,7 +131,7 @@ tenon_cc_fuzzer(
     name = "schedule_fuzzer",
     deps = [
         "//analysis:well_formed",
-        "//driver",
+        "//driver:read_script",
         "//ir",
         "//ir/script:printer",
         "//transforms/schedule",
@@ -143,7 +144,7 @@ tenon_cc_fuzzer(
 tenon_cc_fuzzer(
     name = "script_fuzzer",
     deps = [
-        "//driver",
+        "//driver:read_script",
         "//ir",
         "//ir/script:printer",
         "@com_google_absl//absl/log:absl_check",

@@ -14,6 +14,7 @@
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/driver/tensor.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/argument.h"

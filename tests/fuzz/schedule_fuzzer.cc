@@ -4,7 +4,7 @@
 #include "absl/log/absl_check.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/well_formed.h"
-#include "tenon/driver/compile.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/transforms/schedule/schedule.h"

@@ -1,4 +1,3 @@
-
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -6,7 +5,7 @@
 #include "absl/log/absl_check.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
-#include "tenon/driver/compile.h"
+#include "tenon/driver/read_script.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/printer.h"
 
@@ -17,10 +16,11 @@ namespace tenon {
 namespace {
 
 void TryScript(std::string_view text) {
-  const absl::StatusOr<Module> module = ReadScript(text);
+  const absl::StatusOr<Module> module = ReadScriptAsWritten(text);
   if (!module.ok()) return;
+  ReadScript(text).IgnoreError();
   const std::string printed = ToScript(*module);
-  const absl::StatusOr<Module> again = ReadScript(printed);
+  const absl::StatusOr<Module> again = ReadScriptAsWritten(printed);
   // Printing adds a root block and spells named expressions out, which may pass a limit.
   if (absl::StrContains(again.status().message(), " deep")) return;
   ABSL_CHECK_OK(again) << printed;

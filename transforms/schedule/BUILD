@@ -634,6 +634,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "stage",
+    visibility = ["//:transforms_users"],
     deps = [
         ":buffer_uses",
         ":loop_tree",

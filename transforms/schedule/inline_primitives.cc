@@ -32,23 +32,24 @@ namespace {
 
 constexpr std::string_view kVerb = "inline";
 
-struct Formula {
+struct Definition {
   Stage stage;
   BufferStore store;  // In terms of the stage's coordinates.
   Span span;
 };
 
-absl::StatusOr<Formula> FindFormula(const PrimFunc& func, const Path& path, size_t scope) {
+absl::StatusOr<Definition> FindFormula(const PrimFunc& func, const Path& path, size_t scope) {
   Stage stage = TENON_TRY(Stage::Find(func, path, scope, kVerb));
   const Stmt store = stage.OnlyStore();
   if (!store)
     return stage.Refuse(stage.block().init ? "it is a reduction" : "it is not a single store");
   if (!HasOnlyScalarUses(stage.outputs[0].buffer, store)) return stage.Refuse("it stores a vector");
-  return Formula{std::move(stage), *store.As<BufferStore>(), store.span()};
+  return Definition{std::move(stage), *store.As<BufferStore>(), store.span()};
 }
 
 // The block's own store, changed into that of `consumer` for the point that reads it.
-absl::StatusOr<Stmt> Merged(const Formula& producer, const Formula& consumer, Analyzer& analyzer) {
+absl::StatusOr<Stmt> Merged(const Definition& producer, const Definition& consumer,
+                            Analyzer& analyzer) {
   const Buffer& buffer = producer.store.buffer;
   const std::vector<Access> reads = UsesOf(buffer, consumer.stage.core);
   const auto is_same = [&](const Access& read) {
@@ -95,8 +96,8 @@ absl::StatusOr<PrimFunc> InlineInto(const PrimFunc& func, const Path& from, cons
   const auto* sequence = from[scope - 1].As<Sequence>();
   if (sequence == nullptr || NestStart(from) != scope)
     return RefuseBlock(kVerb, from.back(), "its nest must stand beside its producer's");
-  const Formula consumer = TENON_TRY(FindFormula(func, from, scope));
-  const Formula producer = TENON_TRY(FindFormula(func, into, scope));
+  const Definition consumer = TENON_TRY(FindFormula(func, from, scope));
+  const Definition producer = TENON_TRY(FindFormula(func, into, scope));
   const auto first = absl::c_find(sequence->stmts, into[scope]);
   const auto last = absl::c_find(sequence->stmts, from[scope]);
   const Buffer& buffer = producer.store.buffer;
@@ -138,7 +139,7 @@ absl::StatusOr<PrimFunc> InlineProducer(const PrimFunc& func, std::string_view n
   if (sequence == nullptr || !HasOnlyScalarUses(buffer, func.body))
     return RefuseBlock(kVerb, path.back(),
                        "its readers must come after it, and read single elements");
-  const Formula formula = TENON_TRY(FindFormula(func, path, scope));
+  const Definition formula = TENON_TRY(FindFormula(func, path, scope));
   const auto first = absl::c_find(sequence->stmts, path[scope]);
   auto end = sequence->stmts.end();
   while (end - 1 != first && UsesOf(buffer, end[-1]).empty()) --end;

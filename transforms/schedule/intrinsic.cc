@@ -169,6 +169,8 @@ absl::Status CheckIntrinsic(const TensorIntrinsic& intrinsic, bool strict_fp) {
   for (const PrimFunc* func : {&description, &implementation}) {
     TENON_TRY(CheckWellFormed(*func));
     TENON_TRY(CheckHostSupport(*func));
+    if (!CCallsOf(*func).empty())
+      return refuse("or its description calls C, which nothing can check");
     if (Contains<While>(func->body) || EstimateWork(func->body) > kMaxWork ||
         ContainsKernel(func->body))
       return refuse("or its description runs too long, or has a while or threads");

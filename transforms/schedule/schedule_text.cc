@@ -101,23 +101,20 @@ class TextReader {
   }
 
   absl::Status ReadAssignment(const Syntax& stmt) {
-    if (stmt.word != "=") return evaluator_.Error(stmt, "a schedule assigns with = alone");
+    if (stmt.word != "=" || !stmt[2])
+      return evaluator_.Error(stmt, "a schedule assigns with = alone");
     if (stmt[2].form == Form::kCall && stmt[2][0].word == "Schedule" &&
         stmt[0].form == Form::kName) {
       BindSchedule(stmt[0].word);
       return absl::OkStatus();
     }
-    return script::Unpack(stmt[0], TENON_TRY(evaluator_.Evaluate(stmt[2])), evaluator_,
-                          [&](const Syntax& name, const Value& part) {
-                            evaluator_.Bind(name.word, part);
-                            return absl::OkStatus();
-                          });
+    return evaluator_.Assign(stmt[0], TENON_TRY(evaluator_.Evaluate(stmt[2])));
   }
 
   // TVM prints a trace as a function of the schedule. One with a decorator is half of an intrinsic.
   absl::Status ReadFunction(const Syntax& function) {
     if (function[0].parts.empty()) {
-      if (function.parts.back().form == Form::kInvalid) return Read(function.parts.back());
+      if (function[2].form == Form::kInvalid) return Read(function[2]);
       if (function[1].parts.size() != 1)
         return evaluator_.Error(function,
                                 "a function of steps takes the schedule, and nothing else");
@@ -132,7 +129,7 @@ class TextReader {
         library_.functions[func.name] = func;
       }
     }
-    evaluator_.Bind(function.word, {function.word, evaluator_.SpanOf(function)});
+    evaluator_.names().Bind(function.word, {function.word, evaluator_.SpanOf(function)});
     return absl::OkStatus();
   }
 

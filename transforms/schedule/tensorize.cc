@@ -98,7 +98,7 @@ struct Pattern {
     for (Expr& expr : shape) {
       expr = RewriteEach<BufferLoad>(
           Substitute(expr, renamed), [](const BufferLoad& load, const Expr& at) {
-            return load.mask ? at : Expr(Call{at.type(), Intrinsic::kCallExtern, {}});
+            return load.mask ? at : Expr(Call{at.type(), Intrinsic::kOpaque, {}});
           });
     }
     return shape;

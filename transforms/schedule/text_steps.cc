@@ -1,9 +1,8 @@
-
-
 #include "tenon/transforms/schedule/text_steps.h"
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -196,7 +195,7 @@ Result ComputeAt(const Step& s) {
 }
 
 Result TransformLayout(const Step& s) {
-  const auto* map = s.args[2].As<script::Lambda>();
+  const auto* map = s.args[2].As<Formula>();
   if (map == nullptr) return script::Mismatch(s.args[2], "a lambda");
   std::vector<Expr> to = map->results;
   for (Expr& index : to) index = CastTo(kInt64, index);

@@ -1,0 +1,106 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "expand",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":inline_calls",
+        ":lower_collectives",
+        ":lower_exits",
+        ":prepare_c_calls",
+        ":resolve_pointers",
+        "//ir",
+        "//ir:call_graph",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "hoist_calls",
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
+    name = "inline_calls",
+    deps = [
+        ":hoist_calls",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:calls",
+        "//ir:entry_checks",
+        "//ir:exits",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower_collectives",
+    deps = [
+        ":hoist_calls",
+        "//ir",
+        "//ir:calls",
+        "//ir:entry_checks",
+        "//ir:threads",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower_exits",
+    deps = [
+        "//ir",
+        "//ir:exits",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/cleanup",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "prepare_c_calls",
+    deps = [
+        ":hoist_calls",
+        "//ir",
+        "//ir:calls",
+        "//ir:effects",
+        "//ir:threads",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "resolve_pointers",
+    deps = [
+        "//ir",
+        "//ir:calls",
+        "//ir:try",
+        "//transforms:lower_match_buffers",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
