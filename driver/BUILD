@@ -311,6 +311,17 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "read_script_test",
+    deps = [
+        ":read_script",
+        "//ir:function",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "tensor",
     visibility = ["//:driver_users"],

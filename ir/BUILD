@@ -17,6 +17,36 @@ CORE = [
     "visit",
 ]
 
+tenon_cc_test(
+    name = "c_functions_test",
+    deps = [
+        ":c_functions",
+        ":data_type",
+        ":scalar",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_test(
+    name = "call_graph_test",
+    deps = [
+        ":call_graph",
+        ":function",
+        "//ir/script:parser",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_test(
+    name = "exits_test",
+    deps = [
+        ":exits",
+        ":expr",
+        ":function",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "ir",
     srcs = [],

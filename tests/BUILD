@@ -7,6 +7,7 @@ test_suite(
         ":conformance_test",
         ":kernels_test",
         ":schedules_test",
+        ":scripts_test",
         ":threads_test",
     ],
 )
@@ -203,6 +204,7 @@ tenon_cc_test(
 
 tenon_cc_test(
     name = "scripts_test",
+    size = "medium",
     deps = [
         ":backends",
         ":support",

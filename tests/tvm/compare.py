@@ -1,6 +1,6 @@
 """Has TVM print functions, runs them with Tenon, and compares the results with TVM's.
 
-    pip install apache-tvm numpy pytest
+    pip install apache-tvm==0.27.0.post1 apache-tvm-ffi==0.1.14.post1 numpy pytest
     python tests/tvm/compare.py bazel-bin/tenon FOLDER [--target vulkan] [--only REGEX]
 
 FOLDER keeps each script, its inputs and TVM's results, so a second run only runs Tenon.

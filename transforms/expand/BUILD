@@ -19,11 +19,33 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "expand_test",
+    deps = [
+        ":expand",
+        "//ir:function",
+        "//ir/script:parser",
+        "//tests:support",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "hoist_calls",
     deps = [
         "//ir",
         "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "hoist_calls_test",
+    deps = [
+        ":hoist_calls",
+        "//ir:expr",
+        "//ir:function",
+        "//tests:support",
     ],
 )
 
@@ -46,6 +68,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "inline_calls_test",
+    deps = [
+        ":inline_calls",
+        "//ir:function",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "lower_collectives",
     deps = [
@@ -57,6 +91,18 @@ tenon_cc_library(
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "lower_collectives_test",
+    deps = [
+        ":lower_collectives",
+        "//ir:function",
+        "//ir:try",
+        "//tests:support",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
@@ -77,6 +123,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "lower_exits_test",
+    deps = [
+        ":lower_exits",
+        "//ir:function",
+        "//tests:support",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
 tenon_cc_library(
     name = "prepare_c_calls",
     deps = [
@@ -86,6 +142,15 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:threads",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "prepare_c_calls_test",
+    deps = [
+        ":prepare_c_calls",
+        "//ir:function",
+        "//tests:support",
     ],
 )
 
@@ -102,5 +167,14 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "resolve_pointers_test",
+    deps = [
+        ":resolve_pointers",
+        "//ir:function",
+        "//tests:support",
     ],
 )
