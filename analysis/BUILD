@@ -154,6 +154,33 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "coverage",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//ir:effects",
+        "//ir:expr",
+        "//ir:stmt",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "coverage_test",
+    deps = [
+        ":coverage",
+        "//analysis/arith:analyzer",
+        "//ir:function",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "dependence",
     visibility = ["//:analysis_users"],
     deps = [
@@ -219,6 +246,32 @@ tenon_cc_test(
         ":divergence",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "enumeration",
+    deps = [
+        ":accesses",
+        ":meeting",
+        "//ir:expr",
+        "//ir:operation",
+        "//ir:scalar",
+        "//ir:visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "enumeration_test",
+    deps = [
+        ":accesses",
+        ":enumeration",
+        "//ir:function",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -358,12 +411,19 @@ tenon_cc_library(
     deps = [
         ":accesses",
         ":divergence",
+        ":enumeration",
         ":meeting",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
-        "//ir",
+        "//ir:build",
         "//ir:effects",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
         "//ir:threads",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/arith/relax.h"
+#include "tenon/analysis/enumeration.h"
 #include "tenon/analysis/meeting.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
@@ -111,7 +113,8 @@ bool Sharing::MayCollide(const Access& first, const Access& second, std::vector<
   RunPair pair{together, std::move(threads), later && is_same(later) ? later : Var()};
   std::erase_if(pair.same, [&](const Var& loop) { return !is_same(loop); });
   return MayMeet(first, second, pair, analyzer_) &&
-         (!is_in_step || MayMeetInSomeIteration(first, second, pair, analyzer_));
+         (!is_in_step || (MayMeetInSomeIteration(first, second, pair, analyzer_) &&
+                          MayMeetByEnumeration(first, second, pair)));
 }
 
 bool Sharing::MayCollideAcrossWorkgroups(const Access& first, const Access& second) const {

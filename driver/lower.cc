@@ -2,8 +2,13 @@
 
 #include <cstdint>
 #include <iterator>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -42,9 +47,9 @@
 #include "tenon/transforms/narrow_indices.h"
 #include "tenon/transforms/partition_loops.h"
 #include "tenon/transforms/place_buffers.h"
+#include "tenon/transforms/privatize_temporaries.h"
 #include "tenon/transforms/schedule/attributes.h"
 #include "tenon/transforms/schedule/schedule_text.h"
-#include "tenon/transforms/schedule/stage.h"
 #include "tenon/transforms/schedule/trace.h"
 #include "tenon/transforms/serialize_host_loops.h"
 #include "tenon/transforms/shrink_buffers.h"
@@ -205,6 +210,7 @@ constexpr Pass kPipeline[] = {
     {"verify_memory", Stage::kAny, CheckMemory, Targets::kGpu},
     {"widen_indices", Stage::kAny, Plain<WidenIndexArithmetic>},
     {"lower_match_buffers", Stage::kAny, Plain<LowerMatchBuffers>},
+    {"privatize_temporaries", Stage::kNoMatches, Plain<PrivatizeTemporaries>},
     {"verify", Stage::kNoMatches, Verify},
     {"schedule", Stage::kWide, ApplySchedule},
     {"form_workgroups", Stage::kWide, Plain<FormWorkgroups>},

@@ -110,6 +110,15 @@ def f(A: T.Buffer(("n",), "int32"), B: T.Buffer(("n * 2",), "int32")):
   EXPECT_EQ(func.sizes[0].name(), "n");
 }
 
-}  // namespace
+TEST(ReadScript, TakesAttributesAsADict) {
+  EXPECT_THAT(ToScript(Must(ReadScript(R"(
+@T.prim_func
+def f(A: T.Buffer(1)):
+    T.attr({"pragma_scope": "seq"})
+    A[0] = 0
+)"))),
+              HasSubstr(R"(T.attr(0, "pragma_scope", "seq"))"));
+}
 
+}  // namespace
 }  // namespace tenon

@@ -24,5 +24,4 @@ TEST(CFunctions, SaysWhatIsMissing) {
 }
 
 }  // namespace
-
 }  // namespace tenon

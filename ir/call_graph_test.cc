@@ -35,5 +35,4 @@ class Module:
 }
 
 }  // namespace
-
 }  // namespace tenon

@@ -36,5 +36,4 @@ def f(n: T.int32) -> T.int32:
 }
 
 }  // namespace
-
 }  // namespace tenon

@@ -311,6 +311,32 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "privatize_temporaries",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:dependence",
+        "//analysis/arith:analyzer",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:stmt",
+        "//ir:visit",
+        "//transforms/schedule:distribute",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "privatize_temporaries_test",
+    deps = [
+        ":privatize_temporaries",
+        "//analysis:races",
+        "//ir:function",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "script_complete",
     visibility = ["//:transforms_users"],
     deps = [

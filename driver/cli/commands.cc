@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
@@ -47,7 +49,7 @@ absl::Status CheckLowering(const PrimFunc& func, const Options& options, LowerOp
   absl::Status memory =
       options.target.empty() && func.target ? VerifyMemory(func) : absl::OkStatus();
   if (!CheckHostSupport(func).ok())
-    lowering.passes = {"widen_indices", "lower_match_buffers", "verify"};
+    lowering.passes = {"widen_indices", "lower_match_buffers", "privatize_temporaries", "verify"};
   const absl::Status rest = Lower(func, lowering, log).status();
   if (memory.ok() || rest.ok()) return memory.ok() ? rest : memory;
   return absl::InvalidArgumentError(absl::StrCat(memory.message(), "\n", rest.message()));

@@ -69,7 +69,20 @@ absl::Status ReadLaunch(const ScopedCall& call) {
   return Launch(call, args[0], args[1]);
 }
 
+// T.attr({"key": value, ...}), which is about no node.
+absl::Status ReadAttributes(const ScopedCall& call) {
+  for (Annotation& entry : TENON_TRY(ToAnnotations(call.arguments.positional[0]))) {
+    Attribute attribute{.key = std::move(entry.key)};
+    attribute.subject = TENON_TRY(ToAttrValue(IntValue(0, call.span())));
+    attribute.value = std::move(entry.value);
+    TENON_TRY(call.builder.Wrap(std::move(attribute), call.span()));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ReadAttribute(const ScopedCall& call) {
+  if (call.arguments.positional.size() == 1 && call.arguments.keywords.empty())
+    return ReadAttributes(call);
   const Tuple args = TENON_TRY(call.arguments.Bind({"node", "key", "value"}, 3));
   Attribute attribute{.key = TENON_TRY(ToText(args[1]))};
   if (args[0].As<ThreadName>() &&

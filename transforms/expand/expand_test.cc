@@ -53,5 +53,4 @@ TEST(ExpandScript, RefusesCallsThatDoubleAtEveryLevel) {
 }
 
 }  // namespace
-
 }  // namespace tenon

@@ -34,5 +34,4 @@ def f(A: T.Buffer(1, "int32")):
 }
 
 }  // namespace
-
 }  // namespace tenon

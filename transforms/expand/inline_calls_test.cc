@@ -58,5 +58,4 @@ TEST(InlineCalls, RefusesAnotherTypeOrShape) {
 }
 
 }  // namespace
-
 }  // namespace tenon

@@ -44,5 +44,4 @@ def f(A: T.Buffer(1, "int32")):
 }
 
 }  // namespace
-
 }  // namespace tenon

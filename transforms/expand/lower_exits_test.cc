@@ -42,5 +42,4 @@ def f(A: T.Buffer(4, "int32")):
 }
 
 }  // namespace
-
 }  // namespace tenon

@@ -33,5 +33,4 @@ def f(A: T.Buffer(4, "int8")):
 }
 
 }  // namespace
-
 }  // namespace tenon

@@ -29,5 +29,4 @@ def f(A: T.Buffer((2, 3), "int32")):
 }
 
 }  // namespace
-
 }  // namespace tenon

@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/relax.h"
+#include "tenon/analysis/coverage.h"
 #include "tenon/analysis/dependence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
@@ -20,41 +23,10 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/schedule/loop_tree.h"
-#include "tenon/transforms/schedule/simple_block.h"
 
 namespace tenon {
-namespace {
-
-// Whether `stmt` writes every element of `buffer` before it reads any.
-bool Overwrites(const PrimFunc& func, Stmt stmt, const Buffer& buffer) {
-  std::vector<const For*> loops;
-  for (; stmt.As<For>(); stmt = stmt.As<For>()->body) loops.push_back(stmt.As<For>());
-  if (!stmt.As<Block>()) return false;
-  const absl::StatusOr<SimpleBlock> block = SimpleBlock::Find(func, stmt.As<Block>()->name);
-  if (!block.ok() || block->store.buffer != buffer || block->block().predicate) return false;
-  for (const Access& access : FindAccesses(Stmt(block->store))) {
-    const bool accumulates = block->init && StructurallyEqual(access.indices, block->store.indices);
-    if (access.data == buffer->data && !access.is_write && !accumulates) return false;
-  }
-  if (EffectsOf(block->init).reads.contains(buffer->data)) return false;
-  for (const Var& reducing : block->reduction_loops) {
-    if (std::erase_if(loops, [&](const For* loop) { return loop->var == reducing; }) == 0)
-      return false;
-  }
-  for (size_t d = 0; d < buffer->shape.size(); ++d) {
-    const Expr& index = block->store.indices[d];
-    const auto covers = [&](const For* loop) {
-      return loop->var == index && IsInt(loop->min, 0) &&
-             StructurallyEqual(loop->extent, buffer->shape[d]);
-    };
-    if (std::erase_if(loops, covers) == 0 && !(IsInt(index, 0) && IsInt(buffer->shape[d], 1)))
-      return false;
-  }
-  return loops.empty();
-}
-
-}  // namespace
 
 absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
   const Path path = TENON_TRY(PathToLoop(func, var));
@@ -109,17 +81,32 @@ absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buf
   if (rest.body == func.body || !IsPure(LengthOf(buffer)))
     return refuse("it is not a temporary of a fixed size");
   const Path path = TENON_TRY(PathToLoop(rest, loop));
-  const Stmt& body = path.back().As<For>()->body;
-  if (AccessesOf(buffer, body).size() != AccessesOf(buffer, rest.body).size())
+  const PrimFunc plain = LowerInit(rest);
+  const Path plain_path = TENON_TRY(PathToLoop(plain, loop));
+  const Stmt& iteration = plain_path.back().As<For>()->body;
+  if (AccessesOf(buffer, iteration).size() != AccessesOf(buffer, plain.body).size())
     return refuse("it is used outside the loop");
-  const std::vector<Stmt> stmts = StatementsOf(body);
-  const auto first =
-      absl::c_find_if(stmts, [&](const Stmt& stmt) { return !AccessesOf(buffer, stmt).empty(); });
-  if (first == stmts.end() || !Overwrites(rest, *first, buffer))
+  Analyzer analyzer(plain);
+  AssumeOutside(plain_path, analyzer);
+  const For& node = *plain_path.back().As<For>();
+  AssumeAll({{loop, {node.min, node.extent}}}, {}, analyzer);
+  if (!ReadsOnlyWhatItWrote(iteration, buffer, analyzer))
     return refuse("an iteration may read what another wrote");
-  return ReplaceAt(rest, path, Edit<For>(path.back(), [&](For& copy) {
-                     copy.body = Seq({Stmt(Allocate{buffer}, buffer->span), body});
-                   }));
+  const PrimFunc moved = ReplaceAt(rest, path, Edit<For>(path.back(), [&](For& copy) {
+                                     copy.body =
+                                         Seq({Stmt(Allocate{buffer}, buffer->span), copy.body});
+                                   }));
+  // The blocks round the loop no longer see the buffer.
+  return moved.WithBody(
+      RewriteEach<Block>(moved.body, [&](const Block& /*block*/, const Stmt& stmt) {
+        if (!absl::c_linear_search(VarsDefinedBy(stmt), loop)) return stmt;
+        return Edit<Block>(stmt, [&](Block& copy) {
+          for (auto* regions : {&copy.reads, &copy.writes}) {
+            if (*regions)
+              std::erase_if(**regions, [&](const BufferRegion& r) { return r.buffer == buffer; });
+          }
+        });
+      }));
 }
 
 }  // namespace tenon
