@@ -1,12 +1,15 @@
 #include "tenon/analysis/accesses.h"
 
 #include <iterator>
+#include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"

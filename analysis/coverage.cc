@@ -9,7 +9,9 @@
 #include "tenon/analysis/arith/image.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
+#include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/visit.h"
 
 namespace tenon {
 namespace {

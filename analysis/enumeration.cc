@@ -7,6 +7,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
+#include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"

@@ -10,10 +10,10 @@ namespace {
 TEST(HostSupportTest, ReportsAllThatCannotRun) {
   EXPECT_THAT(MessageOf(CheckHostSupport(Func(R"(
 def f(A: T.Buffer((4,))):
-    T.evaluate(T.call_extern("int32", "puts", "hello"))
+    T.evaluate(T.call_packed("tvm.contrib.sort"))
     T.evaluate(T.tvm_struct_get(A.data, 0, 1, "handle"))
 )"))),
-              testing::AllOf(testing::HasSubstr("3:16: error: T.call_extern"),
+              testing::AllOf(testing::HasSubstr("3:16: error: T.call_packed"),
                              testing::HasSubstr("4:16: error: T.tvm_struct_get")));
 }
 

@@ -17,6 +17,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/log/absl_check.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "benchmark/benchmark.h"
 #include "cblas.h"
 #include "tenon/benchmarks/timing.h"
@@ -69,6 +70,34 @@ void CompileTime(benchmark::State& state, const std::string& kernel) {
   for (const auto& [phase, milliseconds] : log.times.milliseconds()) {
     state.counters[phase + "_ms"] = {milliseconds, benchmark::Counter::kAvgIterations};
   }
+}
+
+// `size` lines of many small kernels, of one long one, or of one sum.
+std::string LongScript(std::string_view shape, int size) {
+  constexpr std::string_view kHead =
+      "@T.prim_func\ndef f$0(A: T.Buffer((64, 64)), B: T.Buffer((64, 64))):\n";
+  std::string text = absl::Substitute(kHead, "");
+  if (shape == "sum") {
+    text += "    B[0, 0] = (\n";
+    for (int i = 0; i < size; ++i)
+      absl::SubstituteAndAppend(&text, "        A[$0, 1] * $1 +\n", i % 64, i);
+    return text + "        1)\n";
+  }
+  for (int i = 0; i < size; i += 4) {
+    if (shape == "kernels" && i > 0 && i % 16 == 0) absl::SubstituteAndAppend(&text, kHead, i);
+    absl::SubstituteAndAppend(&text, R"(    for i, j in T.grid(64, 64):
+        with T.block("b$0"):
+            vi, vj = T.axis.remap("SS", [i, j])
+            B[vi, vj] = T.max(A[vj, vi] * $0, B[vi, vj])
+)",
+                              i);
+  }
+  return text;
+}
+
+void ParseTime(benchmark::State& state, std::string_view shape) {
+  const std::string text = LongScript(shape, state.range(0));
+  for ([[maybe_unused]] auto _ : state) OrExit(ParseScript(text));
 }
 
 // A compiled kernel with random inputs.
@@ -177,6 +206,13 @@ void Register() {
         ->Args({64, 64, 64})
         ->Iterations(8)
         ->UseManualTime()
+        ->Unit(benchmark::kMillisecond);
+  }
+  for (const std::string_view shape : {"kernels", "sequence", "sum"}) {
+    benchmark::RegisterBenchmark(absl::StrCat("parse/", shape), ParseTime, shape)
+        ->ArgName("lines")
+        ->Arg(10000)
+        ->Arg(100000)
         ->Unit(benchmark::kMillisecond);
   }
   std::set<std::string> kernels;

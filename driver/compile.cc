@@ -2,10 +2,16 @@
 
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 #include <variant>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/host_support.h"
 #include "tenon/codegen/llvm/codegen.h"

@@ -1,12 +1,16 @@
 #include "tenon/driver/compile.h"
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/driver/call.h"
 #include "tenon/driver/read_script.h"
 #include "tenon/driver/tensor.h"
 #include "tenon/ir/argument.h"
@@ -51,6 +55,15 @@ TEST(CompileTest, SeveralFunctionsNeedANameUnlessOneIsMain) {
   EXPECT_EQ(Must(select("main")).name, "main");
   EXPECT_THAT(MessageOf(select("other")),
               testing::HasSubstr("choose with --func from: scale, other"));
+}
+
+TEST(CompileTest, TakesASumFarLongerThanAnyPassCouldRecurse) {
+  const std::string sum = absl::StrJoin(std::vector<std::string>(20000, "x"), " + ");
+  const PrimFunc func =
+      Must(ReadScript("@T.prim_func\ndef f(x: T.int32) -> T.int32:\n  return " + sum)).functions[0];
+  CallData call = Must(CallData::Prepare(func, {{"x", Scalar::FromInt(kInt32, 3)}}, 1));
+  ASSERT_EQ(MessageOf(Must(Compile(func, Must(HostOptions()))).Run(call.Arguments())), "ok");
+  EXPECT_EQ(OutputText(func, call), "60000");
 }
 
 }  // namespace

@@ -21,8 +21,7 @@ tenon_cc_test(
     name = "c_functions_test",
     deps = [
         ":c_functions",
-        ":data_type",
-        ":scalar",
+        ":ir",
         "//tests:support",
     ],
 )
@@ -31,7 +30,7 @@ tenon_cc_test(
     name = "call_graph_test",
     deps = [
         ":call_graph",
-        ":function",
+        ":ir",
         "//ir/script:parser",
         "//tests:support",
     ],
@@ -41,8 +40,7 @@ tenon_cc_test(
     name = "exits_test",
     deps = [
         ":exits",
-        ":expr",
-        ":function",
+        ":ir",
         "//tests:support",
     ],
 )
@@ -103,9 +101,7 @@ tenon_cc_library(
     name = "c_functions",
     visibility = ["//:ir_users"],
     deps = [
-        ":data_type",
-        ":scalar",
-        ":span",
+        ":ir",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -117,11 +113,7 @@ tenon_cc_library(
     visibility = ["//:ir_users"],
     deps = [
         ":calls",
-        ":expr",
-        ":function",
-        ":operation",
-        ":stmt",
-        ":visit",
+        ":ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
     ],
@@ -130,13 +122,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "calls",
     visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":data_type",
-        ":expr",
-        ":operation",
-        ":span",
-    ],
+    deps = [":ir"],
 )
 
 tenon_cc_library(
@@ -169,14 +155,9 @@ tenon_cc_library(
     name = "effects",
     visibility = ["//:ir_users"],
     deps = [
-        ":build",
         ":calls",
-        ":data_type",
-        ":expr",
-        ":operation",
-        ":stmt",
+        ":ir",
         ":threads",
-        ":visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
     ],
@@ -245,13 +226,7 @@ tenon_cc_library(
     name = "exits",
     visibility = ["//:ir_users"],
     deps = [
-        ":build",
-        ":data_type",
-        ":expr",
-        ":operation",
-        ":span",
-        ":stmt",
-        ":visit",
+        ":ir",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -325,16 +300,7 @@ tenon_cc_library(
     name = "index_arithmetic",
     visibility = ["//:ir_users"],
     deps = [
-        ":build",
-        ":data_type",
-        ":equality",
-        ":expr",
-        ":function",
-        ":operation",
-        ":rewrite",
-        ":span",
-        ":stmt",
-        ":visit",
+        ":ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",

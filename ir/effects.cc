@@ -3,8 +3,10 @@
 #include <optional>
 #include <ranges>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"

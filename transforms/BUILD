@@ -316,10 +316,7 @@ tenon_cc_library(
     deps = [
         "//analysis:dependence",
         "//analysis/arith:analyzer",
-        "//ir:expr",
-        "//ir:function",
-        "//ir:stmt",
-        "//ir:visit",
+        "//ir",
         "//transforms/schedule:distribute",
         "@com_google_absl//absl/container:flat_hash_set",
     ],
@@ -330,7 +327,7 @@ tenon_cc_test(
     deps = [
         ":privatize_temporaries",
         "//analysis:races",
-        "//ir:function",
+        "//ir",
         "//tests:support",
         "@com_google_absl//absl/strings",
     ],

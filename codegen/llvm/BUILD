@@ -82,6 +82,7 @@ tenon_cc_library(
         "//ir:calls",
         "//ir:entry_checks",
         "//ir:threads",
+        "//ir:try",
         "//runtime:abi",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:overload",

@@ -1,8 +1,10 @@
 #include "tenon/codegen/llvm/emit_expr.h"
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "absl/functional/overload.h"
 #include "absl/log/absl_check.h"

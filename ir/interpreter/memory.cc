@@ -1,6 +1,9 @@
 #include "tenon/ir/interpreter/memory.h"
 
+#include <cstdint>
 #include <cstring>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "tenon/ir/scalar.h"

@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"

@@ -1,5 +1,6 @@
 #include "tenon/ir/script/loops.h"
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>

@@ -141,7 +141,7 @@ TEST(ParserTest, LocatesMistakes) {
       {"for i, j in T.grid(4): pass", "3:7: error: 1 loop(s) need as many names"},
       {"for i in range(4): n += 1", "3:22: error: 'n' cannot change"},
       {"for i in range(4): n = n + 1\n  A[0, 0] = n", "3:22: error: 'n' cannot change"},
-      {"return", "3:3: error: 'return' is not supported"},
+      {"break", "3:3: error: 'break' is outside a loop"},
   };
   for (const auto& [body, message] : kCases) {
     EXPECT_THAT(MessageOf(TryFunc(WithBody(body))), StartsWith(absl::StrCat("test.tir:", message)));
@@ -193,7 +193,7 @@ TEST(ParserTest, RefusesWhatIsBeyondTheLimits) {
   EXPECT_THAT(MessageOf(TryFunc(WithBody("x = " + std::string(100000, '-') + "1"))),
               HasSubstr("nested more than 200"));
   EXPECT_THAT(MessageOf(TryFunc(
-                  WithBody("x = " + absl::StrJoin(std::vector<std::string>(100000, "n"), "+")))),
+                  WithBody("x = n" + absl::StrJoin(std::vector<std::string>(100000, ".a"), "")))),
               HasSubstr("1000 operations deep"));
   EXPECT_THAT(MessageOf(ParseScript(std::string(kMaxScriptBytes + 1, ' '))),
               HasSubstr("at most 16 MiB"));

@@ -1,6 +1,7 @@
 #include "tenon/ir/script/printer.h"
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>

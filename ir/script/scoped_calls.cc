@@ -166,7 +166,17 @@ absl::Status ReadConstant(const ScopedCall& call) {
 absl::Status ReadBuffer(const ScopedCall& call) {
   BodyBuilder& builder = call.builder;
   const std::string& callee = call.arguments.callee;
-  BufferNode node = TENON_TRY(ReadBufferArguments(call.arguments));
+  Arguments arguments = call.arguments;
+  for (auto& [keyword, value] : arguments.keywords) {
+    const Expr* address = value.As<Expr>();
+    if (keyword != "data" || address == nullptr || address->type() != kHandle ||
+        Var::From(*address))
+      continue;
+    const Var pointer("pointer", kHandle, value.span);
+    TENON_TRY(builder.Emit(LetStmt{pointer, *address}, value.span));
+    value.held = Expr(pointer);
+  }
+  BufferNode node = TENON_TRY(ReadBufferArguments(arguments));
   if (callee == "T.alloc_local") node.scope = "local";
   if (callee == "T.alloc_shared") node.scope = "shared";
   if (node.is_view)

@@ -33,7 +33,7 @@ TEST(SyntaxTest, HasPythonsPrecedence) {
 }
 
 TEST(SyntaxTest, GoesOnAfterAStatementThatItDoesNotKnow) {
-  const Syntax file = Parsed("match x:\n  case 1: y\ndel x\nz = [i for i in w]\nlast");
+  const Syntax file = Parsed("match x:\n  case 1: y\ndel x\nz = 1 +\nlast");
   ASSERT_EQ(file.parts.size(), 4);
   EXPECT_EQ(file[2].form, Form::kInvalid);
   EXPECT_EQ(file[3].word, "last");

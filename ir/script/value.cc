@@ -1,10 +1,20 @@
 #include "tenon/ir/script/value.h"
 
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "absl/algorithm/container.h"
 #include "absl/functional/overload.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/suggestion.h"
@@ -171,6 +181,8 @@ absl::StatusOr<DataType> ToDataType(const Value& value) {
 absl::StatusOr<Var> ToPointer(const Value& value) {
   const auto* expr = value.As<Expr>();
   if (expr != nullptr && expr->type() == kHandle && Var::From(*expr)) return Var::From(*expr);
+  if (expr != nullptr && expr->type() == kHandle)
+    return ErrorAt(value.span, "this pointer needs a name here", "assign it to one first");
   return Mismatch(value, "a handle or a buffer's .data");
 }
 

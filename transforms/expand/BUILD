@@ -23,7 +23,7 @@ tenon_cc_test(
     name = "expand_test",
     deps = [
         ":expand",
-        "//ir:function",
+        "//ir",
         "//ir/script:parser",
         "//tests:support",
         "@com_google_absl//absl/status:statusor",
@@ -43,8 +43,7 @@ tenon_cc_test(
     name = "hoist_calls_test",
     deps = [
         ":hoist_calls",
-        "//ir:expr",
-        "//ir:function",
+        "//ir",
         "//tests:support",
     ],
 )
@@ -72,7 +71,7 @@ tenon_cc_test(
     name = "inline_calls_test",
     deps = [
         ":inline_calls",
-        "//ir:function",
+        "//ir",
         "//ir/script:printer",
         "//tests:support",
         "@com_google_absl//absl/status:statusor",
@@ -100,7 +99,7 @@ tenon_cc_test(
     name = "lower_collectives_test",
     deps = [
         ":lower_collectives",
-        "//ir:function",
+        "//ir",
         "//ir:try",
         "//tests:support",
         "@com_google_absl//absl/status:statusor",
@@ -127,7 +126,7 @@ tenon_cc_test(
     name = "lower_exits_test",
     deps = [
         ":lower_exits",
-        "//ir:function",
+        "//ir",
         "//tests:support",
         "@com_google_absl//absl/status:statusor",
     ],
@@ -149,7 +148,7 @@ tenon_cc_test(
     name = "prepare_c_calls_test",
     deps = [
         ":prepare_c_calls",
-        "//ir:function",
+        "//ir",
         "//tests:support",
     ],
 )
@@ -174,7 +173,7 @@ tenon_cc_test(
     name = "resolve_pointers_test",
     deps = [
         ":resolve_pointers",
-        "//ir:function",
+        "//ir",
         "//tests:support",
     ],
 )

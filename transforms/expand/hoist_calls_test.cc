@@ -22,7 +22,12 @@ TEST(HoistCalls, GoesFromLeftToRight) {
 def f(A: T.Buffer(1, "int32")):
     A[0] = T.call_extern("int32", "a") + T.call_extern("int32", "b", T.call_extern("int32", "c"))
 )"),
-            R"(@1@)");
+            R"(
+value: T.int32 = T.call_extern("int32", "a")
+value_1: T.int32 = T.call_extern("int32", "c")
+value_2: T.int32 = T.call_extern("int32", "b", value_1)
+A[0] = value + value_2
+)");
 }
 
 TEST(HoistCalls, KeepsACallUnderItsCondition) {
@@ -30,7 +35,15 @@ TEST(HoistCalls, KeepsACallUnderItsCondition) {
 def f(A: T.Buffer(1, "int32")):
     A[0] = T.call_extern("int32", "a") if A[0] > 0 else 7
 )"),
-            R"(@2@)");
+            R"(
+chosen = T.decl_buffer((), "int32")
+if A[0] > 0:
+    value: T.int32 = T.call_extern("int32", "a")
+    chosen[()] = value
+else:
+    chosen[()] = 7
+A[0] = chosen[()]
+)");
 }
 
 }  // namespace

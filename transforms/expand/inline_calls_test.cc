@@ -22,7 +22,7 @@ def relu(x: T.float32) -> T.float32:
     return x
 )"));
   ASSERT_TRUE(value);
-  EXPECT_EQ(ToScript(value), "@5@");
+  EXPECT_EQ(ToScript(value), "T.if_then_else(x < T.float32(0.0), T.float32(0.0), x)");
 }
 
 TEST(AsOneExpression, LeavesAFunctionThatStores) {
@@ -50,11 +50,18 @@ def main(A: )",
   return body.ok() ? BodyOf(module.functions[1].WithBody(*body)) : MessageOf(body);
 }
 
-TEST(InlineCalls, ABufferBindsTheSizes) { EXPECT_EQ(Inlined("T.Buffer((8, 2))"), R"(@6@)"); }
+TEST(InlineCalls, ABufferBindsTheSizes) {
+  EXPECT_EQ(Inlined("T.Buffer((8, 2))"), R"(
+for i in range(8):
+    A[i, 0] = A[i, 0] * T.float32(2.0)
+)");
+}
 
 TEST(InlineCalls, RefusesAnotherTypeOrShape) {
-  EXPECT_THAT(Inlined("T.Buffer((8, 2), 'int32')"), testing::HasSubstr("@7@"));
-  EXPECT_THAT(Inlined("T.Buffer((8, 3))"), testing::HasSubstr("@8@"));
+  EXPECT_THAT(Inlined("T.Buffer((8, 2), 'int32')"),
+              testing::HasSubstr("10:5: error: 'X' takes float32, but 'A' holds int32"));
+  EXPECT_THAT(Inlined("T.Buffer((8, 3))"),
+              testing::HasSubstr("dimension 1 of 'A' is not that of 'X'"));
 }
 
 }  // namespace

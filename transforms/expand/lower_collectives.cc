@@ -1,6 +1,7 @@
 #include "tenon/transforms/expand/lower_collectives.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>

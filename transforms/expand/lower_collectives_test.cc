@@ -40,7 +40,7 @@ def f(A: T.Buffer(1, "int32")):
     for t in threads(4):
         T.tvm_thread_allreduce(T.uint32(1), t, True, A[0], t)
 )")),
-              testing::HasSubstr("@9@"));
+              testing::HasSubstr("4:9: error: this needs a T.comm_reducer"));
 }
 
 }  // namespace

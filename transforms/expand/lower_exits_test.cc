@@ -28,7 +28,13 @@ def f(A: T.Buffer(4, "int32")):
             continue
         A[i] = 1
 )"),
-            R"(@3@)");
+            R"(
+for i in range(4):
+    if A[i] < 0:
+        pass
+    else:
+        A[i] = 1
+)");
 }
 
 TEST(LowerExits, RefusesToLeaveAParallelLoop) {
@@ -38,7 +44,7 @@ def f(A: T.Buffer(4, "int32")):
         if A[i] < 0:
             break
 )"),
-              HasSubstr("@4@"));
+              HasSubstr("3:9: error: 'break' cannot leave a loop"));
 }
 
 }  // namespace

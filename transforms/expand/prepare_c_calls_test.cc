@@ -20,7 +20,9 @@ TEST(PrepareCCalls, KnowsTheMathsLibrary) {
 def f(A: T.Buffer(1)):
     A[0] = T.call_extern("float32", "expf", A[0])
 )"),
-            R"(@10@)");
+            R"(
+A[0] = T.exp(A[0])
+)");
 }
 
 TEST(PrepareCCalls, MakesAVectorLoopSerial) {
@@ -29,7 +31,11 @@ def f(A: T.Buffer(4, "int8")):
     for i in T.vectorized(4):
         A[i] = T.call_extern("int32", "abs", A[i])
 )"),
-            R"(@11@)");
+            R"(
+for i in range(4):
+    value: T.int32 = T.call_extern("int32", "abs", T.Cast("int32", A[i]))
+    A[i] = T.Cast("int8", value)
+)");
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buf
   if (rest.body == func.body || !IsPure(LengthOf(buffer)))
     return refuse("it is not a temporary of a fixed size");
   const Path path = TENON_TRY(PathToLoop(rest, loop));
-  const PrimFunc plain = LowerInit(rest);
+  const PrimFunc plain = TENON_TRY(LowerInit(rest));
   const Path plain_path = TENON_TRY(PathToLoop(plain, loop));
   const Stmt& iteration = plain_path.back().As<For>()->body;
   if (AccessesOf(buffer, iteration).size() != AccessesOf(buffer, plain.body).size())
