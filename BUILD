@@ -1,3 +1,4 @@
+load("//driver/rules:package.bzl", "package_archive")
 load("//tools:cc.bzl", "tenon_cc_binary")
 
 exports_files([
@@ -9,12 +10,31 @@ exports_files([
 tenon_cc_binary(
     name = "tenon",
     srcs = ["//driver/cli:main.cc"],
+    # Where //:package puts its libraries.
+    linkopts = ["-Wl,-rpath,$$ORIGIN/../lib/tenon"],
     visibility = ["//visibility:public"],
     deps = [
         "//driver/cli:commands",
         "//driver/cli:crash_guard",
         "@com_google_absl//absl/strings",
     ],
+)
+
+package_archive(
+    name = "package",
+    compiler = "//driver/rules:compiler",
+    files = {
+        "LICENSE": "share/tenon",
+        "//driver/rules:THIRD_PARTY": "share/tenon",
+        "//driver/rules:TenonConfig.cmake": "lib/cmake/Tenon",
+        "//runtime:abi.h": "include/tenon/runtime",
+        "//runtime:context.h": "include/tenon/runtime",
+    },
+    libraries = {
+        "//runtime": "lib/libtenon_runtime.a",
+        "//runtime/vulkan": "lib/libtenon_vulkan.a",
+    },
+    visibility = ["//visibility:public"],
 )
 
 # Each layer is open to itself and to the layers above it.

@@ -3,7 +3,7 @@ load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
 filegroup(
     name = "kernels",
     srcs = glob(["kernels/*.tir"]),
-    visibility = ["//tests:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 # Manual, so that only those who run it install OpenBLAS.

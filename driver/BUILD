@@ -12,7 +12,7 @@ embed(
     name = "runtime_libraries",
     function = "EmbeddedRuntimeLibraries",
     header = "tenon/driver/embedded.h",
-    libraries = ["//runtime"],
+    libraries = ["//runtime:ffi"],
 )
 
 embed(
@@ -104,6 +104,7 @@ tenon_cc_library(
         "@com_google_absl//absl/container:inlined_vector",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
         "@dlpack",
     ],
 )
@@ -157,6 +158,17 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "ffi_exports",
+    deps = [
+        ":driver",
+        "//ir",
+        "//runtime:ffi",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "files",
     visibility = ["//:driver_users"],
     deps = [
@@ -181,6 +193,7 @@ tenon_cc_library(
     visibility = ["//:driver_users"],
     deps = [
         ":embedded",
+        ":ffi_exports",
         ":files",
         "//ir",
         "//ir:try",

@@ -6,12 +6,14 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/host_support.h"
 #include "tenon/codegen/llvm/codegen.h"
@@ -42,30 +44,22 @@ absl::StatusOr<PrimFunc> LowerFully(const PrimFunc& func, const LowerOptions& op
   return Lower(func, options, log);
 }
 
-absl::StatusOr<std::string> Generate(const PrimFunc& func, const LowerOptions& options,
-                                     LlvmOptions llvm, LlvmOutput output, CompileLog& log) {
-  PrimFunc host = TENON_TRY(LowerFully(func, options, log));
-  std::vector<Shader> shaders;
-  if (options.gpu) {
-    const DeviceProgram program =
-        TENON_TRY(log.times.Measure("lower", [&] { return SplitHostDevice(host, *options.gpu); }));
-    host = program.host;
-    llvm.shaders.emplace();
-    for (const PrimFunc& kernel : program.kernels) {
-      const Shader& shader = shaders.emplace_back(TENON_TRY(log.times.Measure(
-          "spirv", [&] { return GenerateShader(kernel, {*options.gpu, options.strict_fp}); })));
-      // A driver may do anything at all with an invalid module.
-      TENON_TRY(log.times.Measure(
-          "validate",
-          [&] {
-            return ValidateSpirv({shader->words, shader->word_count}, options.gpu->vulkan_minor);
-          }));
-      llvm.shaders->push_back(shader.get());
-    }
+// Returns the host's part.
+absl::StatusOr<PrimFunc> GenerateShaders(const PrimFunc& lowered, const LowerOptions& options,
+                                         std::vector<Shader>& shaders, CompileLog& log) {
+  const DeviceProgram program =
+      TENON_TRY(log.times.Measure("lower", [&] { return SplitHostDevice(lowered, *options.gpu); }));
+  for (const PrimFunc& kernel : program.kernels) {
+    const Shader& shader = shaders.emplace_back(TENON_TRY(log.times.Measure(
+        "spirv", [&] { return GenerateShader(kernel, {*options.gpu, options.strict_fp}); })));
+    // A driver may do anything at all with an invalid module.
+    TENON_TRY(log.times.Measure(
+        "validate",
+        [&] {
+          return ValidateSpirv({shader->words, shader->word_count}, options.gpu->vulkan_minor);
+        }));
   }
-  llvm.cpu = options.cpu;
-  llvm.strict_fp = options.strict_fp;
-  return log.times.Measure("llvm", [&] { return GenerateLlvm(host, llvm, output); });
+  return program.host;
 }
 
 absl::Status CheckCFunctionsExist(const PrimFunc& func) {
@@ -104,20 +98,36 @@ absl::StatusOr<Kernel> Compile(const PrimFunc& func, const LowerOptions& options
   if (log == nullptr) log = &unread;
   TENON_TRY(CheckRunsHere(options.cpu));
   if (!options.gpu) TENON_TRY(CheckCFunctionsExist(func));
-  const LlvmOptions llvm{.symbol = "tenon.kernel", .packed_symbol = "tenon.packed"};
-  const std::string object = TENON_TRY(Generate(func, options, llvm, LlvmOutput::kObject, *log));
-  Kernel kernel;
-  kernel.params_ = func.params;
-  kernel.entry_ =
-      TENON_TRY(log->times.Measure("load", [&] { return LoadObject(object, llvm.packed_symbol); }));
-  return kernel;
+  const std::string object =
+      TENON_TRY(CompileAheadOfTime(func, {options}, LlvmOutput::kObject, log));
+  return log->times.Measure("load", [&] { return LoadKernel(func, object); });
 }
 
-absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func, const LowerOptions& options,
+absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func,
+                                               const std::vector<LowerOptions>& variants,
                                                LlvmOutput output, CompileLog* log) {
   CompileLog unread;
-  return Generate(func, options, {.symbol = SymbolOf(func)}, output,
-                  log != nullptr ? *log : unread);
+  if (log == nullptr) log = &unread;
+  if (variants.empty()) return ErrorAt({}, "there is no CPU to compile for");
+  LlvmOptions llvm{variants[0].strict_fp, SymbolOf(func), PackedSymbolOf(func)};
+  std::vector<LlvmVariant> lowered;
+  std::vector<Shader> shaders;
+  for (const LowerOptions& options : variants) {
+    lowered.push_back({TENON_TRY(LowerFully(func, options, *log)), options.cpu});
+    if (!options.gpu) continue;
+    if (variants.size() > 1) return ErrorAt({}, "a kernel for Vulkan is compiled for one CPU");
+    lowered[0].func = TENON_TRY(GenerateShaders(lowered[0].func, options, shaders, *log));
+    llvm.shaders.emplace();
+    for (const Shader& shader : shaders) llvm.shaders->push_back(shader.get());
+  }
+  return log->times.Measure("llvm", [&] { return GenerateLlvm(lowered, llvm, output); });
+}
+
+absl::StatusOr<Kernel> LoadKernel(const PrimFunc& func, std::string_view object) {
+  Kernel kernel;
+  kernel.params_ = func.params;
+  kernel.entry_ = TENON_TRY(LoadObject(object, PackedSymbolOf(func)));
+  return kernel;
 }
 
 absl::StatusOr<std::vector<uint32_t>> CompileToSpirv(const PrimFunc& func,
@@ -137,6 +147,13 @@ std::string SymbolOf(const PrimFunc& func) {
     if (attr.key == "global_symbol" && symbol != nullptr) return CSymbolFor(*symbol);
   }
   return CSymbolFor(func.name);
+}
+
+std::string PackedSymbolOf(const PrimFunc& func) {
+  std::string symbol = "tenon_packed_" + SymbolOf(func);
+  for (const Param& param : func.params)
+    absl::StrAppend(&symbol, "_", param.buffer ? "tensor" : param.var.type().name());
+  return symbol;
 }
 
 }  // namespace tenon

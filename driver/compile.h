@@ -26,8 +26,7 @@ class Kernel {
   absl::Status Run(std::span<const Argument> arguments, TenonContext* context = nullptr) const;
 
  private:
-  friend absl::StatusOr<Kernel> Compile(const PrimFunc& func, const LowerOptions& options,
-                                        CompileLog* log);
+  friend absl::StatusOr<Kernel> LoadKernel(const PrimFunc& func, std::string_view object);
 
   std::vector<Param> params_;
   std::shared_ptr<void> entry_;
@@ -39,8 +38,14 @@ absl::StatusOr<LowerOptions> HostOptions();
 // Both take a well-formed function through scheduling, lowering and LLVM.
 absl::StatusOr<Kernel> Compile(const PrimFunc& func, const LowerOptions& options,
                                CompileLog* log = nullptr);
-absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func, const LowerOptions& options,
+// Several variants may differ only in their CPUs, which must be levels of x86-64. The entry then
+// runs the best that it can.
+absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func,
+                                               const std::vector<LowerOptions>& variants,
                                                LlvmOutput output, CompileLog* log = nullptr);
+
+// Loads an object file that CompileAheadOfTime made of `func`, for a CPU that this machine can run.
+absl::StatusOr<Kernel> LoadKernel(const PrimFunc& func, std::string_view object);
 
 // A validated module that has each of the function's shaders as an entry point. Requires:
 // options.gpu.
@@ -50,6 +55,8 @@ absl::StatusOr<std::vector<uint32_t>> CompileToSpirv(const PrimFunc& func,
 
 // The name of the entry point that CompileAheadOfTime gives a function.
 std::string SymbolOf(const PrimFunc& func);
+// That of the hidden one which takes its arguments as an array. It spells out their types.
+std::string PackedSymbolOf(const PrimFunc& func);
 
 }  // namespace tenon
 

@@ -22,6 +22,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tenon/driver/embedded.h"
+#include "tenon/driver/ffi_exports.h"
 #include "tenon/driver/files.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
@@ -52,7 +53,8 @@ absl::Status RunLinker(std::vector<std::string> command) {
 
 }  // namespace
 
-absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object, bool with_vulkan,
+absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::string& object,
+                                              bool with_vulkan,
                                               const std::vector<std::string>& c_libraries) {
   std::error_code error;
   std::string folder = std::filesystem::temp_directory_path(error) / "tenon-XXXXXX";
@@ -66,16 +68,21 @@ absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object, bool wi
   for (const std::string_view library : libraries) {
     inputs.push_back({absl::StrCat(folder, "/runtime", inputs.size(), ".a"), std::string(library)});
   }
+  const std::string exports = folder + "/exports.c";
   TENON_TRY(WriteFiles(inputs));
+  TENON_TRY(WriteFiles({{exports, FfiExportsFor(func)}}));
 
   const char* compiler = std::getenv("CC");
   std::vector<std::string> command =
       absl::StrSplit(compiler != nullptr ? compiler : "", ' ', absl::SkipEmpty());
   if (command.empty()) command = {"cc"};
   const std::string library = folder + "/kernel.so";
-  // Symbolic, so that two kernels in one process each keep to their own runtime.
-  command.insert(command.end(),
-                 {"-shared", "-o", library, "-Wl,-Bsymbolic", "-Wl,--whole-archive"});
+  command.insert(command.end(), {"-shared", "-fPIC", "-o", library});
+  // Python's arrays are not on a Vulkan device.
+  if (!with_vulkan) command.insert(command.end(), {"-x", "c", exports, "-x", "none"});
+  // Symbolic, so that two kernels in one process each keep to their own runtime. Never unloaded,
+  // since its threads may outlive its last user.
+  command.insert(command.end(), {"-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-Wl,--whole-archive"});
   for (const OutputFile& input : inputs) command.push_back(input.path);
   command.insert(command.end(),
                  {"-Wl,--no-whole-archive", "-Wl,--no-undefined", "-lm", "-pthread"});

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tenon/ir/function.h"
 
 namespace tenon {
 
-// Links a kernel's object file, the runtime and `c_libraries` with $CC, or else cc, and returns the
-// shared library.
-absl::StatusOr<std::string> LinkSharedLibrary(const std::string& object, bool with_vulkan,
+// Links the object file of `func`, the runtime and `c_libraries` with $CC, or else cc, and returns
+// the shared library.
+absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::string& object,
+                                              bool with_vulkan,
                                               const std::vector<std::string>& c_libraries = {});
 
 }  // namespace tenon

@@ -7,14 +7,49 @@ FREESTANDING = [
 ]
 
 exports_files(
-    ["abi.h"],
-    visibility = ["//driver:__pkg__"],
+    [
+        "abi.h",
+        "context.h",
+    ],
+    visibility = ["//:driver_users"],
+)
+
+# For the test that builds the runtime with a cross compiler.
+filegroup(
+    name = "sources",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["*_test.cc"],
+    ),
+    visibility = ["//tests:__subpackages__"],
 )
 
 tenon_cc_library(
     name = "abi",
     srcs = [],
     visibility = ["//visibility:public"],
+)
+
+tenon_cc_library(
+    name = "ffi",
+    copts = FREESTANDING,
+    visibility = ["//:runtime_users"],
+    deps = [
+        ":abi",
+        ":runtime",  # Defines what abi.h declares.
+    ],
+)
+
+tenon_cc_test(
+    name = "ffi_test",
+    deps = [
+        ":abi",
+        ":ffi",
+        "@com_google_absl//absl/strings",
+    ],
 )
 
 tenon_cc_library(
@@ -44,6 +79,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "thread_pool",
     copts = FREESTANDING,
+    linkopts = ["-pthread"],
     deps = [":abi"],
 )
 

@@ -15,7 +15,9 @@ struct DefaultContext : TenonContext {
   explicit DefaultContext(int threads) : TenonContext(), pool(threads) {
     parallel_for = [](TenonContext* self, TenonTask task, void* closure, int64_t count,
                       int64_t work) { return Of(self).pool.Run(task, closure, count, work); };
-    allocate = [](TenonContext* self, size_t bytes) { return Of(self).workspace.Allocate(bytes); };
+    allocate = [](TenonContext* self, size_t bytes) {
+      return Of(self).workspace.Allocate(bytes, Of(self).pool.width());
+    };
     release = [](TenonContext* self, void* memory) { Of(self).workspace.Release(memory); };
   }
 

@@ -28,6 +28,9 @@ class ThreadPool {
   // See TenonContext::parallel_for.
   int32_t Run(TenonTask task, void* closure, int64_t count, int64_t work);
 
+  // How many threads may be running the present loop, or 1 between loops.
+  int width() const { return busy_.load(std::memory_order_relaxed) ? threads_ : 1; }
+
  private:
   static constexpr int kCacheLine = 64;
 

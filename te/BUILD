@@ -4,6 +4,7 @@ PUBLIC = [
     "axis",
     "compute",
     "extern",
+    "generator",
     "lower",
     "reduction",
     "scan",
@@ -14,11 +15,45 @@ PUBLIC = [
 ]
 
 tenon_cc_library(
+    name = "generator",
+    deps = [
+        "//ir",
+        "//ir/script:printer",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "generator_test",
+    deps = [
+        ":generator",
+        ":te",
+        "//driver:read_script",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
     name = "te",
     srcs = [],
     hdrs = ["te.h"] + [name + ".h" for name in PUBLIC],
     visibility = ["//visibility:public"],
-    deps = [":" + name for name in PUBLIC],
+    deps = [
+        ":",
+        ":axis",
+        ":compute",
+        ":extern",
+        ":generator",
+        ":lower",
+        ":reduction",
+        ":scan",
+        ":schedule",
+        ":tensor",
+        ":to_prim_func",
+        ":value",
+    ],
 )
 
 tenon_cc_library(

@@ -7,6 +7,7 @@
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/extern.h"
+#include "tenon/te/generator.h"
 #include "tenon/te/lower.h"
 #include "tenon/te/reduction.h"
 #include "tenon/te/scan.h"

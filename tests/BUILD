@@ -91,6 +91,20 @@ tenon_cc_test(
     deps = ["@com_google_absl//absl/strings"],
 )
 
+tenon_cc_library(
+    name = "kernel_cases",
+    testonly = True,
+    visibility = ["//:tests_users"],
+    deps = [
+        ":support",
+        "//driver:files",
+        "//driver:read_script",
+        "//ir",
+        "//ir/script:parser",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_test(
     name = "kernels_test",
     size = "medium",
@@ -100,6 +114,7 @@ tenon_cc_test(
     ],
     deps = [
         ":backends",
+        ":kernel_cases",
         ":support",
         "//codegen/spirv:validate",
         "//driver",
@@ -117,7 +132,6 @@ tenon_cc_test(
         "//runtime:abi",
         "//transforms/schedule",
         "//transforms/schedule:schedule_text",
-        "@com_google_absl//absl/strings",
     ],
 )
 

@@ -3,7 +3,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/call.h"
@@ -22,6 +21,7 @@
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
 #include "tenon/tests/backends.h"
+#include "tenon/tests/kernel_cases.h"
 #include "tenon/tests/support.h"
 #include "tenon/transforms/schedule/schedule.h"
 #include "tenon/transforms/schedule/schedule_text.h"
@@ -29,47 +29,15 @@
 namespace tenon {
 namespace {
 
-struct Case {
-  std::string kernel;
-  Definitions sizes;
-};
-
-// Odd sizes, so that every loop has a tail.
-std::vector<Case> Cases() {
-  const Definitions product = {{"M", "7"}, {"N", "19"}, {"K", "13"}};
-  const Definitions rows = {{"M", "5"}, {"N", "45"}};
-  return {
-      {"attention", {{"H", "2"}, {"L", "7"}, {"D", "5"}}},
-      {"blur", {{"H", "5"}, {"W", "19"}}},
-      {"conv2d", {{"S", "5"}, {"CI", "3"}, {"CO", "7"}}},
-      {"dense_gelu", product},
-      {"depthwise", {{"S", "11"}, {"C", "3"}}},
-      {"gemv", {{"N", "7"}, {"K", "45"}}},
-      {"gemv_q4", {{"N", "3"}, {"K", "96"}}},
-      {"layer_norm", rows},
-      {"matmul", product},
-      {"matmul_dynamic", {{"N", "9"}, {"K", "13"}}},
-      {"matmul_f16", product},
-      {"matmul_i8", product},
-      {"softmax", rows},
-      {"transpose", rows},
-  };
-}
-
-PrimFunc Read(const std::string& kernel, const Definitions& sizes) {
-  const std::string path = absl::StrCat("benchmarks/kernels/", kernel, ".tir");
-  return Must(ReadScript(Must(ReadFile(path, kMaxScriptBytes)), path, sizes)).functions[0];
-}
-
 void RunCompiled(const PrimFunc& func, const LowerOptions& options, CallData& call) {
   const ContextPtr context(TenonContextCreate(options.cpu.threads));
   ASSERT_EQ(MessageOf(Must(Compile(func, options)).Run(call.Arguments(), context.get())), "ok");
 }
 
-using KernelsTest = testing::TestWithParam<Case>;
+using KernelsTest = testing::TestWithParam<KernelCase>;
 
 TEST_P(KernelsTest, EveryPassKeepsTheMeaning) {
-  const PrimFunc func = Read(GetParam().kernel, GetParam().sizes);
+  const PrimFunc func = ReadKernel(GetParam().kernel, GetParam().sizes);
   // Caches so small that these sizes need blocking.
   LowerOptions options{{.vector_bytes = 16, .l1_bytes = 512, .l2_bytes = 1024, .threads = 2}};
   options.after_pass = [&](std::string_view pass, const PrimFunc& result) {
@@ -83,7 +51,7 @@ TEST_P(KernelsTest, EveryPassKeepsTheMeaning) {
 }
 
 TEST_P(KernelsTest, EveryBackEndAgreesWithTheInterpreter) {
-  const PrimFunc func = Read(GetParam().kernel, GetParam().sizes);
+  const PrimFunc func = ReadKernel(GetParam().kernel, GetParam().sizes);
   Backends backends;
   backends.ExpectAgreement(func);
   // AVX-512's schedule runs anywhere, if more slowly.
@@ -105,15 +73,15 @@ TEST_P(KernelsTest, IsValidSpirvForEachVersionAtFullSize) {
   for (const int minor : {1, 2, 3}) {
     LowerOptions options{.gpu = BuiltInGpu("nvidia")};
     options.gpu->vulkan_minor = minor;
-    EXPECT_EQ(
-        MessageOf(ValidateSpirv(Must(CompileToSpirv(Read(GetParam().kernel, {}), options)), minor)),
-        "ok");
+    EXPECT_EQ(MessageOf(ValidateSpirv(
+                  Must(CompileToSpirv(ReadKernel(GetParam().kernel, {}), options)), minor)),
+              "ok");
   }
 }
 
 TEST_P(KernelsTest, NeedsNoCheckAndItsScheduleReplays) {
   for (const Definitions& sizes : {GetParam().sizes, Definitions()}) {
-    const PrimFunc func = Read(GetParam().kernel, sizes);
+    const PrimFunc func = ReadKernel(GetParam().kernel, sizes);
     for (LowerOptions options : {Must(HostOptions()), LowerOptions{.gpu = BuiltInGpu("nvidia")}}) {
       CompileLog automatic;
       const PrimFunc lowered = Must(Lower(func, options, automatic));
@@ -132,8 +100,8 @@ TEST_P(KernelsTest, NeedsNoCheckAndItsScheduleReplays) {
 TEST_P(KernelsTest, StrictFloatsAreBitForBitUnscheduledAtFullSize) {
   const bool is_cubic = GetParam().kernel.starts_with("matmul") && GetParam().sizes.contains("M");
   const PrimFunc func =
-      Read(GetParam().kernel,
-           is_cubic ? Definitions{{"M", "301"}, {"N", "777"}, {"K", "515"}} : Definitions());
+      ReadKernel(GetParam().kernel,
+                 is_cubic ? Definitions{{"M", "301"}, {"N", "777"}, {"K", "515"}} : Definitions());
   LowerOptions options = Must(HostOptions());
   options.strict_fp = true;
   options.cpu.threads = 3;
@@ -153,7 +121,7 @@ TEST(ExamplesTest, TheTiledProductAgreesWithTheInterpreter) {
       Must(ReadScript(text, "tiled", {{"M", "64"}, {"N", "128"}, {"K", "32"}})).functions[0]);
 }
 
-INSTANTIATE_TEST_SUITE_P(Suite, KernelsTest, testing::ValuesIn(Cases()),
+INSTANTIATE_TEST_SUITE_P(Suite, KernelsTest, testing::ValuesIn(KernelCases()),
                          [](const auto& test) { return test.param.kernel; });
 
 }  // namespace

@@ -1,17 +1,30 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "emit_dispatch",
+    deps = [
+        ":emit_context",
+        "//runtime:abi",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
     name = "llvm",
     srcs = ["codegen.cc"],
     hdrs = ["codegen.h"],
     visibility = ["//:codegen_users"],
     deps = [
+        ":emit_dispatch",
         ":emit_function",
         ":machine",
         "//ir",
         "//ir:entry_checks",
         "//ir:try",
         "//runtime:abi",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -126,6 +139,8 @@ tenon_cc_library(
     name = "jit",
     visibility = ["//:codegen_users"],
     deps = [
+        ":machine",
+        "//ir:try",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

@@ -1,8 +1,13 @@
 #include "tenon/codegen/llvm/codegen.h"
 
 #include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -14,6 +19,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/raw_ostream.h"
+#include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/ir/entry_checks.h"
@@ -60,25 +66,59 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   for (llvm::Function& function : module) ZeroPoisonLanes(function);
 }
 
+absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const LlvmOptions& options,
+                                            const std::string& symbol, llvm::Module& module) {
+  const std::unique_ptr<llvm::TargetMachine> machine =
+      TENON_TRY(llvm_backend::CreateMachine(variant.cpu));
+  const bool converts_half =
+      machine->getTargetTriple().isAArch64() || llvm_backend::HasX86Feature(*machine, "f16c");
+  const size_t earlier = module.size();
+  llvm::Function* entry =
+      llvm_backend::EmitKernel(variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
+                               {options.strict_fp, converts_half, options.shaders}, module);
+  for (llvm::Function& function : llvm::drop_begin(module, earlier)) {
+    // Every variant calls the helpers, so they stay plain.
+    if (function.isDeclaration() || function.getName().starts_with("tenon.helper")) continue;
+    function.addFnAttr("target-cpu", machine->getTargetCPU());
+    function.addFnAttr("prefer-vector-width", absl::StrCat(variant.cpu.vector_bytes * 8));
+  }
+  return entry;
+}
+
+absl::StatusOr<llvm::Function*> EmitVariants(std::vector<LlvmVariant>& variants,
+                                             const LlvmOptions& options, llvm::Module& module) {
+  if (variants.size() == 1) return EmitVariant(variants[0], options, options.symbol, module);
+  // The levels' names sort as they do.
+  absl::c_sort(variants, [](const auto& a, const auto& b) { return a.cpu.name < b.cpu.name; });
+  std::vector<llvm_backend::LevelEntry> entries;
+  for (const LlvmVariant& variant : variants) {
+    const int level = llvm_backend::LevelOf(variant.cpu.name);
+    if (level == 0 || !variant.cpu.features.empty())
+      return ErrorAt({}, absl::StrCat("'", variant.cpu.name, "' cannot be one of several CPUs"),
+                     "choose them from x86-64, x86-64-v2, x86-64-v3 and x86-64-v4");
+    entries.push_back({level,
+                       TENON_TRY(EmitVariant(variant, options,
+                                             absl::StrCat(options.symbol, ".v", level), module))});
+    entries.back().entry->setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  return llvm_backend::EmitDispatch(entries, options.symbol);
+}
+
 }  // namespace
 
-absl::StatusOr<std::string> GenerateLlvm(const PrimFunc& func, const LlvmOptions& options,
-                                         LlvmOutput output) {
-  const std::unique_ptr<llvm::TargetMachine> machine =
-      TENON_TRY(llvm_backend::CreateMachine(options.cpu));
+absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
+                                         const LlvmOptions& options, LlvmOutput output) {
+  const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(
+      llvm_backend::CreateMachine(variants.size() == 1 ? variants[0].cpu : CpuDescription()));
   llvm::LLVMContext context;
   context.setDiscardValueNames(output != LlvmOutput::kIr);
   llvm::Module module(options.symbol, context);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  llvm::Function* kernel = llvm_backend::EmitKernel(
-      func, TENON_TRY(EntryChecks(func)), options.symbol,
-      {options.strict_fp, llvm_backend::HasFeature(*machine, "f16c"), options.shaders}, module);
+  llvm::Function* kernel = TENON_TRY(EmitVariants(variants, options, module));
   if (!options.packed_symbol.empty()) llvm_backend::EmitPackedEntry(kernel, options.packed_symbol);
   for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    function.setDoesNotThrow();
-    function.addFnAttr("prefer-vector-width", absl::StrCat(options.cpu.vector_bytes * 8));
+    if (!function.isDeclaration()) function.setDoesNotThrow();
   }
 
   llvm::SmallString<0> text;

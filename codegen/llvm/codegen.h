@@ -14,8 +14,13 @@
 
 namespace tenon {
 
-struct LlvmOptions {
+// A function as it was lowered for one processor.
+struct LlvmVariant {
+  PrimFunc func;
   CpuDescription cpu;
+};
+
+struct LlvmOptions {
   bool strict_fp = false;
   std::string symbol = "kernel";  // Of the C entry point; see runtime/abi.h.
   // If set, a second entry point takes the arguments as an array of pointers to them.
@@ -27,10 +32,11 @@ struct LlvmOptions {
 enum class LlvmOutput : uint8_t { kIr, kAssembly, kObject };
 
 // Generates optimized, position-independent code. The same input gives the same bytes.
+// Several variants must be for levels of x86-64, and the entry then runs the best that it can.
 //
-// Requires: a lowered function, with int64 loops, flat buffers and no blocks or external calls.
-absl::StatusOr<std::string> GenerateLlvm(const PrimFunc& func, const LlvmOptions& options,
-                                         LlvmOutput output);
+// Requires: lowered functions with the same parameters, int64 loops, flat buffers and no blocks.
+absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
+                                         const LlvmOptions& options, LlvmOutput output);
 
 // `name` as a symbol that clashes with neither C, C++ nor the C library.
 std::string CSymbolFor(std::string_view name);

@@ -19,12 +19,13 @@ std::string Generated(std::string_view cpu, bool strict_fp,
                       LlvmOutput output = LlvmOutput::kAssembly) {
   const PrimFunc func =
       WideFunc("def f(A: T.Buffer(16), B: T.Buffer(16)):\n A[0:16] += B[0:16] * B[0:16]");
-  return Must(GenerateLlvm(func, {Must(DescribeCpu(cpu)), strict_fp}, output));
+  return Must(GenerateLlvm({{func, Must(DescribeCpu(cpu))}}, {strict_fp}, output));
 }
 
 TEST(CodegenTest, UsesTheWidestVectors) {
   EXPECT_THAT(Generated("x86-64-v3", false), HasSubstr("ymm"));
   EXPECT_THAT(Generated("skylake-avx512", false), HasSubstr("zmm"));
+  EXPECT_THAT(Generated("aarch64", false), testing::ContainsRegex("fmla\tv[0-9]+.4s"));
 }
 
 TEST(CodegenTest, FusesUnlessStrict) {

@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "llvm/TargetParser/Host.h"
@@ -34,12 +37,18 @@ absl::StatusOr<CpuDescription> DescribeCpu(std::string_view name) {
     cpu.name = name;
   }
   const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(llvm_backend::CreateMachine(cpu));
-  if (llvm_backend::HasFeature(*machine, "avx")) cpu.vector_bytes = 32;
-  if (llvm_backend::HasFeature(*machine, "avx512f")) {
+  if (machine->getTargetTriple().isAArch64()) cpu.vector_registers = 32;
+  if (llvm_backend::HasX86Feature(*machine, "avx")) cpu.vector_bytes = 32;
+  if (llvm_backend::HasX86Feature(*machine, "avx512f")) {
     cpu.vector_bytes = 64;
     cpu.vector_registers = 32;
   }
   return cpu;
+}
+
+bool IsX86(const CpuDescription& cpu) {
+  const auto machine = llvm_backend::CreateMachine(cpu);
+  return machine.ok() && (*machine)->getTargetTriple().isX86();
 }
 
 absl::Status CheckRunsHere(const CpuDescription& cpu) {
@@ -47,12 +56,14 @@ absl::Status CheckRunsHere(const CpuDescription& cpu) {
   constexpr std::string_view kUsed[] = {"avx",    "bmi", "f16c",  "fma", "gfni", "lzcnt", "movbe",
                                         "popcnt", "sse", "ssse3", "tbm", "xop",  "egpr",  "ndd"};
   const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(llvm_backend::CreateMachine(cpu));
+  if (!machine->getTargetTriple().isX86())
+    return ErrorAt({}, absl::StrCat("code for '", cpu.name, "' cannot run here: this is x86-64"));
   std::vector<std::string> missing;
   for (const auto& feature : llvm::sys::getHostCPUFeatures()) {
     const std::string_view name = feature.first();
     const bool used =
         absl::c_any_of(kUsed, [&](std::string_view prefix) { return name.starts_with(prefix); });
-    if (used && !feature.second && llvm_backend::HasFeature(*machine, name))
+    if (used && !feature.second && llvm_backend::HasX86Feature(*machine, name))
       missing.emplace_back(name);
   }
   if (missing.empty()) return absl::OkStatus();

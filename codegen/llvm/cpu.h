@@ -10,8 +10,10 @@
 namespace tenon {
 
 // This machine's processor, or with a `name` the one that LLVM calls so, such as
-// "x86-64-v3" or "skylake-avx512". Leaves `threads` at 1.
+// "x86-64-v3", "skylake-avx512", "aarch64" or "neoverse-n1". Leaves `threads` at 1.
 absl::StatusOr<CpuDescription> DescribeCpu(std::string_view name = "");
+
+bool IsX86(const CpuDescription& cpu);
 
 // Refuses a processor that has an instruction set which this machine lacks.
 absl::Status CheckRunsHere(const CpuDescription& cpu);

@@ -1,6 +1,9 @@
 #include "tenon/codegen/llvm/emit_context.h"
 
+#include <cstdint>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/strings/str_replace.h"
 #include "llvm/IR/Module.h"
@@ -65,8 +68,8 @@ llvm::Value* ContextCalls::CallMember(size_t offset, const char* fallback, llvm:
 
 llvm::Value* ContextCalls::ParallelFor(llvm::Function* task, llvm::Value* closure,
                                        llvm::Value* count, int64_t work) {
-  return CallMember(offsetof(TenonContext, parallel_for), "tenon.serial_for", b_.getInt32Ty(),
-                    {context_, task, closure, count, b_.getInt64(work)},
+  return CallMember(offsetof(TenonContext, parallel_for), "tenon.helper.serial_for",
+                    b_.getInt32Ty(), {context_, task, closure, count, b_.getInt64(work)},
                     [&](llvm::IRBuilder<>& b, llvm::Function& f) {
                       return b.CreateCall(task->getFunctionType(), f.getArg(1),
                                           {f.getArg(2), b.getInt64(0), f.getArg(3)});
@@ -74,7 +77,7 @@ llvm::Value* ContextCalls::ParallelFor(llvm::Function* task, llvm::Value* closur
 }
 
 llvm::Value* ContextCalls::Allocate(llvm::Value* bytes) {
-  return CallMember(offsetof(TenonContext, allocate), "tenon.allocate", b_.getPtrTy(),
+  return CallMember(offsetof(TenonContext, allocate), "tenon.helper.allocate", b_.getPtrTy(),
                     {context_, bytes}, [](llvm::IRBuilder<>& b, llvm::Function& f) {
                       // A whole, nonzero number of alignments.
                       llvm::Value* size = b.CreateAdd(
@@ -85,8 +88,8 @@ llvm::Value* ContextCalls::Allocate(llvm::Value* bytes) {
 }
 
 void ContextCalls::Release(llvm::Value* memory) {
-  CallMember(offsetof(TenonContext, release), "tenon.release", b_.getVoidTy(), {context_, memory},
-             [](llvm::IRBuilder<>& b, llvm::Function& f) {
+  CallMember(offsetof(TenonContext, release), "tenon.helper.release", b_.getVoidTy(),
+             {context_, memory}, [](llvm::IRBuilder<>& b, llvm::Function& f) {
                return CallLibc(b, "free", b.getVoidTy(), {f.getArg(1)});
              });
 }
@@ -96,8 +99,8 @@ void ContextCalls::Report(const Span& span, std::string_view message,
   llvm::Value* format = b_.CreateGlobalString(FormatOf(span, message, values.size()));
   values.resize(Assert::kMaxValues, llvm::PoisonValue::get(b_.getInt64Ty()));
   values.insert(values.begin(), {context_, failed_, format});
-  llvm::Function* report =
-      Helper("tenon.report", b_.getVoidTy(), values, [](llvm::IRBuilder<>& b, llvm::Function& f) {
+  llvm::Function* report = Helper(
+      "tenon.helper.report", b_.getVoidTy(), values, [](llvm::IRBuilder<>& b, llvm::Function& f) {
         f.addFnAttr(llvm::Attribute::Cold);
         llvm::Value* earlier =
             b.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, f.getArg(1), b.getInt32(1), {},

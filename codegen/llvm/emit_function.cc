@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -304,6 +305,7 @@ void EmitPackedEntry(llvm::Function* kernel, const std::string& symbol) {
   llvm::Function* packed = llvm::Function::Create(
       llvm::FunctionType::get(b.getInt32Ty(), {b.getPtrTy(), b.getPtrTy()}, false),
       llvm::GlobalValue::ExternalLinkage, symbol, kernel->getParent());
+  packed->setVisibility(llvm::GlobalValue::HiddenVisibility);
   b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", packed));
   std::vector<llvm::Value*> args = {packed->getArg(0)};
   for (size_t i = 1; i < kernel->arg_size(); ++i) {

@@ -1,11 +1,17 @@
 #include "tenon/codegen/llvm/jit.h"
 
+#include <memory>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "tenon/codegen/llvm/machine.h"
+#include "tenon/ir/try.h"
 
 namespace tenon {
 
@@ -20,6 +26,8 @@ absl::Status LoadError(llvm::Error error) {
 
 absl::StatusOr<std::shared_ptr<void>> LoadObject(std::string_view object,
                                                  const std::string& symbol) {
+  // This sets up LLVM's targets.
+  TENON_TRY(llvm_backend::CreateMachine({}));
   auto created =
       llvm::orc::LLJITBuilder().setPlatformSetUp(llvm::orc::setUpInactivePlatform).create();
   if (!created) return LoadError(created.takeError());

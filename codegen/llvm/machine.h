@@ -11,7 +11,7 @@
 namespace tenon::llvm_backend {
 
 absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(const CpuDescription& cpu);
-bool HasFeature(const llvm::TargetMachine& machine, std::string_view feature);
+bool HasX86Feature(const llvm::TargetMachine& machine, std::string_view feature);
 
 }  // namespace tenon::llvm_backend
 

@@ -14,6 +14,7 @@
 #include "tenon/analysis/host_support.h"
 #include "tenon/analysis/verify_memory.h"
 #include "tenon/codegen/llvm/codegen.h"
+#include "tenon/codegen/llvm/cpu.h"
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/c_header.h"
 #include "tenon/driver/cli/options.h"
@@ -71,15 +72,23 @@ Output Check(const Module& module, const Options& options, const LowerOptions& l
   return absl::InvalidArgumentError(absl::StrJoin(findings, "\n"));
 }
 
-Output ShowLowered(const PrimFunc& func, const Options& options, LowerOptions lowering,
+std::vector<LowerOptions> ForEachCpu(const LowerOptions& lowering, const Machine& machine) {
+  std::vector<LowerOptions> variants(machine.cpus.size(), lowering);
+  for (size_t i = 0; i < variants.size(); ++i) variants[i].cpu = machine.cpus[i];
+  return variants;
+}
+
+Output ShowLowered(const PrimFunc& func, const Options& options, const Machine& machine,
                    CompileLog& log, std::ostream& err) {
+  LowerOptions lowering = machine.lowering;
   lowering.after_pass = [&](std::string_view pass, const PrimFunc& result) {
     if (absl::c_linear_search(options.print_after, pass))
       err << "# After " << pass << "\n" << ToScript(result) << "\n";
   };
   if (options.emit == "llvm" || options.emit == "asm") {
-    return CompileAheadOfTime(
-        func, lowering, options.emit == "llvm" ? LlvmOutput::kIr : LlvmOutput::kAssembly, &log);
+    return CompileAheadOfTime(func, ForEachCpu(lowering, machine),
+                              options.emit == "llvm" ? LlvmOutput::kIr : LlvmOutput::kAssembly,
+                              &log);
   }
   if (options.emit.starts_with("spirv")) {
     const std::vector<uint32_t> words = TENON_TRY(CompileToSpirv(func, lowering, &log));
@@ -91,17 +100,22 @@ Output ShowLowered(const PrimFunc& func, const Options& options, LowerOptions lo
   return options.emit == "schedule" ? log.schedule : ToScript(lowered);
 }
 
-Output Build(const PrimFunc& func, const Options& options, const LowerOptions& lowering,
-             CompileLog& log, std::ostream& err) {
+Output Build(const PrimFunc& func, const Options& options, const Machine& machine, CompileLog& log,
+             std::ostream& err) {
+  const bool is_library = options.output.ends_with(".so");
+  if (is_library && !IsX86(machine.lowering.cpu))
+    return UsageError("a .so can be built only for x86-64",
+                      "build a .o, and link it with a cross compiler");
   OutputFile code{options.output,
-                  TENON_TRY(CompileAheadOfTime(func, lowering, LlvmOutput::kObject, &log)),
-                  options.output.ends_with(".so")};
-  if (code.is_executable)
-    code.bytes =
-        TENON_TRY(LinkSharedLibrary(code.bytes, lowering.gpu.has_value(), options.libraries));
+                  TENON_TRY(CompileAheadOfTime(func, ForEachCpu(machine.lowering, machine),
+                                               LlvmOutput::kObject, &log)),
+                  is_library};
+  if (is_library)
+    code.bytes = TENON_TRY(
+        LinkSharedLibrary(func, code.bytes, machine.lowering.gpu.has_value(), options.libraries));
   TENON_TRY(WriteFiles(
       {code, {options.output.substr(0, options.output.rfind('.')) + ".h", CHeaderFor(func)}}));
-  if (SymbolOf(func) != func.name)
+  if (SymbolOf(func) != (options.symbol.empty() ? func.name : options.symbol))
     err << "note: in C, '" << func.name << "' is called '" << SymbolOf(func) << "'\n";
   return "";
 }
@@ -111,7 +125,6 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
   if (options.command == Command::kDevices) return DescribeMachine(err);
   const Machine machine =
       TENON_TRY(log.times.Measure("set_up", [&] { return SetUpMachine(options, err); }));
-  const LowerOptions& lowering = machine.lowering;
   const std::string text = TENON_TRY(ReadFile(options.file, kMaxScriptBytes));
   Module module = TENON_TRY(log.times.Measure(
       "parse",
@@ -120,15 +133,20 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
   for (const std::string& note : module.notes) err << note << "\n";
   const bool takes_all = options.command == Command::kPrint || options.command == Command::kCheck;
   if (!takes_all) module.functions = {TENON_TRY(SelectFunction(module))};
+  if (!takes_all && !options.symbol.empty()) {
+    Annotations& attrs = module.functions[0].attrs;
+    std::erase_if(attrs, [](const Annotation& attr) { return attr.key == "global_symbol"; });
+    attrs.push_back({"global_symbol", {options.symbol}});
+  }
   switch (options.command) {
     case Command::kPrint:
       return ToScript(module);
     case Command::kCheck:
-      return Check(module, options, lowering, log);
+      return Check(module, options, machine.lowering, log);
     case Command::kLower:
-      return ShowLowered(module.functions[0], options, lowering, log, err);
+      return ShowLowered(module.functions[0], options, machine, log, err);
     case Command::kBuild:
-      return Build(module.functions[0], options, lowering, log, err);
+      return Build(module.functions[0], options, machine, log, err);
     default:
       return RunKernel(module.functions[0], options, machine, log);
   }

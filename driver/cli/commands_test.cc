@@ -1,5 +1,6 @@
 #include "tenon/driver/cli/commands.h"
 
+#include <cstdlib>
 #include <filesystem>
 #include <sstream>
 #include <string>
@@ -199,6 +200,30 @@ int main(void) {
   EXPECT_EQ(std::system("$CC -std=c99 -Wall -Werror main.c k.o -lm -o alone && ./alone"), 0);
   ASSERT_EQ(Tenon("build k.tir -o k.so"), 0) << err_;
   EXPECT_EQ(std::system("$CC -DWITH_RUNTIME main.c ./k.so -o shared && ./shared"), 0);
+}
+
+TEST_F(CommandsTest, RunsWhatWasBuiltForSeveralCpus) {
+  constexpr std::string_view kBuild =
+      "build k.tir --symbol mine --threads 4 --cpu x86-64-v4,x86-64,x86-64-v3 -DSTEP=2 -o ";
+  ASSERT_EQ(Tenon(absl::StrCat(kBuild, "k.o")), 0) << err_;
+  ASSERT_EQ(Tenon(absl::StrCat(kBuild, "again.o")), 0) << err_;
+  EXPECT_TRUE(Must(ReadFile("k.o", 1 << 20)) == Must(ReadFile("again.o", 1 << 20)));
+  constexpr std::string_view kRun = "run k.tir --built k.o --in n=3 --in start=1 --verify ";
+  EXPECT_EQ(Tenon(absl::StrCat(kRun, "--symbol mine -DSTEP=2")), 0) << err_;
+  EXPECT_EQ(out_, "A: int32[3] = [1, 3, 5]\n");
+  EXPECT_EQ(Tenon(absl::StrCat(kRun, "--symbol mine -DSTEP=3")), 3);
+  EXPECT_EQ(Tenon(absl::StrCat(kRun, "-DSTEP=2")), 1);
+  EXPECT_THAT(err_, HasSubstr("'k.o' is not an x86-64 object file with 'ramp'"));
+}
+
+TEST_F(CommandsTest, KeepsAnotherMachinesCodeFromRunningHere) {
+  ASSERT_EQ(Tenon("build k.tir --cpu aarch64 -o k.o"), 0) << err_;
+  EXPECT_EQ(Tenon("run k.tir --built k.o --in n=3 --in start=1"), 1);
+  EXPECT_EQ(Tenon("run k.tir --built k.tir --in n=3 --in start=1"), 1);
+  EXPECT_EQ(Tenon("run k.tir --cpu aarch64 --in n=3 --in start=1"), 1);
+  EXPECT_EQ(Tenon("build k.tir --cpu aarch64 -o k.so"), 2);
+  EXPECT_EQ(Tenon("build k.tir --cpu aarch64,x86-64-v3 -o k.o"), 1);
+  EXPECT_THAT(err_, HasSubstr("'aarch64' cannot be one of several CPUs"));
 }
 
 }  // namespace

@@ -106,8 +106,15 @@ constexpr Flag kFlags[] = {
        o.target = v;
        return CheckChoice("--target", v, {"cpu", "vulkan", "interp"});
      }},
-    {"--cpu", "NAME", "", "Compile for an LLVM CPU name or level, such as x86-64-v3.",
-     SetText<&Options::cpu>},
+    {"--cpu", "NAME[,NAME]", "",
+     "Compile for a CPU such as x86-64-v3 or aarch64, or several levels.",
+     [](Options& o, std::string_view v) {
+       o.cpus = absl::StrSplit(v, ',');
+       return absl::c_linear_search(o.cpus, "") ? UsageError("--cpu has an empty name")
+                                                : absl::OkStatus();
+     }},
+    {"--symbol", "NAME", "", "What C calls the function. Default: its own name.",
+     SetText<&Options::symbol>},
     {"--gpu", "PROFILE", "", "Compile for Vulkan on portable, nvidia, or a file from `devices`.",
      SetText<&Options::gpu>},
     {"--schedule", "auto|none|FILE", "",
@@ -135,6 +142,8 @@ constexpr Flag kFlags[] = {
                                  : std::string(v));
        return absl::OkStatus();
      }},
+    {"--built", "FILE.o", "run, bench", "Use what `build` made of FILE, and do not compile.",
+     SetText<&Options::built>},
     {"--in", "NAME=FILE.npy|SCALAR", "run, bench", "An argument or a size. Repeatable.",
      [](Options& o, std::string_view v) { return AddPair(o.inputs, "--in", v); }},
     {"--out", "NAME=FILE.npy", "run, bench", "Save an output. Repeatable.",
@@ -177,6 +186,10 @@ absl::Status CheckCombination(Options& options) {
       options.command == Command::kBuild || (options.emit != "tir" && options.emit != "schedule");
   if (makes_code && options.target == "interp")
     return UsageError("the interpreter generates no code");
+  if (!options.built.empty() && options.target == "interp")
+    return UsageError("the interpreter runs no object file");
+  if (options.cpus.size() > 1 && (!makes_code || options.target == "vulkan"))
+    return UsageError("several CPUs go with build, --emit=llvm or --emit=asm, and not with Vulkan");
   if (makes_code && !options.passes.empty())
     return UsageError("--passes goes with --emit=tir or --emit=schedule");
   return absl::OkStatus();

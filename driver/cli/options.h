@@ -25,7 +25,8 @@ struct Options {
 
   std::string target;  // Empty if no flag says, which means the CPU.
   std::string gpu;
-  std::string cpu;
+  std::vector<std::string> cpus = {""};  // Empty for this machine's.
+  std::string symbol;
   int threads = 0;                // 0 for the default.
   std::string schedule = "auto";  // Or "none", or a file.
   bool unchecked = false;
@@ -41,6 +42,7 @@ struct Options {
   std::map<std::string, std::string> inputs;
   std::map<std::string, std::string> outputs;
   std::optional<uint64_t> seed;
+  std::string built;
   bool verify = false;
   bool json = false;
 };

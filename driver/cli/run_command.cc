@@ -47,6 +47,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Runner = std::function<absl::Status(std::span<const Argument>)>;
 
+constexpr size_t kMaxObjectBytes = size_t{1} << 30;
 constexpr int64_t kShownAtEachEnd = 4;
 constexpr auto kBenchTime = std::chrono::milliseconds(500);
 constexpr size_t kLeastSamples = 5;
@@ -133,6 +134,16 @@ absl::StatusOr<std::vector<std::pair<size_t, std::string>>> FindOutputs(const Pr
   return outputs;
 }
 
+absl::StatusOr<Kernel> LoadBuilt(const PrimFunc& func, const std::string& path) {
+  const std::string object = TENON_TRY(ReadFile(path, kMaxObjectBytes));
+  if (absl::StatusOr<Kernel> kernel = LoadKernel(func, object); kernel.ok()) return kernel;
+  return ErrorAt(
+      {},
+      absl::StrCat("'", path, "' is not an x86-64 object file with '", SymbolOf(func),
+                   "' and its parameters"),
+      "give --built the .o from `tenon build`, and the same --func, --symbol and --link");
+}
+
 std::string ShortView(const std::string& name, const Tensor& tensor) {
   std::vector<std::string> items;
   for (int64_t i = 0; i < tensor.size(); ++i) {
@@ -201,7 +212,8 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
       options.verify ? std::optional(TENON_TRY(Reference::Run(func, call))) : std::nullopt;
   if (!interprets) {
     run = [&, kernel =
-                  TENON_TRY(Compile(func, lowering, &log))](std::span<const Argument> arguments) {
+                  TENON_TRY(options.built.empty() ? Compile(func, lowering, &log) : LoadBuilt(func, options.built))](
+              std::span<const Argument> arguments) {
       return machine.vulkan ? machine.vulkan->Run(kernel, arguments)
                             : kernel.Run(arguments, context.get());
     };

@@ -3,11 +3,14 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -53,9 +56,15 @@ absl::StatusOr<GpuDescription> ReadGpu(const std::string& name) {
 }  // namespace
 
 absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) {
-  const absl::StatusOr<CpuDescription> cpu = DescribeCpu(options.cpu);
-  if (!cpu.ok()) return absl::NotFoundError(cpu.status().message());
-  Machine machine{{*cpu, options.strict_fp, options.schedule == "auto", options.passes}};
+  Machine machine;
+  for (const std::string& name : options.cpus) {
+    const absl::StatusOr<CpuDescription> cpu = DescribeCpu(name);
+    if (!cpu.ok()) return absl::NotFoundError(cpu.status().message());
+    machine.cpus.push_back(*cpu);
+    machine.cpus.back().threads = options.threads > 0 ? options.threads : TenonDefaultThreads();
+  }
+  machine.lowering = {machine.cpus[0], options.strict_fp, options.schedule == "auto",
+                      options.passes};
   machine.lowering.unchecked = options.unchecked;
   machine.lowering.verify_each = options.verify_each;
   if (options.schedule != "auto" && options.schedule != "none") {
@@ -65,7 +74,6 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
       return ApplyScheduleText(text, name, schedule);
     };
   }
-  machine.lowering.cpu.threads = options.threads > 0 ? options.threads : TenonDefaultThreads();
   if (options.target != "vulkan" || options.command == Command::kPrint) return machine;
 
   if (!options.gpu.empty()) machine.lowering.gpu = TENON_TRY(ReadGpu(options.gpu));

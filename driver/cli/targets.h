@@ -4,17 +4,20 @@
 #include <memory>
 #include <ostream>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "tenon/driver/cli/options.h"
 #include "tenon/driver/device.h"
 #include "tenon/driver/lower.h"
+#include "tenon/ir/target.h"
 
 namespace tenon::cli {
 
 // What the flags say to compile for and to run on.
 struct Machine {
-  LowerOptions lowering;
+  LowerOptions lowering;  // For the first of `cpus`.
+  std::vector<CpuDescription> cpus;
   std::unique_ptr<VulkanRunner> vulkan;  // Null unless a device is needed.
 };
 

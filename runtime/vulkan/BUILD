@@ -62,6 +62,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "device",
+    visibility = ["//:runtime_users"],
     deps = [
         ":allocator",
         ":api",

@@ -1,0 +1,27 @@
+load(":compiler.bzl", "relocatable_compiler")
+
+package(default_visibility = ["//:__pkg__"])
+
+exports_files([
+    "TenonConfig.cmake",
+    "THIRD_PARTY",
+])
+
+relocatable_compiler(
+    name = "compiler",
+    binary = "//:tenon",
+)
+
+# Where the target is the build machine too, this saves building the compiler twice.
+config_setting(
+    name = "reuses_target_compiler",
+    define_values = {"tenon_compiler": "target"},
+)
+
+filegroup(
+    name = "target_compiler",
+    srcs = select({
+        ":reuses_target_compiler": [":compiler"],
+        "//conditions:default": [],
+    }),
+)

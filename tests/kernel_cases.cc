@@ -1,0 +1,39 @@
+#include "tenon/tests/kernel_cases.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "tenon/driver/files.h"
+#include "tenon/driver/read_script.h"
+#include "tenon/tests/support.h"
+
+namespace tenon {
+
+std::vector<KernelCase> KernelCases() {
+  const Definitions product = {{"M", "7"}, {"N", "19"}, {"K", "13"}};
+  const Definitions rows = {{"M", "5"}, {"N", "45"}};
+  return {
+      {"attention", {{"H", "2"}, {"L", "7"}, {"D", "5"}}},
+      {"blur", {{"H", "5"}, {"W", "19"}}},
+      {"conv2d", {{"S", "5"}, {"CI", "3"}, {"CO", "7"}}},
+      {"dense_gelu", product},
+      {"depthwise", {{"S", "11"}, {"C", "3"}}},
+      {"gemv", {{"N", "7"}, {"K", "45"}}},
+      {"gemv_q4", {{"N", "3"}, {"K", "96"}}},
+      {"layer_norm", rows},
+      {"matmul", product},
+      {"matmul_dynamic", {{"N", "9"}, {"K", "13"}}},
+      {"matmul_f16", product},
+      {"matmul_i8", product},
+      {"softmax", rows},
+      {"transpose", rows},
+  };
+}
+
+PrimFunc ReadKernel(const std::string& kernel, const Definitions& sizes) {
+  const std::string path = absl::StrCat("benchmarks/kernels/", kernel, ".tir");
+  return Must(ReadScript(Must(ReadFile(path, kMaxScriptBytes)), path, sizes)).functions[0];
+}
+
+}  // namespace tenon

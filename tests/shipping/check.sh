@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Checks what leaves the repository: the examples' programs, the archive, and a library for Python.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+root=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fail() {
+  echo "FAILED: $1" >&2
+  exit 1
+}
+
+tools/bazel build //:package //examples/aot:aot //examples/aot:aot_vulkan
+python=$(third_party/install_packages.sh third_party/packages/python.txt)
+cache=$(dirname "$python")
+
+check_program() {
+  strip -o "$work/$1" "bazel-bin/examples/aot/$1"
+  local bytes
+  bytes=$(stat -c %s "$work/$1")
+  echo "$1 has $bytes bytes, stripped"
+  ((bytes < $2)) || fail "that is not under $2"
+  if nm -C "bazel-bin/examples/aot/$1" | grep -E 'llvm::|absl::|spvtools::'; then
+    fail "$1 holds part of the compiler"
+  fi
+  # This makes the loader pass over the toolchain's folders.
+  /lib64/ld-linux-x86-64.so.2 --inhibit-rpath '' "$work/$1"
+}
+check_program aot 100000
+check_program aot_vulkan 1000000
+
+echo "== the archive"
+tar -C "$work" -xf bazel-bin/tenon.tar.gz
+tenon=$work/tenon/bin/tenon
+if ldd "$tenon" | grep -F -e "$cache" -e 'not found'; then fail "it needs the toolchain"; fi
+env -i "$tenon" run examples/matmul.tir -DM=7 -DN=19 -DK=13 --random 1 --verify
+
+echo "== CMake"
+cmake=$(third_party/install_packages.sh third_party/packages/cmake.txt)/bin
+PATH=$cmake:$PATH cmake -G Ninja -S tests/shipping/cmake -B "$work/build" -DCMAKE_PREFIX_PATH="$work/tenon"
+PATH=$cmake:$PATH cmake --build "$work/build"
+"$work/build/on_cpu"
+"$work/build/on_vulkan"
+
+echo "== Python"
+"$python/bin/python" -m pip install --quiet --target "$work/site" apache-tvm-ffi==0.1.14.post1
+"$tenon" build examples/aot/matmul.tir --cpu x86-64-v2,x86-64-v3 -o "$work/matmul.so"
+PYTHONPATH=$work/site "$python/bin/python" "$root/examples/python/call.py" "$work/matmul.so"
