@@ -53,7 +53,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "block_access_region",
-    visibility = ["//:analysis_users"],
+    visibility = ["//visibility:public"],
     deps = [
         ":accesses",
         "//analysis/arith:analyzer",
@@ -111,7 +111,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "bounds",
-    visibility = ["//:analysis_users"],
+    visibility = ["//visibility:public"],
     deps = [
         ":accesses",
         ":in_range",
@@ -355,7 +355,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "races",
-    visibility = ["//:analysis_users"],
+    visibility = ["//visibility:public"],
     deps = [
         ":collision",
         ":dependence",
@@ -524,7 +524,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "well_formed",
-    visibility = ["//:analysis_users"],
+    visibility = ["//visibility:public"],
     deps = [
         "//analysis/arith:analyzer",
         "//ir",

@@ -82,10 +82,15 @@ tenon_cc_test(
 tenon_cc_library(
     name = "driver",
     srcs = ["compile.cc"],
-    hdrs = ["compile.h"],
+    hdrs = [
+        "compile.h",
+        "lower.h",
+        "read_script.h",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         ":lower",
+        ":read_script",  # So that this one target goes from text to a callable.
         "//analysis:host_support",
         "//codegen/llvm",
         "//codegen/llvm:cpu",

@@ -40,20 +40,7 @@ tenon_cc_library(
     srcs = [],
     hdrs = ["te.h"] + [name + ".h" for name in PUBLIC],
     visibility = ["//visibility:public"],
-    deps = [
-        ":",
-        ":axis",
-        ":compute",
-        ":extern",
-        ":generator",
-        ":lower",
-        ":reduction",
-        ":scan",
-        ":schedule",
-        ":tensor",
-        ":to_prim_func",
-        ":value",
-    ],
+    deps = [":" + name for name in PUBLIC],
 )
 
 tenon_cc_library(

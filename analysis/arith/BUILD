@@ -21,7 +21,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "analyzer",
-    visibility = ["//:analysis_users"],
+    visibility = ["//visibility:public"],
     deps = [
         ":affine_form",
         ":inequalities",

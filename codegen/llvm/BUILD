@@ -15,7 +15,7 @@ tenon_cc_library(
     name = "llvm",
     srcs = ["codegen.cc"],
     hdrs = ["codegen.h"],
-    visibility = ["//:codegen_users"],
+    visibility = ["//visibility:public"],
     deps = [
         ":emit_dispatch",
         ":emit_function",
@@ -44,7 +44,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "cpu",
-    visibility = ["//:codegen_users"],
+    visibility = ["//visibility:public"],
     deps = [
         ":machine",
         "//ir",
@@ -95,7 +95,6 @@ tenon_cc_library(
         "//ir:calls",
         "//ir:entry_checks",
         "//ir:threads",
-        "//ir:try",
         "//runtime:abi",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:overload",

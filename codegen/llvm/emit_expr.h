@@ -11,7 +11,6 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/threads.h"
-#include "tenon/ir/try.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon::llvm_backend {
