@@ -84,7 +84,6 @@ tenon_cc_library(
     srcs = ["compile.cc"],
     hdrs = [
         "compile.h",
-        "lower.h",
         "read_script.h",
     ],
     visibility = ["//visibility:public"],

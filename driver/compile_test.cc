@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -61,7 +62,9 @@ TEST(CompileTest, TakesASumFarLongerThanAnyPassCouldRecurse) {
   const std::string sum = absl::StrJoin(std::vector<std::string>(20000, "x"), " + ");
   const PrimFunc func =
       Must(ReadScript("@T.prim_func\ndef f(x: T.int32) -> T.int32:\n  return " + sum)).functions[0];
-  CallData call = Must(CallData::Prepare(func, {{"x", Scalar::FromInt(kInt32, 3)}}, 1));
+  CallData::Given given;
+  given.emplace("x", Scalar::FromInt(kInt32, 3));
+  CallData call = Must(CallData::Prepare(func, std::move(given), 1));
   ASSERT_EQ(MessageOf(Must(Compile(func, Must(HostOptions()))).Run(call.Arguments())), "ok");
   EXPECT_EQ(OutputText(func, call), "60000");
 }

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/ir/try.h"
@@ -26,6 +27,10 @@ absl::Status LoadError(llvm::Error error) {
 
 absl::StatusOr<std::shared_ptr<void>> LoadObject(std::string_view object,
                                                  const std::string& symbol) {
+  auto file = llvm::object::ObjectFile::createObjectFile(llvm::MemoryBufferRef(object, "kernel"));
+  if (!file) return LoadError(file.takeError());
+  if ((*file)->getArch() != llvm::Triple::x86_64)
+    return absl::InternalError("cannot load the kernel: it is not for x86-64");
   // This sets up LLVM's targets.
   TENON_TRY(llvm_backend::CreateMachine({}));
   auto created =

@@ -87,6 +87,7 @@ tenon_cc_library(
         ":options",
         ":targets",
         "//analysis:host_support",
+        "//codegen/llvm:cpu",
         "//driver",
         "//driver:call",
         "//driver:device",

@@ -21,6 +21,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/host_support.h"
+#include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/cli/crash_guard.h"
 #include "tenon/driver/compile.h"
@@ -134,7 +135,9 @@ absl::StatusOr<std::vector<std::pair<size_t, std::string>>> FindOutputs(const Pr
   return outputs;
 }
 
-absl::StatusOr<Kernel> LoadBuilt(const PrimFunc& func, const std::string& path) {
+absl::StatusOr<Kernel> LoadBuilt(const PrimFunc& func, const std::string& path,
+                                 const CpuDescription& cpu) {
+  TENON_TRY(CheckRunsHere(cpu));
   const std::string object = TENON_TRY(ReadFile(path, kMaxObjectBytes));
   if (absl::StatusOr<Kernel> kernel = LoadKernel(func, object); kernel.ok()) return kernel;
   return ErrorAt(
@@ -212,7 +215,7 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
       options.verify ? std::optional(TENON_TRY(Reference::Run(func, call))) : std::nullopt;
   if (!interprets) {
     run = [&, kernel =
-                  TENON_TRY(options.built.empty() ? Compile(func, lowering, &log) : LoadBuilt(func, options.built))](
+                  TENON_TRY(options.built.empty() ? Compile(func, lowering, &log) : LoadBuilt(func, options.built, lowering.cpu))](
               std::span<const Argument> arguments) {
       return machine.vulkan ? machine.vulkan->Run(kernel, arguments)
                             : kernel.Run(arguments, context.get());

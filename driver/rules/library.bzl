@@ -127,7 +127,7 @@ def _tenon_library_impl(ctx):
         ),
         TenonKernelInfo(
             compiler = compiler,
-            flags = which + (["--target", "vulkan"] if _is_for_vulkan(ctx) else []),
+            flags = which + ["--cpu", min(cpus)] + (["--target", "vulkan"] if _is_for_vulkan(ctx) else []),
             object = object,
             runfiles = ctx.runfiles([compiler, object, script]),
             script = script,

@@ -141,7 +141,7 @@ TEST(ParserTest, LocatesMistakes) {
       {"for i, j in T.grid(4): pass", "3:7: error: 1 loop(s) need as many names"},
       {"for i in range(4): n += 1", "3:22: error: 'n' cannot change"},
       {"for i in range(4): n = n + 1\n  A[0, 0] = n", "3:22: error: 'n' cannot change"},
-      {"break", "3:3: error: 'break' is outside a loop"},
+      {"break", "3:3: error: this is not inside a loop"},
   };
   for (const auto& [body, message] : kCases) {
     EXPECT_THAT(MessageOf(TryFunc(WithBody(body))), StartsWith(absl::StrCat("test.tir:", message)));

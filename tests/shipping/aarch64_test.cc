@@ -79,7 +79,7 @@ class Aarch64Test : public testing::TestWithParam<KernelCase> {
     ASSERT_TRUE(
         Shell(absl::StrCat("cd ", Path(""), " && ", Compiler(),
                            "-static -pthread main.cc kernel.o runtime.o -o main && '", kTools,
-                           "/bin/qemu-aarch64' -cpu cortex-a53 main <input >output")));
+                           "/bin/qemu-execve-aarch64' -cpu cortex-a53 main <input >output")));
     const std::string output = Must(ReadFile(Path("output"), input.size()));
     ASSERT_EQ(output.size(), input.size());
     size_t done = 0;

@@ -25,7 +25,7 @@ def f(A: T.Buffer((2, 3), "int32")):
     Row = T.decl_buffer(3, "int32", data=T.address_of(A[1, 1]))
     Row[2] = 5
 )")));
-  EXPECT_THAT(Interpreted(func), testing::HasSubstr("out of bounds"));
+  EXPECT_THAT(Interpreted(func), testing::HasSubstr("index [2] is outside 'Row'"));
 }
 
 }  // namespace
