@@ -67,7 +67,10 @@ class TestTwo:
         def before(A: T.Buffer(2)):
             A[0] = 2
 )";
-  EXPECT_THAT(MessageOf(ReadScript(kText)), HasSubstr("-Dsize="));
+  EXPECT_THAT(Must(ReadScript(kText)).notes,
+              testing::ElementsAre(
+                  testing::AllOf(HasSubstr("note: 'before' is skipped"), HasSubstr("-Dsize="))));
+  EXPECT_THAT(MessageOf(ReadScript(kText, "k", {}, "before")), HasSubstr("-Dsize="));
   EXPECT_THAT(NamesIn(Must(ReadScript(kText, "k", {{"size", "3"}}))),
               testing::ElementsAre("before", "TestTwo_test_before"));
   EXPECT_EQ(Interpreted(Must(ReadScript(kText, "k", {}, "TestTwo.test.before")).functions[0]),

@@ -289,6 +289,70 @@ def main(I: T.Buffer(2, "int32"), F: T.Buffer(3, "float32")):
         F[2] = T.nextafter(T.float32(16777216 * k), T.float32("inf")) - 16777216
 )",
      "1001 -3 12.0 7.0 2.0"},
+    {"OneElementByItsBareName", R"(
+from tvm.script import tirx as T
+@T.prim_func
+def main(B: T.Buffer((1,), "int32")):
+    B = 1
+    for i in range(4):
+        B = B + T.max(B, i)
+)",
+     "16"},
+    {"MacrosChangeScalars", R"(
+from tvm.script import tirx as T
+@T.inline
+def double(value):
+    value = value * 2
+
+@T.prim_func
+def main(B: T.Buffer(3, "int32")):
+    x: T.int32 = 1
+    y = 5
+    z = T.local_scalar("int32")
+    @T.inline
+    def bump(other):
+        x += 1
+        double(other)
+    bump(y)
+    bump(other=y)
+    z = x + y
+    B[0], B[1], B[2] = x, y, z
+)",
+     "3 20 23"},
+    {"AllReduceOnAReductionAxis", R"(
+@T.prim_func
+def main(B: T.Buffer(2, "int32")):
+    R = T.alloc_buffer(1, "int32", scope="local")
+    for i in T.thread_binding(2, "blockIdx.x"):
+        for k in T.thread_binding(8, "threadIdx.x"):
+            with T.block("sum"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                T.attr(T.comm_reducer(lambda a, b: a + b, [0]), "reduce_scope", 0)
+                T.tvm_thread_allreduce(T.uint32(1), vi + vk, True, R[0], k)
+            if k == 0:
+                B[i] = R[0]
+)",
+     "28 36"},
+    {"AHandleIsPassedOn", R"(
+@T.prim_func
+def fill(x: T.handle) -> None:
+    X = T.match_buffer(x, [2], "int32")
+    for i in T.serial(2, unroll=True):
+        X[i] = (i - 4) / 2
+
+@T.prim_func
+def main(a: T.handle):
+    A = T.match_buffer(a, [2], "int32")
+    T.call_tir(fill, a)
+)",
+     "-2 -1"},
+    {"AMethodOfATestClass", R"(
+class TestSomething(Base):
+    def before(A: T.Buffer(3, "int32")):
+        View = T.decl_buffer(1, "int32", data=A.data, byte_offset=8)
+        View[0] = getattr(T, "int32")(7)
+)",
+     "0 0 7"},
     {"AFactory", R"(
 def make(n, dtype="int32"):
     @T.prim_func

@@ -120,6 +120,7 @@ tenon_cc_library(
     name = "dialect",
     deps = [
         ":syntax",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -354,6 +355,7 @@ tenon_cc_library(
         ":expr_printer",
         "//ir",
         "//ir:calls",
+        "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",

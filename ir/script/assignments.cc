@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -62,9 +63,47 @@ absl::StatusOr<VarDeclaration> ToDeclaration(const Value& annotation) {
 
 void Assignments::Survey(const Syntax& body) {
   if (builder_.dialect() != Dialect::kTirx || !surveyed_.insert(&body).second) return;
-  ForEachTarget(body, [&](const Syntax& name, const Syntax& /*assignment*/) {
-    targets_[name.word].insert(name.text.data());
+  ForEachPart(body, [&](const Syntax& part) {
+    if (part.form == Form::kFunction) local_macros_[part.word] = &part;
   });
+  for (const Syntax* name : ChangedIn(body)) targets_[name->word].insert(name->text.data());
+}
+
+const std::vector<const Syntax*>& Assignments::ChangedIn(const Syntax& body) {
+  // A macro that calls itself finds its own entry, still empty.
+  const auto [entry, is_new] = changed_.try_emplace(&body);
+  if (!is_new || depth_ >= kMaxNesting) return entry->second;
+  std::vector<const Syntax*> names;
+  const auto add_targets = [&](const Syntax& suite) {
+    ForEachTarget(
+        suite, [&](const Syntax& name, const Syntax& /*assignment*/) { names.push_back(&name); });
+  };
+  add_targets(body);
+  ++depth_;
+  ForEachPart(body, [&](const Syntax& part) {
+    if (part.form == Form::kFunction) add_targets(part[2]);
+    const Syntax* macro = part.form == Form::kCall ? MacroNamed(part[0]) : nullptr;
+    for (size_t i = 1; macro != nullptr && i < part.parts.size(); ++i) {
+      const bool is_keyword = part[i].form == Form::kKeyword;
+      const Syntax& argument = is_keyword ? part[i][0] : part[i];
+      if (argument.form != Form::kName || (!is_keyword && i > (*macro)[1].parts.size())) continue;
+      const std::string& parameter = is_keyword ? part[i].word : (*macro)[1][i - 1][0].word;
+      if (absl::c_any_of(ChangedIn((*macro)[2]),
+                         [&](const Syntax* name) { return name->word == parameter; }))
+        names.push_back(&argument);
+    }
+  });
+  --depth_;
+  return entry->second = std::move(names);
+}
+
+const Syntax* Assignments::MacroNamed(const Syntax& name) {
+  if (name.form != Form::kName) return nullptr;
+  if (const auto local = local_macros_.find(name.word); local != local_macros_.end())
+    return local->second;
+  const Value* value = evaluator_.names().Find(name.word);
+  const Closure* closure = value != nullptr ? value->As<Closure>() : nullptr;
+  return closure != nullptr && closure->is_macro ? closure->definition : nullptr;
 }
 
 bool Assignments::IsAssignedBetween(const std::string& name, const char* after,
@@ -78,7 +117,8 @@ bool Assignments::IsAssignedBetween(const std::string& name, const char* after,
 bool Assignments::IsCell(const std::string& name) {
   const Value* value =
       builder_.dialect() == Dialect::kTirx ? evaluator_.names().Find(name) : nullptr;
-  return value != nullptr && value->As<Selection>() && value->As<Selection>()->is_variable;
+  return value != nullptr &&
+         (IsOneElement(*value) || (value->As<Selection>() && value->As<Selection>()->is_variable));
 }
 
 absl::Status Assignments::CannotChange(const Syntax& name) const {
@@ -112,6 +152,11 @@ absl::StatusOr<Assignments::Annotation> Assignments::ReadAnnotation(const Syntax
 absl::Status Assignments::Assign(const Syntax& stmt, Value value, const char* scope_end) {
   const Syntax& target = stmt[0];
   Names& names = evaluator_.names();
+  if (const Value* old = target.form == Form::kName ? names.Find(target.word) : nullptr;
+      old != nullptr && IsOneElement(*old) && !IsCell(target.word) && ToNumber(value).ok() &&
+      !value.As<Buffer>())
+    return evaluator_.Error(target, absl::StrCat("'", target.word, "' is a buffer"),
+                            absl::StrCat("store to ", target.word, "[0], or import tirx as T"));
   if (target.form == Form::kName && !names.IsBoundInInnermostScope(target.word) &&
       !IsCell(target.word)) {
     if (stmt.word != "=") return CannotChange(target);
@@ -131,7 +176,7 @@ absl::Status Assignments::Assign(const Syntax& stmt, Value value, const char* sc
   return Unpack(target, value, [&](const Syntax& leaf, const Value& part) -> absl::Status {
     if (leaf.form == Form::kSubscript ||
         (leaf.form == Form::kName && !stmt[1] && IsCell(leaf.word) &&
-         (part.As<Literal>() || part.As<Expr>() || part.As<Selection>())))
+         (part.As<Literal>() || part.As<Expr>() || part.As<Selection>() || IsOneElement(part))))
       return builder_.Store(TENON_TRY(evaluator_.Evaluate(leaf)), part);
     if (leaf.form != Form::kName) return evaluator_.Error(leaf, "cannot assign to this");
     return AssignName(leaf, part, annotation, scope_end);
@@ -153,6 +198,9 @@ absl::Status Assignments::AssignName(const Syntax& name, const Value& value,
                             {declared->pointee});
     return absl::OkStatus();
   }
+  if (const auto* declared = value.As<VarDeclaration>();
+      declared != nullptr && declared->can_change)
+    return DefineCell(name, declared->type, {});
   if (IsTile(value))
     return DefineObject(name,
                         {BufferDeclaration{Buffer(ViewOf(*value.As<Selection>(), span))}, span});

@@ -1,9 +1,11 @@
 #ifndef TENON_IR_SCRIPT_ASSIGNMENTS_H_
 #define TENON_IR_SCRIPT_ASSIGNMENTS_H_
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -38,6 +40,9 @@ class Assignments {
     bool is_let = false;
   };
 
+  // The names that `body` assigns, itself or through a macro.
+  const std::vector<const Syntax*>& ChangedIn(const Syntax& body);
+  const Syntax* MacroNamed(const Syntax& name);
   absl::StatusOr<Annotation> ReadAnnotation(const Syntax& annotation);
   absl::Status AssignName(const Syntax& name, const Value& value, const Annotation& annotation,
                           const char* scope_end);
@@ -50,6 +55,9 @@ class Assignments {
   BodyBuilder& builder_;
   Evaluator& evaluator_;
   absl::flat_hash_set<const Syntax*> surveyed_;
+  absl::flat_hash_map<std::string, const Syntax*> local_macros_;
+  std::map<const Syntax*, std::vector<const Syntax*>> changed_;
+  int depth_ = 0;
   // Where each name is the target of an assignment.
   absl::flat_hash_map<std::string, std::set<const char*>> targets_;
 };

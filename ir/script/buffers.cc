@@ -1,6 +1,7 @@
 #include "tenon/ir/script/buffers.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -111,7 +112,7 @@ Result View(const Buffer& buffer, const Arguments& call) {
 absl::StatusOr<BufferNode> ReadBufferArguments(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind(
       {"shape", "dtype", "data", "strides", "elem_offset", "scope", "align", "offset_factor",
-       "buffer_type", "axis_separators", "annotations", "layout", "name"},
+       "buffer_type", "axis_separators", "annotations", "layout", "name", "byte_offset"},
       1));
   if (!args[11].is_none() && !AreSameConstant(args[11], {std::string("default")}))
     return ErrorAt(args[11].span, "a buffer cannot have a layout other than its strides");
@@ -130,6 +131,10 @@ absl::StatusOr<BufferNode> ReadBufferArguments(const Arguments& call) {
     return ErrorAt(args[3].span, "a buffer needs one stride for each dimension");
   if (!args[4].is_none()) {
     node.elem_offset = TENON_TRY(ToScalarInteger(args[4]));
+  } else if (!args[13].is_none()) {
+    const int64_t bytes = TENON_TRY(ToConstantInt(args[13]));
+    if (bytes % node.dtype.bytes() != 0) return Mismatch(args[13], "a whole number of elements");
+    node.elem_offset = Index(bytes / node.dtype.bytes());
   } else if (call.callee == "T.match_buffer" && !args[7].is_none() &&
              TENON_TRY(ToConstantInt(args[7])) != 0) {
     node.elem_offset = Var("elem_offset", kInt64, args[7].span);

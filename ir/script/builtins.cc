@@ -121,6 +121,14 @@ absl::StatusOr<std::pair<DataType, Value>> TypeAndValue(const Arguments& call) {
 }
 
 Result CallCast(const Arguments& call) {
+  // Every pointer has the same type.
+  const auto is_pointer = [](const Value& v) {
+    return v.As<Expr>() && v.As<Expr>()->type() == kHandle;
+  };
+  const auto is_handle = [](const Value& v) { return ToDataType(v).value_or(kVoid) == kHandle; };
+  if (const auto pointer = absl::c_find_if(call.positional, is_pointer);
+      pointer != call.positional.end() && absl::c_any_of(call.positional, is_handle))
+    return *pointer;
   const auto [type, value] = TENON_TRY(TypeAndValue(call));
   const Expr operand = TENON_TRY(ToNumber(value));
   // T.Cast is the node itself, unless a bare float would be rounded twice on the way.
@@ -285,6 +293,13 @@ Result CallConstant(const Arguments& call) {
   return CallType(type, {call.callee, call.span, {value}});
 }
 
+Result CallScalar(const Arguments& call) {
+  const Value name = TENON_TRY(call.Bind({"dtype"}, 1))[0];
+  const DataType type = TENON_TRY(ToDataType(name));
+  if (!type.is_number()) return Mismatch(name, "a number type");
+  return Value{VarDeclaration{.type = type, .can_change = true}, call.span};
+}
+
 // Any value will do, and zero is one.
 Result CallUndefined(const Arguments& call) {
   const Value type = TENON_TRY(call.Bind({"dtype"}, 0))[0];
@@ -397,6 +412,7 @@ constexpr Builtin kFunctions[] = {
     {"T.tvm_thread_invariant", CallIdentity},
     {"T.ignore_loop_partition", CallIdentity},
     {"T.call_intrin", CallIntrinsic},
+    {"T.local_scalar", CallScalar},
     {"T.Range", CallRange},
     {"T.iter_var", CallIterVar},
     {"T.env_thread", CallEnvThread},

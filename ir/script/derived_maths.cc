@@ -162,7 +162,12 @@ Result DotOfBytes(const Arguments& call) {
 
 Result Halves(const Arguments& call) {
   const bool joins = call.callee == "T.vectorcombine";
-  const Tuple args = TENON_TRY(joins ? call.Bind({"dtype", "vec1", "vec2"}, 3) : call.Bind({"dtype", "vec"}, 2));
+  Arguments typed_first = call;
+  if (const Value* type = call.Keyword("dtype"); type != nullptr && call.keywords.size() == 1) {
+    typed_first.positional.insert(typed_first.positional.begin(), *type);
+    typed_first.keywords.clear();
+  }
+  const Tuple args = TENON_TRY(joins ? typed_first.Bind({"dtype", "vec1", "vec2"}, 3) : typed_first.Bind({"dtype", "vec"}, 2));
   Shuffle shuffle{{TENON_TRY(ToNumber(args[1]))}};
   const DataType type = shuffle.vectors[0].type();
   if (joins) shuffle.vectors.push_back(TENON_TRY(ToExprOf(type, args[2])));

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
@@ -28,7 +29,11 @@ Dialect DialectOf(const Syntax& definition, bool imports_tirx) {
     is_tirx = is_tirx || (part.form == Form::kKeyword && part.word == "s_tir");
   });
   if (is_tirx) return Dialect::kTirx;
-  bool is_oldest = false;
+  // As every function of TVM 0.8 begins.
+  bool is_oldest = definition[3].word == "None" && !definition[1].parts.empty() &&
+                   absl::c_all_of(definition[1].parts, [](const Syntax& parameter) {
+                     return parameter[1].word == "handle";
+                   });
   ForEachPart(definition,
               [&](const Syntax& part) { is_oldest = is_oldest || IsOnlyInOldest(part); });
   return is_oldest ? Dialect::kOldest : Dialect::kTir;

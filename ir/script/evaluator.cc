@@ -58,7 +58,7 @@ std::string DottedName(const Syntax& syntax, Names& names) {
 
 Evaluator::Evaluator(std::shared_ptr<const Source> source) : source_(std::move(source)) {
   // Printed scripts often leave their imports out.
-  for (const char* name : {"T", "I", "tvm", "TypeVar"}) names_.BindImport(name, name);
+  for (const char* name : {"T", "I", "tvm", "TypeVar", "getattr"}) names_.BindImport(name, name);
   for (const std::string_view name : kPythonFunctions) names_.BindImport(std::string(name), name);
   names_.Bind("True", BoolValue(true, {}));
   names_.Bind("False", BoolValue(false, {}));
@@ -205,7 +205,10 @@ absl::StatusOr<Value> Evaluator::EvaluateMember(const Value& object, const Synta
     std::string path = CanonicalPath(absl::StrCat(imported->path, ".", name));
     for (const auto& [constant, number] : {std::pair<std::string_view, double>("math.pi", M_PI),
                                            {"math.e", M_E},
-                                           {"math.inf", HUGE_VAL}}) {
+                                           {"math.inf", HUGE_VAL},
+                                           {"numpy.pi", M_PI},
+                                           {"numpy.e", M_E},
+                                           {"numpy.inf", HUGE_VAL}}) {
       if (path == constant) return Value{Literal{Scalar::FromDouble(kFloat64, number)}, span};
     }
     return Value{Imported{std::move(path)}, span};
@@ -249,6 +252,13 @@ absl::StatusOr<Arguments> Evaluator::EvaluateArguments(const Syntax& call) {
 absl::Status Evaluator::UnquoteLayout(Arguments& call) {
   if (!kernel_ || !absl::c_linear_search(kCallsWithLayout, call.callee)) return absl::OkStatus();
   const bool matches = call.callee == "T.match_buffer";
+  // Such strides belong to no argument. A view that has them is compact.
+  if (!matches && call.Keyword("buffer_type") != nullptr && call.Keyword("data") != nullptr)
+    std::erase_if(call.keywords, [](const auto& keyword) {
+      return keyword.first == "strides" &&
+             absl::c_all_of(ToItems(keyword.second),
+                            [](const Value& stride) { return stride.As<std::string>(); });
+    });
   if (call.positional.size() > matches) TENON_TRY(Unquote(call.positional[matches], false));
   for (auto& [keyword, value] : call.keywords) {
     if (keyword == "shape" || keyword == "strides" || keyword == "elem_offset")
@@ -291,6 +301,8 @@ absl::StatusOr<Value> Evaluator::EvaluateCall(const Syntax& call) {
   if (object.As<Imported>() || object.As<Class>())
     return Call(TENON_TRY(EvaluateMember(object, callee)), std::move(arguments));
   if (const Buffer buffer = BufferBehind(object)) return CallMethod(buffer, arguments);
+  if (callee.word == "equal")
+    return ApplyBinary("==", object, TENON_TRY(arguments.Bind({"other"}, 1))[0], arguments.span);
   if (callee.word != "astype")
     return Error(callee, absl::StrCat("this has no method '", callee.word, "'"));
   const DataType type = TENON_TRY(ToDataType(TENON_TRY(arguments.Bind({"dtype"}, 1))[0]));
@@ -302,6 +314,13 @@ absl::StatusOr<Value> Evaluator::Call(const Value& callee, Arguments arguments) 
   if (const auto* function = callee.As<Callee>()) return CallFunction(*function, arguments);
   if (!callee.As<Imported>()) return Mismatch(callee, "a function");
   arguments.callee = callee.As<Imported>()->path;
+  if (arguments.callee == "getattr") {
+    const Tuple args = TENON_TRY(arguments.Bind({"object", "name"}, 2));
+    if (!args[0].As<Imported>()) return Mismatch(args[0], "a module, such as T");
+    return Value{Imported{CanonicalPath(
+                     absl::StrCat(args[0].As<Imported>()->path, ".", TENON_TRY(ToText(args[1]))))},
+                 arguments.span};
+  }
   if (arguments.callee == "T.comm_reducer" || arguments.callee == "T.index_map")
     return CallWithFormula(arguments);
   const auto own = functions_.empty()

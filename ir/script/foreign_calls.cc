@@ -84,6 +84,7 @@ constexpr std::pair<std::string_view, DataType> kOpaqueNames[] = {
     {"T.make_filled_simdgroup_matrix", kHandle},
     {"T.llvm_lookup_intrinsic_id", kInt32},
     {"T.vscale", kInt32},
+    {"T.intrin_test", kInt32},
 };
 
 absl::StatusOr<Expr> ToArgument(const Value& value) {
@@ -150,6 +151,10 @@ Result CallStructGet(const Arguments& call) {
 }
 
 Result CallPrefetch(const Arguments& call) {
+  // TVM's two forms, of a region and with LLVM's operands, are only hints.
+  if (call.positional.size() == 4 ||
+      (call.positional.size() == 2 && call.positional[1].As<Tuple>()))
+    return IntValue(0, call.span);
   const Tuple args = TENON_TRY(call.Operands({"data", "byte_offset"}));
   const Expr offset = CastTo(kInt64, TENON_TRY(ToScalarInteger(args[1])));
   return ValueOf(
@@ -201,6 +206,14 @@ Result CallShuffle(const Arguments& call) {
   return ValueOf(Expr(std::move(node), call.span));
 }
 
+Result CallByValue(const Arguments& call) {
+  if (call.positional.empty() || !call.positional[0].As<Callee>())
+    return ErrorAt(call.span, "T.call_tir takes a kernel, and its arguments");
+  return CallFunction(
+      *call.positional[0].As<Callee>(),
+      {call.callee, call.span, Tuple(call.positional.begin() + 1, call.positional.end())});
+}
+
 Result CallActiveMask(const Arguments& call) {
   TENON_TRY(call.Operands({}));
   return Value{IntConstant(kUInt32, UINT32_MAX), call.span};
@@ -208,6 +221,7 @@ Result CallActiveMask(const Arguments& call) {
 
 constexpr Builtin kForeign[] = {
     {"T.call_extern", CallExtern},
+    {"T.call_tir", CallByValue},
     {"T.address_of", CallAddressOf},
     {"T.tvm_access_ptr", CallAccessPointer},
     {"T.handle_add_byte_offset", CallPointerAt},

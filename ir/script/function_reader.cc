@@ -34,6 +34,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
 
 namespace tenon::script {
 namespace {
@@ -63,6 +64,15 @@ std::vector<std::string> NamesIn(const Syntax& target) {
   names.reserve(target.parts.size());
   for (const Syntax& part : target.parts) names.push_back(part.word);
   return names;
+}
+
+bool HasNamedCall(const Expr& expr) {
+  bool found = false;
+  ForEach<Call>(expr, [&](const Call& call) {
+    found =
+        found || call.callee == Intrinsic::kCallFunction || call.callee == Intrinsic::kCallExtern;
+  });
+  return found;
 }
 
 class FunctionReader {
@@ -180,9 +190,10 @@ class FunctionReader {
         break;
       default:
         // TVM prints T.evaluate(0) in full, but reads the bare number too.
-        if (const Value value = TENON_TRY(evaluator_.Evaluate(stmt));
-            stmt.form == Form::kNumber || value.is_none())
-          return absl::OkStatus();
+        const Value value = TENON_TRY(evaluator_.Evaluate(stmt));
+        if (stmt.form == Form::kNumber || value.is_none()) return absl::OkStatus();
+        if (value.As<Expr>() && HasNamedCall(*value.As<Expr>()))
+          return builder_.Emit(Evaluate{*value.As<Expr>()}, value.span);
         return evaluator_.Error(stmt, "this value is not used",
                                 "store it, or pass it to T.evaluate");
     }

@@ -62,7 +62,8 @@ absl::Status OpenSteppedLoop(const std::string& name, const Tuple& args, DataTyp
 absl::Status OpenLoop(const std::string& name, LoopKind kind, const Arguments& call,
                       const Span& span, BodyBuilder& builder) {
   const bool is_thread = kind == LoopKind::kThreadBound;
-  Tuple args = TENON_TRY(call.Bind({"start", "stop", is_thread ? "thread" : "step", "annotations"}, 1));
+  Tuple args = TENON_TRY(call.Bind({"start", "stop", is_thread ? "thread" : "step", "annotations", "unroll"}, 1));
+  if (kind == LoopKind::kSerial && TruthOf(args[4]) == true) kind = LoopKind::kUnrolled;
   if (is_thread && args[1].As<std::string>()) std::swap(args[1], args[2]);
   if (args[1].is_none()) args[1] = std::exchange(args[0], IntValue(0, span));
   For loop{.kind = kind, .annotations = TENON_TRY(ToAnnotations(args[3]))};

@@ -59,6 +59,8 @@ constexpr std::pair<std::string_view, std::string_view> kOtherSpellings[] = {
     {"T.BitwiseNot", "T.bitwise_not"},
     {"T.LShift", "T.shift_left"},
     {"T.RShift", "T.shift_right"},
+    {"T.uint1", "T.bool"},
+    {"T.Tensor", "T.Buffer"},
     {"T.f16", "T.float16"},
     {"T.bf16", "T.bfloat16"},
     {"T.f32", "T.float32"},

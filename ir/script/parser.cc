@@ -48,6 +48,12 @@ bool IsKernel(const Syntax& stmt) {
   return stmt.form == Form::kFunction && FindDecorator(stmt, "prim_func") != nullptr;
 }
 
+// TVM's test classes take these two for kernels, with no decorator.
+bool IsBeforeOrExpected(const Syntax& method) {
+  return (method.word == "before" || method.word == "expected") && method[0].parts.empty() &&
+         (method[1].parts.empty() || method[1][0][0].word != "self");
+}
+
 // With `or_in_factory`, also one inside another function.
 bool HasKernel(const Syntax& stmt, bool or_in_factory) {
   if (stmt.form == Form::kInvalid)
@@ -71,10 +77,9 @@ class ModuleReader {
 
   absl::StatusOr<Module> Read(const Syntax& file) {
     ReadStatement(file);
-    const bool has_top_level_kernel = !names_.empty();
     // A function sees the whole of its file, as it is called after that has run.
     for (; !factories_.empty(); factories_.pop_front()) ReadFactory(factories_.front());
-    TENON_TRY(ReportFailures(has_top_level_kernel));
+    TENON_TRY(ReportFailures());
     if (names_.empty()) {
       if (first_invalid_ != nullptr) return evaluator_.Error(*first_invalid_, first_invalid_->word);
       return evaluator_.Error(file, "this file has no kernel",
@@ -94,29 +99,31 @@ class ModuleReader {
 
   struct Failure {
     std::string function;  // Empty if it is not in one.
-    Span span;
     bool is_nested;
     absl::Status error;
   };
 
-  void Fail(absl::Status error, std::string function = "", const Span& span = {}) {
-    failures_.push_back({std::move(function), span, is_nested_, std::move(error)});
+  void Fail(absl::Status error, std::string function = "") {
+    failures_.push_back({std::move(function), is_nested_, std::move(error)});
   }
 
-  absl::Status ReportFailures(bool has_top_level_kernel) {
+  absl::Status ReportFailures() {
+    const bool has_kernel = !module_.functions.empty();
     const absl::flat_hash_set<std::string> needed = FunctionsReachedFrom(module_, only_function_);
     const bool is_found = names_.contains(only_function_);
     std::vector<std::string_view> errors;
     for (const Failure& failure : failures_) {
       const bool matters = failure.function.empty()
-                               ? !failure.is_nested || !(is_found || has_top_level_kernel)
+                               ? !failure.is_nested || !(is_found || has_kernel)
                            : !only_function_.empty() ? needed.contains(failure.function)
-                                                     : !failure.is_nested || !has_top_level_kernel;
+                                                     : !failure.is_nested || !has_kernel;
       if (!matters && only_function_.empty()) {
-        module_.notes.push_back(FormatDiagnostic(
-            failure.span, "note", "this is skipped, since it cannot be read on its own",
-            failure.function.empty() ? ""
-                                     : absl::StrCat("--func ", failure.function, " says why")));
+        module_.notes.push_back(absl::StrReplaceAll(
+            failure.error.message(),
+            {{": error: ",
+              absl::StrCat(
+                  ": note: ", failure.function.empty() ? "this" : "'" + failure.function + "'",
+                  " is skipped: ")}}));
       } else if (matters && errors.size() < script::kMaxErrors &&
                  !absl::c_linear_search(errors, failure.error.message())) {
         errors.push_back(failure.error.message());
@@ -156,7 +163,7 @@ class ModuleReader {
       case Form::kInvalid:
         // Skipping this could drop the end of a kernel without a word.
         if (stmt.word == script::kUnexpectedIndentation)
-          return Fail(evaluator_.Error(stmt, stmt.word), "", evaluator_.SpanOf(stmt));
+          return Fail(evaluator_.Error(stmt, stmt.word));
         if (first_invalid_ == nullptr) first_invalid_ = &stmt;
         return Skip(stmt, evaluator_.Error(stmt, stmt.word));
       case Form::kString:
@@ -174,7 +181,7 @@ class ModuleReader {
 
   void Skip(const Syntax& stmt, const absl::Status& reason) {
     constants_.Forget(stmt, reason);
-    if (HasKernel(stmt, false)) Fail(reason, "", evaluator_.SpanOf(stmt));
+    if (HasKernel(stmt, false)) Fail(reason);
   }
 
   void ReadIf(const Syntax& stmt) {
@@ -208,7 +215,7 @@ class ModuleReader {
     const Syntax& body = definition[1];
     const bool is_module = FindDecorator(definition, "ir_module") != nullptr;
     if (body.form == Form::kInvalid) {
-      if (is_module) Fail(evaluator_.Error(body, body.word), "", evaluator_.SpanOf(body));
+      if (is_module) Fail(evaluator_.Error(body, body.word));
       return;
     }
     if (is_module && module_.name.empty()) module_.name = definition.word;
@@ -222,7 +229,9 @@ class ModuleReader {
       for (const Syntax& stmt : body.parts) {
         if (is_module && IsKernel(stmt)) Announce(stmt);
       }
+      const bool was_in_class = std::exchange(is_in_class_, true);
       ReadStatement(body);
+      is_in_class_ = was_in_class;
     }
     evaluator_.names().Bind(definition.word, members);
     path_ = outer_path;
@@ -236,7 +245,8 @@ class ModuleReader {
     if (is_new) {
       const std::string path = path_ + definition.word;
       if (!is_nested_ && !paths_.insert(path).second)
-        Fail(evaluator_.Error(definition, absl::StrCat("two kernels are named '", name, "'")));
+        Fail(evaluator_.Error(definition, absl::StrCat("two kernels are named '", name, "'")),
+             name);
       const std::string long_name = absl::StrReplaceAll(path, {{".", "_"}});
       if (names_.contains(name)) name = long_name;
       while (names_.contains(name)) name = absl::StrCat(long_name, "_", ++repeats_[long_name] + 1);
@@ -251,7 +261,7 @@ class ModuleReader {
   void ReadDefinition(const Syntax& definition) {
     const Span span = evaluator_.SpanOf(definition);
     const Syntax* decorator = FindDecorator(definition, "prim_func");
-    if (decorator == nullptr) {
+    if (decorator == nullptr && !(is_in_class_ && IsBeforeOrExpected(definition))) {
       if (FindDecorator(definition, "function") != nullptr && only_function_.empty())
         module_.notes.push_back(
             FormatDiagnostic(span, "note",
@@ -264,14 +274,14 @@ class ModuleReader {
       return;
     }
     script::Callee callee = Announce(definition);
-    if (evaluator_.PathOf(*decorator) != "T.prim_func") {
+    if (decorator != nullptr && evaluator_.PathOf(*decorator) != "T.prim_func") {
       return Fail(evaluator_.Error(*decorator, "this prim_func is not from tvm.script.tir",
                                    "write: from tvm.script import tir as T"),
-                  callee.name, span);
+                  callee.name);
     }
     absl::StatusOr<PrimFunc> func =
         script::ReadFunction(definition, script::DialectOf(definition, imports_tirx_), evaluator_);
-    if (!func.ok()) return Fail(func.status(), callee.name, span);
+    if (!func.ok()) return Fail(func.status(), callee.name);
     func->name = callee.name;
     callee.result = func->result;
     evaluator_.names().Bind(definition.word, {std::move(callee)});
@@ -285,6 +295,7 @@ class ModuleReader {
 
   std::string path_;  // Of the classes and functions round the present statement, each with a dot.
   bool is_nested_ = false;  // Whether one of those is no ir_module.
+  bool is_in_class_ = false;
   std::deque<Factory> factories_;
   absl::flat_hash_map<const Syntax*, std::vector<absl::StatusOr<script::Arguments>>> calls_;
   absl::flat_hash_map<const Syntax*, std::string> kernel_names_;

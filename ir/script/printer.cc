@@ -15,6 +15,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/script/expr_printer.h"
@@ -84,8 +85,13 @@ class Printer {
     free.VisitFunction(func);
     std::vector<std::string> params;
     params.reserve(func.params.size());
+    const std::vector<Var> used = VarsUsedBy(func.body);
+    const auto is_in_signature = [&](const Var& handle, const Buffer& buffer) {
+      return HasConstantLayout(buffer) &&
+             (handle == buffer->data || !absl::c_linear_search(used, handle));
+    };
     for (const auto& [var, buffer] : func.params) {
-      params.push_back(buffer && HasConstantLayout(buffer)
+      params.push_back(buffer && is_in_signature(var, buffer)
                            ? absl::StrCat(exprs_.Define(buffer), ": T.Buffer(", Layout(buffer), ")")
                            : absl::StrCat(exprs_.Define(var), ": T.", var.type().name()));
     }
@@ -94,7 +100,7 @@ class Printer {
     Indented([&] {
       DeclareVariables(func, free.vars);
       for (const auto& [var, buffer] : func.params) {
-        if (!buffer || HasConstantLayout(buffer)) continue;
+        if (!buffer || is_in_signature(var, buffer)) continue;
         Line(exprs_.Define(buffer), " = T.match_buffer(", exprs_.Print(var), ", ", Layout(buffer),
              ")");
       }

@@ -96,6 +96,11 @@ bool AreSameConstant(const Value& a, const Value& b) {
   return a.is_none() || (a.As<std::string>() && *a.As<std::string>() == *b.As<std::string>());
 }
 
+bool IsOneElement(const Value& value) {
+  const auto* buffer = value.As<Buffer>();
+  return buffer != nullptr && (*buffer)->shape.size() == 1 && IsInt((*buffer)->shape[0], 1);
+}
+
 absl::StatusOr<Expr> ToExpr(const Value& value) {
   if (const auto* expr = value.As<Expr>()) return *expr;
   if (const auto* literal = value.As<Literal>())
@@ -104,6 +109,8 @@ absl::StatusOr<Expr> ToExpr(const Value& value) {
   if (const auto* part = value.As<Selection>()) {
     return Expr(BufferLoad{part->buffer, TENON_TRY(ToIndices(*part, value.span))}, value.span);
   }
+  if (IsOneElement(value))
+    return Expr(BufferLoad{*value.As<Buffer>(), {IntConstant(kInt32, 0)}}, value.span);
   return Mismatch(value, "a value");
 }
 
@@ -125,7 +132,7 @@ absl::StatusOr<Expr> ToExprOf(DataType type, const Value& value) {
 }
 
 absl::StatusOr<Expr> ToNumber(const Value& value) {
-  if (!value.As<Expr>() && !value.As<Literal>() && !value.As<Selection>()) {
+  if (!value.As<Expr>() && !value.As<Literal>() && !value.As<Selection>() && !IsOneElement(value)) {
     return Mismatch(value, "a number");
   }
   Expr expr = TENON_TRY(ToExpr(value));

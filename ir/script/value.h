@@ -58,6 +58,7 @@ struct BufferDeclaration {
 struct VarDeclaration {
   DataType type;
   DataType pointee = kVoid;
+  bool can_change = false;
 };
 
 // The result of `T.env_thread` or `T.iter_var`.
@@ -118,6 +119,9 @@ absl::Status Mismatch(const Value& value, std::string_view expected);
 // Python's view of constants. The truth of anything else is known only at run time.
 std::optional<bool> TruthOf(const Value& value);
 bool AreSameConstant(const Value& a, const Value& b);
+
+// Whether it is a buffer of shape (1,), whose bare name tirx takes for its element.
+bool IsOneElement(const Value& value);
 
 // A bare integer is int32, or 64 bits wide if it must be; a bare float is float32.
 absl::StatusOr<Expr> ToExpr(const Value& value);

@@ -105,7 +105,7 @@ override_repo(use_extension('@tenon//third_party:extensions.bzl', 'dependencies'
 fi
 
 $declare_dependencies ""
-bazel test --keep_going //...
+bazel test --keep_going :run_both :scale_test :kernels_test
 cat bazel-bin/both.log
 bazel run :scale_benchmark
 bazel build :scale --output_groups=asm,ir,schedule

@@ -300,10 +300,15 @@ absl::StatusOr<Stmt> InlineCalls(
     const Expr made = CallMadeBy(stmt);
     if (!made || !is_inlined(*made.As<Call>())) return stmt;
     const Call& call = *made.As<Call>();
+    std::vector<Expr> args(call.args.begin() + 1, call.args.end());
+    // The handle of an argument stands for its whole buffer.
+    for (const auto& [handle, buffer] : func.params) {
+      if (buffer && handle != buffer->data)
+        absl::c_replace(args, Expr(handle), WholeBuffer(buffer, made.span()));
+    }
     const absl::StatusOr<Stmt> result =
         Site(*callees[NameOf(call)], made.span(), finder.owners)
-            .Inline(std::span(call.args).subspan(1),
-                    stmt.As<LetStmt>() ? stmt.As<LetStmt>()->var : Var());
+            .Inline(args, stmt.As<LetStmt>() ? stmt.As<LetStmt>()->var : Var());
     status.Update(result.status());
     return result.value_or(stmt);
   });

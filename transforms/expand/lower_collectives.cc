@@ -58,6 +58,14 @@ class CollectiveLowerer {
     Stmt lowered = MapChildren(stmt, [&](const Stmt& child) { return Lower(child); });
     if (is_thread) threads_.pop_back();
     reducer_ = outer;
+    // The collective is the block's reduction, so the threads must not also take turns at it.
+    if (stmt.As<Block>() && !stmt.As<Block>()->init && lowered != stmt) {
+      lowered = Edit<Block>(lowered, [](Block& copy) {
+        for (BlockAxis& each : copy.axes) {
+          if (each.kind == AxisKind::kReduce) each.kind = AxisKind::kOpaque;
+        }
+      });
+    }
     return reducer != nullptr ? lowered.As<Attribute>()->body : lowered;
   }
 
