@@ -36,9 +36,13 @@ tenon_cc_test(
     name = "codegen_test",
     deps = [
         ":cpu",
+        ":jit",
         ":llvm",
         "//ir",
+        "//runtime:abi",
         "//tests:support",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
     ],
 )
 

@@ -1,12 +1,19 @@
 #include "tenon/codegen/llvm/codegen.h"
 
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "dlpack/dlpack.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/codegen/llvm/cpu.h"
+#include "tenon/codegen/llvm/jit.h"
 #include "tenon/ir/function.h"
+#include "tenon/runtime/abi.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
@@ -42,6 +49,22 @@ TEST(CodegenTest, SymbolsAvoidCsOwn) {
   EXPECT_EQ(CSymbolFor("matmul"), "matmul");
   for (const std::string name : {"main", "exp", "free", "double"})
     EXPECT_EQ(CSymbolFor(name), "tenon_" + name);
+}
+
+TEST(CodegenTest, RunsTheBestVariantThatThisMachineCan) {
+  std::vector<LlvmVariant> variants;
+  for (const int level : {4, 2, 3}) {
+    variants.push_back({WideFunc(absl::StrCat("def f(A: T.Buffer(1, 'int32')):\n A[0] = ", level)),
+                        Must(DescribeCpu(absl::StrCat("x86-64-v", level)))});
+  }
+  const std::shared_ptr<void> entry =
+      Must(LoadObject(Must(GenerateLlvm(variants, {}, LlvmOutput::kObject)), "kernel"));
+  int32_t level = 0;
+  int64_t shape[] = {1};
+  DLTensor tensor = {&level, {kDLCPU, 0}, 1, {kDLInt, 32, 1}, shape};
+  ASSERT_EQ(reinterpret_cast<int32_t (*)(TenonContext*, DLTensor*)>(entry.get())(nullptr, &tensor),
+            TENON_OK);
+  EXPECT_EQ(level, 2 + CheckRunsHere(variants[2].cpu).ok() + CheckRunsHere(variants[0].cpu).ok());
 }
 
 }  // namespace

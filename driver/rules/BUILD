@@ -15,6 +15,7 @@ relocatable_compiler(
 # Where the target is the build machine too, this saves building the compiler twice.
 config_setting(
     name = "reuses_target_compiler",
+    constraint_values = ["@platforms//cpu:x86_64"],
     define_values = {"tenon_compiler": "target"},
 )
 

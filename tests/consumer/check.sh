@@ -64,6 +64,7 @@ END
 
 write_module() {
   cat <<END
+bazel_dep(name = "platforms", version = "0.0.9")
 bazel_dep(name = "rules_cc", version = "0.0.11")
 bazel_dep(name = "tenon")
 git_override(module_name = "tenon", $origin)
@@ -110,6 +111,11 @@ cat bazel-bin/both.log
 bazel run :scale_benchmark
 bazel build :scale --output_groups=asm,ir,schedule
 grep -q 'scale.v4:' bazel-bin/scale.s || fail "the assembly has no variant for x86-64-v4"
+
+cross=$("$root/third_party/install_packages.sh" "$root/third_party/packages/aarch64.txt")
+echo "PREFIX = '$cross'" >aarch64/prefix.bzl
+bazel run :kernels_test --platforms=//aarch64 --extra_toolchains=//aarch64:toolchain \
+  --dynamic_mode=off --run_under="$cross/bin/qemu-execve-aarch64"
 
 if bazel build :trespasser 2>"$work/log" || ! grep -q 'is not visible from' "$work/log"; then
   fail "a private target was not refused"

@@ -36,6 +36,14 @@ tenon=$work/tenon/bin/tenon
 if ldd "$tenon" | grep -F -e "$cache" -e 'not found'; then fail "it needs the toolchain"; fi
 env -i "$tenon" run examples/matmul.tir -DM=7 -DN=19 -DK=13 --random 1 --verify
 
+echo "== the same bytes from another process"
+for script in benchmarks/kernels/*.tir; do
+  for machine in --cpu=x86-64-v2,x86-64-v4 --gpu=nvidia; do
+    for name in first second; do "$tenon" build "$script" "$machine" -o "$work/$name.o"; done
+    cmp "$work/first.o" "$work/second.o"
+  done
+done
+
 echo "== CMake"
 cmake=$(third_party/install_packages.sh third_party/packages/cmake.txt)/bin
 PATH=$cmake:$PATH cmake -G Ninja -S tests/shipping/cmake -B "$work/build" -DCMAKE_PREFIX_PATH="$work/tenon"

@@ -35,7 +35,9 @@ def generate(folder: Path) -> None:
         inputs = []
         for each in operator.inputs:
             values = random.uniform(each.low, each.high, each.shape)
-            inputs.append((values if "float" in each.dtype else np.floor(values)).astype(each.dtype))
+            inputs.append(
+                (values if "float" in each.dtype else np.floor(values)).astype(each.dtype)
+            )
         outputs = [
             np.zeros([extent(n, inputs[0].shape[0]) for n in buffer.shape], str(buffer.dtype))
             for buffer in buffers_of(func)[len(inputs) :]

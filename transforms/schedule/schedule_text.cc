@@ -12,6 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/ir/function.h"
@@ -156,7 +157,8 @@ absl::Status ApplyScheduleText(std::string_view text, std::string_view name, Sch
   if (text.size() > kMaxScriptBytes)
     return ErrorAt({}, absl::StrCat("'", name, "' is too long to be a schedule"));
   const auto source = std::make_shared<const Source>(
-      Source{std::string(name), std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"))});
+      std::string(name),
+      absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}}));
   TENON_TRY(CheckFormat(source));
   const Syntax file = TENON_TRY(script::ParseSyntax(source));
   Schedule trial = schedule;

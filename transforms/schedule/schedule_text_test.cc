@@ -78,6 +78,7 @@ b7 = sch.cache_read_packed(b0, "W", at=l4)
 sch.vectorize(l5)
 )";
   EXPECT_EQ(Try(absl::StrCat("\xEF\xBB\xBF", absl::StrReplaceAll(kText, {{"\n", "\r\n"}}))), "ok");
+  EXPECT_THAT(Try("# A comment\rsch.no_such_step()"), testing::HasSubstr(":2:"));
   EXPECT_EQ(schedule_.trace(), kText);
 }
 
