@@ -17,6 +17,7 @@ config_setting(
     name = "reuses_target_compiler",
     constraint_values = ["@platforms//cpu:x86_64"],
     define_values = {"tenon_compiler": "target"},
+    visibility = ["//visibility:private"],
 )
 
 filegroup(
