@@ -10,6 +10,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/accesses.h"
@@ -163,7 +164,7 @@ class ClaimChecker {
     const std::string name =
         absl::StrCat("the axis '", axis.var.name(), "' of block '", block.name, "'");
     const Span& span = axis.var.span() ? axis.var.span() : stmt.span();
-    const Stmt stays = Probe(values, block.predicate, [this, name, span](const Access& site) {
+    Stmt stays = Probe(values, block.predicate, [this, name, span](const Access& site) {
       const std::vector<Expr>& v = site.indices;
       const RangeVerdict verdict = DecideInRange(site, v[0] - v[1], v[2], analyzer_);
       const Example& example = verdict.example;

@@ -71,7 +71,7 @@ std::array<T, kCount> ToArray(const std::vector<T>& items) {
 // at once, and returns a Value, Values or a Reduction.
 template <size_t kOutputs = 1, class Lambda>
 auto Compute(const Shape& shape, const Lambda& formula, const std::string& name = "compute") {
-  const auto outputs = internal::ToArray<kOutputs>(internal::Compute(
+  auto outputs = internal::ToArray<kOutputs>(internal::Compute(
       shape,
       [&](const Indices& indices) {
         return internal::Invoke(formula, indices, std::index_sequence<>());

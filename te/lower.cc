@@ -1,11 +1,14 @@
 #include "tenon/te/lower.h"
 
 #include <optional>
+#include <string>
 #include <variant>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
@@ -84,22 +87,22 @@ absl::Status CheckVariables(const std::vector<Node>& nodes, const PrimFunc& sign
 
 }  // namespace
 
-absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>& given,
+absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>& args,
                                const std::string& name, const std::vector<Binding>& bindings) {
   TENON_TRY(schedule.status());
-  const std::vector<Arg> args = WithTensors(given, bindings);
-  const PrimFunc signature = TENON_TRY(ToPrimFunc(args, Seq({}), name, bindings));
+  const std::vector<Arg> current_args = WithTensors(args, bindings);
+  const PrimFunc signature = TENON_TRY(ToPrimFunc(current_args, Seq({}), name, bindings));
   std::vector<Tensor> tensors;
-  for (const Arg& arg : args) {
+  for (const Arg& arg : current_args) {
     if (const auto* tensor = std::get_if<Tensor>(&arg)) tensors.push_back(*tensor);
   }
   Plan plan = PlanOf(schedule);
   std::vector<Node> nodes = TENON_TRY(OrderStages(plan, tensors));
   TENON_TRY(CheckAllAreNeeded(plan, nodes));
   TENON_TRY(CheckVariables(nodes, signature));
-  const Stmt body = TENON_TRY(Emit(nodes, args));
-  PrimFunc func =
-      TENON_TRY(CompleteScript(LowerRealizes(TENON_TRY(ToPrimFunc(args, body, name, bindings)))));
+  const Stmt body = TENON_TRY(Emit(nodes, current_args));
+  PrimFunc func = TENON_TRY(
+      CompleteScript(LowerRealizes(TENON_TRY(ToPrimFunc(current_args, body, name, bindings)))));
   if (absl::c_none_of(nodes, [](const Node& node) { return node.stage->is_scheduled; }))
     return func;
   func.attrs.push_back({std::string(kOwnScheduleKey), {TENON_TRY(Replay(nodes, func))}});

@@ -1,9 +1,18 @@
 #include "tenon/te/operation.h"
 
 #include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -49,7 +58,7 @@ Axes Formula::AllAxes() const {
 std::string Output::name() const {
   return operation->outputs.size() == 1
              ? operation->name
-             : absl::StrCat(operation->name, ".v", this - operation->outputs.data());
+             : absl::StrCat(operation->name, ".v", std::distance(operation->outputs.data(), this));
 }
 
 OperationRef Operation::Make(std::string name, const std::vector<ArrayType>& types, Kind kind,

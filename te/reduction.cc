@@ -1,5 +1,7 @@
 #include "tenon/te/reduction.h"
 
+#include <functional>
+
 #include "tenon/analysis/reduction.h"
 #include "tenon/ir/operation.h"
 
@@ -18,7 +20,9 @@ Reduction ArgExtreme(BinaryOp op, const Value& value, const Axis& axis, DataType
     const DataType order = {TypeKind::kUInt, index_type.bits};
     const Value is_earlier = Cast(order, b[0] - start) < Cast(order, a[0] - start);
     Value wins = (op == BinaryOp::kMax ? b[1] > a[1] : b[1] < a[1]) || (b[1] == a[1] && is_earlier);
-    if (a[1].dtype().is_float()) wins = wins || (b[1] != b[1] && (a[1] == a[1] || is_earlier));
+    // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
+    const auto is_nan = [](const Value& x) { return x != x; };
+    if (a[1].dtype().is_float()) wins = wins || (is_nan(b[1]) && (!is_nan(a[1]) || is_earlier));
     return {Select(wins, b[0], a[0]), Select(wins, b[1], a[1])};
   };
   return Reducer({start - 1, Identity(op, value)}, combine)({index, value}, axis);

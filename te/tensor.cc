@@ -1,5 +1,13 @@
 #include "tenon/te/tensor.h"
 
+#include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/te/operation.h"
@@ -14,7 +22,7 @@ std::optional<Tensor> Tensor::From(const ProducerRef& producer) {
   const auto* output = dynamic_cast<const Output*>(producer.get());
   if (output == nullptr) return std::nullopt;
   return Tensor(OperationRef(producer, output->operation),
-                output - output->operation->outputs.data());
+                std::distance(output->operation->outputs.data(), output));
 }
 
 const absl::Status& Tensor::status() const { return operation_->status; }

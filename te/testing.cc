@@ -1,6 +1,10 @@
 #include "tenon/te/testing.h"
 
+#include <cstdint>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -80,7 +84,8 @@ Tensor Constants(const Shape& shape, const Values& values) {
       shape,
       [&](const Indices& indices) {
         Value offset = 0;
-        for (size_t d = 0; d < shape.size(); ++d) offset = offset * shape[d] + indices[d];
+        auto index = indices.begin();
+        for (const Value& extent : shape) offset = offset * extent + *index++;
         Value element = values[0];
         for (size_t i = 1; i < values.size(); ++i)
           element = Select(offset == i, values[i], element);

@@ -157,7 +157,7 @@ TEST(RulesTest, TheLawsOfSumsHoldAndAreUsed) {
         {op(kAdd, x, n(0)), x},    {op(kAdd, n(0), x), x},
         {op(kSub, x, n(0)), x},    {op(kMul, x, n(1)), x},
         {op(kMul, n(1), x), x},    {op(kMul, x, n(0)), n(0)},
-        {op(kMul, n(0), x), n(0)}, {x - x, n(0)},
+        {op(kMul, n(0), x), n(0)}, {op(kSub, x, x), n(0)},
         {y + x * 2, x * 2 + y},    {n(3) * x, x * 3},
         {x + (y + z), x + y + z},  {x - (y - z), x + z - y},
         {x * 3 + x * 4, x * 7},    {(x + y) * 5, x * 5 + y * 5},

@@ -187,7 +187,7 @@ absl::Status Assignments::AssignName(const Syntax& name, const Value& value,
                                      const Annotation& annotation, const char* scope_end) {
   const Span span = evaluator_.SpanOf(name);
   const bool changes =
-      !annotation.is_let && IsAssignedBetween(name.word, name.text.data(), scope_end);
+      !annotation.is_let && IsAssignedBetween(name.word, &name.text.front(), scope_end);
   if (const std::optional<VarDeclaration>& declared = annotation.declared;
       declared && !value.As<VarDeclaration>()) {
     if (changes && declared->type.is_number()) return DefineCell(name, declared->type, value);

@@ -43,7 +43,7 @@ absl::StatusOr<Stmt> BodyBuilder::InSuite(Header* header, absl::FunctionRef<absl
   suite_ = outer;
   TENON_TRY(status);
   for (const auto& [start, wrapper] : std::views::reverse(suite.wrappers)) {
-    const Stmt body = Seq({suite.stmts.begin() + start, suite.stmts.end()});
+    Stmt body = Seq({suite.stmts.begin() + start, suite.stmts.end()});
     suite.stmts.resize(start);
     suite.stmts.push_back(MapChildren(wrapper, [&](const Stmt& /*placeholder*/) { return body; }));
   }
@@ -64,7 +64,7 @@ absl::Status BodyBuilder::Wrap(Stmt wrapper) {
 
 absl::StatusOr<Var> BodyBuilder::OpenLoop(const std::string& name, const Range& range, For loop,
                                           const Span& span) {
-  const Var var = loop.var = DefineVar(name, range.min.type(), span);
+  Var var = loop.var = DefineVar(name, range.min.type(), span);
   loop.min = range.min;
   loop.extent = range.extent;
   scope_.ranges[var] = range;

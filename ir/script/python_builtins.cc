@@ -77,7 +77,7 @@ Result Zipped(const Arguments& call) {
   return Value{std::move(rows), call.span};
 }
 
-Result Joined(std::string_view op, const Tuple& items, Value if_empty) {
+Result Joined(std::string_view op, const Tuple& items, const Value& if_empty) {
   if (items.size() > kMaxJoinedItems)
     return ErrorAt(if_empty.span, absl::StrCat("this joins over ", kMaxJoinedItems, " items"));
   Value total = items.empty() ? if_empty : items.front();

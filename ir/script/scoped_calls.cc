@@ -129,7 +129,7 @@ absl::Status ReadAssert(const ScopedCall& call) {
 // The name is that of the pointer.
 absl::StatusOr<Buffer> AllocatePointer(const ScopedCall& call, const Value& extents,
                                        const Value& type, const Value& scope) {
-  const Buffer buffer = call.builder.DeclareBuffer(
+  Buffer buffer = call.builder.DeclareBuffer(
       call.name(), TENON_TRY(ReadBufferArguments(
                        {call.arguments.callee, call.span(), {extents, type}, {{"scope", scope}}})));
   call.builder.Name(call.name(), {buffer->data, call.span()});

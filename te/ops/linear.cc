@@ -2,6 +2,9 @@
 
 #include <iterator>
 #include <map>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -96,14 +99,14 @@ absl::StatusOr<ByLabel> ExtentsByLabel(const Equation& equation, const Tensors& 
 
 }  // namespace
 
-Tensor Einsum(std::string_view text, const Tensors& operands, std::optional<DataType> dtype,
+Tensor Einsum(std::string_view equation, const Tensors& operands, std::optional<DataType> dtype,
               const std::string& name) {
   return Define(name, operands, [&]() -> absl::StatusOr<Tensor> {
-    const Equation equation = TENON_TRY(Equation::Parse(text));
-    const ByLabel extents = TENON_TRY(ExtentsByLabel(equation, operands));
+    const Equation parsed = TENON_TRY(Equation::Parse(equation));
+    const ByLabel extents = TENON_TRY(ExtentsByLabel(parsed, operands));
     Shape shape;
-    for (const char label : equation.output) {
-      if (!extents.contains(label) || absl::c_count(equation.output, label) > 1)
+    for (const char label : parsed.output) {
+      if (!extents.contains(label) || absl::c_count(parsed.output, label) > 1)
         return Refuse("axis '", std::string(1, label),
                       "': it must be in an operand, and in the result just once");
       shape.insert(shape.end(), extents.at(label).begin(), extents.at(label).end());
@@ -111,17 +114,17 @@ Tensor Einsum(std::string_view text, const Tensors& operands, std::optional<Data
     ByLabel indices = {{kEllipsis, {}}};
     Axes axes;
     for (const auto& [label, own] : extents) {
-      if (absl::c_linear_search(equation.output, label)) continue;
+      if (absl::c_linear_search(parsed.output, label)) continue;
       for (const Value& extent : own)
         indices[label].push_back(axes.emplace_back(
             ReduceAxis(extent, label == kEllipsis ? "rest" : std::string(1, label))));
     }
     const auto product = [&](const Indices& result, DataType type) {
-      const std::vector<Indices> parts = Cut(result, equation.output);
-      for (size_t d = 0; d < parts.size(); ++d) indices[equation.output[d]] = parts[d];
+      const std::vector<Indices> parts = Cut(result, parsed.output);
+      for (size_t d = 0; d < parts.size(); ++d) indices[parsed.output[d]] = parts[d];
       std::optional<Value> value;
       for (size_t i = 0; i < operands.size(); ++i) {
-        const std::string& term = equation.inputs[i];
+        const std::string& term = parsed.inputs[i];
         const std::vector<Shape> shapes = Cut(operands[i].shape(), term);
         Indices own;
         for (size_t d = 0; d < term.size(); ++d)

@@ -1,11 +1,15 @@
 #include "tenon/te/ops/shape.h"
 
+#include <cmath>
+#include <cstdint>
 #include <cstdlib>
 #include <iterator>
 #include <optional>
 #include <span>
+#include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
@@ -114,18 +118,17 @@ Tensor Transpose(const Tensor& x, const std::vector<int>& order, const std::stri
   });
 }
 
-Tensor Reshape(const Tensor& x, const Shape& given, const std::string& name) {
+Tensor Reshape(const Tensor& x, const Shape& shape, const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
     const Shape from = x.shape();
-    Shape shape = given;
-    const auto open =
-        absl::c_find_if(shape, [](const Value& extent) { return IsSame(extent, -1); });
-    if (open != shape.end()) *open = 1;
-    TENON_TRY(ExtentsOf(shape));
-    if (open != shape.end()) *open = Factored(from).DividedBy(Factored(shape)).value_or(1);
-    if (!HaveSameSize(from, shape))
-      return Refuse(Described(x), ", which is not known to have as many elements as the new shape");
-    return Compute(shape, [&](const Indices& i) { return x(Unravelled(from, shape, i)); }, name);
+    Shape full = shape;
+    const auto open = absl::c_find_if(full, [](const Value& extent) { return IsSame(extent, -1); });
+    if (open != full.end()) *open = 1;
+    TENON_TRY(ExtentsOf(full));
+    if (open != full.end()) *open = Factored(from).DividedBy(Factored(full)).value_or(1);
+    if (!HaveSameSize(from, full))
+      return Refuse(Described(x), ", which is not known to have as many elements as the new full");
+    return Compute(full, [&](const Indices& i) { return x(Unravelled(from, full, i)); }, name);
   });
 }
 

@@ -26,6 +26,11 @@ def _clang_tidy_impl(target, ctx):
         if "/lib/clang/" not in folder:
             flags.add("-isystem" if "/c++" in folder else "-idirafter", folder)
 
+    # A formula takes its indices by value, as in `[](auto i)`, to read as briefly as Python.
+    package = target.label.package
+    has_formulas = package == "examples/te" or (package.split("/")[0] == "te" and ctx.rule.kind == "cc_test")
+    exceptions = ["--checks=-performance-unnecessary-value-param"] if has_formulas else []
+
     stamps = []
     for source in sources:
         stamp = ctx.actions.declare_file("%s.%s.tidy" % (target.label.name, source.basename))
@@ -37,9 +42,7 @@ def _clang_tidy_impl(target, ctx):
                 "--quiet",
                 "--config-file=" + ctx.file._config.path,
                 source.path,
-                "--",
-                flags,
-            ],
+            ] + exceptions + ["--", flags],
             inputs = depset(
                 [source, ctx.file._clang_tidy, ctx.file._config],
                 transitive = [context.headers],

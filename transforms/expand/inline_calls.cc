@@ -276,7 +276,8 @@ absl::StatusOr<Stmt> InlineCalls(
     if (const size_t count = (*callee)->func.params.size(); call.args.size() != count + 1)
       status =
           ErrorAt(expr.span(), absl::StrCat("'", NameOf(call), "' takes ", count, " argument(s)"));
-    if ((size += SizeOf((*callee)->func.body)) > kMaxInlinedNodes)
+    size += SizeOf((*callee)->func.body);
+    if (size > kMaxInlinedNodes)
       status = ErrorAt(expr.span(), "with its calls inlined, this function is too large");
   });
   TENON_TRY(status);
@@ -296,7 +297,7 @@ absl::StatusOr<Stmt> InlineCalls(
   const PrimFunc hoisted = func.WithBody(HoistCalls(with_values, is_inlined));
   OwnerFinder finder;
   finder.VisitFunction(hoisted);
-  const Stmt inlined = RewriteStmts(hoisted.body, [&](const Stmt& stmt) {
+  Stmt inlined = RewriteStmts(hoisted.body, [&](const Stmt& stmt) {
     const Expr made = CallMadeBy(stmt);
     if (!made || !is_inlined(*made.As<Call>())) return stmt;
     const Call& call = *made.As<Call>();

@@ -74,7 +74,8 @@ class CollectiveLowerer {
     const Span& span = call.span();
     double count = 1;
     for (const For* loop : threads_) {
-      if (AsInt(loop->extent).value_or(0) < 1 || (count *= *AsInt(loop->extent)) > kMaxSize)
+      count *= AsInt(loop->extent).value_or(0);
+      if (count < 1 || count > kMaxSize)
         return ErrorAt(span,
                        absl::StrCat("this needs a constant number of threads on ", loop->thread));
     }
@@ -148,6 +149,7 @@ class CollectiveLowerer {
   Stmt Combine(const std::vector<Buffer>& parts, const std::vector<Expr>& own,
                const std::vector<Expr>& other, const Span& span) const {
     std::vector<Stmt> stmts;
+    stmts.reserve(reducer_->parameters.size() + parts.size());
     for (size_t i = 0; i < reducer_->parameters.size(); ++i)
       stmts.emplace_back(
           LetStmt{reducer_->parameters[i],

@@ -70,7 +70,7 @@ class ExitLowerer {
     if (++depth_ > kMaxDepth) return ErrorAt(stmt.span(), "there are too many exits in a row here");
     const absl::Cleanup leave = [&] { --depth_; };
     if (const Call* exit = AsExit(stmt)) {
-      const Stmt raise(BufferStore{FlagOf(exit->callee).cell, {}, BoolConstant(true)}, stmt.span());
+      Stmt raise(BufferStore{FlagOf(exit->callee).cell, {}, BoolConstant(true)}, stmt.span());
       if (exit->args.empty()) return raise;
       return Seq({result_ ? Stmt(BufferStore{result_, {}, exit->args[0]}, stmt.span())
                           : Stmt(Evaluate{exit->args[0]}, stmt.span()),

@@ -3,11 +3,15 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -127,7 +131,7 @@ class Cache {
 
   // A copy of a temporary must leave out the elements that were never written.
   std::optional<Image> WrittenPart(const std::vector<Access>& reads) {
-    const Image box = BoxAround(reads);
+    Image box = BoxAround(reads);
 
     for (size_t i = 0; i < start_; ++i) {
       const auto* sequence = block_[i].As<Sequence>();

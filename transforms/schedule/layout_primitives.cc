@@ -1,12 +1,16 @@
 #include "tenon/transforms/schedule/layout_primitives.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -51,6 +55,7 @@ absl::StatusOr<PrimFunc> RelayBuffer(const PrimFunc& func, const Buffer& buffer,
   if (!HasOnlyScalarUses(buffer, func.body) || !buffer->strides.empty())
     return Refuse(kVerb, buffer, "it has strides or vector accesses");
   std::vector<Varying> elements;
+  elements.reserve(from.size());
   for (size_t d = 0; d < from.size(); ++d)
     elements.push_back({from[d], {Index(0), buffer->shape[d]}});
   const auto is_foreign = [&](const Expr& index) {

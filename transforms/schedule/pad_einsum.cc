@@ -1,13 +1,17 @@
 #include "tenon/transforms/schedule/pad_einsum.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/image.h"
@@ -156,6 +160,7 @@ class Padder {
     const BufferStore& store = block_.store;
     const Span& span = block_.block().body.span();
     std::vector<For> loops;
+    loops.reserve(loops_.size());
     std::vector<const For*> around = LoopsOn(std::span(block_.path).first(NestStart(block_.path)));
     for (const For* loop : loops_) loops.push_back({loop->var, loop->min, new_.at(loop->var)});
     for (const For& loop : loops) around.push_back(&loop);

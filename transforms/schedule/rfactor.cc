@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/dependence.h"
@@ -54,6 +56,7 @@ absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const 
   Analyzer analyzer(func);
   AssumeOutside(std::span(block.path).first(start + 1), analyzer);
   std::vector<Var> reducing;
+  reducing.reserve(others.size());
   for (const For* loop : loops) {
     if (block.init ? absl::c_linear_search(block.reduction_loops, loop->var)
                    : !block.IndexMentions(loop->var)) {
@@ -172,6 +175,7 @@ absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop
         std::rotate(copy.axes.begin(), copy.axes.begin() + 1, copy.axes.end());
       });
   std::vector<For> serial;
+  serial.reserve(kept.size());
   for (const For* each : kept) serial.push_back({each->var, each->min, each->extent});
   const Stmt stmts = Seq({Stmt(Allocate{partials}, span), InsideLoops(all, first),
                           Clone(InsideNewLoops(serial, combine))});

@@ -15,7 +15,7 @@ namespace tenon {
 
 absl::StatusOr<WithBlocks> BlockizeLoop(const PrimFunc& func, const Var& loop);
 absl::StatusOr<PrimFunc> TensorizeBlock(const PrimFunc& func, std::string_view name,
-                                        const TensorIntrinsic& intrinsic, bool strict_fp);
+                                        const TensorIntrinsic& given, bool strict_fp);
 
 }  // namespace tenon
 
