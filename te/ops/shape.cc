@@ -127,7 +127,7 @@ Tensor Reshape(const Tensor& x, const Shape& shape, const std::string& name) {
     TENON_TRY(ExtentsOf(full));
     if (open != full.end()) *open = Factored(from).DividedBy(Factored(full)).value_or(1);
     if (!HaveSameSize(from, full))
-      return Refuse(Described(x), ", which is not known to have as many elements as the new full");
+      return Refuse(Described(x), ", which is not known to have as many elements as the new shape");
     return Compute(full, [&](const Indices& i) { return x(Unravelled(from, full, i)); }, name);
   });
 }

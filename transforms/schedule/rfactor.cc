@@ -56,7 +56,6 @@ absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const 
   Analyzer analyzer(func);
   AssumeOutside(std::span(block.path).first(start + 1), analyzer);
   std::vector<Var> reducing;
-  reducing.reserve(others.size());
   for (const For* loop : loops) {
     if (block.init ? absl::c_linear_search(block.reduction_loops, loop->var)
                    : !block.IndexMentions(loop->var)) {
@@ -77,6 +76,7 @@ Stmt PartialBlock(const SimpleBlock& block, std::string name, const For& factore
                   const std::vector<const For*>& others, const Stmt& update, const Stmt& init) {
   std::vector<const For*> own = {&factored};
   std::vector<Var> reducing;
+  reducing.reserve(others.size());
   for (const For* loop : others) reducing.push_back(own.emplace_back(loop)->var);
   const Stmt made =
       BlockOverLoops(std::move(name), own, reducing, update, init, block.block().predicate);
