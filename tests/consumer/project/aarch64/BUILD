@@ -27,7 +27,7 @@ cc_toolchain_config(
     target_system_name = "aarch64-linux-gnu",
     tool_paths = {
         tool: PREFIX + "/bin/aarch64-conda-linux-gnu-" + tool
-        for tool in "ar cpp gcc gcov ld nm objcopy objdump strip".split(" ")
+        for tool in "ar cpp gcc gcov ld llvm-cov nm objcopy objdump strip".split(" ")
     },
     toolchain_identifier = "aarch64",
 )
