@@ -92,7 +92,8 @@ END
 }
 
 if [[ $mode == workspace ]]; then
-  echo "common --noenable_bzlmod" >>.bazelrc
+  # A sandbox for each file would only slow this down.
+  printf "common --noenable_bzlmod\nbuild --strategy=CppCompile=local\n" >>.bazelrc
   declare_dependencies=write_workspace
   own_abseil="local_repository(name = 'abseil-cpp', path = '$work/abseil')"
 else
