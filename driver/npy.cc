@@ -5,12 +5,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
@@ -50,8 +53,8 @@ class HeaderReader {
       const std::optional<std::string_view> key = String();
       if (!Accept(":")) return std::nullopt;
       if (key == "descr") {
-        header.descr = At('[') ? "a structured type" : String();
-        if (At('[')) return header;
+        if (At('[')) return NpyHeader{"a structured type"};
+        header.descr = String();
       } else if (key == "shape") {
         header.shape = Shape();
       } else if (key == "fortran_order" && (At('T') || At('F'))) {

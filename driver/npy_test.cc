@@ -76,5 +76,11 @@ TEST(NpyTest, WhatIsWrittenReadsBackAndNoPartOfItDoes) {
   }
 }
 
+TEST(NpyHeaderTest, AListAfterTheTypeIsDamage) {
+  using std::string_view_literals::operator""sv;
+  EXPECT_EQ(MessageOf(ParseNpy("\x93NUMPY\x01\x00\x10\x00{'descr': '|b1'["sv, "a.npy")),
+            "a.npy: error: the .npy header is damaged");
+}
+
 }  // namespace
 }  // namespace tenon

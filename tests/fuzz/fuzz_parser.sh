@@ -9,7 +9,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 mkdir -p "$corpus"
 
 script_seeds() {
-  cp benchmarks/kernels/*.tir examples/*.tir "$corpus"
+  cp benchmarks/kernels/*.tir "$corpus"
+  cp examples/*.tir "$corpus"
   schedule_seeds
 }
 
