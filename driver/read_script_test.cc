@@ -123,5 +123,25 @@ def f(A: T.Buffer(1)):
               HasSubstr(R"(T.attr(0, "pragma_scope", "seq"))"));
 }
 
+TEST(ReadScript, RefusesBrokenMethods) {
+  EXPECT_THAT(MessageOf(ReadScript("class C:\n  def before(A: T.Buffer(;)):\n    pass")),
+              HasSubstr("2:26: error"));
+  EXPECT_THAT(MessageOf(ReadScript("class C:\n  @T.prim_func(a~)\n  def f(): pass")),
+              HasSubstr("2:17: error"));
+}
+
+TEST(ReadScript, SkipsTheCallerOfWhatIsSkipped) {
+  EXPECT_THAT(NamesIn(Must(ReadScript(R"(
+def test():
+    @T.prim_func
+    def broken(): unknown()
+    @T.prim_func
+    def caller(): broken()
+    @T.prim_func
+    def fine(): pass
+)"))),
+              testing::ElementsAre("fine"));
+}
+
 }  // namespace
 }  // namespace tenon

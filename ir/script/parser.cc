@@ -107,10 +107,28 @@ class ModuleReader {
     failures_.push_back({std::move(function), is_nested_, std::move(error)});
   }
 
+  // What calls a kernel that cannot be read is skipped with it.
+  void DropCallersOfFailures() {
+    absl::flat_hash_set<std::string> dropped;
+    for (const PrimFunc& func : module_.functions) {
+      const absl::flat_hash_set<std::string> reached = FunctionsReachedFrom(module_, func.name);
+      if (absl::c_none_of(failures_, [&](const Failure& failure) {
+            return reached.contains(failure.function);
+          }))
+        continue;
+      dropped.insert(func.name);
+      module_.notes.push_back(FormatDiagnostic(
+          func.span, "note", absl::StrCat("'", func.name, "' is skipped: it calls one that is")));
+    }
+    std::erase_if(module_.functions,
+                  [&](const PrimFunc& func) { return dropped.contains(func.name); });
+  }
+
   absl::Status ReportFailures() {
+    if (!failures_.empty() && only_function_.empty()) DropCallersOfFailures();
     const bool has_kernel = !module_.functions.empty();
     const absl::flat_hash_set<std::string> needed = FunctionsReachedFrom(module_, only_function_);
-    const bool is_found = names_.contains(only_function_);
+    const bool is_found = !only_function_.empty() && names_.contains(only_function_);
     std::vector<std::string_view> errors;
     for (const Failure& failure : failures_) {
       const bool matters = failure.function.empty()

@@ -284,6 +284,7 @@ class Parser {
     }
     definition.parts.push_back(Suite());
     if (failure_) {
+      if (!is_class) definition.parts[1].parts.clear();  // They may be half read.
       definition.parts.back() = std::exchange(failure_, {});
       at_ = first;
       if (Peek().kind != TokenKind::kDedent && Peek().kind != TokenKind::kEnd) SkipStatement();
