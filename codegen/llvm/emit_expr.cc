@@ -12,11 +12,13 @@
 #include "dlpack/dlpack.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "tenon/codegen/llvm/emit_context.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/entry_checks.h"
+#include "tenon/ir/maths/maths.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/visit.h"
@@ -138,7 +140,40 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
   std::vector<llvm::Value*> args;
   args.reserve(call.args.size());
   for (const Expr& arg : call.args) args.push_back(Emit(arg));
-  return arithmetic_.EmitIntrinsic(call.callee, call.args[0].type(), args);
+  const DataType type = call.args[0].type();
+  if (type.is_vector() && type.is_float() && !kernel_.strict_fp) {
+    if (llvm::Value* result = EmitFormula(call.callee, type, args)) return result;
+  }
+  return arithmetic_.EmitIntrinsic(call.callee, type, args);
+}
+
+llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
+                                      const std::vector<llvm::Value*>& args) {
+  const DataType wide = type.bits == 16 ? kFloat32.with_lanes(type.lanes) : type;
+  std::vector<Expr> vars(args.size());
+  for (Expr& var : vars) var = Var("x", wide);
+  const Shortcut shortcut = ShortcutFor(intrinsic, vars[0]);
+  const Expr formula = shortcut.formula ? shortcut.formula : ExpandMaths(intrinsic, vars);
+  if (!formula) return nullptr;
+  for (size_t i = 0; i < args.size(); ++i)
+    Bind(Var::From(vars[i]), arithmetic_.EmitCast(args[i], type, wide));
+  const llvm::IRBuilderBase::FastMathFlagGuard restore(b_);
+  if (!ToleratesFusing(intrinsic)) b_.clearFastMathFlags();
+  llvm::Value* result = arithmetic_.EmitCast(Emit(formula), wide, type);
+  if (!shortcut.applies) return result;
+  // The C library takes the rare vector with a lane that the shortcut does not cover.
+  llvm::Value* applies = b_.CreateAndReduce(Emit(shortcut.applies));
+  llvm::BasicBlock* rare = NewBlock("rare");
+  llvm::BasicBlock* join = NewBlock("chosen");
+  llvm::PHINode* chosen = llvm::PHINode::Create(result->getType(), 2, "", join);
+  chosen->addIncoming(result, b_.GetInsertBlock());
+  b_.CreateCondBr(applies, join, rare,
+                  llvm::MDBuilder(b_.getContext()).createLikelyBranchWeights());
+  b_.SetInsertPoint(rare);
+  chosen->addIncoming(arithmetic_.EmitIntrinsic(intrinsic, type, args), rare);
+  b_.CreateBr(join);
+  b_.SetInsertPoint(join);
+  return chosen;
 }
 
 // As variadic, which on the supported machines also calls a function that is not.
@@ -225,17 +260,25 @@ llvm::Value* ExprEmitter::AsVector(llvm::Value* value) {
 }
 
 llvm::Value* ExprEmitter::EmitShuffle(const Shuffle& shuffle) {
-  // Lane by lane; LLVM combines these into shuffles.
+  std::vector<llvm::Value*> values;
   std::vector<std::pair<llvm::Value*, int>> sources;
   for (const Expr& vector : shuffle.vectors) {
-    llvm::Value* value = AsVector(Emit(vector));
-    for (int lane = 0; lane < vector.type().lanes; ++lane) sources.emplace_back(value, lane);
+    values.push_back(AsVector(Emit(vector)));
+    for (int lane = 0; lane < vector.type().lanes; ++lane)
+      sources.emplace_back(values.back(), lane);
   }
   const auto pick = [&](int lane) {
     return b_.CreateExtractElement(sources[lane].first, sources[lane].second);
   };
   if (shuffle.lanes.size() == 1) return pick(shuffle.lanes[0]);
-  if (shuffle.vectors.size() == 1) return b_.CreateShuffleVector(sources[0].first, shuffle.lanes);
+  if (values.size() == 1) return b_.CreateShuffleVector(values[0], shuffle.lanes);
+  if (llvm::all_of(values, [&](const llvm::Value* value) {
+        return value->getType() == values[0]->getType();
+      })) {
+    return values.size() == 2
+               ? b_.CreateShuffleVector(values[0], values[1], shuffle.lanes)
+               : b_.CreateShuffleVector(llvm::concatenateVectors(b_, values), shuffle.lanes);
+  }
   llvm::Value* result =
       llvm::PoisonValue::get(TypeOf(shuffle.vectors[0].type().with_lanes(shuffle.lanes.size())));
   for (size_t i = 0; i < shuffle.lanes.size(); ++i)

@@ -10,6 +10,7 @@
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/threads.h"
 #include "tenon/runtime/abi.h"
 
@@ -61,6 +62,9 @@ class ExprEmitter {
   };
 
   llvm::Value* EmitCall(const Call& call);
+  // A maths function of vectors, in line. Null for one that is an instruction.
+  llvm::Value* EmitFormula(Intrinsic intrinsic, DataType type,
+                           const std::vector<llvm::Value*>& args);
   llvm::Value* EmitCCall(const Call& call);
   llvm::Value* EmitAtomic(const Atomic& atomic);
   llvm::Value* EmitTensorField(const Call& call);

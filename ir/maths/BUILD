@@ -5,6 +5,8 @@ tenon_cc_library(
     deps = [
         ":real",
         "//ir",
+        "//ir:build",
+        "//ir:expr",
     ],
 )
 
@@ -16,6 +18,11 @@ tenon_cc_library(
         ":real",
         ":trigonometric",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:operation",
+        "@com_google_absl//absl/algorithm:container",
     ],
 )
 
@@ -26,6 +33,12 @@ tenon_cc_test(
         ":maths",
         "//ir",
         "//ir:argument",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:scalar",
         "//ir/interpreter",
         "//tests:support",
         "@com_google_absl//absl/strings",

@@ -61,6 +61,28 @@ Real ScaledExp(const Wide& x, int shift = 0) {
 
 Wide Exactly(const Real& x) { return {x, x.Like(0)}; }
 
+// A minimax fit of (e^r - 1 - r) / r^2, for r up to ln 2 / 2.
+constexpr double kExpSingle[] = {0.499999934, 0.166665205, 0.0416683899, 0.0083687357,
+                                 0.00138145598};
+
+// Half the operations of ScaledExp, for the function that kernels use most.
+Real SingleExp(const Real& x) {
+  constexpr double kUnderflow = 104;
+  const Real clamped = Clamp(x, kUnderflow);
+  // The low bits come to hold the exponent, with the bias of two powers.
+  const Real shifter = x.Like(std::ldexp(1.5, x.fraction_bits()) + 2 * x.max_exponent());
+  const Real shifted = clamped * std::numbers::log2e + shifter;
+  const Real k = shifted - shifter;
+  const Wide ln2 = ShortLn2(k);
+  const Real r = clamped - k * ln2.high - k * ln2.low;
+  const Real significand =
+      Polynomial(r, 2 + std::size(kExpSingle), [](int n) { return n < 2 ? 1 : kExpSingle[n - 2]; });
+  const Expr half = ShiftLeft(ShiftRight(shifted.Bits(), 1), x.fraction_bits());
+  const Real rest = x.FromBits(ShiftLeft(shifted.Bits(), x.fraction_bits()) - half);
+  // Some processors take long over a product that underflows, as masked scores would.
+  return significand * x.FromBits(half) * Choose(x < -kUnderflow, 0, rest);
+}
+
 // x = 2^exponent * (1 + fraction), with the second factor between the roots of 1/2 and 2.
 struct SplitLog {
   Real exponent;
@@ -121,9 +143,14 @@ constexpr double kErfcDouble[] = {
 
 }  // namespace
 
-Real Exp(const Real& x) { return ScaledExp(Exactly(x)); }
+Real Exp(const Real& x) { return x.is_double() ? ScaledExp(Exactly(x)) : SingleExp(x); }
 Real Exp2(const Real& x) { return ScaledExp(Product(Exactly(x), WideLike(x, kLn2))); }
 Real Exp10(const Real& x) { return ScaledExp(Product(Exactly(x), WideLike(x, kLn10))); }
+
+Real Sigmoid(const Real& x) {
+  const Real small = Exp(-Abs(x));
+  return Choose(x > 0, 1, small) / (1 + small);
+}
 
 Real Log(const Real& x) {
   const auto [exponent, fraction] = SplitOffFraction(x);

@@ -10,6 +10,7 @@ namespace tenon::maths {
 Real Exp(const Real& x);
 Real Exp2(const Real& x);
 Real Exp10(const Real& x);
+Real Sigmoid(const Real& x);
 Real Log(const Real& x);
 Real Log2(const Real& x);
 Real Log10(const Real& x);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/maths/exponential.h"
@@ -32,7 +33,7 @@ constexpr std::pair<Intrinsic, Real (*)(const Real&)> kUnary[] = {
     {Intrinsic::kAcos, maths::Acos},
     {Intrinsic::kAtan, [](const Real& x) { return maths::Atan2(x, x.Like(1)); }},
     {Intrinsic::kRsqrt, [](const Real& x) { return 1 / maths::Sqrt(x); }},
-    {Intrinsic::kSigmoid, [](const Real& x) { return 1 / (1 + maths::Exp(-x)); }},
+    {Intrinsic::kSigmoid, maths::Sigmoid},
 };
 
 constexpr std::pair<Intrinsic, Real (*)(const Real&, const Real&)> kBinary[] = {
@@ -58,10 +59,26 @@ Expr ExpandMaths(Intrinsic intrinsic, const std::vector<Expr>& args) {
     if (name != intrinsic) continue;
     Expr general = maths::NameSharedParts(function(x, maths::ReduceAnyAngle(x)));
     if (x.expr().type().is_vector()) return general;
-    return IfThenElse(maths::Abs(x) < maths::SmallAngleLimit(x),
-                      maths::NameSharedParts(function(x, maths::ReduceSmallAngle(x))), general);
+    const Shortcut usual = ShortcutFor(intrinsic, args.front());
+    return IfThenElse(usual.applies, usual.formula, general);
   }
   return Expr();
+}
+
+Shortcut ShortcutFor(Intrinsic intrinsic, const Expr& arg) {
+  const Real x(arg);
+  for (const auto& [name, function] : kPeriodic) {
+    if (name == intrinsic)
+      return {maths::Abs(x) < maths::SmallAngleLimit(x),
+              maths::NameSharedParts(function(x, maths::ReduceSmallAngle(x)))};
+  }
+  return {};
+}
+
+bool ToleratesFusing(Intrinsic intrinsic) {
+  using enum Intrinsic;
+  constexpr Intrinsic kTolerant[] = {kExp, kLog, kLog2, kErf, kTanh, kSigmoid, kSin, kCos};
+  return absl::c_linear_search(kTolerant, intrinsic);
 }
 
 }  // namespace tenon

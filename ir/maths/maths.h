@@ -17,6 +17,17 @@ namespace tenon {
 // Requires: `args` are variables.
 Expr ExpandMaths(Intrinsic intrinsic, const std::vector<Expr>& args);
 
+// A much shorter formula, which is as good where `applies` holds.
+struct Shortcut {
+  Expr applies;
+  Expr formula;
+};
+// Both are null for a function that has none. Requires: a float32 or float64 variable.
+Shortcut ShortcutFor(Intrinsic intrinsic, const Expr& arg);
+
+// Whether the function's shortest formula keeps its bound when multiply-adds are fused.
+bool ToleratesFusing(Intrinsic intrinsic);
+
 }  // namespace tenon
 
 #endif  // TENON_IR_MATHS_MATHS_H_

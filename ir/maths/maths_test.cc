@@ -35,15 +35,19 @@ struct Function {
 
 #define UNARY(intrinsic, formula) \
   {Intrinsic::intrinsic, [](long double x, long double) { return formula; }}
-constexpr Function kFunctions[] = {
-    UNARY(kExp, expl(x)),     UNARY(kExp2, exp2l(x)),      UNARY(kExp10, powl(10, x)),
-    UNARY(kLog, logl(x)),     UNARY(kLog2, log2l(x)),      UNARY(kLog10, log10l(x)),
-    UNARY(kLog1p, log1pl(x)), UNARY(kErf, erfl(x)),        UNARY(kSin, sinl(x)),
-    UNARY(kCos, cosl(x)),     UNARY(kTan, tanl(x)),        UNARY(kAsin, asinl(x)),
-    UNARY(kAcos, acosl(x)),   UNARY(kAtan, atanl(x)),      UNARY(kSinh, sinhl(x)),
-    UNARY(kCosh, coshl(x)),   UNARY(kTanh, tanhl(x)),      UNARY(kAsinh, asinhl(x)),
-    UNARY(kAcosh, acoshl(x)), UNARY(kAtanh, atanhl(x)),    UNARY(kRsqrt, 1 / sqrtl(x)),
-    {Intrinsic::kPow, powl},  {Intrinsic::kAtan2, atan2l}, {Intrinsic::kHypot, hypotl}};
+constexpr Function kFunctions[] = {UNARY(kExp, expl(x)),        UNARY(kExp2, exp2l(x)),
+                                   UNARY(kExp10, powl(10, x)),  UNARY(kLog, logl(x)),
+                                   UNARY(kLog2, log2l(x)),      UNARY(kLog10, log10l(x)),
+                                   UNARY(kLog1p, log1pl(x)),    UNARY(kErf, erfl(x)),
+                                   UNARY(kSin, sinl(x)),        UNARY(kCos, cosl(x)),
+                                   UNARY(kTan, tanl(x)),        UNARY(kAsin, asinl(x)),
+                                   UNARY(kAcos, acosl(x)),      UNARY(kAtan, atanl(x)),
+                                   UNARY(kSinh, sinhl(x)),      UNARY(kCosh, coshl(x)),
+                                   UNARY(kTanh, tanhl(x)),      UNARY(kAsinh, asinhl(x)),
+                                   UNARY(kAcosh, acoshl(x)),    UNARY(kAtanh, atanhl(x)),
+                                   UNARY(kRsqrt, 1 / sqrtl(x)), UNARY(kSigmoid, 1 / (1 + expl(-x))),
+                                   {Intrinsic::kPow, powl},     {Intrinsic::kAtan2, atan2l},
+                                   {Intrinsic::kHypot, hypotl}};
 #undef UNARY
 
 // Every pair of special values, then random ones of all sizes, near 1, and near multiples of pi
