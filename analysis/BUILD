@@ -565,3 +565,29 @@ tenon_cc_test(
         "//tests:support",
     ],
 )
+
+tenon_cc_library(
+    name = "operations",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//ir:build",
+        "//ir:expr",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
+    ],
+)
+
+tenon_cc_test(
+    name = "operations_test",
+    deps = [
+        ":operations",
+        "//ir:build",
+        "//ir:function",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -45,6 +45,7 @@
 #include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/lower_match_buffers.h"
 #include "tenon/transforms/narrow_indices.h"
+#include "tenon/transforms/pair_products.h"
 #include "tenon/transforms/partition_loops.h"
 #include "tenon/transforms/place_buffers.h"
 #include "tenon/transforms/privatize_temporaries.h"
@@ -53,6 +54,7 @@
 #include "tenon/transforms/schedule/trace.h"
 #include "tenon/transforms/serialize_host_loops.h"
 #include "tenon/transforms/shrink_buffers.h"
+#include "tenon/transforms/shuffle_accesses.h"
 #include "tenon/transforms/simplify.h"
 #include "tenon/transforms/threads/compact_memory.h"
 #include "tenon/transforms/threads/interleave_threads.h"
@@ -240,6 +242,8 @@ constexpr Pass kPipeline[] = {
     {"vectorize_loops", Stage::kFlat, Plain<VectorizeLoops>},
     {"unroll_loops", Stage::kNoInit, Plain<UnrollLoops>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
+    {"pair_products", Stage::kFlat, Plain<PairProducts>, Targets::kCpu},
+    {"shuffle_accesses", Stage::kFlat, Plain<ShuffleAccesses>, Targets::kCpu},
     {"narrow_indices", Stage::kNoBlocks, Plain<NarrowIndices>, Targets::kCpu},
     {"narrow_kernels", Stage::kFlat, WithGpu<NarrowKernels>, Targets::kGpu},
 };

@@ -435,7 +435,14 @@ tenon_cc_test(
 tenon_cc_library(
     name = "unroll_loops",
     visibility = ["//:transforms_users"],
-    deps = ["//ir"],
+    deps = [
+        "//ir",
+        "//ir:build",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
+    ],
 )
 
 tenon_cc_test(
@@ -465,6 +472,97 @@ tenon_cc_test(
         ":simplify",
         ":vectorize_loops",
         "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "shuffle_accesses",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lanes",
+        "//ir:build",
+        "//ir:effects",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
+    name = "lanes",
+    deps = [
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//ir:build",
+        "//ir:expr",
+        "//ir:visit",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
+    name = "pair_products",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lanes",
+        "//analysis:reduction",
+        "//ir:build",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
+    ],
+)
+
+tenon_cc_test(
+    name = "shuffle_accesses_test",
+    deps = [
+        ":shuffle_accesses",
+        ":simplify",
+        ":unroll_loops",
+        ":vectorize_loops",
+        "//ir:build",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:stmt",
+        "//ir:visit",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "lanes_test",
+    deps = [
+        ":lanes",
+        "//ir:build",
+        "//ir:expr",
+    ],
+)
+
+tenon_cc_test(
+    name = "pair_products_test",
+    deps = [
+        ":pair_products",
+        ":simplify",
+        ":unroll_loops",
+        ":vectorize_loops",
+        "//ir:function",
+        "//ir:stmt",
+        "//ir:visit",
         "//tests:support",
         "@com_google_absl//absl/strings",
     ],

@@ -23,6 +23,13 @@ Stmt Unroll(const For& loop, const Stmt& stmt) {
   if (!extent || *extent > kMaxUnrolledStatements / size || !IsPure(loop.min)) {
     return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kSerial; });
   }
+  // One test for all the copies.
+  if (const auto* branch = loop.body.As<If>(); branch != nullptr && !branch->else_body &&
+                                               IsPure(branch->condition) &&
+                                               !Mentions(branch->condition, loop.var)) {
+    const Stmt inner = Edit<For>(stmt, [&](For& copy) { copy.body = branch->then_body; });
+    return Guarded(branch->condition, Unroll(*inner.As<For>(), inner));
+  }
   std::vector<Stmt> copies;
   copies.reserve(std::max<int64_t>(*extent, 0));
   for (int64_t i = 0; i < *extent; ++i)

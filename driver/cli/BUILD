@@ -12,6 +12,7 @@ tenon_cc_library(
         ":options",
         ":run_command",
         ":targets",
+        ":tune_command",
         "//analysis:host_support",
         "//analysis:verify_memory",
         "//codegen/llvm",
@@ -25,6 +26,8 @@ tenon_cc_library(
         "//driver:read_script",
         "//ir",
         "//ir:entry_checks",
+        "//ir:function",
+        "//ir:span",
         "//ir:try",
         "//ir/script:parser",
         "//ir/script:printer",
@@ -59,6 +62,7 @@ tenon_cc_library(
     deps = [
         "//driver:lower",
         "//ir",
+        "//ir:span",
         "//ir:try",
         "//ir/script:parser",
         "@com_google_absl//absl/algorithm:container",
@@ -83,6 +87,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "run_command",
     deps = [
+        ":bench_report",
         ":crash_guard",
         ":options",
         ":targets",
@@ -99,7 +104,12 @@ tenon_cc_library(
         "//ir",
         "//ir:argument",
         "//ir:c_functions",
+        "//ir:data_type",
         "//ir:entry_checks",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:scalar",
+        "//ir:span",
         "//ir:try",
         "//ir/interpreter",
         "//runtime",
@@ -109,7 +119,6 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
-        "@com_google_absl//absl/strings:str_format",
     ],
 )
 
@@ -133,5 +142,45 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "tune_command",
+    deps = [
+        ":crash_guard",
+        ":options",
+        ":run_command",
+        ":targets",
+        "//driver:call",
+        "//driver:files",
+        "//driver:tune",
+        "//ir:function",
+        "//ir:try",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
+    name = "bench_report",
+    deps = [
+        "//analysis:operations",
+        "//driver:call",
+        "//driver:lower",
+        "//driver:tensor",
+        "//ir:argument",
+        "//ir:build",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:scalar",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
     ],
 )

@@ -20,6 +20,7 @@
 #include "tenon/driver/cli/options.h"
 #include "tenon/driver/cli/run_command.h"
 #include "tenon/driver/cli/targets.h"
+#include "tenon/driver/cli/tune_command.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/files.h"
 #include "tenon/driver/link.h"
@@ -145,6 +146,8 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
       return Check(module, options, machine.lowering, log);
     case Command::kLower:
       return ShowLowered(module.functions[0], options, machine, log, err);
+    case Command::kTune:
+      return TuneKernel(module.functions[0], options, machine, err);
     case Command::kBuild:
       return Build(module.functions[0], options, machine, log, err);
     default:

@@ -42,6 +42,7 @@ constexpr CommandInfo kCommands[] = {
      "Show the schedule, the lowered script, LLVM IR, assembly or SPIR-V."},
     {"run", Command::kRun, "Compile and run."},
     {"bench", Command::kBench, "Time the compilation and the kernel."},
+    {"tune", Command::kTune, "Search for a faster CPU schedule, and print it."},
     {"build", Command::kBuild, "Write a .o or a .so, and its C header."},
     {"devices", Command::kDevices,
      "List the CPU's features and the Vulkan devices. Takes no FILE."},
@@ -132,7 +133,7 @@ constexpr Flag kFlags[] = {
      }},
     {"--strict-fp", "", "", "Never fuse or reorder float operations.",
      SetTrue<&Options::strict_fp>},
-    {"--link", "LIBRARY", "run, bench, build",
+    {"--link", "LIBRARY", "run, bench, tune, build",
      "A library with C functions for T.call_extern. Repeatable.",
      [](Options& o, std::string_view v) {
        // The loader would search its own folders for a bare name.
@@ -142,21 +143,27 @@ constexpr Flag kFlags[] = {
                                  : std::string(v));
        return absl::OkStatus();
      }},
-    {"--built", "FILE.o", "run, bench", "Use what `build` made of FILE, and do not compile.",
-     SetText<&Options::built>},
-    {"--in", "NAME=FILE.npy|SCALAR", "run, bench", "An argument or a size. Repeatable.",
+    {"--in", "NAME=FILE.npy|SCALAR", "run, bench, tune", "An argument or a size. Repeatable.",
      [](Options& o, std::string_view v) { return AddPair(o.inputs, "--in", v); }},
-    {"--out", "NAME=FILE.npy", "run, bench", "Save an output. Repeatable.",
-     [](Options& o, std::string_view v) { return AddPair(o.outputs, "--out", v); }},
-    {"--random", "SEED", "run, bench", "Make up the inputs and sizes not given.",
+    {"--random", "SEED", "run, bench, tune", "Make up the inputs and sizes not given.",
      [](Options& o, std::string_view v) {
        return absl::SimpleAtoi(v, &o.seed.emplace())
                   ? absl::OkStatus()
                   : UsageError("--random takes a whole number as its seed");
      }},
+    {"--built", "FILE.o", "run, bench", "Use what `build` made of FILE, and do not compile.",
+     SetText<&Options::built>},
+    {"--out", "NAME=FILE.npy", "run, bench", "Save an output. Repeatable.",
+     [](Options& o, std::string_view v) { return AddPair(o.outputs, "--out", v); }},
     {"--verify", "", "run, bench", "Compare with the interpreter. For small sizes.",
      SetTrue<&Options::verify>},
     {"--json", "", "bench", "Print one JSON object.", SetTrue<&Options::json>},
+    {"--budget", "SECONDS", "tune", "The longest that it searches. Default: 20.",
+     [](Options& o, std::string_view v) {
+       return absl::SimpleAtod(v, &o.budget) && o.budget > 0
+                  ? absl::OkStatus()
+                  : UsageError("--budget takes a positive number of seconds");
+     }},
     {"--emit", "KIND", "lower", "schedule, tir (the default), llvm, asm, spirv or spirv-asm.",
      [](Options& o, std::string_view v) {
        o.emit = v;
@@ -166,7 +173,8 @@ constexpr Flag kFlags[] = {
      [](Options& o, std::string_view v) { return AddPasses(o.passes, "--passes", v); }},
     {"--print-after", "PASS", "lower", "Show the function after a pass, on standard error.",
      [](Options& o, std::string_view v) { return AddPasses(o.print_after, "--print-after", v); }},
-    {"-o", "OUT", "print, lower, build, devices", "The file to write.", SetText<&Options::output>},
+    {"-o", "OUT", "print, lower, tune, build, devices", "The file to write.",
+     SetText<&Options::output>},
 };
 
 absl::Status CheckCombination(Options& options) {
@@ -182,6 +190,9 @@ absl::Status CheckCombination(Options& options) {
       !options.output.ends_with(".so")) {
     return UsageError("build needs -o with a name that ends in .o or .so");
   }
+  if (options.command == Command::kTune &&
+      ((!options.target.empty() && options.target != "cpu") || options.schedule != "auto"))
+    return UsageError("tune searches the automatic schedules of --target cpu");
   const bool makes_code =
       options.command == Command::kBuild || (options.emit != "tir" && options.emit != "schedule");
   if (makes_code && options.target == "interp")

@@ -14,7 +14,17 @@
 
 namespace tenon::cli {
 
-enum class Command : uint8_t { kHelp, kPrint, kCheck, kLower, kRun, kBench, kBuild, kDevices };
+enum class Command : uint8_t {
+  kHelp,
+  kPrint,
+  kCheck,
+  kLower,
+  kRun,
+  kBench,
+  kTune,
+  kBuild,
+  kDevices
+};
 
 // The command line, checked as far as it can be without reading a file.
 struct Options {
@@ -45,6 +55,7 @@ struct Options {
   std::string built;
   bool verify = false;
   bool json = false;
+  double budget = 20;  // Seconds.
 };
 
 // `words` are those after the program's name.

@@ -1,10 +1,8 @@
 #include "tenon/driver/cli/run_command.h"
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,11 +16,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/host_support.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/call.h"
+#include "tenon/driver/cli/bench_report.h"
 #include "tenon/driver/cli/crash_guard.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/device.h"
@@ -45,14 +43,8 @@
 namespace tenon::cli {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Runner = std::function<absl::Status(std::span<const Argument>)>;
-
 constexpr size_t kMaxObjectBytes = size_t{1} << 30;
 constexpr int64_t kShownAtEachEnd = 4;
-constexpr auto kBenchTime = std::chrono::milliseconds(500);
-constexpr size_t kLeastSamples = 5;
-constexpr size_t kMostSamples = 100000;
 
 std::optional<Scalar> ParseScalar(DataType type, std::string_view text) {
   if (bool flag = false; type.is_bool() && absl::SimpleAtob(text, &flag))
@@ -103,22 +95,6 @@ absl::StatusOr<size_t> FindByName(const std::vector<Param>& params, std::string_
                     absl::StrCat("choose from: ", absl::StrJoin(params, ", ", print)));
 }
 
-absl::StatusOr<CallData> ReadInputs(const PrimFunc& func, const Options& options) {
-  std::vector<Param> named = func.params;
-  for (const Var& size : func.sizes) named.push_back({size});
-  CallData::Given given;
-  for (const auto& [name, text] : options.inputs) {
-    const Param& param = named[TENON_TRY(FindByName(named, "--in", name))];
-    if (!given.emplace(param.name(), TENON_TRY(ReadInput(param, text))).second) {
-      return UsageError(absl::StrCat("--in names '", param.name(), "' twice"));
-    }
-  }
-  // A benchmark does not care what its inputs are.
-  return CallData::Prepare(
-      func, std::move(given),
-      options.command == Command::kBench ? options.seed.value_or(0) : options.seed);
-}
-
 // Pairs of a parameter's position and a path.
 absl::StatusOr<std::vector<std::pair<size_t, std::string>>> FindOutputs(const PrimFunc& func,
                                                                         const Options& options) {
@@ -160,47 +136,33 @@ std::string ShortView(const std::string& name, const Tensor& tensor) {
                       absl::StrJoin(items, ", "), "]\n");
 }
 
-absl::StatusOr<std::string> Benchmark(const Runner& run, std::span<const Argument> arguments,
-                                      const PhaseTimes& times, const Options& options,
-                                      int threads) {
-  std::vector<double> samples;
-  for (const auto stop = Clock::now() + kBenchTime;
-       samples.size() < kLeastSamples || (Clock::now() < stop && samples.size() < kMostSamples);) {
-    const auto start = Clock::now();
-    TENON_TRY(run(arguments));
-    samples.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
-  }
-  absl::c_sort(samples);
-  double compile = 0;
-  std::vector<std::string> phases;
-  for (const auto& [phase, milliseconds] : times.milliseconds()) {
-    compile += milliseconds;
-    phases.push_back(options.json ? absl::StrFormat("\"%s\": %.3f", phase, milliseconds)
-                                  : absl::StrFormat("%s %.1f", phase, milliseconds));
-  }
-  const double median = samples[samples.size() / 2];
-  if (options.json) {
-    return absl::StrFormat(
-        "{\"compile_ms\": %.3f, \"phases_ms\": {%s}, \"median_ms\": %.6f, \"min_ms\": %.6f, "
-        "\"calls\": %d, \"threads\": %d}\n",
-        compile, absl::StrJoin(phases, ", "), median, samples.front(), samples.size(), threads);
-  }
-  return absl::StrFormat(
-      "compile: %.1f ms (%s)\nrun: median %.4g ms, fastest %.4g ms (%d calls, %d threads)\n",
-      compile, absl::StrJoin(phases, ", "), median, samples.front(), samples.size(), threads);
-}
-
 }  // namespace
+
+absl::StatusOr<CallData> PrepareCall(const PrimFunc& func, const Options& options) {
+  TENON_TRY(CheckHostSupport(func));
+  TENON_TRY(EntryChecks(func));
+  for (const std::string& library : options.libraries) TENON_TRY(LoadCLibrary(library));
+  std::vector<Param> named = func.params;
+  for (const Var& size : func.sizes) named.push_back({size});
+  CallData::Given given;
+  for (const auto& [name, text] : options.inputs) {
+    const Param& param = named[TENON_TRY(FindByName(named, "--in", name))];
+    if (!given.emplace(param.name(), TENON_TRY(ReadInput(param, text))).second) {
+      return UsageError(absl::StrCat("--in names '", param.name(), "' twice"));
+    }
+  }
+  // A benchmark does not care what its inputs are.
+  return CallData::Prepare(
+      func, std::move(given),
+      options.command == Command::kRun ? options.seed : options.seed.value_or(0));
+}
 
 absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& options,
                                       const Machine& machine, CompileLog& log) {
   const LowerOptions& lowering = machine.lowering;
   const bool interprets = options.target == "interp";
-  TENON_TRY(CheckHostSupport(func));
-  TENON_TRY(EntryChecks(func));
-  for (const std::string& library : options.libraries) TENON_TRY(LoadCLibrary(library));
   const auto saved = TENON_TRY(FindOutputs(func, options));
-  CallData call = TENON_TRY(ReadInputs(func, options));
+  CallData call = TENON_TRY(PrepareCall(func, options));
   const ContextPtr context(TenonContextCreate(lowering.cpu.threads));
   // The interpreter checks as it goes, and takes a schedule only from a file.
   LowerOptions steps = lowering;
@@ -234,7 +196,7 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   for (const auto& [index, path] : saved) files.push_back({path, TENON_TRY(ToNpy(call.tensor(index)))});
   std::string report;
   if (options.command == Command::kBench) {
-    report = TENON_TRY(Benchmark(run, arguments, log.times, options, interprets ? 1 : lowering.cpu.threads));
+    report = TENON_TRY(Benchmark(func, call, run, arguments, log.times, options.json, interprets ? 1 : lowering.cpu.threads));
   } else if (saved.empty()) {
     for (const size_t index : OutputsOf(func))
       report += ShortView(func.params[index].name(), call.tensor(index));

@@ -4,12 +4,16 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "tenon/driver/call.h"
 #include "tenon/driver/cli/options.h"
 #include "tenon/driver/cli/targets.h"
 #include "tenon/driver/lower.h"
 #include "tenon/ir/function.h"
 
 namespace tenon::cli {
+
+// The arguments that --in and --random give, once the function is known to be able to run.
+absl::StatusOr<CallData> PrepareCall(const PrimFunc& func, const Options& options);
 
 // `run` and `bench`. `log` holds the phases so far. Returns what goes to standard output.
 absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& options,

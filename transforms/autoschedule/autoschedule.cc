@@ -4,8 +4,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/verify_memory.h"
 #include "tenon/analysis/work.h"
@@ -16,82 +14,77 @@
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/contraction_rule.h"
 #include "tenon/transforms/autoschedule/default_rule.h"
+#include "tenon/transforms/autoschedule/fusion_rule.h"
 #include "tenon/transforms/autoschedule/gpu_rule.h"
+#include "tenon/transforms/autoschedule/inlining_rule.h"
 #include "tenon/transforms/autoschedule/nest.h"
+#include "tenon/transforms/autoschedule/tuning.h"
 #include "tenon/transforms/autoschedule/untangle.h"
 #include "tenon/transforms/gpu/offload.h"
-#include "tenon/transforms/schedule/attributes.h"
+#include "tenon/transforms/schedule/loop_tree.h"
 
 namespace tenon {
 namespace {
 
 using autoschedule::Nest;
-
-bool IsScheduledByHand(const Stmt& nest) {
-  bool scheduled = false;
-  ForEach<For>(nest, [&](const For& loop) {
-    scheduled |= (loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
-                 IsMarked(loop, kByHandKey);
-  });
-  return scheduled;
-}
+using autoschedule::Setting;
 
 void FindUnscheduledNests(const Stmt& stmt, std::vector<Var>& nests) {
   if (const auto* loop = stmt.As<For>()) {
-    if (!IsScheduledByHand(stmt)) nests.push_back(loop->var);
+    if (!autoschedule::IsScheduledByHand(stmt)) nests.push_back(loop->var);
     return;
   }
   for (const Stmt& child : ChildrenOf(stmt)) FindUnscheduledNests(child, nests);
 }
 
-// Keeps a rule's steps only if they all succeed.
-bool Try(Schedule& schedule, absl::FunctionRef<absl::Status(Schedule&)> rule) {
-  Schedule trial = schedule;
-  if (!rule(trial).ok()) return false;
-  schedule = std::move(trial);
-  return true;
+// The outermost loops in the body of `loop`, or of the function if that is null.
+std::vector<Var> NestsIn(const Schedule& schedule, const Var& loop) {
+  std::vector<Var> nests;
+  FindUnscheduledNests(
+      loop ? PathToLoop(schedule.func(), loop)->back().As<For>()->body : schedule.func().body,
+      nests);
+  return nests;
 }
 
-class AutoScheduler {
- public:
-  AutoScheduler(Schedule& schedule, const CpuDescription& cpu) : schedule_(schedule), cpu_(cpu) {}
+void ScheduleBody(Schedule& schedule, const Var& loop, const Setting& setting);
 
-  // `stmt` is from the function as it was; its loops keep their variables until they are scheduled.
-  void Visit(const Stmt& stmt, bool may_use_threads) {
-    const auto* loop = stmt.As<For>();
-    if (loop == nullptr) {
-      const auto* block = stmt.As<Block>();
-      for (const Stmt& child : block != nullptr ? std::vector{block->body} : ChildrenOf(stmt))
-        Visit(child, may_use_threads);
-      return;
-    }
-    if (IsScheduledByHand(stmt) || !Contains<Block>(stmt)) return;
-    const absl::StatusOr<Nest> nest = Nest::At(schedule_, loop->var);
-    if (!nest.ok()) return;
-    Stmt body = stmt;
-    while (body.As<For>()) body = body.As<For>()->body;
-    const auto parallelize = [&](Schedule& trial) {
-      return autoschedule::ParallelizeInPlace(trial, *nest, cpu_);
+void ScheduleNest(Schedule& schedule, const Var& outermost, Setting setting) {
+  // An earlier nest may have taken this one in.
+  const absl::StatusOr<Path> path = PathToLoop(schedule.func(), outermost);
+  if (!path.ok() || !Contains<Block>(path->back())) return;
+  const Nest nest = *Nest::At(schedule, outermost);
+  Stmt body = path->back();
+  while (body.As<For>()) body = body.As<For>()->body;
+  const auto parallelize = [&](Schedule& trial) {
+    return autoschedule::ParallelizeInPlace(trial, nest, setting);
+  };
+  const bool wants_threads =
+      setting.may_use_threads && autoschedule::IsWorthThreads(EstimateWork(path->back()));
+  if (Contains<For>(body) || Contains<While>(body)) {
+    // Threads come last, or each step inside would have to prove again that they do not race.
+    const auto with_threads = [&](Schedule& trial) {
+      ScheduleBody(trial, nest.loops.back().var, {setting.cpu, setting.tuning, false});
+      return parallelize(trial);
     };
-    const bool wants_threads = may_use_threads && autoschedule::IsWorthThreads(EstimateWork(stmt));
-    if (Contains<For>(body) || Contains<While>(body)) {
-      const bool took_threads = wants_threads && Try(schedule_, parallelize);
-      return Visit(body, may_use_threads && !took_threads);
-    }
-    for (const auto rule : {autoschedule::ScheduleContraction, autoschedule::ScheduleByDefault}) {
-      if (Try(schedule_,
-              [&](Schedule& trial) { return rule(trial, *nest, cpu_, may_use_threads); }))
-        return;
-    }
-    if (wants_threads && Try(schedule_, parallelize)) may_use_threads = false;
-    // Bounds that depend on outer loops defeat a reordering, but the inner loops may still do.
-    if (loop->body.As<For>()) Visit(loop->body, may_use_threads);
+    if (!wants_threads || autoschedule::Product(nest.Loops(true)) < 2 ||
+        !schedule.Try(with_threads))
+      ScheduleBody(schedule, nest.loops.back().var, setting);
+    return;
   }
+  for (const auto rule : {autoschedule::ScheduleContraction, autoschedule::ScheduleByDefault}) {
+    if (schedule.Try([&](Schedule& trial) { return rule(trial, nest, setting); })) return;
+  }
+  const Var inner = nest.loops.size() > 1 ? nest.loops[1].var : Var();
+  if (wants_threads && schedule.Try(parallelize)) setting.may_use_threads = false;
+  // Bounds that depend on outer loops defeat a reordering, but the inner loops may still do.
+  if (inner) ScheduleNest(schedule, inner, setting);
+}
 
- private:
-  Schedule& schedule_;
-  const CpuDescription& cpu_;
-};
+void ScheduleBody(Schedule& schedule, const Var& loop, const Setting& setting) {
+  autoschedule::FuseStages(schedule, NestsIn(schedule, loop), setting);
+  autoschedule::MergeRows(schedule, NestsIn(schedule, loop), setting);
+  for (const Var& nest : NestsIn(schedule, loop)) ScheduleNest(schedule, nest, setting);
+}
 
 // Earlier steps may have been meant for a CPU.
 void SerializeOutsideKernels(Schedule& schedule, const Stmt& stmt) {
@@ -132,7 +125,7 @@ void ScheduleForGpu(Schedule& schedule, const Stmt& stmt, const GpuDescription& 
     }
     for (const auto rule :
          {autoschedule::ScheduleWorkgroupPerPoint, autoschedule::ScheduleThreadPerPoint}) {
-      if (Try(schedule, [&](Schedule& trial) { return rule(trial, nest, gpu); })) return;
+      if (schedule.Try([&](Schedule& trial) { return rule(trial, nest, gpu); })) return;
     }
   }
   if (EstimateWork(inside) >= kWorthDispatch) ScheduleForGpu(schedule, inside, gpu);
@@ -142,21 +135,17 @@ void ScheduleForGpu(Schedule& schedule, const Stmt& stmt, const GpuDescription& 
 
 void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu) {
   SerializeOutsideKernels(schedule, Stmt(schedule.func().body));
-  std::vector<Var> nests;
-  FindUnscheduledNests(schedule.func().body, nests);
-  autoschedule::Untangle(schedule, nests);
+  autoschedule::Untangle(schedule, NestsIn(schedule, Var()));
   ScheduleForGpu(schedule, Stmt(schedule.func().body), gpu);
   PrimFunc targeted = schedule.func();
   targeted.target = Target{"vulkan"};
   if (!VerifyMemory(targeted).ok()) schedule.OffloadRest().IgnoreError();
 }
 
-void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu) {
-  std::vector<Var> nests;
-  FindUnscheduledNests(schedule.func().body, nests);
-  autoschedule::Untangle(schedule, nests);
-  const Stmt body = schedule.func().body;
-  AutoScheduler(schedule, cpu).Visit(body, /*may_use_threads=*/true);
+void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu, const Tuning& tuning) {
+  autoschedule::Untangle(schedule, NestsIn(schedule, Var()));
+  autoschedule::InlineCheapStages(schedule, tuning);
+  ScheduleBody(schedule, Var(), {cpu, tuning});
 }
 
 }  // namespace tenon

@@ -3,6 +3,7 @@
 
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/target.h"
+#include "tenon/transforms/autoschedule/tuning.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon {
@@ -10,7 +11,8 @@ namespace tenon {
 // Schedules each loop nest for `cpu`, from its access pattern alone. A nest in
 // which the author has parallelized, vectorized or bound a loop is left as it is,
 // and so is one that no rule can prove safe to change.
-void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu);
+void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu,
+                           const Tuning& tuning = {});
 
 // Binds each loop nest to the threads of `gpu`, unless the author has bound one of its
 // loops. What has no independent loop stays as it is, for OffloadSerialCode.

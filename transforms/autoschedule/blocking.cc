@@ -1,76 +1,103 @@
 #include "tenon/transforms/autoschedule/blocking.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "tenon/transforms/autoschedule/sizes.h"
 
 namespace tenon::autoschedule {
 namespace {
 
+// A typical core, in cycles.
+constexpr double kOperationsPerCycle = 2;
+constexpr double kLoadsPerCycle = 2;
+constexpr double kLatency = 4;
+constexpr double kL2BytesPerCycle = 18;
+// Loads are never quite free, so of two tiles that keep up the squarer one wins.
+constexpr double kLoadOverhead = 0.08;
 // The time to pack one vector, in multiply-adds of a vector.
 constexpr double kPackCost = 12;
+constexpr int kMaxVectors = 6;
 constexpr int kMaxSimulatedTasks = 256;
 // More ways to cut than this gain nothing that is worth the search.
 constexpr int kMaxCuts = 16;
 
-int64_t Ceil(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
-// The size of equal parts, none above `most`.
-int64_t Evenly(int64_t total, int64_t most) {
-  return Ceil(total, Ceil(total, std::max<int64_t>(most, 1)));
+double CyclesPerStep(const ContractionShape& shape, const RegisterTile& tile,
+                     const CpuDescription& cpu) {
+  const double loads = tile.rows + tile.vectors;
+  const bool fits_l1 =
+      1.0 * shape.depth * shape.columns * shape.element_bytes <= cpu.l1_bytes / 2.0;
+  const double bytes = fits_l1 ? 0 : (tile.rows + tile.columns()) * shape.element_bytes;
+  return std::max({tile.rows * tile.vectors / kOperationsPerCycle, loads / kLoadsPerCycle, kLatency,
+                   bytes / kL2BytesPerCycle}) +
+         kLoadOverhead * loads;
 }
 
 // When the last thread finishes, in multiply-adds for each step of the reduction,
 // if each takes the next task as soon as it is free.
-double Makespan(const ContractionShape& shape, const Blocking& sizes, int threads) {
-  const int64_t row_tiles = Ceil(shape.rows, sizes.rows);
-  const int64_t column_tiles = Ceil(shape.columns, sizes.columns);
-  const int64_t down = Ceil(row_tiles, sizes.row_tiles);
-  const int64_t across = Ceil(column_tiles, sizes.column_tiles);
-  const double tasks = 1.0 * shape.batches * down * across;
+double Makespan(int64_t batches, const RegisterTile& tile, const Blocking& sizes, int threads) {
+  const int64_t down = Ceil(tile.down, sizes.row_tiles);
+  const int64_t across = Ceil(tile.across, sizes.column_tiles);
+  const double tasks = 1.0 * batches * down * across;
   const int64_t simulated = std::min<double>(tasks, kMaxSimulatedTasks);
   std::vector<double> free_at(std::min<int64_t>(threads, simulated));
   for (int64_t task = 0; task < simulated; ++task) {
     const double rows =
-        sizes.rows * std::min(sizes.row_tiles, row_tiles - task / across % down * sizes.row_tiles);
+        tile.rows * std::min(sizes.row_tiles, tile.down - task / across % down * sizes.row_tiles);
     const double columns =
-        sizes.columns *
-        std::min(sizes.column_tiles, column_tiles - task % across * sizes.column_tiles);
-    *absl::c_min_element(free_at) += (rows * columns + kPackCost * (rows + columns)) / sizes.lanes;
+        tile.columns() *
+        std::min(sizes.column_tiles, tile.across - task % across * sizes.column_tiles);
+    *absl::c_min_element(free_at) += (rows * columns + kPackCost * (rows + columns)) / tile.lanes;
   }
   return *absl::c_max_element(free_at) * tasks / simulated;
 }
 
 }  // namespace
 
-Blocking ChooseBlocking(const ContractionShape& shape, const CpuDescription& cpu) {
-  Blocking best;
-  best.lanes = std::max(cpu.vector_bytes / shape.element_bytes, 1);
-  // Besides the accumulators: one row of B, a broadcast of A, and a temporary.
-  const int64_t vectors = Evenly(Ceil(shape.columns, best.lanes), cpu.vector_registers / 8);
-  best.columns = vectors * best.lanes;
-  best.rows =
-      Evenly(shape.rows, std::min<int64_t>((cpu.vector_registers - vectors - 2) / vectors, 12));
-  best.depth = Evenly(shape.depth,
-                      cpu.l1_bytes * 3 / 4 / ((best.rows + best.columns) * shape.element_bytes));
+RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu,
+                        const Tuning& tuning) {
+  const int64_t lanes = std::min<int64_t>(std::max(cpu.vector_bytes / shape.element_bytes, 1),
+                                          std::bit_ceil<uint64_t>(shape.columns));
+  const int64_t widest = std::min<int64_t>(Ceil(shape.columns, lanes), kMaxVectors);
+  std::optional<RegisterTile> best;
+  for (int64_t vectors = 1; vectors <= widest; ++vectors) {
+    if (tuning.tile_vectors > 0 && vectors != std::min<int64_t>(tuning.tile_vectors, widest))
+      continue;
+    // Besides the accumulators: one row of B, and a broadcast of A.
+    const int64_t free = cpu.vector_registers - vectors - 1 - shape.needs_temporary;
+    const int64_t tallest = std::min({free / vectors, shape.rows, int64_t{tuning.max_tile_rows}});
+    for (int64_t rows = 1; rows <= std::max<int64_t>(tallest, 1); ++rows) {
+      RegisterTile tile{rows, vectors, lanes, shape.row_groups * Ceil(shape.rows, rows),
+                        shape.column_groups * Ceil(shape.columns, vectors * lanes)};
+      tile.cycles = CyclesPerStep(shape, tile, cpu) * tile.down * tile.across;
+      if (!best || tile.cycles < best->cycles) best = tile;
+    }
+  }
+  return *best;
+}
 
-  const int64_t row_tiles = Ceil(shape.rows, best.rows);
-  const int64_t column_tiles = Ceil(shape.columns, best.columns);
-  const int64_t most_column_tiles =
-      std::max<int64_t>(cpu.l2_bytes / 2 / (best.depth * best.columns * shape.element_bytes), 1);
-  const int64_t least_across = Ceil(column_tiles, most_column_tiles);
+Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
+                        const CpuDescription& cpu, const Tuning& tuning) {
+  const int64_t budget = cpu.l2_bytes * tuning.panel_percent / 100;
+  const int64_t step_bytes = tile.columns() * shape.element_bytes;
+  // Where B is narrow, more of its depth fits.
+  const int64_t deepest = std::max(std::min<int64_t>(tuning.depth, budget / step_bytes),
+                                   budget / step_bytes / tile.across);
+  Blocking best{Evenly(shape.depth, deepest)};
+  const int64_t least_across =
+      Ceil(tile.across, std::max<int64_t>(budget / (best.depth * step_bytes), 1));
   double best_time = std::numeric_limits<double>::infinity();
   const int cuts = std::min(cpu.threads, kMaxCuts);
   for (int64_t across = least_across; across < least_across + cuts; ++across) {
     for (int64_t down = 1; down <= cuts; ++down) {
-      Blocking sizes = best;
-      sizes.row_tiles = Ceil(row_tiles, down);
-      sizes.column_tiles = Ceil(column_tiles, across);
-      const double time = Makespan(shape, sizes, cpu.threads);
+      const Blocking sizes{best.depth, Ceil(tile.down, down), Ceil(tile.across, across)};
+      const double time = Makespan(shape.batches, tile, sizes, cpu.threads);
       if (time < best_time) std::tie(best_time, best) = std::pair(time, sizes);
     }
   }

@@ -1,9 +1,8 @@
 #ifndef TENON_TRANSFORMS_AUTOSCHEDULE_BLOCKING_H_
 #define TENON_TRANSFORMS_AUTOSCHEDULE_BLOCKING_H_
 
-#include <cstdint>
-
 #include "tenon/ir/target.h"
+#include "tenon/transforms/autoschedule/tuning.h"
 
 namespace tenon::autoschedule {
 
@@ -14,22 +13,41 @@ struct ContractionShape {
   int64_t depth;    // k
   int64_t batches;  // Independent contractions, which are tasks already.
   int element_bytes;
+  // Further loops that leave B unchanged, and that leave A unchanged.
+  int64_t row_groups = 1;
+  int64_t column_groups = 1;
+  // Whether a step needs a register for an intermediate result, as a multiply-add does not.
+  bool needs_temporary = false;
 };
 
-// How it is cut up. A register tile of rows x columns runs over `depth` steps; a
-// task covers row_tiles x column_tiles of those tiles.
-struct Blocking {
-  int lanes;
+// The part of C that stays in registers.
+struct RegisterTile {
+  int64_t columns() const { return vectors * lanes; }
+
   int64_t rows;
-  int64_t columns;
+  int64_t vectors;
+  int64_t lanes;
+  // How many of them cover C.
+  int64_t down;
+  int64_t across;
+  // Roughly, for one step of the reduction in all of those.
+  double cycles;
+};
+
+// The tile that takes least time, counting what it wastes past the edges.
+RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu,
+                        const Tuning& tuning);
+
+// A tile runs over `depth` steps at a time, and a task covers row_tiles x column_tiles of them.
+struct Blocking {
   int64_t depth;
   int64_t row_tiles;
   int64_t column_tiles;
 };
 
-// The tile fills the registers, its two panels stay in L1, and a task's packed
-// block of B stays in L2. Tasks are then sized so that threads finish together.
-Blocking ChooseBlocking(const ContractionShape& shape, const CpuDescription& cpu);
+// A task's block of B stays in L2, and tasks are sized so that threads finish together.
+Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
+                        const CpuDescription& cpu, const Tuning& tuning);
 
 }  // namespace tenon::autoschedule
 

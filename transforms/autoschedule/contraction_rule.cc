@@ -1,8 +1,6 @@
 #include "tenon/transforms/autoschedule/contraction_rule.h"
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,116 +11,164 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/accesses.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/reduction.h"
+#include "tenon/ir/build.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/blocking.h"
+#include "tenon/transforms/autoschedule/contraction_roles.h"
+#include "tenon/transforms/autoschedule/default_rule.h"
+#include "tenon/transforms/autoschedule/sizes.h"
 #include "tenon/transforms/schedule/loop_primitives.h"
+#include "tenon/transforms/schedule/loop_tree.h"
+#include "tenon/transforms/schedule/simple_block.h"
 
 namespace tenon::autoschedule {
 namespace {
 
-constexpr int kDepthUnroll = 4;
-
-// The parts that the nest's loops and reads play in C[i, j] op= f(A[i, k], B[k, j]).
-struct Roles {
-  NestLoop i;
-  NestLoop j;
-  std::vector<NestLoop> k;
-  std::vector<NestLoop> batch;
-  std::vector<const Access*> a;
-  std::vector<const Access*> b;
-};
-
-// The reads that move with the reduction and with `along`, but not with `across`.
-std::vector<const Access*> Operands(const Nest& nest, const Var& along, const Var& across) {
-  std::vector<const Access*> operands;
-  for (const Access& access : nest.accesses) {
-    const bool reduces = absl::c_any_of(
-        nest.Loops(false), [&](const NestLoop& k) { return VariesWith(access, k.var); });
-    if (reduces && VariesWith(access, along) && !VariesWith(access, across))
-      operands.push_back(&access);
-  }
-  return operands;
-}
-
-std::optional<Roles> FindRoles(const Nest& nest) {
-  if (!nest.block || nest.Iterations() == 0) return std::nullopt;
-  const Access write{nest.block->store.buffer, {}, true, nest.block->store.indices};
-  std::optional<Roles> best;
-  const auto merit = [&](const NestLoop& i, const NestLoop& j) {
-    return std::tuple(StrideOf(write, j.var) == Stride::kUnit, j.extent, i.extent);
-  };
-  for (const NestLoop& j : nest.Loops(true)) {
-    for (const NestLoop& i : nest.Loops(true)) {
-      Roles roles{i,
-                  j,
-                  nest.Loops(false),
-                  nest.Loops(true),
-                  Operands(nest, i.var, j.var),
-                  Operands(nest, j.var, i.var)};
-      if (roles.a.empty() || roles.b.empty() || i.extent < 2 || j.extent < 4) continue;
-      std::erase_if(roles.batch,
-                    [&](const NestLoop& loop) { return loop.var == i.var || loop.var == j.var; });
-      if (!best || merit(i, j) > merit(best->i, best->j)) best = std::move(roles);
-    }
-  }
-  return best;
-}
-
-int64_t Product(std::span<const NestLoop> loops) {
-  double product = 1;
-  for (const NestLoop& loop : loops) product *= loop.extent;
-  return static_cast<int64_t>(std::min<double>(product, kMaxSize));
-}
+// With so few tiles to use it, an operand is read where it is.
+constexpr int kFewTiles = 2;
+// The rows of B that are then streamed from memory together.
+constexpr int kStreamedRows = 16;
+// Rows this close together are as good as packed.
+constexpr int kCloseBytes = 512;
+constexpr int kMaxDotProductRows = 8;
+constexpr int kMaxWindow = 4;
 
 void Append(std::vector<Var>& to, const std::vector<Var>& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
+// Whether the operands go into the arithmetic of a step as they are loaded.
+bool IsBare(const Nest& nest, const std::vector<const Access*>& reads, const NestLoop& across) {
+  bool is_bare = true;
+  const auto look = [&](const Expr& expr) {
+    if (expr.As<BufferLoad>() || Mentions(expr, across.var)) return;
+    ForEach<BufferLoad>(expr, [&](const BufferLoad& load) {
+      for (const Access* read : reads) is_bare &= load.buffer != read->buffer;
+    });
+  };
+  ForEachExpr(nest.block->store.value, look);
+  return is_bare;
+}
+
+// Whether it sums int32 products of 16-bit values, which processors do two steps at a time.
+bool MultipliesShorts(const Nest& nest) {
+  const std::optional<Reduction> sum = MatchReduction(nest.block->store);
+  const Binary* product = sum ? AsBinary(sum->operand, BinaryOp::kMul) : nullptr;
+  const auto is_short = [](const Expr& factor) {
+    return Analyzer().BoundsOf(factor).FitsIn(kInt16);
+  };
+  return product != nullptr && sum->op == BinaryOp::kAdd && sum->operand.type() == kInt32 &&
+         is_short(product->a) && is_short(product->b);
+}
+
+// A few rows against a long operand do not repay transposing that.
+bool IsBetterAsDotProducts(const Roles& roles) {
+  const NestLoop& k = roles.k.back();
+  const auto runs_along_k = [&](const Access* read) { return IsDense(*read, k.var); };
+  const ContractionShape& shape = roles.shape;
+  return std::min(shape.rows * shape.row_groups, shape.columns * shape.column_groups) <=
+             kMaxDotProductRows &&
+         k.extent >= 8 * roles.tile.lanes && absl::c_all_of(roles.a, runs_along_k) &&
+         absl::c_all_of(roles.b, runs_along_k);
+}
+
 class Contraction {
  public:
-  Contraction(Schedule& schedule, const Nest& nest, Roles roles, const CpuDescription& cpu)
+  Contraction(Schedule& schedule, const Nest& nest, Roles roles, const Setting& setting)
       : schedule_(schedule),
+        nest_(nest),
         block_(nest.block->block().name),
-        has_init_(nest.block->init),
-        roles_(std::move(roles)) {
-    // Narrower types are computed in 32-bit lanes.
-    const int bytes = std::max(nest.widest_bytes, 4);
-    sizes_ = ChooseBlocking(
-        {roles_.i.extent, roles_.j.extent, Product(roles_.k), Product(roles_.batch), bytes}, cpu);
-  }
+        roles_(std::move(roles)),
+        setting_(setting),
+        pairs_steps_(MultipliesShorts(nest) && roles_.k.back().extent > 1),
+        sizes_(ChooseBlocking(roles_.shape, roles_.tile, setting.cpu, setting.tuning)) {}
 
-  absl::Status Run(int64_t wanted_tasks) {
+  absl::Status Run() {
+    const bool packs_b = PacksB();
+    if (!packs_b && !IsBNear()) sizes_.depth = std::min<int64_t>(sizes_.depth, kStreamedRows);
     TENON_TRY(Tile());
-    if (has_init_ && !outer_k_.empty()) TENON_TRY(SeparateInit());
-    const std::vector<std::string> copies =
-        TENON_TRY(schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true));
-    for (const Access* read : roles_.b) TENON_TRY(PackB(*read));
-    for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
-    for (const std::string& copy : copies) TENON_TRY(KeepInRegisters(copy));
-    TENON_TRY(KeepInRegisters(block_));
-    const auto unrolled = TENON_TRY(schedule_.Split(inner_k_.back(), unroll_, Tail::kGuard));
-    TENON_TRY(schedule_.Unroll(unrolled.second));
-    return Parallelize(schedule_, tasks_, wanted_tasks);
+    const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
+    TENON_TRY(AccumulateInRegisters());
+    if (packs_b) {
+      for (const Access* read : roles_.b) TENON_TRY(PackB(*read));
+    }
+    if (PacksA()) {
+      for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
+    }
+    if (readers.size() == 1)
+      schedule_.Try([&](Schedule& trial) { return Absorb(trial, readers[0]); });
+    TENON_TRY(ExpandTile(block_, pairs_steps_ ? 4 : 3));
+    TENON_TRY(UnrollDepth());
+    return setting_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
 
  private:
+  // Whether a tile finds its part of B in the cache without a copy.
+  bool IsBNear() const {
+    return absl::c_all_of(roles_.b, [&](const Access* read) {
+      const int64_t step = StepOf(*read, roles_.k.back().var).value_or(kMaxSize);
+      return step <= kCloseBytes / read->buffer->dtype.bytes() ||
+             nest_.BytesOf(*read) / roles_.shape.batches <= setting_.cpu.l1_bytes;
+    });
+  }
+
+  bool PacksB() const {
+    const bool is_usable = !pairs_steps_ && absl::c_all_of(roles_.b, [&](const Access* read) {
+      return StrideOf(*read, roles_.j.var) == Stride::kUnit;
+    });
+    if (!is_usable) return true;
+    if (setting_.tuning.pack_columns != 0) return setting_.tuning.pack_columns > 0;
+    return roles_.tile.down > kFewTiles && (!IsBare(nest_, roles_.b, roles_.i) || !IsBNear());
+  }
+
+  bool PacksA() const {
+    if (pairs_steps_ || !IsBare(nest_, roles_.a, roles_.j)) return true;
+    if (setting_.tuning.pack_rows != 0) return setting_.tuning.pack_rows > 0;
+    return sizes_.column_tiles > kFewTiles && absl::c_any_of(roles_.a, [&](const Access* read) {
+             const auto is_far = [&](const NestLoop& loop) {
+               return StepOf(*read, loop.var).value_or(kMaxSize) >
+                      kCloseBytes / read->buffer->dtype.bytes();
+             };
+             return is_far(roles_.i) || is_far(roles_.k.back());
+           });
+  }
+
   absl::Status Tile() {
-    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(roles_.i.var, sizes_.rows));
-    const auto [tiles_j, j] = TENON_TRY(schedule_.Split(roles_.j.var, sizes_.columns));
-    const auto [task_i, tile_i] =
-        TENON_TRY(schedule_.Split(tiles_i, sizes_.row_tiles, Tail::kShorten));
-    const auto [task_j, tile_j] =
-        TENON_TRY(schedule_.Split(tiles_j, sizes_.column_tiles, Tail::kShorten));
-    std::tie(i_, j_, tile_i_, tile_j_) = std::tie(i, j, tile_i, tile_j);
+    const RegisterTile& tile = roles_.tile;
+    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(roles_.i.var, tile.rows));
+    const std::vector<Var> j =
+        TENON_TRY(schedule_.Split(roles_.j.var, Factors{std::nullopt, tile.vectors, tile.lanes}));
+    std::tie(i_, vector_, lane_) = std::tie(i, j[1], j[2]);
     TENON_TRY(SplitReduction());
+    std::vector<Var> down = VarsOfLoops(roles_.more_i);
+    std::vector<Var> across = VarsOfLoops(roles_.more_j);
+    down.push_back(tiles_i);
+    across.push_back(j[0]);
     tasks_ = VarsOfLoops(roles_.batch);
-    Append(tasks_, {task_i, task_j});
     std::vector<Var> order = tasks_;
-    for (const std::vector<Var>& part : {outer_k_, {tile_i_, tile_j_}, inner_k_, {i_, j_}})
+    for (const std::vector<Var>& part :
+         {down, across, outer_k_, inner_k_, {i_, vector_}, pair_, {lane_}})
       Append(order, part);
+    TENON_TRY(schedule_.Reorder(order));
+    tile_i_ = TENON_TRY(ShareAmongTasks(down, sizes_.row_tiles));
+    tile_j_ = TENON_TRY(ShareAmongTasks(across, sizes_.column_tiles));
+    order = tasks_;
+    for (const std::vector<Var>& part : {outer_k_, {tile_i_, tile_j_}}) Append(order, part);
     return schedule_.Reorder(order);
+  }
+
+  // Returns the loop over a task's own tiles.
+  absl::StatusOr<Var> ShareAmongTasks(const std::vector<Var>& tiles, int64_t each) {
+    const Var all = tiles.size() == 1 ? tiles[0] : TENON_TRY(schedule_.Fuse(tiles));
+    const auto [task, own] = TENON_TRY(schedule_.Split(all, each, Tail::kShorten));
+    tasks_.push_back(task);
+    return own;
   }
 
   // Takes whole loops from the inside while they fit, and part of the next. Their order stays.
@@ -134,23 +180,46 @@ class Contraction {
       --first;
     outer_k_ = VarsOfLoops({k.begin(), k.begin() + first});
     inner_k_ = VarsOfLoops({k.begin() + first, k.end()});
-    unroll_ =
-        k.back().is_constant && k.back().extent < 2 * kDepthUnroll ? k.back().extent : kDepthUnroll;
-    if (first == 0) return absl::OkStatus();
-    int64_t factor = sizes_.depth / Product(std::span(k).subspan(first));
-    if (inner_k_.empty()) factor = (factor + kDepthUnroll - 1) / kDepthUnroll * kDepthUnroll;
-    const auto [outer, inner] = TENON_TRY(schedule_.Split(outer_k_.back(), factor, Tail::kShorten));
-    outer_k_.back() = outer;
-    inner_k_.insert(inner_k_.begin(), inner);
+    if (first > 0) {
+      int64_t factor = sizes_.depth / Product(std::span(k).subspan(first));
+      // Whole vectors, for the copies.
+      if (inner_k_.empty()) factor = Ceil(factor, roles_.tile.lanes) * roles_.tile.lanes;
+      const auto [outer, inner] =
+          TENON_TRY(schedule_.Split(outer_k_.back(), factor, Tail::kShorten));
+      outer_k_.back() = outer;
+      inner_k_.insert(inner_k_.begin(), inner);
+    }
+    if (!pairs_steps_) return absl::OkStatus();
+    const auto [pairs, step] = TENON_TRY(schedule_.Split(inner_k_.back(), 2));
+    inner_k_.back() = pairs;
+    pair_ = {step};
     return absl::OkStatus();
   }
 
-  absl::Status SeparateInit() {
-    const std::string init = TENON_TRY(schedule_.DecomposeReduction(block_, outer_k_.front()));
-    // Row by row, which is the order in memory.
-    const std::vector<Var> loops = TENON_TRY(schedule_.LoopsOf(init));
-    TENON_TRY(schedule_.Reorder({loops.end()[-2], loops.end()[-3]}));
-    return schedule_.Vectorize(loops.back());
+  // The innermost loop in whose iteration a part of C gets its final value.
+  const Var& Finishing() const { return outer_k_.empty() ? tile_i_ : tasks_.back(); }
+
+  absl::Status AccumulateInRegisters() {
+    const Access write = nest_.Write();
+    const bool is_transposed = StrideOf(write, roles_.j.var) != Stride::kUnit;
+    if (is_transposed) {
+      for (const std::string& copy :
+           TENON_TRY(schedule_.CacheWritePacked(block_, Finishing(), /*pad=*/true)))
+        TENON_TRY(ScheduleInside(schedule_, copy, Finishing(), setting_));
+    }
+    absl::StatusOr<std::vector<std::string>> copies =
+        schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
+    if (!copies.ok() && !outer_k_.empty()) {
+      // A reduction that may be empty has no first block to initialize in.
+      const std::string init = TENON_TRY(schedule_.DecomposeReduction(block_, outer_k_.front()));
+      TENON_TRY(ScheduleInside(schedule_, init, tasks_.back(), setting_));
+      copies = schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
+    }
+    for (const std::string& copy : TENON_TRY(copies)) TENON_TRY(ExpandTile(copy, 3));
+    if (!is_transposed && setting_.tuning.prefetch_bytes > 0 && sizes_.depth > kStreamedRows &&
+        nest_.BytesOf(write) > setting_.cpu.l2_bytes)
+      TENON_TRY(schedule_.Prefetch(block_, write.buffer, tile_j_, 1));
+    return absl::OkStatus();
   }
 
   std::vector<Var> InnerReductionLoopsOf(const Access& read) const {
@@ -162,48 +231,72 @@ class Contraction {
     return loops;
   }
 
+  // Null if an earlier copy has taken this read along.
+  std::optional<std::string> Pack(const Access& read, const Var& at, std::vector<Var> layout) {
+    if (VariesWith(read, roles_.k.back().var)) Append(layout, pair_);
+    absl::StatusOr<std::string> copy = schedule_.CacheReadPacked(
+        block_, read.buffer, at, layout, pairs_steps_ ? std::optional(kInt16) : std::nullopt);
+    return copy.ok() ? std::optional(*std::move(copy)) : std::nullopt;
+  }
+
   // Panels of [k][j], in the order that the tile reads them.
   absl::Status PackB(const Access& read) {
     const Var& at = outer_k_.empty() ? tasks_.back() : outer_k_.back();
+    const std::vector<Var> steps = InnerReductionLoopsOf(read);
     std::vector<Var> layout = {tile_j_};
-    Append(layout, InnerReductionLoopsOf(read));
-    layout.push_back(j_);
-    const absl::StatusOr<std::string> copy =
-        schedule_.CacheReadPacked(block_, read.buffer, at, layout);
-    // An earlier pack may have taken this read along.
-    if (!copy.ok()) return absl::OkStatus();
-    std::vector<Var> loops = TENON_TRY(schedule_.LoopsOf(*copy));
-    loops.erase(loops.begin(), absl::c_find(loops, at) + 1);
-    if (loops.size() > 2 && StrideOf(read, roles_.j.var) == Stride::kUnit) {
-      // Along whole rows of the source. A refusal only keeps the panel order.
-      std::rotate(loops.begin(), loops.begin() + 1, loops.end() - 1);
-      schedule_.Reorder(loops).IgnoreError();
-    }
-    return VectorizeInnermost(schedule_, *copy, sizes_.columns);
+    for (const std::vector<Var>& part : {steps, {vector_, lane_}}) Append(layout, part);
+    const std::optional<std::string> copy = Pack(read, at, layout);
+    if (!copy) return absl::OkStatus();
+    // Along whole rows of the source. A refusal only keeps the panel order.
+    std::vector<Var> loops = TENON_TRY(LoopsInside(schedule_, *copy, at));
+    loops.resize(steps.size() + 2);
+    IsDense(read, roles_.j.var) ? std::rotate(loops.begin(), loops.begin() + 1, loops.end() - 1)
+                                : std::rotate(loops.begin() + 1, loops.end() - 1, loops.end());
+    schedule_.Reorder(loops).IgnoreError();
+    return ScheduleInside(schedule_, *copy, at, setting_);
   }
 
   // Its elements are broadcast one by one, so the panel can keep the source's layout.
   absl::Status PackA(const Access& read) {
     std::vector<Var> layout = InnerReductionLoopsOf(read);
-    const bool rows_adjacent = StrideOf(read, roles_.i.var) == Stride::kUnit;
-    layout.insert(rows_adjacent ? layout.end() : layout.begin(), i_);
-    const absl::StatusOr<std::string> copy =
-        schedule_.CacheReadPacked(block_, read.buffer, tile_i_, layout);
-    return copy.ok() ? VectorizeInnermost(schedule_, *copy, 2 * sizes_.lanes) : absl::OkStatus();
+    layout.insert(IsDense(read, roles_.i.var) ? layout.end() : layout.begin(), i_);
+    const std::optional<std::string> copy = Pack(read, tile_i_, layout);
+    return copy ? ScheduleInside(schedule_, *copy, tile_i_, setting_) : absl::OkStatus();
   }
 
-  absl::Status KeepInRegisters(const std::string& block) {
+  // Runs an elementwise reader on each part of C while that is in the cache.
+  absl::Status Absorb(Schedule& schedule, const std::string& reader) const {
+    const Nest nest = TENON_TRY(Nest::Around(schedule, reader));
+    if (!nest.Loops(false).empty() || setting_.tuning.fusion_percent == 0 ||
+        nest.Iterations() > Product(nest_.Loops(true)))
+      return absl::InvalidArgumentError("not an epilogue");
+    TENON_TRY(schedule.ReverseComputeAt(reader, Finishing()));
+    return ScheduleInside(schedule, reader, Finishing(), setting_);
+  }
+
+  // Vectorizes the innermost of a block's last `count` loops, and unrolls the others.
+  absl::Status ExpandTile(const std::string& block, int count) {
     const std::vector<Var> loops = TENON_TRY(schedule_.LoopsOf(block));
-    TENON_TRY(schedule_.Unroll(loops.end()[-2]));
+    for (int n = count; n > 1; --n) TENON_TRY(schedule_.Unroll(loops.end()[-n]));
     return schedule_.Vectorize(loops.back());
   }
 
+  // Only where no steps are left over, for which the tile would be compiled again.
+  absl::Status UnrollDepth() {
+    const NestLoop k = TENON_TRY(Measure(schedule_, inner_k_.back()));
+    if (k.is_constant && k.extent <= kMaxWindow) return schedule_.Unroll(k.var);
+    const int factor = setting_.tuning.depth_unroll;
+    if (factor < 2 || !k.is_constant || k.extent % factor != 0) return absl::OkStatus();
+    return schedule_.Unroll(TENON_TRY(schedule_.Split(k.var, factor)).second);
+  }
+
   Schedule& schedule_;
+  const Nest& nest_;
   std::string block_;
-  bool has_init_;
   Roles roles_;
+  Setting setting_;
+  bool pairs_steps_;
   Blocking sizes_;
-  int64_t unroll_ = 1;
   // The loops, from the outside in.
   std::vector<Var> tasks_;
   std::vector<Var> outer_k_;
@@ -211,22 +304,21 @@ class Contraction {
   Var tile_j_;
   std::vector<Var> inner_k_;
   Var i_;
-  Var j_;
+  Var vector_;
+  std::vector<Var> pair_;  // Over two steps, if they are paired.
+  Var lane_;
 };
 
 }  // namespace
 
-bool IsContraction(const Nest& nest) { return FindRoles(nest).has_value(); }
-
-absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, const CpuDescription& cpu,
-                                 bool may_use_threads) {
-  std::optional<Roles> roles = FindRoles(nest);
-  if (!roles) return absl::InvalidArgumentError("not a contraction");
+absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, Setting setting) {
+  std::optional<Roles> roles = FindRoles(nest, setting);
+  if (!roles || (!schedule.strict_fp() && IsBetterAsDotProducts(*roles)))
+    return absl::InvalidArgumentError("not a contraction");
   // A multiply-add in a register tile is a small fraction of an ordinary operation.
-  const bool threaded = may_use_threads && IsWorthThreads(nest.Iterations() / 16);
-  CpuDescription machine = cpu;
-  if (!threaded) machine.threads = 1;
-  return Contraction(schedule, nest, *std::move(roles), machine).Run(threaded ? kMaxSize : 0);
+  setting.may_use_threads &= IsWorthThreads(nest.Iterations() / 8);
+  if (!setting.may_use_threads) setting.cpu.threads = 1;
+  return Contraction(schedule, nest, *std::move(roles), setting).Run();
 }
 
 }  // namespace tenon::autoschedule

@@ -1,166 +1,288 @@
 #include "tenon/transforms/autoschedule/default_rule.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
+#include <cstddef>
+#include <optional>
 #include <ranges>
-#include <string>
+#include <span>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/accesses.h"
-#include "tenon/analysis/reduction.h"
-#include "tenon/ir/expr.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/function.h"
 #include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/autoschedule/sizes.h"
+#include "tenon/transforms/autoschedule/vector_plan.h"
 #include "tenon/transforms/schedule/loop_primitives.h"
+#include "tenon/transforms/schedule/simple_block.h"
 
 namespace tenon::autoschedule {
 namespace {
 
-// Independent vectors of accumulators, which hide the latency of an addition.
-constexpr int kAccumulators = 4;
-constexpr int kMaxAccumulatedLanes = 64;
-constexpr int kMaxScatteredLanes = 8;
-// Enough to use whole cache lines, and few enough rows for the TLB.
-constexpr int kCrossTile = 16;
 constexpr int kMaxUnrolledWindow = 32;
-constexpr int kTasksPerThread = 8;
+// The rows that a reduction down columns reads side by side.
+constexpr int kStreamedRows = 8;
+constexpr int kShortLoop = 64;
+constexpr int kLineBytes = 64;
 
-// Roughly the time of one iteration, if this loop is the vector.
-double VectorCost(const Nest& nest, const NestLoop& loop, int lanes) {
-  double cost = 0;
-  for (const Access& access : nest.accesses) {
-    const bool is_scattered = StrideOf(access, loop.var) == Stride::kOther;
-    cost += !is_scattered ? 1 : access.is_write ? 2 * lanes : lanes;
-  }
-  // Partial results have to be combined at the end.
-  const double combining = loop.is_independent ? 0 : 2.0 * lanes / loop.extent;
-  return cost / std::min<int64_t>(loop.extent, lanes) + combining;
-}
-
-const NestLoop* ChooseVectorLoop(const Nest& nest, int lanes, bool strict_fp) {
-  const auto moves_result = [&](const NestLoop& loop) {
-    return nest.block->IndexMentions(loop.var);
+// Whether `outer` goes on in memory where `inner`, which is too short for whole vectors, ends.
+bool Continues(const Nest& nest, const NestLoop& outer, const NestLoop& inner, int lanes) {
+  if (!inner.is_constant || inner.extent >= kShortLoop || inner.extent % lanes == 0 ||
+      outer.extent < 2 || outer.is_independent != inner.is_independent)
+    return false;
+  const auto continues = [&](const Expr& position) {
+    const std::optional<int64_t> step = StepOf(position, inner.var);
+    return step && std::abs(*step) < kMaxSize &&
+           StepOf(position, outer.var) == *step * inner.extent;
   };
-  const bool reduces = nest.block && IsReorderableReduction(nest.block->path.back(), strict_fp) &&
-                       absl::c_none_of(nest.Loops(false), moves_result);
-  const NestLoop* best = nullptr;
-  for (const NestLoop& loop : nest.loops) {
-    if (loop.extent < 2 || (!loop.is_independent && !reduces)) continue;
-    if (best == nullptr || VectorCost(nest, loop, lanes) <= VectorCost(nest, *best, lanes))
-      best = &loop;
+  return absl::c_all_of(nest.accesses, [&](const Access& access) {
+    return access.buffer && continues(OffsetOf(access.buffer, access.indices)) &&
+           absl::c_all_of(access.conditions, [&](const Expr& condition) {
+             const auto* test = condition.As<Binary>();
+             return test != nullptr && test->a.type() == kInt64 && continues(test->a - test->b);
+           });
+  });
+}
+
+// Null if there are no loops to fuse.
+std::optional<Nest> WithShortLoopFused(Schedule& schedule, const Nest& nest,
+                                       const Setting& setting) {
+  const int lanes = std::max(setting.cpu.vector_bytes / std::max(nest.widest_bytes, 4), 1);
+  for (size_t n = nest.loops.size() - 1; n > 0; --n) {
+    if (!Continues(nest, nest.loops[n - 1], nest.loops[n], lanes)) continue;
+    const absl::StatusOr<Var> fused = schedule.Fuse({nest.loops[n - 1].var, nest.loops[n].var});
+    if (fused.ok()) return *Nest::At(schedule, n == 1 ? *fused : nest.loops[0].var);
   }
-  return best;
+  return std::nullopt;
 }
 
-bool IsScattered(const Nest& nest, const NestLoop& vector) {
-  return absl::c_any_of(nest.accesses,
-                        [&](const Access& a) { return StrideOf(a, vector.var) == Stride::kOther; });
+// A temporary may be cut down to a tile, so only an argument is known to.
+bool ComesFromMemory(const PrimFunc& func, const Buffer& buffer, const CpuDescription& cpu) {
+  double bytes = buffer->dtype.bytes();
+  for (const Expr& extent : buffer->shape) bytes *= GuessSize(extent);
+  return bytes > 1.0 * cpu.l2_bytes * cpu.threads &&
+         absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
 }
 
-// Each lane of a scattered access is an instruction of its own, so wide vectors only swell the
-// code.
-int64_t WidthOf(const Nest& nest, const NestLoop& vector, int lanes, bool accumulates) {
-  if (IsScattered(nest, vector)) return std::min(lanes, kMaxScatteredLanes);
-  return accumulates ? std::max(lanes, std::min(lanes * kAccumulators, kMaxAccumulatedLanes))
-                     : lanes;
+// Gives each thread a part of a reduction that has too few results to share out.
+absl::Status ReduceInParts(Schedule& schedule, const Nest& nest, Setting setting) {
+  const NestLoop loop = nest.Loops(false).front();
+  const int64_t unit = nest.Loops(false).size() == 1 ? kShortLoop : 1;
+  const int64_t size = Ceil(Ceil(loop.extent, setting.Tasks()), unit) * unit;
+  if (size >= loop.extent) return absl::InvalidArgumentError("the reduction is short");
+  const Var parts = TENON_TRY(schedule.Split(loop.var, size)).first;
+  const std::string partial = TENON_TRY(schedule.RFactor(parts, 0));
+  const std::vector<Var> loops = TENON_TRY(LoopsInside(schedule, partial, Var()));
+  // The part is the first axis of the partial results.
+  const SimpleBlock block = TENON_TRY(SimpleBlock::Find(schedule.func(), partial));
+  std::vector<Var> order = loops;
+  absl::c_stable_partition(order,
+                           [&](const Var& var) { return Mentions(block.store.indices[0], var); });
+  TENON_TRY(schedule.Reorder(order));
+  TENON_TRY(ScheduleInside(schedule, partial, order[0], setting));
+  TENON_TRY(schedule.Parallel(order[0]));
+  return ScheduleInside(schedule, nest.block->block().name, Var(), setting);
 }
 
-// The loop along which a scattered access is contiguous, as in a transpose. Or null.
-const NestLoop* FindCrossLoop(const Nest& nest, const NestLoop& vector) {
-  for (const Access& access : nest.accesses) {
-    for (const NestLoop& loop : nest.loops) {
-      const bool crosses = StrideOf(access, vector.var) == Stride::kOther &&
-                           StrideOf(access, loop.var) == Stride::kUnit;
-      if (crosses && loop.is_independent && loop.extent > kCrossTile) return &loop;
+class Vectorization {
+ public:
+  Vectorization(Schedule& schedule, const Nest& nest, VectorPlan plan, const Setting& setting)
+      : schedule_(schedule),
+        nest_(nest),
+        plan_(std::move(plan)),
+        setting_(setting),
+        outer_(VarsOfLoops(nest.Loops(true))),
+        steps_(VarsOfLoops(nest.Loops(false))) {}
+
+  absl::Status Run() {
+    std::tie(strips_, lane_) = TENON_TRY(schedule_.Split(plan_.vector.var, plan_.width));
+    for (const auto& [loop, count] : plan_.unrolled)
+      rows_.push_back(TENON_TRY(Cut(loop.var, count, Tail::kGuard)));
+    TENON_TRY(plan_.vector.is_independent ? Across() : Along());
+    TENON_TRY(schedule_.Vectorize(lane_));
+    return setting_.may_use_threads ? Parallelize(schedule_, outer_, setting_.Tasks())
+                                    : absl::OkStatus();
+  }
+
+ private:
+  // Splits one of the outer loops, and returns the inner part.
+  absl::StatusOr<Var> Cut(const Var& loop, int64_t factor, Tail tail) {
+    const auto place = absl::c_find(outer_, loop);
+    const auto [outer, inner] = TENON_TRY(schedule_.Split(loop, factor, tail));
+    *place = cut_ = outer;
+    return inner;
+  }
+
+  absl::Status Arrange() {
+    std::vector<Var> order = outer_;
+    for (const std::vector<Var>& part : {middle_, steps_, rows_, {lane_}})
+      order.insert(order.end(), part.begin(), part.end());
+    TENON_TRY(schedule_.Reorder(order));
+    for (const Var& row : rows_) TENON_TRY(schedule_.Unroll(row));
+    return absl::OkStatus();
+  }
+
+  absl::Status ExpandCopies(const std::vector<std::string>& blocks) {
+    for (const std::string& block : blocks) {
+      const std::vector<Var> loops = TENON_TRY(schedule_.LoopsOf(block));
+      for (const Var& row : std::span(loops).last(rows_.size() + 1).first(rows_.size()))
+        TENON_TRY(schedule_.Unroll(row));
+      TENON_TRY(schedule_.Vectorize(loops.back()));
     }
+    return absl::OkStatus();
   }
-  return nullptr;
-}
 
-// Unrolls the innermost of `loops` while they are as small as a filter's window.
-absl::Status UnrollWindow(Schedule& schedule, const std::vector<NestLoop>& loops) {
-  int64_t size = 1;
-  for (const NestLoop& loop : std::views::reverse(loops)) {
-    size *= std::max<int64_t>(loop.extent, 1);
-    if (!loop.is_constant || size > kMaxUnrolledWindow) break;
-    TENON_TRY(schedule.Unroll(loop.var));
+  // The lanes are steps of a reduction.
+  absl::Status Along() {
+    *absl::c_find(steps_, plan_.vector.var) = strips_;
+    TENON_TRY(Arrange());
+    TENON_TRY(
+        ExpandCopies(TENON_TRY(schedule_.SplitAccumulator(nest_.block->block().name, lane_))));
+    return Prefetch(strips_);
   }
-  return absl::OkStatus();
-}
 
-// Each returns the independent loops, which it leaves outermost.
-
-absl::StatusOr<std::vector<Var>> VectorizeAcross(Schedule& schedule, const Nest& nest,
-                                                 const NestLoop& vector, int lanes) {
-  const std::vector<NestLoop> dependent = nest.Loops(false);
-
-  const int64_t width = std::min<int64_t>(WidthOf(nest, vector, lanes, !dependent.empty()),
-                                          std::bit_ceil<uint64_t>(vector.extent));
-  const auto [strips, lane] = TENON_TRY(schedule.Split(vector.var, width));
-  std::vector<Var> outer = VarsOfLoops(nest.Loops(true));
-  *absl::c_find(outer, vector.var) = strips;
-  if (const NestLoop* cross = FindCrossLoop(nest, vector)) {
-    const auto [tiles, inside] = TENON_TRY(schedule.Split(cross->var, kCrossTile, Tail::kShorten));
-    *absl::c_find(outer, cross->var) = tiles;
-    outer.push_back(inside);
+  // The lanes are results.
+  absl::Status Across() {
+    std::erase(outer_, plan_.vector.var);
+    outer_.push_back(strips_);
+    const bool streams_rows = GoesDownLongColumns();
+    if (plan_.transposes) TENON_TRY(GoBySquares());
+    if (streams_rows) TENON_TRY(GoByRows());
+    TENON_TRY(Arrange());
+    const Var at = middle_.empty() ? outer_.back() : middle_.back();
+    if (nest_.block && !steps_.empty()) {
+      // Refused for a scan or a stencil in place, which then works in memory.
+      const auto copies = schedule_.CacheWritePacked(nest_.block->block().name, at, /*pad=*/false);
+      if (copies.ok()) TENON_TRY(ExpandCopies(*copies));
+      TENON_TRY(UnrollWindow());
+    }
+    return plan_.transposes ? absl::OkStatus() : Prefetch(at);
   }
-  std::vector<Var> order = outer;
-  for (const NestLoop& loop : dependent) order.push_back(loop.var);
-  order.push_back(lane);
-  TENON_TRY(schedule.Reorder(order));
-  if (nest.block && !dependent.empty()) {
-    // Refused for a scan or a stencil in place, which then works in memory.
-    const auto copies =
-        schedule.CacheWritePacked(nest.block->block().name, outer.back(), /*pad=*/false);
-    for (const std::string& copy : copies.value_or(std::vector<std::string>()))
-      TENON_TRY(VectorizeInnermost(schedule, copy, width));
-    if (!IsScattered(nest, vector)) TENON_TRY(UnrollWindow(schedule, dependent));
-  }
-  TENON_TRY(schedule.Vectorize(lane));
-  return outer;
-}
 
-absl::StatusOr<std::vector<Var>> VectorizeAlong(Schedule& schedule, const Nest& nest,
-                                                const NestLoop& vector, int lanes) {
-  const int64_t width = std::min<int64_t>(WidthOf(nest, vector, lanes, true),
-                                          std::bit_floor<uint64_t>(vector.extent));
-  const auto [strips, lane] = TENON_TRY(schedule.Split(vector.var, width));
-  std::vector<Var> outer = VarsOfLoops(nest.Loops(true));
-  std::vector<Var> order = outer;
-  for (const NestLoop& loop : nest.Loops(false))
-    order.push_back(loop.var == vector.var ? strips : loop.var);
-  order.push_back(lane);
-  TENON_TRY(schedule.Reorder(order));
-  for (const std::string& block :
-       TENON_TRY(schedule.SplitAccumulator(nest.block->block().name, lane))) {
-    TENON_TRY(VectorizeInnermost(schedule, block, width));
+  absl::Status GoBySquares() {
+    const int64_t side = setting_.tuning.transposed_tile;
+    if (nest_.BytesOf(nest_.Write()) <= setting_.cpu.l2_bytes || plan_.vector.extent <= side)
+      return absl::OkStatus();
+    const Var rows = cut_;
+    for (const auto& [loop, step] :
+         {std::pair(rows, plan_.unrolled.back().count), {strips_, plan_.width}})
+      middle_.push_back(TENON_TRY(Cut(loop, Ceil(side, step), Tail::kShorten)));
+    return absl::OkStatus();
   }
-  TENON_TRY(schedule.Vectorize(lane));
-  return outer;
-}
+
+  bool GoesDownLongColumns() const {
+    if (steps_.empty() || plan_.vector.extent <= 2 * plan_.width) return false;
+    const NestLoop down = nest_.Loops(false).back();
+    return down.extent > kMaxUnrolledWindow &&
+           absl::c_any_of(nest_.accesses, [&](const Access& access) {
+             return VariesWith(access, plan_.vector.var) && VariesWith(access, down.var) &&
+                    !IsDense(access, down.var) && nest_.BytesOf(access) > setting_.cpu.l2_bytes;
+           });
+  }
+
+  // A few rows at a time, which the hardware can prefetch. The results stay in L1.
+  absl::Status GoByRows() {
+    const int64_t strips = Ceil(plan_.vector.extent, plan_.width);
+    const int64_t others = Product(nest_.Loops(true)) / plan_.vector.extent;
+    const int64_t tasks =
+        setting_.may_use_threads ? Ceil(setting_.cpu.threads, std::max<int64_t>(others, 1)) : 1;
+    const int64_t fitting = setting_.cpu.l1_bytes / 2 / (plan_.width * nest_.widest_bytes);
+    const Var own = TENON_TRY(
+        Cut(strips_, Evenly(strips, std::min(fitting, Ceil(strips, tasks))), Tail::kShorten));
+    const auto [groups, row] = TENON_TRY(schedule_.Split(steps_.back(), kStreamedRows));
+    steps_.back() = groups;
+    middle_ = std::exchange(steps_, {row});
+    middle_.push_back(own);
+    return absl::OkStatus();
+  }
+
+  // Unrolls the innermost steps while they are as few as a filter's window has.
+  absl::Status UnrollWindow() {
+    int64_t size = 1;
+    for (const Access& access : nest_.accesses) {
+      if (VariesWith(access, plan_.vector.var) && !IsDense(access, plan_.vector.var))
+        return absl::OkStatus();
+    }
+    for (const Var& step : std::views::reverse(steps_)) {
+      const NestLoop loop = TENON_TRY(Measure(schedule_, step));
+      size *= std::max<int64_t>(loop.extent, 1);
+      if (!loop.is_constant || size > kMaxUnrolledWindow) break;
+      TENON_TRY(schedule_.Unroll(step));
+    }
+    return absl::OkStatus();
+  }
+
+  // The hardware stops at the end of each page, and between the stages of a fused tile.
+  absl::Status Prefetch(const Var& strips) {
+    std::vector<Buffer> done;
+    for (const Access& access : nest_.accesses) {
+      if (!nest_.block || !access.buffer || absl::c_linear_search(done, access.buffer)) continue;
+      const int64_t bytes = plan_.width * access.buffer->dtype.bytes();
+      if (setting_.tuning.prefetch_bytes < bytes || bytes < kLineBytes / 2 ||
+          StrideOf(access, plan_.vector.var) != Stride::kUnit ||
+          !ComesFromMemory(schedule_.func(), access.buffer, setting_.cpu))
+        continue;
+      done.push_back(access.buffer);
+      TENON_TRY(schedule_.Prefetch(nest_.block->block().name, access.buffer, strips,
+                                   setting_.tuning.prefetch_bytes / bytes));
+    }
+    return absl::OkStatus();
+  }
+
+  Schedule& schedule_;
+  const Nest& nest_;
+  VectorPlan plan_;
+  const Setting& setting_;
+  Var strips_;
+  Var cut_;  // The outer part of the loop that was last cut.
+  // The loops, from the outside in.
+  std::vector<Var> outer_;
+  std::vector<Var> middle_;
+  std::vector<Var> steps_;
+  std::vector<Var> rows_;
+  Var lane_;
+};
 
 }  // namespace
 
-absl::Status ScheduleByDefault(Schedule& schedule, const Nest& nest, const CpuDescription& cpu,
-                               bool may_use_threads) {
-  const int lanes = std::max(cpu.vector_bytes / nest.widest_bytes, 2);
-  const NestLoop* vector = ChooseVectorLoop(nest, lanes, schedule.strict_fp());
-  if (vector == nullptr) return absl::InvalidArgumentError("no loop can be a vector");
-  const std::vector<Var> outer = TENON_TRY(vector->is_independent ? VectorizeAcross(schedule, nest, *vector, lanes)
-                                                                  : VectorizeAlong(schedule, nest, *vector, lanes));
-  if (!may_use_threads || !IsWorthThreads(nest.Iterations())) return absl::OkStatus();
-  return Parallelize(schedule, outer, int64_t{kTasksPerThread} * cpu.threads);
+absl::Status ScheduleByDefault(Schedule& schedule, const Nest& nest, Setting setting) {
+  if (const std::optional<Nest> fused = WithShortLoopFused(schedule, nest, setting))
+    return ScheduleByDefault(schedule, *fused, setting);
+  const std::optional<VectorPlan> plan = PlanVectors(nest, setting, schedule.strict_fp());
+  if (!plan) return absl::InvalidArgumentError("no loop can be a vector");
+  setting.may_use_threads &= IsWorthThreads(nest.Iterations());
+  const int64_t tasks =
+      Product(nest.Loops(true)) / (plan->vector.is_independent ? 2 * plan->width : 1);
+  if (setting.may_use_threads && tasks < setting.cpu.threads && !nest.Loops(false).empty() &&
+      MayReorderReduction(nest, schedule.strict_fp()) &&
+      schedule.Try([&](Schedule& trial) { return ReduceInParts(trial, nest, setting); }))
+    return absl::OkStatus();
+  return Vectorization(schedule, nest, *plan, setting).Run();
 }
 
-absl::Status ParallelizeInPlace(Schedule& schedule, const Nest& nest, const CpuDescription& cpu) {
+absl::Status ScheduleInside(Schedule& schedule, const std::string& block, const Var& at,
+                            Setting setting) {
+  const std::vector<Var> loops = TENON_TRY(LoopsInside(schedule, block, at));
+  if (loops.empty()) return absl::OkStatus();
+  const Nest nest = TENON_TRY(Nest::At(schedule, loops[0]));
+  setting.may_use_threads = false;
+  schedule.Try([&](Schedule& trial) { return ScheduleByDefault(trial, nest, setting); });
+  return absl::OkStatus();
+}
+
+absl::Status ParallelizeInPlace(Schedule& schedule, const Nest& nest, const Setting& setting) {
   const auto is_independent = [](const NestLoop& loop) { return loop.is_independent; };
   const auto first = absl::c_find_if(nest.loops, is_independent);
   if (first == nest.loops.end()) return absl::InvalidArgumentError("no loop is independent");
   return Parallelize(
       schedule, VarsOfLoops({first, std::find_if_not(first, nest.loops.end(), is_independent)}),
-      int64_t{kTasksPerThread} * cpu.threads);
+      setting.Tasks());
 }
 
 }  // namespace tenon::autoschedule

@@ -1,18 +1,23 @@
 #include "tenon/transforms/autoschedule/nest.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/interval.h"
+#include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/entry_checks.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/schedule/attributes.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 
 namespace tenon::autoschedule {
@@ -20,34 +25,94 @@ namespace {
 
 constexpr int64_t kGuessedExtent = 1024;
 
-NestLoop Measure(const For& loop, const Analyzer& analyzer) {
+bool IsScheduledByHand(const For& loop) {
+  return (loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
+         IsMarked(loop, kByHandKey);
+}
+
+// The farthest apart that lanes are still shuffled.
+constexpr int64_t kMaxDenseStep = 4;
+
+// Puts the digits of a fused loop back together.
+AffineForm FormOf(const Expr& position) {
+  Analyzer analyzer;
+  const AffineForm form = analyzer.WrappingFormOf(position);
+  const auto is_digit = [](const AffineForm::Term& term) {
+    return AsBinary(term.atom, BinaryOp::kFloorMod) != nullptr;
+  };
+  return absl::c_any_of(form.terms(), is_digit)
+             ? analyzer.WrappingFormOf(Simplify(position, analyzer))
+             : form;
+}
+
+NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer) {
   const Interval extent = analyzer.BoundsOf(loop.extent);
   const bool is_constant = extent.low == extent.high;
   return {loop.var, std::clamp<int64_t>(extent.high, 0, is_constant ? kMaxSize : kGuessedExtent),
           is_constant, IsInt(loop.min, 0)};
 }
 
+}  // namespace
+
 absl::StatusOr<NestLoop> Measure(const Schedule& schedule, const Var& loop) {
   const Path path = TENON_TRY(PathToLoop(schedule.func(), loop));
   Analyzer analyzer(schedule.func());
   AssumeOutside(path, analyzer);
-  return Measure(*path.back().As<For>(), analyzer);
+  return MeasureLoop(*path.back().As<For>(), analyzer);
 }
 
-}  // namespace
+int64_t GuessSize(const Expr& size) { return AsInt(size).value_or(kGuessedExtent); }
+
+int64_t Product(std::span<const NestLoop> loops) {
+  double product = 1;
+  for (const NestLoop& loop : loops) product *= loop.extent;
+  return static_cast<int64_t>(std::min<double>(product, kMaxSize));
+}
 
 bool VariesWith(const Access& access, const Var& loop) {
   return absl::c_any_of(access.indices, [&](const Expr& index) { return Mentions(index, loop); });
 }
 
+std::optional<int64_t> StepOf(const Expr& position, const Var& loop) {
+  const AffineForm form = FormOf(position);
+  const auto is_irregular = [&](const AffineForm::Term& term) {
+    return term.atom != loop && Mentions(term.atom, loop);
+  };
+  if (!form.valid() || absl::c_any_of(form.terms(), is_irregular)) return std::nullopt;
+  return form.CoefficientOf(loop);
+}
+
+std::optional<int64_t> StepOf(const Access& access, const Var& loop) {
+  return VariesWith(access, loop) ? StepOf(OffsetOf(access.buffer, access.indices), loop) : 0;
+}
+
 Stride StrideOf(const Access& access, const Var& loop) {
   if (!VariesWith(access, loop)) return Stride::kNone;
-  const Expr offset = OffsetOf(access.buffer, access.indices);
-  const AffineForm form = Analyzer().WrappingFormOf(offset);
-  const auto varies = [&](const AffineForm::Term& term) { return Mentions(term.atom, loop); };
-  return form.CoefficientOf(loop) == 1 && absl::c_count_if(form.terms(), varies) == 1
-             ? Stride::kUnit
-             : Stride::kOther;
+  return StepOf(access, loop) == 1 ? Stride::kUnit : Stride::kOther;
+}
+
+bool IsDense(const Access& access, const Var& loop) {
+  if (!VariesWith(access, loop)) return false;
+  const AffineForm form = FormOf(OffsetOf(access.buffer, access.indices));
+  return absl::c_all_of(form.terms(), [&](const AffineForm::Term& term) {
+    if (!Mentions(term.atom, loop)) return true;
+    if (term.atom == loop) return term.coefficient >= -1 && term.coefficient <= kMaxDenseStep;
+    const Binary* quotient = AsBinary(term.atom, BinaryOp::kFloorDiv);
+    return quotient != nullptr && !access.is_write && term.coefficient == 1 &&
+           StepOf(quotient->a, loop) == 1 &&
+           std::has_single_bit<uint64_t>(AsInt(quotient->b).value_or(0));
+  });
+}
+
+absl::StatusOr<Nest> Nest::Around(const Schedule& schedule, const std::string& block) {
+  const Path path = TENON_TRY(PathToBlock(schedule.func(), block));
+  const Stmt& outermost = path[NestStart(path)];
+  if (outermost.As<For>() &&
+      absl::c_none_of(LoopsOn(path), [](const For* loop) { return IsScheduledByHand(*loop); })) {
+    Nest nest = TENON_TRY(At(schedule, outermost.As<For>()->var));
+    if (nest.block) return nest;
+  }
+  return absl::InvalidArgumentError("not a nest for the rules");
 }
 
 absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
@@ -57,7 +122,7 @@ absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
   Nest nest{.accesses = FindAccesses(path.back())};
   Stmt body = path.back();
   for (; body.As<For>(); body = body.As<For>()->body) {
-    nest.loops.push_back(Measure(*body.As<For>(), analyzer));
+    nest.loops.push_back(MeasureLoop(*body.As<For>(), analyzer));
     nest.loops.back().is_independent = !FindConflict(path.back(), body.As<For>()->var, analyzer);
   }
   if (const auto* block = body.As<Block>()) {
@@ -91,10 +156,35 @@ std::vector<Var> VarsOfLoops(const std::vector<NestLoop>& loops) {
   return vars;
 }
 
-absl::Status VectorizeInnermost(Schedule& schedule, const std::string& block, int lanes) {
-  const NestLoop loop = TENON_TRY(Measure(schedule, TENON_TRY(schedule.LoopsOf(block)).back()));
-  if (loop.is_constant && loop.extent <= lanes) return schedule.Vectorize(loop.var);
-  return schedule.Vectorize(TENON_TRY(schedule.Split(loop.var, lanes)).second);
+Access Nest::Write() const { return {block->store.buffer, {}, true, block->store.indices}; }
+
+bool Nest::MovesWithReduction(const Access& access) const {
+  return absl::c_any_of(loops, [&](const NestLoop& loop) {
+    return !loop.is_independent && VariesWith(access, loop.var);
+  });
+}
+
+double Nest::BytesOf(const Access& access) const {
+  double bytes = access.buffer->dtype.bytes();
+  for (const NestLoop& loop : loops) {
+    if (VariesWith(access, loop.var)) bytes *= loop.extent;
+  }
+  return bytes;
+}
+
+absl::StatusOr<std::vector<Var>> LoopsInside(const Schedule& schedule, const std::string& block,
+                                             const Var& at) {
+  const Path path = TENON_TRY(PathToBlock(schedule.func(), block));
+  std::vector<Var> loops;
+  for (const For* loop : LoopsOn(std::span(path).subspan(NestStart(path))))
+    loop->var == at ? loops.clear() : loops.push_back(loop->var);
+  return loops;
+}
+
+bool IsScheduledByHand(const Stmt& nest) {
+  bool scheduled = false;
+  ForEach<For>(nest, [&](const For& loop) { scheduled |= IsScheduledByHand(loop); });
+  return scheduled;
 }
 
 absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int64_t wanted_tasks) {

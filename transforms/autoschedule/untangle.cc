@@ -7,7 +7,7 @@
 #include "tenon/analysis/accesses.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/autoschedule/contraction_rule.h"
+#include "tenon/transforms/autoschedule/contraction_roles.h"
 #include "tenon/transforms/autoschedule/nest.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 

@@ -14,11 +14,13 @@
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/dependence.h"
+#include "tenon/analysis/init_hoisting.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
@@ -209,6 +211,41 @@ class LoadGuarder : public Rewriter {
   Buffer padded_;
 };
 
+// What holds when a reduction that starts outside the tile comes back to it. Null if it starts
+// inside.
+absl::StatusOr<Expr> WhereItResumes(const PrimFunc& func, const Tile& tile) {
+  const SimpleBlock& block = tile.block;
+  std::vector<Var> outer = block.reduction_loops;
+  std::erase_if(outer, [&](const Var& var) { return absl::c_linear_search(tile.vars, var); });
+  if (outer.empty()) return Expr();
+  const ReductionNest nest = *ReductionOf(func, block.path.back());
+  Analyzer analyzer(func);
+  const size_t start = block.path.size() - nest.path().size();
+  AssumeOutside(std::span(block.path).first(start + 1), analyzer);
+  // Every element must be visited in the first iteration, and by nothing else in between.
+  bool has_first =
+      start >= NestStart(block.path) && !nest.has_shared_loops() && CanHoistInit(nest, analyzer);
+  Expr resumes;
+  for (const For* loop : LoopsOn(nest.path())) {
+    if (absl::c_linear_search(outer, loop->var)) {
+      has_first &= IsPure(loop->min + loop->extent) && analyzer.Proves(Lt(Index(0), loop->extent));
+      const Expr is_later = Lt(loop->min, loop->var);
+      resumes = resumes ? Or(resumes, is_later) : is_later;
+    } else if (!absl::c_linear_search(block.reduction_loops, loop->var)) {
+      has_first &= !MentionsAny(loop->min + loop->extent, outer);
+    }
+  }
+  for (const Expr& part : Conjuncts(block.block().predicate)) {
+    const auto reduces = [&](const Var& var) {
+      return absl::c_linear_search(block.reduction_loops, var);
+    };
+    has_first &= !MentionsAny(part, outer) || absl::c_any_of(tile.VarsIn(part), reduces);
+  }
+  if (!has_first || MentionsAny(block.init, block.reduction_loops))
+    return block.Refuse("pack the write of", "its T.init is outside the loop; decompose it first");
+  return resumes;
+}
+
 absl::Status CheckAccumulates(const PrimFunc& func, const Tile& tile,
                               const std::vector<Var>& spatial) {
   const SimpleBlock& block = tile.block;
@@ -216,10 +253,6 @@ absl::Status CheckAccumulates(const PrimFunc& func, const Tile& tile,
     return block.Refuse("pack the write of", reason);
   };
   if (tile.start < NestStart(block.path)) return refuse("it is not alone in the loop");
-  for (const Var& loop : block.reduction_loops) {
-    if (!absl::c_linear_search(tile.vars, loop))
-      return refuse("its T.init is outside the loop; decompose it first");
-  }
   for (const Access& access : FindAccesses(block.path[tile.start])) {
     const bool same = access.buffer == block.store.buffer &&
                       StructurallyEqual(access.indices, block.store.indices);
@@ -242,7 +275,7 @@ absl::Status CheckAccumulates(const PrimFunc& func, const Tile& tile,
 
 absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
                                     const Buffer& buffer, const Var& at,
-                                    const std::vector<Var>& layout) {
+                                    const std::vector<Var>& layout, std::optional<DataType> dtype) {
   const Tile tile = TENON_TRY(Tile::Find(func, name, at));
   const SimpleBlock& block = tile.block;
   const auto refuse = [&](std::string_view reason) {
@@ -269,17 +302,27 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
       return refuse("its predicate ties the read to other loops");
     }
   }
-  const Buffer packed = TENON_TRY(tile.BufferOver(func, dimensions, buffer, operand.type()));
+  const auto is_scalar_integer = [](DataType type) {
+    return type.is_integer() && !type.is_vector();
+  };
+  if (dtype && (!is_scalar_integer(*dtype) || !is_scalar_integer(operand.type()) ||
+                !Analyzer().BoundsOf(operand).FitsIn(*dtype)))
+    return refuse(absl::StrCat("its values are not known to be integers that fit ", dtype->name()));
+  const Buffer packed =
+      TENON_TRY(tile.BufferOver(func, dimensions, buffer, dtype.value_or(operand.type())));
   const std::vector<Expr> indices(dimensions.begin(), dimensions.end());
   BufferStore store = block.store;
   store.value = RewriteExprs(store.value, [&](const Expr& expr) {
-    return StructurallyEqual(expr, operand) ? Expr(BufferLoad{packed, indices}) : expr;
+    return StructurallyEqual(expr, operand)
+               ? CastTo(operand.type(), Expr(BufferLoad{packed, indices}))
+               : expr;
   });
   const std::string copy = UnusedBlockName(func, packed->name);
-  const Stmt body = Seq({Stmt(Allocate{packed}, tile.span()),
-                         tile.CopyNest(copy, dimensions, {packed, indices, operand},
-                                       IsTrue(predicate) ? Expr() : predicate),
-                         tile.BodyWith(store, block.init, block.block().predicate)});
+  const Stmt body =
+      Seq({Stmt(Allocate{packed}, tile.span()),
+           tile.CopyNest(copy, dimensions, {packed, indices, CastTo(packed->dtype, operand)},
+                         IsTrue(predicate) ? Expr() : predicate),
+           tile.BodyWith(store, block.init, block.block().predicate)});
   return WithBlocks{ReplaceAt(func, tile.path_to_body(), body), {copy}};
 }
 
@@ -290,6 +333,7 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   std::vector<Var> spatial = tile.vars;
   std::erase_if(spatial, [&](const Var& var) { return !block.IndexMentions(var); });
   TENON_TRY(CheckAccumulates(func, tile, spatial));
+  const Expr resumes = TENON_TRY(WhereItResumes(func, tile));
 
   Expr inside;  // Where an element of the tile is a real one.
   Expr predicate;
@@ -313,22 +357,22 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
         return load.buffer == target ? accumulator : expr;
       }));
 
-  const std::string load = UnusedBlockName(func, packed->name + "_load");
-  const std::string store = UnusedBlockName(func, packed->name + "_store");
   const Expr old(BufferLoad{target, block.store.indices}, tile.span());
+  const Expr init = block.init ? guarder.Rewrite(block.init) : Expr();
   const Expr runs = loads ? tile.WhereItRuns(func, spatial) : Expr();
-  const Stmt body = Seq({
-      Stmt(Allocate{packed}, tile.span()),
-      !loads ? Stmt()
-             : tile.CopyNest(load, spatial,
-                             {packed, indices, IfThenElse(inside, old, IntConstant(old.type(), 0))},
-                             runs),
-      tile.BodyWith({packed, indices, value}, block.init ? guarder.Rewrite(block.init) : Expr(),
-                    predicate),
-      tile.CopyNest(store, spatial, {target, block.store.indices, accumulator}, And(inside, runs)),
-  });
-  return WithBlocks{ReplaceAt(func, tile.path_to_body(), body),
-                    loads ? std::vector{load, store} : std::vector{store}};
+  std::vector<Stmt> body = {Stmt(Allocate{packed}, tile.span())};
+  std::vector<std::string> copies;
+  const auto copy = [&](const char* suffix, const BufferStore& store, const Expr& condition) {
+    copies.push_back(UnusedBlockName(func, packed->name + suffix));
+    body.push_back(tile.CopyNest(copies.back(), spatial, store, condition));
+  };
+  if (resumes) copy("_init", {packed, indices, init}, pad ? Expr() : inside);
+  if (resumes || loads)
+    copy("_load", {packed, indices, IfThenElse(inside, old, IntConstant(old.type(), 0))},
+         And(resumes, runs));
+  body.push_back(tile.BodyWith({packed, indices, value}, resumes ? Expr() : init, predicate));
+  copy("_store", {target, block.store.indices, accumulator}, And(inside, runs));
+  return WithBlocks{ReplaceAt(func, tile.path_to_body(), Seq(body)), copies};
 }
 
 }  // namespace tenon

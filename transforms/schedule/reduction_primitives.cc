@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/dependence.h"
 #include "tenon/analysis/init_hoisting.h"
 #include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
@@ -45,6 +47,25 @@ Stmt AsInitBlock(const Stmt& nest, const ReductionNest& reduction, const std::st
       copy.body = Substitute(copy.body, dropped);
     });
   });
+}
+
+// Checks the spatial loops that stand among the reduction loops from `path[start]` on.
+absl::Status CheckRows(const PrimFunc& func, const SimpleBlock& block, size_t start,
+                       const std::vector<const For*>& rows) {
+  Analyzer analyzer(func);
+  AssumeOutside(std::span(block.path).first(start + 1), analyzer);
+  const std::vector<const For*> loops = LoopsOn(std::span(block.path).subspan(start));
+  for (const For* row : rows) {
+    const auto depends_on_it = [&](const For* loop) {
+      return Mentions(loop->min + loop->extent, row->var);
+    };
+    if (!IsInt(row->min, 0) || AsInt(row->extent).value_or(0) < 1 ||
+        absl::c_any_of(loops, depends_on_it) || FindConflict(block.path[start], row->var, analyzer))
+      return block.Refuse("factor",
+                          absl::StrCat("'", row->var.name(),
+                                       "' must go over a constant number of elements of its own"));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -85,27 +106,44 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
     return block.init ? absl::c_linear_search(block.reduction_loops, loop)
                       : !block.IndexMentions(loop);
   };
-  while (start > NestStart(block.path) && reduces(block.path[start - 1].As<For>()->var)) --start;
+  for (size_t n = start; n > NestStart(block.path); --n) {
+    const For& loop = *block.path[n - 1].As<For>();
+    if (reduces(loop.var))
+      start = n - 1;
+    else if (loop.kind != LoopKind::kUnrolled)
+      break;
+  }
   const std::vector<const For*> loops = LoopsOn(std::span(block.path).subspan(start));
   std::vector<Var> vars;
-  vars.reserve(loops.size());
-  for (const For* loop : loops) vars.push_back(loop->var);
+  std::vector<const For*> rows;
+  for (const For* loop : loops)
+    reduces(loop->var) ? vars.push_back(loop->var) : rows.push_back(loop);
   if (!absl::c_linear_search(vars, var) || (block.init && vars != block.reduction_loops)) {
     return block.Refuse(kVerb, "its reduction loops must be innermost, and include the given one");
   }
   if (!ReducesToOneElement(block.path[start], strict_fp))
     return block.Refuse(kVerb, "its update cannot be reordered");
-  For lanes = *loops[absl::c_find(vars, var) - vars.begin()];
+  TENON_TRY(CheckRows(func, block, start, rows));
+  For lanes = **absl::c_find_if(loops, [&](const For* loop) { return loop->var == var; });
   if (!IsInt(lanes.min, 0) || AsInt(lanes.extent).value_or(0) < 1)
     return block.Refuse(kVerb, "the loop needs a constant extent");
 
   const Reduction reduction = *MatchReduction(block.store);
   const Span& span = block.block().body.span();
-  const Buffer partials = TemporaryLike(block.store.buffer, "partial", block.store.buffer->dtype,
-                                        {lanes.extent}, "local");
-  const Expr partial(BufferLoad{partials, {var}}, span);
+  lanes.kind = LoopKind::kSerial;
+  std::vector<const For*> tile = rows;
+  tile.push_back(&lanes);
+  std::vector<Expr> shape;
+  std::vector<Expr> indices;
+  for (const For* loop : tile) {
+    shape.push_back(loop->extent);
+    indices.push_back(loop->var);
+  }
+  const Buffer partials =
+      TemporaryLike(block.store.buffer, "partial", block.store.buffer->dtype, shape, "local");
+  const Expr partial(BufferLoad{partials, indices}, span);
   const auto store_partial = [&](const Expr& value) {
-    return Stmt(BufferStore{partials, {var}, value}, span);
+    return Stmt(BufferStore{partials, indices, value}, span);
   };
   const auto store_result = [&](const Expr& value) {
     return Stmt(BufferStore{block.store.buffer, block.store.indices, value}, span);
@@ -124,10 +162,9 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
   const std::string clear = UnusedBlockName(func, partials->name + "_init");
   const std::string combine = UnusedBlockName(func, absl::StrCat(name, "_combine"));
   const Expr result(BufferLoad{block.store.buffer, block.store.indices}, span);
-  lanes.kind = LoopKind::kSerial;
   const Stmt stmts = Seq({
       Stmt(Allocate{partials}, span),
-      Clone(InsideLoops({&lanes},
+      Clone(InsideLoops(tile,
                         BlockOverLoops(clear, around, {},
                                        store_partial(IdentityOf(reduction.op, partials->dtype))))),
       InsideLoops(loops,
@@ -135,7 +172,7 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
                                  store_partial(Fold(reduction.op, partial, reduction.operand)),
                                  Stmt(), block.block().predicate)),
       Clone(InsideLoops(
-          {&lanes},
+          tile,
           BlockOverLoops(combine, around, {var}, store_result(Fold(reduction.op, result, partial)),
                          block.init ? store_result(block.init) : Stmt(), spatial))),
   });

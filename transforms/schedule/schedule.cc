@@ -172,6 +172,13 @@ absl::StatusOr<std::vector<BlockName>> Schedule::Commit(WithBlocks done, std::st
   return std::move(done.blocks);
 }
 
+bool Schedule::Try(absl::FunctionRef<absl::Status(Schedule&)> attempt) {
+  Schedule trial = *this;
+  if (!attempt(trial).ok()) return false;
+  *this = std::move(trial);
+  return true;
+}
+
 absl::StatusOr<Path> Schedule::PathTo(const Place& place) const {
   const auto* loop = std::get_if<Var>(&place);
   return loop != nullptr ? PathToLoop(func_, *loop)
@@ -305,10 +312,11 @@ absl::StatusOr<BlockName> Schedule::Reindex(const BlockName& block, const Buffer
 }
 
 absl::StatusOr<BlockName> Schedule::CacheReadPacked(const BlockName& block, const Buffer& buffer,
-                                                    const Var& at, const std::vector<Var>& layout) {
-  return TENON_TRY(Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout)),
+                                                    const Var& at, const std::vector<Var>& layout,
+                                                    std::optional<DataType> dtype) {
+  return TENON_TRY(Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout, dtype)),
                           "cache_read_packed",
-                          {Arg(block), Arg(buffer), Arg(at, "at"), Arg(layout, "layout")}))
+                          {Arg(block), Arg(buffer), Arg(at, "at"), Arg(layout, "layout"), dtype ? Text(dtype->name(), "dtype") : Operand()}))
       .front();
 }
 

@@ -2,6 +2,7 @@
 #define TENON_TRANSFORMS_SCHEDULE_SCHEDULE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,8 +10,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
@@ -44,6 +47,9 @@ class Schedule {
   bool strict_fp() const { return strict_fp_; }
   // The steps so far, as text.
   std::string trace() const { return trace_.text(); }
+
+  // Keeps the steps of `attempt` only if they all succeed, and says whether they did.
+  bool Try(absl::FunctionRef<absl::Status(Schedule&)> attempt);
 
   // Finding things.
 
@@ -107,12 +113,14 @@ class Schedule {
   // Caches what the block reads of `buffer` in each iteration of `at`, indexed by
   // the loops that the read varies with, in the order of `layout` or else of the
   // nest. Casts and other work that varies with no more loops move into the copy.
+  // It holds integers as `dtype`, if that is given and they are known to fit.
   absl::StatusOr<BlockName> CacheReadPacked(const BlockName& block, const Buffer& buffer,
-                                            const Var& at, const std::vector<Var>& layout = {});
+                                            const Var& at, const std::vector<Var>& layout = {},
+                                            std::optional<DataType> dtype = std::nullopt);
   // Accumulates in a tile for each iteration of `at`, indexed by the spatial
   // loops inside it. With `pad`, the block drops its tail guards and computes the
-  // whole tile, reading zeros past the edge. Returns the block that loads the
-  // tile, if it accumulates with no T.init, and the one that stores it.
+  // whole tile, reading zeros past the edge. Returns the blocks that initialize
+  // the tile and that load it, where the reduction starts outside, and the one that stores it.
   absl::StatusOr<std::vector<BlockName>> CacheWritePacked(const BlockName& block, const Var& at,
                                                           bool pad);
 
@@ -136,6 +144,7 @@ class Schedule {
   // temporary that has that loop as its dimension `axis`. The old block then combines them.
   absl::StatusOr<BlockName> RFactor(const Var& loop, int64_t axis);
   // The same within the innermost loops, which frees that loop to be vectorized.
+  // Unrolled spatial loops among them get partial results of their own.
   // Returns the blocks that clear and combine the partial results.
   absl::StatusOr<std::vector<BlockName>> SplitAccumulator(const BlockName& block, const Var& loop);
   // Rounds each axis of a sum of products up to a multiple, with copies that are padded with zeros.

@@ -1,0 +1,20 @@
+#ifndef TENON_DRIVER_CLI_TUNE_COMMAND_H_
+#define TENON_DRIVER_CLI_TUNE_COMMAND_H_
+
+#include <ostream>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tenon/driver/cli/options.h"
+#include "tenon/driver/cli/targets.h"
+#include "tenon/ir/function.h"
+
+namespace tenon::cli {
+
+// `tune`. With -o, that file has the best schedule so far at any time. Returns the best one.
+absl::StatusOr<std::string> TuneKernel(const PrimFunc& func, const Options& options,
+                                       const Machine& machine, std::ostream& err);
+
+}  // namespace tenon::cli
+
+#endif  // TENON_DRIVER_CLI_TUNE_COMMAND_H_

@@ -1,0 +1,109 @@
+#include "tenon/transforms/autoschedule/inlining_rule.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "tenon/analysis/accesses.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/autoschedule/contraction_roles.h"
+#include "tenon/transforms/autoschedule/nest.h"
+#include "tenon/transforms/schedule/buffer_uses.h"
+#include "tenon/transforms/schedule/loop_tree.h"
+#include "tenon/transforms/schedule/simple_block.h"
+
+namespace tenon::autoschedule {
+namespace {
+
+// A little repetition costs less than a trip through memory.
+constexpr double kMaxRepetition = 1.1;
+constexpr int kMaxNodes = 256;
+// What a call, or a choice between loads, counts as.
+constexpr int kCostlyOperation = 16;
+constexpr int kDivision = 4;
+
+int OperationsIn(const Expr& expr) {
+  if (const auto* binary = expr.As<Binary>()) {
+    return (binary->op == BinaryOp::kDiv ? kDivision : 1) + OperationsIn(binary->a) +
+           OperationsIn(binary->b);
+  }
+  if (const auto* cast = expr.As<Cast>()) return 1 + OperationsIn(cast->value);
+  return expr.As<BufferLoad>() || expr.As<Constant>() || expr.As<Variable>() ? 0 : kCostlyOperation;
+}
+
+// Whether its readers could load what it does as easily as they load its result.
+bool KeepsLayout(const Nest& producer) {
+  return absl::c_all_of(producer.loops, [&](const NestLoop& loop) {
+    return StrideOf(producer.Write(), loop.var) != Stride::kUnit ||
+           absl::c_none_of(producer.accesses, [&](const Access& access) {
+             return StrideOf(access, loop.var) == Stride::kOther;
+           });
+  });
+}
+
+// How often the reader would work out the formula.
+double EvaluationsIn(const Nest& reader, const Buffer& buffer) {
+  // A contraction's operands are worked out as they are packed.
+  const bool packs = IsContraction(reader);
+  std::vector<const Access*> reads;
+  double evaluations = 0;
+  for (const Access& read : reader.accesses) {
+    const auto is_same = [&](const Access* other) {
+      return StructurallyEqual(other->indices, read.indices);
+    };
+    if (read.buffer != buffer || absl::c_any_of(reads, is_same)) continue;
+    reads.push_back(&read);
+    double count = 1;
+    for (const NestLoop& loop : reader.loops) {
+      if (!packs || VariesWith(read, loop.var)) count *= loop.extent;
+    }
+    evaluations += count;
+  }
+  return evaluations;
+}
+
+absl::Status InlineIfCheap(Schedule& schedule, const std::string& name, const Tuning& tuning) {
+  const SimpleBlock block = TENON_TRY(SimpleBlock::Find(schedule.func(), name));
+  const Buffer& buffer = block.store.buffer;
+  if (block.init || !IsPlainTemporary(schedule.func(), buffer)) return absl::OkStatus();
+  const Nest producer = TENON_TRY(Nest::Around(schedule, name));
+  double evaluations = 0;
+  int64_t nodes = 0;
+  for (const std::string& consumer : TENON_TRY(schedule.ConsumersOf(name))) {
+    const Nest reader = TENON_TRY(Nest::Around(schedule, consumer));
+    // One inside further loops may run any number of times.
+    if (NestStart(reader.block->path) != NestStart(block.path)) return absl::OkStatus();
+    evaluations += EvaluationsIn(reader, buffer);
+    const int64_t uses = UsesOf(buffer, reader.block->path.back()).size();
+    nodes = std::max(nodes,
+                     CountNodes(reader.block->store.value) + uses * CountNodes(block.store.value));
+  }
+  const bool is_cheap =
+      OperationsIn(block.store.value) <= tuning.inlined_operations && KeepsLayout(producer);
+  if (nodes == 0 || nodes > kMaxNodes ||
+      (!is_cheap && evaluations > kMaxRepetition * producer.Iterations()))
+    return absl::OkStatus();
+  return schedule.ComputeInline(name);
+}
+
+}  // namespace
+
+void InlineCheapStages(Schedule& schedule, const Tuning& tuning) {
+  std::vector<std::string> names;
+  ForEach<Block>(schedule.func().body, [&](const Block& block) { names.push_back(block.name); });
+  // Readers first, so that each producer sees how often it would really run.
+  for (const std::string& name : std::views::reverse(names))
+    InlineIfCheap(schedule, name, tuning).IgnoreError();
+}
+
+}  // namespace tenon::autoschedule

@@ -1,0 +1,14 @@
+#ifndef TENON_TRANSFORMS_AUTOSCHEDULE_INLINING_RULE_H_
+#define TENON_TRANSFORMS_AUTOSCHEDULE_INLINING_RULE_H_
+
+#include "tenon/transforms/autoschedule/tuning.h"
+#include "tenon/transforms/schedule/schedule.h"
+
+namespace tenon::autoschedule {
+
+// Replaces each temporary by its formula where that repeats next to no work.
+void InlineCheapStages(Schedule& schedule, const Tuning& tuning);
+
+}  // namespace tenon::autoschedule
+
+#endif  // TENON_TRANSFORMS_AUTOSCHEDULE_INLINING_RULE_H_

@@ -1,0 +1,199 @@
+#include "tenon/transforms/autoschedule/stage_group.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "tenon/analysis/accesses.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/interval.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/autoschedule/contraction_roles.h"
+#include "tenon/transforms/autoschedule/sizes.h"
+
+namespace tenon::autoschedule {
+namespace {
+
+// A tile is at least this many times as long as the halo that it computes again.
+constexpr int kTilePerHalo = 8;
+// Rows are cut in multiples of this.
+constexpr int kRowUnit = 64;
+// How often a contraction should use an operand that it packs for each tile: from L2, or beyond.
+constexpr double kNearReuse = 48;
+constexpr double kFarReuse = 384;
+
+}  // namespace
+
+StageGroup::StageGroup(const Nest& last) : members_{{&last, IsContraction(last)}} {
+  for (const Expr& index : last.block->store.indices) {
+    for (const NestLoop& loop : last.Loops(true)) {
+      const auto is_same = [&](const NestLoop& other) { return other.var == loop.var; };
+      if (!Mentions(index, loop.var) || absl::c_any_of(loops_, is_same)) continue;
+      loops_.push_back(loop);
+      members_[0].courses.push_back({loop.var});
+    }
+  }
+}
+
+std::optional<StageGroup::Course> StageGroup::CourseOf(const Nest& producer, size_t index) const {
+  const BufferStore& store = producer.block->store;
+  std::optional<Course> course;
+  int64_t low = kMaxSize;
+  int64_t high = -kMaxSize;
+  for (const Member& member : members_) {
+    const Course& reader = member.courses[index];
+    Analyzer analyzer;
+    for (const NestLoop& loop : member.nest->loops)
+      analyzer.AssumeLoop(loop.var, {Index(0), Index(loop.extent)});
+    for (const Access& read : member.nest->accesses) {
+      if (read.buffer != store.buffer) continue;
+      const auto moves = [&](const Expr& each) { return Mentions(each, reader.loop); };
+      if (absl::c_count_if(read.indices, moves) != 1) return std::nullopt;
+      const auto position = absl::c_find_if(read.indices, moves);
+      const Var own = Var::From(store.indices[position - read.indices.begin()]);
+      const int64_t step = StepOf(*position, reader.loop).value_or(0);
+      const Interval rest = analyzer.BoundsOf(Substitute(*position, {{reader.loop, Index(0)}}));
+      if (!own || step < 1 || step > kRowUnit || !rest.FitsIn(kInt32) || reader.scale > kRowUnit ||
+          (course && (course->loop != own || course->scale != step * reader.scale)))
+        return std::nullopt;
+      low = std::min(low, rest.low);
+      high = std::max(high, rest.high + step * reader.halo);
+      course = {own, step * reader.scale, std::max<int64_t>(high - low + 1 - step, 0)};
+    }
+  }
+  return course && course->halo < course->scale * loops_[index].extent ? course : std::nullopt;
+}
+
+bool StageGroup::Add(const Nest& producer) {
+  std::vector<std::optional<Course>> courses(loops_.size());
+  for (size_t n = 0; n < loops_.size(); ++n) courses[n] = CourseOf(producer, n);
+  if (absl::c_none_of(courses, [](const auto& course) { return course.has_value(); })) return false;
+  Member added{&producer, IsContraction(producer)};
+  for (size_t n = loops_.size(); n-- > 0;) {
+    if (const std::optional<Course>& course = courses[n]) {
+      added.courses.insert(added.courses.begin(), *course);
+      continue;
+    }
+    loops_.erase(loops_.begin() + n);
+    for (Member& member : members_) member.courses.erase(member.courses.begin() + n);
+  }
+  members_.push_back(std::move(added));
+  return true;
+}
+
+std::vector<const Nest*> StageGroup::Nests() const {
+  std::vector<const Nest*> nests(members_.size());
+  absl::c_transform(members_, nests.begin(), [](const Member& member) { return member.nest; });
+  return nests;
+}
+
+double StageGroup::ExtentOf(const NestLoop& loop, const Member& member,
+                            const std::vector<int64_t>& tile) {
+  for (size_t n = 0; n < tile.size(); ++n) {
+    const Course& course = member.courses[n];
+    if (course.loop == loop.var) return std::min(loop.extent, course.scale * tile[n] + course.halo);
+  }
+  return loop.extent;
+}
+
+// The temporaries, and what several members read.
+double StageGroup::Footprint(const std::vector<int64_t>& tile) const {
+  absl::flat_hash_map<Buffer, const Member*> first_users;
+  absl::flat_hash_set<Buffer> counted;
+  double total = 0;
+  for (const Member& member : members_) {
+    for (const Access& access : member.nest->accesses) {
+      if (!access.buffer) continue;
+      double bytes = access.buffer->dtype.bytes();
+      bool follows = false;
+      for (const Course& course : member.courses) follows |= VariesWith(access, course.loop);
+      for (const NestLoop& loop : member.nest->loops) {
+        // A window adds next to nothing.
+        const auto is_main = [&](const Expr& index) {
+          return Mentions(index, loop.var) && (loop.is_independent || VarsOf(index).size() == 1);
+        };
+        if (absl::c_any_of(access.indices, is_main)) bytes *= ExtentOf(loop, member, tile);
+      }
+      const Member* first = first_users.try_emplace(access.buffer, &member).first->second;
+      if (follows && first != &member && counted.insert(access.buffer).second) total += bytes;
+    }
+  }
+  return total;
+}
+
+bool StageGroup::WastesLittle(const std::vector<int64_t>& tile, const CpuDescription& cpu) const {
+  for (const Member& member : members_) {
+    for (size_t n = 0; n < tile.size(); ++n) {
+      const Course& course = member.courses[n];
+      if (tile[n] < loops_[n].extent && course.scale * tile[n] < kTilePerHalo * course.halo)
+        return false;
+    }
+    for (const Access& read : member.nest->accesses) {
+      if (!member.is_contraction || !member.nest->MovesWithReduction(read)) continue;
+      double bytes = read.buffer->dtype.bytes();
+      double reuse = 1;
+      double uncut = 1;
+      for (const NestLoop& loop : member.nest->loops) {
+        const bool varies = VariesWith(read, loop.var);
+        (varies ? bytes : reuse) *= ExtentOf(loop, member, tile);
+        if (!varies) uncut *= loop.extent;
+      }
+      if (reuse < std::min(uncut, bytes <= cpu.l2_bytes / 2.0 ? kNearReuse : kFarReuse))
+        return false;
+    }
+  }
+  return true;
+}
+
+std::optional<std::vector<int64_t>> StageGroup::ChooseTile(const Setting& setting) const {
+  const CpuDescription& cpu = setting.cpu;
+  const bool contracts =
+      absl::c_any_of(members_, [](const Member& member) { return member.is_contraction; });
+  const double share = setting.tuning.fusion_percent / 100.0;
+  const double in_l2 = share * cpu.l2_bytes * 3 / 4;
+  double work = 0;
+  for (const Member& member : members_) work += member.nest->Iterations();
+  const int threads = setting.may_use_threads && IsWorthThreads(work) ? cpu.threads : 1;
+
+  std::vector<int64_t> tile(loops_.size());
+  absl::c_transform(loops_, tile.begin(), [](const NestLoop& loop) { return loop.extent; });
+  const auto count = [&] {
+    double tiles = 1;
+    for (size_t n = 0; n < tile.size(); ++n) tiles *= Ceil(loops_[n].extent, tile[n]);
+    return tiles;
+  };
+  // With many, it matters little how they are shared out.
+  const auto keeps_threads_busy = [&] {
+    return std::fmod(count(), threads) == 0 || count() >= 4 * threads;
+  };
+  for (size_t n = 0; n < tile.size(); ++n) {
+    // Short rows defeat the hardware's prefetching, so they are the last resort.
+    const bool is_row = absl::c_any_of(members_, [&](const Member& member) {
+      return absl::c_any_of(member.nest->accesses, [&](const Access& access) {
+        return StrideOf(access, member.courses[n].loop) == Stride::kUnit &&
+               absl::c_all_of(member.nest->loops, [&](const NestLoop& loop) {
+                 return loop.extent == 1 || VariesWith(access, loop.var);
+               });
+      });
+    });
+    const double budget = contracts || is_row ? in_l2 : share * cpu.l1_bytes / 2;
+    const int64_t unit = is_row ? kRowUnit : 1;
+    const int64_t units = Ceil(loops_[n].extent, unit);
+    while (tile[n] > unit && (Footprint(tile) > budget || !keeps_threads_busy())) {
+      std::vector<int64_t> smaller = tile;
+      smaller[n] = unit * DivisorNear(units, Ceil(Ceil(tile[n], unit), 2));
+      if (!WastesLittle(smaller, cpu)) break;
+      tile = smaller;
+    }
+  }
+  if (count() < std::max(threads, 2) || Footprint(tile) > 2 * in_l2) return std::nullopt;
+  return tile;
+}
+
+}  // namespace tenon::autoschedule

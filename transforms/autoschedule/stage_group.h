@@ -1,0 +1,58 @@
+#ifndef TENON_TRANSFORMS_AUTOSCHEDULE_STAGE_GROUP_H_
+#define TENON_TRANSFORMS_AUTOSCHEDULE_STAGE_GROUP_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tenon/ir/expr.h"
+#include "tenon/ir/target.h"
+#include "tenon/transforms/autoschedule/nest.h"
+
+namespace tenon::autoschedule {
+
+// A nest and some of its producers, which could be computed for one tile of it at a time.
+class StageGroup {
+ public:
+  // The nests must outlive the group, and each be one simple block.
+  explicit StageGroup(const Nest& last);
+
+  // Takes in a producer, unless a tile would need all of it. From then on, only the loops that it
+  // follows can be cut.
+  bool Add(const Nest& producer);
+
+  // A size for each of `loops()`. Null unless tiles fit the cache and keep the threads busy.
+  std::optional<std::vector<int64_t>> ChooseTile(const Setting& setting) const;
+
+  // The loops of the last nest that can be cut, in the order of its result's dimensions.
+  const std::vector<NestLoop>& loops() const { return loops_; }
+  // The last one first.
+  std::vector<const Nest*> Nests() const;
+
+ private:
+  // For n iterations of one of `loops_`, a member runs scale * n + halo of this loop of its own.
+  struct Course {
+    Var loop;
+    int64_t scale = 1;
+    int64_t halo = 0;
+  };
+  struct Member {
+    const Nest* nest;
+    bool is_contraction;
+    std::vector<Course> courses;
+  };
+
+  std::optional<Course> CourseOf(const Nest& producer, size_t index) const;
+  static double ExtentOf(const NestLoop& loop, const Member& member,
+                         const std::vector<int64_t>& tile);
+  double Footprint(const std::vector<int64_t>& tile) const;
+  bool WastesLittle(const std::vector<int64_t>& tile, const CpuDescription& cpu) const;
+
+  std::vector<NestLoop> loops_;
+  std::vector<Member> members_;
+};
+
+}  // namespace tenon::autoschedule
+
+#endif  // TENON_TRANSFORMS_AUTOSCHEDULE_STAGE_GROUP_H_

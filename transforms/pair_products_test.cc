@@ -1,0 +1,45 @@
+#include "tenon/transforms/pair_products.h"
+
+#include <cstddef>
+#include <string_view>
+
+#include "absl/strings/substitute.h"
+#include "gtest/gtest.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/tests/support.h"
+#include "tenon/transforms/simplify.h"
+#include "tenon/transforms/unroll_loops.h"
+#include "tenon/transforms/vectorize_loops.h"
+
+namespace tenon {
+namespace {
+
+size_t StoresAfter(std::string_view a, std::string_view b) {
+  const PrimFunc func =
+      SimplifyFunction(UnrollLoops(VectorizeLoops(WideFunc(absl::Substitute(R"(
+def f(A: T.Buffer(64, "int16"), B: T.Buffer(64, "int16"), C: T.Buffer(8, "int32")):
+    for k in T.unroll(4):
+        for j in T.vectorized(8):
+            C[j] += T.Cast("int32", A[$0]) * T.Cast("int32", B[$1])
+)",
+                                                                            a, b)))));
+  const PrimFunc paired = PairProducts(func);
+  ExpectSameMeaning(func, paired);
+  return StatementsOf(paired.body).size();
+}
+
+TEST(PairProductsTest, JoinsStepsWhoseFactorsAreNeighbours) {
+  EXPECT_EQ(StoresAfter("k", "k // 2 * 16 + j * 2 + k % 2"), 2);
+  EXPECT_EQ(StoresAfter("j * 2 + k", "j * 2 + k + 5"), 2);
+}
+
+TEST(PairProductsTest, LeavesOtherStepsApart) {
+  EXPECT_EQ(StoresAfter("k * 2", "j * 2 + k"), 4);
+  EXPECT_EQ(StoresAfter("k", "k * 8 + j"), 4);
+  EXPECT_EQ(StoresAfter("k", "j * 2 + 3 - k"), 4);
+}
+
+}  // namespace
+}  // namespace tenon
