@@ -6,7 +6,7 @@ filegroup(
     visibility = ["//tests:__subpackages__"],
 )
 
-# Manual, so that only those who run it install OpenBLAS.
+# Manual, so that a run of the tests does not wait for it.
 
 tenon_cc_binary(
     name = "benchmarks",
@@ -24,19 +24,22 @@ tenon_cc_binary(
         "//driver:files",
         "//driver:lower",
         "//driver:read_script",
-        "//driver:tensor",
         "//ir",
         "//ir:argument",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
         "//ir/script:parser",
         "//runtime",
         "//runtime:abi",
         "//te",
+        "//te:lower",
+        "//te:tensor",
         "//te/ops",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/strings",
         "@com_google_benchmark//:benchmark",
-        "@openblas",
     ],
 )
 

@@ -1,13 +1,13 @@
-// Times compilation by phase, every kernel of the suite, and the matrix product beside OpenBLAS
-// and beside its tensor expression.
+// Times what has no peer: compilation, parsing, a call, and a tensor expression beside its script.
+// benchmarks/suite times the kernels.
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -19,7 +19,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "benchmark/benchmark.h"
-#include "cblas.h"
 #include "tenon/benchmarks/timing.h"
 #include "tenon/benchmarks/vulkan.h"
 #include "tenon/driver/call.h"
@@ -27,12 +26,10 @@
 #include "tenon/driver/files.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/read_script.h"
-#include "tenon/driver/tensor.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
-#include "tenon/ir/scalar.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
@@ -103,13 +100,10 @@ void ParseTime(benchmark::State& state, std::string_view shape) {
 // A compiled kernel with random inputs.
 class Workload {
  public:
-  explicit Workload(const PrimFunc& func) : kernel_(Build(func)) {
-    CallData::Given given;
-    for (const Var& size : func.sizes)
-      given.emplace(size.name(), Scalar::FromInt(size.type(), kSymbolicSize));
-    data_ = OrExit(CallData::Prepare(func, std::move(given), /*seed=*/1));
-    arguments_ = data_.Arguments();
-  }
+  explicit Workload(const PrimFunc& func)
+      : kernel_(Build(func)),
+        data_(OrExit(CallData::Prepare(func, {}, /*seed=*/1))),
+        arguments_(data_.Arguments()) {}
 
   void Run() { ABSL_CHECK_OK(kernel_.Run(arguments_, context_.get())); }
   const float* Floats(size_t argument) const {
@@ -117,18 +111,37 @@ class Workload {
   }
 
  private:
-  static constexpr int kSymbolicSize = 197;
-
   Kernel kernel_;
   CallData data_;
   std::vector<Argument> arguments_;
   ContextPtr context_{TenonContextCreate(kThreads)};
 };
 
-void RunTime(benchmark::State& state, const std::string& kernel) {
-  Workload workload(Parse(TextOf(kernel), {}));
-  workload.Run();
+void CallTime(benchmark::State& state) {
+  Workload workload(
+      Parse("@T.prim_func\ndef f(A: T.Buffer(1), B: T.Buffer(1)): B[0] = A[0] + 1\n", {}));
   for ([[maybe_unused]] auto _ : state) workload.Run();
+}
+
+// A chain of blocks of the given kinds in turn, each of which reads the one before.
+std::string Chain(std::span<const std::string_view> kinds, int blocks) {
+  std::string text = "@T.prim_func\ndef f(X0: T.Buffer((256, 256)), W: T.Buffer((256, 256)), ";
+  absl::SubstituteAndAppend(&text, "X$0: T.Buffer((256, 256))):\n", blocks);
+  for (int i = 1; i < blocks; ++i)
+    absl::SubstituteAndAppend(&text, "    X$0 = T.alloc_buffer((256, 256))\n", i);
+  for (int i = 0; i < blocks; ++i)
+    absl::SubstituteAndAppend(&text, kinds[i % kinds.size()], i, i + 1);
+  return text;
+}
+
+void CompileChain(benchmark::State& state, const std::vector<std::string_view>& kinds) {
+  const std::string texts[] = {Chain(kinds, state.range(0)), Chain(kinds, 10 * state.range(0))};
+  std::vector<double> seconds[2];
+  for ([[maybe_unused]] auto _ : state) {
+    for (const int n : {0, 1}) seconds[n].push_back(SecondsOf([&] { Build(Parse(texts[n], {})); }));
+  }
+  state.counters["short_ms"] = 1e3 * Median(seconds[0]);
+  state.counters["ten_times_as_long"] = Median(seconds[1]) / Median(seconds[0]);
 }
 
 // Waits for the other side's threads to stop spinning, warms up, and times some calls.
@@ -146,35 +159,6 @@ PrimFunc ScriptMatmul(int m, int n, int k) {
 }
 
 // The two take turns on the same inputs, so that a noisy machine slows both.
-void MatmulBesideOpenBlas(benchmark::State& state) {
-  const int m = state.range(0);
-  const int n = state.range(1);
-  const int k = state.range(2);
-  Workload ours(ScriptMatmul(m, n, k));
-  Tensor product = OrExit(Tensor::Zeros(kFloat32, {m, n}));
-  auto* const theirs = reinterpret_cast<float*>(product.data());
-  openblas_set_num_threads(kThreads);
-  const auto run_theirs = [&] {
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, ours.Floats(0), k,
-                ours.Floats(1), n, 0, theirs, n);
-  };
-  std::vector<double> our_seconds;
-  std::vector<double> their_seconds;
-  for ([[maybe_unused]] auto _ : state) {
-    Sample([&] { ours.Run(); }, our_seconds);
-    Sample(run_theirs, their_seconds);
-    state.SetIterationTime(Median(our_seconds));
-  }
-  for (int64_t i = 0; i < product.size(); ++i) {
-    if (!(std::fabs(ours.Floats(2)[i] - theirs[i]) <= 1e-6 * k))
-      return state.SkipWithError("the results differ");
-  }
-  const double gigaflop = 2e-9 * m * n * k;
-  state.counters["tenon_gflops"] = gigaflop / Median(our_seconds);
-  state.counters["openblas_gflops"] = gigaflop / Median(their_seconds);
-  state.counters["ratio"] = Median(their_seconds) / Median(our_seconds);
-}
-
 void ExpressionBesideScript(benchmark::State& state) {
   const int m = state.range(0);
   const int n = state.range(1);
@@ -196,16 +180,30 @@ void ExpressionBesideScript(benchmark::State& state) {
 }
 
 void Register() {
-  for (const auto& [name, function] :
-       {std::pair("matmul_beside_openblas", MatmulBesideOpenBlas),
-        std::pair("matmul_expression_beside_script", ExpressionBesideScript)}) {
-    benchmark::RegisterBenchmark(name, function)
-        ->ArgNames({"M", "N", "K"})
-        ->Args({1024, 1024, 1024})
-        ->Args({1001, 777, 515})
-        ->Args({64, 64, 64})
-        ->Iterations(8)
-        ->UseManualTime()
+  benchmark::RegisterBenchmark("call", CallTime);
+  benchmark::RegisterBenchmark("matmul_expression_beside_script", ExpressionBesideScript)
+      ->ArgNames({"M", "N", "K"})
+      ->Args({1024, 1024, 1024})
+      ->Args({1001, 777, 515})
+      ->Args({64, 64, 64})
+      ->Iterations(8)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+  constexpr std::string_view kMap =
+      "    for i, j in T.grid(256, 256): X$1[i, j] = T.max(X$0[i, j] * W[i, j], 0.5)\n";
+  constexpr std::string_view kStencil =
+      "    for i, j in T.grid(256, 256):\n        X$1[i, j] = T.if_then_else(j > 0, X$0[i, j - 1], "
+      "0.0) + X$0[i, j]\n";
+  constexpr std::string_view kProduct =
+      "    for i, j in T.grid(256, 256):\n        X$1[i, j] = 0\n        for k in range(256): "
+      "X$1[i, j] += X$0[i, k] * W[k, j]\n";
+  for (const auto& [name, kinds] :
+       {std::pair("maps", std::vector{kMap}), {"mixed", {kMap, kStencil, kProduct}}}) {
+    benchmark::RegisterBenchmark(absl::StrCat("chain/", name), CompileChain, kinds)
+        ->ArgName("blocks")
+        ->Arg(3)
+        ->Arg(15)
+        ->Iterations(3)
         ->Unit(benchmark::kMillisecond);
   }
   for (const std::string_view shape : {"kernels", "sequence", "sum"}) {
@@ -218,14 +216,10 @@ void Register() {
   std::set<std::string> kernels;
   for (const auto& file : std::filesystem::directory_iterator(kKernels))
     kernels.insert(file.path().stem());
-  for (const auto& [prefix, function] :
-       {std::pair("compile/", CompileTime), std::pair("run/", RunTime)}) {
-    for (const std::string& kernel : kernels) {
-      benchmark::RegisterBenchmark(prefix + kernel, function, kernel)
-          ->UseRealTime()
-          ->Unit(benchmark::kMillisecond);
-    }
-  }
+  for (const std::string& kernel : kernels)
+    benchmark::RegisterBenchmark("compile/" + kernel, CompileTime, kernel)
+        ->UseRealTime()
+        ->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace
@@ -234,7 +228,7 @@ void Register() {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  benchmark::AddCustomContext("openblas_kernels", openblas_get_corename());
+
   tenon::Register();
   tenon::RegisterVulkanBenchmarks();
   benchmark::RunSpecifiedBenchmarks();

@@ -99,7 +99,7 @@ tenon_cc_library(
         ":support",
         "//driver:files",
         "//driver:read_script",
-        "//ir",
+        "//ir:function",
         "//ir/script:parser",
         "@com_google_absl//absl/strings",
     ],

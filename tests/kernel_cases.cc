@@ -28,6 +28,16 @@ std::vector<KernelCase> KernelCases() {
       {"matmul_i8", product},
       {"softmax", rows},
       {"transpose", rows},
+      {"batch_matmul", {{"L", "3"}, {"M", "5"}, {"N", "9"}, {"K", "7"}}},
+      {"column_variance", rows},
+      {"conv2d_nhwc", {{"S", "3"}, {"CI", "3"}, {"CO", "7"}}},
+      {"distances", {{"M", "7"}, {"N", "19"}, {"D", "13"}}},
+      {"gram", product},
+      {"max_pool", {{"S", "11"}, {"C", "3"}}},
+      {"min_plus", {{"N", "11"}}},
+      {"rms_norm", rows},
+      {"swiglu", rows},
+      {"vector_matrix", {{"N", "45"}, {"K", "7"}}},
   };
 }
 
