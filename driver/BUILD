@@ -249,7 +249,7 @@ tenon_cc_library(
         "//transforms:lower_init",
         "//transforms:lower_match_buffers",
         "//transforms:narrow_indices",
-        "//transforms:pair_products",
+        "//transforms:group_products",
         "//transforms:partition_loops",
         "//transforms:place_buffers",
         "//transforms:privatize_temporaries",

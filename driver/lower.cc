@@ -45,7 +45,7 @@
 #include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/lower_match_buffers.h"
 #include "tenon/transforms/narrow_indices.h"
-#include "tenon/transforms/pair_products.h"
+#include "tenon/transforms/group_products.h"
 #include "tenon/transforms/partition_loops.h"
 #include "tenon/transforms/place_buffers.h"
 #include "tenon/transforms/privatize_temporaries.h"
@@ -242,7 +242,7 @@ constexpr Pass kPipeline[] = {
     {"vectorize_loops", Stage::kFlat, Plain<VectorizeLoops>},
     {"unroll_loops", Stage::kNoInit, Plain<UnrollLoops>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
-    {"pair_products", Stage::kFlat, Plain<PairProducts>, Targets::kCpu},
+    {"group_products", Stage::kFlat, Plain<GroupProducts>, Targets::kCpu},
     {"shuffle_accesses", Stage::kFlat, Plain<ShuffleAccesses>, Targets::kCpu},
     {"narrow_indices", Stage::kNoBlocks, Plain<NarrowIndices>, Targets::kCpu},
     {"narrow_kernels", Stage::kFlat, WithGpu<NarrowKernels>, Targets::kGpu},

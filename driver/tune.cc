@@ -46,7 +46,7 @@ std::vector<Parameter> Parameters() {
       {&Tuning::tile_vectors, {0, 1, 2, 3, 4}},
       {&Tuning::fusion_percent, {100, 0, 25, 50, 200, 400}},
       {&Tuning::depth, {128, 256, 384, 512, 1024}},
-      {&Tuning::prefetch_bytes, {0, 512, 2048, 4096}},
+      {&Tuning::prefetch_bytes, {0, 1024, 4096, 8192}},
       {&Tuning::joint_rows, {1, 2, 4, 8}},
       {&Tuning::pack_rows, {0, -1, 1}},
       {&Tuning::pack_columns, {0, -1, 1}},

@@ -36,6 +36,23 @@ tenon_cc_test(
     ],
 )
 
+tenon_cc_library(
+    name = "dot_product",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":equality",
+        ":target",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "dot_product_test",
+    deps = [":dot_product"],
+)
+
 tenon_cc_test(
     name = "exits_test",
     deps = [

@@ -43,6 +43,23 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "accuracy",
+    testonly = True,
+    visibility = ["//ir/maths:__pkg__"],
+    deps = [
+        ":support",
+        "//ir:argument",
+        "//ir:rewrite",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+        "@com_google_googletest//:gtest",
+    ],
+)
+
+tenon_cc_library(
     name = "backends",
     testonly = True,
     visibility = ["//:tests_users"],
@@ -273,5 +290,16 @@ tenon_cc_library(
         "//runtime/vulkan",
         "@com_google_googletest//:gtest",
         "@tenon_software_vulkan//:prefix",
+    ],
+)
+
+tenon_cc_test(
+    name = "vector_maths_test",
+    size = "medium",
+    deps = [
+        ":accuracy",
+        ":support",
+        "//codegen/llvm:cpu",
+        "//driver",
     ],
 )

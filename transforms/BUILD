@@ -149,7 +149,16 @@ tenon_cc_library(
         ":memory_hints",
         "//analysis:accesses",
         "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -449,7 +458,8 @@ tenon_cc_test(
     name = "unroll_loops_test",
     deps = [
         ":unroll_loops",
-        "//ir",
+        "//ir:function",
+        "//ir:stmt",
         "//tests:support",
         "@com_google_absl//absl/strings",
     ],
@@ -511,12 +521,13 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
-    name = "pair_products",
+    name = "group_products",
     visibility = ["//:transforms_users"],
     deps = [
         ":lanes",
         "//analysis:reduction",
         "//ir:build",
+        "//ir:dot_product",
         "//ir:equality",
         "//ir:expr",
         "//ir:function",
@@ -554,9 +565,9 @@ tenon_cc_test(
 )
 
 tenon_cc_test(
-    name = "pair_products_test",
+    name = "group_products_test",
     deps = [
-        ":pair_products",
+        ":group_products",
         ":simplify",
         ":unroll_loops",
         ":vectorize_loops",

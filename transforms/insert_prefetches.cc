@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
@@ -21,6 +22,7 @@ namespace tenon {
 namespace {
 
 constexpr int kLineBytes = 64;
+constexpr int kMaxUnrolledLines = 16;
 
 // Null if the part that an iteration uses is not known.
 Stmt PrefetchFor(const For& loop, const MemoryHint& hint, Analyzer& analyzer) {
@@ -37,7 +39,11 @@ Stmt PrefetchFor(const For& loop, const MemoryHint& hint, Analyzer& analyzer) {
   for (const auto& [low, high] : BoundingBox(uses, analyzer)) {
     if (!low || !high || !IsPure(low + high)) return Stmt();
     const int64_t step = indices.size() + 1 == buffer->shape.size() ? per_line : 1;
-    loops.push_back({Var("line", kInt64), Index(0), FloorDiv(high - low, Index(step)) + 1});
+    const Expr lines = Simplify(FloorDiv(high - low, Index(step)) + 1, analyzer);
+    // As a real loop it would keep the one round it from being partitioned.
+    const bool is_short = AsInt(lines).value_or(kMaxUnrolledLines + 1) <= kMaxUnrolledLines;
+    loops.push_back({Var("line", kInt64), Index(0), lines, Stmt(),
+                     is_short ? LoopKind::kUnrolled : LoopKind::kSerial});
     indices.push_back(low + loops.back().var * step);
   }
   Stmt nest(Evaluate{Expr(Call{kInt32,

@@ -32,9 +32,14 @@ constexpr int kMaxLanes = 64;
 constexpr int kSectionBytes = 16;
 
 template <class Node>
-bool IsPlainVectorAccess(const Node& access) {
+bool IsVectorAccess(const Node& access) {
   const int lanes = access.indices[0].type().lanes;
-  return !access.mask && !access.buffer->dtype.is_vector() && lanes > 1 && lanes <= kMaxLanes;
+  return !access.buffer->dtype.is_vector() && lanes > 1 && lanes <= kMaxLanes;
+}
+
+template <class Node>
+bool IsPlainVectorAccess(const Node& access) {
+  return !access.mask && IsVectorAccess(access);
 }
 
 bool IsDenseStep(const Expr& stride) {
@@ -45,7 +50,7 @@ bool IsDenseStep(const Expr& stride) {
 Expr LoadDensely(const BufferLoad& load, const Expr& expr) {
   const Expr& index = load.indices[0];
   const auto* ramp = index.As<Ramp>();
-  if (!IsPlainVectorAccess(load) || index.As<Broadcast>() ||
+  if (!IsVectorAccess(load) || index.As<Broadcast>() || (load.mask && ramp == nullptr) ||
       (ramp != nullptr && (IsInt(ramp->stride, 1) || !IsDenseStep(ramp->stride))))
     return expr;
   const std::optional<LaneOffsets> lanes = LaneOffsets::Of(index);
@@ -53,13 +58,24 @@ Expr LoadDensely(const BufferLoad& load, const Expr& expr) {
   const int count = lanes->offsets.size();
   const int64_t low = *absl::c_min_element(lanes->offsets);
   const int64_t span = *absl::c_max_element(lanes->offsets) - low + 1;
-  if (span > int64_t{kMaxDenseStep} * count) return expr;
+  if (span > int64_t{kMaxDenseStep} * count || (load.mask && (span < count || !IsPure(load.mask))))
+    return expr;
   const int width = std::bit_floor<uint64_t>(std::min<int64_t>(span, count));
   // The last piece overlaps the one before, so as to end with the last element.
   const auto start_of = [&](int64_t piece) { return std::min(piece * width, span - width); };
   std::vector<Expr> pieces((span + width - 1) / width);
-  for (size_t n = 0; n < pieces.size(); ++n)
+  for (size_t n = 0; n < pieces.size(); ++n) {
     pieces[n] = LoadAdjacent(load.buffer, lanes->first + (low + start_of(n)), width);
+    if (!load.mask) continue;
+    // Just the elements of the lanes that are on.
+    BufferLoad piece = *pieces[n].As<BufferLoad>();
+    piece.mask =
+        PickLanes({load.mask, BroadcastTo(count, BoolConstant(false))}, width, [&](int element) {
+          return static_cast<int>(absl::c_find(lanes->offsets, low + start_of(n) + element) -
+                                  lanes->offsets.begin());
+        });
+    pieces[n] = Expr(piece, expr.span());
+  }
   return PickLanes(pieces, count, [&](int lane) {
     const int64_t offset = lanes->offsets[lane] - low;
     return static_cast<int>(offset / width * width + offset - start_of(offset / width));

@@ -83,5 +83,11 @@ TEST(ShuffleAccessesTest, NoLoadMovesOverAStoreOrOutOfItsCondition) {
             4);
 }
 
+TEST(ShuffleAccessesTest, AMaskedLoadReadsNothingForTheLanesThatAreOff) {
+  EXPECT_EQ(ScatteredAfter(Vectorized(
+                "float32", "for l in T.vectorized(8):\n  if l < 3: B[l] = A[315 + 2 * l]")),
+            0);
+}
+
 }  // namespace
 }  // namespace tenon

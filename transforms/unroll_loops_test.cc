@@ -30,5 +30,12 @@ TEST(UnrollLoopsTest, ALongOrSymbolicLoopStaysSerial) {
   }
 }
 
+TEST(UnrollLoopsTest, ABranchThatAllCopiesTakeIsTakenOnce) {
+  const PrimFunc func =
+      Func("def f(A: T.Buffer(4), n: T.int32):\n for i in T.unroll(2):\n  if n > 0: A[i] = 1");
+  EXPECT_TRUE(UnrollLoops(func).body.As<If>());
+  ExpectSameMeaning(func, UnrollLoops(func));
+}
+
 }  // namespace
 }  // namespace tenon

@@ -1,5 +1,15 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
+tenon_cc_test(
+    name = "avx512_test",
+    deps = [
+        ":cpu",
+        ":llvm",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "emit_dispatch",
     deps = [
@@ -17,11 +27,13 @@ tenon_cc_library(
     hdrs = ["codegen.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":avx512",
         ":emit_dispatch",
         ":emit_function",
         ":machine",
-        "//ir",
         "//ir:entry_checks",
+        "//ir:function",
+        "//ir:target",
         "//ir:try",
         "//runtime:abi",
         "@com_google_absl//absl/algorithm:container",
@@ -51,7 +63,8 @@ tenon_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":machine",
-        "//ir",
+        "//ir:span",
+        "//ir:target",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
@@ -91,14 +104,24 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "emit_dot_product",
+    deps = [
+        "//ir:dot_product",
+        "@com_google_absl//absl/functional:function_ref",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
     name = "emit_expr",
     deps = [
         ":emit_arithmetic",
         ":emit_context",
-        "//ir",
+        ":emit_dot_product",
         "//ir:build",
         "//ir:calls",
         "//ir:data_type",
+        "//ir:dot_product",
         "//ir:entry_checks",
         "//ir:expr",
         "//ir:operation",
@@ -167,4 +190,9 @@ tenon_cc_library(
         "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
     ],
+)
+
+tenon_cc_library(
+    name = "avx512",
+    deps = ["@tenon_llvm//:llvm"],
 )

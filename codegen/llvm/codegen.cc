@@ -19,6 +19,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/raw_ostream.h"
+#include "tenon/codegen/llvm/avx512.h"
 #include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/machine.h"
@@ -63,7 +64,11 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
   passes.run(module, modules);
-  for (llvm::Function& function : module) ZeroPoisonLanes(function);
+  for (llvm::Function& function : module) {
+    if (function.getFnAttribute("prefer-vector-width").getValueAsString() == "512")
+      llvm_backend::UseAvx512(function);
+    ZeroPoisonLanes(function);
+  }
 }
 
 absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const LlvmOptions& options,
@@ -73,9 +78,9 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
   const bool converts_half =
       machine->getTargetTriple().isAArch64() || llvm_backend::HasX86Feature(*machine, "f16c");
   const size_t earlier = module.size();
-  llvm::Function* entry =
-      llvm_backend::EmitKernel(variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
-                               {options.strict_fp, converts_half, options.shaders}, module);
+  llvm::Function* entry = llvm_backend::EmitKernel(
+      variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
+      {options.strict_fp, converts_half, ByteProducts::Of(variant.cpu), options.shaders}, module);
   for (llvm::Function& function : llvm::drop_begin(module, earlier)) {
     // Every variant calls the helpers, so they stay plain.
     if (function.isDeclaration() || function.getName().starts_with("tenon.helper")) continue;

@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/TargetParser/Host.h"
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/ir/span.h"
@@ -43,6 +44,14 @@ absl::StatusOr<CpuDescription> DescribeCpu(std::string_view name) {
   }
   const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(llvm_backend::CreateMachine(cpu));
   if (machine->getTargetTriple().isAArch64()) cpu.vector_registers = 32;
+  // The automatic schedule looks for these, and does not know what a name implies.
+  for (const char* feature : {"avx512vnni", "avxvnni"}) {
+    if (cpu.features.empty() && llvm_backend::HasX86Feature(*machine, feature))
+      cpu.features = absl::StrCat("+", feature);
+  }
+  if (machine->getTargetTriple().isAArch64() &&
+      machine->getMCSubtargetInfo()->checkFeatures("+dotprod"))
+    cpu.features = "+dotprod";
   if (llvm_backend::HasX86Feature(*machine, "avx")) cpu.vector_bytes = 32;
   if (llvm_backend::HasX86Feature(*machine, "avx512f")) {
     cpu.vector_bytes = 64;

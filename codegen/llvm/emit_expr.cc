@@ -15,6 +15,7 @@
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "tenon/codegen/llvm/emit_context.h"
+#include "tenon/codegen/llvm/emit_dot_product.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/entry_checks.h"
@@ -63,6 +64,10 @@ llvm::Value* ExprEmitter::Emit(const Expr& expr) {
         if (IsLogical(e.op) && expr.type() == kBool && !IsPure(e.b)) {
           return e.op == BinaryOp::kAnd ? EmitChoice(e.a, e.b, BoolConstant(false))
                                         : EmitChoice(e.a, BoolConstant(true), e.b);
+        }
+        if (const std::optional<DotProduct> dot = DotProduct::Match(expr)) {
+          const auto emit = [&](const Expr& operand) { return Emit(operand); };
+          if (Value sum = EmitDotProduct(*dot, kernel_.byte_products, emit, b_)) return sum;
         }
         Value a = Emit(e.a);
         return arithmetic_.EmitBinary(e.op, e.a.type(), a, Emit(e.b));

@@ -9,6 +9,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/dot_product.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/threads.h"
@@ -20,6 +21,7 @@ namespace tenon::llvm_backend {
 struct KernelState {
   bool strict_fp;
   bool converts_half;
+  ByteProducts byte_products;
   // Set for the host's part of a DeviceProgram.
   std::optional<std::vector<const TenonShader*>> shaders;
   // An alias tag for the data variable of each argument and temporary. The entry

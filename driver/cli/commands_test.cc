@@ -64,6 +64,13 @@ TEST_F(CommandsTest, PrintingIsStable) {
   EXPECT_EQ(out_, Must(ReadFile("again.py", 10000)));
 }
 
+TEST_F(CommandsTest, TuneWritesAScheduleThatRuns) {
+  ASSERT_EQ(Tenon("tune k.tir --in n=100 --in start=1 --budget 0.5 -o k.schedule"), 0) << err_;
+  EXPECT_THAT(err_, HasSubstr("the default"));
+  EXPECT_EQ(Tenon("run k.tir --in n=100 --in start=1 --schedule k.schedule --verify"), 0) << err_;
+  EXPECT_EQ(Tenon("tune k.tir --budget 0"), 2);
+}
+
 TEST_F(CommandsTest, RunsThroughFilesOnEveryTarget) {
   ASSERT_EQ(Tenon("run k.tir --in n=3 --in start=5 -DSTEP=10 --out A=a.npy"), 0) << err_;
   EXPECT_EQ(out_, "");
@@ -106,6 +113,7 @@ TEST_F(CommandsTest, ShowsEachStage) {
       {"check k.tir --target vulkan", "ramp: ok"},
       {"bench k.tir --target vulkan", "spirv "},
       {"bench k.tir --json", "\"median_ms\": "},
+      {"bench k.tir", "GB/s"},
   };
   for (const auto& [line, expected] : kCases) {
     EXPECT_EQ(Tenon(line), 0) << err_;

@@ -232,6 +232,11 @@ constexpr Kind kKinds[] = {
     {"split_accumulator", 1,
      [](const Pick& p) { return p.sch.SplitAccumulator(p.block, p.loops.back()).status(); },
      Reduces},
+    {"shift_factor", 1,
+     [](const Pick& p) -> absl::Status {
+       return p.sch.ShiftFactor(p.block, TENON_TRY(p.Read()), p.c.From(kFactors)).status();
+     },
+     Reduces},
     {"pad_einsum", 3, PadEinsum, Reduces},
     {"transform_layout", 2, TransformLayout},
     {"set_scope", 1,

@@ -10,11 +10,11 @@ tenon_cc_library(
         ":gpu_rule",
         ":inlining_rule",
         ":nest",
+        ":seams",
         ":tuning",
         ":untangle",
         "//analysis:verify_memory",
         "//analysis:work",
-        "//ir",
         "//ir:expr",
         "//ir:function",
         "//ir:gpu",
@@ -34,7 +34,7 @@ tenon_cc_test(
     name = "autoschedule_test",
     deps = [
         ":autoschedule",
-        "//ir",
+        "//ir:function",
         "//ir/script:parser",
         "//tests:support",
         "//transforms/schedule",
@@ -48,7 +48,6 @@ tenon_cc_library(
     deps = [
         ":sizes",
         ":tuning",
-        "//ir",
         "//ir:target",
         "@com_google_absl//absl/algorithm:container",
     ],
@@ -56,9 +55,16 @@ tenon_cc_library(
 
 tenon_cc_test(
     name = "blocking_test",
+    deps = [":blocking"],
+)
+
+tenon_cc_test(
+    name = "contraction_roles_test",
     deps = [
-        ":blocking",
-        "//ir",
+        ":contraction_roles",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -68,21 +74,18 @@ tenon_cc_library(
         ":blocking",
         ":contraction_roles",
         ":default_rule",
+        ":narrow_products",
         ":nest",
         ":sizes",
         "//analysis:accesses",
-        "//analysis:reduction",
-        "//analysis/arith:analyzer",
-        "//ir",
         "//ir:build",
+        "//ir:dot_product",
         "//ir:entry_checks",
         "//ir:expr",
-        "//ir:operation",
         "//ir:try",
         "//ir:visit",
         "//transforms/schedule",
         "//transforms/schedule:loop_primitives",
-        "//transforms/schedule:loop_tree",
         "//transforms/schedule:simple_block",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
@@ -97,7 +100,6 @@ tenon_cc_library(
         ":sizes",
         ":vector_plan",
         "//analysis:accesses",
-        "//ir",
         "//ir:build",
         "//ir:entry_checks",
         "//ir:expr",
@@ -110,6 +112,16 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "fusion_rule_test",
+    deps = [
+        ":fusion_rule",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -143,6 +155,41 @@ tenon_cc_test(
     ],
 )
 
+tenon_cc_test(
+    name = "inlining_rule_test",
+    deps = [
+        ":inlining_rule",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "narrow_products",
+    deps = [
+        ":nest",
+        "//analysis:accesses",
+        "//analysis:reduction",
+        "//ir:build",
+        "//ir:dot_product",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "narrow_products_test",
+    deps = [
+        ":narrow_products",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "nest",
     deps = [
@@ -153,7 +200,6 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:interval",
         "//analysis/arith:simplifier",
-        "//ir",
         "//ir:build",
         "//ir:entry_checks",
         "//ir:expr",
@@ -170,6 +216,48 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "seams",
+    deps = [
+        ":nest",
+        "//ir:effects",
+        "//ir:function",
+        "//transforms/schedule:parts",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_test(
+    name = "seams_test",
+    deps = [
+        ":seams",
+        "//tests:support",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_test(
+    name = "stage_group_test",
+    deps = [
+        ":stage_group",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "testing",
+    testonly = True,
+    srcs = [],
+    deps = [
+        ":nest",
+        "//tests:support",
+        "//transforms/schedule:parts",
+        "@com_google_absl//absl/algorithm:container",
     ],
 )
 
@@ -296,5 +384,15 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "vector_plan_test",
+    deps = [
+        ":testing",
+        ":vector_plan",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -18,6 +18,7 @@
 #include "tenon/transforms/autoschedule/gpu_rule.h"
 #include "tenon/transforms/autoschedule/inlining_rule.h"
 #include "tenon/transforms/autoschedule/nest.h"
+#include "tenon/transforms/autoschedule/seams.h"
 #include "tenon/transforms/autoschedule/tuning.h"
 #include "tenon/transforms/autoschedule/untangle.h"
 #include "tenon/transforms/gpu/offload.h"
@@ -143,9 +144,11 @@ void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu) {
 }
 
 void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu, const Tuning& tuning) {
-  autoschedule::Untangle(schedule, NestsIn(schedule, Var()));
-  autoschedule::InlineCheapStages(schedule, tuning);
-  ScheduleBody(schedule, Var(), {cpu, tuning});
+  schedule.InParts(autoschedule::FindSeams(schedule.func()), [&](Schedule& part) {
+    autoschedule::Untangle(part, NestsIn(part, Var()));
+    autoschedule::InlineCheapStages(part, tuning);
+    ScheduleBody(part, Var(), {cpu, tuning});
+  });
 }
 
 }  // namespace tenon

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
@@ -36,7 +35,7 @@ std::string Steps(std::string_view body, const Definitions& sizes = {}, bool str
   return schedule.trace().substr(Trace().text().size());
 }
 
-TEST(AutoscheduleTest, EveryContractionIsPackedAndTiled) {
+TEST(AutoscheduleTest, EveryContractionIsTiled) {
   for (const char* body : {
            "for i, j, k in T.grid(N, N, N): C[i, j] += A[i, k] * B[k, j]",
            "for k, j, i in T.grid(N, N, N): C[i, j] += A[k, i] * B[j, k]",
@@ -53,14 +52,31 @@ TEST(AutoscheduleTest, EveryContractionIsPackedAndTiled) {
        }) {
     for (const bool strict_fp : {false, true}) {
       const std::string trace = Steps(body, {}, strict_fp);
-      EXPECT_THAT(trace, AllOf(HasSubstr("pad=True"), HasSubstr("layout="), HasSubstr("unroll")))
-          << body;
-      EXPECT_EQ(std::vector<std::string>(absl::StrSplit(trace, "cache_read_packed")).size(), 3)
-          << body << "\n"
-          << trace;
+      EXPECT_THAT(trace, AllOf(HasSubstr("pad=True"), HasSubstr("unroll"))) << body;
     }
     EXPECT_THAT(Steps(body, {{"N", "4000"}}), HasSubstr("parallel")) << body;
   }
+}
+
+TEST(AutoscheduleTest, AnOperandIsPackedOnlyWhereThatPays) {
+  constexpr std::string_view kProduct =
+      "for i, j, k in T.grid(N, N, N): C[i, j] += A[i, k] * B[k, j]";
+  EXPECT_THAT(Steps(kProduct), testing::Not(HasSubstr("cache_read_packed")));
+  EXPECT_THAT(Steps(kProduct, {{"N", "4000"}}), HasSubstr("cache_read_packed"));
+}
+
+TEST(AutoscheduleTest, AReductionToOneElementIsSharedAmongThreads) {
+  EXPECT_THAT(Steps("for i, k in T.grid(N, N): C[0, 0] += A[i, k]", {{"N", "2000"}}),
+              AllOf(HasSubstr("rfactor"), HasSubstr("parallel")));
+}
+
+TEST(AutoscheduleTest, ALongFunctionKeepsItsMeaningAcrossSeams) {
+  std::string body;
+  for (int n = 0; n < 10; ++n)
+    body +=
+        "for i, j, k in T.grid(6, 8, 3): C[i, j] += A[i, k] * B[j, k]\n for i, j in T.grid(6, 8): "
+        "A[i, j] = C[i, j] / 8\n ";
+  EXPECT_THAT(Steps(body), HasSubstr("pad=True"));
 }
 
 TEST(AutoscheduleTest, OtherNestsAreVectorizedAndLargeOnesParallel) {

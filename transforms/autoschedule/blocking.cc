@@ -24,6 +24,8 @@ constexpr double kLoadOverhead = 0.08;
 // The time to pack one vector, in multiply-adds of a vector.
 constexpr double kPackCost = 12;
 constexpr int kMaxVectors = 6;
+constexpr int kLeastColumnTiles = 4;
+constexpr int kFractionOfGuess = 8;
 constexpr int kMaxSimulatedTasks = 256;
 // More ways to cut than this gain nothing that is worth the search.
 constexpr int kMaxCuts = 16;
@@ -89,15 +91,23 @@ Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
   // Where B is narrow, more of its depth fits.
   const int64_t deepest = std::max(std::min<int64_t>(tuning.depth, budget / step_bytes),
                                    budget / step_bytes / tile.across);
-  Blocking best{Evenly(shape.depth, deepest)};
+  // A second pass over C costs more than somewhat narrow blocks do.
+  const bool is_whole = shape.depth <= std::min<int64_t>(int64_t{2} * tuning.depth,
+                                                         budget / step_bytes / kLeastColumnTiles);
+  Blocking best{is_whole ? shape.depth : Evenly(shape.depth, deepest)};
   const int64_t least_across =
       Ceil(tile.across, std::max<int64_t>(budget / (best.depth * step_bytes), 1));
   double best_time = std::numeric_limits<double>::infinity();
   const int cuts = std::min(cpu.threads, kMaxCuts);
+  // A guess may be far too large, so the tasks should also suit a fraction of it.
+  RegisterTile fewer = tile;
+  if (shape.guesses_rows) fewer.down = Ceil(tile.down, kFractionOfGuess);
+  if (shape.guesses_columns) fewer.across = Ceil(tile.across, kFractionOfGuess);
   for (int64_t across = least_across; across < least_across + cuts; ++across) {
     for (int64_t down = 1; down <= cuts; ++down) {
       const Blocking sizes{best.depth, Ceil(tile.down, down), Ceil(tile.across, across)};
-      const double time = Makespan(shape.batches, tile, sizes, cpu.threads);
+      const double time = Makespan(shape.batches, tile, sizes, cpu.threads) *
+                          Makespan(shape.batches, fewer, sizes, cpu.threads);
       if (time < best_time) std::tie(best_time, best) = std::pair(time, sizes);
     }
   }

@@ -18,6 +18,9 @@ struct ContractionShape {
   int64_t column_groups = 1;
   // Whether a step needs a register for an intermediate result, as a multiply-add does not.
   bool needs_temporary = false;
+  // Whether the sizes above are guesses.
+  bool guesses_rows = false;
+  bool guesses_columns = false;
 };
 
 // The part of C that stays in registers.

@@ -1,28 +1,37 @@
 #include "tenon/transforms/autoschedule/blocking.h"
 
-#include <array>
+#include <utility>
 
 #include "gtest/gtest.h"
-#include "tenon/ir/target.h"
 
 namespace tenon::autoschedule {
 namespace {
 
-TEST(BlockingTest, TheTileFillsTheRegistersAndThePanelsFitTheCaches) {
-  for (const auto& [bytes, registers, rows, columns] :
-       {std::array{16, 16, 6, 8}, {32, 16, 6, 16}, {64, 32, 6, 64}}) {
+TEST(BlockingTest, TheTileFillsTheRegistersAndTheBlockFitsTheCache) {
+  for (const auto& [bytes, registers] : {std::pair(16, 16), {16, 32}, {32, 16}, {64, 32}}) {
     const CpuDescription cpu{.vector_bytes = bytes, .vector_registers = registers, .threads = 2};
-    const Blocking sizes = ChooseBlocking({1024, 1024, 1024, 1, 4}, cpu);
-    EXPECT_EQ(sizes.rows, rows);
-    EXPECT_EQ(sizes.columns, columns);
-    EXPECT_LE(sizes.depth * (rows + columns) * 4, cpu.l1_bytes);
-    EXPECT_LE(sizes.depth * sizes.column_tiles * columns * 4, cpu.l2_bytes / 2);
+    const ContractionShape shape{1200, 1920, 4096, 1, 4};
+    const RegisterTile tile = ChooseTile(shape, cpu, {});
+    EXPECT_GE(tile.rows * tile.vectors, registers * 3 / 4);
+    EXPECT_LT((tile.rows + 1) * tile.vectors, registers);
+    const Blocking sizes = ChooseBlocking(shape, tile, cpu, {});
+    EXPECT_LE(sizes.depth * sizes.column_tiles * tile.columns() * 4, cpu.l2_bytes / 2);
   }
 }
 
+TEST(BlockingTest, TheTileWastesNothingPastTheEdgesIfItCan) {
+  const RegisterTile tile =
+      ChooseTile({35, 80, 64, 1, 4}, {.vector_bytes = 64, .vector_registers = 32}, {});
+  EXPECT_EQ(35 % tile.rows, 0);
+  EXPECT_EQ(80 % tile.columns(), 0);
+}
+
 TEST(BlockingTest, ASmallProductIsStillSharedAmongThreads) {
-  const Blocking sizes = ChooseBlocking({96, 96, 96, 1, 4}, {.vector_bytes = 32, .threads = 4});
-  EXPECT_EQ((96 / 6 / sizes.row_tiles) * (96 / 16 / sizes.column_tiles), 4);
+  const CpuDescription cpu{.vector_bytes = 32, .threads = 4};
+  const ContractionShape shape{96, 96, 96, 1, 4};
+  const RegisterTile tile = ChooseTile(shape, cpu, {});
+  const Blocking sizes = ChooseBlocking(shape, tile, cpu, {});
+  EXPECT_EQ((tile.down / sizes.row_tiles) * (tile.across / sizes.column_tiles), 4);
 }
 
 }  // namespace

@@ -35,6 +35,11 @@ bool IsMultiplyAdd(const BufferStore& store) {
          !product->a.As<Binary>();
 }
 
+bool IsGuessed(const NestLoop& main, const std::vector<NestLoop>& more) {
+  return !main.is_constant ||
+         absl::c_any_of(more, [](const NestLoop& loop) { return !loop.is_constant; });
+}
+
 std::optional<Roles> Assign(const Nest& nest, const NestLoop& i, const NestLoop& j) {
   Roles roles{.i = i,
               .j = j,
@@ -64,7 +69,9 @@ std::optional<Roles> Assign(const Nest& nest, const NestLoop& i, const NestLoop&
                  std::max(nest.widest_bytes, 4),
                  Product(roles.more_i),
                  Product(roles.more_j),
-                 !IsMultiplyAdd(nest.block->store)};
+                 !IsMultiplyAdd(nest.block->store),
+                 IsGuessed(i, roles.more_i),
+                 IsGuessed(j, roles.more_j)};
   return roles;
 }
 

@@ -1,6 +1,7 @@
 #include "tenon/transforms/autoschedule/contraction_rule.h"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,20 +12,18 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/accesses.h"
-#include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/dot_product.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/blocking.h"
 #include "tenon/transforms/autoschedule/contraction_roles.h"
 #include "tenon/transforms/autoschedule/default_rule.h"
+#include "tenon/transforms/autoschedule/narrow_products.h"
 #include "tenon/transforms/autoschedule/sizes.h"
 #include "tenon/transforms/schedule/loop_primitives.h"
-#include "tenon/transforms/schedule/loop_tree.h"
 #include "tenon/transforms/schedule/simple_block.h"
 
 namespace tenon::autoschedule {
@@ -36,6 +35,8 @@ constexpr int kFewTiles = 2;
 constexpr int kStreamedRows = 16;
 // Rows this close together are as good as packed.
 constexpr int kCloseBytes = 512;
+constexpr int64_t kPageBytes = 4096;
+constexpr int kSpareWays = 4;
 constexpr int kMaxDotProductRows = 8;
 constexpr int kMaxWindow = 4;
 
@@ -54,17 +55,6 @@ bool IsBare(const Nest& nest, const std::vector<const Access*>& reads, const Nes
   };
   ForEachExpr(nest.block->store.value, look);
   return is_bare;
-}
-
-// Whether it sums int32 products of 16-bit values, which processors do two steps at a time.
-bool MultipliesShorts(const Nest& nest) {
-  const std::optional<Reduction> sum = MatchReduction(nest.block->store);
-  const Binary* product = sum ? AsBinary(sum->operand, BinaryOp::kMul) : nullptr;
-  const auto is_short = [](const Expr& factor) {
-    return Analyzer().BoundsOf(factor).FitsIn(kInt16);
-  };
-  return product != nullptr && sum->op == BinaryOp::kAdd && sum->operand.type() == kInt32 &&
-         is_short(product->a) && is_short(product->b);
 }
 
 // A few rows against a long operand do not repay transposing that.
@@ -86,8 +76,15 @@ class Contraction {
         block_(nest.block->block().name),
         roles_(std::move(roles)),
         setting_(setting),
-        pairs_steps_(MultipliesShorts(nest) && roles_.k.back().extent > 1),
-        sizes_(ChooseBlocking(roles_.shape, roles_.tile, setting.cpu, setting.tuning)) {}
+        narrow_(roles_.k.back().extent > 1 ? NarrowProducts::In(nest, ByteProducts::Of(setting.cpu))
+                                           : std::nullopt) {
+    // A group of narrow steps takes the room of one.
+    const int steps = narrow_ ? narrow_->steps() : 1;
+    ContractionShape shape = roles_.shape;
+    shape.depth = Ceil(shape.depth, steps);
+    sizes_ = ChooseBlocking(shape, roles_.tile, setting.cpu, setting.tuning);
+    sizes_.depth *= steps;
+  }
 
   absl::Status Run() {
     const bool packs_b = PacksB();
@@ -103,7 +100,7 @@ class Contraction {
     }
     if (readers.size() == 1)
       schedule_.Try([&](Schedule& trial) { return Absorb(trial, readers[0]); });
-    TENON_TRY(ExpandTile(block_, pairs_steps_ ? 4 : 3));
+    TENON_TRY(ExpandTile(block_, narrow_ ? 4 : 3));
     TENON_TRY(UnrollDepth());
     return setting_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
@@ -119,7 +116,7 @@ class Contraction {
   }
 
   bool PacksB() const {
-    const bool is_usable = !pairs_steps_ && absl::c_all_of(roles_.b, [&](const Access* read) {
+    const bool is_usable = !narrow_ && absl::c_all_of(roles_.b, [&](const Access* read) {
       return StrideOf(*read, roles_.j.var) == Stride::kUnit;
     });
     if (!is_usable) return true;
@@ -128,14 +125,14 @@ class Contraction {
   }
 
   bool PacksA() const {
-    if (pairs_steps_ || !IsBare(nest_, roles_.a, roles_.j)) return true;
+    if (narrow_ || !IsBare(nest_, roles_.a, roles_.j)) return true;
     if (setting_.tuning.pack_rows != 0) return setting_.tuning.pack_rows > 0;
     return sizes_.column_tiles > kFewTiles && absl::c_any_of(roles_.a, [&](const Access* read) {
-             const auto is_far = [&](const NestLoop& loop) {
-               return StepOf(*read, loop.var).value_or(kMaxSize) >
-                      kCloseBytes / read->buffer->dtype.bytes();
-             };
-             return is_far(roles_.i) || is_far(roles_.k.back());
+             const int bytes = read->buffer->dtype.bytes();
+             const int64_t row_step = StepOf(*read, roles_.i.var).value_or(0) % kPageBytes * bytes;
+             // Rows at the same place in their pages compete for the few ways of a set in L1.
+             return StepOf(*read, roles_.k.back().var).value_or(kMaxSize) > kCloseBytes / bytes ||
+                    roles_.tile.rows * std::gcd(row_step, kPageBytes) > kSpareWays * kPageBytes;
            });
   }
 
@@ -153,7 +150,7 @@ class Contraction {
     tasks_ = VarsOfLoops(roles_.batch);
     std::vector<Var> order = tasks_;
     for (const std::vector<Var>& part :
-         {down, across, outer_k_, inner_k_, {i_, vector_}, pair_, {lane_}})
+         {down, across, outer_k_, inner_k_, {i_, vector_}, group_, {lane_}})
       Append(order, part);
     TENON_TRY(schedule_.Reorder(order));
     tile_i_ = TENON_TRY(ShareAmongTasks(down, sizes_.row_tiles));
@@ -189,10 +186,10 @@ class Contraction {
       outer_k_.back() = outer;
       inner_k_.insert(inner_k_.begin(), inner);
     }
-    if (!pairs_steps_) return absl::OkStatus();
-    const auto [pairs, step] = TENON_TRY(schedule_.Split(inner_k_.back(), 2));
-    inner_k_.back() = pairs;
-    pair_ = {step};
+    if (!narrow_) return absl::OkStatus();
+    const auto [groups, step] = TENON_TRY(schedule_.Split(inner_k_.back(), narrow_->steps()));
+    inner_k_.back() = groups;
+    group_ = {step};
     return absl::OkStatus();
   }
 
@@ -233,9 +230,10 @@ class Contraction {
 
   // Null if an earlier copy has taken this read along.
   std::optional<std::string> Pack(const Access& read, const Var& at, std::vector<Var> layout) {
-    if (VariesWith(read, roles_.k.back().var)) Append(layout, pair_);
-    absl::StatusOr<std::string> copy = schedule_.CacheReadPacked(
-        block_, read.buffer, at, layout, pairs_steps_ ? std::optional(kInt16) : std::nullopt);
+    if (VariesWith(read, roles_.k.back().var)) Append(layout, group_);
+    absl::StatusOr<std::string> copy =
+        schedule_.CacheReadPacked(block_, read.buffer, at, layout,
+                                  narrow_ ? std::optional(narrow_->TypeFor(read)) : std::nullopt);
     return copy.ok() ? std::optional(*std::move(copy)) : std::nullopt;
   }
 
@@ -252,8 +250,17 @@ class Contraction {
     loops.resize(steps.size() + 2);
     IsDense(read, roles_.j.var) ? std::rotate(loops.begin(), loops.begin() + 1, loops.end() - 1)
                                 : std::rotate(loops.begin() + 1, loops.end() - 1, loops.end());
-    schedule_.Reorder(loops).IgnoreError();
-    return ScheduleInside(schedule_, *copy, at, setting_);
+    if (!schedule_.Reorder(loops).ok() || !IsDense(read, roles_.j.var) || steps.empty() ||
+        nest_.BytesOf(read) <= setting_.cpu.l2_bytes)
+      return ScheduleInside(schedule_, *copy, at, setting_);
+    // A task has only a piece of each row, so what comes next is further down.
+    Setting plain = setting_;
+    const int64_t rows_ahead =
+        std::exchange(plain.tuning.prefetch_bytes, 0) /
+        (sizes_.column_tiles * roles_.tile.columns() * read.buffer->dtype.bytes());
+    if (rows_ahead > 0)
+      TENON_TRY(schedule_.Prefetch(*copy, read.buffer, loops[steps.size() - 1], rows_ahead));
+    return ScheduleInside(schedule_, *copy, at, plain);
   }
 
   // Its elements are broadcast one by one, so the panel can keep the source's layout.
@@ -284,9 +291,14 @@ class Contraction {
   // Only where no steps are left over, for which the tile would be compiled again.
   absl::Status UnrollDepth() {
     const NestLoop k = TENON_TRY(Measure(schedule_, inner_k_.back()));
-    if (k.is_constant && k.extent <= kMaxWindow) return schedule_.Unroll(k.var);
-    const int factor = setting_.tuning.depth_unroll;
-    if (factor < 2 || !k.is_constant || k.extent % factor != 0) return absl::OkStatus();
+    const int64_t factor = k.extent <= kMaxWindow ? k.extent : setting_.tuning.depth_unroll;
+    // The next step's operands are loaded early, and a window's stay from one step to the next.
+    const RegisterTile& tile = roles_.tile;
+    const int64_t registers =
+        (tile.rows + 2) * tile.vectors + (k.extent <= kMaxWindow ? tile.rows : 0);
+    if (factor < 2 || roles_.shape.needs_temporary || !k.is_constant || k.extent % factor != 0 ||
+        registers > setting_.cpu.vector_registers)
+      return absl::OkStatus();
     return schedule_.Unroll(TENON_TRY(schedule_.Split(k.var, factor)).second);
   }
 
@@ -295,7 +307,7 @@ class Contraction {
   std::string block_;
   Roles roles_;
   Setting setting_;
-  bool pairs_steps_;
+  std::optional<NarrowProducts> narrow_;
   Blocking sizes_;
   // The loops, from the outside in.
   std::vector<Var> tasks_;
@@ -305,7 +317,7 @@ class Contraction {
   std::vector<Var> inner_k_;
   Var i_;
   Var vector_;
-  std::vector<Var> pair_;  // Over two steps, if they are paired.
+  std::vector<Var> group_;  // Over the steps of a narrow product.
   Var lane_;
 };
 
@@ -318,7 +330,12 @@ absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, Setting s
   // A multiply-add in a register tile is a small fraction of an ordinary operation.
   setting.may_use_threads &= IsWorthThreads(nest.Iterations() / 8);
   if (!setting.may_use_threads) setting.cpu.threads = 1;
-  return Contraction(schedule, nest, *std::move(roles), setting).Run();
+  const absl::StatusOr<std::string> sums =
+      MatchSigns(schedule, nest, ByteProducts::Of(setting.cpu));
+  if (!sums.ok()) return Contraction(schedule, nest, *std::move(roles), setting).Run();
+  TENON_TRY(ScheduleInside(schedule, *sums, Var(), setting));
+  return ScheduleContraction(schedule, TENON_TRY(Nest::Around(schedule, nest.block->block().name)),
+                             setting);
 }
 
 }  // namespace tenon::autoschedule

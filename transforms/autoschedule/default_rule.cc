@@ -30,6 +30,7 @@ constexpr int kMaxUnrolledWindow = 32;
 constexpr int kStreamedRows = 8;
 constexpr int kShortLoop = 64;
 constexpr int kLineBytes = 64;
+constexpr int kPageBytes = 4096;
 
 // Whether `outer` goes on in memory where `inner`, which is too short for whole vectors, ends.
 bool Continues(const Nest& nest, const NestLoop& outer, const NestLoop& inner, int lanes) {
@@ -64,9 +65,7 @@ std::optional<Nest> WithShortLoopFused(Schedule& schedule, const Nest& nest,
 
 // A temporary may be cut down to a tile, so only an argument is known to.
 bool ComesFromMemory(const PrimFunc& func, const Buffer& buffer, const CpuDescription& cpu) {
-  double bytes = buffer->dtype.bytes();
-  for (const Expr& extent : buffer->shape) bytes *= GuessSize(extent);
-  return bytes > 1.0 * cpu.l2_bytes * cpu.threads &&
+  return GuessBytes(buffer) > 1.0 * cpu.l2_bytes * cpu.threads &&
          absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
 }
 
@@ -101,6 +100,10 @@ class Vectorization {
         steps_(VarsOfLoops(nest.Loops(false))) {}
 
   absl::Status Run() {
+    // Hardware that prefetches many rows at once wants each to advance a line at a time.
+    if (plan_.vector.is_independent && GoesDownLongColumns() &&
+        plan_.vector.extent * nest_.widest_bytes > 2 * kPageBytes)
+      plan_.width = std::min<int64_t>(plan_.width, kLineBytes / nest_.widest_bytes);
     std::tie(strips_, lane_) = TENON_TRY(schedule_.Split(plan_.vector.var, plan_.width));
     for (const auto& [loop, count] : plan_.unrolled)
       rows_.push_back(TENON_TRY(Cut(loop.var, count, Tail::kGuard)));
@@ -162,7 +165,7 @@ class Vectorization {
       if (copies.ok()) TENON_TRY(ExpandCopies(*copies));
       TENON_TRY(UnrollWindow());
     }
-    return plan_.transposes ? absl::OkStatus() : Prefetch(at);
+    return streams_rows ? absl::OkStatus() : Prefetch(at);
   }
 
   absl::Status GoBySquares() {
@@ -223,9 +226,13 @@ class Vectorization {
     std::vector<Buffer> done;
     for (const Access& access : nest_.accesses) {
       if (!nest_.block || !access.buffer || absl::c_linear_search(done, access.buffer)) continue;
-      const int64_t bytes = plan_.width * access.buffer->dtype.bytes();
+      const bool is_transposed = plan_.transposes && !access.is_write &&
+                                 StrideOf(access, plan_.unrolled.back().loop.var) == Stride::kUnit;
+      const int64_t bytes = plan_.width * access.buffer->dtype.bytes() *
+                            (plan_.transposes ? plan_.unrolled.back().count : 1);
       if (setting_.tuning.prefetch_bytes < bytes || bytes < kLineBytes / 2 ||
-          StrideOf(access, plan_.vector.var) != Stride::kUnit ||
+          (!is_transposed && StrideOf(access, plan_.vector.var) != Stride::kUnit) ||
+          (plan_.transposes && middle_.empty()) ||
           !ComesFromMemory(schedule_.func(), access.buffer, setting_.cpu))
         continue;
       done.push_back(access.buffer);

@@ -54,6 +54,12 @@ NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer) {
 
 }  // namespace
 
+double GuessBytes(const Buffer& buffer) {
+  double bytes = buffer->dtype.bytes();
+  for (const Expr& extent : buffer->shape) bytes *= GuessSize(extent);
+  return bytes;
+}
+
 absl::StatusOr<NestLoop> Measure(const Schedule& schedule, const Var& loop) {
   const Path path = TENON_TRY(PathToLoop(schedule.func(), loop));
   Analyzer analyzer(schedule.func());

@@ -41,6 +41,7 @@ bool IsDense(const Access& access, const Var& loop);
 
 // Its value, or a typical one if it is symbolic.
 int64_t GuessSize(const Expr& size);
+double GuessBytes(const Buffer& buffer);
 
 struct NestLoop {
   Var var;

@@ -27,7 +27,7 @@ struct Tuning {
   // The side of the squares that a transposition goes through.
   int transposed_tile = 64;
   // How far ahead of its use a stream from memory is fetched. 0 leaves it to the hardware.
-  int prefetch_bytes = 2048;
+  int prefetch_bytes = 4096;
   int tasks_per_thread = 8;
 };
 

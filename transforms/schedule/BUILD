@@ -360,7 +360,8 @@ tenon_cc_test(
     name = "pack_primitives_test",
     deps = [
         ":pack_primitives",
-        "//ir",
+        "//ir:expr",
+        "//ir:stmt",
         "//ir/script:printer",
         "//tests:schedule_fixture",
         "//tests:support",
@@ -393,6 +394,33 @@ tenon_cc_test(
         ":pad_einsum",
         "//tests:schedule_fixture",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "parts",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":buffer_uses",
+        "//ir:build",
+        "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "parts_test",
+    deps = [
+        ":parts",
+        ":schedule_text",
+        "//tests:support",
     ],
 )
 
@@ -539,16 +567,17 @@ tenon_cc_library(
         ":loop_tree",
         ":pack_primitives",
         ":pad_einsum",
+        ":parts",
         ":range_primitives",
         ":reduction_primitives",
         ":rfactor",
         ":rolling_buffer",
         ":scopes",
+        ":shift_factor",
         ":simple_block",
         ":tensorize",
         ":trace",
         "//analysis:well_formed",
-        "//ir",
         "//ir:build",
         "//ir:data_type",
         "//ir:effects",
@@ -647,6 +676,34 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "shift_factor",
+    deps = [
+        ":buffer_uses",
+        ":simple_block",
+        "//analysis:reduction",
+        "//ir:build",
+        "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:try",
+        "//ir:visit",
+        "//transforms:infer_blocks",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "shift_factor_test",
+    deps = [
+        ":shift_factor",
+        "//tests:schedule_fixture",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "simple_block",
     visibility = ["//:transforms_users"],
     deps = [
@@ -735,7 +792,6 @@ tenon_cc_library(
         ":loop_primitives",
         ":loop_tree",
         ":schedule",
-        "//ir",
         "//ir:build",
         "//ir:data_type",
         "//ir:effects",
@@ -761,8 +817,10 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         ":loop_tree",
-        "//ir",
+        "//ir:expr",
+        "//ir:function",
         "//ir:gpu",
+        "//ir:stmt",
         "//ir/script:printer",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",

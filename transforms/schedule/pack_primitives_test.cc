@@ -48,11 +48,25 @@ TEST_F(PackPrimitivesTest, APaddedTileHasNoGuard) {
   EXPECT_THAT(ToScript(block.body), testing::Not(HasSubstr("if_then_else")));
 }
 
-TEST_F(PackPrimitivesTest, APartOfAReductionLoadsItsTile) {
+TEST_F(PackPrimitivesTest, APartOfAReductionInitializesOrLoadsItsTile) {
+  Use("def f(A: T.Buffer((4, 6)), B: T.Buffer(4)):\n for k, i in T.grid(6, 4):\n  with "
+      "T.block('B'):\n   vk, vi = T.axis.remap('RS', [k, i])\n   with T.init(): B[vi] = 1\n   "
+      "B[vi] += A[vi, vk]");
+  EXPECT_EQ(Must(schedule_.CacheWritePacked("B", Loop("k"), false)).size(), 3);
+}
+
+TEST_F(PackPrimitivesTest, AReductionThatMayBeEmptyMustBeDecomposedFirst) {
   EXPECT_THAT(MessageOf(schedule_.CacheWritePacked("C", Loop("k"), false)),
               HasSubstr("decompose it first"));
   Must(schedule_.DecomposeReduction("C", Loop("k")));
   EXPECT_EQ(Must(schedule_.CacheWritePacked("C", Loop("k"), false)).size(), 2);
+}
+
+TEST_F(PackPrimitivesTest, ANarrowerTypeMustHoldEveryValue) {
+  Use("def f(A: T.Buffer((4, 6), 'int8'), B: T.Buffer(4, 'int32')):\n for i, k in T.grid(4, 6): "
+      "B[i] += T.int32(A[i, k]) * 3");
+  EXPECT_NE(Try("sch.cache_read_packed('B', 'A', at=sch.get_loop('i'), dtype='int8')"), "ok");
+  EXPECT_EQ(Try("sch.cache_read_packed('B', 'A', at=sch.get_loop('i'), dtype='int16')"), "ok");
 }
 
 TEST_F(PackPrimitivesTest, ATileOfARunTimeSizeIsNoLargerThanThat) {

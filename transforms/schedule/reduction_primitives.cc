@@ -124,21 +124,25 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
   if (!ReducesToOneElement(block.path[start], strict_fp))
     return block.Refuse(kVerb, "its update cannot be reordered");
   TENON_TRY(CheckRows(func, block, start, rows));
-  For lanes = **absl::c_find_if(loops, [&](const For* loop) { return loop->var == var; });
+  const For& lanes = **absl::c_find_if(loops, [&](const For* loop) { return loop->var == var; });
   if (!IsInt(lanes.min, 0) || AsInt(lanes.extent).value_or(0) < 1)
     return block.Refuse(kVerb, "the loop needs a constant extent");
 
   const Reduction reduction = *MatchReduction(block.store);
   const Span& span = block.block().body.span();
-  lanes.kind = LoopKind::kSerial;
-  std::vector<const For*> tile = rows;
-  tile.push_back(&lanes);
+  rows.push_back(&lanes);
   std::vector<Expr> shape;
   std::vector<Expr> indices;
-  for (const For* loop : tile) {
+  for (const For* loop : rows) {
     shape.push_back(loop->extent);
     indices.push_back(loop->var);
   }
+  const auto over_partials = [&](const Stmt& body) {
+    return Clone(
+        RewriteEach<For>(InsideLoops(rows, body), [](const For& /*loop*/, const Stmt& stmt) {
+          return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kSerial; });
+        }));
+  };
   const Buffer partials =
       TemporaryLike(block.store.buffer, "partial", block.store.buffer->dtype, shape, "local");
   const Expr partial(BufferLoad{partials, indices}, span);
@@ -164,17 +168,15 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
   const Expr result(BufferLoad{block.store.buffer, block.store.indices}, span);
   const Stmt stmts = Seq({
       Stmt(Allocate{partials}, span),
-      Clone(InsideLoops(tile,
-                        BlockOverLoops(clear, around, {},
-                                       store_partial(IdentityOf(reduction.op, partials->dtype))))),
+      over_partials(BlockOverLoops(clear, around, {},
+                                   store_partial(IdentityOf(reduction.op, partials->dtype)))),
       InsideLoops(loops,
                   BlockOverLoops(std::string(name), around, {},
                                  store_partial(Fold(reduction.op, partial, reduction.operand)),
                                  Stmt(), block.block().predicate)),
-      Clone(InsideLoops(
-          tile,
-          BlockOverLoops(combine, around, {var}, store_result(Fold(reduction.op, result, partial)),
-                         block.init ? store_result(block.init) : Stmt(), spatial))),
+      over_partials(BlockOverLoops(combine, around, {var},
+                                   store_result(Fold(reduction.op, result, partial)),
+                                   block.init ? store_result(block.init) : Stmt(), spatial)),
   });
   return WithBlocks{ReplaceAt(func, std::span(block.path).first(start + 1), stmts),
                     {clear, combine}};

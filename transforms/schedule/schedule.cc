@@ -31,11 +31,13 @@
 #include "tenon/transforms/schedule/layout_primitives.h"
 #include "tenon/transforms/schedule/pack_primitives.h"
 #include "tenon/transforms/schedule/pad_einsum.h"
+#include "tenon/transforms/schedule/parts.h"
 #include "tenon/transforms/schedule/range_primitives.h"
 #include "tenon/transforms/schedule/reduction_primitives.h"
 #include "tenon/transforms/schedule/rfactor.h"
 #include "tenon/transforms/schedule/rolling_buffer.h"
 #include "tenon/transforms/schedule/scopes.h"
+#include "tenon/transforms/schedule/shift_factor.h"
 #include "tenon/transforms/schedule/tensorize.h"
 
 namespace tenon {
@@ -45,6 +47,7 @@ using Operand = Trace::Operand;
 using BlockName = Schedule::BlockName;
 
 // Inlining and fusing can double a function at each step.
+constexpr int64_t kMaxGrowth = 32;
 constexpr int64_t kSpareNodes = 50000;
 constexpr int kMaxDepth = 400;
 
@@ -106,7 +109,7 @@ Operand Arg(const Factors& factors, std::string keyword) {
 Schedule::Schedule(const PrimFunc& func, bool strict_fp)
     : func_(Prepared(func)),
       strict_fp_(strict_fp),
-      max_size_(4 * SizeOf(func_.body) + kSpareNodes) {
+      max_size_(kMaxGrowth * SizeOf(func_.body) + kSpareNodes) {
   if (!ContainsKernel(func_.body)) return;
   const std::vector<Buffer> ordinary = ScopedMemory::Find(func_.body).ordinary;
   const std::vector<Var> used = VarsUsedBy(Seq(KernelsOf(func_.body)));
@@ -177,6 +180,21 @@ bool Schedule::Try(absl::FunctionRef<absl::Status(Schedule&)> attempt) {
   if (!attempt(trial).ok()) return false;
   *this = std::move(trial);
   return true;
+}
+
+void Schedule::InParts(const std::vector<size_t>& starts, absl::FunctionRef<void(Schedule&)> work) {
+  std::vector<PrimFunc> parts;
+  if (!starts.empty() && !ContainsKernel(func_.body)) parts = CutIntoParts(func_, starts);
+  if (parts.empty()) return work(*this);
+  Schedule own = *this;
+  for (PrimFunc& part : parts) {
+    own.func_ = part;
+    own.trace_ = trace_.Sequel();
+    work(own);
+    trace_.Append(own.trace_);
+    part = own.func_;
+  }
+  func_ = JoinParts(func_, parts);
 }
 
 absl::StatusOr<Path> Schedule::PathTo(const Place& place) const {
@@ -366,6 +384,13 @@ absl::StatusOr<std::vector<BlockName>> Schedule::SplitAccumulator(const BlockNam
                                                                   const Var& loop) {
   return Commit(TENON_TRY(SeparatePartials(func_, block, loop, strict_fp_)), "split_accumulator",
                 {Arg(block), Arg(loop)}, true);
+}
+
+absl::StatusOr<BlockName> Schedule::ShiftFactor(const BlockName& block, const Buffer& buffer,
+                                                int64_t amount) {
+  return TENON_TRY(Commit(TENON_TRY(AddToFactor(func_, block, buffer, amount)), "shift_factor",
+                          {Arg(block), Arg(buffer), Number(amount)}))
+      .front();
 }
 
 absl::Status Schedule::PadEinsum(const BlockName& block, const std::vector<int64_t>& multiples) {

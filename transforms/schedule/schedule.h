@@ -51,6 +51,10 @@ class Schedule {
   // Keeps the steps of `attempt` only if they all succeed, and says whether they did.
   bool Try(absl::FunctionRef<absl::Status(Schedule&)> attempt);
 
+  // A step takes time in proportion to the whole function. This hands `work` one part at a time, as
+  // CutIntoParts makes them. It must be the last step: the text may name new blocks otherwise.
+  void InParts(const std::vector<size_t>& starts, absl::FunctionRef<void(Schedule&)> work);
+
   // Finding things.
 
   // Outermost first, and no further out than the block around it.
@@ -147,6 +151,10 @@ class Schedule {
   // Unrolled spatial loops among them get partial results of their own.
   // Returns the blocks that clear and combine the partial results.
   absl::StatusOr<std::vector<BlockName>> SplitAccumulator(const BlockName& block, const Var& loop);
+  // In an integer sum of products, adds `amount` to the factor that reads `buffer`, and starts the
+  // sum that much lower. Returns the block that sums the other factor.
+  absl::StatusOr<BlockName> ShiftFactor(const BlockName& block, const Buffer& buffer,
+                                        int64_t amount);
   // Rounds each axis of a sum of products up to a multiple, with copies that are padded with zeros.
   absl::Status PadEinsum(const BlockName& block, const std::vector<int64_t>& multiples);
 

@@ -343,6 +343,9 @@ constexpr StepInfo kSteps[] = {
     {"rfactor", "loop factor_axis", TENON_STEP(RFactor(TENON_ARG(Loop(0)), TENON_ARG(Int(1))))},
     {"split_accumulator", "block loop",
      TENON_STEP(SplitAccumulator(TENON_ARG(Block(0)), TENON_ARG(Loop(1))))},
+    {"shift_factor", "block buffer amount",
+     TENON_STEP(
+         ShiftFactor(TENON_ARG(Block(0)), TENON_ARG(BufferAt(1, kRead)), TENON_ARG(Int(2))))},
     {"pad_einsum", "block padding", TENON_STEP(PadEinsum(TENON_ARG(Block(0)), TENON_ARG(Ints(1))))},
 
     {"transform_layout", "block buffer index_map | pad_value assume_injective_transform",

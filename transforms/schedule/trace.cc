@@ -33,6 +33,17 @@ std::string Trace::Define(PrimFunc func, std::string_view role) {
   return func.name;
 }
 
+Trace Trace::Sequel() const {
+  Trace sequel;
+  sequel.names_made_ = names_made_;
+  return sequel;
+}
+
+void Trace::Append(const Trace& sequel) {
+  lines_ += sequel.lines_;
+  names_made_ = sequel.names_made_;
+}
+
 void Trace::AddLine(const std::vector<std::string>& names, bool is_list, std::string_view call) {
   absl::StrAppend(&lines_, absl::StrJoin(names, ", "), is_list && names.size() == 1 ? "," : "",
                   names.empty() ? "" : " = ", "sch.", call, "\n");

@@ -38,6 +38,10 @@ class Trace {
   // Adds a function's text, and returns what it is called there.
   std::string Define(PrimFunc func, std::string_view role);
 
+  // An empty one, whose steps can be appended to these.
+  Trace Sequel() const;
+  void Append(const Trace& sequel);
+
   std::string text() const { return absl::StrCat(kScheduleHeading, kScheduleFormat, "\n", lines_); }
 
  private:

@@ -1,0 +1,98 @@
+#include "tenon/codegen/llvm/avx512.h"
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsX86.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+
+namespace tenon::llvm_backend {
+namespace {
+
+constexpr unsigned kLanes = 16;
+
+unsigned LanesOf(const llvm::Value* value) {
+  const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+  return type != nullptr ? type->getNumElements() : 0;
+}
+
+// What `step` gives for each entry of `table`, which stands for its first operand. Or null.
+llvm::Constant* Applied(const llvm::Instruction& step, llvm::Constant* table) {
+  const llvm::DataLayout& layout = step.getDataLayout();
+  if (LanesOf(&step) != LanesOf(step.getOperand(0))) return nullptr;
+  if (step.isCast()) {
+    return llvm::ConstantFoldCastOperand(
+        step.getOpcode(), table,
+        llvm::FixedVectorType::get(step.getType()->getScalarType(), kLanes), layout);
+  }
+  const auto* other =
+      step.isBinaryOp() ? llvm::dyn_cast<llvm::Constant>(step.getOperand(1)) : nullptr;
+  llvm::Constant* same = other != nullptr ? other->getSplatValue() : nullptr;
+  if (same == nullptr) return nullptr;
+  return llvm::ConstantFoldBinaryOpOperands(
+      step.getOpcode(), table,
+      llvm::ConstantVector::getSplat(llvm::ElementCount::getFixed(kLanes), same), layout);
+}
+
+void LookUp(llvm::Instruction& nibbles) {
+  namespace pattern = llvm::PatternMatch;
+  llvm::Value* bits = nullptr;
+  if (LanesOf(&nibbles) == 0 || LanesOf(&nibbles) % kLanes != 0 ||
+      !nibbles.getType()->isIntOrIntVectorTy(32) ||
+      !pattern::match(&nibbles,
+                      pattern::m_And(pattern::m_Value(bits), pattern::m_SpecificInt(kLanes - 1))))
+    return;
+  std::array<uint32_t, kLanes> values{};
+  std::iota(values.begin(), values.end(), 0);
+  llvm::Constant* table = llvm::ConstantDataVector::get(nibbles.getContext(), values);
+  llvm::Instruction* last = &nibbles;
+  while (last->hasOneUse() && last->user_back()->getOperand(0) == last) {
+    llvm::Constant* next = Applied(*last->user_back(), table);
+    if (next == nullptr) break;
+    table = next;
+    last = last->user_back();
+  }
+  if (!last->getType()->getScalarType()->isFloatTy()) return;
+  llvm::IRBuilder<> b(last);
+  std::vector<llvm::Value*> parts(LanesOf(last) / kLanes);
+  for (unsigned n = 0; n < parts.size(); ++n) {
+    // The instruction ignores the higher bits.
+    llvm::Value* indices =
+        b.CreateShuffleVector(bits, llvm::createSequentialMask(n * kLanes, kLanes, 0));
+    parts[n] = b.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_sf_512, {table, indices});
+  }
+  last->replaceAllUsesWith(parts.size() == 1 ? parts[0] : llvm::concatenateVectors(b, parts));
+}
+
+void StoreUnderMask(llvm::StoreInst& store) {
+  llvm::Value* value = store.getValueOperand();
+  const unsigned lanes = LanesOf(value);
+  if (lanes == 0 || std::has_single_bit(lanes) || value->getType()->getScalarSizeInBits() < 32)
+    return;
+  llvm::IRBuilder<> b(&store);
+  std::vector<llvm::Constant*> mask(std::bit_ceil(lanes), b.getFalse());
+  std::fill_n(mask.begin(), lanes, b.getTrue());
+  b.CreateMaskedStore(
+      b.CreateShuffleVector(value, llvm::createSequentialMask(0, lanes, mask.size() - lanes)),
+      store.getPointerOperand(), store.getAlign(), llvm::ConstantVector::get(mask));
+  store.eraseFromParent();
+}
+
+}  // namespace
+
+void UseAvx512(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    store != nullptr ? StoreUnderMask(*store) : LookUp(instruction);
+  }
+}
+
+}  // namespace tenon::llvm_backend

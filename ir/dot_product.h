@@ -1,0 +1,31 @@
+#ifndef TENON_IR_DOT_PRODUCT_H_
+#define TENON_IR_DOT_PRODUCT_H_
+
+#include <optional>
+
+#include "tenon/ir/target.h"
+
+namespace tenon {
+
+// `sum` plus, in each of its int32 lanes, the products of as many neighbouring lanes of `a` and `b`
+// as fill 32 bits. It is ordinary arithmetic, in a form that code generators know again.
+struct DotProduct {
+  static std::optional<DotProduct> Match(const Expr& expr);
+  Expr ToExpr() const;
+
+  Expr sum;
+  Expr a;  // Integers of 8 or 16 bits, like `b`.
+  Expr b;
+};
+
+// The dot products of bytes that a CPU has as instructions.
+struct ByteProducts {
+  static ByteProducts Of(const CpuDescription& cpu);
+
+  int vector_bytes = 0;      // The longest operand, or 0 for none.
+  bool mixes_signs = false;  // One operand is signed and one is not. Otherwise they are alike.
+};
+
+}  // namespace tenon
+
+#endif  // TENON_IR_DOT_PRODUCT_H_
