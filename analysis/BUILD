@@ -117,6 +117,7 @@ tenon_cc_library(
         ":in_range",
         ":probes",
         ":touches",
+        "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
         "//analysis/arith:example",
         "//ir",
@@ -588,6 +589,22 @@ tenon_cc_test(
         "//ir:build",
         "//ir:function",
         "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "constants",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:stmt",
+        "//ir:visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -5,14 +5,18 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tenon/analysis/accesses.h"
+#include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/example.h"
 #include "tenon/analysis/in_range.h"
@@ -107,14 +111,24 @@ void AddCheck(std::vector<Stmt>& checks, const Obligation& obligation, const Exp
                       obligation.touch.span);
 }
 
-}  // namespace
-
-std::vector<Stmt> BoundsChecks::Before(const Stmt& stmt) const {
-  const auto found = in_place.find(IdentityOf(stmt));
-  return found == in_place.end() ? std::vector<Stmt>() : found->second;
+bool HasTermFromArgument(const PrimFunc& func, const Expr& index) {
+  const AffineForm form = Analyzer().WrappingFormOf(index);
+  return form.valid() && absl::c_any_of(form.terms(), [&](const AffineForm::Term& term) {
+           const auto* cast = term.atom.As<Cast>();
+           const auto* load = (cast != nullptr ? cast->value : term.atom).As<BufferLoad>();
+           return load != nullptr && absl::c_any_of(func.params, [&](const Param& param) {
+                    return param.buffer == load->buffer;
+                  });
+         });
 }
 
-absl::StatusOr<BoundsChecks> CheckBounds(const PrimFunc& func) {
+bool DependsOnData(const Access& site) {
+  return !IsPure(site.indices[0]) || absl::c_any_of(site.loops, [](const Varying& loop) {
+    return !loop.range.min || !IsPure(loop.range.min) || !IsPure(loop.range.extent);
+  });
+}
+
+absl::StatusOr<BoundsChecks> Check(const PrimFunc& func, bool just_gathers) {
   Analyzer analyzer(func);
   const ObligationFinder finder(func);
   BoundsChecks checks;
@@ -125,11 +139,13 @@ absl::StatusOr<BoundsChecks> CheckBounds(const PrimFunc& func) {
     const Access& site = finder.sites[i];
     const Expr& index = site.indices[0];
     const Expr& extent = site.indices[1];
+    if (just_gathers && !DependsOnData(site)) continue;
     const RangeVerdict verdict = DecideInRange(site, index, extent, analyzer);
     const Example& example = verdict.example;
     for (const auto& [when, worst, holds] : verdict.worst_cases)
       AddCheck(checks.at_entry, obligation, when, holds, worst, extent);
     if (verdict.outcome == RangeVerdict::kUnknown) {
+      checks.are_all_gathers &= HasTermFromArgument(func, index);
       AddCheck(checks.in_place[IdentityOf(obligation.stmt)], obligation, obligation.touch.guard,
                And(Le(Index(0), obligation.index), Lt(obligation.index, obligation.extent)),
                obligation.index, obligation.extent);
@@ -146,6 +162,21 @@ absl::StatusOr<BoundsChecks> CheckBounds(const PrimFunc& func) {
   }
   if (!errors.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
   return checks;
+}
+
+}  // namespace
+
+std::vector<Stmt> BoundsChecks::Before(const Stmt& stmt) const {
+  const auto found = in_place.find(IdentityOf(stmt));
+  return found == in_place.end() ? std::vector<Stmt>() : found->second;
+}
+
+absl::StatusOr<BoundsChecks> CheckBounds(const PrimFunc& func) {
+  return Check(func, /*just_gathers=*/false);
+}
+
+absl::StatusOr<BoundsChecks> CheckBoundsOfGathers(const PrimFunc& func) {
+  return Check(func, /*just_gathers=*/true);
 }
 
 }  // namespace tenon

@@ -17,6 +17,9 @@ struct BoundsChecks {
   // For the rest: assertions to run just before a statement evaluates its own expressions.
   absl::flat_hash_map<const void*, std::vector<Stmt>> in_place;
 
+  // Whether each of those has a term in its index that is loaded from an argument.
+  bool are_all_gathers = true;
+
   std::vector<Stmt> Before(const Stmt& stmt) const;
 };
 
@@ -26,6 +29,9 @@ struct BoundsChecks {
 //
 // Requires: int64 indices, no blocks, no layout that reads memory.
 absl::StatusOr<BoundsChecks> CheckBounds(const PrimFunc& func);
+
+// The same for just the accesses whose place depends on data.
+absl::StatusOr<BoundsChecks> CheckBoundsOfGathers(const PrimFunc& func);
 
 }  // namespace tenon
 

@@ -3,7 +3,10 @@ load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
 filegroup(
     name = "kernels",
     srcs = glob(["kernels/*.tir"]),
-    visibility = ["//tests:__subpackages__"],
+    visibility = [
+        ":__subpackages__",
+        "//tests:__subpackages__",
+    ],
 )
 
 # Manual, so that a run of the tests does not wait for it.
@@ -46,6 +49,7 @@ tenon_cc_binary(
 tenon_cc_library(
     name = "timing",
     srcs = [],
+    visibility = [":__subpackages__"],
     deps = [
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",

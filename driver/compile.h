@@ -2,35 +2,19 @@
 #define TENON_DRIVER_COMPILE_H_
 
 #include <cstdint>
-#include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/codegen/llvm/codegen.h"
+#include "tenon/driver/kernel.h"  // IWYU pragma: export
 #include "tenon/driver/lower.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/function.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon {
-
-// Compiled code, loaded into this process. Copies share it, and any thread may call it.
-class Kernel {
- public:
-  // `context` is from TenonContextCreate, or null to run on this thread alone. A kernel
-  // for Vulkan needs one with a stream, and only adds its work to that.
-  absl::Status Run(std::span<const Argument> arguments, TenonContext* context = nullptr) const;
-
- private:
-  friend absl::StatusOr<Kernel> LoadKernel(const PrimFunc& func, std::string_view object);
-
-  std::vector<Param> params_;
-  std::shared_ptr<void> entry_;
-};
 
 // Options for this machine, and as many threads as it allows.
 absl::StatusOr<LowerOptions> HostOptions();

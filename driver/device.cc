@@ -1,25 +1,19 @@
 #include "tenon/driver/device.h"
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <utility>
 #include <variant>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "tenon/driver/resident_tensor.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
 
 namespace tenon {
-namespace {
-
-uint64_t BytesSpannedBy(const DLTensor& tensor) {
-  uint64_t elements = 1;
-  for (int d = 0; d < tensor.ndim; ++d) {
-    if (tensor.shape[d] == 0) return 0;
-    elements += (tensor.shape[d] - 1) * tensor.strides[d];
-  }
-  return elements * tensor.dtype.bits / 8 * tensor.dtype.lanes;
-}
-
-}  // namespace
 
 absl::Status ToStatus(const vulkan::Status& status) {
   return status.ok() ? absl::OkStatus() : ErrorAt({}, status.message);

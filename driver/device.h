@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "dlpack/dlpack.h"
 #include "tenon/driver/call.h"
-#include "tenon/driver/compile.h"
+#include "tenon/driver/kernel.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/runtime/abi.h"

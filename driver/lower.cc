@@ -35,17 +35,19 @@
 #include "tenon/transforms/autoschedule/autoschedule.h"
 #include "tenon/transforms/double_buffer.h"
 #include "tenon/transforms/flatten_buffers.h"
+#include "tenon/transforms/gpu/exchange_in_subgroups.h"
 #include "tenon/transforms/gpu/lower_reductions.h"
 #include "tenon/transforms/gpu/narrow_kernels.h"
 #include "tenon/transforms/gpu/offload.h"
 #include "tenon/transforms/gpu/spill_memory.h"
+#include "tenon/transforms/group_products.h"
 #include "tenon/transforms/guard_accesses.h"
 #include "tenon/transforms/insert_prefetches.h"
 #include "tenon/transforms/lower_blocks.h"
 #include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/lower_match_buffers.h"
+#include "tenon/transforms/mark_kernels.h"
 #include "tenon/transforms/narrow_indices.h"
-#include "tenon/transforms/group_products.h"
 #include "tenon/transforms/partition_loops.h"
 #include "tenon/transforms/place_buffers.h"
 #include "tenon/transforms/privatize_temporaries.h"
@@ -53,6 +55,7 @@
 #include "tenon/transforms/schedule/schedule_text.h"
 #include "tenon/transforms/schedule/trace.h"
 #include "tenon/transforms/serialize_host_loops.h"
+#include "tenon/transforms/share_temporaries.h"
 #include "tenon/transforms/shrink_buffers.h"
 #include "tenon/transforms/shuffle_accesses.h"
 #include "tenon/transforms/simplify.h"
@@ -169,7 +172,11 @@ PassResult Unify(const PrimFunc& func, const PassContext& context) {
 }
 
 PassResult Reduce(const PrimFunc& func, const PassContext& context) {
-  return LowerThreadReductions(func, context.options.strict_fp);
+  return LowerThreadReductions(func, context.options.strict_fp, *context.options.gpu);
+}
+
+PassResult Exchange(const PrimFunc& func, const PassContext& context) {
+  return ExchangeInSubgroups(func, context.options.gpu.value_or(GpuDescription()));
 }
 
 // On a GPU, LowerThreadReductions does this.
@@ -183,6 +190,10 @@ TENON_TRY(CheckThreadRaces(Sharing(kernel, analyzer), context.options.strict_fp)
 PassResult VerifyBarriers(const PrimFunc& func, const PassContext& /*context*/) {
   TENON_TRY(CheckBarriers(func));
   return func;
+}
+
+PassResult Mark(const PrimFunc& func, const PassContext& context) {
+  return context.options.profile ? MarkKernels(func) : func;
 }
 
 template <auto kTransform>
@@ -227,6 +238,7 @@ constexpr Pass kPipeline[] = {
     {"interleave_virtual_threads", Stage::kUnified, Plain<InterleaveVirtualThreads>},
     {"lower_thread_reductions", Stage::kUnified, Reduce, Targets::kGpu},
     {"verify_threads", Stage::kUnified, VerifyThreads, Targets::kCpu},
+    {"exchange_in_subgroups", Stage::kUnified, Exchange},
     {"place_barriers", Stage::kUnified, Plain<PlaceBarriers>},
     {"verify_barriers", Stage::kUnified, VerifyBarriers},
     {"interleave_threads", Stage::kUnified, Plain<InterleaveThreads>, Targets::kCpu},
@@ -242,10 +254,12 @@ constexpr Pass kPipeline[] = {
     {"vectorize_loops", Stage::kFlat, Plain<VectorizeLoops>},
     {"unroll_loops", Stage::kNoInit, Plain<UnrollLoops>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
-    {"group_products", Stage::kFlat, Plain<GroupProducts>, Targets::kCpu},
+    {"group_products", Stage::kFlat, Plain<GroupProducts>},
     {"shuffle_accesses", Stage::kFlat, Plain<ShuffleAccesses>, Targets::kCpu},
     {"narrow_indices", Stage::kNoBlocks, Plain<NarrowIndices>, Targets::kCpu},
     {"narrow_kernels", Stage::kFlat, WithGpu<NarrowKernels>, Targets::kGpu},
+    {"mark_kernels", Stage::kNoBlocks, Mark},
+    {"share_temporaries", Stage::kFlat, Plain<ShareTemporaries>},
 };
 
 }  // namespace

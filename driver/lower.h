@@ -53,6 +53,8 @@ struct LowerOptions {
   bool unchecked = false;
   // After every pass, checks that the function is well-formed and that each tensor has one buffer.
   bool verify_each = false;
+  // Lets ProfileCall tell the time of each loop nest or dispatch.
+  bool profile = false;
 };
 
 // What a compilation has to say besides its result.

@@ -1,21 +1,24 @@
 #include "tenon/driver/tune.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "tenon/driver/compile.h"
-#include "tenon/driver/tensor.h"
+#include "tenon/driver/verify.h"
 #include "tenon/ir/argument.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/scalar.h"
 #include "tenon/ir/try.h"
 #include "tenon/runtime/context.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
@@ -41,7 +44,23 @@ struct Parameter {
 };
 
 // Those that matter most come first.
-std::vector<Parameter> Parameters() {
+std::vector<Parameter> GpuParameters() {
+  return {
+      {&Tuning::thread_rows, {0, 1, 2, 4, 8, 16}},
+      {&Tuning::thread_columns, {0, 1, 2, 4, 8}},
+      {&Tuning::workgroup_threads, {0, 16, 32, 64, 128, 256, 512}},
+      {&Tuning::cooperative_matrices, {0, -1, 1}},
+      {&Tuning::staged_steps, {0, 8, 16, 32, 64}},
+      {&Tuning::shared_memory, {0, -1, 1}},
+      {&Tuning::double_buffering, {0, -1}},
+      {&Tuning::reduction_parts, {0, 1, 4, 16, 64}},
+      {&Tuning::fusion_percent, {100, 0}},
+      {&Tuning::joint_rows, {1, 2, 4, 8}},
+      {&Tuning::inlined_operations, {0, 2, 8, 32}},
+  };
+}
+
+std::vector<Parameter> CpuParameters() {
   return {
       {&Tuning::tile_vectors, {0, 1, 2, 3, 4}},
       {&Tuning::fusion_percent, {100, 0, 25, 50, 200, 400}},
@@ -60,36 +79,14 @@ std::vector<Parameter> Parameters() {
   };
 }
 
-// Floats may have been summed in another order, so they need only be near, for their tensor's
-// scale.
-bool Agree(const Tensor& actual, const Tensor& expected, bool is_exact) {
-  const DataType type = expected.dtype().element();
-  double largest = 0;
-  for (int64_t i = 0; type.is_float() && !is_exact && i < expected.size(); ++i) {
-    if (const double value = std::abs(expected.Get(i).ToDouble()); std::isfinite(value))
-      largest = std::max(largest, value);
-  }
-  const double tolerance = largest * (type.bits == 16   ? 0x1p-5
-                                      : type.bits == 32 ? 0x1p-12
-                                                        : 0x1p-30);
-  for (int64_t i = 0; i < expected.size(); ++i) {
-    const Scalar x = actual.Get(i);
-    const Scalar y = expected.Get(i);
-    if (x.bits() == y.bits()) continue;
-    const bool is_near =
-        type.is_float() && (std::abs(x.ToDouble() - y.ToDouble()) <= tolerance ||
-                            (std::isnan(x.ToDouble()) && std::isnan(y.ToDouble())));
-    if (!is_near) return false;
-  }
-  return true;
-}
-
 class Search {
  public:
-  Search(const PrimFunc& func, const LowerOptions& options, const CallData& inputs)
+  Search(const PrimFunc& func, const LowerOptions& options, const CallData& inputs,
+         VulkanRunner* vulkan)
       : func_(func),
         options_(options),
         inputs_(inputs),
+        vulkan_(vulkan),
         context_(TenonContextCreate(options.cpu.threads)) {
     const Effects effects = EffectsOf(func.body);
     reads_outputs_ = absl::c_any_of(OutputsOf(func), [&](size_t index) {
@@ -100,7 +97,6 @@ class Search {
   absl::Status Start() {
     default_ = best_ = TENON_TRY(Build({}));
     expected_ = TENON_TRY(ResultsOf(default_.kernel));
-    scratch_ = TENON_TRY(inputs_.Copy());
     state_.schedule = default_.schedule;
     state_.default_milliseconds = TENON_TRY(Milliseconds(default_.kernel));
     return absl::OkStatus();
@@ -142,7 +138,8 @@ class Search {
     options.schedule = [&](Schedule& schedule) -> absl::Status {
       TENON_TRY(
           ApplyScheduleText(TextAttribute(func_, kOwnScheduleKey), kOwnScheduleKey, schedule));
-      ScheduleAutomatically(schedule, options_.cpu, tuning);
+      options_.gpu ? ScheduleAutomatically(schedule, *options_.gpu, tuning)
+                   : ScheduleAutomatically(schedule, options_.cpu, tuning);
       return seen_.insert(schedule.trace()).second ? absl::OkStatus()
                                                    : absl::AlreadyExistsError("");
     };
@@ -152,9 +149,22 @@ class Search {
   }
 
   absl::StatusOr<CallData> ResultsOf(const Kernel& kernel) {
-    CallData call = TENON_TRY(inputs_.Copy());
-    TENON_TRY(kernel.Run(call.Arguments(), context_.get()));
-    return call;
+    TENON_TRY(Refill());
+    TENON_TRY(Run(kernel));
+    if (on_device_) TENON_TRY(on_device_->Download(OutputsOf(func_)));
+    return scratch_.Copy();
+  }
+
+  absl::Status Refill() {
+    scratch_ = TENON_TRY(inputs_.Copy());
+    if (vulkan_ != nullptr) TENON_TRY(on_device_.emplace(scratch_, vulkan_->stream()).Upload());
+    arguments_ = on_device_ ? on_device_->arguments() : scratch_.Arguments();
+    return absl::OkStatus();
+  }
+
+  absl::Status Run(const Kernel& kernel) {
+    return vulkan_ != nullptr ? vulkan_->Run(kernel, arguments_)
+                              : kernel.Run(arguments_, context_.get());
   }
 
   bool IsRight(const Kernel& kernel) {
@@ -167,13 +177,12 @@ class Search {
   // The fastest call of one turn.
   absl::StatusOr<double> Milliseconds(const Kernel& kernel) {
     // A kernel that updates its arguments could otherwise drift into slow values, or failing ones.
-    if (reads_outputs_) scratch_ = TENON_TRY(inputs_.Copy());
-    const std::vector<Argument> arguments = scratch_.Arguments();
+    if (reads_outputs_) TENON_TRY(Refill());
     Clock::duration least = Clock::duration::max();
     const Clock::time_point stop = Clock::now() + kTurn;
     for (int calls = 0; calls < 2 || Clock::now() < stop; ++calls) {
       const Clock::time_point start = Clock::now();
-      TENON_TRY(kernel.Run(arguments, context_.get()));
+      TENON_TRY(Run(kernel));
       least = std::min(least, Clock::now() - start);
     }
     return std::chrono::duration<double, std::milli>(least).count();
@@ -193,6 +202,7 @@ class Search {
   const PrimFunc& func_;
   const LowerOptions& options_;
   const CallData& inputs_;
+  VulkanRunner* vulkan_;
   ContextPtr context_;
   bool reads_outputs_;
   absl::flat_hash_set<std::string> seen_;
@@ -200,6 +210,8 @@ class Search {
   Candidate best_;
   CallData expected_;
   CallData scratch_;
+  std::optional<DeviceCall> on_device_;
+  std::vector<Argument> arguments_;
   TuneState state_;
 };
 
@@ -207,9 +219,10 @@ class Search {
 
 absl::StatusOr<TuneState> Tune(const PrimFunc& func, const LowerOptions& options,
                                const CallData& inputs, std::chrono::duration<double> budget,
-                               absl::FunctionRef<bool(const TuneState&)> report) {
+                               absl::FunctionRef<bool(const TuneState&)> report,
+                               VulkanRunner* vulkan) {
   const Clock::time_point start = Clock::now();
-  Search search(func, options, inputs);
+  Search search(func, options, inputs, vulkan);
   TuneState& state = search.state();
   const auto goes_on = [&] {
     state.fraction_done = std::min((Clock::now() - start) / budget, 1.0);
@@ -217,7 +230,7 @@ absl::StatusOr<TuneState> Tune(const PrimFunc& func, const LowerOptions& options
   };
   TENON_TRY(search.Start());
   for (bool has_improved = true; std::exchange(has_improved, false);) {
-    for (const auto& [member, values] : Parameters()) {
+    for (const auto& [member, values] : options.gpu ? GpuParameters() : CpuParameters()) {
       for (const int value : values) {
         if (!goes_on()) return state;
         has_improved |= TENON_TRY(search.Consider(member, value));

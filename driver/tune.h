@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tenon/driver/call.h"
+#include "tenon/driver/device.h"
 #include "tenon/driver/lower.h"
 #include "tenon/ir/function.h"
 
@@ -22,15 +23,16 @@ struct TuneState {
   double fraction_done = 0;
 };
 
-// Searches the parameters of the automatic CPU schedule for the fastest kernel on `inputs`, one
+// Searches the parameters of the automatic schedule for the fastest kernel on `inputs`, one
 // parameter at a time, until none improves or `budget` is spent. The result is the default schedule
 // unless another has beaten that.
 //
 // `report` is called once the default is known, and after each candidate. It returns whether to go
-// on.
+// on. Options with a `gpu` need a `vulkan` to run on.
 absl::StatusOr<TuneState> Tune(const PrimFunc& func, const LowerOptions& options,
                                const CallData& inputs, std::chrono::duration<double> budget,
-                               absl::FunctionRef<bool(const TuneState&)> report);
+                               absl::FunctionRef<bool(const TuneState&)> report,
+                               VulkanRunner* vulkan = nullptr);
 
 }  // namespace tenon
 

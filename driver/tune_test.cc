@@ -1,6 +1,7 @@
 #include "tenon/driver/tune.h"
 
 #include <chrono>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,7 @@
 #include "gtest/gtest.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/device.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/function.h"
@@ -74,6 +76,17 @@ TEST_F(TuneTest, ACandidateWithAnotherResultIsDropped) {
                                     [](const TuneState& now) { return now.tried < 2; }));
   EXPECT_EQ(state.wrong, 2);
   EXPECT_EQ(state.schedule, DefaultSchedule());
+}
+
+TEST_F(TuneTest, OnVulkanEveryCandidateIsRight) {
+  const std::unique_ptr<VulkanRunner> vulkan = Must(VulkanRunner::Open());
+  options_.gpu = vulkan->gpu();
+  const TuneState state = Must(Tune(
+      func_, options_, inputs_, std::chrono::hours(1),
+      [](const TuneState& now) { return now.tried < 6; }, vulkan.get()));
+  EXPECT_EQ(state.tried, 6);
+  EXPECT_EQ(state.wrong, 0);
+  EXPECT_THAT(state.schedule, testing::HasSubstr("blockIdx.x"));
 }
 
 }  // namespace

@@ -1,10 +1,14 @@
 #include "tenon/driver/verify.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/driver/tensor.h"
@@ -64,6 +68,28 @@ absl::Status Reference::Compare(const CallData& actual, bool may_flush_denormals
                      " elements differ from the interpreter's: ", params_[p].name(), first)));
   }
   return findings.empty() ? absl::OkStatus() : absl::DataLossError(absl::StrJoin(findings, "\n"));
+}
+
+bool Agree(const Tensor& actual, const Tensor& expected, bool is_exact) {
+  const DataType type = expected.dtype().element();
+  double largest = 0;
+  for (int64_t i = 0; type.is_float() && !is_exact && i < expected.size(); ++i) {
+    if (const double value = std::abs(expected.Get(i).ToDouble()); std::isfinite(value))
+      largest = std::max(largest, value);
+  }
+  const double tolerance = largest * (type.bits == 16   ? 0x1p-5
+                                      : type.bits == 32 ? 0x1p-12
+                                                        : 0x1p-30);
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    const Scalar x = actual.Get(i);
+    const Scalar y = expected.Get(i);
+    if (x.bits() == y.bits()) continue;
+    const bool is_near =
+        type.is_float() && (std::abs(x.ToDouble() - y.ToDouble()) <= tolerance ||
+                            (std::isnan(x.ToDouble()) && std::isnan(y.ToDouble())));
+    if (!is_near) return false;
+  }
+  return true;
 }
 
 }  // namespace tenon

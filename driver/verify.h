@@ -6,6 +6,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/driver/call.h"
+#include "tenon/driver/tensor.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/interpreter/interpreter.h"
 
@@ -27,6 +28,10 @@ class Reference {
   CallData expected_;
   Tolerances tolerances_;
 };
+
+// For sizes that the interpreter is too slow for. Floats may have been summed in another order, so
+// they need only be near, for their tensor's scale.
+bool Agree(const Tensor& actual, const Tensor& expected, bool is_exact);
 
 }  // namespace tenon
 

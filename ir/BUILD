@@ -654,3 +654,9 @@ tenon_cc_test(
         "//tests:support",
     ],
 )
+
+tenon_cc_library(
+    name = "marks",
+    srcs = [],
+    visibility = ["//:ir_users"],
+)

@@ -1,6 +1,7 @@
 #include "tenon/ir/gpu.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -33,7 +34,13 @@ constexpr std::string_view kFeatureNames[] = {"shaderInt8",
                                               "shaderBufferInt64Atomics",
                                               "shaderSharedInt64Atomics",
                                               "shaderSignedZeroInfNanPreserveFloat32",
-                                              "shaderSignedZeroInfNanPreserveFloat64"};
+                                              "shaderSignedZeroInfNanPreserveFloat64",
+
+                                              "subgroupShuffle",
+                                              "shaderIntegerDotProduct"};
+constexpr std::string_view kMatrixFeature = "cooperativeMatrix:";
+constexpr std::string_view kSizeFeature = "subgroupSize:";
+constexpr int kMaxSide = 128;
 
 // What NVIDIA's GPUs have had since Turing.
 constexpr std::string_view kNvidia = R"(tenon_gpu_profile = 1
@@ -50,6 +57,9 @@ features = shaderInt8 shaderInt16 shaderInt64 shaderFloat64
 features = storageBuffer8BitAccess storageBuffer16BitAccess
 features = shaderBufferInt64Atomics shaderSharedInt64Atomics
 features = shaderSignedZeroInfNanPreserveFloat32 shaderSignedZeroInfNanPreserveFloat64
+features = subgroupShuffle subgroupSize:32 shaderIntegerDotProduct
+features = cooperativeMatrix:float16:16x16x16
+features = cooperativeMatrix:int8:16x16x32 cooperativeMatrix:uint8:16x16x32
 )";
 
 std::vector<std::string_view> WordsOf(std::string_view text) {
@@ -145,8 +155,38 @@ class ProfileReader {
     return absl::OkStatus();
   }
 
+  absl::Status AddMatrix(std::string_view word) {
+    const std::pair<std::string_view, std::string_view> parts =
+        absl::StrSplit(word.substr(kMatrixFeature.size()), absl::MaxSplits(':', 1));
+    const std::vector<std::string_view> sides = absl::StrSplit(parts.second, 'x');
+    for (const DataType type : {kFloat16, kInt8, kUInt8}) {
+      MatrixShape shape{type};
+      if (type.name() != parts.first || sides.size() != 3 || !ReadSide(sides[0], shape.m) ||
+          !ReadSide(sides[1], shape.n) || !ReadSide(sides[2], shape.k))
+        continue;
+      gpu_.matrices.push_back(shape);
+      return absl::OkStatus();
+    }
+    return Error(word, "expected float16, int8 or uint8, and three powers of two",
+                 "as in cooperativeMatrix:float16:16x16x16");
+  }
+
+  static bool ReadSide(std::string_view text, int64_t& side) {
+    return absl::SimpleAtoi(text, &side) && side > 0 && side <= kMaxSide &&
+           std::has_single_bit<uint64_t>(side);
+  }
+
   absl::Status AddFeatures(std::string_view value) {
     for (const std::string_view word : WordsOf(value)) {
+      if (word.starts_with(kMatrixFeature)) {
+        TENON_TRY(AddMatrix(word));
+        continue;
+      }
+      if (word.starts_with(kSizeFeature)) {
+        gpu_.can_fix_subgroup_size = ReadSide(word.substr(kSizeFeature.size()), gpu_.subgroup_size);
+        if (gpu_.can_fix_subgroup_size) continue;
+        return Error(word, absl::StrCat("expected a power of two up to ", kMaxSide));
+      }
       const auto* found = absl::c_find(kFeatureNames, word);
       if (found == std::end(kFeatureNames))
         return Error(word, absl::StrCat("unknown feature '", word, "'"),
@@ -163,6 +203,32 @@ class ProfileReader {
 }  // namespace
 
 std::string_view NameOf(GpuFeature feature) { return kFeatureNames[static_cast<int>(feature)]; }
+
+std::string MatrixShape::name() const {
+  return absl::StrCat(kMatrixFeature, operand.name(), ":", m, "x", n, "x", k);
+}
+
+std::string SubgroupSizeFeature(int64_t size) { return absl::StrCat(kSizeFeature, size); }
+
+int64_t GpuDescription::ShuffleWidth(int64_t threads) const {
+  const bool has_full_subgroups =
+      can_fix_subgroup_size && threads % subgroup_size == 0 && threads <= max_workgroup_size[0];
+  return has_full_subgroups && Has(GpuFeature::kSubgroupShuffle) ? subgroup_size : 1;
+}
+
+const MatrixShape* GpuDescription::MatrixFor(DataType operand) const {
+  // Which part of a tile a subgroup takes depends on how many there are.
+  if (!can_fix_subgroup_size || vulkan_minor < 3 ||
+      !Has(operand.bits == 8 ? GpuFeature::kInt8 : GpuFeature::kInt16))
+    return nullptr;
+  const MatrixShape* largest = nullptr;
+  for (const MatrixShape& shape : matrices) {
+    if (shape.operand == operand &&
+        (largest == nullptr || shape.m * shape.n * shape.k > largest->m * largest->n * largest->k))
+      largest = &shape;
+  }
+  return largest;
+}
 
 std::optional<GpuDescription> BuiltInGpu(std::string_view name) {
   if (name == "portable") return GpuDescription();

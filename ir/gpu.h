@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "tenon/ir/data_type.h"
@@ -25,16 +26,39 @@ enum class GpuFeature : uint8_t {
   kSharedInt64Atomics,
   kPreserveFloat32,  // Signed zeros, infinities and NaNs.
   kPreserveFloat64,
+  kSubgroupShuffle,
+  kDotProduct,
 };
 
 // As Vulkan spells it, such as "shaderInt64".
 std::string_view NameOf(GpuFeature feature);
+
+// A product of an m x k and a k x n matrix that a subgroup does at once, and adds to 32-bit sums.
+struct MatrixShape {
+  // As a feature, such as "cooperativeMatrix:float16:16x16x16".
+  std::string name() const;
+
+  DataType operand;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+};
+
+// Shared memory with a slot for each thread, which only its own subgroup reads: in fact a register.
+inline constexpr std::string_view kSubgroupScope = "shared.subgroup";
+
+// The feature of running a shader with full subgroups of just this size.
+std::string SubgroupSizeFeature(int64_t size);
 
 // What the automatic schedule and the code generator know about a GPU. The
 // defaults are the profile "portable": the least that Vulkan 1.1 allows, but for
 // the storage buffers, of which it promises only 4.
 struct GpuDescription {
   bool Has(GpuFeature feature) const { return features.contains(feature); }
+  // How many of a workgroup's `threads` can pass values by shuffles. It is 1 if none can.
+  int64_t ShuffleWidth(int64_t threads) const;
+  // The largest that it has for such operands, or null.
+  const MatrixShape* MatrixFor(DataType operand) const;
 
   std::string name = "portable";
   bool is_software = false;
@@ -47,6 +71,8 @@ struct GpuDescription {
   int64_t max_push_constant_bytes = 128;
   int64_t max_storage_buffers = 16;  // In one shader.
   std::set<GpuFeature> features;
+  bool can_fix_subgroup_size = false;
+  std::vector<MatrixShape> matrices;
 };
 
 // "portable" or "nvidia".

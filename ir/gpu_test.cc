@@ -31,6 +31,8 @@ TEST(GpuTest, AMistakeIsLocated) {
       {"max_invocation = 3", "p:3:1: error: a GPU profile has no 'max_invocation'"},
       {"max_invocations = -3", "p:3:19: error: expected a number"},
       {"max_invocations", "p:3:16: error: expected 1 number"},
+      {"features = cooperativeMatrix:float16:16x0x16", "three powers of two"},
+      {"features = subgroupSize:12", "a power of two"},
       {"vulkan = 1.0", "from 1.1 on"},
       {"features = shaderInt64 warp", "p:3:24: error: unknown feature"}};
   for (const auto& [line, expected] : kCases)
@@ -44,6 +46,7 @@ TEST(GpuTest, AMistakeIsLocated) {
 TEST(GpuTest, HasTwoBuiltInProfiles) {
   EXPECT_FALSE(BuiltInGpu("portable")->Has(GpuFeature::kInt64));
   EXPECT_EQ(BuiltInGpu("nvidia")->subgroup_size, 32);
+  EXPECT_EQ(BuiltInGpu("nvidia")->MatrixFor(kInt8)->k, 32);
   EXPECT_FALSE(BuiltInGpu("other"));
 }
 

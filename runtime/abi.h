@@ -85,7 +85,11 @@ typedef struct TenonContext {
   void (*release)(struct TenonContext* context, void* memory);
   void* user_data;
   TenonStream* stream; /* For a kernel that was compiled for Vulkan. */
-  void* reserved[3];   /* Must be null. */
+  /* Code that was compiled for a profile calls this, unless it is null, before each of its loop
+   * nests or dispatches. It gives their name, and null after the last. */
+  void (*mark)(struct TenonContext* context, const char* name);
+  void* mark_data;
+  void* reserved[1]; /* Must be null. */
   char error[TENON_ERROR_BYTES];
 } TenonContext;
 

@@ -88,13 +88,13 @@ tenon_cc_test(
     size = "large",
     deps = [
         ":backends",
+        ":conformance_cases",
         ":support",
         "//driver",
         "//driver:call",
-        "//driver:tensor",
         "//ir",
+        "//ir:function",
         "//ir/interpreter",
-        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -301,5 +301,25 @@ tenon_cc_test(
         ":support",
         "//codegen/llvm:cpu",
         "//driver",
+    ],
+)
+
+tenon_cc_library(
+    name = "conformance_cases",
+    testonly = True,
+    visibility = ["//:tests_users"],
+    deps = [
+        ":support",
+        "//driver:call",
+        "//driver:tensor",
+        "//ir:data_type",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:scalar",
+        "//ir:stmt",
+        "//ir/interpreter",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
     ],
 )

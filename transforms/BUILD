@@ -578,3 +578,52 @@ tenon_cc_test(
         "@com_google_absl//absl/strings",
     ],
 )
+
+tenon_cc_library(
+    name = "split_constant_work",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:constants",
+        "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:stmt",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "share_temporaries",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:constants",
+        "//analysis/arith:analyzer",
+        "//ir:build",
+        "//ir:effects",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:threads",
+        "//ir:visit",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "mark_kernels",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:constants",
+        "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:marks",
+        "//ir:stmt",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/statusor.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/bounds.h"
 #include "tenon/ir/build.h"
@@ -17,6 +18,13 @@ namespace tenon {
 namespace {
 
 constexpr std::string_view kProvedKey = "tenon.bounds_proved";
+// No step can make such an index stop depending on data, so the others need no second proof.
+constexpr std::string_view kGathersLeftKey = "tenon.bounds_proved_but_for_gathers";
+
+// Returns whether the function had it.
+bool TakeAttribute(PrimFunc& func, std::string_view key) {
+  return std::erase_if(func.attrs, [&](const Annotation& attr) { return attr.key == key; }) > 0;
+}
 
 Stmt WithChecks(const Stmt& stmt, const BoundsChecks& checks) {
   const Stmt before = Seq(checks.Before(stmt));
@@ -33,19 +41,20 @@ absl::StatusOr<PrimFunc> CheckSizesAtEntry(const PrimFunc& func) {
   const PrimFunc plain = FixLoadedLayouts(LowerBlocks(TENON_TRY(LowerInit(func))));
   const BoundsChecks checks = TENON_TRY(CheckBounds(plain));
   PrimFunc checked = func.WithBody(Seq({Seq(checks.at_entry), func.body}));
-  std::erase_if(checked.attrs, [](const Annotation& attr) { return attr.key == kProvedKey; });
-  if (checks.in_place.empty())
-    checked.attrs.push_back({std::string(kProvedKey), {BoolConstant(true)}});
+  TakeAttribute(checked, kProvedKey);
+  TakeAttribute(checked, kGathersLeftKey);
+  if (checks.are_all_gathers)
+    checked.attrs.push_back({std::string(checks.in_place.empty() ? kProvedKey : kGathersLeftKey),
+                             {BoolConstant(true)}});
   return checked;
 }
 
 absl::StatusOr<PrimFunc> GuardAccesses(const PrimFunc& func) {
   PrimFunc guarded = func;
-  if (std::erase_if(guarded.attrs, [](const Annotation& attr) { return attr.key == kProvedKey; }) >
-      0)
-    return guarded;
+  if (TakeAttribute(guarded, kProvedKey)) return guarded;
+  const bool just_gathers = TakeAttribute(guarded, kGathersLeftKey);
   guarded = FixLoadedLayouts(guarded);
-  const BoundsChecks checks = TENON_TRY(CheckBounds(guarded));
+  const BoundsChecks checks = TENON_TRY(just_gathers ? CheckBoundsOfGathers(guarded) : CheckBounds(guarded));
   return guarded.WithBody(Seq({Seq(checks.at_entry), WithChecks(guarded.body, checks)}));
 }
 

@@ -27,11 +27,11 @@ def timed_calls(call: Call, seconds: float, least: int) -> list[float]:
     return times
 
 
-def serve(library: str) -> None:
+def serve(module: str) -> None:
     """Answers a case's name with its output, or None, and None with the times of one turn."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    prepare = importlib.import_module(f"with_{library}").prepare
+    prepare = importlib.import_module(module).prepare
     call: Call = list
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         if name := pickle.load(sys.stdin.buffer):
@@ -48,8 +48,8 @@ def serve(library: str) -> None:
 
 
 class Contestant:
-    def __init__(self, library: str) -> None:
-        command = [sys.executable, "-B", str(Path(__file__)), library]
+    def __init__(self, module: str) -> None:
+        command = [sys.executable, "-B", str(Path(__file__)), module]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def ask(self, request: str | None) -> Any:

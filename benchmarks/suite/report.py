@@ -13,7 +13,10 @@ NAMES = {
     "onnxruntime": "ONNX Runtime",
     "halide": "Halide",
     "tvm": "TVM",
+    "iree": "IREE",
+    "baseline": "A thread an output",
 }
+PEERS = {"cpu": ["openblas", "onednn", "onnxruntime", "halide", "tvm"], "vulkan": ["iree"]}
 
 
 @dataclass
@@ -23,7 +26,7 @@ class Result:
     wrong: list[str]  # The libraries whose output differs, which are not timed.
     least_seconds: float  # At the machine's limit.
 
-    def ratio(self, peers: tuple[str, ...] = tuple(NAMES)[1:]) -> float | None:
+    def ratio(self, peers: tuple[str, ...] = (*PEERS["cpu"], *PEERS["vulkan"])) -> float | None:
         times = [self.seconds[peer] for peer in peers if peer in self.seconds]
         return min(times) / self.seconds["tenon"] if times else None
 
@@ -50,14 +53,16 @@ def row(result: Result, libraries: list[str]) -> str:
 def summary(results: list[Result]) -> str:
     def mean(ratios: list[float | None]) -> str:
         known = [ratio for ratio in ratios if ratio]
-        return f"{statistics.geometric_mean(known):.2f} over {len(known)}" if known else "none"
+        return f"{statistics.geometric_mean(known):.2f} over {len(known)}" if known else ""
 
-    vendors = ("openblas", "onnxruntime")
-    return (
-        f"{mean([result.ratio() for result in results])} to the best peer; "
-        f"{mean([result.ratio(vendors) for result in results])} to the faster of OpenBLAS and "
-        "ONNX Runtime"
-    )
+    means = {
+        "the best peer": [result.ratio() for result in results],
+        "the faster of OpenBLAS and ONNX Runtime": [
+            result.ratio(("openblas", "onnxruntime")) for result in results
+        ],
+        "a thread an output": [result.ratio(("baseline",)) for result in results],
+    }
+    return "; ".join(f"{mean(each)} to {name}" for name, each in means.items() if mean(each))
 
 
 def chart(results: list[Result]) -> str:

@@ -37,9 +37,9 @@ def race(
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="run.sh", description=__doc__)
-    peers = list(report.NAMES)[1:]
+    parser.add_argument("--target", default="cpu", choices=list(report.PEERS))
     parser.add_argument("--only", default="", metavar="REGEX", help="the kernels to run")
-    parser.add_argument("--peers", nargs="*", default=peers, choices=peers)
+    parser.add_argument("--peers", nargs="*", choices=list(report.NAMES)[1:])
     parser.add_argument("--turns", type=int, default=7, help="that each library gets on a kernel")
     parser.add_argument("--tvm-trials", default="32", help="MetaSchedule's budget for a kernel")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg")
@@ -50,10 +50,14 @@ def main() -> None:
     peak = limits.flops_per_second()
     print(f"FMA peak: {peak / 1e9:.0f} GFLOP/s.", end=" ")
     print(f"Reads from memory: {limits.bytes_per_second(512 << 20) / 1e9:.1f} GB/s.\n")
-    libraries = ["tenon", *options.peers]
+    usual = report.PEERS[options.target] + ["baseline"] * (options.target == "vulkan")
+    libraries = ["tenon", *(usual if options.peers is None else options.peers)]
+    prefix = "with" if options.target == "cpu" else "vulkan"
     results = []
     with ExitStack() as stack:
-        contestants = {each: stack.enter_context(closing(Contestant(each))) for each in libraries}
+        contestants = {
+            each: stack.enter_context(closing(Contestant(f"{prefix}_{each}"))) for each in libraries
+        }
         overhead, _ = race(EMPTY, contestants, options.turns)
         print(report.heading(libraries))
         for case in CASES:

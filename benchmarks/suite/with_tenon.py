@@ -13,13 +13,20 @@ unwrap = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
 )
 
 
-def prepare(case: Case, arguments: list[Array]) -> Call:
+def build(case: Case, *more: str) -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
         built = Path(folder, "kernel.so")
-        flags = [f"-D{name}={size}" for name, size in case.sizes.items()]
+        flags = [*more, *(f"-D{name}={size}" for name, size in case.sizes.items())]
         flags += [f"--threads={THREADS}", "--symbol=kernel", f"-o={built}"]
-        subprocess.run([os.environ["TENON"], "build", case.script, *flags], check=True)
-        library = ctypes.CDLL(str(built))
+        command = [os.environ["TENON"], "build", str(case.script), *flags]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise RuntimeError(done.stderr)
+        return ctypes.CDLL(str(built))
+
+
+def prepare(case: Case, arguments: list[Array]) -> Call:
+    library = build(case)
     library.TenonContextCreate.restype = ctypes.c_void_p
     capsules = {index: array.__dlpack__() for index, array in enumerate(arguments)}
     pointers = [library.TenonContextCreate(THREADS)]

@@ -146,9 +146,11 @@ tenon_cc_library(
         ":emit_context",
         ":emit_expr",
         ":emit_stream",
+        ":task_cache",
         "//analysis:work",
         "//ir",
         "//ir:effects",
+        "//ir:marks",
         "//runtime:abi",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_log",
@@ -195,4 +197,20 @@ tenon_cc_library(
 tenon_cc_library(
     name = "avx512",
     deps = ["@tenon_llvm//:llvm"],
+)
+
+tenon_cc_library(
+    name = "task_cache",
+    deps = [
+        "//ir:build",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@tenon_llvm//:llvm",
+    ],
 )

@@ -94,6 +94,13 @@ void ContextCalls::Release(llvm::Value* memory) {
              });
 }
 
+void ContextCalls::Mark(std::string_view name) {
+  llvm::Constant* text =
+      name.empty() ? llvm::Constant::getNullValue(b_.getPtrTy()) : b_.CreateGlobalString(name);
+  CallMember(offsetof(TenonContext, mark), "tenon.helper.mark", b_.getVoidTy(), {context_, text},
+             [](llvm::IRBuilder<>& /*b*/, llvm::Function& /*f*/) { return nullptr; });
+}
+
 void ContextCalls::Report(const Span& span, std::string_view message,
                           std::vector<llvm::Value*> values) {
   llvm::Value* format = b_.CreateGlobalString(FormatOf(span, message, values.size()));

@@ -34,6 +34,8 @@ class ContextCalls {
                            int64_t work);
   llvm::Value* Allocate(llvm::Value* bytes);
   void Release(llvm::Value* memory);
+  // An empty name is passed as null.
+  void Mark(std::string_view name);
   // Sets the error text, unless another thread of this call has. Each "{}" in
   // `message` takes one of the int64 `values`.
   void Report(const Span& span, std::string_view message, std::vector<llvm::Value*> values);

@@ -16,10 +16,12 @@
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 #include "tenon/codegen/llvm/emit_context.h"
 #include "tenon/codegen/llvm/emit_stream.h"
+#include "tenon/codegen/llvm/task_cache.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/marks.h"
 #include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
 
@@ -86,7 +88,10 @@ class FunctionEmitter {
   }
   void Emit(const LetStmt& s, const Stmt& /*stmt*/) { exprs_.Bind(s.var, exprs_.Emit(s.value)); }
   void Emit(const DeclareView& /*view*/, const Stmt& /*stmt*/) {}
-  void Emit(const Attribute& /*marker*/, const Stmt& /*stmt*/) {}
+  void Emit(const Attribute& marker, const Stmt& /*stmt*/) {
+    const auto* name = std::get_if<std::string>(&marker.value.value);
+    if (marker.key == kMarkKey && name != nullptr) calls_.Mark(*name);
+  }
   void Emit(const Evaluate& s, const Stmt& /*stmt*/) { exprs_.Emit(s.value); }
 
   void Emit(const Sequence& s, const Stmt& /*stmt*/) {
@@ -119,10 +124,10 @@ class FunctionEmitter {
     b_.SetInsertPoint(done);
   }
 
-  void Emit(const For& loop, const Stmt& /*stmt*/) {
+  void Emit(const For& loop, const Stmt& stmt) {
     llvm::Value* min = exprs_.Emit(loop.min);
     llvm::Value* extent = exprs_.Emit(loop.extent);
-    loop.kind == LoopKind::kParallel ? EmitParallel(loop, min, extent)
+    loop.kind == LoopKind::kParallel ? EmitParallel(stmt, min, extent)
                                      : EmitSerial(loop, min, extent);
   }
 
@@ -145,11 +150,11 @@ class FunctionEmitter {
     b_.SetInsertPoint(done);
   }
 
-  void EmitParallel(const For& loop, llvm::Value* min, llvm::Value* extent) {
+  void EmitParallel(const Stmt& stmt, llvm::Value* min, llvm::Value* extent) {
+    const For& loop = *stmt.As<For>();
     std::vector<Var> uses = VarsUsedBy(loop.body);
     std::erase_if(uses, [&](const Var& var) { return exprs_.ValueOf(var) == nullptr; });
     std::vector<llvm::Value*> captured = {calls_.context(), calls_.failed(), min};
-    const size_t first_var = captured.size();
     for (const Var& var : uses) captured.push_back(exprs_.ValueOf(var));
     std::vector<llvm::Type*> types;
     types.reserve(captured.size());
@@ -157,25 +162,39 @@ class FunctionEmitter {
     llvm::StructType* layout = llvm::StructType::get(b_.getContext(), types);
     llvm::Value* closure = exprs_.Reserve(layout);
 
+    for (size_t i = 0; i < captured.size(); ++i) {
+      if (!llvm::isa<llvm::Constant>(captured[i]))
+        b_.CreateStore(captured[i], b_.CreateStructGEP(layout, closure, i));
+    }
+    llvm::Function*& task = tasks_.Find(stmt, uses, captured);
+    if (task == nullptr) task = EmitTask(loop, uses, captured, layout);
+    const auto work = static_cast<int64_t>(std::min<double>(EstimateWork(loop.body), INT32_MAX));
+    RequireSuccess(calls_.ParallelFor(task, closure, extent, work));
+  }
+
+  // `captured` ends with the values of `uses`.
+  llvm::Function* EmitTask(const For& loop, const std::vector<Var>& uses,
+                           std::vector<llvm::Value*> captured, llvm::StructType* layout) {
     llvm::Function* task = llvm::Function::Create(
         llvm::FunctionType::get(b_.getInt32Ty(), {b_.getPtrTy(), b_.getInt64Ty(), b_.getInt64Ty()},
                                 false),
         llvm::GlobalValue::InternalLinkage, "task." + loop.var.name(),
         b_.GetInsertBlock()->getModule());
+    // Its alias tags hold within it, but may be those of another caller's memory.
+    task->addFnAttr(llvm::Attribute::NoInline);
     llvm::IRBuilder<> inside(llvm::BasicBlock::Create(b_.getContext(), "entry", task));
     for (size_t i = 0; i < captured.size(); ++i) {
-      if (llvm::isa<llvm::Constant>(captured[i])) continue;
-      b_.CreateStore(captured[i], b_.CreateStructGEP(layout, closure, i));
-      captured[i] = inside.CreateLoad(types[i], inside.CreateStructGEP(layout, task->getArg(0), i));
+      if (!llvm::isa<llvm::Constant>(captured[i]))
+        captured[i] = inside.CreateLoad(captured[i]->getType(),
+                                        inside.CreateStructGEP(layout, task->getArg(0), i));
     }
     FunctionEmitter emitter(inside, kernel_, ContextCalls(inside, captured[0], captured[1]));
-    for (size_t i = 0; i < uses.size(); ++i) emitter.exprs_.Bind(uses[i], captured[first_var + i]);
+    for (size_t i = 0; i < uses.size(); ++i)
+      emitter.exprs_.Bind(uses[i], captured[captured.size() - uses.size() + i]);
     llvm::Value* first = inside.CreateAdd(captured[2], task->getArg(1));
     emitter.EmitSerial(loop, first, inside.CreateSub(task->getArg(2), task->getArg(1)));
     inside.CreateRet(inside.getInt32(TENON_OK));
-
-    const auto work = static_cast<int64_t>(std::min<double>(EstimateWork(loop.body), INT32_MAX));
-    RequireSuccess(calls_.ParallelFor(task, closure, extent, work));
+    return task;
   }
 
   void Emit(const Assert& s, const Stmt& stmt) {
@@ -237,6 +256,7 @@ class FunctionEmitter {
   llvm::BasicBlock* failure_;  // Releases what is live here, and returns TENON_FAILED.
   std::vector<llvm::Value*> heap_;
   int64_t stack_bytes_ = 0;
+  TaskCache tasks_;
 };
 
 // Type-based alias analysis, with a type of its own for each piece of memory.

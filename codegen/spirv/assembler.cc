@@ -36,6 +36,22 @@ void Assembler::DeclareExtension(std::string_view name, int core_minor) {
   if (minor_version_ < core_minor) extensions_.insert(name);
 }
 
+void Assembler::UseVulkanMemoryModel() { Declare(spv::Capability::VulkanMemoryModel); }
+
+Id Assembler::ScopeId(spv::Scope scope) {
+  // There the device's scope is a feature of its own, and a stream has one queue.
+  const bool is_renamed = scope == spv::Scope::Device && has_vulkan_memory_model();
+  return Word(static_cast<uint32_t>(is_renamed ? spv::Scope::QueueFamily : scope));
+}
+
+void Assembler::Barrier() {
+  using Mask = spv::MemorySemanticsMask;
+  Mask semantics = Mask::AcquireRelease | Mask::WorkgroupMemory | Mask::UniformMemory;
+  if (has_vulkan_memory_model()) semantics = semantics | Mask::MakeAvailable | Mask::MakeVisible;
+  const Id workgroup = ScopeId(spv::Scope::Workgroup);
+  Do(OpControlBarrier, workgroup, workgroup, Word(static_cast<uint32_t>(semantics)));
+}
+
 Id Assembler::Interned(spv::Op op, Id type, const Words& operands) {
   const auto [entry, is_new] = interned_.try_emplace(WordsOf(op, type, operands), next_id_);
   if (is_new)
@@ -172,7 +188,9 @@ std::vector<uint32_t> Assembler::Finish() const {
   for (const std::string_view extension : extensions_)
     Append(module, OpExtension, WordsOf(extension));
   if (glsl_ != 0) Append(module, OpExtInstImport, WordsOf(glsl_, std::string_view("GLSL.std.450")));
-  Append(module, OpMemoryModel, WordsOf(spv::AddressingModel::Logical, spv::MemoryModel::GLSL450));
+  Append(module, OpMemoryModel,
+         WordsOf(spv::AddressingModel::Logical,
+                 has_vulkan_memory_model() ? spv::MemoryModel::Vulkan : spv::MemoryModel::GLSL450));
   for (const Words* section :
        {&entry_points_, &modes_, &names_, &decorations_, &globals_, &functions_})
     Add(module, *section);

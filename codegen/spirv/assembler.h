@@ -1,6 +1,7 @@
 #ifndef TENON_CODEGEN_SPIRV_ASSEMBLER_H_
 #define TENON_CODEGEN_SPIRV_ASSEMBLER_H_
 
+#include <climits>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -25,10 +26,19 @@ class Assembler {
  public:
   explicit Assembler(int vulkan_minor);
 
+  // Vulkan's own, which cooperative matrices need. Call it before any entry point.
+  void UseVulkanMemoryModel();
+  bool has_vulkan_memory_model() const {
+    return capabilities_.contains(spv::Capability::VulkanMemoryModel);
+  }
+  Id ScopeId(spv::Scope scope);
+  // Waits for the whole workgroup, and makes its writes visible to it.
+  void Barrier();
+
   Id NewId() { return next_id_++; }
   void Declare(spv::Capability capability) { capabilities_.insert(capability); }
   // Unless the module's version, 1.`core_minor` or later, has it built in.
-  void DeclareExtension(std::string_view name, int core_minor);
+  void DeclareExtension(std::string_view name, int core_minor = INT_MAX);
 
   // The same operands give the same type.
   template <class... Operands>

@@ -4,6 +4,7 @@
 
 #include "tenon/codegen/spirv/assembler.h"
 #include "tenon/codegen/spirv/emit_shader.h"
+#include "tenon/codegen/spirv/matrix_product.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
 
@@ -30,6 +31,8 @@ uint64_t HashOf(const std::vector<uint32_t>& words) {
 
 absl::StatusOr<Shader> GenerateShader(const PrimFunc& kernel, const SpirvOptions& options) {
   spirv_backend::Assembler assembler(options.gpu.vulkan_minor);
+  if (spirv_backend::HasMatrixProduct(kernel, options.gpu, options.strict_fp))
+    assembler.UseVulkanMemoryModel();
   const auto shader = std::make_shared<OwnedShader>();
   shader->interface = TENON_TRY(
       spirv_backend::EmitShader(kernel, "main", options.gpu, options.strict_fp, assembler));
@@ -58,6 +61,10 @@ absl::StatusOr<Shader> GenerateShader(const PrimFunc& kernel, const SpirvOptions
 absl::StatusOr<std::vector<uint32_t>> GenerateSpirv(std::span<const PrimFunc> kernels,
                                                     const SpirvOptions& options) {
   spirv_backend::Assembler assembler(options.gpu.vulkan_minor);
+  for (const PrimFunc& kernel : kernels) {
+    if (spirv_backend::HasMatrixProduct(kernel, options.gpu, options.strict_fp))
+      assembler.UseVulkanMemoryModel();
+  }
   // A module needs an entry point.
   const PrimFunc idle{.body = Seq({})};
   for (const PrimFunc& kernel : kernels.empty() ? std::span(&idle, 1) : kernels) {

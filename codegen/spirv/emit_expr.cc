@@ -70,7 +70,12 @@ Lanes ExprEmitter::Emit(const Expr& expr) {
         for (Id& lane : lanes) lane = s_.Op(OpLogicalNot, kBool, lane);
         return lanes;
       },
-      [&](const Binary& e) { return Emit(e); },
+      [&](const Binary& e) {
+        const std::optional<DotProduct> dot = DotProduct::Match(expr);
+        return dot && dot->a.type().bits == 8 && state_.gpu.Has(GpuFeature::kDotProduct)
+                   ? Emit(*dot)
+                   : Emit(e);
+      },
       [&](const Select& e) {
         const Lanes condition = Emit(e.condition);
         const Lanes if_true = Emit(e.if_true);
@@ -131,6 +136,24 @@ Lanes ExprEmitter::Emit(const Binary& binary) {
   return lanes;
 }
 
+Lanes ExprEmitter::Emit(const DotProduct& dot) {
+  state_.Require(GpuFeature::kDotProduct, "a dot product");
+  const auto words_of = [&](const Expr& bytes) {
+    return Reinterpret(Emit(bytes), bytes.type().element(), kUInt32);
+  };
+  Lanes sums = Emit(dot.sum);
+  Lanes a = words_of(dot.a);
+  Lanes b = words_of(dot.b);
+  const int signs = dot.a.type().is_signed() + dot.b.type().is_signed();
+  if (!dot.a.type().is_signed()) std::swap(a, b);
+  const spv::Op op = signs == 0 ? OpUDot : signs == 1 ? OpSUDot : OpSDot;
+  for (size_t i = 0; i < sums.size(); ++i)
+    sums[i] =
+        s_.Op(OpIAdd, kInt32, sums[i],
+              s_.Op(op, kInt32, a[i], b[i], spv::PackedVectorFormat::PackedVectorFormat4x8Bit));
+  return sums;
+}
+
 Lanes ExprEmitter::EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false) {
   const Id test = EmitScalar(condition);
   return a_.Choose(
@@ -154,14 +177,9 @@ Lanes ExprEmitter::Emit(const Call& call, const Expr& expr) {
       return Reinterpret(Emit(call.args[0]), call.args[0].type().element(), call.type.element());
     case Intrinsic::kPrefetch:
       return Emit(IntConstant(call.type, 0));
-    case Intrinsic::kStorageSync: {
-      using Mask = spv::MemorySemanticsMask;
-      const Id workgroup = a_.Word(static_cast<uint32_t>(spv::Scope::Workgroup));
-      a_.Do(OpControlBarrier, workgroup, workgroup,
-            a_.Word(static_cast<uint32_t>(Mask::AcquireRelease | Mask::WorkgroupMemory |
-                                          Mask::UniformMemory)));
+    case Intrinsic::kStorageSync:
+      a_.Barrier();
       return {a_.Word(0)};
-    }
     default:
       return IsPure(call.callee) ? EmitMaths(call)
                                  : Unsupported(expr, absl::StrCat("a shader cannot call T.",

@@ -11,6 +11,7 @@
 #include "tenon/codegen/spirv/scalars.h"
 #include "tenon/codegen/spirv/shader_state.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/dot_product.h"
 #include "tenon/ir/expr.h"
 
 namespace tenon::spirv_backend {
@@ -31,6 +32,7 @@ class ExprEmitter {
 
  private:
   Lanes Emit(const Binary& binary);
+  Lanes Emit(const DotProduct& dot);
   Lanes Emit(const Call& call, const Expr& expr);
   Lanes EmitMaths(const Call& call);
   Lanes EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);

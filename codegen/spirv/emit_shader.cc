@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <iterator>
+#include <optional>
+#include <span>
+#include <tuple>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "spirv/unified1/spirv.hpp11"
 #include "tenon/codegen/spirv/arithmetic.h"
 #include "tenon/codegen/spirv/emit_expr.h"
+#include "tenon/codegen/spirv/emit_matrices.h"
+#include "tenon/codegen/spirv/matrix_product.h"
 #include "tenon/codegen/spirv/memory.h"
 #include "tenon/codegen/spirv/scalars.h"
 #include "tenon/codegen/spirv/shader_state.h"
@@ -43,17 +48,17 @@ class ShaderEmitter {
         s_(state_, strict_fp),
         memory_(state_, s_, kernel),
         exprs_(state_, s_, memory_),
-        has_barriers_(ContainsBarrier(kernel.body)) {}
+        has_barriers_(ContainsBarrier(kernel.body)),
+        has_matrices_(HasMatrixProduct(kernel, gpu, strict_fp)),
+        launch_(Launch::Of(kernel.body)) {}
 
   absl::StatusOr<ShaderInterface> Emit(std::string_view name) {
-    const Launch launch = Launch::Of(kernel_.body);
-
     a_.BeginEntryPoint();
     state_.span = kernel_.body.span();
     BindBuffers();
-    BindScalars(launch);
-    BindThreads(launch);
-    Emit(launch.body);
+    BindScalars(launch_);
+    BindThreads(launch_);
+    Emit(launch_.body);
     memory_.Finish();
     a_.EndEntryPoint(name);
 
@@ -64,6 +69,8 @@ class ShaderEmitter {
     interface_.shared_bytes = memory_.shared_bytes();
     for (const GpuFeature feature : state_.features)
       absl::StrAppend(&interface_.features, NameOf(feature), " ");
+    for (const std::string& feature : state_.named_features)
+      absl::StrAppend(&interface_.features, feature, " ");
     return interface_;
   }
 
@@ -132,7 +139,6 @@ class ShaderEmitter {
   // All in the first block, so that they can be used anywhere.
   void BindThreads(const Launch& launch) {
     BindIds(launch.workgroups, spv::BuiltIn::WorkgroupId);
-    BindIds(launch.threads, spv::BuiltIn::LocalInvocationId);
     const GpuDescription& gpu = state_.gpu;
     for (const For* loop : launch.workgroups) {
       state_.RequireAtMost(
@@ -156,24 +162,54 @@ class ShaderEmitter {
     }
     state_.RequireAtMost(std::min(threads, 0x1p62), gpu.max_invocations, "threads in a workgroup",
                          kHint);
+    bool uses_subgroups = has_matrices_;
+    ForEach<Allocate>(launch.body, [&](const Allocate& s) {
+      uses_subgroups |= s.buffer->scope == kSubgroupScope;
+    });
+    uses_subgroups ? BindBySubgroups(launch.threads)
+                   : BindIds(launch.threads, spv::BuiltIn::LocalInvocationId);
     const auto [x, y, z] = interface_.workgroup_size;
     a_.SetMode(spv::ExecutionMode::LocalSize, x, y, z);
   }
 
+  Id LoadBuiltIn(spv::BuiltIn built_in, Id type) {
+    const Id variable = a_.Variable(Storage::Input, type);
+    a_.Decorate(variable, spv::Decoration::BuiltIn, built_in);
+    return a_.Op(OpLoad, type, variable);
+  }
+
+  void BindThread(const For& loop, Id position) {
+    const DataType type = loop.var.type();
+    const Id id = s_.Cast(kUInt32, type, position);
+    exprs_.Bind(loop.var, {IsInt(loop.min, 0) ? id
+                                              : EmitBinary(s_, BinaryOp::kAdd, type,
+                                                           exprs_.EmitScalar(loop.min), id)});
+  }
+
+  // Vulkan does not say which threads make up a subgroup, so they are numbered by that.
+  void BindBySubgroups(const std::vector<const For*>& loops) {
+    const int64_t size = state_.gpu.subgroup_size;
+    state_.named_features.insert(SubgroupSizeFeature(size));
+    a_.Declare(spv::Capability::GroupNonUniform);
+    subgroup_ = LoadBuiltIn(spv::BuiltIn::SubgroupId, a_.Int());
+    const Id own = s_.Op(OpIAdd, kUInt32, s_.Op(OpIMul, kUInt32, subgroup_, a_.Word(size)),
+                         LoadBuiltIn(spv::BuiltIn::SubgroupLocalInvocationId, a_.Int()));
+    const auto [x, y, z] = interface_.workgroup_size;
+    const std::array<uint32_t, 3> steps = {1, x, x * y};
+    for (const For* loop : loops) {
+      const int dimension = AxisOf(*loop)->dimension;
+      BindThread(*loop,
+                 s_.Op(OpUMod, kUInt32, s_.Op(OpUDiv, kUInt32, own, a_.Word(steps[dimension])),
+                       a_.Word(interface_.workgroup_size[dimension])));
+    }
+    interface_.workgroup_size = {x * y * z, 1, 1};
+  }
+
   void BindIds(const std::vector<const For*>& loops, spv::BuiltIn built_in) {
     if (loops.empty()) return;
-    const Id triple = a_.Type(OpTypeVector, a_.Int(), 3);
-    const Id variable = a_.Variable(Storage::Input, triple);
-    a_.Decorate(variable, spv::Decoration::BuiltIn, built_in);
-    const Id ids = a_.Op(OpLoad, triple, variable);
-    for (const For* loop : loops) {
-      const DataType type = loop->var.type();
-      const Id id =
-          s_.Cast(kUInt32, type, s_.Op(OpCompositeExtract, kUInt32, ids, AxisOf(*loop)->dimension));
-      exprs_.Bind(loop->var, {IsInt(loop->min, 0) ? id
-                                                  : EmitBinary(s_, BinaryOp::kAdd, type,
-                                                               exprs_.EmitScalar(loop->min), id)});
-    }
+    const Id ids = LoadBuiltIn(built_in, a_.Type(OpTypeVector, a_.Int(), 3));
+    for (const For* loop : loops)
+      BindThread(*loop, s_.Op(OpCompositeExtract, kUInt32, ids, AxisOf(*loop)->dimension));
   }
 
   void Emit(const Stmt& stmt) {
@@ -200,7 +236,61 @@ class ShaderEmitter {
   }
 
   void Emit(const Sequence& s) {
-    for (const Stmt& stmt : s.stmts) Emit(stmt);
+    for (size_t n = 0; n < s.stmts.size(); ++n) {
+      const std::optional<MatrixProduct> product = ProductAt(s.stmts, n);
+      if (!product) {
+        Emit(s.stmts[n]);
+      } else if (held_ != nullptr && &s == holder_) {
+        held_->MultiplyAndAdd();
+        if (!IsBarrier(NextIn(s.stmts, n))) a_.Barrier();
+      } else {
+        MatrixEmitter matrices(*product, subgroup_, state_, memory_, exprs_);
+        matrices.MultiplyAndAdd();
+        matrices.Store();
+        a_.Barrier();
+      }
+    }
+  }
+
+  std::optional<MatrixProduct> ProductAt(std::span<const Stmt> stmts, size_t index) const {
+    return has_matrices_ ? MatrixProduct::Match(stmts, index, launch_, state_.gpu) : std::nullopt;
+  }
+
+  // What a loop with this body runs next.
+  static const Stmt& NextIn(const std::vector<Stmt>& body, size_t index) {
+    do {
+      index = (index + 1) % body.size();
+    } while (body[index].As<Allocate>());
+    return body[index];
+  }
+
+  // The loop's one product, if its sum can stay in registers from the first iteration to the last.
+  std::optional<MatrixProduct> HeldProductIn(const For& loop) const {
+    std::vector<Stmt> others = StatementsOf(loop.body);
+    std::optional<MatrixProduct> only;
+    for (size_t n = others.size(); n-- > 0;) {
+      const std::optional<MatrixProduct> product = ProductAt(others, n);
+      if (!product) continue;
+      if (std::exchange(only, product)) return std::nullopt;
+      others.erase(others.begin() + n);
+    }
+    return only && VarsOf(only->sum.start).empty() &&
+                   !absl::c_linear_search(VarsUsedBy(Seq(others)), only->sum.buffer->data)
+               ? only
+               : std::nullopt;
+  }
+
+  void Emit(const For& loop) {
+    const std::optional<MatrixProduct> product =
+        has_matrices_ && held_ == nullptr ? HeldProductIn(loop) : std::nullopt;
+    if (!product) return EmitLoop(loop);
+    a_.Barrier();
+    MatrixEmitter matrices(*product, subgroup_, state_, memory_, exprs_);
+    std::tie(held_, holder_) = std::pair(&matrices, loop.body.As<Sequence>());
+    EmitLoop(loop);
+    held_ = nullptr;
+    matrices.Store();
+    a_.Barrier();
   }
 
   void Emit(const BufferStore& s) {
@@ -223,7 +313,7 @@ class ShaderEmitter {
     a_.While([&] { return exprs_.EmitScalar(s.condition); }, [&] { Emit(s.body); });
   }
 
-  void Emit(const For& loop) {
+  void EmitLoop(const For& loop) {
     if (loop.kind == LoopKind::kThreadBound) {
       return state_.Fail(absl::StrCat("a shader cannot bind this loop to ", loop.thread),
                          "its bound loops come first: those of blockIdx, then those of threadIdx");
@@ -267,7 +357,7 @@ class ShaderEmitter {
   }
 
   void Report(Id number, const std::vector<Expr>& values) {
-    const Id scope = a_.Word(static_cast<uint32_t>(spv::Scope::Device));
+    const Id scope = a_.ScopeId(spv::Scope::Device);
     const Id zero = a_.Word(0);
     const Id earlier =
         s_.Op(OpAtomicCompareExchange, kUInt32, Member(Storage::StorageBuffer, failure_, 0), scope,
@@ -295,6 +385,12 @@ class ShaderEmitter {
   ShaderMemory memory_;
   ExprEmitter exprs_;
   bool has_barriers_;
+  bool has_matrices_;
+  Launch launch_;
+  Id subgroup_ = 0;
+  // The product whose sum is in registers, and the body of the loop that keeps it there.
+  MatrixEmitter* held_ = nullptr;
+  const Sequence* holder_ = nullptr;
   ShaderInterface interface_;
   int bindings_ = 0;
   Id failure_ = 0;

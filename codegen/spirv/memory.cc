@@ -20,6 +20,9 @@ using enum spv::Op;
 using Storage = spv::StorageClass;
 
 constexpr int kMaxVectorBytes = 16;
+constexpr int kMaxLanes = 4;
+
+bool IsExchanged(const Buffer& buffer) { return buffer->scope == kSubgroupScope; }
 
 }  // namespace
 
@@ -43,6 +46,13 @@ ShaderMemory::ShaderMemory(ShaderState& state, Scalars& scalars, const PrimFunc&
     if (const std::optional<Atomic> atomic = MatchAtomic(expr))
       atomic_.insert(atomic->place->buffer->data);
   });
+  const auto note_vectors = [&](const auto& access) {
+    const auto* ramp = access.indices.size() == 1 ? access.indices[0].template As<Ramp>() : nullptr;
+    if (ramp != nullptr && IsInt(ramp->stride, 1) && ramp->lanes % kMaxLanes == 0)
+      vectorized_.insert(access.buffer->data);
+  };
+  ForEach<BufferLoad>(kernel.body, [&](const BufferLoad& load) { note_vectors(load); });
+  ForEach<BufferStore>(kernel.body, [&](const BufferStore& store) { note_vectors(store); });
 }
 
 void ShaderMemory::DeclareArgument(const Buffer& buffer) {
@@ -56,9 +66,10 @@ void ShaderMemory::DeclareArgument(const Buffer& buffer) {
 
 void ShaderMemory::DeclareTemporary(const Buffer& buffer) {
   const int bits = buffer->dtype.bits;
+  const bool is_shared = IsShared(buffer) && !IsExchanged(buffer);
   const bool is_narrow =
-      IsShared(buffer) && state_.gpu.Has(bits == 8 ? GpuFeature::kInt8 : GpuFeature::kInt16);
-  Array array{buffer, IsShared(buffer) ? Storage::Workgroup : Storage::Function,
+      is_shared && state_.gpu.Has(bits == 8 ? GpuFeature::kInt8 : GpuFeature::kInt16);
+  Array array{buffer, is_shared ? Storage::Workgroup : Storage::Function,
               is_narrow ? bits : std::max(bits, 32)};
   double length = buffer->dtype.lanes;
   for (const Expr& extent : buffer->shape)
@@ -69,12 +80,16 @@ void ShaderMemory::DeclareTemporary(const Buffer& buffer) {
                      "' is in a kernel, so it needs a constant size below 2^31 and no strides"));
     length = 1;
   }
-  const Id entry = StoredType(array, 1);
+  if (IsExchanged(buffer)) length = 1;
+  if (is_shared && bits <= 32 && std::fmod(length, kMaxLanes) == 0 &&
+      vectorized_.contains(buffer->data) && !atomic_.contains(buffer->data))
+    array.entry_lanes = kMaxLanes;
+  const Id entry = StoredType(array, array.entry_lanes);
+  const int64_t entries = static_cast<int64_t>(length) / array.entry_lanes;
   array.variables[1] =
-      a_.Variable(array.storage, a_.Type(OpTypeArray, entry, a_.Word(length)), buffer->name);
-  if (const int bytes = array.stored_bits / 8; IsShared(buffer))
-    shared_bytes_ =
-        (shared_bytes_ + bytes - 1) / bytes * bytes + static_cast<int64_t>(length) * bytes;
+      a_.Variable(array.storage, a_.Type(OpTypeArray, entry, a_.Word(entries)), buffer->name);
+  if (const int bytes = array.stored_bits / 8 * array.entry_lanes; is_shared)
+    shared_bytes_ = (shared_bytes_ + bytes - 1) / bytes * bytes + entries * bytes;
   positions_[buffer->data] = arrays_.size();
   arrays_.push_back(std::move(array));
 }
@@ -87,6 +102,7 @@ void ShaderMemory::Finish() {
       if (!IsWritten(data)) a_.Decorate(variable, spv::Decoration::NonWritable);
       if (IsWritten(data) && array.variables.size() > 1)
         a_.Decorate(variable, spv::Decoration::Aliased);
+      if (a_.has_vulkan_memory_model()) continue;
       // A barrier orders only coherent accesses.
       if ((IsWritten(data) && has_barriers_) || volatile_.contains(data))
         a_.Decorate(variable, spv::Decoration::Coherent);
@@ -131,9 +147,15 @@ Id ShaderMemory::StoredType(const Array& array, int lanes) {
 Id ShaderMemory::Address(Array& array, Id entry, int lanes) {
   const Id type = StoredType(array, lanes);
   const Id pointer = a_.Pointer(array.storage, type);
+  if (array.storage != Storage::StorageBuffer) {
+    if (lanes == array.entry_lanes)
+      return a_.Op(OpAccessChain, pointer, array.variables[1],
+                   IsExchanged(array.owner) ? a_.Word(0) : entry);
+    return a_.Op(OpAccessChain, pointer, array.variables[1],
+                 EmitBinary(s_, BinaryOp::kDiv, kUInt32, entry, a_.Word(kMaxLanes)),
+                 s_.Op(OpBitwiseAnd, kUInt32, entry, a_.Word(kMaxLanes - 1)));
+  }
   Id& variable = array.variables[lanes];
-  if (array.storage != Storage::StorageBuffer)
-    return a_.Op(OpAccessChain, pointer, variable, entry);
   if (variable == 0) {
     const Id entries = a_.NewType(OpTypeRuntimeArray, type);
     a_.Decorate(entries, spv::Decoration::ArrayStride, array.stored_bits / 8 * lanes);
@@ -150,16 +172,29 @@ Id ShaderMemory::OffsetOf(const Place& place, int lane) {
 }
 
 int ShaderMemory::WidthOf(const Array& array, const Place& place) const {
-  if (array.storage != Storage::StorageBuffer || array.is_packed || place.offsets.size() > 1 ||
-      !place.mask.empty())
-    return 1;
-  return std::gcd<int64_t>(std::gcd<int64_t>(place.alignment, place.lanes),
-                           std::min(4, kMaxVectorBytes / place.element.bytes()));
+  if (array.is_packed || place.offsets.size() > 1 || !place.mask.empty()) return 1;
+  const int width = std::gcd<int64_t>(std::gcd<int64_t>(place.alignment, place.lanes),
+                                      std::min(kMaxLanes, kMaxVectorBytes / place.element.bytes()));
+  return array.storage == Storage::StorageBuffer || width == array.entry_lanes ? width : 1;
 }
 
 spv::MemoryAccessMask ShaderMemory::AccessTo(const Array& array) const {
-  return volatile_.contains(array.owner->data) ? spv::MemoryAccessMask::Volatile
-                                               : spv::MemoryAccessMask::MaskNone;
+  using Mask = spv::MemoryAccessMask;
+  const Var& data = array.owner->data;
+  const bool is_ordered = a_.has_vulkan_memory_model() &&
+                          (array.storage == Storage::Workgroup ||
+                           (array.storage == Storage::StorageBuffer && IsWritten(data)));
+  return (volatile_.contains(data) ? Mask::Volatile : Mask::MaskNone) |
+         (is_ordered ? Mask::NonPrivatePointer : Mask::MaskNone);
+}
+
+std::tuple<Id, Id, spv::MemoryAccessMask> ShaderMemory::MatrixAt(const Place& first,
+                                                                 int64_t stride) {
+  Array& array = arrays_[positions_.at(first.data)];
+  const int lanes = array.entry_lanes;
+  return {Address(array, EmitBinary(s_, BinaryOp::kDiv, kUInt32, first.offsets[0], a_.Word(lanes)),
+                  lanes),
+          a_.Word(stride / lanes), AccessTo(array)};
 }
 
 std::pair<Id, Id> ShaderMemory::Locate(Array& array, Id offset) {
@@ -180,6 +215,12 @@ Lanes ShaderMemory::Read(Array& array, Id offset, int lanes) {
   const Id address =
       Address(array, EmitBinary(s_, BinaryOp::kDiv, kUInt32, offset, a_.Word(lanes)), lanes);
   Id loaded = a_.Op(OpLoad, StoredType(array, lanes), address, AccessTo(array));
+  if (IsExchanged(array.owner)) {
+    state_.Require(GpuFeature::kSubgroupShuffle, "a shuffle");
+    loaded =
+        a_.Op(OpGroupNonUniformShuffle, StoredType(array, 1), a_.ScopeId(spv::Scope::Subgroup),
+              loaded, s_.Op(OpBitwiseAnd, kUInt32, offset, a_.Word(state_.gpu.subgroup_size - 1)));
+  }
   if (array.stored_bits < 32)
     loaded =
         a_.Op(OpUConvert, lanes == 1 ? a_.Int() : a_.Type(OpTypeVector, a_.Int(), lanes), loaded);
@@ -201,7 +242,7 @@ void ShaderMemory::Write(Array& array, Id offset, const Lanes& value) {
   if (array.is_packed) {
     // Other threads may be writing the rest of the word.
     const auto [word, shift] = Locate(array, offset);
-    const Id scope = a_.Word(static_cast<uint32_t>(spv::Scope::Device));
+    const Id scope = a_.ScopeId(spv::Scope::Device);
     const Id relaxed = a_.Word(0);
     const Id field = s_.Op(OpShiftLeftLogical, kUInt32, a_.Word((1 << element.bits) - 1), shift);
     const Id bits = s_.Op(OpShiftLeftLogical, kUInt32, stored[0], shift);
@@ -263,8 +304,7 @@ Id ShaderMemory::Update(const Place& place, BinaryOp op, Id operand) {
     state_.Require(is_shared ? GpuFeature::kSharedInt64Atomics : GpuFeature::kBufferInt64Atomics,
                    "a 64-bit atomic update");
   const Id address = Address(*array, place.offsets[0]);
-  const Id scope =
-      a_.Word(static_cast<uint32_t>(is_shared ? spv::Scope::Workgroup : spv::Scope::Device));
+  const Id scope = a_.ScopeId(is_shared ? spv::Scope::Workgroup : spv::Scope::Device);
   const Id relaxed = a_.Word(0);
   if (type.is_integer()) {
     const spv::Op min = type.is_signed() ? OpAtomicSMin : OpAtomicUMin;

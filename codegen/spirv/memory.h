@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -53,6 +54,10 @@ class ShaderMemory {
   // Gives the old value.
   Id Update(const Place& place, BinaryOp op, Id operand);
 
+  // For a cooperative matrix in shared memory: a pointer to its first element, its stride in what
+  // that points to, and how to access it.
+  std::tuple<Id, Id, spv::MemoryAccessMask> MatrixAt(const Place& first, int64_t stride);
+
   bool IsWritten(const Var& data) const { return effects_.writes.contains(data); }
   int64_t shared_bytes() const { return shared_bytes_; }
 
@@ -63,6 +68,7 @@ class ShaderMemory {
     int stored_bits = 32;  // Of each entry. An entry may hold several narrow elements.
     bool is_packed = false;
     int binding = 0;
+    int entry_lanes = 1;          // Of a temporary.
     std::map<int, Id> variables;  // By the lanes of an entry. They are the same memory.
   };
 
@@ -87,6 +93,7 @@ class ShaderMemory {
   bool has_barriers_;
   absl::flat_hash_set<Var> volatile_;
   absl::flat_hash_set<Var> atomic_;
+  absl::flat_hash_set<Var> vectorized_;
   std::vector<Array> arrays_;
   absl::flat_hash_map<Var, size_t> positions_;
   int bindings_ = 0;

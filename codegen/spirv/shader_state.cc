@@ -34,6 +34,13 @@ void ShaderState::Require(GpuFeature feature, std::string_view what) {
     case GpuFeature::kBufferInt64Atomics:
     case GpuFeature::kSharedInt64Atomics:
       return assembler.Declare(spv::Capability::Int64Atomics);
+
+    case GpuFeature::kSubgroupShuffle:
+      return assembler.Declare(spv::Capability::GroupNonUniformShuffle);
+    case GpuFeature::kDotProduct:
+      assembler.DeclareExtension("SPV_KHR_integer_dot_product", 6);
+      assembler.Declare(spv::Capability::DotProduct);
+      return assembler.Declare(spv::Capability::DotProductInput4x8BitPacked);
     case GpuFeature::kPreserveFloat32:
     case GpuFeature::kPreserveFloat64:
       assembler.DeclareExtension("SPV_KHR_float_controls", 4);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <set>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -29,6 +30,7 @@ class ShaderState {
   Span span;  // Of what is being emitted.
   absl::Status status;
   std::set<GpuFeature> features;
+  std::set<std::string> named_features;  // Those with a size in their names.
 };
 
 }  // namespace tenon::spirv_backend

@@ -4,11 +4,16 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "tenon/analysis/operations.h"
 #include "tenon/driver/tensor.h"
 #include "tenon/ir/build.h"
@@ -37,6 +42,18 @@ absl::StatusOr<std::vector<double>> Sample(const Runner& run, std::span<const Ar
   }
   absl::c_sort(samples);
   return samples;
+}
+
+// A member, after its comma.
+std::string ProfileAsJson(const std::vector<KernelTime>& profile) {
+  const auto print = [](std::string* out, const KernelTime& each) {
+    absl::StrAppendFormat(out, R"({"name": "%s", "median_ms": %.6f})",
+                          absl::StrReplaceAll(each.name, {{"\\", "\\\\"}, {"\"", "\\\""}}),
+                          each.milliseconds);
+  };
+  return profile.empty()
+             ? ""
+             : absl::StrCat(", \"kernels\": [", absl::StrJoin(profile, ", ", print), "]");
 }
 
 struct Workload {
@@ -68,7 +85,8 @@ Workload WorkloadOf(const PrimFunc& func, CallData& call) {
 
 absl::StatusOr<std::string> Benchmark(const PrimFunc& func, CallData& call, const Runner& run,
                                       std::span<const Argument> arguments, const PhaseTimes& times,
-                                      bool as_json, int threads) {
+                                      const std::vector<KernelTime>& profile, bool as_json,
+                                      int threads) {
   const std::vector<double> samples = TENON_TRY(Sample(run, arguments));
   const double median = samples[samples.size() / 2];
   const auto [operations, bytes] = WorkloadOf(func, call);
@@ -85,16 +103,17 @@ absl::StatusOr<std::string> Benchmark(const PrimFunc& func, CallData& call, cons
   if (as_json) {
     return absl::StrFormat(
         "{\"compile_ms\": %.3f, \"phases_ms\": {%s}, \"median_ms\": %.6f, \"min_ms\": %.6f, "
-        "\"calls\": %d, \"threads\": %d, \"gflop_per_s\": %s, \"gb_per_s\": %s}\n",
+        "\"calls\": %d, \"threads\": %d, \"gflop_per_s\": %s, \"gb_per_s\": %s%s}\n",
         compile, absl::StrJoin(phases, ", "), median, samples.front(), samples.size(), threads,
-        operations ? billions_per_second(*operations) : "null", billions_per_second(bytes));
+        operations ? billions_per_second(*operations) : "null", billions_per_second(bytes),
+        ProfileAsJson(profile));
   }
   return absl::StrFormat(
       "compile: %.1f ms (%s)\nrun: median %.4g ms, fastest %.4g ms (%d calls, %d threads)\nrate: "
-      "%s%s GB/s\n",
+      "%s%s GB/s\n%s",
       compile, absl::StrJoin(phases, ", "), median, samples.front(), samples.size(), threads,
-      operations ? billions_per_second(*operations) + " GFLOP/s, " : "",
-      billions_per_second(bytes));
+      operations ? billions_per_second(*operations) + " GFLOP/s, " : "", billions_per_second(bytes),
+      FormatProfile(profile));
 }
 
 }  // namespace tenon::cli

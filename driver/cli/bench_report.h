@@ -4,11 +4,13 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/lower.h"
+#include "tenon/driver/profile.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/function.h"
 
@@ -20,7 +22,8 @@ using Runner = std::function<absl::Status(std::span<const Argument>)>;
 // what `bench` prints.
 absl::StatusOr<std::string> Benchmark(const PrimFunc& func, CallData& call, const Runner& run,
                                       std::span<const Argument> arguments, const PhaseTimes& times,
-                                      bool as_json, int threads);
+                                      const std::vector<KernelTime>& profile, bool as_json,
+                                      int threads);
 
 }  // namespace tenon::cli
 

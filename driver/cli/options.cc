@@ -42,7 +42,7 @@ constexpr CommandInfo kCommands[] = {
      "Show the schedule, the lowered script, LLVM IR, assembly or SPIR-V."},
     {"run", Command::kRun, "Compile and run."},
     {"bench", Command::kBench, "Time the compilation and the kernel."},
-    {"tune", Command::kTune, "Search for a faster CPU schedule, and print it."},
+    {"tune", Command::kTune, "Search for a faster schedule, and print it."},
     {"build", Command::kBuild, "Write a .o or a .so, and its C header."},
     {"devices", Command::kDevices,
      "List the CPU's features and the Vulkan devices. Takes no FILE."},
@@ -158,6 +158,7 @@ constexpr Flag kFlags[] = {
     {"--verify", "", "run, bench", "Compare with the interpreter. For small sizes.",
      SetTrue<&Options::verify>},
     {"--json", "", "bench", "Print one JSON object.", SetTrue<&Options::json>},
+    {"--profile", "", "bench", "Also time each loop nest or dispatch.", SetTrue<&Options::profile>},
     {"--budget", "SECONDS", "tune", "The longest that it searches. Default: 20.",
      [](Options& o, std::string_view v) {
        return absl::SimpleAtod(v, &o.budget) && o.budget > 0
@@ -191,14 +192,17 @@ absl::Status CheckCombination(Options& options) {
     return UsageError("build needs -o with a name that ends in .o or .so");
   }
   if (options.command == Command::kTune &&
-      ((!options.target.empty() && options.target != "cpu") || options.schedule != "auto"))
-    return UsageError("tune searches the automatic schedules of --target cpu");
+      (options.target == "interp" || options.schedule != "auto"))
+    return UsageError("tune searches the automatic schedules of --target cpu or vulkan");
   const bool makes_code =
       options.command == Command::kBuild || (options.emit != "tir" && options.emit != "schedule");
   if (makes_code && options.target == "interp")
     return UsageError("the interpreter generates no code");
   if (!options.built.empty() && options.target == "interp")
     return UsageError("the interpreter runs no object file");
+  if (options.profile && (options.target == "interp" || !options.built.empty()))
+    return UsageError(
+        "--profile compiles the kernel, so it goes with neither --built nor the interpreter");
   if (options.cpus.size() > 1 && (!makes_code || options.target == "vulkan"))
     return UsageError("several CPUs go with build, --emit=llvm or --emit=asm, and not with Vulkan");
   if (makes_code && !options.passes.empty())

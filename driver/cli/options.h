@@ -55,6 +55,7 @@ struct Options {
   std::string built;
   bool verify = false;
   bool json = false;
+  bool profile = false;
   double budget = 20;  // Seconds.
 };
 

@@ -26,6 +26,7 @@
 #include "tenon/driver/device.h"
 #include "tenon/driver/files.h"
 #include "tenon/driver/npy.h"
+#include "tenon/driver/profile.h"
 #include "tenon/driver/tensor.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/argument.h"
@@ -45,6 +46,7 @@ namespace {
 
 constexpr size_t kMaxObjectBytes = size_t{1} << 30;
 constexpr int64_t kShownAtEachEnd = 4;
+constexpr int kProfiledCalls = 9;
 
 std::optional<Scalar> ParseScalar(DataType type, std::string_view text) {
   if (bool flag = false; type.is_bool() && absl::SimpleAtob(text, &flag))
@@ -196,7 +198,11 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   for (const auto& [index, path] : saved) files.push_back({path, TENON_TRY(ToNpy(call.tensor(index)))});
   std::string report;
   if (options.command == Command::kBench) {
-    report = TENON_TRY(Benchmark(func, call, run, arguments, log.times, options.json, interprets ? 1 : lowering.cpu.threads));
+    std::vector<KernelTime> profile;
+    if (options.profile)
+      profile = TENON_TRY(ProfileCall(machine.vulkan ? *machine.vulkan->context() : *context, [&] {
+        return run(arguments); }, kProfiledCalls));
+    report = TENON_TRY(Benchmark(func, call, run, arguments, log.times, profile, options.json, interprets ? 1 : lowering.cpu.threads));
   } else if (saved.empty()) {
     for (const size_t index : OutputsOf(func))
       report += ShortView(func.params[index].name(), call.tensor(index));

@@ -66,6 +66,7 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
   machine.lowering = {machine.cpus[0], options.strict_fp, options.schedule == "auto",
                       options.passes};
   machine.lowering.unchecked = options.unchecked;
+  machine.lowering.profile = options.profile;
   machine.lowering.verify_each = options.verify_each;
   if (options.schedule != "auto" && options.schedule != "none") {
     machine.lowering.schedule = [name = options.schedule,
@@ -78,7 +79,7 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
 
   if (!options.gpu.empty()) machine.lowering.gpu = TENON_TRY(ReadGpu(options.gpu));
   if (machine.lowering.gpu && options.command != Command::kRun &&
-      options.command != Command::kBench)
+      options.command != Command::kBench && options.command != Command::kTune)
     return machine;
   machine.vulkan = TENON_TRY(VulkanRunner::Open());
   const GpuDescription& gpu = machine.vulkan->gpu();

@@ -5,9 +5,11 @@
 #include <chrono>
 #include <csignal>
 #include <iostream>
+#include <string>
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/cli/crash_guard.h"
@@ -70,8 +72,9 @@ absl::StatusOr<std::string> TuneKernel(const PrimFunc& func, const Options& opti
   };
   const Interruptible interruptible;
   const KernelRunning running(func.span);
-  TuneState state = TENON_TRY(
-      Tune(func, machine.lowering, inputs, std::chrono::duration<double>(options.budget), report));
+  TuneState state =
+      TENON_TRY(Tune(func, machine.lowering, inputs, std::chrono::duration<double>(options.budget),
+                     report, machine.vulkan.get()));
   TENON_TRY(saving);
   if (is_interrupted == 0) state.fraction_done = 1;
   err << Describe(state) << (is_interrupted != 0 ? " (interrupted)\n" : "\n");

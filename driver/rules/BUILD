@@ -1,4 +1,4 @@
-load(":compiler.bzl", "relocatable_compiler")
+load(":relocatable.bzl", "relocatable_program")
 
 package(default_visibility = ["//:__pkg__"])
 
@@ -7,9 +7,10 @@ exports_files([
     "THIRD_PARTY",
 ])
 
-relocatable_compiler(
+relocatable_program(
     name = "compiler",
     binary = "//:tenon",
+    program = "tenon",
 )
 
 # Where the target is the build machine too, this saves building the compiler twice.

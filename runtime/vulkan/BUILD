@@ -44,6 +44,7 @@ tenon_cc_library(
         ":device_state",
         ":hazards",
         ":pipelines",
+        ":recording",
         ":result",
         "//runtime:abi",
         "@vulkan_headers",
@@ -137,6 +138,18 @@ tenon_cc_library(
     deps = [
         ":api",
         ":physical_device",
+        ":result",
+        "//runtime:abi",
+        "@vulkan_headers",
+    ],
+)
+
+tenon_cc_library(
+    name = "recording",
+    deps = [
+        ":api",
+        ":device_state",
+        ":pipelines",
         ":result",
         "//runtime:abi",
         "@vulkan_headers",

@@ -19,7 +19,7 @@ namespace tenon::vulkan {
   X(CreateDevice) X(DestroyDevice) X(DestroyInstance) X(EnumerateDeviceExtensionProperties) \
   X(EnumeratePhysicalDevices) X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) \
   X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
-  X(GetPhysicalDeviceQueueFamilyProperties)
+  X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR)
 
 #define TENON_DEVICE_FUNCTIONS(X) \
   X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(BeginCommandBuffer) \

@@ -12,12 +12,14 @@
 #include "tenon/runtime/vulkan/device_state.h"
 #include "tenon/runtime/vulkan/hazards.h"
 #include "tenon/runtime/vulkan/pipelines.h"
+#include "tenon/runtime/vulkan/recording.h"
 #include "tenon/runtime/vulkan/result.h"
 #include "vulkan/vulkan_core.h"
 
 namespace tenon::vulkan {
 
-// The commands that are recorded and not yet run, and the host memory that they use.
+// The commands that are not yet run, and the host memory that they use. A batch that equals a
+// recent one is submitted again, and not recorded.
 class Batch {
  public:
   static constexpr uint64_t kStagingBytes = 16 << 20;
@@ -31,11 +33,12 @@ class Batch {
   // These require MakeRoom().
   std::pair<TenonRange, char*> Stage(uint64_t bytes);
   void Copy(const TenonRange& from, const TenonRange& to);
-  Status Dispatch(const TenonShader& shader, const Pipeline& pipeline,
-                  std::span<const Use> descriptors, const void* scalars,
-                  const std::array<int64_t, 3>& workgroups);
+  void Dispatch(const Pipeline& pipeline, std::span<const Use> descriptors, const void* scalars,
+                const std::array<int64_t, 3>& workgroups);
   // Stamps 0 and 1 are taken once all earlier work is done.
   void Stamp(uint32_t index);
+  // For a buffer whose handle may come to mean another: one that is destroyed, or an application's.
+  void ForgetRecordings();
 
   // Submits the commands, and waits for them. Staged memory keeps its contents until the next
   // command.
@@ -44,27 +47,27 @@ class Batch {
   Result<double> SecondsBetweenStamps();
 
   int64_t barriers() const { return barriers_; }
+  int64_t recordings() const { return recordings_made_; }
 
  private:
-  void Barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags next_access);
-  void Order(std::span<const Use> uses);
+  static constexpr int kRecordings = 8;
+
+  void Add(CommandList::Command command, std::span<const Use> uses);
   Status Submit();
   VkDevice handle() const { return device_.device.get(); }
 
   DeviceState& device_;
   const Api& api_;
   Allocation staging_;
-  Owned<VkCommandPool> command_pool_;
-  Owned<VkDescriptorPool> descriptor_pool_;
   Owned<VkQueryPool> stamps_;
   Owned<VkFence> fence_;
-  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  CommandList list_;
+  std::array<Recording, kRecordings> recordings_;
+  int64_t recordings_made_ = 0;
   Status failure_;  // Of a submission. What became of its work is not known.
   Hazards hazards_;
   int64_t barriers_ = 0;
 
-  uint32_t commands_used_ = 0;
-  uint32_t descriptors_used_ = 0;
   uint64_t staging_used_ = 0;
 };
 

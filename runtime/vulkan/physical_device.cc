@@ -1,12 +1,16 @@
 #include "tenon/runtime/vulkan/physical_device.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 namespace tenon::vulkan {
 namespace {
+
+constexpr std::string_view kMatrixFeature = "cooperativeMatrix:";
 
 constexpr std::pair<VkPhysicalDeviceType, const char*> kTypesByRank[] = {
     {VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, "discrete"},
@@ -37,6 +41,11 @@ class FeatureChain {
     if (Use(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME)) Link(int8_);
     if (Use(VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME)) Link(atomics_);
     has_float_controls = Use(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
+    if (device.minor_version < 3) return;
+    Link(dot_);
+    Link(sizes_);
+    Link(model_);
+    if (UseExtension(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)) Link(matrices_);
   }
   FeatureChain(const FeatureChain&) = delete;
   FeatureChain& operator=(const FeatureChain&) = delete;
@@ -49,7 +58,16 @@ class FeatureChain {
             {"storageBuffer8BitAccess", &storage8_.storageBuffer8BitAccess},
             {"storageBuffer16BitAccess", &storage16_.storageBuffer16BitAccess},
             {"shaderBufferInt64Atomics", &atomics_.shaderBufferInt64Atomics},
-            {"shaderSharedInt64Atomics", &atomics_.shaderSharedInt64Atomics}};
+            {"shaderSharedInt64Atomics", &atomics_.shaderSharedInt64Atomics},
+            {"shaderIntegerDotProduct", &dot_.shaderIntegerDotProduct}};
+  }
+
+  // What a profile's "subgroupSize:" and "cooperativeMatrix:" stand for.
+  std::vector<VkBool32*> SizeFlags() {
+    return {&sizes_.subgroupSizeControl, &sizes_.computeFullSubgroups};
+  }
+  std::vector<VkBool32*> MatrixFlags() {
+    return {&matrices_.cooperativeMatrix, &model_.vulkanMemoryModel, &int8_.shaderFloat16};
   }
 
   VkPhysicalDeviceFeatures2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -63,11 +81,13 @@ class FeatureChain {
   }
 
   // Each of these extensions is part of Vulkan 1.2.
-  bool Use(const char* extension) {
+  bool Use(const char* extension) { return is_core_ || UseExtension(extension); }
+
+  bool UseExtension(const char* extension) {
     const auto is_it = [&](const VkExtensionProperties& other) {
       return std::strcmp(other.extensionName, extension) == 0;
     };
-    if (is_core_ || !std::any_of(available_.begin(), available_.end(), is_it)) return is_core_;
+    if (!std::any_of(available_.begin(), available_.end(), is_it)) return false;
     extensions.push_back(extension);
     return true;
   }
@@ -82,7 +102,64 @@ class FeatureChain {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
   VkPhysicalDeviceShaderAtomicInt64Features atomics_{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES};
+  VkPhysicalDeviceShaderIntegerDotProductFeatures dot_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES};
+  VkPhysicalDeviceSubgroupSizeControlFeatures sizes_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
+  VkPhysicalDeviceVulkanMemoryModelFeatures model_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES};
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
 };
+
+bool AreSet(const std::vector<VkBool32*>& flags) {
+  return std::all_of(flags.begin(), flags.end(), [](const VkBool32* flag) { return *flag != 0; });
+}
+
+void AddSubgroupFeatures(const Api& api, bool controls_size, PhysicalDevice& device) {
+  VkPhysicalDeviceSubgroupSizeControlProperties sizes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+  VkPhysicalDeviceSubgroupProperties subgroups{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, controls_size ? &sizes : nullptr};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         &subgroups};
+  api.GetPhysicalDeviceProperties2(device.handle, &properties);
+  device.subgroup_size = subgroups.subgroupSize;
+
+  if (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT)
+    device.features.emplace_back("subgroupShuffle");
+  device.subgroup_size_varies = sizes.minSubgroupSize != sizes.maxSubgroupSize;
+  const bool can_require =
+      (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+      sizes.maxComputeWorkgroupSubgroups >=
+          device.properties.limits.maxComputeWorkGroupInvocations / device.subgroup_size;
+  if (controls_size && (can_require || !device.subgroup_size_varies))
+    device.features.push_back(std::string(kSubgroupSizeFeature) +
+                              std::to_string(device.subgroup_size));
+}
+
+void AddMatrixFeatures(const Api& api, PhysicalDevice& device) {
+  constexpr std::tuple<VkComponentTypeKHR, VkComponentTypeKHR, const char*> kTypes[] = {
+      {VK_COMPONENT_TYPE_FLOAT16_KHR, VK_COMPONENT_TYPE_FLOAT32_KHR, "float16"},
+      {VK_COMPONENT_TYPE_SINT8_KHR, VK_COMPONENT_TYPE_SINT32_KHR, "int8"},
+      {VK_COMPONENT_TYPE_UINT8_KHR, VK_COMPONENT_TYPE_UINT32_KHR, "uint8"}};
+  uint32_t count = 0;
+  api.GetPhysicalDeviceCooperativeMatrixPropertiesKHR(device.handle, &count, nullptr);
+  std::vector<VkCooperativeMatrixPropertiesKHR> shapes(
+      count, {VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR});
+  api.GetPhysicalDeviceCooperativeMatrixPropertiesKHR(device.handle, &count, shapes.data());
+  for (const VkCooperativeMatrixPropertiesKHR& shape : shapes) {
+    for (const auto& [operand, sum, name] : kTypes) {
+      if (shape.scope != VK_SCOPE_SUBGROUP_KHR || shape.saturatingAccumulation ||
+          shape.AType != operand || shape.BType != operand || shape.CType != sum ||
+          shape.ResultType != sum || !std::has_single_bit(shape.MSize * shape.NSize * shape.KSize))
+        continue;
+      device.features.push_back(std::string(kMatrixFeature) + name + ":" +
+                                std::to_string(shape.MSize) + "x" + std::to_string(shape.NSize) +
+                                "x" + std::to_string(shape.KSize));
+    }
+  }
+}
 
 }  // namespace
 
@@ -116,23 +193,28 @@ std::optional<PhysicalDevice> PhysicalDevice::Query(const Api& api, VkPhysicalDe
   }
   VkPhysicalDeviceFloatControlsProperties floats{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
-  VkPhysicalDeviceSubgroupProperties subgroups{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
-      chain.has_float_controls ? &floats : nullptr};
-  properties.pNext = &subgroups;
+  properties.pNext = chain.has_float_controls ? &floats : nullptr;
   api.GetPhysicalDeviceProperties2(handle, &properties);
-  device.subgroup_size = subgroups.subgroupSize;
   if (floats.shaderSignedZeroInfNanPreserveFloat32)
     device.features.emplace_back("shaderSignedZeroInfNanPreserveFloat32");
   if (floats.shaderSignedZeroInfNanPreserveFloat64)
     device.features.emplace_back("shaderSignedZeroInfNanPreserveFloat64");
+  AddSubgroupFeatures(api, AreSet(chain.SizeFlags()), device);
+  if (AreSet(chain.MatrixFlags())) AddMatrixFeatures(api, device);
   return device;
+}
+
+bool PhysicalDevice::Has(std::string_view feature) const {
+  return std::any_of(features.begin(), features.end(), [&](const std::string& own) {
+    return feature.ends_with(':') ? own.starts_with(feature) : own == feature;
+  });
 }
 
 Result<VkDevice> PhysicalDevice::CreateDevice(const Api& api) const {
   FeatureChain chain(api, *this);
-  for (const auto& [name, flag] : chain.Flags())
-    *flag = std::find(features.begin(), features.end(), name) != features.end();
+  for (const auto& [name, flag] : chain.Flags()) *flag = Has(name);
+  for (VkBool32* flag : chain.SizeFlags()) *flag = Has(kSubgroupSizeFeature);
+  for (VkBool32* flag : chain.MatrixFlags()) *flag = Has(kMatrixFeature);
   // Every device has it. An index out of bounds then harms neither the device nor other buffers.
   chain.head.features.robustBufferAccess = VK_TRUE;
   const float priority = 1;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tenon/runtime/vulkan/api.h"
@@ -11,6 +12,9 @@
 #include "vulkan/vulkan_core.h"
 
 namespace tenon::vulkan {
+
+// With a size after it: running a shader with full subgroups of just that size.
+inline constexpr std::string_view kSubgroupSizeFeature = "subgroupSize:";
 
 // What a device says about itself.
 struct PhysicalDevice {
@@ -23,12 +27,15 @@ struct PhysicalDevice {
   Result<VkDevice> CreateDevice(const Api& api) const;
   // Its section of a GPU profile.
   std::string Describe() const;
+  // A name that ends in a colon stands for any that starts so.
+  bool Has(std::string_view feature) const;
   bool is_software() const { return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
 
   VkPhysicalDevice handle;
   VkPhysicalDeviceProperties properties;
   uint32_t minor_version;  // At most 3.
   uint32_t subgroup_size;
+  bool subgroup_size_varies = false;
   uint32_t queue_family;
   uint32_t timestamp_bits;
   std::vector<std::string> features;  // Of those that shaders use.

@@ -5,13 +5,6 @@
 
 namespace tenon::vulkan {
 
-std::vector<VkDescriptorType> DescriptorTypesOf(const TenonShader& shader) {
-  std::vector<VkDescriptorType> types(shader.binding_count + (shader.failure_count > 0),
-                                      VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
-  if (!shader.scalars_are_pushed) types.push_back(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
-  return types;
-}
-
 Status Pipelines::Start(std::string_view saved) {
   const VkPipelineCacheCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                        .initialDataSize = saved.size(),
@@ -69,17 +62,20 @@ Status Pipelines::CheckFits(const TenonShader& shader) const {
   for (std::string_view rest = shader.features; rest.find(' ') != std::string_view::npos;
        rest.remove_prefix(rest.find(' ') + 1)) {
     const std::string feature(rest.substr(0, rest.find(' ')));
-    if (std::find(physical_.features.begin(), physical_.features.end(), feature) ==
-        physical_.features.end())
-      return refuse("the Vulkan feature " + feature, "lacks it");
+    if (!physical_.Has(feature)) return refuse("the Vulkan feature " + feature, "lacks it");
   }
   return {};
 }
 
 Status Pipelines::Build(const TenonShader& shader, Pipeline& pipeline) const {
   constexpr std::string_view kAction = "create a pipeline";
+  pipeline.descriptors.assign(shader.binding_count + (shader.failure_count > 0),
+                              VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
+  if (!shader.scalars_are_pushed) pipeline.descriptors.push_back(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
+  pipeline.pushed_bytes = shader.scalars_are_pushed ? shader.scalar_bytes : 0;
   std::vector<VkDescriptorSetLayoutBinding> bindings;
-  for (const VkDescriptorType type : DescriptorTypesOf(shader))
+  bindings.reserve(pipeline.descriptors.size());
+  for (const VkDescriptorType type : pipeline.descriptors)
     bindings.push_back(
         {static_cast<uint32_t>(bindings.size()), type, 1, VK_SHADER_STAGE_COMPUTE_BIT});
   const VkDescriptorSetLayoutCreateInfo set{
@@ -93,12 +89,11 @@ Status Pipelines::Build(const TenonShader& shader, Pipeline& pipeline) const {
                kAction));
 
   const VkPushConstantRange scalars{VK_SHADER_STAGE_COMPUTE_BIT, 0, shader.scalar_bytes};
-  const VkPipelineLayoutCreateInfo layout{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-      .setLayoutCount = 1,
-      .pSetLayouts = &*pipeline.set_layout,
-      .pushConstantRangeCount = shader.scalars_are_pushed && shader.scalar_bytes > 0,
-      .pPushConstantRanges = &scalars};
+  const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .setLayoutCount = 1,
+                                          .pSetLayouts = &*pipeline.set_layout,
+                                          .pushConstantRangeCount = pipeline.pushed_bytes > 0,
+                                          .pPushConstantRanges = &scalars};
   TENON_RETURN_IF_FAILED(StatusOf(
       api_.CreatePipelineLayout(device_, &layout, nullptr,
                                 pipeline.layout.Receive(device_, api_.DestroyPipelineLayout)),
@@ -113,9 +108,17 @@ Status Pipelines::Build(const TenonShader& shader, Pipeline& pipeline) const {
                                        module.Receive(device_, api_.DestroyShaderModule)),
                kAction));
 
+  const bool fixes_size =
+      std::string_view(shader.features).find(kSubgroupSizeFeature) != std::string_view::npos;
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = physical_.subgroup_size};
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .pNext = fixes_size && physical_.subgroup_size_varies ? &size : nullptr,
+                .flags =
+                    fixes_size ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0U,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = *module,
                 .pName = "main"},

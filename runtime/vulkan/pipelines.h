@@ -21,10 +21,9 @@ struct Pipeline {
   Owned<VkDescriptorSetLayout> set_layout;
   Owned<VkPipelineLayout> layout;
   Owned<VkPipeline> handle;
+  std::vector<VkDescriptorType> descriptors;
+  uint32_t pushed_bytes = 0;
 };
-
-// The type of each descriptor of a shader's set.
-std::vector<VkDescriptorType> DescriptorTypesOf(const TenonShader& shader);
 
 // Has the driver compile each shader once. Any thread may use it.
 class Pipelines {

@@ -57,8 +57,12 @@ struct Stream::State {
   explicit State(std::shared_ptr<DeviceState> shared) : device(std::move(shared)), batch(*device) {}
 
   std::shared_ptr<DeviceState> device;
-  std::map<void*, Allocation> in_use;
-  std::multimap<uint64_t, Allocation> spare;
+  // One type, so that an entry moves between them without allocating. In use, the size in the key
+  // is 0. The order makes a repeated call get the same buffers.
+  using Buffers = std::map<std::pair<uint64_t, void*>, Allocation>;
+  Buffers in_use;
+  Buffers spare;
+  std::vector<Use> descriptors;
   uint64_t spare_bytes = 0;
   TenonRange placeholder{};  // Stands for an empty buffer, which a descriptor cannot hold.
   Batch batch;
@@ -82,12 +86,14 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
   State& s = *state_;
   const uint64_t size = SizeClassOf(bytes);
   const auto use = [&](const Allocation& allocation) {
-    s.in_use.emplace(allocation.buffer, allocation);
+    s.in_use[{0, allocation.buffer}] = allocation;
     return TenonRange{allocation.buffer, 0, bytes};
   };
-  if (const auto spare = s.spare.extract(size)) {
-    s.spare_bytes -= size;
-    return use(spare.mapped());
+  if (const auto found = s.spare.lower_bound({size, nullptr});
+      found != s.spare.end() && found->first.first == size) {
+    auto spare = s.spare.extract(found);
+    s.spare_bytes -= std::exchange(spare.key().first, 0);
+    return TenonRange{s.in_use.insert(std::move(spare)).position->second.buffer, 0, bytes};
   }
   if (s.spare_bytes <= kMaxSpareBytes) {
     if (Result<Allocation> fresh = s.device->allocator.OnDevice(size); fresh.ok())
@@ -95,6 +101,7 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
   }
   // Pending work may still use the spare buffers.
   TENON_RETURN_IF_FAILED(Finish());
+  s.batch.ForgetRecordings();
   s.spare.clear();
   s.spare_bytes = 0;
   Result<Allocation> exact =
@@ -104,16 +111,18 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
 }
 
 void Stream::Release(void* buffer) {
-  const auto released = state_->in_use.extract(buffer);
+  auto released = state_->in_use.extract({0, buffer});
   if (!released) return;
   state_->spare_bytes += released.mapped().bytes;
-  state_->spare.emplace(released.mapped().bytes, released.mapped());
+  released.key().first = released.mapped().bytes;
+  state_->spare.insert(std::move(released));
 }
 
-Status Stream::CheckRange(const TenonRange& range) const {
+Status Stream::CheckRange(const TenonRange& range) {
   if (range.bytes == 0) return {};
   if (range.buffer == nullptr) return Refusal("the buffer is null");
-  const auto own = state_->in_use.find(range.buffer);
+  const auto own = state_->in_use.find({0, range.buffer});
+  if (own == state_->in_use.end()) state_->batch.ForgetRecordings();
   if (own == state_->in_use.end() ||
       (range.bytes <= own->second.bytes && range.offset <= own->second.bytes - range.bytes))
     return {};
@@ -153,7 +162,7 @@ Status Stream::Copy(const TenonRange& from, const TenonRange& to) {
 }
 
 Status Stream::CheckDispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
-                             const std::array<int64_t, 3>& workgroups) const {
+                             const std::array<int64_t, 3>& workgroups) {
   if (shader.format != TENON_SHADER_FORMAT)
     return Refusal("this kernel was built by a later release than its runtime");
   if (buffers.size() != shader.binding_count)
@@ -186,7 +195,7 @@ bool Stream::CanBind(const TenonRange& range) const {
       state_->device->physical.properties.limits.minStorageBufferOffsetAlignment, kVectorBytes);
   return range.bytes == 0 ||
          (range.offset % alignment == 0 &&
-          (range.bytes % kWordBytes == 0 || state_->in_use.contains(range.buffer)));
+          (range.bytes % kWordBytes == 0 || state_->in_use.contains({0, range.buffer})));
 }
 
 Status Stream::Dispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
@@ -217,9 +226,9 @@ Status Stream::Record(const TenonShader& shader, std::span<const TenonRange> buf
   TENON_RETURN_IF_FAILED(pipeline.status());
   Batch& batch = state_->batch;
   // With room for the failure report, and for aligning both.
-  TENON_RETURN_IF_FAILED(batch.MakeRoom(shader.scalar_bytes + 1024, buffers.size() + 1));
-  std::vector<Use> descriptors;
-  descriptors.reserve(buffers.size() + 2);
+  TENON_RETURN_IF_FAILED(batch.MakeRoom(shader.scalar_bytes + 1024, buffers.size() + 2));
+  std::vector<Use>& descriptors = state_->descriptors;
+  descriptors.clear();
   for (size_t i = 0; i < buffers.size(); ++i) {
     const auto [buffer, offset, bytes] = buffers[i].bytes == 0 ? state_->placeholder : buffers[i];
     descriptors.push_back(
@@ -236,7 +245,7 @@ Status Stream::Record(const TenonShader& shader, std::span<const TenonRange> buf
     std::memcpy(memory, scalars, shader.scalar_bytes);
     descriptors.push_back({staged, false});
   }
-  TENON_RETURN_IF_FAILED(batch.Dispatch(shader, **pipeline, descriptors, scalars, workgroups));
+  batch.Dispatch(**pipeline, descriptors, scalars, workgroups);
   if (report == nullptr) return {};
   TENON_RETURN_IF_FAILED(Finish());
   return FailureOf(shader, report);
@@ -259,5 +268,7 @@ Result<double> Stream::Time(const std::function<Status()>& record) {
 }
 
 int64_t Stream::barriers() const { return state_->batch.barriers(); }
+
+int64_t Stream::recordings() const { return state_->batch.recordings(); }
 
 }  // namespace tenon::vulkan

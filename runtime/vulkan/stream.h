@@ -44,14 +44,16 @@ class Stream {
 
   // How many hazards between commands have needed a barrier.
   int64_t barriers() const;
+  // How many batches were unlike the recent ones, and so had to be recorded.
+  int64_t recordings() const;
 
  private:
   struct State;
 
   explicit Stream(std::unique_ptr<State> state);
-  Status CheckRange(const TenonRange& range) const;
+  Status CheckRange(const TenonRange& range);
   Status CheckDispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
-                       const std::array<int64_t, 3>& workgroups) const;
+                       const std::array<int64_t, 3>& workgroups);
   bool CanBind(const TenonRange& range) const;
   Status Copy(const TenonRange& from, const TenonRange& to);
   Status Record(const TenonShader& shader, std::span<const TenonRange> buffers, const void* scalars,

@@ -216,5 +216,22 @@ TEST_F(StreamTest, TheValidationLayerSeesAMissingBarrier) {
   EXPECT_THAT(messages, HasSubstr("READ_AFTER_WRITE"));
 }
 
+TEST_F(StreamTest, ARepeatedCallIsNotRecordedAgain) {
+  const auto [in, out] = std::array{Holding("aaaa"), Holding("....")};
+  const auto call = [&](uint32_t step) {
+    const auto [first, second] = std::array{Value(stream_.Allocate(4)), Value(stream_.Allocate(4))};
+    for (const auto& [from, to] : {std::pair(in, first), {first, second}, {second, out}})
+      EXPECT_EQ(Add(from, to, step).message, "");
+    stream_.Release(second.buffer);
+    stream_.Release(first.buffer);
+    return TextOf(out);
+  };
+  for (int warm_up = 0; warm_up < 2; ++warm_up) call(1);
+  const int64_t recorded = stream_.recordings();
+  for (int n = 0; n < 3; ++n) EXPECT_EQ(call(1), "dddd");
+  EXPECT_EQ(stream_.recordings(), recorded);
+  EXPECT_EQ(call(2), "gggg");
+}
+
 }  // namespace
 }  // namespace tenon::vulkan

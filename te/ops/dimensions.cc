@@ -1,5 +1,12 @@
 #include "tenon/te/ops/dimensions.h"
 
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/entry_checks.h"
@@ -26,6 +33,8 @@ std::string Described(const Tensor& tensor) {
 bool IsSame(const Value& a, const Value& b) { return AreEqual(a.As(kInt64), b.As(kInt64)); }
 
 Value NotNegative(const Value& extent, const Tensor& source) {
+  // It must stay the same as other tensors' extents, and a call checks that no extent is negative.
+  if (Var::From(extent.expr())) return extent;
   Analyzer analyzer;
   for (const Expr& known : source.producer()->shape())
     analyzer.Assume(And(Le(Index(0), known), Le(known, Index(kMaxSize))));

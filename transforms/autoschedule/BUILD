@@ -7,25 +7,21 @@ tenon_cc_library(
         ":contraction_rule",
         ":default_rule",
         ":fusion_rule",
-        ":gpu_rule",
+        ":gpu_schedule",
         ":inlining_rule",
         ":nest",
         ":seams",
         ":tuning",
         ":untangle",
-        "//analysis:verify_memory",
         "//analysis:work",
         "//ir:expr",
         "//ir:function",
         "//ir:gpu",
         "//ir:stmt",
         "//ir:target",
-        "//ir:threads",
         "//ir:visit",
-        "//transforms/gpu:offload",
         "//transforms/schedule",
         "//transforms/schedule:loop_tree",
-        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
     ],
 )
@@ -82,10 +78,12 @@ tenon_cc_library(
         "//ir:dot_product",
         "//ir:entry_checks",
         "//ir:expr",
+        "//ir:stmt",
         "//ir:try",
         "//ir:visit",
         "//transforms/schedule",
         "//transforms/schedule:loop_primitives",
+        "//transforms/schedule:loop_tree",
         "//transforms/schedule:simple_block",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
@@ -126,15 +124,50 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "gpu_rule",
+    name = "gpu_contraction_rule",
     deps = [
+        ":contraction_roles",
+        ":gpu_setting",
+        ":gpu_tile",
+        ":narrow_products",
         ":nest",
-        "//analysis:accesses",
-        "//ir",
-        "//ir:gpu",
-        "//ir:threads",
+        ":sizes",
+        ":workgroup",
+        "//analysis:reduction",
+        "//ir:build",
+        "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_fusion_rule",
+    deps = [
+        ":contraction_roles",
+        ":gpu_contraction_rule",
+        ":gpu_rule",
+        ":gpu_setting",
+        ":stage_group",
+        ":vector_plan",
+        ":workgroup",
         "//ir:try",
         "//transforms/schedule",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_rule",
+    deps = [
+        ":contraction_roles",
+        ":gpu_setting",
+        ":nest",
+        ":sizes",
+        ":vector_plan",
+        ":workgroup",
+        "//ir:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -152,6 +185,48 @@ tenon_cc_test(
         "//tests:support",
         "//transforms/schedule",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_schedule",
+    deps = [
+        ":gpu_contraction_rule",
+        ":gpu_fusion_rule",
+        ":gpu_rule",
+        ":gpu_setting",
+        ":inlining_rule",
+        ":nest",
+        ":seams",
+        ":untangle",
+        "//analysis:verify_memory",
+        "//analysis:work",
+        "//ir:try",
+        "//transforms/gpu:offload",
+        "//transforms/schedule",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_setting",
+    srcs = [],
+    deps = [
+        ":tuning",
+        "//ir:gpu",
+        "//ir:threads",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_tile",
+    deps = [
+        ":blocking",
+        ":gpu_setting",
+        ":sizes",
+        ":workgroup",
+        "//ir:gpu",
     ],
 )
 
@@ -195,6 +270,7 @@ tenon_cc_library(
     deps = [
         ":tuning",
         "//analysis:accesses",
+        "//analysis:constants",
         "//analysis:dependence",
         "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
@@ -357,8 +433,6 @@ tenon_cc_library(
         "//ir:try",
         "//ir:visit",
         "//transforms/schedule",
-        "//transforms/schedule:buffer_uses",
-        "//transforms/schedule:loop_primitives",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -380,10 +454,15 @@ tenon_cc_library(
         "//ir:rewrite",
         "//ir:stmt",
         "//ir:target",
+        "//ir:try",
         "//ir:visit",
+        "//transforms/schedule:buffer_uses",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
     ],
 )
 
@@ -394,5 +473,19 @@ tenon_cc_test(
         ":vector_plan",
         "//tests:support",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "workgroup",
+    deps = [
+        ":gpu_setting",
+        ":nest",
+        "//analysis:accesses",
+        "//ir:try",
+        "//transforms/schedule:scopes",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
     ],
 )

@@ -16,7 +16,8 @@ void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu,
 
 // Binds each loop nest to the threads of `gpu`, unless the author has bound one of its
 // loops. What has no independent loop stays as it is, for OffloadSerialCode.
-void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu);
+void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu,
+                           const Tuning& tuning = {});
 
 }  // namespace tenon
 

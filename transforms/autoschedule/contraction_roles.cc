@@ -1,7 +1,9 @@
 #include "tenon/transforms/autoschedule/contraction_roles.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/reduction.h"
@@ -86,9 +88,22 @@ double CyclesOf(const Nest& nest, const Roles& roles) {
   };
   const double vectors = 1.0 * tile.across * tile.vectors;
   double step = tile.cycles;
-  for (const Access* read : roles.b) step += vectors * moving(*read);
+  if (!HasConstantColumns(nest, roles)) {
+    for (const Access* read : roles.b) step += vectors * moving(*read);
+  }
   return roles.shape.batches *
          (step * roles.shape.depth + vectors * tile.down * tile.rows * moving(nest.Write()));
+}
+
+}  // namespace
+
+bool HasConstantColumns(const Nest& nest, const Roles& roles) {
+  return absl::c_all_of(roles.b, [&](const Access* read) {
+    const DataType type = read->buffer->dtype;
+    return absl::c_linear_search(nest.constants, read->buffer) &&
+           (type.is_integer() || type.bytes() >= 4) &&
+           nest.BytesOf(*read) <= GuessBytes(read->buffer);
+  });
 }
 
 std::vector<Roles> Castings(const Nest& nest) {
@@ -101,8 +116,6 @@ std::vector<Roles> Castings(const Nest& nest) {
   }
   return castings;
 }
-
-}  // namespace
 
 bool IsContraction(const Nest& nest) { return !Castings(nest).empty(); }
 

@@ -26,7 +26,13 @@ struct Roles {
   RegisterTile tile;
 };
 
-// The casting that should run fastest, if the nest is a contraction.
+// Whether B can be packed once for all calls, and takes no more room then.
+bool HasConstantColumns(const Nest& nest, const Roles& roles);
+
+// Every way to cast it, with no tile chosen.
+std::vector<Roles> Castings(const Nest& nest);
+
+// The casting that should run fastest on a CPU, if the nest is a contraction.
 std::optional<Roles> FindRoles(const Nest& nest, const Setting& setting);
 
 // Whether it is a reduction in which two spatial loops each leave one operand unchanged, as in a

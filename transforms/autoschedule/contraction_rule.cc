@@ -1,6 +1,7 @@
 #include "tenon/transforms/autoschedule/contraction_rule.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -10,12 +11,14 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/dot_product.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/blocking.h"
@@ -24,6 +27,7 @@
 #include "tenon/transforms/autoschedule/narrow_products.h"
 #include "tenon/transforms/autoschedule/sizes.h"
 #include "tenon/transforms/schedule/loop_primitives.h"
+#include "tenon/transforms/schedule/loop_tree.h"
 #include "tenon/transforms/schedule/simple_block.h"
 
 namespace tenon::autoschedule {
@@ -87,20 +91,23 @@ class Contraction {
   }
 
   absl::Status Run() {
-    const bool packs_b = PacksB();
+    const bool is_b_constant = HasConstantColumns(nest_, roles_);
+    const bool packs_b = is_b_constant || PacksB();
     if (!packs_b && !IsBNear()) sizes_.depth = std::min<int64_t>(sizes_.depth, kStreamedRows);
     TENON_TRY(Tile());
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     TENON_TRY(AccumulateInRegisters());
     if (packs_b) {
-      for (const Access* read : roles_.b) TENON_TRY(PackB(*read));
+      for (const Access* read : roles_.b) {
+        if (!is_b_constant || !PackBAhead(*read)) TENON_TRY(PackB(*read));
+      }
     }
     if (PacksA()) {
       for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
     }
     if (readers.size() == 1)
       schedule_.Try([&](Schedule& trial) { return Absorb(trial, readers[0]); });
-    TENON_TRY(ExpandTile(block_, narrow_ ? 4 : 3));
+    TENON_TRY(ExpandTile(schedule_, block_, narrow_ ? 4 : 3));
     TENON_TRY(UnrollDepth());
     return setting_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
@@ -212,7 +219,7 @@ class Contraction {
       TENON_TRY(ScheduleInside(schedule_, init, tasks_.back(), setting_));
       copies = schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
     }
-    for (const std::string& copy : TENON_TRY(copies)) TENON_TRY(ExpandTile(copy, 3));
+    for (const std::string& copy : TENON_TRY(copies)) TENON_TRY(ExpandTile(schedule_, copy, 3));
     if (!is_transposed && setting_.tuning.prefetch_bytes > 0 && sizes_.depth > kStreamedRows &&
         nest_.BytesOf(write) > setting_.cpu.l2_bytes)
       TENON_TRY(schedule_.Prefetch(block_, write.buffer, tile_j_, 1));
@@ -235,6 +242,21 @@ class Contraction {
         schedule_.CacheReadPacked(block_, read.buffer, at, layout,
                                   narrow_ ? std::optional(narrow_->TypeFor(read)) : std::nullopt);
     return copy.ok() ? std::optional(*std::move(copy)) : std::nullopt;
+  }
+
+  // The panels of all tasks. The copy runs once, and so needs no schedule.
+  bool PackBAhead(const Access& read) {
+    const absl::StatusOr<SimpleBlock> block = SimpleBlock::Find(schedule_.func(), block_);
+    if (!block.ok()) return false;
+    std::vector<Var> layout;
+    for (const For* loop : LoopsOn(block->path)) {
+      bool varies = false;
+      ForEach<BufferLoad>(block->store.value, [&](const BufferLoad& load, const Expr& expr) {
+        varies |= load.buffer == read.buffer && Mentions(expr, loop->var);
+      });
+      if (varies && !absl::c_linear_search(group_, loop->var)) layout.push_back(loop->var);
+    }
+    return Pack(read, Var(), layout).has_value();
   }
 
   // Panels of [k][j], in the order that the tile reads them.
@@ -279,13 +301,6 @@ class Contraction {
       return absl::InvalidArgumentError("not an epilogue");
     TENON_TRY(schedule.ReverseComputeAt(reader, Finishing()));
     return ScheduleInside(schedule, reader, Finishing(), setting_);
-  }
-
-  // Vectorizes the innermost of a block's last `count` loops, and unrolls the others.
-  absl::Status ExpandTile(const std::string& block, int count) {
-    const std::vector<Var> loops = TENON_TRY(schedule_.LoopsOf(block));
-    for (int n = count; n > 1; --n) TENON_TRY(schedule_.Unroll(loops.end()[-n]));
-    return schedule_.Vectorize(loops.back());
   }
 
   // Only where no steps are left over, for which the tile would be compiled again.

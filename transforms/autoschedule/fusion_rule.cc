@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <utility>
 
@@ -18,73 +17,12 @@
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/contraction_roles.h"
 #include "tenon/transforms/autoschedule/stage_group.h"
-#include "tenon/transforms/schedule/buffer_uses.h"
-#include "tenon/transforms/schedule/loop_primitives.h"
 
 namespace tenon::autoschedule {
 namespace {
 
 // Less work in a row than this is better vectorized across rows.
 constexpr double kLongRow = 64;
-
-// Whether it fills a temporary that only the group reads.
-bool Feeds(const PrimFunc& func, const Nest& producer, const std::vector<const Nest*>& group) {
-  const Buffer& buffer = producer.block->store.buffer;
-  const auto uses = [&](const Nest& nest) {
-    return absl::c_count_if(nest.accesses,
-                            [&](const Access& access) { return access.buffer == buffer; });
-  };
-  size_t reads = 0;
-  for (const Nest* member : group) reads += uses(*member);
-  return reads > 0 && IsPlainTemporary(func, buffer) &&
-         UsesOf(buffer, func.body).size() == reads + uses(producer);
-}
-
-absl::Status FuseGroup(Schedule& schedule, const StageGroup& group,
-                       const std::vector<int64_t>& tile) {
-  const std::vector<const Nest*> nests = group.Nests();
-  std::vector<Var> inner = VarsOfLoops(nests[0]->loops);
-  std::vector<Var> order;
-  for (size_t n = 0; n < tile.size(); ++n) {
-    const NestLoop& loop = group.loops()[n];
-    if (tile[n] == 1) {
-      order.push_back(loop.var);
-      std::erase(inner, loop.var);
-    } else if (tile[n] < loop.extent) {
-      const auto [tiles, inside] = TENON_TRY(schedule.Split(loop.var, tile[n], Tail::kShorten));
-      order.push_back(tiles);
-      *absl::c_find(inner, loop.var) = inside;
-    }
-  }
-  const Var at = order.back();
-  order.insert(order.end(), inner.begin(), inner.end());
-  TENON_TRY(schedule.Reorder(order));
-  for (const Nest* producer : std::span(nests).subspan(1))
-    TENON_TRY(schedule.ComputeAt(producer->block->block().name, at));
-  return absl::OkStatus();
-}
-
-// Fuses what it can into the last nest, and returns those that it took.
-std::vector<const Nest*> FuseIntoLast(Schedule& schedule, const std::vector<const Nest*>& nests,
-                                      const Setting& setting) {
-  std::vector<StageGroup> growing = {StageGroup(*nests.back())};
-  for (const Nest* producer : std::views::reverse(std::span(nests).first(nests.size() - 1))) {
-    StageGroup group = growing.back();
-    if (Feeds(schedule.func(), *producer, group.Nests()) && group.Add(*producer))
-      growing.push_back(std::move(group));
-  }
-  for (; growing.size() > 1; growing.pop_back()) {
-    const StageGroup& group = growing.back();
-    // A contraction sees to its own epilogue.
-    if (growing.size() == 2 && IsContraction(*group.Nests()[1]) &&
-        nests.back()->Loops(false).empty())
-      break;
-    const std::optional<std::vector<int64_t>> tile = group.ChooseTile(setting);
-    if (tile && schedule.Try([&](Schedule& trial) { return FuseGroup(trial, group, *tile); }))
-      return group.Nests();
-  }
-  return {nests.back()};
-}
 
 // Whether the outermost loop goes over long rows, each of which is as well done alone.
 bool GoesByRows(const Nest& nest) {
@@ -118,17 +56,15 @@ bool ShareLongRows(const Nest& first, const Nest& second, const CpuDescription& 
 }  // namespace
 
 void FuseStages(Schedule& schedule, const std::vector<Var>& nests, const Setting& setting) {
-  if (nests.size() < 2 || setting.tuning.fusion_percent == 0) return;
-  std::vector<Nest> stages;
-  for (const Var& loop : nests) {
-    absl::StatusOr<Nest> nest = Nest::At(schedule, loop);
-    if (nest.ok() && nest->block && nest->Iterations() > 0) stages.push_back(*std::move(nest));
-  }
-  std::vector<const Nest*> left(stages.size());
-  absl::c_transform(stages, left.begin(), [](const Nest& nest) { return &nest; });
-  while (left.size() > 1) {
-    for (const Nest* fused : FuseIntoLast(schedule, left, setting)) std::erase(left, fused);
-  }
+  if (setting.tuning.fusion_percent == 0) return;
+  OfferGroups(schedule, nests, [&](Schedule& trial, const StageGroup& group) {
+    const std::vector<const Nest*> members = group.Nests();
+    if (members.size() == 2 && IsContraction(*members[1]) && members[0]->Loops(false).empty())
+      return absl::InvalidArgumentError("a contraction sees to its own epilogue");
+    const std::optional<std::vector<int64_t>> tile = group.ChooseTile(setting);
+    return tile ? FuseGroup(trial, group, *tile).status()
+                : absl::InvalidArgumentError("no tile fits");
+  });
 }
 
 void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const Setting& setting) {

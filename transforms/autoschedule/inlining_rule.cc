@@ -28,9 +28,10 @@ namespace {
 // A little repetition costs less than a trip through memory.
 constexpr double kMaxRepetition = 1.1;
 constexpr int kMaxNodes = 256;
-// What a call, or a choice between loads, counts as.
+// What a call counts as.
 constexpr int kCostlyOperation = 16;
 constexpr int kDivision = 4;
+constexpr int kChoice = 6;
 
 int OperationsIn(const Expr& expr) {
   if (const auto* binary = expr.As<Binary>()) {
@@ -38,6 +39,8 @@ int OperationsIn(const Expr& expr) {
            OperationsIn(binary->b);
   }
   if (const auto* cast = expr.As<Cast>()) return 1 + OperationsIn(cast->value);
+  if (const Call* choice = AsCall(expr, Intrinsic::kIfThenElse))
+    return kChoice + OperationsIn(choice->args[1]) + OperationsIn(choice->args[2]);
   return expr.As<BufferLoad>() || expr.As<Constant>() || expr.As<Variable>() ? 0 : kCostlyOperation;
 }
 

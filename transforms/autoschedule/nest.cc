@@ -2,13 +2,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/analysis/arith/simplifier.h"
+#include "tenon/analysis/constants.h"
 #include "tenon/analysis/dependence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/entry_checks.h"
@@ -43,6 +51,14 @@ AffineForm FormOf(const Expr& position) {
   return absl::c_any_of(form.terms(), is_digit)
              ? analyzer.WrappingFormOf(Simplify(position, analyzer))
              : form;
+}
+
+void FindUnscheduledNests(const Stmt& stmt, std::vector<Var>& nests) {
+  if (const auto* loop = stmt.As<For>()) {
+    if (!autoschedule::IsScheduledByHand(stmt)) nests.push_back(loop->var);
+    return;
+  }
+  for (const Stmt& child : ChildrenOf(stmt)) FindUnscheduledNests(child, nests);
 }
 
 NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer) {
@@ -135,11 +151,15 @@ absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
     if (absl::StatusOr<SimpleBlock> simple = SimpleBlock::Find(schedule.func(), block->name);
         simple.ok()) {
       nest.block = *std::move(simple);
+      // One step carries no dependence, but its loop still cannot be fused with spatial ones.
+      for (NestLoop& loop : nest.loops)
+        loop.is_independent &= !absl::c_linear_search(nest.block->reduction_loops, loop.var);
     }
   }
   for (const Access& access : nest.accesses) {
-    if (access.buffer)
-      nest.widest_bytes = std::max(nest.widest_bytes, access.buffer->dtype.bytes());
+    if (!access.buffer) continue;
+    nest.widest_bytes = std::max(nest.widest_bytes, access.buffer->dtype.bytes());
+    if (IsConstantArgument(schedule.func(), access.buffer)) nest.constants.push_back(access.buffer);
   }
   return nest;
 }
@@ -193,6 +213,14 @@ bool IsScheduledByHand(const Stmt& nest) {
   return scheduled;
 }
 
+std::vector<Var> NestsIn(const Schedule& schedule, const Var& loop) {
+  std::vector<Var> nests;
+  FindUnscheduledNests(
+      loop ? PathToLoop(schedule.func(), loop)->back().As<For>()->body : schedule.func().body,
+      nests);
+  return nests;
+}
+
 absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int64_t wanted_tasks) {
   std::vector<Var> chosen;
   double tasks = 1;
@@ -214,6 +242,12 @@ absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int6
     }
   }
   return schedule.Parallel(chosen.front());
+}
+
+absl::Status ExpandTile(Schedule& schedule, const std::string& block, int count) {
+  const std::vector<Var> loops = TENON_TRY(schedule.LoopsOf(block));
+  for (int n = count; n > 1; --n) TENON_TRY(schedule.Unroll(loops.end()[-n]));
+  return schedule.Vectorize(loops.back());
 }
 
 bool IsWorthThreads(double operations) { return operations >= 1 << 15; }

@@ -75,6 +75,7 @@ struct Nest {
   std::vector<NestLoop> loops;
   std::vector<Access> accesses;
   std::optional<SimpleBlock> block;  // If the body is just that.
+  std::vector<Buffer> constants;     // Those that it reads, and that are the same in every call.
   int widest_bytes = 1;              // Of the elements that it touches.
 };
 
@@ -87,9 +88,15 @@ absl::StatusOr<std::vector<Var>> LoopsInside(const Schedule& schedule, const std
 // Whether its author has parallelized, vectorized or bound one of its loops.
 bool IsScheduledByHand(const Stmt& nest);
 
+// The outermost loops in the body of `loop`, or of the function if that is null, that are not.
+std::vector<Var> NestsIn(const Schedule& schedule, const Var& loop);
+
 // Fuses as many of the directly nested `loops` as give each thread several tasks,
 // and makes the result parallel.
 absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int64_t wanted_tasks);
+
+// Vectorizes the innermost of a block's last `count` loops, and unrolls the others.
+absl::Status ExpandTile(Schedule& schedule, const std::string& block, int count);
 
 // Whether `operations` repay waking other threads.
 bool IsWorthThreads(double operations);

@@ -1,6 +1,8 @@
 #include "tenon/transforms/autoschedule/stage_group.h"
 
 #include <algorithm>
+#include <ranges>
+#include <span>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -13,9 +15,11 @@
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/contraction_roles.h"
 #include "tenon/transforms/autoschedule/sizes.h"
+#include "tenon/transforms/schedule/buffer_uses.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -27,6 +31,36 @@ constexpr int kRowUnit = 64;
 // How often a contraction should use an operand that it packs for each tile: from L2, or beyond.
 constexpr double kNearReuse = 48;
 constexpr double kFarReuse = 384;
+
+// Whether it fills a temporary that only the group reads.
+bool Feeds(const PrimFunc& func, const Nest& producer, const std::vector<const Nest*>& group) {
+  const Buffer& buffer = producer.block->store.buffer;
+  const auto uses = [&](const Nest& nest) {
+    return absl::c_count_if(nest.accesses,
+                            [&](const Access& access) { return access.buffer == buffer; });
+  };
+  size_t reads = 0;
+  for (const Nest* member : group) reads += uses(*member);
+  return reads > 0 && IsPlainTemporary(func, buffer) &&
+         UsesOf(buffer, func.body).size() == reads + uses(producer);
+}
+
+// Fuses what it can into the last nest, and returns those that it took.
+std::vector<const Nest*> FuseIntoLast(
+    Schedule& schedule, const std::vector<const Nest*>& nests,
+    absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse) {
+  std::vector<StageGroup> growing = {StageGroup(*nests.back())};
+  for (const Nest* producer : std::views::reverse(std::span(nests).first(nests.size() - 1))) {
+    StageGroup group = growing.back();
+    if (Feeds(schedule.func(), *producer, group.Nests()) && group.Add(*producer))
+      growing.push_back(std::move(group));
+  }
+  for (; growing.size() > 1; growing.pop_back()) {
+    const StageGroup& group = growing.back();
+    if (schedule.Try([&](Schedule& trial) { return fuse(trial, group); })) return group.Nests();
+  }
+  return {nests.back()};
+}
 
 }  // namespace
 
@@ -127,6 +161,16 @@ double StageGroup::Footprint(const std::vector<int64_t>& tile) const {
   return total;
 }
 
+double StageGroup::TemporaryBytes(const std::vector<int64_t>& tile) const {
+  double total = 0;
+  for (const Member& member : std::span(members_).subspan(1)) {
+    double bytes = member.nest->block->store.buffer->dtype.bytes();
+    for (const NestLoop& loop : member.nest->Loops(true)) bytes *= ExtentOf(loop, member, tile);
+    total += bytes;
+  }
+  return total;
+}
+
 bool StageGroup::WastesLittle(const std::vector<int64_t>& tile, const CpuDescription& cpu) const {
   for (const Member& member : members_) {
     for (size_t n = 0; n < tile.size(); ++n) {
@@ -194,6 +238,46 @@ std::optional<std::vector<int64_t>> StageGroup::ChooseTile(const Setting& settin
   }
   if (count() < std::max(threads, 2) || Footprint(tile) > 2 * in_l2) return std::nullopt;
   return tile;
+}
+
+void OfferGroups(Schedule& schedule, const std::vector<Var>& nests,
+                 absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse) {
+  if (nests.size() < 2) return;
+  std::vector<Nest> stages;
+  for (const Var& loop : nests) {
+    absl::StatusOr<Nest> nest = Nest::At(schedule, loop);
+    if (nest.ok() && nest->block && nest->Iterations() > 0) stages.push_back(*std::move(nest));
+  }
+  std::vector<const Nest*> left(stages.size());
+  absl::c_transform(stages, left.begin(), [](const Nest& nest) { return &nest; });
+  while (left.size() > 1) {
+    for (const Nest* fused : FuseIntoLast(schedule, left, fuse)) std::erase(left, fused);
+  }
+}
+
+absl::StatusOr<std::vector<Var>> FuseGroup(Schedule& schedule, const StageGroup& group,
+                                           const std::vector<int64_t>& tile, Tail tail) {
+  const std::vector<const Nest*> nests = group.Nests();
+  std::vector<Var> inner = VarsOfLoops(nests[0]->loops);
+  std::vector<Var> order;
+  for (size_t n = 0; n < tile.size(); ++n) {
+    const NestLoop& loop = group.loops()[n];
+    if (tile[n] == 1) {
+      order.push_back(loop.var);
+      std::erase(inner, loop.var);
+    } else if (tile[n] < loop.extent) {
+      const auto [outside, inside] = TENON_TRY(schedule.Split(loop.var, tile[n], tail));
+      order.push_back(outside);
+      *absl::c_find(inner, loop.var) = inside;
+    }
+  }
+  if (order.empty()) return absl::InvalidArgumentError("there is one tile");
+  std::vector<Var> tiles = order;
+  order.insert(order.end(), inner.begin(), inner.end());
+  TENON_TRY(schedule.Reorder(order));
+  for (const Nest* producer : std::span(nests).subspan(1))
+    TENON_TRY(schedule.ComputeAt(producer->block->block().name, tiles.back()));
+  return tiles;
 }
 
 }  // namespace tenon::autoschedule

@@ -6,6 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/target.h"
 #include "tenon/transforms/autoschedule/nest.h"
@@ -24,6 +27,9 @@ class StageGroup {
 
   // A size for each of `loops()`. Null unless tiles fit the cache and keep the threads busy.
   std::optional<std::vector<int64_t>> ChooseTile(const Setting& setting) const;
+
+  // What the producers write for one tile.
+  double TemporaryBytes(const std::vector<int64_t>& tile) const;
 
   // The loops of the last nest that can be cut, in the order of its result's dimensions.
   const std::vector<NestLoop>& loops() const { return loops_; }
@@ -52,6 +58,17 @@ class StageGroup {
   std::vector<NestLoop> loops_;
   std::vector<Member> members_;
 };
+
+// Offers `fuse` each chain of producers among `nests`, which are the outermost loops of the
+// statements of one sequence: from the last nest back, the longest first, and shorter ones if it
+// fails.
+void OfferGroups(Schedule& schedule, const std::vector<Var>& nests,
+                 absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse);
+
+// Cuts the last nest into tiles, and computes the others in each. Returns the loops over the tiles.
+absl::StatusOr<std::vector<Var>> FuseGroup(Schedule& schedule, const StageGroup& group,
+                                           const std::vector<int64_t>& tile,
+                                           Tail tail = Tail::kShorten);
 
 }  // namespace tenon::autoschedule
 

@@ -3,7 +3,7 @@
 
 namespace tenon {
 
-// The free parameters of the rules for CPUs. Any values give a correct schedule.
+// The free parameters of the rules. Any values give a correct schedule.
 struct Tuning {
   // A formula with no more operations is inlined even where that repeats it.
   int inlined_operations = 2;
@@ -29,6 +29,21 @@ struct Tuning {
   // How far ahead of its use a stream from memory is fetched. 0 leaves it to the hardware.
   int prefetch_bytes = 4096;
   int tasks_per_thread = 8;
+
+  // The rest are for GPUs, and 0 leaves each to the rules.
+
+  int workgroup_threads = 0;
+  // The results that one thread of a contraction keeps in registers.
+  int thread_rows = 0;
+  int thread_columns = 0;
+  // The steps of a contraction that are in shared memory at a time.
+  int staged_steps = 0;
+  // The workgroups that share one long reduction.
+  int reduction_parts = 0;
+  // 1 uses the technique where it can, and -1 does not.
+  int shared_memory = 0;
+  int double_buffering = 0;
+  int cooperative_matrices = 0;
 };
 
 }  // namespace tenon

@@ -1,20 +1,61 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "exchange_in_subgroups",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:accesses",
+        "//analysis:divergence",
+        "//ir:build",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:gpu",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:threads",
+        "//ir:visit",
+        "//transforms/threads:kernels",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "exchange_in_subgroups_test",
+    deps = [
+        ":exchange_in_subgroups",
+        ":lower_reductions",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "lower_reductions",
     visibility = ["//:transforms_users"],
     deps = [
+        ":exchange_in_subgroups",
         "//analysis:accesses",
         "//analysis:divergence",
         "//analysis:reduction",
         "//analysis:sharing",
         "//analysis:thread_races",
         "//analysis/arith:analyzer",
-        "//ir",
+        "//ir:build",
+        "//ir:data_type",
         "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:gpu",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:span",
+        "//ir:stmt",
         "//ir:threads",
         "//ir:try",
         "//ir:turns",
+        "//ir:visit",
         "//transforms/threads:converge",
         "//transforms/threads:kernels",
         "@com_google_absl//absl/algorithm:container",
@@ -27,7 +68,7 @@ tenon_cc_test(
     name = "lower_reductions_test",
     deps = [
         ":lower_reductions",
-        "//ir",
+        "//ir:function",
         "//ir/script:printer",
         "//tests:support",
         "@com_google_absl//absl/strings",
@@ -124,6 +165,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:entry_checks",
         "//ir:gpu",
+        "//ir:marks",
         "//ir:threads",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,6 +30,7 @@
 #include "tenon/ir/try.h"
 #include "tenon/ir/turns.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/gpu/exchange_in_subgroups.h"
 #include "tenon/transforms/threads/converge.h"
 #include "tenon/transforms/threads/kernels.h"
 
@@ -47,55 +49,99 @@ Stmt Update(const SharedUpdate& found, const Buffer& buffer, const std::vector<E
 // The statements of one reduction across the threads of a workgroup.
 class TreeReduction {
  public:
-  TreeReduction(const SharedUpdate& found, const Launch& launch)
-      : found_(found), span_(found.write->statement.span()) {
-    int64_t groups = 1;
-    for (const For* loop : launch.threads) {
-      const bool is_across = absl::c_linear_search(found.across, loop);
-      Expr& position = is_across ? lane_ : group_;
-      position = position * loop->extent + loop->var;
-      (is_across ? lanes_ : groups) *= *AsInt(loop->extent);
-    }
+  TreeReduction(const SharedUpdate& found, const Launch& launch, const GpuDescription& gpu)
+      : found_(found), span_(found.write->statement.span()), thread_(ThreadNumber::In(launch)) {
     const DataType type = found.reduction->operand.type();
+    int64_t groups = 1;
+    for (const For* loop : thread_.loops) {
+      const bool is_across = absl::c_linear_search(found.across, loop);
+      int64_t& count = is_across ? lanes_ : groups;
+      Expr& position = is_across ? lane_ : group_;
+      position = position + loop->var * count;
+      count *= *AsInt(loop->extent);
+      if (groups == 1 && type.bits <= 32 && thread_.count > 0)
+        neighbours_ = std::gcd(lanes_, gpu.ShuffleWidth(thread_.count));
+    }
+    const auto always_runs = [](const Varying& loop) {
+      return AsInt(loop.range.extent).value_or(0) > 0;
+    };
+    const Access& write = *found.write;
     part_ = Temporary("part", type, {}, kThreadScope);
-    has_part_ = Temporary("has_part", kBool, {}, kThreadScope);
-    parts_ = Temporary("parts", type, {Index(groups), Index(lanes_)}, kWorkgroupScope);
-    has_parts_ = Temporary("has_parts", kInt32, {Index(groups)}, kWorkgroupScope);
+    if (!write.conditions.empty() || !write.conditions_are_complete ||
+        !absl::c_all_of(write.loops, always_runs)) {
+      has_part_ = Temporary("has_part", kBool, {}, kThreadScope);
+      has_parts_ = Temporary("has_parts", kInt32, {Index(groups)}, kWorkgroupScope);
+    }
+    if (lanes_ > neighbours_)
+      parts_ =
+          Temporary("parts", type, {Index(groups), Index(lanes_ / neighbours_)}, kWorkgroupScope);
+    if (neighbours_ > 1) slots_ = Temporary("slots", type, {Index(thread_.count)}, kWorkgroupScope);
   }
 
   // At the start of the kernel.
   Stmt Declare() const {
     std::vector<Stmt> stmts;
-    for (const Buffer& buffer : {part_, has_part_, parts_, has_parts_})
-      stmts.emplace_back(Allocate{buffer}, span_);
+    for (const Buffer& buffer : {part_, has_part_, parts_, has_parts_, slots_}) {
+      if (buffer) stmts.emplace_back(Allocate{buffer}, span_);
+    }
     return Seq({Seq(stmts), Clear()});
   }
 
   // In place of the store.
   Stmt Accumulate() const {
-    return Seq(
-        {Combine(part_, {}, found_.reduction->operand), Store(has_part_, {}, BoolConstant(true))});
+    return Seq({Combine(part_, {}, found_.reduction->operand),
+                has_part_ ? Store(has_part_, {}, BoolConstant(true)) : Stmt()});
   }
 
   // For all threads. If none had anything to add, the element may not even exist.
   Stmt Finish() const {
     const Expr is_first = Eq(lane_, Index(0));
-    std::vector<Stmt> stmts = {
-        Store(parts_, {group_, lane_}, Load(part_, {})),
-        Guarded(is_first, Store(has_parts_, {group_}, IntConstant(kInt32, 0))),
-        Guarded(Load(has_part_, {}), Store(has_parts_, {group_}, IntConstant(kInt32, 1))), Clear()};
-    for (int64_t step = std::bit_ceil<uint64_t>(lanes_) / 2; step > 0; step /= 2) {
+    std::vector<Stmt> stmts = {CombineNeighbours()};
+    const int64_t count = lanes_ / neighbours_;
+    const Expr own = FloorDiv(lane_, Index(neighbours_));
+    if (parts_)
+      stmts.push_back(Guarded(Eq(FloorMod(lane_, Index(neighbours_)), Index(0)),
+                              Store(parts_, {group_, own}, Load(part_, {}))));
+    if (has_part_) {
+      stmts.push_back(Guarded(is_first, Store(has_parts_, {group_}, IntConstant(kInt32, 0))));
       stmts.push_back(
-          Guarded(Lt(lane_, Index(std::min(step, lanes_ - step))),
+          Guarded(Load(has_part_, {}), Store(has_parts_, {group_}, IntConstant(kInt32, 1))));
+    }
+    int64_t left = count;
+    while (left > kFewParts) {
+      const int64_t step = std::bit_ceil<uint64_t>(left) / 2;
+      stmts.push_back(
+          Guarded(Lt(lane_, Index(std::exchange(left, step) - step)),
                   Combine(parts_, {group_, lane_}, Load(parts_, {group_, lane_ + step}))));
     }
-    const Stmt update = Update(found_, found_.write->buffer, found_.write->indices,
-                               Load(parts_, {group_, Index(0)}));
-    stmts.push_back(Guarded(is_first, Guarded(CastTo(kBool, Load(has_parts_, {group_})), update)));
-    return Seq(stmts);
+    Expr total = parts_ ? Load(parts_, {group_, Index(0)}) : Load(part_, {});
+    for (int64_t n = 1; n < left; ++n)
+      total = Fold(found_.reduction->op, total, Load(parts_, {group_, Index(n)}));
+    const Stmt update = Update(found_, found_.write->buffer, found_.write->indices, total);
+    stmts.push_back(Guarded(
+        is_first, Guarded(has_part_ ? CastTo(kBool, Load(has_parts_, {group_})) : Expr(), update)));
+    return Seq({Seq(stmts), Clear()});
   }
 
  private:
+  // One thread adds up this many sooner than a barrier lets others help.
+  static constexpr int kFewParts = 8;
+
+  Stmt CombineNeighbours() const {
+    std::vector<Stmt> stmts;
+    const Expr first = thread_.own - FloorMod(thread_.own, Index(neighbours_));
+    for (int64_t step = neighbours_ / 2; step > 0; step /= 2) {
+      const Var other("other", part_->dtype, span_);
+      stmts.push_back(Seq(
+          {Store(slots_, {thread_.own}, Load(part_, {})),
+           Stmt(LetStmt{other,
+                        Load(slots_, {first + FloorMod(thread_.own + step, Index(neighbours_))})},
+                span_),
+           Combine(part_, {}, other)}));
+    }
+    return Seq(stmts);
+  }
+
   Buffer Temporary(std::string_view role, DataType type, std::vector<Expr> shape,
                    std::string_view scope) const {
     return Buffer({.name = absl::StrCat(found_.write->buffer->name, "_", role),
@@ -115,15 +161,18 @@ class TreeReduction {
   }
   Stmt Clear() const {
     return Seq({Store(part_, {}, IdentityOf(found_.reduction->op, part_->dtype)),
-                Store(has_part_, {}, BoolConstant(false))});
+                has_part_ ? Store(has_part_, {}, BoolConstant(false)) : Stmt()});
   }
 
   const SharedUpdate& found_;
   Span span_;
+  ThreadNumber thread_;
   Expr lane_ = Index(0);
   Expr group_ = Index(0);
   int64_t lanes_ = 1;
-  Buffer part_, has_part_, parts_, has_parts_;
+  int64_t neighbours_ = 1;  // The lanes that share a subgroup.
+  Buffer part_, slots_, parts_;
+  Buffer has_part_, has_parts_;  // Null if every thread is sure to have one.
 };
 
 // The largest statement in which all that happens to the memory is this update of one element.
@@ -142,7 +191,8 @@ Stmt RunOfUpdates(const Stmt& stmt, const Access& write) {
   return Stmt();
 }
 
-absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool strict_fp) {
+absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool strict_fp,
+                                   const GpuDescription& gpu) {
   const Sharing sharing(kernel, analyzer);
   const std::vector<SharedUpdate> reductions = TENON_TRY(CheckThreadRaces(sharing, strict_fp));
   if (reductions.empty()) return kernel;
@@ -168,7 +218,7 @@ absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool 
                         found.reduction->operand));
       continue;
     }
-    const TreeReduction tree(found, launch);
+    const TreeReduction tree(found, launch, gpu);
     declarations.push_back(tree.Declare());
     stores.emplace_back(store, tree.Accumulate());
     barriers_after.emplace_back(RunOfUpdates(launch.body, *found.write), Barrier(store.span()));
@@ -197,9 +247,10 @@ absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool 
 
 }  // namespace
 
-absl::StatusOr<PrimFunc> LowerThreadReductions(const PrimFunc& func, bool strict_fp) {
+absl::StatusOr<PrimFunc> LowerThreadReductions(const PrimFunc& func, bool strict_fp,
+                                               const GpuDescription& gpu) {
   return MapKernels(func, [&](const Stmt& kernel, Analyzer& analyzer) {
-    return LowerInKernel(kernel, analyzer, strict_fp);
+    return LowerInKernel(kernel, analyzer, strict_fp, gpu);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/gpu.h"
 
 namespace tenon {
 
@@ -14,12 +15,15 @@ namespace tenon {
 //                                  (add them up in pairs, for any number of threads)
 //                                  if tx == 0: S[i] += Parts[0]
 //
+// Neighbouring threads first combine their parts in a way that ExchangeInSubgroups will know.
+//
 // The last update is atomic if other workgroups, or threads that the index does not
 // tell apart in so simple a way, may update the same element. Threads take turns at an update that
 // cannot be reordered.
 //
 // Requires: UnifyThreads, and no virtual threads. PlaceBarriers must follow.
-absl::StatusOr<PrimFunc> LowerThreadReductions(const PrimFunc& func, bool strict_fp);
+absl::StatusOr<PrimFunc> LowerThreadReductions(const PrimFunc& func, bool strict_fp,
+                                               const GpuDescription& gpu = {});
 
 }  // namespace tenon
 

@@ -35,7 +35,7 @@ TEST(LowerReductionsTest, UpdatesAtomicallyAcrossWorkgroups) {
       "def f(S: T.Buffer((), 'int64')):\n for b in blocks(3):\n  for t in threads(4): S[()] = "
       "T.max(S[()], b * t)");
   const PrimFunc lowered = Must(LowerThreadReductions(func, false));
-  EXPECT_THAT(BodyOf(lowered), testing::HasSubstr("T.atomic_max(S[()], S_parts[0, 0])"));
+  EXPECT_THAT(BodyOf(lowered), testing::HasSubstr("T.atomic_max(S[()], T.max("));
   ExpectSameMeaning(func, lowered);
 }
 

@@ -10,6 +10,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -19,6 +20,7 @@
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/marks.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
@@ -194,6 +196,7 @@ class Splitter : public Rewriter {
           allocate->buffer, Index(0), LengthOf(allocate->buffer) * allocate->buffer->dtype.bytes()};
     if (const auto* view = stmt.As<DeclareView>()) views_.push_back(view->buffer);
     if (const auto* marker = stmt.As<Attribute>()) {
+      if (marker->key == kMarkKey) return stmt;
       if (const auto found = memory_.find(VolatileMemoryOf(*marker)); found != memory_.end())
         found->second.volatile_marker = stmt;
     }
@@ -226,9 +229,19 @@ class Splitter : public Rewriter {
     return type.is_vector() ? Expr(lanes, span) : lanes.vectors[0];
   }
 
+  // Equal kernels are one, unless a failure has to say where it is.
+  size_t NumberFor(PrimFunc kernel) {
+    const auto twin = absl::c_find_if(
+        kernels, [&](const PrimFunc& other) { return StructurallyEqual(kernel, other); });
+    if (twin != kernels.end() && !Contains<Assert>(kernel.body)) return twin - kernels.begin();
+    kernel.name = absl::StrCat(name_, "_kernel_", kernels.size());
+    kernels.push_back(std::move(kernel));
+    return kernels.size() - 1;
+  }
+
   Stmt Dispatch(const Stmt& kernel) {
     const Launch launch = Launch::Of(kernel);
-    std::vector<Expr> args = {Index(kernels.size()), Index(1), Index(1), Index(1)};
+    std::vector<Expr> args = {Expr(), Index(1), Index(1), Index(1)};
     std::vector<For> workgroups;
     std::vector<std::pair<Var, Expr>> parts;
     for (const For* loop : launch.workgroups) {
@@ -244,8 +257,7 @@ class Splitter : public Rewriter {
       some.extent = CastTo(loop->var.type(), count);
     }
     KernelExtractor extractor(kernel, memory_, views_);
-    kernels.push_back(extractor.Extract(workgroups, launch));
-    kernels.back().name = absl::StrCat(name_, "_kernel_", kernels.size() - 1);
+    args[0] = Index(NumberFor(extractor.Extract(workgroups, launch)));
     absl::c_copy(extractor.arguments(), std::back_inserter(args));
     Stmt dispatch(Evaluate{Expr(Call{kInt32, Intrinsic::kDispatch, args})}, kernel.span());
     for (const auto& [part, count] : parts)

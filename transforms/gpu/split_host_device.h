@@ -10,7 +10,7 @@ namespace tenon {
 
 // Takes the kernels out of a lowered function, and leaves dispatches in their place. Each
 // gets the memory that it uses as buffers, and what the host can work out for it as scalars.
-// A grid that may be past the device's limit becomes several dispatches.
+// Equal kernels become one. A grid that may be past the device's limit becomes several dispatches.
 //
 //   for bx in blockIdx.x(n):           for part in range(ceildiv(n, 65535)):
 //     A[bx] = x * 2              =>      dispatch(0, min(65535, n - 65535 * part), A, 65535 * part,

@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -36,16 +40,17 @@ namespace {
 // A larger bound on an extent comes from the range of a size's type, and would waste memory.
 constexpr int64_t kMaxFixedExtent = 1 << 16;
 
-// One iteration of a loop around a simple block.
+// One iteration of a loop around a simple block, or with no such loop all that are around it.
 struct Tile {
   static absl::StatusOr<Tile> Find(const PrimFunc& func, std::string_view name, const Var& at) {
     Tile tile{TENON_TRY(SimpleBlock::Find(func, name))};
     const Path& path = tile.block.path;
-    const auto loop =
-        absl::c_find_if(path, [&](const Stmt& s) { return s.As<For>() && s.As<For>()->var == at; });
+    const auto loop = absl::c_find_if(
+        path, [&](const Stmt& s) { return s.As<For>() && (!at || s.As<For>()->var == at); });
     if (loop == path.end())
-      return tile.block.Refuse("pack for", absl::StrCat("it is not inside '", at.name(), "'"));
-    tile.start = loop - path.begin() + 1;
+      return tile.block.Refuse(
+          "pack for", at ? absl::StrCat("it is not inside '", at.name(), "'") : "it is in no loop");
+    tile.start = loop - path.begin() + (at ? 1 : 0);
     for (const Stmt& stmt : tile.inside()) {
       const bool defines = absl::c_any_of(
           StatementsOf(stmt), [](const Stmt& s) { return s.As<LetStmt>() || s.As<DeclareView>(); });
@@ -63,7 +68,33 @@ struct Tile {
   std::span<const Stmt> inside() const { return std::span(block.path).subspan(start); }
   std::span<const Stmt> path_to_body() const { return std::span(block.path).first(start + 1); }
   const For* Loop(const Var& var) const {
-    return LoopsOn(inside())[absl::c_find(vars, var) - vars.begin()];
+    const std::vector<const For*> loops = LoopsOn(block.path);
+    return *absl::c_find_if(loops, [&](const For* loop) { return loop->var == var; });
+  }
+
+  // Takes in the loops of `layout` that are outside, so that a copy covers all their iterations.
+  // Returns the statement in which what it copies must stay the same.
+  absl::StatusOr<Stmt> Widen(const std::vector<Var>& layout) {
+    size_t top = start;
+    for (size_t n = start; n-- > 0;) {
+      const auto* loop = block.path[n].As<For>();
+      if (loop == nullptr || !absl::c_linear_search(layout, loop->var)) continue;
+      top = n;
+      vars.insert(vars.begin(), loop->var);
+      if (!IsInt(loop->min, 0) || !AsInt(loop->extent))
+        return block.Refuse("pack for", "a loop outside must have a constant extent");
+    }
+    for (const Stmt& stmt : std::span(block.path).subspan(top, start - top)) {
+      const auto* loop = stmt.As<For>();
+      const auto is_allocation_or_work = [](const Stmt& s) {
+        return !s.As<LetStmt>() && !s.As<DeclareView>();
+      };
+      if (loop != nullptr
+              ? !IsPure(loop->min + loop->extent) || !VarsIn(loop->min + loop->extent).empty()
+              : !stmt.As<Sequence>() || !absl::c_all_of(StatementsOf(stmt), is_allocation_or_work))
+        return block.Refuse("pack for", "the loops outside must all run the given one alike");
+    }
+    return block.path[top];
   }
 
   // The tile's loops that `expr` mentions, outermost first.
@@ -95,7 +126,8 @@ struct Tile {
       shape.push_back(most > kMaxFixedExtent ? extent : Index(std::max<int64_t>(most, 0)));
       earlier.push_back(var);
     }
-    return TemporaryLike(like, "packed", dtype, shape, "local");
+    return TemporaryLike(like, "packed", dtype, shape,
+                         LoopsOn(std::span(block.path).first(start)).empty() ? "global" : "local");
   }
 
   // Something that holds if the block runs at all in the tile's loops other than `spatial`. Where
@@ -123,6 +155,25 @@ struct Tile {
       if (VarsIn(part).empty() && !analyzer.Proves(part)) runs = And(runs, part);
     }
     return runs;
+  }
+
+  // Whether `operand` reads only inside arguments, even where the block would not have run.
+  bool IsAlwaysSafe(const PrimFunc& func, const Expr& operand, const std::vector<Var>& dimensions,
+                    const Expr& predicate) const {
+    Analyzer analyzer(func);
+    for (const Var& var : dimensions) analyzer.AssumeLoop(var, {Index(0), Loop(var)->extent});
+    if (predicate) analyzer.Assume(predicate);
+    bool is_safe = !Contains<FlatLoad>(operand);
+    ForEach<BufferLoad>(operand, [&](const BufferLoad& load) {
+      is_safe &= absl::c_any_of(func.params,
+                                [&](const Param& param) { return param.buffer == load.buffer; });
+      for (size_t d = 0; d < load.indices.size() && is_safe; ++d) {
+        const Expr& index = load.indices[d];
+        is_safe = !index.type().is_vector() && analyzer.Proves(Le(Index(0), index)) &&
+                  analyzer.Proves(Lt(index, load.buffer->shape[d]));
+      }
+    });
+    return is_safe;
   }
 
   // Fresh serial loops over `dimensions`, round a block that runs `store`.
@@ -186,6 +237,24 @@ Expr OperandAround(const Expr& expr, const Buffer& buffer, const std::vector<Var
                                                                                     : operand;
   }
   return Expr();
+}
+
+// The same value in a narrower type, or null if that might not hold it.
+Expr Narrowed(const Expr& value, DataType type) {
+  if (type.is_vector() || value.type().is_vector()) return Expr();
+  if (type.is_integer() && value.type().is_integer())
+    return Analyzer().BoundsOf(value).FitsIn(type) ? CastTo(type, value) : Expr();
+  if (value.type() == type) return value;
+  if (!type.is_float() || !value.type().is_float() || value.type().bits <= type.bits) return Expr();
+  if (const auto* cast = value.As<Cast>()) return Narrowed(cast->value, type);
+  if (const auto* number = value.As<Constant>())
+    return number->value.bits() == 0 ? IntConstant(type, 0) : Expr();
+  const Call* choice = AsCall(value, Intrinsic::kIfThenElse);
+  if (choice == nullptr) return Expr();
+  const auto arm = [&](const Expr& each) { return Narrowed(each, type); };
+  return arm(choice->args[1]) && arm(choice->args[2])
+             ? IfThenElse(choice->args[0], arm(choice->args[1]), arm(choice->args[2]))
+             : Expr();
 }
 
 // Makes each load safe in the padding, with the guards that bear on its indices.
@@ -276,13 +345,13 @@ absl::Status CheckAccumulates(const PrimFunc& func, const Tile& tile,
 absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
                                     const Buffer& buffer, const Var& at,
                                     const std::vector<Var>& layout, std::optional<DataType> dtype) {
-  const Tile tile = TENON_TRY(Tile::Find(func, name, at));
+  Tile tile = TENON_TRY(Tile::Find(func, name, at));
+  const Stmt scope = TENON_TRY(tile.Widen(layout));
   const SimpleBlock& block = tile.block;
   const auto refuse = [&](std::string_view reason) {
     return block.Refuse("pack a read of", reason);
   };
-  const Expr operand =
-      OperandAround(block.store.value, buffer, layout, tile, EffectsOf(block.path[tile.start]));
+  const Expr operand = OperandAround(block.store.value, buffer, layout, tile, EffectsOf(scope));
   if (!operand)
     return refuse(absl::StrCat("it has no read of '", buffer->name,
                                "' that the loop leaves unchanged and that fits the layout"));
@@ -290,11 +359,6 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
 
   // The copy may read only what the block would have.
   Expr predicate;
-  for (const Var& var : tile.vars) {
-    const Expr& extent = tile.Loop(var)->extent;
-    if (!absl::c_linear_search(dimensions, var) && tile.UsesOnly(extent, dimensions))
-      predicate = And(predicate, Lt(Index(0), extent));
-  }
   for (const Expr& part : Conjuncts(block.block().predicate)) {
     if (tile.UsesOnly(part, dimensions) && IsPure(part)) {
       predicate = And(predicate, part);
@@ -302,14 +366,17 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
       return refuse("its predicate ties the read to other loops");
     }
   }
-  const auto is_scalar_integer = [](DataType type) {
-    return type.is_integer() && !type.is_vector();
-  };
-  if (dtype && (!is_scalar_integer(*dtype) || !is_scalar_integer(operand.type()) ||
-                !Analyzer().BoundsOf(operand).FitsIn(*dtype)))
-    return refuse(absl::StrCat("its values are not known to be integers that fit ", dtype->name()));
-  const Buffer packed =
-      TENON_TRY(tile.BufferOver(func, dimensions, buffer, dtype.value_or(operand.type())));
+  if (at || !tile.IsAlwaysSafe(func, operand, dimensions, predicate)) {
+    for (const Var& var : tile.vars) {
+      const Expr& extent = tile.Loop(var)->extent;
+      if (!absl::c_linear_search(dimensions, var) && tile.UsesOnly(extent, dimensions))
+        predicate = And(predicate, Lt(Index(0), extent));
+    }
+  }
+  const Expr held = dtype ? Narrowed(operand, *dtype) : operand;
+  if (!held)
+    return refuse(absl::StrCat("its values are not known to fit ", dtype.value_or(kVoid).name()));
+  const Buffer packed = TENON_TRY(tile.BufferOver(func, dimensions, buffer, held.type()));
   const std::vector<Expr> indices(dimensions.begin(), dimensions.end());
   BufferStore store = block.store;
   store.value = RewriteExprs(store.value, [&](const Expr& expr) {
@@ -318,16 +385,16 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
                : expr;
   });
   const std::string copy = UnusedBlockName(func, packed->name);
-  const Stmt body =
-      Seq({Stmt(Allocate{packed}, tile.span()),
-           tile.CopyNest(copy, dimensions, {packed, indices, CastTo(packed->dtype, operand)},
-                         IsTrue(predicate) ? Expr() : predicate),
-           tile.BodyWith(store, block.init, block.block().predicate)});
+  const Stmt body = Seq({Stmt(Allocate{packed}, tile.span()),
+                         tile.CopyNest(copy, dimensions, {packed, indices, held},
+                                       IsTrue(predicate) ? Expr() : predicate),
+                         tile.BodyWith(store, block.init, block.block().predicate)});
   return WithBlocks{ReplaceAt(func, tile.path_to_body(), body), {copy}};
 }
 
 absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name, const Var& at,
                                      bool pad) {
+  if (!at) return ErrorAt(func.span, "a write is packed at a loop");
   const Tile tile = TENON_TRY(Tile::Find(func, name, at));
   const SimpleBlock& block = tile.block;
   std::vector<Var> spatial = tile.vars;

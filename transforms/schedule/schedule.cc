@@ -1,9 +1,17 @@
 #include "tenon/transforms/schedule/schedule.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/well_formed.h"
@@ -334,7 +342,7 @@ absl::StatusOr<BlockName> Schedule::CacheReadPacked(const BlockName& block, cons
                                                     std::optional<DataType> dtype) {
   return TENON_TRY(Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout, dtype)),
                           "cache_read_packed",
-                          {Arg(block), Arg(buffer), Arg(at, "at"), Arg(layout, "layout"), dtype ? Text(dtype->name(), "dtype") : Operand()}))
+                          {Arg(block), Arg(buffer), at ? Arg(at, "at") : Operand(), Arg(layout, "layout"), dtype ? Text(dtype->name(), "dtype") : Operand()}))
       .front();
 }
 

@@ -117,7 +117,8 @@ class Schedule {
   // Caches what the block reads of `buffer` in each iteration of `at`, indexed by
   // the loops that the read varies with, in the order of `layout` or else of the
   // nest. Casts and other work that varies with no more loops move into the copy.
-  // It holds integers as `dtype`, if that is given and they are known to fit.
+  // It holds the values as `dtype`, if that is given and they are known to fit. `layout` may also
+  // name loops outside `at`. With a null `at`, there is one copy, ahead of all the block's loops.
   absl::StatusOr<BlockName> CacheReadPacked(const BlockName& block, const Buffer& buffer,
                                             const Var& at, const std::vector<Var>& layout = {},
                                             std::optional<DataType> dtype = std::nullopt);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tenon/analysis/accesses.h"
@@ -19,6 +20,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/schedule/buffer_uses.h"
 #include "tenon/transforms/schedule/loop_tree.h"
+#include "tenon/transforms/schedule/simple_block.h"
 #include "tenon/transforms/schedule/stage.h"
 
 namespace tenon {
@@ -51,6 +53,38 @@ bool HasOneValueEach(const PrimFunc& func, const Path& path, const Buffer& buffe
   std::erase_if(others, [&](const Var& var) { return absl::c_linear_search(store.indices, var); });
   return !MentionsAny(store.value, others) ||
          Stage::Find(func, *PathToBlock(func, block.name), path.size() - 1, "").ok();
+}
+
+// Whether all the threads of `outer`, a loop over them, fill the buffer alike and in step.
+bool IsFilledAlike(const PrimFunc& func, const Stmt& outer, const Buffer& buffer) {
+  std::vector<Var> threads;
+  ForEach<For>(outer, [&](const For& loop, const Stmt& stmt) {
+    if (AxisOf(loop) && absl::c_linear_search(VarsDefinedBy(stmt), buffer->data))
+      threads.push_back(loop.var);
+  });
+  std::vector<Access> writes = UsesOf(buffer, outer);
+  std::erase_if(writes, [](const Access& use) { return !use.is_write; });
+  std::string writer;
+  ForEach<Block>(outer, [&](const Block& block) {
+    if (block.body.As<BufferStore>() && block.body.As<BufferStore>()->buffer == buffer)
+      writer = block.name;
+  });
+  const absl::StatusOr<SimpleBlock> block = SimpleBlock::Find(func, writer);
+  if (writes.size() != 1 || !block.ok() || !writes[0].conditions_are_complete ||
+      absl::c_any_of(writes[0].loops, [](const Varying& loop) { return !loop.range.min; }))
+    return false;
+  // Whatever else the value mentions that is defined in there could depend on the thread.
+  std::vector<Var> suspects = VarsDefinedBy(outer);
+  for (const Varying& loop : writes[0].loops) {
+    if (!absl::c_linear_search(threads, loop.var)) std::erase(suspects, loop.var);
+  }
+  bool is_alike = !MentionsAny(block->store.value, suspects) &&
+                  !Overlap(EffectsOf(block->store.value).reads, EffectsOf(outer).writes);
+  RewriteAccess(writes[0], [&](const Expr& expr) {
+    is_alike &= !MentionsAny(expr, suspects);
+    return expr;
+  });
+  return is_alike;
 }
 
 class Settler {
@@ -131,7 +165,8 @@ class Settler {
     for (size_t i = 0; i < uses.size() && Allocates(uses[i]); ++i) {
       if (!AxisOf(uses[i]) || IsBoundTo(ThreadLevel::kWorkgroup, *uses[i].As<For>())) continue;
       const Path path(uses.begin(), uses.begin() + i + 1);
-      if (HasOneValueEach(func_, path, buffer_)) return true;
+      if (IsFilledAlike(func_, uses[i], buffer_) || HasOneValueEach(func_, path, buffer_))
+        return true;
       Analyzer analyzer(func_);
       AssumeOutside(path, analyzer);
       if (FindConflict(WithoutAllocation(func_.WithBody(uses[i]), buffer_).body,

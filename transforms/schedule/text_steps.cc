@@ -189,7 +189,7 @@ Result CacheReadPacked(const Step& s) {
   if (!dtype && !s.args[4].is_none()) return script::Mismatch(s.args[4], "the name of a type");
   const std::string block = TENON_TRY(s.Block(0));
   const Buffer buffer = TENON_TRY(s.BufferAt(1, Direction::kRead));
-  const Var at = TENON_TRY(s.Loop(2));
+  const Var at = s.args[2].is_none() ? Var() : TENON_TRY(s.Loop(2));
   return s.Give(s.sch.CacheReadPacked(block, buffer, at, TENON_TRY(s.Loops(3)), dtype));
 }
 
@@ -329,7 +329,7 @@ constexpr StepInfo kSteps[] = {
          CacheWrite(TENON_ARG(Block(0)), TENON_ARG(BufferAt(1, kWrite)), TENON_ARG(Text(2))))},
     {"reindex", "block buffer",
      TENON_STEP(Reindex(TENON_ARG(Block(0)), TENON_ARG(BufferAt(1, kRead))))},
-    {"cache_read_packed", "block buffer at | layout dtype", CacheReadPacked},
+    {"cache_read_packed", "block buffer | at layout dtype", CacheReadPacked},
     {"cache_write_packed", "block at | pad",
      TENON_STEP(CacheWritePacked(TENON_ARG(Block(0)), TENON_ARG(Loop(1)), s.Flag(2)))},
 

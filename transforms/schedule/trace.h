@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
-#include "tenon/ir/gpu.h"
 
 namespace tenon {
 

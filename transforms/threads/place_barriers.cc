@@ -10,6 +10,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/gpu.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
@@ -37,8 +38,17 @@ struct Fenced {
 
 class BarrierPlacer {
  public:
-  BarrierPlacer(const Sharing& sharing, std::vector<Var> threads, std::vector<Var> around)
-      : sharing_(sharing), threads_(std::move(threads)), loops_(std::move(around)) {}
+  BarrierPlacer(const Sharing& sharing, std::vector<Var> threads, std::vector<Var> around,
+                bool knows_subgroups)
+      : sharing_(sharing),
+        threads_(std::move(threads)),
+        loops_(std::move(around)),
+        knows_subgroups_(knows_subgroups) {}
+
+  Stmt Run(const Stmt& body) {
+    return Converge(Visit(body).stmt, sharing_.divergence(),
+                    sharing_.divergence().AxesOfLoops(threads_));
+  }
 
   Fenced Visit(const Stmt& stmt) {
     if (!stmt) return {};
@@ -61,6 +71,7 @@ class BarrierPlacer {
   bool MayCollide(const Accesses& earlier, const Accesses& later,
                   const Var& carrier = Var()) const {
     return absl::c_any_of(earlier, [&](const Access* a) {
+      if (knows_subgroups_ && a->buffer && a->buffer->scope == kSubgroupScope) return false;
       return absl::c_any_of(later, [&](const Access* b) {
         return !Commute(*a, *b) && sharing_.MayCollide(*a, *b, threads_, loops_, carrier);
       });
@@ -134,6 +145,7 @@ class BarrierPlacer {
   const Sharing& sharing_;
   std::vector<Var> threads_;
   std::vector<Var> loops_;
+  bool knows_subgroups_;
 };
 
 // A thread cannot end at a failed assertion while others wait for it. So it skips the rest of
@@ -177,8 +189,8 @@ Stmt Place(const Stmt& kernel, Analyzer& analyzer) {
   const std::vector<const For*> loops = sharing.launch().loops();
   std::vector<Var> around(loops.size());
   absl::c_transform(loops, around.begin(), [](const For* loop) { return loop->var; });
-  return InsideLoops(loops,
-                     WithBarriers(sharing.launch().body, sharing, sharing.threads(), around));
+  return InsideLoops(
+      loops, BarrierPlacer(sharing, sharing.threads(), around, true).Run(sharing.launch().body));
 }
 
 Stmt PlaceInKernel(const Stmt& kernel, Analyzer& analyzer) {
@@ -196,8 +208,7 @@ absl::StatusOr<PrimFunc> PlaceBarriers(const PrimFunc& func) {
 
 Stmt WithBarriers(const Stmt& body, const Sharing& sharing, const std::vector<Var>& threads,
                   std::vector<Var> around) {
-  return Converge(BarrierPlacer(sharing, threads, std::move(around)).Visit(body).stmt,
-                  sharing.divergence(), sharing.divergence().AxesOfLoops(threads));
+  return BarrierPlacer(sharing, threads, std::move(around), false).Run(body);
 }
 
 }  // namespace tenon

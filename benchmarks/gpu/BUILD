@@ -1,0 +1,82 @@
+load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
+load(":bundle.bzl", "gpu_bundle")
+
+package(default_testonly = True)
+
+gpu_bundle(
+    name = "nvidia",
+    profile = "nvidia",
+    sizes = "large",
+    tags = ["manual"],
+)
+
+gpu_bundle(
+    name = "portable",
+    profile = "portable",
+    sizes = "small",
+)
+
+sh_test(
+    name = "bundle_test",
+    size = "medium",
+    srcs = ["bundle_test.sh"],
+    args = ["$(rootpath :portable)"],
+    data = [":portable"],
+)
+
+tenon_cc_library(
+    name = "bundled",
+    srcs = [],
+    deps = [],
+)
+
+tenon_cc_binary(
+    name = "generate",
+    srcs = ["generate.cc"],
+    deps = [
+        "//codegen/llvm:cpu",
+        "//driver",
+        "//driver:files",
+        "//ir:function",
+        "//ir:gpu",
+        "//ir:try",
+        "//ir/script:printer",
+        "//tests:conformance_cases",
+        "//tests:kernel_cases",
+        "//tests:support",
+        "//transforms/autoschedule",
+        "//transforms/autoschedule:tuning",
+        "//transforms/schedule",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "run",
+    hdrs = [],
+    deps = [
+        ":bundled",
+        "//benchmarks:timing",
+        "//driver",
+        "//driver:call",
+        "//driver:device",
+        "//driver:kernel",
+        "//driver:tensor",
+        "//driver:verify",
+        "//ir:function",
+        "//ir:try",
+        "//runtime",
+        "//tests:conformance_cases",
+        "//tests:support",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+    alwayslink = True,
+)

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# A copy of the bundle runs with nothing else, and takes no compiler along.
+set -euo pipefail
+cp -rL "$1" "$TEST_TMPDIR/bundle"
+cd "$TEST_TMPDIR/bundle"
+(($(du -sm . | cut -f1) < 40))
+[[ $(ldd bin/run) != *LLVM* ]]
+env -i bin/run >"$TEST_TMPDIR/times" 2>"$TEST_TMPDIR/log" || {
+  cat "$TEST_TMPDIR/log"
+  exit 1
+}
+grep -E '^conformance: [1-9][0-9]+ passed, 0 failed' "$TEST_TMPDIR/log"
+(($(grep -cE $'^matmul\t[^\t]+\t[0-9.]*[1-9]' "$TEST_TMPDIR/times") >= 3))

@@ -1,0 +1,43 @@
+#ifndef TENON_CODEGEN_SPIRV_EMIT_MATRICES_H_
+#define TENON_CODEGEN_SPIRV_EMIT_MATRICES_H_
+
+#include <utility>
+#include <vector>
+
+#include "tenon/codegen/spirv/assembler.h"
+#include "tenon/codegen/spirv/emit_expr.h"
+#include "tenon/codegen/spirv/matrix_product.h"
+
+namespace tenon::spirv_backend {
+
+// Emits one MatrixProduct. Each subgroup holds its part of the sum from construction until Store,
+// and the workgroup must be converged throughout.
+class MatrixEmitter {
+ public:
+  MatrixEmitter(const MatrixProduct& product, Id subgroup, ShaderState& state, ShaderMemory& memory,
+                ExprEmitter& exprs);
+
+  void MultiplyAndAdd();
+  void Store();
+
+ private:
+  Id TypeOf(spv::CooperativeMatrixUse use);
+  // What a load or a store takes for the fragment that starts at an element of a tile.
+  std::pair<Id, std::vector<Id>> Locate(const MatrixProduct::Tile& tile, const Expr& row,
+                                        const Expr& column);
+  Id Load(spv::CooperativeMatrixUse use, const MatrixProduct::Tile& tile, const Expr& row,
+          const Expr& column);
+  Expr RowOf(int64_t fragment) const;
+  Expr ColumnOf(int64_t fragment) const;
+
+  MatrixProduct product_;
+  Assembler& a_;
+  ShaderMemory& memory_;
+  ExprEmitter& exprs_;
+  Var subgroup_{"subgroup", kInt32};
+  std::vector<Id> sums_;  // Variables, row by row.
+};
+
+}  // namespace tenon::spirv_backend
+
+#endif  // TENON_CODEGEN_SPIRV_EMIT_MATRICES_H_

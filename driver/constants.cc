@@ -1,0 +1,103 @@
+#include "tenon/driver/constants.h"
+
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/constants.h"
+#include "tenon/codegen/llvm/codegen.h"
+#include "tenon/codegen/llvm/jit.h"
+#include "tenon/driver/call.h"
+#include "tenon/driver/generate.h"
+#include "tenon/driver/resident_tensor.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/try.h"
+#include "tenon/transforms/split_constant_work.h"
+
+namespace tenon {
+namespace {
+
+using Resident = std::shared_ptr<ResidentTensor>;
+
+absl::StatusOr<PrimFunc> Marked(PrimFunc func, const Constants& constants) {
+  const std::vector<size_t> outputs = OutputsOf(func);
+  std::string names = " ";
+  for (const auto& [name, tensor] : constants) {
+    const auto is_it = [&](const Param& param) { return param.buffer && param.name() == name; };
+    const auto param = absl::c_find_if(func.params, is_it);
+    if (absl::c_count_if(func.params, is_it) != 1)
+      return ErrorAt(func.span, absl::StrCat("the constant '", name,
+                                             "' must name just one of the function's tensors"));
+    if (absl::c_linear_search(outputs, param - func.params.begin()))
+      return ErrorAt(param->var.span(),
+                     absl::StrCat("'", name, "' is written, so it cannot be a constant"));
+    absl::StrAppend(&names, name, " ");
+  }
+  std::erase_if(func.attrs,
+                [](const Annotation& attribute) { return attribute.key == kConstantsKey; });
+  func.attrs.push_back({std::string(kConstantsKey), {names}});
+  return func;
+}
+
+absl::StatusOr<Resident> RoomFor(const Buffer& flat, TenonContext* context) {
+  int64_t length = AsInt(flat->shape[0]).value_or(0);
+  return TENON_TRY(
+      ResidentTensor::Like({nullptr, {kDLCPU, 0}, 1, flat->dtype.ToDLPack(), &length}, context));
+}
+
+// Its last arguments are those that are `resident`.
+absl::StatusOr<Kernel> Load(PrimFunc lowered, const absl::flat_hash_map<Buffer, Resident>& resident,
+                            const LowerOptions& options, CompileLog& log) {
+  const auto first = absl::c_stable_partition(
+      lowered.params, [&](const Param& param) { return !resident.contains(param.buffer); });
+  std::vector<Resident> last;
+  std::transform(first, lowered.params.end(), std::back_inserter(last),
+                 [&](const Param& param) { return resident.at(param.buffer); });
+  const std::string object = TENON_TRY(
+      GenerateCode({lowered}, {options}, "tenon_kernel", "tenon_packed", LlvmOutput::kObject, log));
+  return KernelAt(
+      lowered,
+      TENON_TRY(log.times.Measure(
+          "load", [&] { return LoadObject(object, "tenon_packed"); })),
+      std::move(last));
+}
+
+}  // namespace
+
+absl::StatusOr<Kernel> CompileWithConstants(const PrimFunc& func, const Constants& constants,
+                                            const LowerOptions& options, TenonContext* context,
+                                            CompileLog* log) {
+  CompileLog unread;
+  if (log == nullptr) log = &unread;
+  TENON_TRY(CheckLoadable(func, options));
+  if (!options.gpu) context = nullptr;
+  if (options.gpu && (context == nullptr || context->stream == nullptr))
+    return ErrorAt({}, "constants for Vulkan need a context with a stream");
+  const PrimFunc lowered = TENON_TRY(LowerFully(TENON_TRY(Marked(func, constants)), options, *log));
+  const auto [prepare, run, prepared_count] = SplitConstantWork(lowered);
+
+  absl::flat_hash_map<Buffer, Resident> resident;
+  for (const Param& param : lowered.params) {
+    if (const auto given = constants.find(param.name()); param.buffer && given != constants.end())
+      resident[param.buffer] =
+          TENON_TRY(ResidentTensor::CopyOf(given->second, param.name(), context));
+  }
+  for (const Param& param : std::span(run.params).last(prepared_count))
+    resident[param.buffer] = TENON_TRY(RoomFor(param.buffer, context));
+  const Kernel once = TENON_TRY(Load(prepare, resident, options, *log));
+  TENON_TRY(log->times.Measure("prepare", [&] { return once.Run({}, context); }));
+  return Load(run, resident, options, *log);
+}
+
+}  // namespace tenon

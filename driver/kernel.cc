@@ -1,0 +1,68 @@
+#include "tenon/driver/kernel.h"
+
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/status.h"
+#include "tenon/driver/call.h"
+#include "tenon/driver/resident_tensor.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/try.h"
+
+namespace tenon {
+
+absl::Status Kernel::Run(std::span<const Argument> arguments, TenonContext* context) const {
+  TENON_TRY(CheckArguments(params_, arguments));
+  absl::InlinedVector<uint64_t, 16> values(arguments.size() + last_arguments_.size());
+  absl::InlinedVector<void*, 16> addresses(values.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto* scalar = std::get_if<Scalar>(&arguments[i]);
+    values[i] = scalar != nullptr ? scalar->bits()
+                                  : std::bit_cast<uint64_t>(std::get<DLTensor*>(arguments[i]));
+  }
+  for (size_t i = 0; i < last_arguments_.size(); ++i)
+    values[arguments.size() + i] = std::bit_cast<uint64_t>(last_arguments_[i]->get());
+  for (size_t i = 0; i < values.size(); ++i) addresses[i] = &values[i];
+  std::optional<TenonContext> own;
+  if (context == nullptr) context = &own.emplace();
+  const auto entry = reinterpret_cast<int32_t (*)(TenonContext*, void* const*)>(entry_.get());
+  return entry(context, addresses.data()) == TENON_OK ? absl::OkStatus()
+                                                      : absl::InvalidArgumentError(context->error);
+}
+
+absl::Status Kernel::RunFromHost(std::span<const Argument> arguments, TenonContext* context) const {
+  if (context == nullptr || context->stream == nullptr) return Run(arguments, context);
+  TENON_TRY(CheckArguments(params_, arguments));
+  std::vector<Argument> on_device(arguments.begin(), arguments.end());
+  std::vector<std::unique_ptr<ResidentTensor>> copies(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!params_[i].buffer) continue;
+    copies[i] = TENON_TRY(
+        ResidentTensor::CopyOf(std::get<DLTensor*>(arguments[i]), params_[i].name(), context));
+    on_device[i] = copies[i]->get();
+  }
+  TENON_TRY(Run(on_device, context));
+  for (const size_t i : outputs_)
+    TENON_TRY(copies[i]->Download(*std::get<DLTensor*>(arguments[i])));
+  return absl::OkStatus();
+}
+
+Kernel KernelAt(const PrimFunc& func, std::shared_ptr<void> entry,
+                std::vector<std::shared_ptr<ResidentTensor>> last_arguments) {
+  Kernel kernel;
+  kernel.params_ = func.params;
+  kernel.params_.resize(func.params.size() - last_arguments.size());
+  kernel.outputs_ = OutputsOf(func);
+  kernel.last_arguments_ = std::move(last_arguments);
+  kernel.entry_ = std::move(entry);
+  return kernel;
+}
+
+}  // namespace tenon

@@ -1,0 +1,43 @@
+"""A program with the libraries that it loads, so that it runs wherever it is copied."""
+
+_SCRIPT = """
+set -euo pipefail
+mkdir -p "$2/bin" "$2/lib/tenon"
+cp -L "$1" "$2/bin/$3"
+for file in "${@:4}"; do
+  case $file in
+    *.so*) cp -L "$file" "$2/lib/tenon" ;;
+    *) cp -L "$file" "$2/bin" ;;
+  esac
+done
+ldd "$1" | sed -n 's/^\\s*\\(\\S*\\) => \\(\\/.*\\) (0x.*/\\1 \\2/p' | while read -r name path; do
+  case $name in
+    libc.so* | libm.so* | libdl.so* | librt.so* | libpthread.so* | libresolv.so* | *ld-linux*) ;;
+    *) cp -L "$path" "$2/lib/tenon/$name" ;;
+  esac
+done
+"""
+
+def _relocatable_program_impl(ctx):
+    folder = ctx.actions.declare_directory(ctx.label.name)
+    ctx.actions.run_shell(
+        command = _SCRIPT,
+        arguments = [ctx.executable.binary.path, folder.path, ctx.attr.program] + ctx.attr.loaded_libraries + [file.path for file in ctx.files.scripts],
+        inputs = [ctx.executable.binary] + ctx.files.scripts,
+        outputs = [folder],
+        # It reads the pinned packages where they were installed.
+        execution_requirements = {"no-remote-exec": "1"},
+        mnemonic = "TenonBundle",
+    )
+    return [DefaultInfo(files = depset([folder]))]
+
+relocatable_program = rule(
+    implementation = _relocatable_program_impl,
+    doc = "A folder with bin/PROGRAM, and in lib/tenon all that it needs but the C library.",
+    attrs = {
+        "binary": attr.label(mandatory = True, executable = True, cfg = "target"),
+        "loaded_libraries": attr.string_list(doc = "The paths of those that it opens as it runs."),
+        "program": attr.string(mandatory = True, doc = "What the binary is called in the folder."),
+        "scripts": attr.label_list(allow_files = True, doc = "They go beside it."),
+    },
+)
