@@ -4,6 +4,7 @@ load("//tools:cc.bzl", "tenon_cc_binary")
 exports_files([
     ".clang-tidy",
     "docs/schedules.md",
+    "docs/tutorial.md",
     "examples/matmul_tiled.tir",
 ])
 

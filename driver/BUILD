@@ -504,6 +504,23 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "constants_test",
+    deps = [
+        ":call",
+        ":constants",
+        ":driver",
+        ":profile",
+        ":read_script",
+        ":tensor",
+        "//ir:argument",
+        "//runtime",
+        "//runtime:abi",
+        "//tests:backends",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "profile",
     visibility = ["//visibility:public"],

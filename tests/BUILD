@@ -149,6 +149,7 @@ tenon_cc_test(
         "//runtime:abi",
         "//transforms/schedule",
         "//transforms/schedule:schedule_text",
+        "@com_google_absl//absl/strings",
     ],
 )
 

@@ -25,11 +25,16 @@ Backends::Backends() : vulkan_(Must(VulkanRunner::Open(Validated()))) {
   for (const GpuFeature narrow :
        {GpuFeature::kInt8, GpuFeature::kInt16, GpuFeature::kStorage8, GpuFeature::kStorage16})
     basic.gpu->features.erase(narrow);
+  // So that a software device also runs the schedules for a real one.
+  LowerOptions other_kind = OnVulkan();
+  other_kind.gpu = vulkan_->gpu();
+  other_kind.gpu->is_software = !vulkan_->gpu().is_software;
   all_ = {{"this CPU", Must(HostOptions())},
           // It has no instruction for float16, masks or rounding.
           {"x86-64", {Must(DescribeCpu("x86-64"))}},
           {"this CPU, unscheduled", {.cpu = Must(DescribeCpu()), .auto_schedule = false}},
           {"Vulkan", OnVulkan()},
+          {"Vulkan, as the other kind of device", other_kind},
           {"basic Vulkan", basic}};
 }
 

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "gtest/gtest.h"
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/call.h"
@@ -46,8 +47,10 @@ TEST_P(KernelsTest, EveryPassKeepsTheMeaning) {
   };
   CompileLog log;
   EXPECT_EQ(MessageOf(Lower(func, options, log)), "ok");
-  options.gpu = GpuDescription();
-  EXPECT_EQ(MessageOf(Lower(func, options, log)), "ok");
+  for (const std::string_view profile : {"portable", "nvidia"}) {
+    options.gpu = BuiltInGpu(profile);
+    EXPECT_EQ(MessageOf(Lower(func, options, log)), "ok");
+  }
 }
 
 TEST_P(KernelsTest, EveryBackEndAgreesWithTheInterpreter) {
@@ -112,6 +115,21 @@ TEST_P(KernelsTest, StrictFloatsAreBitForBitUnscheduledAtFullSize) {
   RunCompiled(func, options, plain);
   for (const size_t output : OutputsOf(func)) {
     EXPECT_TRUE(Must(ToNpy(scheduled.tensor(output))) == Must(ToNpy(plain.tensor(output))));
+  }
+}
+
+TEST(MatricesTest, NarrowProductsOfAnySizeUseTheDevicesInstructions) {
+  Backends backends;
+  for (const std::string kernel : {"matmul_f16", "matmul_i8"}) {
+    for (const char* depth : {"64", "37"}) {
+      const PrimFunc func = ReadKernel(kernel, {{"M", "33"}, {"N", "21"}, {"K", depth}});
+      LowerOptions options{.gpu = BuiltInGpu("nvidia")};
+      const auto code = [&] { return DisassembleSpirv(Must(CompileToSpirv(func, options))); };
+      EXPECT_THAT(code(), testing::HasSubstr("OpCooperativeMatrixMulAddKHR")) << kernel << depth;
+      options.gpu->matrices.clear();
+      EXPECT_EQ(absl::StrContains(code(), "OpSDot"), kernel == "matmul_i8") << kernel << depth;
+      backends.ExpectAgreement(func);
+    }
   }
 }
 

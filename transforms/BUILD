@@ -593,6 +593,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "split_constant_work_test",
+    deps = [
+        ":flatten_buffers",
+        ":split_constant_work",
+        "//analysis:well_formed",
+        "//ir:function",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "share_temporaries",
     visibility = ["//:transforms_users"],
@@ -610,6 +622,19 @@ tenon_cc_library(
         "//ir:visit",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "share_temporaries_test",
+    deps = [
+        ":flatten_buffers",
+        ":share_temporaries",
+        "//ir:function",
+        "//ir:stmt",
+        "//ir:visit",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 

@@ -1,5 +1,6 @@
 #include "tenon/transforms/guard_accesses.h"
 
+#include <string>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
@@ -43,6 +44,12 @@ TEST(GuardAccessesTest, AWhilesConditionIsCheckedEachTimeRound) {
 TEST(GuardAccessesTest, AScriptCannotClaimToBeProved) {
   EXPECT_THAT(BodyOf(Guarded("T.func_attr({'tenon.bounds_proved': True})\n A[I[0]] = 0")),
               HasSubstr("assert"));
+}
+
+TEST(GuardAccessesTest, AGatherDoesNotHideAnotherUndecidedIndex) {
+  const std::string body =
+      BodyOf(Guarded("for i in range(4): A[I[i]] = 0\n for i in range(4): I[i ^ n] = 1"));
+  EXPECT_THAT(body, testing::ContainsRegex("A.I.i.. is out of bounds.*I.[^ ]+.* is out of bounds"));
 }
 
 }  // namespace

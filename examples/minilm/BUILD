@@ -45,6 +45,22 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "encoder_test",
+    deps = [
+        ":checkpoint",
+        ":encoder",
+        ":machine",
+        ":model",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)
+
 tenon_cc_library(
     name = "machine",
     deps = [

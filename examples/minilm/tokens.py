@@ -19,8 +19,8 @@ def tokenize(model: str, folder: Path, sentences: list[str]) -> list[list[int]]:
     fetch(model, folder, "config.json", "model.safetensors", "tokenizer.json")
     tokenizers = importlib.import_module("tokenizers")
     tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.no_padding()
-    return [encoding.ids for encoding in tokenizer.encode_batch(sentences)]
+    tokenizer.padding = None
+    return [encoding.ids for encoding in tokenizer.compile().encode_batch(sentences)]
 
 
 def main() -> None:

@@ -113,6 +113,12 @@ bazel run :scale_benchmark
 bazel build :scale --output_groups=asm,ir,schedule
 grep -q 'scale.v4:' bazel-bin/scale.s || fail "the assembly has no variant for x86-64-v4"
 
+# shellcheck source=tests/tutorial/follow.sh
+source "$root/tests/tutorial/follow.sh"
+mkdir tutorial
+(cd tutorial && write_files "$root/docs/tutorial.md")
+run_commands "$root/docs/tutorial.md" '^bazel '
+
 cross=$("$root/third_party/install_packages.sh" "$root/third_party/packages/aarch64.txt")
 echo "PREFIX = '$cross'" >aarch64/prefix.bzl
 bazel run :kernels_test --platforms=//aarch64 --extra_toolchains=//aarch64:toolchain \

@@ -60,6 +60,7 @@ tenon_cc_library(
         "//ir/interpreter",
         "//runtime",
         "//runtime:abi",
+        "//tests:validation",
         "//transforms/autoschedule",
         "//transforms/schedule",
         "//transforms/schedule:schedule_text",

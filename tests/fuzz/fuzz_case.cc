@@ -30,6 +30,7 @@
 #include "tenon/runtime/abi.h"
 #include "tenon/tests/fuzz/guarded_call.h"
 #include "tenon/tests/fuzz/programs.h"
+#include "tenon/tests/validation.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
 #include "tenon/transforms/schedule/schedule.h"
 #include "tenon/transforms/schedule/schedule_text.h"
@@ -69,7 +70,9 @@ CaseRunner::CaseRunner(bool on_vulkan) : options_(*HostOptions()), context_(Teno
   options_.cpu.threads = 2;
   options_.verify_each = true;
   if (!on_vulkan) return;
-  absl::StatusOr<std::unique_ptr<VulkanRunner>> runner = VulkanRunner::Open();
+  vulkan::DeviceOptions validated = Validated();
+  validated.validate = [](std::string_view message) { ABSL_CHECK(message.empty()) << message; };
+  absl::StatusOr<std::unique_ptr<VulkanRunner>> runner = VulkanRunner::Open(validated);
   ABSL_CHECK_OK(runner);
   vulkan_ = *std::move(runner);
   options_.gpu = vulkan_->gpu();
@@ -88,6 +91,8 @@ absl::Status CaseRunner::Run(Choices& choices, StepCounts& counts,
   const int mode = choices.Below(8);
   options.strict_fp = choices.OneIn(6);
   const Program program = RandomProgram(choices);
+  // The rules for real GPUs are others than those for a software device.
+  if (options.gpu) options.gpu->is_software = choices.OneIn(3);
   const auto print = [](std::string* out, const auto& size) {
     absl::StrAppend(out, " --in ", size.first, "=", size.second);
   };

@@ -209,6 +209,22 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "gpu_schedule_test",
+    deps = [
+        ":gpu_schedule",
+        ":gpu_setting",
+        "//ir:function",
+        "//ir:gpu",
+        "//ir:threads",
+        "//tests:support",
+        "//transforms/schedule",
+        "//transforms/schedule:parts",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "gpu_setting",
     srcs = [],
@@ -226,6 +242,17 @@ tenon_cc_library(
         ":gpu_setting",
         ":sizes",
         ":workgroup",
+        "//ir:gpu",
+    ],
+)
+
+tenon_cc_test(
+    name = "gpu_tile_test",
+    deps = [
+        ":blocking",
+        ":gpu_setting",
+        ":gpu_tile",
+        "//ir:data_type",
         "//ir:gpu",
     ],
 )

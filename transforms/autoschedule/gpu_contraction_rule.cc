@@ -70,7 +70,7 @@ absl::StatusOr<ProductLoops> AsProduct(Schedule& schedule, const Roles& roles) {
   return product;
 }
 
-// The narrow type that both factors have, if it is a plain sum of products.
+// The device's matrix for the narrow type of both factors, if it is a plain sum of products.
 const MatrixShape* MatrixFor(const Nest& nest, const Roles& roles, const GpuSetting& setting) {
   const int wish = setting.tuning.cooperative_matrices;
   const std::optional<Reduction> sum = MatchReduction(nest.block->store);

@@ -28,9 +28,8 @@ struct GpuTile {
 // few. `element_bytes` is that of the operands in shared memory.
 GpuTile ChooseGpuTile(const ContractionShape& shape, const GpuSetting& setting);
 
-// The same for cooperative matrices, whose
-// sums are in shared memory too. Its `rows` and `columns` are the whole workgroup's. Null if none
-// fits.
+// The same for cooperative matrices, whose sums are in shared memory too. Its `rows` and `columns`
+// are the whole workgroup's. Null if none fits.
 std::optional<GpuTile> ChooseMatrixTile(const ContractionShape& shape, const MatrixShape& matrix,
                                         const GpuSetting& setting);
 
