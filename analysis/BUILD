@@ -531,6 +531,7 @@ tenon_cc_library(
         "//ir",
         "//ir:match_buffer",
         "//ir:threads",
+        "//ir:trusted_arguments",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",

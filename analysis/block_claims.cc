@@ -187,14 +187,16 @@ class ClaimChecker {
   // among blocks.
   bool MustCover(const Stmt& stmt, const BlockAxis& axis) const {
     const Effects own = EffectsOf(stmt);
-    const Effects others = EffectsOf(
-        RewriteStmts(func_.body, [&](const Stmt& each) { return each == stmt ? Seq({}) : each; }));
+
     const auto is_written = [&](const Param& param) {
       return param.buffer && own.writes.contains(param.buffer->data);
     };
-    return !Overlap(own.writes, others.writes) &&
-           (axis.kind == AxisKind::kReduce ||
-            (axis.kind == AxisKind::kSpatial && absl::c_any_of(func_.params, is_written)));
+    if (axis.kind != AxisKind::kReduce &&
+        (axis.kind != AxisKind::kSpatial || absl::c_none_of(func_.params, is_written)))
+      return false;
+    const Effects others = EffectsOf(
+        RewriteStmts(func_.body, [&](const Stmt& each) { return each == stmt ? Seq({}) : each; }));
+    return !Overlap(own.writes, others.writes);
   }
 
   // Conditions are left out: what they skip, the author meant to.

@@ -15,12 +15,6 @@
 namespace tenon {
 namespace {
 
-bool HasFixedLayout(const Buffer& buffer) {
-  const auto is_fixed = [](const Expr& expr) { return VarsOf(expr).empty(); };
-  return absl::c_all_of(buffer->shape, is_fixed) && absl::c_all_of(buffer->strides, is_fixed) &&
-         is_fixed(buffer->elem_offset);
-}
-
 // What one statement has to do with the rest of the function.
 struct Ties {
   explicit Ties(const Stmt& stmt) : inputs(VarsUsedBy(stmt)), outputs(EffectsOf(stmt).writes) {
@@ -38,6 +32,12 @@ struct Ties {
 };
 
 }  // namespace
+
+bool HasFixedLayout(const Buffer& buffer) {
+  const auto is_fixed = [](const Expr& expr) { return VarsOf(expr).empty(); };
+  return absl::c_all_of(buffer->shape, is_fixed) && absl::c_all_of(buffer->strides, is_fixed) &&
+         is_fixed(buffer->elem_offset);
+}
 
 bool IsConstantArgument(const PrimFunc& func, const Buffer& buffer) {
   const auto names_it = [&](const Annotation& attribute) {

@@ -12,7 +12,10 @@ namespace tenon {
 // On a function: the names of the tensors that are the same in every call, each between spaces.
 inline constexpr std::string_view kConstantsKey = "tenon.constants";
 
-// Whether the buffer is such an argument, with a layout that depends on no size.
+// Whether it depends on no size.
+bool HasFixedLayout(const Buffer& buffer);
+
+// Whether the buffer is such an argument, with a fixed layout.
 bool IsConstantArgument(const PrimFunc& func, const Buffer& buffer);
 
 // The top-level statements of a function that do the same in every call, and could run once before.

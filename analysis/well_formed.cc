@@ -23,6 +23,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
+#include "tenon/ir/trusted_arguments.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -225,6 +226,11 @@ class Checker : public Visitor {
 }  // namespace
 
 absl::Status CheckWellFormed(const PrimFunc& func, FreeNames free_names) {
+  for (const Annotation& attribute : func.attrs) {
+    if (attribute.key == kTrustedArgumentsKey)
+      return ErrorAt(func.span,
+                     absl::StrCat("the attribute '", attribute.key, "' is the compiler's own"));
+  }
   Checker checker(free_names);
   checker.VisitFunction(func);
   const std::vector<std::string> findings = checker.Take();

@@ -10,6 +10,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/constants.h"
@@ -18,10 +19,13 @@
 #include "tenon/driver/call.h"
 #include "tenon/driver/generate.h"
 #include "tenon/driver/resident_tensor.h"
+#include "tenon/ir/argument.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/trusted_arguments.h"
 #include "tenon/ir/try.h"
 #include "tenon/transforms/split_constant_work.h"
 
@@ -56,11 +60,22 @@ absl::StatusOr<Resident> RoomFor(const Buffer& flat, TenonContext* context) {
       ResidentTensor::Like({nullptr, {kDLCPU, 0}, 1, flat->dtype.ToDLPack(), &length}, context));
 }
 
+// As a call would, since no call will.
+absl::Status CheckOnce(const Param& param, DLTensor tensor) {
+  const Argument arguments[] = {&tensor};
+  return Interpret(PrimFunc{.params = {param}, .body = Seq({})}, arguments);
+}
+
 // Its last arguments are those that are `resident`.
 absl::StatusOr<Kernel> Load(PrimFunc lowered, const absl::flat_hash_map<Buffer, Resident>& resident,
                             const LowerOptions& options, CompileLog& log) {
   const auto first = absl::c_stable_partition(
       lowered.params, [&](const Param& param) { return !resident.contains(param.buffer); });
+  const auto trusted = std::stable_partition(first, lowered.params.end(), [](const Param& param) {
+    return !HasFixedLayout(param.buffer);
+  });
+  lowered.attrs.push_back(
+      {std::string(kTrustedArgumentsKey), {Index(lowered.params.end() - trusted)}});
   std::vector<Resident> last;
   std::transform(first, lowered.params.end(), std::back_inserter(last),
                  [&](const Param& param) { return resident.at(param.buffer); });
@@ -89,9 +104,11 @@ absl::StatusOr<Kernel> CompileWithConstants(const PrimFunc& func, const Constant
 
   absl::flat_hash_map<Buffer, Resident> resident;
   for (const Param& param : lowered.params) {
-    if (const auto given = constants.find(param.name()); param.buffer && given != constants.end())
-      resident[param.buffer] =
-          TENON_TRY(ResidentTensor::CopyOf(given->second, param.name(), context));
+    const auto given = constants.find(param.name());
+    if (!param.buffer || given == constants.end()) continue;
+    resident[param.buffer] =
+        TENON_TRY(ResidentTensor::CopyOf(given->second, param.name(), context));
+    if (HasFixedLayout(param.buffer)) TENON_TRY(CheckOnce(param, *given->second));
   }
   for (const Param& param : std::span(run.params).last(prepared_count))
     resident[param.buffer] = TENON_TRY(RoomFor(param.buffer, context));

@@ -42,11 +42,13 @@
 #include "tenon/transforms/gpu/spill_memory.h"
 #include "tenon/transforms/group_products.h"
 #include "tenon/transforms/guard_accesses.h"
+#include "tenon/transforms/hoist_allocations.h"
 #include "tenon/transforms/insert_prefetches.h"
 #include "tenon/transforms/lower_blocks.h"
 #include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/lower_match_buffers.h"
 #include "tenon/transforms/mark_kernels.h"
+#include "tenon/transforms/name_quotients.h"
 #include "tenon/transforms/narrow_indices.h"
 #include "tenon/transforms/partition_loops.h"
 #include "tenon/transforms/place_buffers.h"
@@ -248,9 +250,11 @@ constexpr Pass kPipeline[] = {
     {"align_storage", Stage::kNoBlocks, Plain<AlignStorage>},
     {"insert_prefetches", Stage::kNoBlocks, Plain<InsertPrefetches>, Targets::kCpu},
     {"spill_kernel_memory", Stage::kUnified, WithGpu<SpillKernelMemory>, Targets::kGpu},
+    {"name_quotients", Stage::kNoBlocks, Plain<NameQuotients>, Targets::kCpu},
     {"partition_loops", Stage::kNoBlocks, Plain<PartitionLoops>, Targets::kCpu},
     {"flatten_buffers", Stage::kNoBlocks, Plain<FlattenBuffers>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
+    {"hoist_allocations", Stage::kFlat, Plain<HoistAllocations>, Targets::kCpu},
     {"vectorize_loops", Stage::kFlat, Plain<VectorizeLoops>},
     {"unroll_loops", Stage::kNoInit, Plain<UnrollLoops>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},

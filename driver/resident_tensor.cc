@@ -1,5 +1,7 @@
 #include "tenon/driver/resident_tensor.h"
 
+#include <sys/mman.h>
+
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -40,6 +42,16 @@ bool IsReadable(const DLTensor* tensor) {
   return SpanOf(*tensor) <= kMaxBytes && (tensor->data != nullptr || SpanOf(*tensor) == 0);
 }
 
+// Each call goes through all the weights, which in small pages overflow the TLB.
+void* AllocateOnHost(uint64_t bytes) {
+  constexpr uint64_t kHugePage = 2 << 20;
+  const uint64_t alignment = bytes >= kHugePage ? kHugePage : TENON_ALLOCATION_ALIGNMENT;
+  void* memory = std::aligned_alloc(alignment, (bytes | (alignment - 1)) + 1);
+  if (memory != nullptr && bytes >= kHugePage)
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  return memory;
+}
+
 char* FirstByteOf(const DLTensor& host) { return static_cast<char*>(host.data) + host.byte_offset; }
 
 absl::Status StatusOf(int32_t code, const TenonContext* context) {
@@ -61,11 +73,9 @@ ResidentTensor::ResidentTensor(const DLTensor& like, TenonContext* context)
   tensor_.shape = layout_.data();
   range_.bytes = BytesSpannedBy(like);
   if (range_.bytes == 0) return;
-  tensor_.data = range_.buffer =
-      device_ != nullptr
-          ? device_->stream->allocate(device_, range_.bytes)
-          : std::aligned_alloc(TENON_ALLOCATION_ALIGNMENT,
-                               (range_.bytes | (TENON_ALLOCATION_ALIGNMENT - 1)) + 1);
+  tensor_.data = range_.buffer = device_ != nullptr
+                                     ? device_->stream->allocate(device_, range_.bytes)
+                                     : AllocateOnHost(range_.bytes);
 }
 
 ResidentTensor::~ResidentTensor() {

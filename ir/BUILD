@@ -202,6 +202,7 @@ tenon_cc_library(
         ":scalar",
         ":span",
         ":stmt",
+        ":trusted_arguments",
         ":visit",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status:statusor",
@@ -657,6 +658,12 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "marks",
+    srcs = [],
+    visibility = ["//:ir_users"],
+)
+
+tenon_cc_library(
+    name = "trusted_arguments",
     srcs = [],
     visibility = ["//:ir_users"],
 )

@@ -1,9 +1,11 @@
 #include "tenon/ir/entry_checks.h"
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -13,6 +15,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
+#include "tenon/ir/trusted_arguments.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -44,13 +47,22 @@ Expr BufferIdentity(const Footprint& footprint) {
          FieldOf(*footprint.param, TensorField::kByteOffset);
 }
 
+std::span<const Param> TrustedArguments(const PrimFunc& func) {
+  for (const Annotation& attribute : func.attrs) {
+    if (attribute.key == kTrustedArgumentsKey)
+      return std::span(func.params).last(AsInt(std::get<Expr>(attribute.value.value)).value_or(0));
+  }
+  return {};
+}
+
 class EntryBuilder {
  public:
   EntryBuilder(const PrimFunc& func, DLDeviceType device)
       : func_(func), device_(device), unbound_(func.sizes.begin(), func.sizes.end()) {}
 
   absl::StatusOr<Stmt> Build() {
-    for (const Param& param : func_.params) {
+    const std::span<const Param> trusted = TrustedArguments(func_);
+    for (const Param& param : std::span(func_.params).first(func_.params.size() - trusted.size())) {
       if (param.buffer) CheckHeader(param);
     }
     while (BindOneSize()) {
@@ -68,6 +80,7 @@ class EntryBuilder {
     }
     for (const Footprint& footprint : footprints_) DefineData(*footprint.param);
     CheckOverlaps();
+    for (const Param& param : trusted) DefineData(param);
     return Seq(stmts_);
   }
 

@@ -424,6 +424,7 @@ tenon_cc_library(
     name = "simplify",
     visibility = ["//:transforms_users"],
     deps = [
+        ":name_quotients",
         "//analysis/arith:analyzer",
         "//analysis/arith:simplifier",
         "//ir",
@@ -649,6 +650,64 @@ tenon_cc_library(
         "//ir:marks",
         "//ir:stmt",
         "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "name_quotients",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:effects",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
+    ],
+)
+
+tenon_cc_test(
+    name = "name_quotients_test",
+    deps = [
+        ":name_quotients",
+        ":simplify",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:stmt",
+        "//ir:visit",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "hoist_allocations",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir:build",
+        "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
+    ],
+)
+
+tenon_cc_test(
+    name = "hoist_allocations_test",
+    deps = [
+        ":flatten_buffers",
+        ":hoist_allocations",
+        "//ir:function",
+        "//ir:stmt",
+        "//ir:visit",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

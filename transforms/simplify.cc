@@ -13,6 +13,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/name_quotients.h"
 
 namespace tenon {
 namespace {
@@ -55,7 +56,8 @@ class StmtSimplifier : public Rewriter {
       return RewriteChildren(stmt);
     }
     Stmt simple = RewriteChildren(stmt);
-    if (const auto* let = simple.As<LetStmt>(); let != nullptr && IsWorthInlining(let->value)) {
+    if (const auto* let = simple.As<LetStmt>(); let != nullptr && IsWorthInlining(let->value) &&
+                                                !(is_in_task_ && DividesByUnknown(let->value))) {
       Replace(let->var, let->value);
       return Seq({});
     }
@@ -76,7 +78,9 @@ class StmtSimplifier : public Rewriter {
       return Rewrite(Seq({Stmt(LetStmt{loop.var, loop.min}, stmt.span()), loop.body}));
     const Analyzer::Scope scope(analyzer_);
     analyzer_.AssumeLoop(loop.var, range);
+    const bool was_in_task = std::exchange(is_in_task_, loop.kind == LoopKind::kParallel);
     Stmt body = Rewrite(loop.body);
+    is_in_task_ = was_in_task;
     if (IsNothing(body)) return body;
     return Edit<For>(stmt, [&](For& copy) {
       copy.min = range.min;
@@ -101,6 +105,7 @@ class StmtSimplifier : public Rewriter {
 
   Analyzer analyzer_;
   std::vector<Stmt> reductions_;
+  bool is_in_task_ = false;  // The innermost loop is parallel, so NameQuotients may have been here.
   bool substituting_ = false;  // Inside something that only has its variables replaced.
 };
 

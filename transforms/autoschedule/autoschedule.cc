@@ -13,11 +13,9 @@
 #include "tenon/transforms/autoschedule/default_rule.h"
 #include "tenon/transforms/autoschedule/fusion_rule.h"
 #include "tenon/transforms/autoschedule/gpu_schedule.h"
-#include "tenon/transforms/autoschedule/inlining_rule.h"
+#include "tenon/transforms/autoschedule/in_parts.h"
 #include "tenon/transforms/autoschedule/nest.h"
-#include "tenon/transforms/autoschedule/seams.h"
 #include "tenon/transforms/autoschedule/tuning.h"
-#include "tenon/transforms/autoschedule/untangle.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 
 namespace tenon {
@@ -74,11 +72,8 @@ void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu, const 
 }
 
 void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu, const Tuning& tuning) {
-  schedule.InParts(autoschedule::FindSeams(schedule.func()), [&](Schedule& part) {
-    autoschedule::Untangle(part, NestsIn(part, Var()));
-    autoschedule::InlineCheapStages(part, tuning);
-    ScheduleBody(part, Var(), {cpu, tuning});
-  });
+  autoschedule::ScheduleInParts(schedule, tuning,
+                                [&](Schedule& part) { ScheduleBody(part, Var(), {cpu, tuning}); });
 }
 
 }  // namespace tenon

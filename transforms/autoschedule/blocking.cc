@@ -25,7 +25,9 @@ constexpr double kLoadOverhead = 0.08;
 constexpr double kPackCost = 12;
 constexpr int kMaxVectors = 6;
 constexpr int kLeastColumnTiles = 4;
-constexpr int kFractionOfGuess = 8;
+// Symbolic sizes are often multiples of these.
+constexpr int kUsualRows = 16;
+constexpr int kUsualVectors = 4;
 constexpr int kMaxSimulatedTasks = 256;
 // More ways to cut than this gain nothing that is worth the search.
 constexpr int kMaxCuts = 16;
@@ -40,6 +42,8 @@ double CyclesPerStep(const ContractionShape& shape, const RegisterTile& tile,
                    bytes / kL2BytesPerCycle}) +
          kLoadOverhead * loads;
 }
+
+double Padding(int64_t size, int64_t tile) { return 1.0 * Ceil(size, tile) * tile / size; }
 
 // When the last thread finishes, in multiply-adds for each step of the reduction,
 // if each takes the next task as soon as it is free.
@@ -78,6 +82,8 @@ RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu
       RegisterTile tile{rows, vectors, lanes, shape.row_groups * Ceil(shape.rows, rows),
                         shape.column_groups * Ceil(shape.columns, vectors * lanes)};
       tile.cycles = CyclesPerStep(shape, tile, cpu) * tile.down * tile.across;
+      if (shape.guesses_rows) tile.cycles *= Padding(kUsualRows, rows);
+      if (shape.guesses_columns) tile.cycles *= Padding(kUsualVectors, vectors);
       if (!best || tile.cycles < best->cycles) best = tile;
     }
   }
@@ -103,11 +109,12 @@ Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
   RegisterTile fewer = tile;
   if (shape.guesses_rows) fewer.down = Ceil(tile.down, kFractionOfGuess);
   if (shape.guesses_columns) fewer.across = Ceil(tile.across, kFractionOfGuess);
-  for (int64_t across = least_across; across < least_across + cuts; ++across) {
+  for (int64_t across = least_across; across < least_across + int64_t{2} * cuts; ++across) {
     for (int64_t down = 1; down <= cuts; ++down) {
       const Blocking sizes{best.depth, Ceil(tile.down, down), Ceil(tile.across, across)};
-      const double time = Makespan(shape.batches, tile, sizes, cpu.threads) *
-                          Makespan(shape.batches, fewer, sizes, cpu.threads);
+      const double time =
+          Makespan(shape.batches, tile, sizes, cpu.threads) *
+          Makespan(shape.least_batches.value_or(shape.batches), fewer, sizes, cpu.threads);
       if (time < best_time) std::tie(best_time, best) = std::pair(time, sizes);
     }
   }

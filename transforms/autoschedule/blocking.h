@@ -1,6 +1,8 @@
 #ifndef TENON_TRANSFORMS_AUTOSCHEDULE_BLOCKING_H_
 #define TENON_TRANSFORMS_AUTOSCHEDULE_BLOCKING_H_
 
+#include <optional>
+
 #include "tenon/ir/target.h"
 #include "tenon/transforms/autoschedule/tuning.h"
 
@@ -21,6 +23,8 @@ struct ContractionShape {
   // Whether the sizes above are guesses.
   bool guesses_rows = false;
   bool guesses_columns = false;
+  // How many of the batches are sure to be there.
+  std::optional<int64_t> least_batches;
 };
 
 // The part of C that stays in registers.

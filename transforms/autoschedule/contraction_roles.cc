@@ -74,6 +74,9 @@ std::optional<Roles> Assign(const Nest& nest, const NestLoop& i, const NestLoop&
                  !IsMultiplyAdd(nest.block->store),
                  IsGuessed(i, roles.more_i),
                  IsGuessed(j, roles.more_j)};
+  std::vector<NestLoop> sure = roles.batch;
+  std::erase_if(sure, [](const NestLoop& loop) { return !loop.is_constant; });
+  roles.shape.least_batches = Product(sure);
   return roles;
 }
 

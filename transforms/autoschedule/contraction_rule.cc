@@ -105,14 +105,19 @@ class Contraction {
     if (PacksA()) {
       for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
     }
-    if (readers.size() == 1)
-      schedule_.Try([&](Schedule& trial) { return Absorb(trial, readers[0]); });
+    const bool is_absorbed = readers.size() == 1 && schedule_.Try([&](Schedule& trial) {
+      return Absorb(trial, readers[0]);
+    });
+    if (!is_absorbed || !outer_k_.empty()) TENON_TRY(PrefetchResults());
     TENON_TRY(ExpandTile(schedule_, block_, narrow_ ? 4 : 3));
     TENON_TRY(UnrollDepth());
+    TENON_TRY(PrefetchConstants());
     return setting_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
 
  private:
+  bool IsTransposed() const { return StrideOf(nest_.Write(), roles_.j.var) != Stride::kUnit; }
+
   // Whether a tile finds its part of B in the cache without a copy.
   bool IsBNear() const {
     return absl::c_all_of(roles_.b, [&](const Access* read) {
@@ -160,7 +165,10 @@ class Contraction {
          {down, across, outer_k_, inner_k_, {i_, vector_}, group_, {lane_}})
       Append(order, part);
     TENON_TRY(schedule_.Reorder(order));
-    tile_i_ = TENON_TRY(ShareAmongTasks(down, sizes_.row_tiles));
+    // A symbolic number of tasks would put a division into every index.
+    const bool takes_all_rows = down.size() == 1 && !roles_.i.is_constant &&
+                                sizes_.row_tiles >= tile.down && !IsTransposed();
+    tile_i_ = takes_all_rows ? tiles_i : TENON_TRY(ShareAmongTasks(down, sizes_.row_tiles));
     tile_j_ = TENON_TRY(ShareAmongTasks(across, sizes_.column_tiles));
     order = tasks_;
     for (const std::vector<Var>& part : {outer_k_, {tile_i_, tile_j_}}) Append(order, part);
@@ -204,9 +212,7 @@ class Contraction {
   const Var& Finishing() const { return outer_k_.empty() ? tile_i_ : tasks_.back(); }
 
   absl::Status AccumulateInRegisters() {
-    const Access write = nest_.Write();
-    const bool is_transposed = StrideOf(write, roles_.j.var) != Stride::kUnit;
-    if (is_transposed) {
+    if (IsTransposed()) {
       for (const std::string& copy :
            TENON_TRY(schedule_.CacheWritePacked(block_, Finishing(), /*pad=*/true)))
         TENON_TRY(ScheduleInside(schedule_, copy, Finishing(), setting_));
@@ -220,10 +226,15 @@ class Contraction {
       copies = schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
     }
     for (const std::string& copy : TENON_TRY(copies)) TENON_TRY(ExpandTile(schedule_, copy, 3));
-    if (!is_transposed && setting_.tuning.prefetch_bytes > 0 && sizes_.depth > kStreamedRows &&
-        nest_.BytesOf(write) > setting_.cpu.l2_bytes)
-      TENON_TRY(schedule_.Prefetch(block_, write.buffer, tile_j_, 1));
     return absl::OkStatus();
+  }
+
+  absl::Status PrefetchResults() {
+    const Access write = nest_.Write();
+    if (IsTransposed() || setting_.tuning.prefetch_bytes <= 0 || sizes_.depth <= kStreamedRows ||
+        nest_.BytesOf(write) <= setting_.cpu.l2_bytes)
+      return absl::OkStatus();
+    return schedule_.Prefetch(block_, write.buffer, tile_j_, 1);
   }
 
   std::vector<Var> InnerReductionLoopsOf(const Access& read) const {
@@ -256,7 +267,9 @@ class Contraction {
       });
       if (varies && !absl::c_linear_search(group_, loop->var)) layout.push_back(loop->var);
     }
-    return Pack(read, Var(), layout).has_value();
+    const std::optional<std::string> copy = Pack(read, Var(), layout);
+    if (copy && nest_.BytesOf(read) > setting_.cpu.l1_bytes) streamed_.push_back(*copy);
+    return copy.has_value();
   }
 
   // Panels of [k][j], in the order that the tile reads them.
@@ -314,7 +327,22 @@ class Contraction {
     if (factor < 2 || roles_.shape.needs_temporary || !k.is_constant || k.extent % factor != 0 ||
         registers > setting_.cpu.vector_registers)
       return absl::OkStatus();
-    return schedule_.Unroll(TENON_TRY(schedule_.Split(k.var, factor)).second);
+    const auto [steps, step] = TENON_TRY(schedule_.Split(k.var, factor));
+    inner_k_.back() = steps;
+    unrolled_steps_ = factor;
+    return schedule_.Unroll(step);
+  }
+
+  // No copy has just brought them into the cache.
+  absl::Status PrefetchConstants() {
+    const int64_t distance = setting_.tuning.prefetch_bytes /
+                             (unrolled_steps_ * roles_.tile.columns() * roles_.shape.element_bytes);
+    if (distance <= 0) return absl::OkStatus();
+    for (const std::string& copy : streamed_) {
+      const Buffer panels = TENON_TRY(schedule_.BufferOf(copy, Direction::kWrite, 0));
+      TENON_TRY(schedule_.Prefetch(block_, panels, inner_k_.back(), distance));
+    }
+    return absl::OkStatus();
   }
 
   Schedule& schedule_;
@@ -324,6 +352,8 @@ class Contraction {
   Setting setting_;
   std::optional<NarrowProducts> narrow_;
   Blocking sizes_;
+  int64_t unrolled_steps_ = 1;
+  std::vector<std::string> streamed_;  // The copies of large constants.
   // The loops, from the outside in.
   std::vector<Var> tasks_;
   std::vector<Var> outer_k_;

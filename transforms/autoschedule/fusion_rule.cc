@@ -73,7 +73,8 @@ void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const Setting&
   for (const Var& loop : nests) {
     absl::StatusOr<Nest> nest = Nest::At(schedule, loop);
     if (!nest.ok() || !GoesByRows(*nest) ||
-        (setting.may_use_threads && nest->loops[0].extent < setting.Tasks())) {
+        (setting.may_use_threads &&
+         (nest->loops[0].extent < setting.Tasks() || MayRunOnce(*nest, nest->loops[0])))) {
       last.reset();
       continue;
     }

@@ -12,10 +12,8 @@
 #include "tenon/transforms/autoschedule/gpu_contraction_rule.h"
 #include "tenon/transforms/autoschedule/gpu_fusion_rule.h"
 #include "tenon/transforms/autoschedule/gpu_rule.h"
-#include "tenon/transforms/autoschedule/inlining_rule.h"
+#include "tenon/transforms/autoschedule/in_parts.h"
 #include "tenon/transforms/autoschedule/nest.h"
-#include "tenon/transforms/autoschedule/seams.h"
-#include "tenon/transforms/autoschedule/untangle.h"
 #include "tenon/transforms/gpu/offload.h"
 
 namespace tenon::autoschedule {
@@ -94,9 +92,7 @@ void ScheduleForGpu(Schedule& schedule, const GpuSetting& setting) {
   SerializeOutsideKernels(schedule, Stmt(schedule.func().body));
   Tuning inlining = setting.tuning;
   if (!setting.gpu.is_software) inlining.inlined_operations *= kMoreInlining;
-  schedule.InParts(FindSeams(schedule.func()), [&](Schedule& part) {
-    Untangle(part, NestsIn(part, Var()));
-    InlineCheapStages(part, inlining);
+  ScheduleInParts(schedule, inlining, [&](Schedule& part) {
     FuseRows(part, NestsIn(part, Var()), setting);
     ScheduleStatement(part, Stmt(part.func().body), setting);
   });

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
@@ -41,7 +42,22 @@ int OperationsIn(const Expr& expr) {
   if (const auto* cast = expr.As<Cast>()) return 1 + OperationsIn(cast->value);
   if (const Call* choice = AsCall(expr, Intrinsic::kIfThenElse))
     return kChoice + OperationsIn(choice->args[1]) + OperationsIn(choice->args[2]);
-  return expr.As<BufferLoad>() || expr.As<Constant>() || expr.As<Variable>() ? 0 : kCostlyOperation;
+  if (const auto* load = expr.As<BufferLoad>()) {
+    // A gather's index is checked wherever it is used.
+    return absl::c_all_of(load->indices, [](const Expr& index) { return IsPure(index); })
+               ? 0
+               : kCostlyOperation;
+  }
+  return expr.As<Constant>() || expr.As<Variable>() ? 0 : kCostlyOperation;
+}
+
+bool CallsMaths(const Expr& formula) {
+  bool calls = false;
+  ForEach<Call>(formula, [&](const Call& call) {
+    calls |= call.type.is_float() && call.callee != Intrinsic::kIfThenElse &&
+             call.callee != Intrinsic::kReinterpret;
+  });
+  return calls;
 }
 
 // Whether its readers could load what it does as easily as they load its result.
@@ -55,16 +71,17 @@ bool KeepsLayout(const Nest& producer) {
 }
 
 // How often the reader would work out the formula.
-double EvaluationsIn(const Nest& reader, const Buffer& buffer) {
-  // A contraction's operands are worked out as they are packed.
-  const bool packs = IsContraction(reader);
+double EvaluationsIn(const Nest& reader, const BufferStore& formula) {
+  // A contraction's operands are worked out as they are packed. Several tasks pack each, which is
+  // too often for a maths function.
+  const bool packs = IsContraction(reader) && !CallsMaths(formula.value);
   std::vector<const Access*> reads;
   double evaluations = 0;
   for (const Access& read : reader.accesses) {
     const auto is_same = [&](const Access* other) {
       return StructurallyEqual(other->indices, read.indices);
     };
-    if (read.buffer != buffer || absl::c_any_of(reads, is_same)) continue;
+    if (read.buffer != formula.buffer || absl::c_any_of(reads, is_same)) continue;
     reads.push_back(&read);
     double count = 1;
     for (const NestLoop& loop : reader.loops) {
@@ -86,7 +103,7 @@ absl::Status InlineIfCheap(Schedule& schedule, const std::string& name, const Tu
     const Nest reader = TENON_TRY(Nest::Around(schedule, consumer));
     // One inside further loops may run any number of times.
     if (NestStart(reader.block->path) != NestStart(block.path)) return absl::OkStatus();
-    evaluations += EvaluationsIn(reader, buffer);
+    evaluations += EvaluationsIn(reader, block.store);
     const int64_t uses = UsesOf(buffer, reader.block->path.back()).size();
     nodes = std::max(nodes,
                      CountNodes(reader.block->store.value) + uses * CountNodes(block.store.value));

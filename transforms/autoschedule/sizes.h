@@ -6,6 +6,9 @@
 
 namespace tenon::autoschedule {
 
+// A symbolic size may well be this many times smaller than its guess.
+inline constexpr int kFractionOfGuess = 8;
+
 inline int64_t Ceil(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 // The size of equal parts, none above `most`.

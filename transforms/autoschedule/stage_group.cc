@@ -49,20 +49,39 @@ bool Feeds(const PrimFunc& func, const Nest& producer, const std::vector<const N
 std::vector<const Nest*> FuseIntoLast(
     Schedule& schedule, const std::vector<const Nest*>& nests,
     absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse) {
-  std::vector<StageGroup> growing = {StageGroup(*nests.back())};
-  for (const Nest* producer : std::views::reverse(std::span(nests).first(nests.size() - 1))) {
-    StageGroup group = growing.back();
-    if (Feeds(schedule.func(), *producer, group.Nests()) && group.Add(*producer))
-      growing.push_back(std::move(group));
+  std::vector<StageGroup> groups;
+  // A contraction that leaves fewer loops to cut may spoil a chain that is good without it.
+  for (const bool skips_those : {true, false}) {
+    StageGroup group(*nests.back());
+    for (const Nest* producer : std::views::reverse(std::span(nests).first(nests.size() - 1))) {
+      StageGroup grown = group;
+      if (!Feeds(schedule.func(), *producer, group.Nests()) || !grown.Add(*producer) ||
+          (skips_those && grown.loops().size() < group.loops().size() && IsContraction(*producer)))
+        continue;
+      group = std::move(grown);
+      if (absl::c_none_of(groups,
+                          [&](const StageGroup& other) { return other.Nests() == group.Nests(); }))
+        groups.push_back(group);
+    }
   }
-  for (; growing.size() > 1; growing.pop_back()) {
-    const StageGroup& group = growing.back();
+  absl::c_stable_sort(groups, [](const StageGroup& a, const StageGroup& b) {
+    return a.Nests().size() > b.Nests().size();
+  });
+  for (const StageGroup& group : groups) {
     if (schedule.Try([&](Schedule& trial) { return fuse(trial, group); })) return group.Nests();
   }
   return {nests.back()};
 }
 
 }  // namespace
+
+bool MayRunOnce(const Nest& nest, const NestLoop& loop) {
+  for (const NestLoop& other : std::views::reverse(nest.loops)) {
+    if (other.is_independent && !other.is_constant)
+      return !loop.is_constant && other.var != loop.var;
+  }
+  return false;
+}
 
 StageGroup::StageGroup(const Nest& last) : members_{{&last, IsContraction(last)}} {
   for (const Expr& index : last.block->store.indices) {
@@ -207,9 +226,13 @@ std::optional<std::vector<int64_t>> StageGroup::ChooseTile(const Setting& settin
 
   std::vector<int64_t> tile(loops_.size());
   absl::c_transform(loops_, tile.begin(), [](const NestLoop& loop) { return loop.extent; });
+  // The fewest that are likely.
   const auto count = [&] {
     double tiles = 1;
-    for (size_t n = 0; n < tile.size(); ++n) tiles *= Ceil(loops_[n].extent, tile[n]);
+    for (size_t n = 0; n < tile.size(); ++n) {
+      if (!MayRunOnce(*members_[0].nest, loops_[n]))
+        tiles *= Ceil(loops_[n].extent, tile[n] * (loops_[n].is_constant ? 1 : kFractionOfGuess));
+    }
     return tiles;
   };
   // With many, it matters little how they are shared out.
@@ -219,7 +242,10 @@ std::optional<std::vector<int64_t>> StageGroup::ChooseTile(const Setting& settin
   for (size_t n = 0; n < tile.size(); ++n) {
     // Short rows defeat the hardware's prefetching, so they are the last resort.
     const bool is_row = absl::c_any_of(members_, [&](const Member& member) {
-      return absl::c_any_of(member.nest->accesses, [&](const Access& access) {
+      const bool is_minor = member.nest->Iterations() * kRowUnit <= work &&
+                            member.nest->BytesOf(member.nest->Write()) * kRowUnit <=
+                                members_[0].nest->BytesOf(members_[0].nest->Write());
+      return !is_minor && absl::c_any_of(member.nest->accesses, [&](const Access& access) {
         return StrideOf(access, member.courses[n].loop) == Stride::kUnit &&
                absl::c_all_of(member.nest->loops, [&](const NestLoop& loop) {
                  return loop.extent == 1 || VariesWith(access, loop.var);
@@ -236,7 +262,11 @@ std::optional<std::vector<int64_t>> StageGroup::ChooseTile(const Setting& settin
       tile = smaller;
     }
   }
-  if (count() < std::max(threads, 2) || Footprint(tile) > 2 * in_l2) return std::nullopt;
+  if (count() < threads ||
+      absl::c_equal(tile, loops_,
+                    [](int64_t size, const NestLoop& loop) { return size == loop.extent; }) ||
+      Footprint(tile) > 2 * in_l2)
+    return std::nullopt;
   return tile;
 }
 

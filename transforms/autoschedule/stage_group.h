@@ -15,6 +15,10 @@
 
 namespace tenon::autoschedule {
 
+// Of a nest's independent loops with symbolic extents, all but the last may well run just once, as
+// a batch's does.
+bool MayRunOnce(const Nest& nest, const NestLoop& loop);
+
 // A nest and some of its producers, which could be computed for one tile of it at a time.
 class StageGroup {
  public:
