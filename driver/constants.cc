@@ -1,5 +1,6 @@
 #include "tenon/driver/constants.h"
 
+#include <bit>
 #include <cstdint>
 #include <iterator>
 #include <memory>
@@ -62,6 +63,8 @@ absl::StatusOr<Resident> RoomFor(const Buffer& flat, TenonContext* context) {
 
 // As a call would, since no call will.
 absl::Status CheckOnce(const Param& param, DLTensor tensor) {
+  // Only its copy is read, and that is aligned.
+  tensor.byte_offset = -std::bit_cast<uintptr_t>(tensor.data) % TENON_ALLOCATION_ALIGNMENT;
   const Argument arguments[] = {&tensor};
   return Interpret(PrimFunc{.params = {param}, .body = Seq({})}, arguments);
 }

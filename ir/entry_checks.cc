@@ -80,7 +80,9 @@ class EntryBuilder {
     }
     for (const Footprint& footprint : footprints_) DefineData(*footprint.param);
     CheckOverlaps();
-    for (const Param& param : trusted) DefineData(param);
+    for (const Param& param : trusted) {
+      if (param.buffer) DefineData(param);
+    }
     return Seq(stmts_);
   }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/call.h"
@@ -121,7 +122,7 @@ TEST_P(KernelsTest, StrictFloatsAreBitForBitUnscheduledAtFullSize) {
 TEST(MatricesTest, NarrowProductsOfAnySizeUseTheDevicesInstructions) {
   Backends backends;
   for (const std::string kernel : {"matmul_f16", "matmul_i8"}) {
-    for (const char* depth : {"64", "37"}) {
+    for (const char* depth : {"128", "37"}) {
       const PrimFunc func = ReadKernel(kernel, {{"M", "33"}, {"N", "21"}, {"K", depth}});
       LowerOptions options{.gpu = BuiltInGpu("nvidia")};
       const auto code = [&] { return DisassembleSpirv(Must(CompileToSpirv(func, options))); };

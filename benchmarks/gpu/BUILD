@@ -16,6 +16,7 @@ gpu_bundle(
     sizes = "small",
 )
 
+# buildifier: disable=native-sh-test
 sh_test(
     name = "bundle_test",
     size = "medium",

@@ -87,7 +87,14 @@ class Generator {
     LowerOptions options = options_;
     options.strict_fp = !each.operations.empty();
     options.auto_schedule = each.operations.empty();
-    const absl::StatusOr<std::string> candidate = Compile("default", each.func, options);
+    const bool needs_special_values = absl::StrContains(each.name, "'inf'") ||
+                                      absl::StrContains(each.name, "'nan'") ||
+                                      absl::StrContains(each.expected, "-0.0");
+    const absl::StatusOr<std::string> candidate =
+        needs_special_values && !options.gpu->Has(GpuFeature::kPreserveFloat32)
+            ? absl::UnimplementedError(
+                  absl::StrCat("the profile lacks ", NameOf(GpuFeature::kPreserveFloat32)))
+            : Compile("default", each.func, options);
     ABSL_CHECK(candidate.ok() || absl::StrContains(candidate.status().message(), "lacks"))
         << candidate.status();
     absl::StrAppend(&table_, "{", Quoted(each.name), ", nullptr, {", candidate.value_or(""), "}, ",

@@ -57,4 +57,6 @@ def prepare(case: Case, arguments: list[Array]) -> Call | None:
         built = (folder / "k.vmfb").read_bytes()
     config = runtime.Config("vulkan")
     module = runtime.load_vm_module(runtime.VmModule.copy_buffer(config.vm_instance, built), config)
-    return partial(module.kernel, *(runtime.asdevicearray(config.device, x) for x in inputs.values()))
+    return partial(
+        module.kernel, *(runtime.asdevicearray(config.device, x) for x in inputs.values())
+    )

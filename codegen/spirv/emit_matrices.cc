@@ -55,8 +55,8 @@ std::pair<Id, std::vector<Id>> MatrixEmitter::Locate(const MatrixProduct::Tile& 
   return {pointer, {a_.Word(static_cast<uint32_t>(layout)), stride, static_cast<Id>(access)}};
 }
 
-Id MatrixEmitter::Load(Use use, const MatrixProduct::Tile& tile,
-                       const Expr& row, const Expr& column) {
+Id MatrixEmitter::Load(Use use, const MatrixProduct::Tile& tile, const Expr& row,
+                       const Expr& column) {
   const auto [pointer, rest] = Locate(tile, row, column);
   return a_.Op(OpCooperativeMatrixLoadKHR, TypeOf(use), pointer, rest);
 }

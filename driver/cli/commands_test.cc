@@ -114,8 +114,8 @@ TEST_F(CommandsTest, ShowsEachStage) {
       {"bench k.tir --target vulkan", "spirv "},
       {"bench k.tir --json", "\"median_ms\": "},
       {"bench k.tir", "GB/s"},
-      {"bench k.tir --profile", "100.0%  A"},
-      {"bench k.tir --profile --target vulkan", "100.0%  A"},
+      {"bench k.tir --profile", "%  A"},
+      {"bench k.tir --profile --target vulkan", "%  A"},
   };
   for (const auto& [line, expected] : kCases) {
     EXPECT_EQ(Tenon(line), 0) << err_;

@@ -38,7 +38,8 @@ class Tenon:
 
     def words(self) -> list[str]:
         assert self.process.stdout
-        return self.process.stdout.readline().split() or sys.exit("the example has failed")
+        line: str = self.process.stdout.readline()
+        return line.split() or sys.exit("the example has failed")
 
     def encode(self, batch: Batch) -> tuple[Any, float]:
         """The embeddings, and the median milliseconds of one turn."""

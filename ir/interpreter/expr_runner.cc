@@ -99,7 +99,20 @@ Lanes ExprRunner::Run(const Expr& expr) {
       [&](const Broadcast& e) { return Lanes(e.lanes, Run(e.value)[0]); },
       [&](const Shuffle& e) {
         Lanes all;
-        for (const Expr& vector : e.vectors) absl::c_copy(Run(vector), std::back_inserter(all));
+        for (const Expr& vector : e.vectors) {
+          const auto* load = vector.As<BufferLoad>();
+          if (load == nullptr) {
+            absl::c_copy(Run(vector), std::back_inserter(all));
+            continue;
+          }
+          // A lane that is dropped must be in bounds, but need not have been written.
+          const View& view = views_.at(load->buffer);
+          Offsets offsets = Locate(view, load->indices, load->mask, vector.span());
+          for (size_t n = 0; n < offsets.size(); ++n) {
+            if (!absl::c_linear_search(e.lanes, all.size() + n)) offsets[n] = -1;
+          }
+          absl::c_copy(Read(view, offsets, vector.span()), std::back_inserter(all));
+        }
         Lanes lanes;
         for (const int lane : e.lanes) lanes.push_back(all[lane]);
         return lanes;

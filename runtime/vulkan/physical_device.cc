@@ -66,8 +66,10 @@ class FeatureChain {
   std::vector<VkBool32*> SizeFlags() {
     return {&sizes_.subgroupSizeControl, &sizes_.computeFullSubgroups};
   }
+  // With the memory model on, other shaders' atomics need its device scope.
   std::vector<VkBool32*> MatrixFlags() {
-    return {&matrices_.cooperativeMatrix, &model_.vulkanMemoryModel, &int8_.shaderFloat16};
+    return {&matrices_.cooperativeMatrix, &model_.vulkanMemoryModel,
+            &model_.vulkanMemoryModelDeviceScope, &int8_.shaderFloat16};
   }
 
   VkPhysicalDeviceFeatures2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};

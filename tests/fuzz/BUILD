@@ -28,6 +28,7 @@ tenon_cc_library(
 
 tenon_cc_binary(
     name = "fuzz",
+    testonly = True,
     srcs = ["fuzz.cc"],
     deps = [
         ":choices",
@@ -41,6 +42,7 @@ tenon_cc_binary(
 
 tenon_cc_library(
     name = "fuzz_case",
+    testonly = True,
     deps = [
         ":choices",
         ":guarded_call",

@@ -1,3 +1,4 @@
+# buildifier: disable=native-sh-test
 sh_test(
     name = "tutorial_test",
     size = "small",

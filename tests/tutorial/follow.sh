@@ -25,7 +25,7 @@ run_commands() {
       [[ $line != *error:* ]] || status=$((status != 1))
       [[ $output == *"$line"* ]] || status=1
     fi
-  done 3< <(sed -n '/^```console/,/^```$/p' "$1")
+  done 3< <(awk '/^```console/, /^```$/' "$1")
   ((status == 0 && count > 0)) && return
   printf 'FAILED: %s\n%s\n' "${command:-no command matches}" "$output" >&2
   return 1

@@ -426,6 +426,7 @@ tenon_cc_library(
         ":nest",
         ":tuning",
         "//analysis:accesses",
+        "//analysis/arith:analyzer",
         "//ir:build",
         "//ir:effects",
         "//ir:equality",

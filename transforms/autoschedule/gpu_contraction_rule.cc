@@ -116,8 +116,7 @@ class GpuContraction {
       steps = {groups};
       group = {step};
     }
-    const Var workgroup = TENON_TRY(
-        Arrange(i[0], j[0], Joined({{i[1], j[1]}, loops_.k, steps, {i[2]}, group, {j[2]}})));
+    TENON_TRY(Arrange(i[0], j[0], Joined({{i[1], j[1]}, loops_.k, steps, {i[2]}, group, {j[2]}})));
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     const std::vector<std::string> copies =
         TENON_TRY(schedule_.CacheWritePacked(block_, j[1], /*pad=*/true));
@@ -130,7 +129,7 @@ class GpuContraction {
         TENON_TRY(Stage(*read, Joined({steps, {j[1], j[2]}, group})));
     }
     TENON_TRY(ExpandTile(schedule_, block_, 2 + group.size() + (setting.gpu.is_software ? 0 : steps.size())));
-    TENON_TRY(schedule_.Bind(workgroup, kWorkgroups));
+    TENON_TRY(schedule_.Bind(TENON_TRY(schedule_.Fuse(tiles_)), kWorkgroups));
     if (tile_.team.down > 1) TENON_TRY(schedule_.Bind(i[1], kThreadsDown));
     TENON_TRY(schedule_.Bind(j[1], kThreadsAcross));
     return ShareStaging();
@@ -148,11 +147,11 @@ class GpuContraction {
     const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, tile_.rows));
     const auto [tiles_j, j] = TENON_TRY(schedule_.Split(loops_.j, tile_.columns));
     const Var step = TENON_TRY(SplitSteps())[0];
-    const Var workgroup = TENON_TRY(Arrange(tiles_i, tiles_j, Joined({loops_.k, {i, j, step}})));
+    TENON_TRY(Arrange(tiles_i, tiles_j, Joined({loops_.k, {i, j, step}})));
     if (!IsTrue(StepGuard())) return absl::InvalidArgumentError("the steps are not padded");
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     std::vector<std::string> shared_out =
-        TENON_TRY(schedule_.CacheWritePacked(block_, workgroup, /*pad=*/true));
+        TENON_TRY(schedule_.CacheWritePacked(block_, tiles_j, /*pad=*/true));
     Absorb(readers);
     if (nest_.block->init)
       shared_out.push_back(TENON_TRY(schedule_.DecomposeReduction(block_, loops_.k.front())));
@@ -163,6 +162,7 @@ class GpuContraction {
       TENON_TRY(Stage(*read, runs_along_steps ? std::vector{side, step} : std::vector{step, side}));
     }
     if (staged_.size() != 2) return absl::InvalidArgumentError("an operand is not staged");
+    const Var workgroup = TENON_TRY(schedule_.Fuse(tiles_));
     TENON_TRY(schedule_.Bind(workgroup, kWorkgroups));
     for (const std::string& copy : shared_out)
       TENON_TRY(ShareInWorkgroup(schedule_, copy, workgroup, tile_.team));
@@ -179,7 +179,8 @@ class GpuContraction {
     const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, rows));
     const auto [tiles_j, j] = TENON_TRY(
         schedule_.Split(loops_.j, std::min<int64_t>(std::bit_floor<uint64_t>(each), kGpuLanes)));
-    const Var tiles = TENON_TRY(Arrange(tiles_i, tiles_j, Joined({loops_.k, {i, j}})));
+    TENON_TRY(Arrange(tiles_i, tiles_j, Joined({loops_.k, {i, j}})));
+    const Var tiles = TENON_TRY(schedule_.Fuse(tiles_));
     for (const std::string& copy :
          TENON_TRY(schedule_.CacheWritePacked(block_, tiles, /*pad=*/true)))
       TENON_TRY(ExpandTile(schedule_, copy, 2));
@@ -200,12 +201,9 @@ class GpuContraction {
     return std::vector{inner};
   }
 
-  // Returns the one loop over all tiles.
-  absl::StatusOr<Var> Arrange(const Var& tiles_i, const Var& tiles_j,
-                              const std::vector<Var>& inside) {
-    const std::vector<Var> tiles = Joined({loops_.batch, {tiles_i, tiles_j}});
-    TENON_TRY(schedule_.Reorder(Joined({tiles, inside})));
-    return schedule_.Fuse(tiles);
+  absl::Status Arrange(const Var& tiles_i, const Var& tiles_j, const std::vector<Var>& inside) {
+    tiles_ = Joined({loops_.batch, {tiles_i, tiles_j}});
+    return schedule_.Reorder(Joined({tiles_, inside}));
   }
 
   Expr StepGuard() const {
@@ -248,6 +246,8 @@ class GpuContraction {
   std::string block_;
   Roles roles_;
   ProductLoops loops_{};
+  // They are fused last, or the guard on one operand's edge would seem to bear on the other too.
+  std::vector<Var> tiles_;
   GpuTile tile_{};
   std::optional<NarrowProducts> bytes_;
   std::optional<DataType> operand_;

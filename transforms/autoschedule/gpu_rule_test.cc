@@ -49,9 +49,9 @@ TEST(GpuRuleTest, AThreadForEachPointWithTheContiguousLoopLast) {
   EXPECT_EQ(Bound("for i in range(5):\n  for j in range(i): B[i, j] = 0"), "i_0:1 i_1:5");
 }
 
-TEST(GpuRuleTest, AWorkgroupForEachLongReduction) {
-  EXPECT_EQ(Bound("for i, k in T.grid(5, 300): B[i, 0] += A[i, k]"), "i:5 k_1:128");
-  EXPECT_EQ(Bound("for i, k in T.grid(5, 300): B[0, 0] += A[i, k]"), "i_k_fused_1:128");
+TEST(GpuRuleTest, ARowOfThreadsForEachLongReduction) {
+  EXPECT_EQ(Bound("for i, k in T.grid(5, 300): B[i, 0] += A[i, k]"), "i_0:2 i_1:4 k_0_1:32");
+  EXPECT_EQ(Bound("for i, k in T.grid(5, 300): B[0, 0] += A[i, k]"), "i_k_0_fused_1:32");
 }
 
 TEST(GpuRuleTest, StepsThatDependOnEachOtherAreDispatchedInTurn) {

@@ -97,11 +97,8 @@ std::optional<GpuTile> ChooseMatrixTile(const ContractionShape& shape, const Mat
       const double time = TimeOf(shape, height, width, 0);
       if (time >= least || operands > spare || threads < setting.gpu.subgroup_size) continue;
       least = time;
-      best = {{1, threads},
-              height,
-              width,
-              steps,
-              setting.tuning.double_buffering >= 0 && shape.depth > steps && 2 * operands <= spare};
+      // Not doubled: the subgroups take over the product only straight after a barrier.
+      best = {{1, threads}, height, width, steps};
     }
   }
   return best;

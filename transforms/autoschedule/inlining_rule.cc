@@ -9,6 +9,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "tenon/analysis/accesses.h"
+#include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
@@ -92,17 +93,38 @@ double EvaluationsIn(const Nest& reader, const BufferStore& formula) {
   return evaluations;
 }
 
+// A formula would give a value there, where the check of a gather gives an error.
+bool MayReadOutside(const Nest& reader, const Buffer& buffer) {
+  Analyzer analyzer;
+  for (const NestLoop& loop : reader.loops) {
+    if (loop.is_constant && loop.starts_at_zero)
+      analyzer.AssumeLoop(loop.var, {Index(0), Index(loop.extent)});
+  }
+  for (const Access& read : reader.accesses) {
+    for (size_t d = 0; read.buffer == buffer && d < read.indices.size(); ++d) {
+      const Expr& index = read.indices[d];
+      if ((Contains<BufferLoad>(index) || Contains<Select>(index) || Contains<Call>(index)) &&
+          !(analyzer.Proves(Le(Index(0), index)) &&
+            analyzer.Proves(Lt(index, CastTo(kInt64, buffer->shape[d])))))
+        return true;
+    }
+  }
+  return false;
+}
+
 absl::Status InlineIfCheap(Schedule& schedule, const std::string& name, const Tuning& tuning) {
   const SimpleBlock block = TENON_TRY(SimpleBlock::Find(schedule.func(), name));
   const Buffer& buffer = block.store.buffer;
-  if (block.init || !IsPlainTemporary(schedule.func(), buffer)) return absl::OkStatus();
+  if (block.init || buffer->scope != "global" || !IsPlainTemporary(schedule.func(), buffer))
+    return absl::OkStatus();
   const Nest producer = TENON_TRY(Nest::Around(schedule, name));
   double evaluations = 0;
   int64_t nodes = 0;
   for (const std::string& consumer : TENON_TRY(schedule.ConsumersOf(name))) {
     const Nest reader = TENON_TRY(Nest::Around(schedule, consumer));
     // One inside further loops may run any number of times.
-    if (NestStart(reader.block->path) != NestStart(block.path)) return absl::OkStatus();
+    if (NestStart(reader.block->path) != NestStart(block.path) || MayReadOutside(reader, buffer))
+      return absl::OkStatus();
     evaluations += EvaluationsIn(reader, block.store);
     const int64_t uses = UsesOf(buffer, reader.block->path.back()).size();
     nodes = std::max(nodes,
