@@ -1,13 +1,13 @@
-"""The same scripts, compiled by TVM with the best schedule that MetaSchedule finds."""
+"""The same scripts, compiled by TVM with the best of the schedules that MetaSchedule draws."""
 
-import hashlib
 import importlib
 import os
 import re
 import runpy
-import sys
+import tempfile
+import timeit
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 from cases import EMPTY, THREADS, Array, Call, Case
 
@@ -31,32 +31,30 @@ def in_current_dialect(case: Case) -> str:
     return text.replace("@T.prim_func", f"{sizes}@T.prim_func(s_tir=True)")
 
 
+def candidates(func: Any, target: Any) -> list[Any]:
+    search = meta.TuneContext(
+        tvm.IRModule({"main": func}),
+        target=target,
+        space_generator="post-order-apply",
+        search_strategy="replay-trace",
+        rand_state=1,
+        num_threads=THREADS,
+    )
+    search.pre_tuning(TRIALS, TRIALS, search.generate_design_space())
+    return [each.sch.mod for each in search.generate_measure_candidates() or []]
+
+
 def prepare(case: Case, arguments: list[Array]) -> Call:
     cpu = tvm.target.codegen.llvm_get_system_cpu()
     target = tvm.target.Target({"kind": "llvm", "mcpu": cpu, "num-cores": THREADS})
-    text = in_current_dialect(case)
-    # A search takes minutes, so its records are kept.
-    key = hashlib.sha256(f"{text} {cpu} {TRIALS}".encode()).hexdigest()[:12]
-    folder = Path(sys.prefix, "tuned", f"{case.kernel}-{key}")
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "kernel.py").write_text(text)
-    func = runpy.run_path(str(folder / "kernel.py"))[case.kernel]
+    with tempfile.NamedTemporaryFile("w", suffix=".py") as script:
+        print(in_current_dialect(case), file=script, flush=True)
+        func = runpy.run_path(script.name)[case.kernel]
     func = func.with_attr({"global_symbol": "main", "tirx.noalias": True})
-    if case != EMPTY and not (folder / "searched").exists():
-        timing = meta.runner.EvaluatorConfig(number=1, repeat=3, min_repeat_ms=5)
-        meta.tune_tir(
-            func,
-            target,
-            str(folder),
-            TRIALS,
-            num_trials_per_iter=TRIALS,
-            runner=meta.runner.LocalRunner(timeout_sec=10, evaluator_config=timing),
-            cost_model="random",
-            strategy="replay-trace",
-            seed=1,
-        )
-        (folder / "searched").touch()
-    records = meta.database.JSONDatabase(work_dir=str(folder))
-    schedule = meta.tir_integration.compile_tir(records, func, target)
-    built = tvm.compile(func if schedule is None else schedule.mod, target=target).jit()["main"]
-    return partial(built, *(tvm.runtime.from_dlpack(array) for array in arguments))
+    tensors = [tvm.runtime.from_dlpack(array) for array in arguments]
+    # In this process, since each of MetaSchedule's own workers takes half a minute to start.
+    calls: list[Call] = [
+        partial(tvm.compile(module, target=target).jit()["main"], *tensors)
+        for module in (case != EMPTY and candidates(func, target)) or [func]
+    ]
+    return min(calls, key=lambda call: min(timeit.repeat(call, number=1, repeat=2)))
