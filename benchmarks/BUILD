@@ -36,8 +36,6 @@ tenon_cc_binary(
         "//runtime",
         "//runtime:abi",
         "//te",
-        "//te:lower",
-        "//te:tensor",
         "//te/ops",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_check",

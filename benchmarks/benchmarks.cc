@@ -33,10 +33,8 @@
 #include "tenon/ir/script/parser.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
-#include "tenon/te/lower.h"
 #include "tenon/te/ops/ops.h"
 #include "tenon/te/te.h"
-#include "tenon/te/tensor.h"
 
 namespace tenon {
 namespace {

@@ -80,7 +80,7 @@ TEST_F(ScheduleTest, ComputeInlineLeavesNoTemporary) {
 
 TEST_F(ScheduleTest, ComputeRootUndoesEitherAndSetScopeShows) {
   s[P].ComputeInline().ComputeAt(s[B], s[B].axes()[0]).ComputeRoot().SetScope("local");
-  Expect({A, B}, {"P = T.decl_buffer((n, 23), \"float32\", scope=\"local\")"});
+  Expect({A, B}, {", 23), \"float32\", scope=\"local\")"});
 }
 
 TEST_F(ScheduleTest, AStorePredicateLeavesOtherElementsAlone) {

@@ -19,7 +19,8 @@ TEST(DeviceTest, IsFoundWithNoSetUpAndDescribesItself) {
   const GpuDescription gpu = Must(ParseGpuProfile(device->Profile()));
   EXPECT_EQ(gpu.name, device->name());
   EXPECT_EQ(gpu.is_software, device->is_software());
-  EXPECT_EQ(gpu.features.size(), device->handles().features.size());
+  EXPECT_EQ(gpu.features.size() + gpu.can_fix_subgroup_size + gpu.matrices.size(),
+            device->handles().features.size());
   EXPECT_EQ(Must(ParseGpuProfile(*DescribeDevices())).name, gpu.name);
 }
 

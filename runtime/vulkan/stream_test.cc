@@ -213,6 +213,7 @@ TEST_F(StreamTest, TheValidationLayerSeesAMissingBarrier) {
   const std::array ranges = {Value(stream.Allocate(4)), Value(stream.Allocate(4))};
   for (int i = 0; i < 2; ++i)
     ASSERT_TRUE(stream.Dispatch(lying, std::array{ranges[i], ranges[1 - i]}, &i, {4, 1, 1}).ok());
+  EXPECT_EQ(stream.Finish().message, "");
   EXPECT_THAT(messages, HasSubstr("READ_AFTER_WRITE"));
 }
 

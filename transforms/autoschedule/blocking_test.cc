@@ -21,7 +21,7 @@ TEST(BlockingTest, TheTileFillsTheRegistersAndTheBlockFitsTheCache) {
 
 TEST(BlockingTest, TheTileWastesNothingPastTheEdgesIfItCan) {
   const RegisterTile tile =
-      ChooseTile({35, 80, 64, 1, 4}, {.vector_bytes = 64, .vector_registers = 32}, {});
+      ChooseTile({35, 80, 16, 1, 4}, {.vector_bytes = 64, .vector_registers = 32}, {});
   EXPECT_EQ(35 % tile.rows, 0);
   EXPECT_EQ(80 % tile.columns(), 0);
 }
@@ -32,6 +32,20 @@ TEST(BlockingTest, ASmallProductIsStillSharedAmongThreads) {
   const RegisterTile tile = ChooseTile(shape, cpu, {});
   const Blocking sizes = ChooseBlocking(shape, tile, cpu, {});
   EXPECT_EQ((tile.down / sizes.row_tiles) * (tile.across / sizes.column_tiles), 4);
+}
+
+TEST(BlockingTest, GuessedSizesSuitABatchOfOneAndFewRows) {
+  const CpuDescription cpu{.vector_bytes = 64, .vector_registers = 32, .threads = 2};
+  const ContractionShape shape{.rows = 1024,
+                               .columns = 96,
+                               .depth = 64,
+                               .batches = 1024,
+                               .element_bytes = 4,
+                               .guesses_rows = true,
+                               .least_batches = 1};
+  const RegisterTile tile = ChooseTile(shape, cpu, {});
+  EXPECT_EQ(16 % tile.rows, 0);
+  EXPECT_LT(ChooseBlocking(shape, tile, cpu, {}).column_tiles, tile.across);
 }
 
 }  // namespace

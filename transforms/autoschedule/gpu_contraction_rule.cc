@@ -97,7 +97,9 @@ class GpuContraction {
 
   absl::Status InRegisters(const GpuSetting& setting) {
     loops_ = TENON_TRY(AsProduct(schedule_, roles_));
-    if (setting.gpu.Has(GpuFeature::kDotProduct) && setting.UsesSharedMemory())
+    // Without 8-bit integers, each would take a word of shared memory.
+    if (setting.gpu.Has(GpuFeature::kDotProduct) && setting.gpu.Has(GpuFeature::kInt8) &&
+        setting.UsesSharedMemory())
       bytes_ = NarrowProducts::In(nest_, {kGpuLanes, false});
     if (bytes_ && bytes_->steps() != kGpuLanes) bytes_.reset();
     if (bytes_) loops_.shape.element_bytes = 1;

@@ -33,9 +33,11 @@ TEST(InliningRuleTest, ACheapOneIsUnlessItTransposes) {
   EXPECT_FALSE(IsInlined("A[j, i] * 2", kStencil));
 }
 
-TEST(InliningRuleTest, AContractionWorksOutItsOperandsAsItPacksThem) {
-  EXPECT_TRUE(
-      IsInlined("T.exp(A[i, j])", "for i, j, k in T.grid(9, 9, 9): C[i, j] += A[i, k] * S[k, j]"));
+TEST(InliningRuleTest, AContractionWorksOutItsOperandsAsItPacksThemUnlessTheyCallMaths) {
+  constexpr std::string_view kProduct =
+      "for i, j, k in T.grid(9, 9, 9): C[i, j] += A[i, k] * S[k, j]";
+  EXPECT_TRUE(IsInlined("A[i, j] / 3 + 1", kProduct));
+  EXPECT_FALSE(IsInlined("T.exp(A[i, j])", kProduct));
 }
 
 }  // namespace

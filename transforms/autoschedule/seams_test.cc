@@ -17,7 +17,7 @@ PrimFunc Chain(int stages, int narrow) {
     absl::StrAppendFormat(&text, " X%d = T.alloc_buffer(%d)\n for i in range(4): X%d[i] = X%d[i]\n",
                           n, n == narrow ? 4 : 64, n, n - 1);
   }
-  return Func(text);
+  return WideFunc(text);
 }
 
 TEST(SeamsTest, AShortFunctionHasNone) { EXPECT_TRUE(FindSeams(Chain(12, 8)).empty()); }
