@@ -49,7 +49,11 @@ def serve(module: str) -> None:
 
 class Contestant:
     def __init__(self, module: str) -> None:
-        command = [sys.executable, "-B", str(Path(__file__)), module]
+        self.module = module
+        self.start()
+
+    def start(self) -> None:
+        command = [sys.executable, "-B", str(Path(__file__)), self.module]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def ask(self, request: str | None) -> Any:
@@ -57,7 +61,15 @@ class Contestant:
         self.process.send_signal(signal.SIGCONT)
         pickle.dump(request, self.process.stdin)
         self.process.stdin.flush()
-        reply = pickle.load(self.process.stdout)
+        try:
+            reply = pickle.load(self.process.stdout)
+        except EOFError:
+            if request is None or self.module.endswith("tenon"):
+                raise
+            print(f"{self.module} crashes on {request}", file=sys.stderr)
+            self.close()
+            self.start()
+            reply = None
         self.process.send_signal(signal.SIGSTOP)
         return reply
 

@@ -58,7 +58,10 @@ def main() -> None:
         contestants = {
             each: stack.enter_context(closing(Contestant(f"{prefix}_{each}"))) for each in libraries
         }
-        overhead, _ = race(EMPTY, contestants, options.turns)
+        # What Python adds to a call is taken off. On Vulkan the wait is far longer, and counts.
+        overhead = dict.fromkeys(libraries, 0.0)
+        if options.target == "cpu":
+            overhead, _ = race(EMPTY, contestants, options.turns)
         print(report.heading(libraries))
         for case in CASES:
             if not re.search(options.only, case.name):

@@ -4,6 +4,7 @@ import importlib
 import os
 import re
 import runpy
+import sys
 import tempfile
 import timeit
 from functools import partial
@@ -25,6 +26,10 @@ def in_current_dialect(case: Case) -> str:
         "T.alloc_buffer(", "T.sblock_alloc_buffer("
     )
     text = re.sub(r"    m = T.int64\(\)\n", "", text)
+    # MetaSchedule cannot move a block that names a value.
+    while named := re.search(r"^ {12,}(\w+) = (?!T.axis)(.*)\n", text, re.MULTILINE):
+        rest = re.sub(rf"\b{named[1]}\b", f"({named[2]})", text[named.end() :])
+        text = text[: named.start()] + rest
     sizes = "".join(
         f"{name} = {size}\n" for name, size in ({"m": case.output[0]} | case.sizes).items()
     )
@@ -44,7 +49,7 @@ def candidates(func: Any, target: Any) -> list[Any]:
     return [each.sch.mod for each in search.generate_measure_candidates() or []]
 
 
-def prepare(case: Case, arguments: list[Array]) -> Call:
+def fastest(case: Case, arguments: list[Array]) -> Call:
     cpu = tvm.target.codegen.llvm_get_system_cpu()
     target = tvm.target.Target({"kind": "llvm", "mcpu": cpu, "num-cores": THREADS})
     with tempfile.NamedTemporaryFile("w", suffix=".py") as script:
@@ -58,3 +63,11 @@ def prepare(case: Case, arguments: list[Array]) -> Call:
         for module in (case != EMPTY and candidates(func, target)) or [func]
     ]
     return min(calls, key=lambda call: min(timeit.repeat(call, number=1, repeat=2)))
+
+
+def prepare(case: Case, arguments: list[Array]) -> Call | None:
+    try:
+        return fastest(case, arguments)
+    except RuntimeError as error:
+        print(f"TVM fails on {case.name}: {str(error)[:200]}", file=sys.stderr)
+        return None
