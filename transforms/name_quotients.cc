@@ -25,7 +25,7 @@ Stmt NameIn(const For& loop, const Stmt& stmt) {
     for (const Stmt& named : body) {
       if (StructurallyEqual(named.As<LetStmt>()->value, expr)) return named.As<LetStmt>()->var;
     }
-    const Var digit("digit", expr.type());
+    Var digit("digit", expr.type());
     body.emplace_back(LetStmt{digit, expr});
     return digit;
   });

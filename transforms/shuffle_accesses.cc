@@ -119,7 +119,7 @@ std::vector<Expr> Transposed(const Buffer& buffer, const Ramp& first, int count,
   const int lanes = std::bit_ceil<unsigned>(first.lanes);
   const auto named = [&](const std::vector<Expr>& vectors,
                          absl::FunctionRef<int(int)> lane) -> Expr {
-    const Var var("square", buffer->dtype.with_lanes(lanes));
+    Var var("square", buffer->dtype.with_lanes(lanes));
     lets.emplace_back(LetStmt{var, PickLanes(vectors, lanes, lane)});
     return var;
   };

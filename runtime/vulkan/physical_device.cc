@@ -148,7 +148,8 @@ void AddMatrixFeatures(const Api& api, PhysicalDevice& device) {
   uint32_t count = 0;
   api.GetPhysicalDeviceCooperativeMatrixPropertiesKHR(device.handle, &count, nullptr);
   std::vector<VkCooperativeMatrixPropertiesKHR> shapes(
-      count, {VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR});
+      count, {.sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR,
+              .scope = VK_SCOPE_SUBGROUP_KHR});
   api.GetPhysicalDeviceCooperativeMatrixPropertiesKHR(device.handle, &count, shapes.data());
   for (const VkCooperativeMatrixPropertiesKHR& shape : shapes) {
     for (const auto& [operand, sum, name] : kTypes) {

@@ -70,7 +70,7 @@ bool ComesFromMemory(const PrimFunc& func, const Buffer& buffer, const CpuDescri
 }
 
 // Gives each thread a part of a reduction that has too few results to share out.
-absl::Status ReduceInParts(Schedule& schedule, const Nest& nest, Setting setting) {
+absl::Status ReduceInParts(Schedule& schedule, const Nest& nest, const Setting& setting) {
   const NestLoop loop = nest.Loops(false).front();
   const int64_t unit = nest.Loops(false).size() == 1 ? kShortLoop : 1;
   const int64_t size = Ceil(Ceil(loop.extent, setting.Tasks()), unit) * unit;
