@@ -27,14 +27,18 @@ constexpr int kMaxInlinedNodes = 200;
 
 class AccessFinder : public Visitor {
  public:
-  AccessFinder(const Stmt& root, InnerBlocks inner_blocks, bool skips_temporaries)
+  AccessFinder(const Stmt& root, InnerBlocks inner_blocks, bool skips_temporaries, Var only = Var())
       : inner_blocks_(inner_blocks),
         skips_temporaries_(skips_temporaries),
+        only_(std::move(only)),
         changing_(EffectsOf(root).writes) {
     Visit(root);
   }
 
-  std::vector<Access> Take() { return std::move(accesses_); }
+  std::vector<Access> Take() {
+    if (only_) std::erase_if(accesses_, [&](const Access& access) { return access.data != only_; });
+    return std::move(accesses_);
+  }
 
  private:
   void Visit(const Expr& expr) override {
@@ -85,6 +89,7 @@ class AccessFinder : public Visitor {
     } else if (const auto* branch = stmt.As<If>()) {
       VisitBranches(branch->condition, branch->then_body, branch->else_body);
     } else if (const auto* loop = stmt.As<For>()) {
+      if (loops_.empty() && IsBesideThePoint(stmt)) return;
       Visit(loop->min);
       Visit(loop->extent);
       const Range range{Expand(loop->min), Expand(loop->extent)};
@@ -107,6 +112,11 @@ class AccessFinder : public Visitor {
       if (const auto* store = stmt.As<BufferStore>())
         Record(store->buffer, store->indices, true, stmt.span());
     }
+  }
+
+  // Most nests of a long function have nothing to do with any one buffer.
+  bool IsBesideThePoint(const Stmt& nest) const {
+    return only_ && matches_.empty() && !absl::c_linear_search(VarsUsedBy(nest), only_);
   }
 
   void VisitAllReduce(const AllReduce& reduction) {
@@ -280,6 +290,7 @@ class AccessFinder : public Visitor {
 
   InnerBlocks inner_blocks_;
   bool skips_temporaries_;
+  Var only_;  // If set, the one memory of interest.
   int unknown_conditions_ = 0;
   absl::flat_hash_set<Var> changing_;
   absl::flat_hash_set<Var> inner_memory_;
@@ -313,9 +324,13 @@ std::vector<Access> FindAllAccesses(const Stmt& root) {
 }
 
 std::vector<Access> AccessesOf(const Buffer& buffer, const Stmt& root) {
-  std::vector<Access> accesses = FindAccesses(root);
-  std::erase_if(accesses, [&](const Access& access) { return access.data != buffer->data; });
-  return accesses;
+  return AccessFinder(root, InnerBlocks::kLookInside, /*skips_temporaries=*/true, buffer->data)
+      .Take();
+}
+
+std::vector<Access> UsesOf(const Buffer& buffer, const Stmt& root) {
+  return AccessFinder(root, InnerBlocks::kLookInside, /*skips_temporaries=*/false, buffer->data)
+      .Take();
 }
 
 std::vector<Extremes> BoundingBox(const std::vector<Access>& accesses, Analyzer& analyzer) {

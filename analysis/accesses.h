@@ -53,6 +53,8 @@ std::vector<Access> FindAccesses(const Stmt& root,
 std::vector<Access> FindAllAccesses(const Stmt& root);
 // Those of one buffer's memory.
 std::vector<Access> AccessesOf(const Buffer& buffer, const Stmt& root);
+// The same, even if `root` allocates it.
+std::vector<Access> UsesOf(const Buffer& buffer, const Stmt& root);
 
 // The box that holds every element that some accesses of one buffer touch.
 std::vector<Extremes> BoundingBox(const std::vector<Access>& accesses, Analyzer& analyzer);

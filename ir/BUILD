@@ -569,6 +569,18 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "concurrently",
+    linkopts = ["-pthread"],
+    visibility = ["//:ir_users"],
+    deps = ["@com_google_absl//absl/functional:function_ref"],
+)
+
+tenon_cc_test(
+    name = "concurrently_test",
+    deps = [":concurrently"],
+)
+
+tenon_cc_library(
     name = "try",
     srcs = [],
     visibility = ["//:ir_users"],

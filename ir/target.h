@@ -25,7 +25,6 @@ struct CpuDescription {
   int vector_registers = 16;
   int64_t l1_bytes = int64_t{32} << 10;  // Data caches, for one core.
   int64_t l2_bytes = int64_t{512} << 10;
-  int64_t l3_bytes = int64_t{32} << 20;  // The last level, which cores share.
   int threads = 1;
 };
 

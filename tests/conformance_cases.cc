@@ -12,6 +12,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
@@ -321,6 +322,11 @@ def f(S: T.Buffer(3, "int64")):
 };
 
 }  // namespace
+
+bool ConformanceCase::NeedsSpecialValues() const {
+  return absl::StrContains(name, "'inf'") || absl::StrContains(name, "'nan'") ||
+         absl::StrContains(expected, "-0.0");
+}
 
 CallData ConformanceCase::Inputs() const {
   return Must(

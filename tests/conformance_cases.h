@@ -13,6 +13,9 @@ namespace tenon {
 // each other.
 struct ConformanceCase {
   CallData Inputs() const;
+  // Whether its expected text rests on infinities, NaN or the sign of zero, which a GPU may not
+  // keep.
+  bool NeedsSpecialValues() const;
   // Says how a call's results are wrong, or else nothing.
   std::string Fault(const CallData& results, bool is_from_vulkan) const;
 

@@ -711,3 +711,12 @@ tenon_cc_test(
         "@com_google_absl//absl/strings",
     ],
 )
+
+tenon_cc_test(
+    name = "mark_kernels_test",
+    deps = [
+        ":mark_kernels",
+        "//ir",
+        "//tests:support",
+    ],
+)

@@ -47,8 +47,7 @@ Stmt Shrunk(const Stmt& stmt, const Buffer& buffer, Analyzer& analyzer) {
   const Analyzer::Scope scope(analyzer);
   const Stmt& body = stmt.As<For>()->body;
   analyzer.Enter(stmt, body);
-  std::vector<Access> uses = FindAllAccesses(body);
-  std::erase_if(uses, [&](const Access& use) { return use.data != buffer->data; });
+  std::vector<Access> uses = UsesOf(buffer, body);
   for (Access& use : uses) use.conditions.clear();
   Shrinker shrinker;
   shrinker.Plan(buffer, uses, analyzer);

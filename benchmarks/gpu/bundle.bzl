@@ -38,5 +38,7 @@ def gpu_bundle(name, profile, sizes, tags = []):
         program = "run",
         loaded_libraries = [PREFIX + "/lib/libvulkan.so.1"],
         scripts = ["beside_pytorch.py"],
+        strip = True,
         tags = tags,
+        toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
     )

@@ -87,11 +87,8 @@ class Generator {
     LowerOptions options = options_;
     options.strict_fp = !each.operations.empty();
     options.auto_schedule = each.operations.empty();
-    const bool needs_special_values = absl::StrContains(each.name, "'inf'") ||
-                                      absl::StrContains(each.name, "'nan'") ||
-                                      absl::StrContains(each.expected, "-0.0");
     const absl::StatusOr<std::string> candidate =
-        needs_special_values && !options.gpu->Has(GpuFeature::kPreserveFloat32)
+        each.NeedsSpecialValues() && !options.gpu->Has(GpuFeature::kPreserveFloat32)
             ? absl::UnimplementedError(
                   absl::StrCat("the profile lacks ", NameOf(GpuFeature::kPreserveFloat32)))
             : Compile("default", each.func, options);

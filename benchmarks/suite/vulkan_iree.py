@@ -23,14 +23,18 @@ OWN_GRAPHS = GRAPHS | {
     "distances": """axis = Constant<value_ints=[1]>() last = Constant<value_ints=[2]>()
         p = Unsqueeze(a, axis) d = Sub(p, b) s = Mul(d, d) y = ReduceSum<keepdims=0>(s, last)""",
 }
+# Some kernels never finish on lavapipe.
+TOOL_SECONDS = 120
 
 
 def run_tool(folder: Path, tool: str, *flags: str) -> bool:
     command = [str(Path(sys.executable).parent / tool), *flags]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        print(f"{tool} fails: {done.stderr[:200]}", file=sys.stderr)
-    return done.returncode == 0
+    try:
+        subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=TOOL_SECONDS)
+    except subprocess.SubprocessError as error:
+        print(f"{tool} fails: {str(getattr(error, 'stderr', None) or error)[:200]}", file=sys.stderr)
+        return False
+    return True
 
 
 def prepare(case: Case, arguments: list[Array]) -> Call | None:

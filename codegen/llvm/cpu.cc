@@ -35,10 +35,6 @@ absl::StatusOr<CpuDescription> DescribeCpu(std::string_view name) {
     cpu.features = absl::StrJoin(features, ",");
     if (const int64_t bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) cpu.l1_bytes = bytes;
     if (const int64_t bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0) cpu.l2_bytes = bytes;
-    // Some processors report the sum over the socket, of which a core reaches only a part.
-    if (const int64_t bytes = sysconf(_SC_LEVEL3_CACHE_SIZE); bytes > 0) {
-      cpu.l3_bytes = std::min(cpu.l3_bytes, bytes);
-    }
   } else {
     cpu.name = name;
   }

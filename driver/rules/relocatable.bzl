@@ -18,10 +18,16 @@ ldd "$1" | sed -n 's/^\\s*\\(\\S*\\) => \\(\\/.*\\) (0x.*/\\1 \\2/p' | while rea
 done
 """
 
+# This one library comes with 20 MB of debugging information.
+_STRIP = """
+chmod u+w "$2"/lib/tenon/libstdc++.so*
+{strip} --strip-debug "$2"/lib/tenon/libstdc++.so*
+"""
+
 def _relocatable_program_impl(ctx):
     folder = ctx.actions.declare_directory(ctx.label.name)
     ctx.actions.run_shell(
-        command = _SCRIPT,
+        command = _SCRIPT + (_STRIP.format(strip = ctx.var["STRIP"]) if ctx.attr.strip else ""),
         arguments = [ctx.executable.binary.path, folder.path, ctx.attr.program] + ctx.attr.loaded_libraries + [file.path for file in ctx.files.scripts],
         inputs = [ctx.executable.binary] + ctx.files.scripts,
         outputs = [folder],
@@ -39,5 +45,6 @@ relocatable_program = rule(
         "loaded_libraries": attr.string_list(doc = "The paths of those that it opens as it runs."),
         "program": attr.string(mandatory = True, doc = "What the binary is called in the folder."),
         "scripts": attr.label_list(allow_files = True, doc = "They go beside it."),
+        "strip": attr.bool(doc = "Makes it smaller. Needs the C++ toolchain in `toolchains`."),
     },
 )

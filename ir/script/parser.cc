@@ -16,7 +16,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "tenon/ir/call_graph.h"
 #include "tenon/ir/script/constants.h"
 #include "tenon/ir/script/dialect.h"
@@ -333,9 +332,7 @@ absl::StatusOr<Module> ParseScript(std::string_view text, std::string_view name,
     return absl::InvalidArgumentError(absl::StrCat(name, ":1:1: error: a script can have at most ",
                                                    kMaxScriptBytes >> 20, " MiB"));
   }
-  absl::ConsumePrefix(&text, "\xEF\xBB\xBF");
-  const auto source = std::make_shared<const Source>(
-      std::string(name), absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
+  const auto source = script::SourceOf(name, text);
   const Syntax file = TENON_TRY(script::ParseSyntax(source));
   return ModuleReader(source, definitions, only_function).Read(file);
 }

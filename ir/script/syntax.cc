@@ -12,6 +12,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/script/lexer.h"
 #include "tenon/ir/try.h"
@@ -582,6 +584,12 @@ class Parser {
 };
 
 }  // namespace
+
+std::shared_ptr<const Source> SourceOf(std::string_view name, std::string_view text) {
+  return std::make_shared<const Source>(
+      std::string(name),
+      absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}}));
+}
 
 absl::StatusOr<Syntax> ParseSyntax(const std::shared_ptr<const Source>& source) {
   return Parser(TENON_TRY(Tokenize(source))).Statements();

@@ -2,6 +2,57 @@
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 
+_PrecompiledInfo = provider("A precompiled header.", fields = ["file", "sources"])
+
+# The paths in a precompiled header must hold in every sandbox.
+_ENV = {"PWD": "/proc/self/cwd"}
+
+def _flags(ctx, context, copts):
+    flags = ctx.actions.args()
+    flags.add_all(copts)
+    flags.add_all(context.defines, format_each = "-D%s")
+    flags.add_all(context.includes, before_each = "-I")
+    flags.add_all(context.quote_includes, before_each = "-iquote")
+    flags.add_all(context.system_includes, before_each = "-isystem")
+
+    # The compiler's own standard library, with clang-tidy's built-in headers.
+    flags.add("-nostdlibinc")
+    for folder in find_cpp_toolchain(ctx).built_in_include_directories:
+        if "/lib/clang/" not in folder:
+            flags.add("-isystem" if "/c++" in folder else "-idirafter", folder)
+    return flags
+
+# buildifier: disable=native-cc-info
+# buildifier: disable=native-cc-common
+def _precompiled_header_impl(ctx):
+    context = cc_common.merge_cc_infos(cc_infos = [dep[CcInfo] for dep in ctx.attr.deps]).compilation_context
+    sources = depset([ctx.file.src], transitive = [context.headers])
+    file = ctx.actions.declare_file(ctx.label.name + ".pch")
+    ctx.actions.run(
+        executable = ctx.file._clang,
+        arguments = [
+            _flags(ctx, context, ["-std=c++20", "-ffp-contract=off", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]),
+            "-xc++-header",
+            ctx.file.src.path,
+            "-o" + file.path,
+        ],
+        env = _ENV,
+        inputs = sources,
+        outputs = [file],
+        mnemonic = "PrecompileHeader",
+    )
+    return [_PrecompiledInfo(file = file, sources = sources)]
+
+precompiled_header = rule(
+    implementation = _precompiled_header_impl,
+    attrs = {
+        "deps": attr.label_list(),
+        "src": attr.label(allow_single_file = True),
+        "_clang": attr.label(default = "@tenon_lint//:bin/clang-22", allow_single_file = True),
+    },
+    toolchains = use_cpp_toolchain(),
+)
+
 # buildifier: disable=native-cc-info
 def _clang_tidy_impl(target, ctx):
     sources = [
@@ -13,18 +64,13 @@ def _clang_tidy_impl(target, ctx):
         return []
 
     context = target[CcInfo].compilation_context
-    flags = ctx.actions.args()
-    flags.add_all(ctx.rule.attr.copts)
-    flags.add_all(context.defines, format_each = "-D%s")
-    flags.add_all(context.includes, before_each = "-I")
-    flags.add_all(context.quote_includes, before_each = "-iquote")
-    flags.add_all(context.system_includes, before_each = "-isystem")
+    flags = _flags(ctx, context, ctx.rule.attr.copts)
 
-    # The compiler's own standard library, with clang-tidy's built-in headers.
-    flags.add("-nostdlibinc")
-    for folder in find_cpp_toolchain(ctx).built_in_include_directories:
-        if "/lib/clang/" not in folder:
-            flags.add("-isystem" if "/c++" in folder else "-idirafter", folder)
+    # A precompiled header serves only the language that it was compiled as.
+    is_plain = not [flag for flag in ctx.rule.attr.copts if flag.startswith("-fno-")]
+    common = ctx.attr._common_headers[_PrecompiledInfo]
+    if is_plain:
+        flags.add("-include-pch", common.file)
 
     # A formula takes its indices by value, as in `[](auto i)`, to read as briefly as Python.
     package = target.label.package
@@ -43,9 +89,10 @@ def _clang_tidy_impl(target, ctx):
                 "--config-file=" + ctx.file._config.path,
                 source.path,
             ] + exceptions + ["--", flags],
+            env = _ENV,
             inputs = depset(
-                [source, ctx.file._clang_tidy, ctx.file._config],
-                transitive = [context.headers],
+                [source, ctx.file._clang_tidy, ctx.file._config, common.file],
+                transitive = [context.headers, common.sources],
             ),
             outputs = [stamp],
             mnemonic = "ClangTidy",
@@ -58,6 +105,7 @@ clang_tidy = aspect(
     implementation = _clang_tidy_impl,
     attrs = {
         "_clang_tidy": attr.label(default = "@tenon_lint//:bin/clang-tidy", allow_single_file = True),
+        "_common_headers": attr.label(default = "//tools/lint:common_headers"),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
     },
     toolchains = use_cpp_toolchain(),

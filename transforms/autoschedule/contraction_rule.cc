@@ -44,10 +44,6 @@ constexpr int kSpareWays = 4;
 constexpr int kMaxDotProductRows = 8;
 constexpr int kMaxWindow = 4;
 
-void Append(std::vector<Var>& to, const std::vector<Var>& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
-
 // Whether the operands go into the arithmetic of a step as they are loaded.
 bool IsBare(const Nest& nest, const std::vector<const Access*>& reads, const NestLoop& across) {
   bool is_bare = true;
@@ -160,19 +156,14 @@ class Contraction {
     down.push_back(tiles_i);
     across.push_back(j[0]);
     tasks_ = VarsOfLoops(roles_.batch);
-    std::vector<Var> order = tasks_;
-    for (const std::vector<Var>& part :
-         {down, across, outer_k_, inner_k_, {i_, vector_}, group_, {lane_}})
-      Append(order, part);
-    TENON_TRY(schedule_.Reorder(order));
+    TENON_TRY(schedule_.Reorder(
+        Joined({tasks_, down, across, outer_k_, inner_k_, {i_, vector_}, group_, {lane_}})));
     // A symbolic number of tasks would put a division into every index.
     const bool takes_all_rows = down.size() == 1 && !roles_.i.is_constant &&
                                 sizes_.row_tiles >= tile.down && !IsTransposed();
     tile_i_ = takes_all_rows ? tiles_i : TENON_TRY(ShareAmongTasks(down, sizes_.row_tiles));
     tile_j_ = TENON_TRY(ShareAmongTasks(across, sizes_.column_tiles));
-    order = tasks_;
-    for (const std::vector<Var>& part : {outer_k_, {tile_i_, tile_j_}}) Append(order, part);
-    return schedule_.Reorder(order);
+    return schedule_.Reorder(Joined({tasks_, outer_k_, {tile_i_, tile_j_}}));
   }
 
   // Returns the loop over a task's own tiles.
@@ -248,7 +239,7 @@ class Contraction {
 
   // Null if an earlier copy has taken this read along.
   std::optional<std::string> Pack(const Access& read, const Var& at, std::vector<Var> layout) {
-    if (VariesWith(read, roles_.k.back().var)) Append(layout, group_);
+    if (VariesWith(read, roles_.k.back().var)) layout = Joined({layout, group_});
     absl::StatusOr<std::string> copy =
         schedule_.CacheReadPacked(block_, read.buffer, at, layout,
                                   narrow_ ? std::optional(narrow_->TypeFor(read)) : std::nullopt);
@@ -276,8 +267,7 @@ class Contraction {
   absl::Status PackB(const Access& read) {
     const Var& at = outer_k_.empty() ? tasks_.back() : outer_k_.back();
     const std::vector<Var> steps = InnerReductionLoopsOf(read);
-    std::vector<Var> layout = {tile_j_};
-    for (const std::vector<Var>& part : {steps, {vector_, lane_}}) Append(layout, part);
+    const std::vector<Var> layout = Joined({{tile_j_}, steps, {vector_, lane_}});
     const std::optional<std::string> copy = Pack(read, at, layout);
     if (!copy) return absl::OkStatus();
     // Along whole rows of the source. A refusal only keeps the panel order.

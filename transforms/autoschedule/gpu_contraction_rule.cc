@@ -191,12 +191,6 @@ class GpuContraction {
   }
 
  private:
-  static std::vector<Var> Joined(const std::vector<std::vector<Var>>& parts) {
-    std::vector<Var> all;
-    for (const std::vector<Var>& part : parts) all.insert(all.end(), part.begin(), part.end());
-    return all;
-  }
-
   absl::StatusOr<std::vector<Var>> SplitSteps() {
     const auto [outer, inner] = TENON_TRY(schedule_.Split(loops_.k.back(), tile_.steps));
     loops_.k.back() = outer;

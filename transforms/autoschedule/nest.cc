@@ -182,6 +182,12 @@ std::vector<Var> VarsOfLoops(const std::vector<NestLoop>& loops) {
   return vars;
 }
 
+std::vector<Var> Joined(const std::vector<std::vector<Var>>& parts) {
+  std::vector<Var> all;
+  for (const std::vector<Var>& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
 Access Nest::Write() const { return {block->store.buffer, {}, true, block->store.indices}; }
 
 bool Nest::MovesWithReduction(const Access& access) const {

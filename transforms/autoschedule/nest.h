@@ -80,6 +80,7 @@ struct Nest {
 };
 
 std::vector<Var> VarsOfLoops(const std::vector<NestLoop>& loops);
+std::vector<Var> Joined(const std::vector<std::vector<Var>>& parts);
 
 // The loops of the perfect nest round a block, less `at`, which may be null, and those outside it.
 absl::StatusOr<std::vector<Var>> LoopsInside(const Schedule& schedule, const std::string& block,

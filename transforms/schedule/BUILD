@@ -578,6 +578,7 @@ tenon_cc_library(
         ":trace",
         "//analysis:well_formed",
         "//ir:build",
+        "//ir:concurrently",
         "//ir:data_type",
         "//ir:effects",
         "//ir:expr",

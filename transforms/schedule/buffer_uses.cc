@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/block_access_region.h"
 #include "tenon/analysis/dependence.h"
@@ -65,12 +66,6 @@ class Reallocator : public Rewriter {
 };
 
 }  // namespace
-
-std::vector<Access> UsesOf(const Buffer& buffer, const Stmt& root) {
-  std::vector<Access> uses = FindAllAccesses(root);
-  std::erase_if(uses, [&](const Access& use) { return use.data != buffer->data; });
-  return uses;
-}
 
 bool IsPlainTemporary(const PrimFunc& func, const Buffer& buffer) {
   const auto shares_memory = [&](const Buffer& other) { return other->data == buffer->data; };

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "tenon/analysis/accesses.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
@@ -17,9 +16,6 @@
 namespace tenon {
 
 // What steps ask about a buffer's uses, and how they change them.
-
-// The accesses of its memory under `root`, even if that allocates it.
-std::vector<Access> UsesOf(const Buffer& buffer, const Stmt& root);
 
 // Whether the function allocates it, and uses its memory under no other name.
 bool IsPlainTemporary(const PrimFunc& func, const Buffer& buffer);

@@ -16,6 +16,7 @@
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/concurrently.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/index_arithmetic.h"
@@ -194,14 +195,16 @@ void Schedule::InParts(const std::vector<size_t>& starts, absl::FunctionRef<void
   std::vector<PrimFunc> parts;
   if (!starts.empty() && !ContainsKernel(func_.body)) parts = CutIntoParts(func_, starts);
   if (parts.empty()) return work(*this);
-  Schedule own = *this;
-  for (PrimFunc& part : parts) {
-    own.func_ = part;
+  std::vector<Trace> traces(parts.size());
+  Concurrently(parts.size(), [&](size_t n) {
+    Schedule own = *this;
+    own.func_ = parts[n];
     own.trace_ = trace_.Sequel();
     work(own);
-    trace_.Append(own.trace_);
-    part = own.func_;
-  }
+    parts[n] = std::move(own.func_);
+    traces[n] = std::move(own.trace_);
+  });
+  for (const Trace& trace : traces) trace_.Append(trace);
   func_ = JoinParts(func_, parts);
 }
 

@@ -51,8 +51,9 @@ class Schedule {
   // Keeps the steps of `attempt` only if they all succeed, and says whether they did.
   bool Try(absl::FunctionRef<absl::Status(Schedule&)> attempt);
 
-  // A step takes time in proportion to the whole function. This hands `work` one part at a time, as
-  // CutIntoParts makes them. It must be the last step: the text may name new blocks otherwise.
+  // A step takes time in proportion to the whole function. This hands `work` each part that
+  // CutIntoParts makes, on several threads. It must be the last step: the text may name new blocks
+  // otherwise.
   void InParts(const std::vector<size_t>& starts, absl::FunctionRef<void(Schedule&)> work);
 
   // Finding things.

@@ -12,8 +12,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/evaluator.h"
@@ -156,9 +154,7 @@ class TextReader {
 absl::Status ApplyScheduleText(std::string_view text, std::string_view name, Schedule& schedule) {
   if (text.size() > kMaxScriptBytes)
     return ErrorAt({}, absl::StrCat("'", name, "' is too long to be a schedule"));
-  const auto source = std::make_shared<const Source>(
-      std::string(name),
-      absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}}));
+  const auto source = script::SourceOf(name, text);
   TENON_TRY(CheckFormat(source));
   const Syntax file = TENON_TRY(script::ParseSyntax(source));
   Schedule trial = schedule;

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/meeting.h"

@@ -1,5 +1,7 @@
 #include "tenon/transforms/schedule/trace.h"
 
+#include <algorithm>
+
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
 #include "tenon/ir/script/printer.h"
@@ -41,7 +43,7 @@ Trace Trace::Sequel() const {
 
 void Trace::Append(const Trace& sequel) {
   lines_ += sequel.lines_;
-  names_made_ = sequel.names_made_;
+  names_made_ = std::max(names_made_, sequel.names_made_);
 }
 
 void Trace::AddLine(const std::vector<std::string>& names, bool is_list, std::string_view call) {

@@ -37,7 +37,7 @@ class Trace {
   // Adds a function's text, and returns what it is called there.
   std::string Define(PrimFunc func, std::string_view role);
 
-  // An empty one, whose steps can be appended to these.
+  // An empty one, whose steps can be appended to these. Two sequels reuse each other's names.
   Trace Sequel() const;
   void Append(const Trace& sequel);
 

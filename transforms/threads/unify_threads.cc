@@ -228,13 +228,9 @@ class Unifier {
   // Each workgroup will have its own copy. A script that gave it a scope may expect that, if only
   // the loop uses it.
   bool MayPassValuesOut(const Stmt& loop, const Buffer& buffer) const {
-    const auto uses_in = [&](const Stmt& stmt) {
-      return absl::c_count_if(FindAllAccesses(stmt),
-                              [&](const Access& access) { return access.data == buffer->data; });
-    };
     const bool has_scope = buffer->scope != kThreadScope && buffer->scope != kWorkgroupScope;
     return EffectsOf(loop).writes.contains(buffer->data) &&
-           (!has_scope || uses_in(loop) != uses_in(kernel_));
+           (!has_scope || UsesOf(buffer, loop).size() != UsesOf(buffer, kernel_).size());
   }
 
   void CheckOneWorkgroupRuns(const Stmt& stmt) {

@@ -1,0 +1,16 @@
+#ifndef TENON_IR_CONCURRENTLY_H_
+#define TENON_IR_CONCURRENTLY_H_
+
+#include <cstddef>
+
+#include "absl/functional/function_ref.h"
+
+namespace tenon {
+
+// Calls `work` with each number below `count`, on as many threads as there are cores. IR is
+// immutable, so the calls may share any of it.
+void Concurrently(size_t count, absl::FunctionRef<void(size_t)> work);
+
+}  // namespace tenon
+
+#endif  // TENON_IR_CONCURRENTLY_H_
