@@ -280,6 +280,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//ir",
+        "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
     ],

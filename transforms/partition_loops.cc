@@ -12,6 +12,7 @@
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
@@ -109,13 +110,28 @@ class GuardRemover : public Rewriter {
   const GuardFinder& guards_;
 };
 
-Stmt Specialize(const Stmt& nest, Analyzer& analyzer) {
-  const GuardFinder guards(nest, Var(), analyzer);
+// Null if there are no guards.
+Expr WhereSteady(const GuardFinder& guards) {
   Expr steady;
   for (const AffineForm& slack : guards.slacks)
     steady = And(steady, Le(Index(0), slack.ToExpr(kInt64)));
+  return steady;
+}
+
+Stmt Specialize(const Stmt& nest, Analyzer& analyzer) {
+  const GuardFinder guards(nest, Var(), analyzer);
+  const Expr steady = WhereSteady(guards);
   if (!steady) return nest;
   return Stmt(If{steady, Clone(GuardRemover(guards).Rewrite(nest)), nest}, nest.span());
+}
+
+// The innermost real loop under `stmt`. Null unless there is just one, and it is serial.
+const For* OnlyHotLoop(const Stmt& stmt) {
+  std::vector<const For*> innermost;
+  ForEach<For>(stmt, [&](const For& loop) {
+    if (!IsExpanded(loop) && !HasRealLoop(loop.body)) innermost.push_back(&loop);
+  });
+  return innermost.size() == 1 && innermost[0]->kind == LoopKind::kSerial ? innermost[0] : nullptr;
 }
 
 Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
@@ -151,13 +167,31 @@ Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
   return Seq({part(stmt, loop.min, start), part(steady, start, stop), part(stmt, stop, end)});
 }
 
+Stmt Visit(const Stmt& stmt, Analyzer& analyzer);
+
+// Decides once for a whole tile, if its loops have no say in its guards. Null otherwise.
+Stmt Unswitch(const Stmt& tile, Analyzer& analyzer) {
+  const For* hot = OnlyHotLoop(tile);
+  if (hot == nullptr) return Stmt();
+  const GuardFinder guards(hot->body, hot->var, analyzer);
+  const Expr steady = WhereSteady(guards);
+  if (!steady || MentionsAny(steady, VarsDefinedBy(tile))) return Stmt();
+  const Analyzer::Scope scope(analyzer);
+  analyzer.Assume(steady);
+  return Stmt(If{steady, Visit(Clone(GuardRemover(guards).Rewrite(tile)), analyzer), tile},
+              tile.span());
+}
+
 Stmt Visit(const Stmt& stmt, Analyzer& analyzer) {
   const auto* loop = stmt.As<For>();
   if (loop != nullptr && !HasRealLoop(loop->body)) {
     if (IsExpanded(*loop)) return Specialize(stmt, analyzer);
     if (loop->kind == LoopKind::kSerial) return Partition(stmt, *loop, analyzer);
   }
-  return MapChildren(stmt, analyzer, [&](const Stmt& child) { return Visit(child, analyzer); });
+  return MapChildren(stmt, analyzer, [&](const Stmt& child) {
+    const Stmt switched = loop != nullptr ? Unswitch(child, analyzer) : Stmt();
+    return switched ? switched : Visit(child, analyzer);
+  });
 }
 
 }  // namespace

@@ -57,5 +57,20 @@ def f(A: T.Buffer((10,))):
   ExpectSameMeaning(func, parts);
 }
 
+TEST(PartitionLoopsTest, TestsOnceOutsideTheLoopsThatHaveNoSay) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((10, 3, 3)), B: T.Buffer((10,))):
+    for i, r, s in T.grid(3, 3, 3):
+        for j in T.unroll(4):
+            if i * 4 + j < 10:
+                B[i * 4 + j] += A[i * 4 + j, r, s]
+)");
+  const PrimFunc parts = SimplifyFunction(PartitionLoops(func));
+  const auto* choice = parts.body.As<For>()->body.As<If>();
+  ASSERT_NE(choice, nullptr);
+  EXPECT_FALSE(Contains<If>(choice->then_body));
+  ExpectSameMeaning(func, parts);
+}
+
 }  // namespace
 }  // namespace tenon

@@ -76,7 +76,9 @@ Expr HasSignBit(const Real& x) {
 }
 
 Real Clamp(const Real& x, double limit) {
-  return Choose(x > limit, limit, Choose(x < -limit, -limit, x));
+  // One after the other, each is a single instruction.
+  const Real raised = Choose(x < -limit, -limit, x);
+  return Choose(raised > limit, limit, raised);
 }
 
 Expr ShiftLeft(const Expr& bits, int count) {

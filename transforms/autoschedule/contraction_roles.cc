@@ -1,6 +1,8 @@
 #include "tenon/transforms/autoschedule/contraction_roles.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -94,8 +96,11 @@ double CyclesOf(const Nest& nest, const Roles& roles) {
   if (!HasConstantColumns(nest, roles)) {
     for (const Access* read : roles.b) step += vectors * moving(*read);
   }
+  // Shuffles cost as much for six rows as for eight.
+  const double rows =
+      IsDense(nest.Write(), roles.j.var) ? tile.rows : std::bit_ceil<uint64_t>(tile.rows);
   return roles.shape.batches *
-         (step * roles.shape.depth + vectors * tile.down * tile.rows * moving(nest.Write()));
+         (step * roles.shape.depth + vectors * tile.down * rows * moving(nest.Write()));
 }
 
 }  // namespace

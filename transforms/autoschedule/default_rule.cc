@@ -123,10 +123,7 @@ class Vectorization {
   }
 
   absl::Status Arrange() {
-    std::vector<Var> order = outer_;
-    for (const std::vector<Var>& part : {middle_, steps_, rows_, {lane_}})
-      order.insert(order.end(), part.begin(), part.end());
-    TENON_TRY(schedule_.Reorder(order));
+    TENON_TRY(schedule_.Reorder(Joined({outer_, middle_, steps_, rows_, {lane_}})));
     for (const Var& row : rows_) TENON_TRY(schedule_.Unroll(row));
     return absl::OkStatus();
   }

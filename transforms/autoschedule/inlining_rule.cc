@@ -52,15 +52,6 @@ int OperationsIn(const Expr& expr) {
   return expr.As<Constant>() || expr.As<Variable>() ? 0 : kCostlyOperation;
 }
 
-bool CallsMaths(const Expr& formula) {
-  bool calls = false;
-  ForEach<Call>(formula, [&](const Call& call) {
-    calls |= call.type.is_float() && call.callee != Intrinsic::kIfThenElse &&
-             call.callee != Intrinsic::kReinterpret;
-  });
-  return calls;
-}
-
 // Whether its readers could load what it does as easily as they load its result.
 bool KeepsLayout(const Nest& producer) {
   return absl::c_all_of(producer.loops, [&](const NestLoop& loop) {
@@ -75,7 +66,7 @@ bool KeepsLayout(const Nest& producer) {
 double EvaluationsIn(const Nest& reader, const BufferStore& formula) {
   // A contraction's operands are worked out as they are packed. Several tasks pack each, which is
   // too often for a maths function.
-  const bool packs = IsContraction(reader) && !CallsMaths(formula.value);
+  const bool packs = IsContraction(reader) && MathsCallsIn(formula.value) == 0;
   std::vector<const Access*> reads;
   double evaluations = 0;
   for (const Access& read : reader.accesses) {

@@ -31,11 +31,7 @@ constexpr int kNodesPerFormula = 60;
 constexpr int kFewRows = 8;
 
 int64_t CostToCompile(const Expr& value) {
-  int64_t nodes = CountNodes(value);
-  ForEach<Call>(value, [&](const Call& call) {
-    nodes += call.type.is_float() && call.callee != Intrinsic::kIfThenElse ? kNodesPerFormula : 0;
-  });
-  return nodes;
+  return CountNodes(value) + kNodesPerFormula * MathsCallsIn(value);
 }
 
 // The loops that go through neighbouring elements of an access, as far as `count` of those.
@@ -160,6 +156,10 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
   }
   int64_t vectors = accumulates && !is_scattered ? setting.tuning.accumulators : 1;
   if (!plan.unrolled.empty() && accumulates) vectors *= 2;
+  // A maths function is a long chain of dependent steps, so two vectors go through it side by side.
+  if (!accumulates && !is_scattered && copies >= 2 && nest.block &&
+      MathsCallsIn(nest.block->store.value) > 0)
+    vectors = 2;
   for (const Unrolled& rows : plan.unrolled) vectors /= rows.count;
   plan.width = WidthFor(*vector, lanes, vectors);
   // An odd width is fine within one step, but slow to carry to the next.

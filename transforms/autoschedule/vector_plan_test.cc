@@ -44,5 +44,9 @@ TEST(VectorPlanTest, RowsThatShareReadsGoTogether) {
   EXPECT_EQ(Plan("for i, j in T.grid(60, 64): C[i, j] = A[i, j] + A[i + 1, j]"), "j:4 i:4");
 }
 
+TEST(VectorPlanTest, TwoVectorsGoThroughAMathsFunctionTogether) {
+  EXPECT_EQ(Plan("for i, j in T.grid(64, 64): C[i, j] = T.exp(A[i, j])"), "j:8");
+}
+
 }  // namespace
 }  // namespace tenon::autoschedule

@@ -40,6 +40,19 @@ namespace {
 // A larger bound on an extent comes from the range of a size's type, and would waste memory.
 constexpr int64_t kMaxFixedExtent = 1 << 16;
 
+bool ReadsInRange(const Expr& expr, Analyzer& analyzer) {
+  return absl::c_all_of(FindAccesses(Stmt(Evaluate{expr})), [&](const Access& read) {
+    const Analyzer::Scope scope(analyzer);
+    for (const Expr& condition : read.conditions) analyzer.Assume(condition);
+    bool is_inside = static_cast<bool>(read.buffer);
+    for (size_t d = 0; d < read.indices.size() && is_inside; ++d) {
+      is_inside = analyzer.Proves(Le(Index(0), read.indices[d])) &&
+                  analyzer.Proves(Lt(read.indices[d], read.buffer->shape[d]));
+    }
+    return is_inside;
+  });
+}
+
 // One iteration of a loop around a simple block, or with no such loop all that are around it.
 struct Tile {
   static absl::StatusOr<Tile> Find(const PrimFunc& func, std::string_view name, const Var& at) {
@@ -163,17 +176,12 @@ struct Tile {
     Analyzer analyzer(func);
     for (const Var& var : dimensions) analyzer.AssumeLoop(var, {Index(0), Loop(var)->extent});
     if (predicate) analyzer.Assume(predicate);
-    bool is_safe = !Contains<FlatLoad>(operand);
+    bool reads_arguments = true;
     ForEach<BufferLoad>(operand, [&](const BufferLoad& load) {
-      is_safe &= absl::c_any_of(func.params,
-                                [&](const Param& param) { return param.buffer == load.buffer; });
-      for (size_t d = 0; d < load.indices.size() && is_safe; ++d) {
-        const Expr& index = load.indices[d];
-        is_safe = !index.type().is_vector() && analyzer.Proves(Le(Index(0), index)) &&
-                  analyzer.Proves(Lt(index, load.buffer->shape[d]));
-      }
+      reads_arguments &= absl::c_any_of(
+          func.params, [&](const Param& param) { return param.buffer == load.buffer; });
     });
-    return is_safe;
+    return reads_arguments && ReadsInRange(operand, analyzer);
   }
 
   // Fresh serial loops over `dimensions`, round a block that runs `store`.
@@ -257,25 +265,45 @@ Expr Narrowed(const Expr& value, DataType type) {
              : Expr();
 }
 
-// Makes each load safe in the padding, with the guards that bear on its indices.
+// Makes each load safe in the padding, with as few of the guards as will do.
 class LoadGuarder : public Rewriter {
  public:
-  LoadGuarder(std::vector<Expr> guards, Buffer padded)
-      : guards_(std::move(guards)), padded_(std::move(padded)) {}
+  LoadGuarder(const PrimFunc& func, const Tile& tile, std::vector<Expr> guards, Buffer padded)
+      : tile_(tile), analyzer_(func), guards_(std::move(guards)), padded_(std::move(padded)) {
+    if (!guards_.empty()) AssumeOutside(tile.block.path, analyzer_);
+  }
 
   using Rewriter::Rewrite;
   Expr Rewrite(const Expr& expr) override {
     const auto* load = expr.As<BufferLoad>();
     if (IsPure(expr) || (load != nullptr && load->buffer == padded_)) return expr;
     if (!IsIndivisible(expr) && !expr.As<FlatLoad>()) return RewriteChildren(expr);
-    Expr condition;
+    Expr own;
+    Expr others;
     for (const Expr& guard : guards_) {
-      if (MentionsAny(guard, VarsOf(expr))) condition = And(condition, guard);
+      Expr& kind = MentionsAny(guard, VarsOf(expr)) ? own : others;
+      kind = And(kind, guard);
     }
-    return IfThenElse(condition, expr, IntConstant(expr.type(), 0));
+    const Expr zero = IntConstant(expr.type(), 0);
+    Expr guarded = IfThenElse(own, expr, zero);
+    return !others || RepeatsRealLoad(guarded, others) || ReadsInRange(guarded, analyzer_)
+               ? guarded
+               : IfThenElse(And(own, others), expr, zero);
   }
 
  private:
+  // Whether `guard` holds in the first iteration of the loops that do not move `load`.
+  bool RepeatsRealLoad(const Expr& load, const Expr& guard) const {
+    VarMap first;
+    for (const Var& var : tile_.vars) {
+      if (!tile_.VarsIn(tile_.Loop(var)->extent).empty()) return false;
+      if (!Mentions(load, var)) first[var] = Index(0);
+    }
+    return analyzer_.Proves(Substitute(guard, first));
+  }
+
+  const Tile& tile_;
+  Analyzer analyzer_;
   std::vector<Expr> guards_;
   Buffer padded_;
 };
@@ -418,7 +446,7 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   const Buffer packed = TENON_TRY(tile.BufferOver(func, spatial, target, target->dtype));
   const std::vector<Expr> indices(spatial.begin(), spatial.end());
   const Expr accumulator(BufferLoad{packed, indices}, tile.span());
-  LoadGuarder guarder(pad ? Conjuncts(inside) : std::vector<Expr>(), packed);
+  LoadGuarder guarder(func, tile, pad ? Conjuncts(inside) : std::vector<Expr>(), packed);
   const Expr value = guarder.Rewrite(
       RewriteEach<BufferLoad>(block.store.value, [&](const BufferLoad& load, const Expr& expr) {
         return load.buffer == target ? accumulator : expr;

@@ -97,5 +97,20 @@ def f(a: T.handle, B: T.Buffer(1)):
   EXPECT_EQ(Try("sch.cache_write_packed('S', at=sch.get_loop('once'))"), "ok");
 }
 
+TEST_F(PackPrimitivesTest, PaddingReadsNothingThatOnlyTheGuardKeepsInRange) {
+  Use(R"(
+def f(a: T.handle, B: T.Buffer((2, 4))):
+    n = T.int32()
+    A = T.match_buffer(a, (n,))
+    for i, j in T.grid(2, 4):
+        with T.block("B"):
+            vi, vj = T.axis.remap("SS", [i, j])
+            T.where(j < n)
+            B[vi, vj] = A[0]
+)");
+  EXPECT_EQ(Try("sch.cache_write_packed('B', at=sch.get_loop('i'), pad=True)"), "ok");
+  EXPECT_THAT(Body(), HasSubstr("T.if_then_else("));
+}
+
 }  // namespace
 }  // namespace tenon
