@@ -122,6 +122,7 @@ tenon_cc_library(
     name = "infer_blocks",
     visibility = ["//:transforms_users"],
     deps = [
+        ":straighten_loops",
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:effects",
@@ -719,5 +720,25 @@ tenon_cc_test(
         ":mark_kernels",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "straighten_loops",
+    deps = [
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "straighten_loops_test",
+    deps = [
+        ":straighten_loops",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )

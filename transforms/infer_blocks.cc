@@ -18,27 +18,10 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/straighten_loops.h"
 
 namespace tenon {
 namespace {
-
-constexpr int kMaxInlinedNodes = 1000;
-
-// Lets and then a store, as one store; or `body` as it is.
-Stmt InlineLets(const Stmt& body) {
-  const std::vector<Stmt> stmts = StatementsOf(body);
-  if (stmts.size() < 2 || !stmts.back().As<BufferStore>()) return body;
-  VarMap values;
-  for (const Stmt& stmt : std::span(stmts).first(stmts.size() - 1)) {
-    const auto* let = stmt.As<LetStmt>();
-    if (let == nullptr || MatchAtomic(let->value)) return body;
-    const Expr value = Substitute(let->value, values);
-    if (CountNodes(value) > kMaxInlinedNodes) return body;
-    values[let->var] = value;
-  }
-  Stmt store = Substitute(stmts.back(), values);
-  return CountNodes(store.As<BufferStore>()->value) > kMaxInlinedNodes ? body : store;
-}
 
 bool IndexMentions(const BufferStore& store, const Var& var) {
   return absl::c_any_of(store.indices, [&](const Expr& index) { return Mentions(index, var); });
@@ -61,7 +44,7 @@ class BlockMaker {
       Stmt block = Edit<Block>(stmt, [&](Block& copy) {
         if (copy.name.empty() || reserved_.erase(copy.name) == 0)
           copy.name = UniqueName(copy.name.empty() ? "block" : copy.name);
-        copy.body = Visit(InKernel() ? copy.body : InlineLets(copy.body));
+        copy.body = Visit(copy.body);
       });
       loops_outside_block_ = outer;
       return block;
@@ -69,7 +52,7 @@ class BlockMaker {
     const auto* loop = stmt.As<For>();
     if (loop == nullptr) return MapChildren(stmt, [&](const Stmt& child) { return Visit(child); });
     loops_.push_back(loop);
-    std::vector<Stmt> stmts = StatementsOf(InKernel() ? loop->body : InlineLets(loop->body));
+    std::vector<Stmt> stmts = StatementsOf(loop->body);
     for (size_t i = 0; i < stmts.size(); ++i) {
       const Stmt reduction = i + 1 < stmts.size() ? AsReduction({stmts[i], stmts[i + 1]}) : Stmt();
       stmts[i] = reduction ? reduction : Visit(stmts[i]);
@@ -92,7 +75,7 @@ class BlockMaker {
       return Stmt();
     std::vector<Stmt> nest = {stmts[1]};
     while (nest.back().As<For>()->body.As<For>()) nest.push_back(nest.back().As<For>()->body);
-    const Stmt update = InlineLets(nest.back().As<For>()->body);
+    const Stmt update = nest.back().As<For>()->body;
     const BufferStore& first = *stmts[0].As<BufferStore>();
     const auto* later = update.As<BufferStore>();
     if (later == nullptr || later->buffer != first.buffer ||
@@ -141,7 +124,7 @@ class BlockMaker {
 }  // namespace
 
 PrimFunc InferBlocks(const PrimFunc& func) {
-  return func.WithBody(BlockMaker(func.body).Visit(func.body));
+  return func.WithBody(BlockMaker(func.body).Visit(StraightenLoops(func).body));
 }
 
 Stmt BlockOverLoops(std::string name, const std::vector<const For*>& loops,

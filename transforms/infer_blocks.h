@@ -11,7 +11,7 @@
 namespace tenon {
 
 // Brings plain loops into the form that schedules work on: each store in a loop
-// sits in a block with a name of its own, alone where lets can be inlined.
+// sits in a block with a name of its own, alone where StraightenLoops can make it so.
 //
 //   for i:                           for i, k:
 //     C[i] = 0                         block C(spatial i, reduce k):

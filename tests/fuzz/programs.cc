@@ -280,6 +280,10 @@ class Writer {
     const Array result = Result(type, spatial, is_argument);
     if (kind == 8 && !spatial.empty()) {
       Scan(result, spatial);
+    } else if (kind == 9 && !spatial.empty() && c_.OneIn(2)) {
+      Choose(result, spatial);
+    } else if (!reducing.empty() && !in_block && !spatial.empty() && c_.OneIn(3)) {
+      ReduceByHand(result, spatial, reducing, is_argument);
     } else if (reducing.empty()) {
       Map(result, spatial, in_block, is_argument);
     } else {
@@ -297,6 +301,62 @@ class Writer {
       Open(absl::StrCat("if ", spatial[0].name, " % 3 != 0"));
     Line(is_argument && c_.OneIn(6) ? Update(result.type, element, value)
                                     : absl::StrCat(element, " = ", value));
+  }
+
+  std::string Condition(const std::vector<Axis>& axes) {
+    return c_.OneIn(3) ? Load("int32", axes) + " > 0"
+                       : absl::StrCat(c_.From(axes).name, " + ", c_.From(axes).name,
+                                      c_.From({" >= 2", " < 7", " != 4"}));
+  }
+
+  // Names a value, and returns the name.
+  std::string Let(std::string_view type, const std::vector<Axis>& axes) {
+    std::string name = absl::StrCat("x", names_++);
+    Line(absl::StrCat(name, " = ", Value(type, axes, c_.Below(2))));
+    return name;
+  }
+
+  void Choose(const Array& result, const std::vector<Axis>& spatial) {
+    OpenLoops(spatial);
+    const std::string x = Let(result.type, spatial);
+    for (const std::string& arm : {"if " + Condition(spatial), std::string("else")}) {
+      Open(arm);
+      Line(absl::StrCat(Element(result, Names(spatial)), " = ",
+                        c_.OneIn(2) ? x : Value(result.type, spatial, 1)));
+      --depth_;
+    }
+  }
+
+  // With lets, branches and a second accumulator.
+  void ReduceByHand(const Array& result, const std::vector<Axis>& spatial,
+                    const std::vector<Axis>& reducing, bool is_argument) {
+    std::vector<std::string> elements = {Element(result, Names(spatial))};
+    if (c_.OneIn(2))
+      elements.push_back(Element(Result(result.type, spatial, true), Names(spatial)));
+    const std::string first = " = " + Converted(result.type, "int32", absl::StrCat(c_.Below(3)));
+    const bool starts_inside = is_argument && c_.OneIn(4);
+    OpenLoops(spatial);
+    for (const std::string& element : elements) {
+      if (!starts_inside) Line(element + first);
+    }
+    std::vector<Axis> all = spatial;
+    std::vector<std::string> values;
+    for (const Axis& axis : reducing) {
+      if (c_.OneIn(4)) values.push_back(Let(result.type, all));
+      OpenLoops({axis});
+      all.push_back(axis);
+      if (c_.OneIn(3)) Open("if " + Condition(all));
+    }
+    if (starts_inside)
+      Line(absl::StrCat("if ", absl::StrJoin(Names(reducing), " == 0 and "), " == 0: ", elements[0],
+                        first));
+    values.push_back(Let(result.type, all));
+    for (const std::string& element : elements) {
+      const std::string other = c_.OneIn(8) ? c_.From(elements) : Load(result.type, all);
+      Line(Update(
+          result.type, element,
+          absl::StrCat("(", c_.From(values), result.type == "bool" ? " != " : " * ", other, ")")));
+    }
   }
 
   void Scan(const Array& result, const std::vector<Axis>& spatial) {

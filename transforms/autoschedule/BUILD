@@ -366,6 +366,7 @@ tenon_cc_library(
         ":contraction_roles",
         ":nest",
         "//analysis:accesses",
+        "//analysis:reduction",
         "//ir",
         "//ir:expr",
         "//ir:stmt",

@@ -49,6 +49,11 @@ TEST(AutoscheduleTest, EveryContractionIsTiled) {
            "s = T.alloc_buffer(1)\n for i, j in T.grid(N, N):\n  s[0] = 0\n  for k in range(N): "
            "s[0] += A[i, k] * B[k, j]\n  C[i, j] = T.max(s[0], 0)",
            "for o, x, c, r in T.grid(N, 9, 7, 3): C[o, x] += A[c, x * 2 + r] * B[o, c * 3 + r]",
+           "for i, k in T.grid(N, N):\n  a = A[i, k]\n  for j in range(N): C[i, j] += a * B[k, j]",
+           "for i, j, k in T.grid(N, N, N):\n  if k == 0: C[i, j] = 0\n  C[i, j] += A[i, k] * B[k, "
+           "j]",
+           "s = T.alloc_buffer(1)\n for i, j in T.grid(N, N):\n  s[0] = 0\n  for k in range(N):\n  "
+           " s[0] += A[i, k] * B[k, j]\n   C[i, j] += A[k, i] * B[k, j]\n  C[i, j] *= s[0]",
        }) {
     for (const bool strict_fp : {false, true}) {
       const std::string trace = Steps(body, {}, strict_fp);
@@ -106,6 +111,17 @@ TEST(AutoscheduleTest, StrictFloatsKeepTheirOrder) {
 TEST(AutoscheduleTest, LeavesAloneWhatIsScheduledOrUnsafe) {
   EXPECT_EQ(Steps("for i in T.parallel(N):\n  for j in range(N): C[i, j] = 0"), "");
   EXPECT_EQ(Steps("for i in range(N - 1): C[0, i + 1] = C[0, i] * 2"), "");
+}
+
+TEST(AutoscheduleTest, HandWrittenReductionsAreVectorized) {
+  for (const char* body : {
+           "for i, k in T.grid(N, N):\n  x = A[i, k]\n  B[i, 0] += x\n  C[i, 0] += x * x",
+           "for i, k in T.grid(N, N):\n  B[i, k] = T.exp(A[i, k])\n  C[i, 0] += B[i, k]",
+           "s = T.alloc_buffer(1)\n for j in range(N):\n  s[0] = 0\n  for k in range(N): s[0] += "
+           "A[k, j]\n  C[0, j] = s[0] / N",
+       }) {
+    EXPECT_THAT(Steps(body), AllOf(HasSubstr("distribute"), HasSubstr("vectorize"))) << body;
+  }
 }
 
 }  // namespace

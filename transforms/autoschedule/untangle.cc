@@ -5,6 +5,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/accesses.h"
+#include "tenon/analysis/reduction.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/contraction_roles.h"
@@ -13,6 +15,8 @@
 
 namespace tenon::autoschedule {
 namespace {
+
+constexpr int kShortestVector = 8;
 
 // Innermost first.
 std::vector<Var> LoopsUnder(const Stmt& nest, bool only_imperfect) {
@@ -39,17 +43,46 @@ void PrivatizeScratch(Schedule& schedule, const Var& nest) {
   }
 }
 
-int CountContractions(const Schedule& schedule, const Stmt& stmt) {
+// A reduction that shares its loop with other work cannot be vectorized.
+void SeparateReductions(Schedule& schedule, const Var& nest) {
+  for (const Var& var : LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true)) {
+    const Stmt loop = LoopOver(schedule, var);
+    const Stmt& body = loop.As<For>()->body;
+    const auto reduces = [&](const Stmt& part) {
+      return ReducesToOneElement(Edit<For>(loop, [&](For& alone) { alone.body = part; }),
+                                 schedule.strict_fp());
+    };
+    if (!Contains<For>(body) && GuessSize(loop.As<For>()->extent) >= kShortestVector &&
+        absl::c_any_of(StatementsOf(body), reduces))
+      schedule.Distribute(var).IgnoreError();
+  }
+}
+
+// Whether a reduction reads neighbouring elements for neighbouring results.
+bool GoesDownColumns(const Nest& nest) {
+  return nest.block && absl::c_any_of(nest.Loops(true), [&](const NestLoop& loop) {
+           return loop.extent >= kShortestVector &&
+                  absl::c_any_of(nest.accesses, [&](const Access& read) {
+                    return nest.MovesWithReduction(read) &&
+                           StrideOf(read, loop.var) == Stride::kUnit;
+                  });
+         });
+}
+
+// Scores the reductions that have their outer loops to themselves, a contraction highest.
+int FreedomOf(const Schedule& schedule, const Stmt& stmt) {
   int count = 0;
   if (const auto* loop = stmt.As<For>()) {
     const absl::StatusOr<Nest> nest = Nest::At(schedule, loop->var);
-    if (nest.ok() && IsContraction(*nest)) return 1;
+    if (nest.ok() && IsContraction(*nest)) return 2;
+    if (nest.ok() && GoesDownColumns(*nest)) return 1;
   }
-  for (const Stmt& child : ChildrenOf(stmt)) count += CountContractions(schedule, child);
+  for (const Stmt& child : ChildrenOf(stmt)) count += FreedomOf(schedule, child);
   return count;
 }
 
-void FreeContractions(Schedule& schedule, const Var& nest) {
+// Returns whether it has changed anything.
+bool FreeReductions(Schedule& schedule, const Var& nest) {
   const Stmt before = LoopOver(schedule, nest);
   Schedule trial = schedule;
   std::vector<Var> outermost = {nest};
@@ -58,9 +91,10 @@ void FreeContractions(Schedule& schedule, const Var& nest) {
     const absl::StatusOr<std::vector<Var>> parts = trial.Distribute(loop);
     if (parts.ok() && loop == nest) outermost = *parts;
   }
-  int gained = -CountContractions(schedule, before);
-  for (const Var& loop : outermost) gained += CountContractions(trial, LoopOver(trial, loop));
+  int gained = -FreedomOf(schedule, before);
+  for (const Var& loop : outermost) gained += FreedomOf(trial, LoopOver(trial, loop));
   if (gained > 0) schedule = std::move(trial);
+  return gained > 0;
 }
 
 }  // namespace
@@ -69,7 +103,7 @@ void Untangle(Schedule& schedule, const std::vector<Var>& nests) {
   for (const Var& nest : nests) {
     if (LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true).empty()) continue;
     PrivatizeScratch(schedule, nest);
-    FreeContractions(schedule, nest);
+    if (!FreeReductions(schedule, nest)) SeparateReductions(schedule, nest);
   }
 }
 

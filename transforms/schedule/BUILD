@@ -142,6 +142,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//ir",
+        "//ir:calls",
         "//ir:effects",
         "//ir:rows",
         "//ir:try",

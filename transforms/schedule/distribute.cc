@@ -14,6 +14,7 @@
 #include "tenon/analysis/coverage.h"
 #include "tenon/analysis/dependence.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
@@ -28,6 +29,26 @@
 
 namespace tenon {
 
+namespace {
+
+// The memory that two of the statements use, and one of those writes.
+std::vector<Var> MemoryBetween(const std::vector<Stmt>& parts) {
+  std::vector<Effects> effects(parts.size());
+  absl::c_transform(parts, effects.begin(), [](const Stmt& part) { return EffectsOf(part); });
+  std::vector<Var> memories = VarsUsedBy(Seq(parts));
+  memories.push_back(OutsideWorld());
+  std::erase_if(memories, [&](const Var& data) {
+    const auto writes = [&](const Effects& part) { return part.writes.contains(data); };
+    const auto uses = [&](const Effects& part) {
+      return writes(part) || part.reads.contains(data);
+    };
+    return absl::c_none_of(effects, writes) || absl::c_count_if(effects, uses) < 2;
+  });
+  return memories;
+}
+
+}  // namespace
+
 absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
   const Path path = TENON_TRY(PathToLoop(func, var));
   const For& loop = *path.back().As<For>();
@@ -35,10 +56,14 @@ absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
     return ErrorAt(var.span(), absl::StrCat("cannot distribute '", var.name(), "': ", reason));
   };
   if (!IsPure(loop.min + loop.extent)) return refuse("its bounds read memory");
+
   Analyzer analyzer(func);
   AssumeOutside(path, analyzer);
-  if (const std::optional<Conflict> conflict = FindConflict(path.back(), var, analyzer))
-    return refuse(DescribeConflict(*conflict));
+  // Each part keeps its own order.
+  for (const Var& data : MemoryBetween(StatementsOf(loop.body))) {
+    if (const std::optional<Conflict> conflict = FindConflict(path.back(), var, analyzer, data))
+      return refuse(DescribeConflict(*conflict));
+  }
 
   std::vector<Stmt> result;
   std::vector<Stmt> parts = StatementsOf(loop.body);

@@ -40,5 +40,15 @@ TEST_F(DistributeTest, ARunningTotalIsNotPrivate) {
               HasSubstr("may read what another wrote"));
 }
 
+TEST_F(DistributeTest, ReductionsComeApartUnlessOneReadsAnother) {
+  const std::string start =
+      "def f(A: T.Buffer(4), S: T.Buffer(1), Q: T.Buffer(1)):\n for i in range(4):\n  S[0] += "
+      "A[i]\n  Q[0] += ";
+  Use(start + "S[0]");
+  EXPECT_THAT(Try("sch.distribute(sch.get_loop('i'))"), HasSubstr("cannot distribute"));
+  Use(start + "A[i] * A[i]");
+  EXPECT_EQ(Try("sch.distribute(sch.get_loop('i'))"), "ok");
+}
+
 }  // namespace
 }  // namespace tenon
