@@ -1,6 +1,7 @@
 #include "tenon/transforms/insert_prefetches.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <ranges>
 #include <vector>
@@ -24,6 +25,19 @@ namespace {
 constexpr int kLineBytes = 64;
 constexpr int kMaxUnrolledLines = 16;
 
+// Infinite if it is not constant.
+double CountOf(const Expr& extent) { return AsInt(extent) ? *AsInt(extent) : HUGE_VAL; }
+
+double CountAccesses(const std::vector<Access>& uses) {
+  double total = 0;
+  for (const Access& use : uses) {
+    double count = 1;
+    for (const Varying& loop : use.loops) count *= loop.range.min ? CountOf(loop.range.extent) : 1;
+    total += count;
+  }
+  return total;
+}
+
 // Null if the part that an iteration uses is not known.
 Stmt PrefetchFor(const For& loop, const MemoryHint& hint, Analyzer& analyzer) {
   std::vector<Access> uses = FindAccesses(loop.body);
@@ -36,16 +50,20 @@ Stmt PrefetchFor(const For& loop, const MemoryHint& hint, Analyzer& analyzer) {
   const int64_t per_line = std::max(kLineBytes / buffer->dtype.bytes(), 1);
   std::vector<For> loops;
   std::vector<Expr> indices;
+  double all_lines = 1;
   for (const auto& [low, high] : BoundingBox(uses, analyzer)) {
     if (!low || !high || !IsPure(low + high)) return Stmt();
     const int64_t step = indices.size() + 1 == buffer->shape.size() ? per_line : 1;
     const Expr lines = Simplify(FloorDiv(high - low, Index(step)) + 1, analyzer);
+    all_lines *= CountOf(lines);
     // As a real loop it would keep the one round it from being partitioned.
     const bool is_short = AsInt(lines).value_or(kMaxUnrolledLines + 1) <= kMaxUnrolledLines;
     loops.push_back({Var("line", kInt64), Index(0), lines, Stmt(),
                      is_short ? LoopKind::kUnrolled : LoopKind::kSerial});
     indices.push_back(low + loops.back().var * step);
   }
+  // The box round a gather may be the whole buffer.
+  if (all_lines > CountAccesses(uses)) return Stmt();
   Stmt nest(Evaluate{Expr(Call{kInt32,
                                Intrinsic::kPrefetch,
                                {buffer->data, OffsetOf(buffer, indices) * buffer->dtype.bytes()}})},

@@ -23,5 +23,13 @@ TEST(InsertPrefetchesTest, AsksForEachLineOfALaterRow) {
   ExpectSameMeaning(func, fetching);
 }
 
+TEST(InsertPrefetchesTest, AsksForNoMoreLinesThanAnIterationUses) {
+  PrimFunc func = WideFunc(
+      "def f(A: T.Buffer((99, 4))):\n for i, j in T.grid(4, 4): A[(i + j) * 37 % 99, i] += 1");
+  func.body =
+      Edit<For>(func.body, [](For& loop) { AddHint(loop.annotations, kPrefetchKey, {"A", {2}}); });
+  EXPECT_THAT(BodyOf(InsertPrefetches(func)), testing::Not(testing::HasSubstr("T.prefetch")));
+}
+
 }  // namespace
 }  // namespace tenon

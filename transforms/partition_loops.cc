@@ -40,14 +40,16 @@ class GuardFinder : public Visitor {
     Visit(nest);
   }
 
-  // Where all of these are at least 0, each test in `outcomes` has its value throughout the nest.
+  // Where all of these are at least 0, each test or clamp in `outcomes` has its value throughout
+  // the nest.
   std::vector<AffineForm> slacks;
-  absl::flat_hash_map<Expr, bool> outcomes;
+  absl::flat_hash_map<Expr, Expr> outcomes;
 
  private:
   void Visit(const Expr& expr) override {
     if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) Consider(lazy->args[0]);
     VisitChildren(expr);
+    if (const auto* binary = expr.As<Binary>()) ConsiderClamp(*binary, expr);
   }
 
   void Visit(const Stmt& stmt) override {
@@ -55,6 +57,7 @@ class GuardFinder : public Visitor {
     const Analyzer::Scope scope(analyzer_);
     const auto* loop = stmt.As<For>();
     if (loop != nullptr) {
+      if (loop->kind == LoopKind::kVectorized) lanes_.push_back(loop->var);
       loops_.push_back({loop->var, {loop->min, loop->extent}});
       analyzer_.AssumeLoop(loop->var, loops_.back().range);
     }
@@ -72,28 +75,46 @@ class GuardFinder : public Visitor {
       return;
     }
     if (const Call* hint = AsCall(condition, Intrinsic::kLikely)) return Consider(hint->args[0]);
-    const std::optional<AffineForm> slack = analyzer_.SlackOf(condition);
-    if (!slack || !IsPure(condition) || !analyzer_.BoundsOf(*slack).FitsIn(kInt64)) return;
+    if (Settle(condition, usually)) outcomes[condition] = BoolConstant(usually);
+  }
+
+  // An index that is held at an edge is a gather, and away from the edge an ordinary vector.
+  void ConsiderClamp(const Binary& clamp, const Expr& expr) {
+    if ((clamp.op != BinaryOp::kMin && clamp.op != BinaryOp::kMax) || expr.type() != kInt64 ||
+        MentionsAny(clamp.a, lanes_) == MentionsAny(clamp.b, lanes_))
+      return;
+    auto [index, edge] =
+        MentionsAny(clamp.a, lanes_) ? std::pair(clamp.a, clamp.b) : std::pair(clamp.b, clamp.a);
+    if (outcomes.contains(index)) index = outcomes.at(index);
+    if (Settle(clamp.op == BinaryOp::kMin ? Le(index, edge) : Le(edge, index), true))
+      outcomes[expr] = index;
+  }
+
+  // Adds the slack that gives the test that value, and returns whether there is one.
+  bool Settle(const Expr& test, bool value) {
+    const std::optional<AffineForm> slack = analyzer_.SlackOf(test);
+    if (!slack || !IsPure(test) || !analyzer_.BoundsOf(*slack).FitsIn(kInt64)) return false;
     const Expr least =
-        Relax((usually ? *slack : *slack * -1 + -1).ToExpr(kInt64), loops_, {}, analyzer_).low;
+        Relax((value ? *slack : *slack * -1 + -1).ToExpr(kInt64), loops_, {}, analyzer_).low;
     if (!least || !IsPure(least) || MentionsAny(least, inner_vars_) ||
         analyzer_.BoundsOf(least).high < 0)
-      return;
+      return false;
     const AffineForm form = analyzer_.FormOf(least);
     for (const AffineForm::Term& term : form.terms()) {
-      if (term.atom != counter_ && Mentions(term.atom, counter_)) return;
+      if (term.atom != counter_ && Mentions(term.atom, counter_)) return false;
     }
     const auto same = [&](const AffineForm& known) {
       return (known - form).is_constant() && known.constant() <= form.constant();
     };
     if (absl::c_none_of(slacks, same)) slacks.push_back(form);
-    outcomes[condition] = usually;
+    return true;
   }
 
   Var counter_;
   Analyzer& analyzer_;
   std::vector<Varying> loops_;
   std::vector<Var> inner_vars_;
+  std::vector<Var> lanes_;
 };
 
 class GuardRemover : public Rewriter {
@@ -102,8 +123,7 @@ class GuardRemover : public Rewriter {
   using Rewriter::Rewrite;
   Expr Rewrite(const Expr& expr) override {
     const auto outcome = guards_.outcomes.find(expr);
-    return outcome == guards_.outcomes.end() ? RewriteChildren(expr)
-                                             : BoolConstant(outcome->second);
+    return outcome == guards_.outcomes.end() ? RewriteChildren(expr) : outcome->second;
   }
 
  private:

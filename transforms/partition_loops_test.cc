@@ -72,5 +72,21 @@ def f(A: T.Buffer((10, 3, 3)), B: T.Buffer((10,))):
   ExpectSameMeaning(func, parts);
 }
 
+TEST(PartitionLoopsTest, ClampsAnIndexOnlyAtTheEdges) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((16,)), B: T.Buffer((16,))):
+    for i in range(4):
+        for j in T.vectorized(4):
+            B[i * 4 + j] = A[T.min(T.max(i * 4 + j - 1, 0), 13)]
+)");
+  const PrimFunc parts = SimplifyFunction(PartitionLoops(func));
+  EXPECT_EQ(BodyOf(parts.WithBody(LoopNamed(parts, "i"))), R"(
+for i in range(1, 3):
+    for j in T.vectorized(4):
+        B[i * 4 + j] = A[i * 4 + j - 1]
+)");
+  ExpectSameMeaning(func, parts);
+}
+
 }  // namespace
 }  // namespace tenon

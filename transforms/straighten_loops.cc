@@ -1,5 +1,6 @@
 #include "tenon/transforms/straighten_loops.h"
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -20,11 +21,15 @@ namespace {
 
 constexpr int kMaxInlinedNodes = 1000;
 
+bool HasPlainIndices(const BufferStore& store) {
+  return !store.mask && absl::c_all_of(store.indices, [](const Expr& index) {
+    return IsPure(index) && !index.type().is_vector();
+  });
+}
+
 bool IsSameElement(const auto& a, const BufferStore& b) {
-  return a.buffer == b.buffer && !a.mask && !b.mask && StructurallyEqual(a.indices, b.indices) &&
-         absl::c_all_of(a.indices, [](const Expr& index) {
-           return IsPure(index) && !index.type().is_vector();
-         });
+  return a.buffer == b.buffer && !a.mask && StructurallyEqual(a.indices, b.indices) &&
+         HasPlainIndices(b);
 }
 
 // Whether it is just stores, branches and loops, and no loop's bounds mention `var`.
@@ -55,12 +60,25 @@ Stmt Inlined(const LetStmt& let, const Stmt& rest) {
   return nodes > kMaxInlinedNodes ? Stmt() : Substitute(rest, {{let.var, let.value}});
 }
 
+// If `rest` starts by storing a costly value, the others load it and do not work it out again.
+Stmt Forwarded(const LetStmt& let, const std::vector<Stmt>& rest) {
+  const auto* store = rest[0].As<BufferStore>();
+  const Stmt others = Seq({rest.begin() + 1, rest.end()});
+  if (store == nullptr || store->value != let.var || IsCheap(let.value) ||
+      !HasPlainIndices(*store) || !IsPlain(others, let.var) ||
+      EffectsOf(others).writes.contains(store->buffer->data))
+    return Seq(rest);
+  return Seq({rest[0], Substitute(others, {{let.var, Expr(BufferLoad{store->buffer, store->indices},
+                                                          rest[0].span())}})});
+}
+
 void InlineLets(std::vector<Stmt>& stmts) {
   for (size_t n = stmts.size(); n-- > 0;) {
     const auto* let = stmts[n].As<LetStmt>();
     if (let == nullptr) continue;
-    const Stmt rest =
-        n + 1 < stmts.size() ? Inlined(*let, Seq({stmts.begin() + n + 1, stmts.end()})) : Stmt();
+    const Stmt rest = n + 1 < stmts.size()
+                          ? Inlined(*let, Forwarded(*let, {stmts.begin() + n + 1, stmts.end()}))
+                          : Stmt();
     if (!rest) return;
     stmts.resize(n);
     for (const Stmt& stmt : StatementsOf(rest)) stmts.push_back(stmt);
@@ -75,6 +93,30 @@ Stmt MergeArms(const If& branch, const Stmt& stmt) {
     return stmt;
   return Edit<BufferStore>(branch.then_body, [&](BufferStore& store) {
     store.value = IfThenElse(branch.condition, yes->value, no->value);
+  });
+}
+
+// Null unless the branch keeps the largest or the least value so far.
+Stmt AsExtreme(const If& branch) {
+  const auto* store = branch.then_body.As<BufferStore>();
+  const auto* test = branch.condition.As<Binary>();
+  if (store == nullptr || test == nullptr || branch.else_body || store->value.type().is_vector() ||
+      (test->op != BinaryOp::kLt && test->op != BinaryOp::kGt) ||
+      !EffectsOf(store->value).writes.empty())
+    return Stmt();
+  const bool is_new_first = StructurallyEqual(test->a, store->value);
+  const Expr& old = is_new_first ? test->b : test->a;
+  if (!old.As<BufferLoad>() || !IsSameElement(*old.As<BufferLoad>(), *store) ||
+      !(is_new_first || StructurallyEqual(test->b, store->value)))
+    return Stmt();
+  const bool grows = is_new_first == (test->op == BinaryOp::kGt);
+  const BinaryOp op = grows ? BinaryOp::kMax : BinaryOp::kMin;
+  Expr value = store->value;
+  // The test passes over a NaN, and the reduction must too, in whatever order it goes.
+  if (value.type().is_float())
+    value = Expr(Binary{op, value, FloatConstant(value.type(), grows ? -INFINITY : INFINITY)});
+  return Edit<BufferStore>(branch.then_body, [&](BufferStore& copy) {
+    copy.value = Expr(Binary{op, value, old}, test->a.span());
   });
 }
 
@@ -153,7 +195,10 @@ Stmt Straighten(const Stmt& original, bool in_loop) {
   });
   if (const auto* loop = stmt.As<For>()) return PeelFirstStore(*loop, stmt);
   if (!in_loop) return stmt;
-  if (const auto* branch = stmt.As<If>()) return MergeArms(*branch, stmt);
+  if (const auto* branch = stmt.As<If>()) {
+    const Stmt extreme = AsExtreme(*branch);
+    return extreme ? extreme : MergeArms(*branch, stmt);
+  }
   if (!stmt.As<Sequence>()) return stmt;
   std::vector<Stmt> stmts = StatementsOf(stmt);
   InlineLets(stmts);

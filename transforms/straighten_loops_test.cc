@@ -75,5 +75,16 @@ TEST(StraightenLoopsTest, LeavesWhatWouldChangeItsMeaningOrItsCost) {
   }
 }
 
+TEST(StraightenLoopsTest, KeepingTheLargestPassesOverNan) {
+  EXPECT_THAT(
+      Straightened("for k in range(6):\n   if B[i] < T.sqrt(A[i, k]): B[i] = T.sqrt(A[i, k])"),
+      HasSubstr(R"(B[i] = T.max(T.max(T.sqrt(A[i, k]), T.float32("-inf")), B[i]))"));
+}
+
+TEST(StraightenLoopsTest, ACostlyValueThatIsStoredIsLoadedAgain) {
+  EXPECT_THAT(Straightened("e = T.exp(A[i, 0])\n  B[i] = e\n  C[0] += e"),
+              HasSubstr("C[0] = C[0] + B[i]"));
+}
+
 }  // namespace
 }  // namespace tenon

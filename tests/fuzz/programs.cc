@@ -352,6 +352,11 @@ class Writer {
                         first));
     values.push_back(Let(result.type, all));
     for (const std::string& element : elements) {
+      if (result.type != "bool" && c_.OneIn(6)) {
+        Line(absl::Substitute(c_.From({"if $1 > $0: $0 = $1", "if $0 > $1: $0 = $1"}), element,
+                              values.back()));
+        continue;
+      }
       const std::string other = c_.OneIn(8) ? c_.From(elements) : Load(result.type, all);
       Line(Update(
           result.type, element,

@@ -303,6 +303,7 @@ tenon_cc_library(
         "//ir:entry_checks",
         "//ir:expr",
         "//ir:operation",
+        "//ir:rewrite",
         "//ir:stmt",
         "//ir:target",
         "//ir:threads",

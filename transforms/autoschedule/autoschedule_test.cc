@@ -49,6 +49,8 @@ TEST(AutoscheduleTest, EveryContractionIsTiled) {
            "s = T.alloc_buffer(1)\n for i, j in T.grid(N, N):\n  s[0] = 0\n  for k in range(N): "
            "s[0] += A[i, k] * B[k, j]\n  C[i, j] = T.max(s[0], 0)",
            "for o, x, c, r in T.grid(N, 9, 7, 3): C[o, x] += A[c, x * 2 + r] * B[o, c * 3 + r]",
+           "for i, j in T.grid(N, N):\n  C[i, j] *= 0.5\n  for k in range(N): C[i, j] += 3 * A[i, "
+           "k] * B[k, j]",
            "for i, k in T.grid(N, N):\n  a = A[i, k]\n  for j in range(N): C[i, j] += a * B[k, j]",
            "for i, j, k in T.grid(N, N, N):\n  if k == 0: C[i, j] = 0\n  C[i, j] += A[i, k] * B[k, "
            "j]",

@@ -21,6 +21,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
@@ -41,8 +42,13 @@ bool IsScheduledByHand(const For& loop) {
 // The farthest apart that lanes are still shuffled.
 constexpr int64_t kMaxDenseStep = 4;
 
-// Puts the digits of a fused loop back together.
-AffineForm FormOf(const Expr& position) {
+// As it is away from the edges, with the digits of a fused loop put back together.
+AffineForm FormOf(const Expr& clamped, const Var& loop) {
+  const Expr position = RewriteEach<Binary>(clamped, [&](const Binary& binary, const Expr& expr) {
+    const bool is_clamp = (binary.op == BinaryOp::kMin || binary.op == BinaryOp::kMax) &&
+                          Mentions(binary.a, loop) != Mentions(binary.b, loop);
+    return !is_clamp ? expr : Mentions(binary.a, loop) ? binary.a : binary.b;
+  });
   Analyzer analyzer;
   const AffineForm form = analyzer.WrappingFormOf(position);
   const auto is_digit = [](const AffineForm::Term& term) {
@@ -96,7 +102,7 @@ bool VariesWith(const Access& access, const Var& loop) {
 }
 
 std::optional<int64_t> StepOf(const Expr& position, const Var& loop) {
-  const AffineForm form = FormOf(position);
+  const AffineForm form = FormOf(position, loop);
   const auto is_irregular = [&](const AffineForm::Term& term) {
     return term.atom != loop && Mentions(term.atom, loop);
   };
@@ -115,7 +121,7 @@ Stride StrideOf(const Access& access, const Var& loop) {
 
 bool IsDense(const Access& access, const Var& loop) {
   if (!VariesWith(access, loop)) return false;
-  const AffineForm form = FormOf(OffsetOf(access.buffer, access.indices));
+  const AffineForm form = FormOf(OffsetOf(access.buffer, access.indices), loop);
   return absl::c_all_of(form.terms(), [&](const AffineForm::Term& term) {
     if (!Mentions(term.atom, loop)) return true;
     if (term.atom == loop) return term.coefficient >= -1 && term.coefficient <= kMaxDenseStep;

@@ -142,7 +142,6 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//ir",
-        "//ir:calls",
         "//ir:effects",
         "//ir:rows",
         "//ir:try",

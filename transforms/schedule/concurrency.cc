@@ -169,6 +169,14 @@ class Checker {
     };
     if (IsBoundTo(ThreadLevel::kWorkgroup, loop) && absl::c_any_of(bound_, is_thread))
       return refuse("it is inside a loop over threads");
+    if (IsBoundTo(ThreadLevel::kWorkgroup, loop) && !bound_.empty()) {
+      const std::vector<Var> allocated = VarsDefinedBy(bound_.front());
+      for (const Access& access : FindAccesses(stmt)) {
+        if (access.is_write && absl::c_linear_search(allocated, access.data))
+          return refuse(absl::StrCat("its workgroups cannot share '", access.data.name(),
+                                     "', which is allocated in their kernel"));
+      }
+    }
     if (!may_race_ || old_.contains(&loop)) return;
     const std::optional<Race> race =
         AxisOf(loop) ? FindRaceInBoundLoop(stmt, strict_fp_, analyzer_)

@@ -35,5 +35,13 @@ TEST_F(ConcurrencyTest, ALoopOnTheSameAxisMayOnlyFillSharedMemory) {
               HasSubstr("inside a loop over threads"));
 }
 
+TEST_F(ConcurrencyTest, WorkgroupsCannotShareWhatTheirKernelAllocates) {
+  Use("def f(A: T.Buffer((2, 4)), B: T.Buffer((2, 4))):\n for i in range(2):\n  S = "
+      "T.alloc_buffer(4)\n"
+      "  for j in range(4): S[j] = A[i, j]\n  for k in range(4): B[i, k] = S[3 - k]");
+  ASSERT_EQ(Try("sch.bind(sch.get_loop('i'), 'blockIdx.x')"), "ok");
+  EXPECT_THAT(Try("sch.bind(sch.get_loop('j'), 'blockIdx.y')"), HasSubstr("cannot share 'S'"));
+}
+
 }  // namespace
 }  // namespace tenon

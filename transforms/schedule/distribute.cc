@@ -14,7 +14,6 @@
 #include "tenon/analysis/coverage.h"
 #include "tenon/analysis/dependence.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/calls.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
@@ -31,19 +30,30 @@ namespace tenon {
 
 namespace {
 
-// The memory that two of the statements use, and one of those writes.
+// As with the real and the imaginary parts of an array.
+bool DifferInConstantIndex(const Access& a, const Access& b) {
+  for (size_t d = 0; a.buffer && a.buffer == b.buffer && d < a.indices.size(); ++d) {
+    if (AsInt(a.indices[d]) && AsInt(b.indices[d]) && AsInt(a.indices[d]) != AsInt(b.indices[d]))
+      return true;
+  }
+  return false;
+}
+
+// The memory through which one of the statements may affect another.
 std::vector<Var> MemoryBetween(const std::vector<Stmt>& parts) {
-  std::vector<Effects> effects(parts.size());
-  absl::c_transform(parts, effects.begin(), [](const Stmt& part) { return EffectsOf(part); });
-  std::vector<Var> memories = VarsUsedBy(Seq(parts));
-  memories.push_back(OutsideWorld());
-  std::erase_if(memories, [&](const Var& data) {
-    const auto writes = [&](const Effects& part) { return part.writes.contains(data); };
-    const auto uses = [&](const Effects& part) {
-      return writes(part) || part.reads.contains(data);
-    };
-    return absl::c_none_of(effects, writes) || absl::c_count_if(effects, uses) < 2;
-  });
+  std::vector<Var> memories;
+  std::vector<Access> earlier;
+  for (const Stmt& part : parts) {
+    const std::vector<Access> own = FindAccesses(part);
+    for (const Access& a : own) {
+      const auto meets = [&](const Access& b) {
+        return a.data == b.data && (a.is_write || b.is_write) && !DifferInConstantIndex(a, b);
+      };
+      if (!absl::c_linear_search(memories, a.data) && absl::c_any_of(earlier, meets))
+        memories.push_back(a.data);
+    }
+    earlier.insert(earlier.end(), own.begin(), own.end());
+  }
   return memories;
 }
 
