@@ -30,5 +30,15 @@ TEST(Avx512Test, AnOddStoreIsMasked) {
   EXPECT_THAT(Assembly("A[0:11] += A[5:16]"), testing::HasSubstr("{%k"));
 }
 
+TEST(Avx512Test, WideVectorsAloneDoNotBringItsInstructions) {
+  CpuDescription cpu = Must(DescribeCpu("x86-64-v3"));
+  cpu.vector_bytes = 64;
+  const PrimFunc func = WideFunc(
+      "def f(Q: T.Buffer(16, 'int32'), A: T.Buffer(16)):\n A[0:16] = T.Cast('float32x16', Q[0:16] "
+      "& 15) - 8");
+  EXPECT_THAT(Must(GenerateLlvm({{func, cpu}}, {}, LlvmOutput::kAssembly)),
+              testing::Not(testing::HasSubstr("zmm")));
+}
+
 }  // namespace
 }  // namespace tenon

@@ -1,5 +1,6 @@
 #include "tenon/codegen/llvm/codegen.h"
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -77,6 +78,9 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
       TENON_TRY(llvm_backend::CreateMachine(variant.cpu));
   const bool converts_half =
       machine->getTargetTriple().isAArch64() || llvm_backend::HasX86Feature(*machine, "f16c");
+  // A description may ask for wider vectors than its processor has instructions for.
+  const int vector_bytes = std::min(variant.cpu.vector_bytes,
+                                    llvm_backend::HasX86Feature(*machine, "avx512f") ? 64 : 32);
   const size_t earlier = module.size();
   llvm::Function* entry = llvm_backend::EmitKernel(
       variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
@@ -85,7 +89,7 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
     // Every variant calls the helpers, so they stay plain.
     if (function.isDeclaration() || function.getName().starts_with("tenon.helper")) continue;
     function.addFnAttr("target-cpu", machine->getTargetCPU());
-    function.addFnAttr("prefer-vector-width", absl::StrCat(variant.cpu.vector_bytes * 8));
+    function.addFnAttr("prefer-vector-width", absl::StrCat(vector_bytes * 8));
   }
   return entry;
 }

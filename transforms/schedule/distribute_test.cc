@@ -34,7 +34,7 @@ TEST_F(DistributeTest, APrivateAccumulatorBecomesAnArray) {
 }
 
 TEST_F(DistributeTest, ARunningTotalIsNotPrivate) {
-  Use(WithAccumulator("if i == 0: acc[0] = 0"));
+  Use(WithAccumulator("if i % 2 == 0: acc[0] = 0"));
   const Buffer acc = StatementsOf(schedule_.func().body)[0].As<Allocate>()->buffer;
   EXPECT_THAT(MessageOf(schedule_.Privatize(acc, Loop("i"))),
               HasSubstr("may read what another wrote"));

@@ -273,6 +273,8 @@ class LoadGuarder : public Rewriter {
     if (!guards_.empty()) AssumeOutside(tile.block.path, analyzer_);
   }
 
+  void Assume(const Expr& condition) { analyzer_.Assume(condition); }
+
   using Rewriter::Rewrite;
   Expr Rewrite(const Expr& expr) override {
     const auto* load = expr.As<BufferLoad>();
@@ -447,13 +449,14 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   const std::vector<Expr> indices(spatial.begin(), spatial.end());
   const Expr accumulator(BufferLoad{packed, indices}, tile.span());
   LoadGuarder guarder(func, tile, pad ? Conjuncts(inside) : std::vector<Expr>(), packed);
+  const Expr init = block.init ? guarder.Rewrite(block.init) : Expr();
+  guarder.Assume(predicate);
   const Expr value = guarder.Rewrite(
       RewriteEach<BufferLoad>(block.store.value, [&](const BufferLoad& load, const Expr& expr) {
         return load.buffer == target ? accumulator : expr;
       }));
 
   const Expr old(BufferLoad{target, block.store.indices}, tile.span());
-  const Expr init = block.init ? guarder.Rewrite(block.init) : Expr();
   const Expr runs = loads ? tile.WhereItRuns(func, spatial) : Expr();
   std::vector<Stmt> body = {Stmt(Allocate{packed}, tile.span())};
   std::vector<std::string> copies;
