@@ -1,3 +1,4 @@
+load("@tenon_software_vulkan//:prebuilt.bzl", "PREFIX")
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 load("//tools:dependency_list.bzl", "dependency_list")
 
@@ -286,6 +287,8 @@ tenon_cc_test(
 tenon_cc_library(
     name = "validation",
     testonly = True,
+    # Under a sanitizer, the loader looks for the layer on the program's path and not on its own.
+    linkopts = ["-Wl,-rpath," + PREFIX + "/lib"],
     visibility = ["//:tests_users"],
     deps = [
         "//runtime/vulkan",

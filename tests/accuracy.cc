@@ -119,9 +119,9 @@ void ExpectAccurate(Intrinsic intrinsic, MathsRunner run) {
       const long double exact = function->exact(rounded(x), rounded(y));
       const double right = rounded(exact);
       const double ours = results[i].ToDouble();
-      const double ulp =
-          std::max(std::ldexp(1.0, std::max(std::ilogb(right), -2000) + 1 - SignificandBits(type)),
-                   Scalar::FromBits(type, 1).ToDouble());
+      const double ulp = std::max(
+          std::ldexp(1.0, std::clamp(std::ilogb(right), -2000, 2000) + 1 - SignificandBits(type)),
+          Scalar::FromBits(type, 1).ToDouble());
       const bool agrees =
           std::isnan(right)
               ? std::isnan(ours)

@@ -125,7 +125,8 @@ Stmt PeelFirstStore(const For& loop, const Stmt& stmt) {
   const std::vector<Stmt> body = StatementsOf(loop.body);
   const auto* branch = body.size() > 1 ? body[0].As<If>() : nullptr;
   if (branch == nullptr || branch->else_body || !branch->then_body.As<BufferStore>() ||
-      loop.kind != LoopKind::kSerial || !AsInt(loop.min) || AsInt(loop.extent).value_or(0) < 1)
+      loop.kind != LoopKind::kSerial || !AsInt(loop.min) || AsInt(loop.extent).value_or(0) < 1 ||
+      Contains<Block>(loop.body))
     return stmt;
   Expr others;
   bool is_first = false;

@@ -185,7 +185,9 @@ int main(void) {
   return values[0] != 10 || values[3] != 47 || ramp(&context, &a, 5) != TENON_FAILED;
 })");
   ASSERT_EQ(Tenon("build k.tir --gpu portable -o k.so"), 0) << err_;
-  EXPECT_EQ(std::system("$CC -std=c99 -Wall -Werror main.c ./k.so -o main && ./main"), 0);
+  ASSERT_EQ(std::system("$CC -std=c99 -Wall -Werror main.c ./k.so -o main"), 0);
+  // lavapipe leaks.
+  EXPECT_EQ(std::system("ASAN_OPTIONS=detect_leaks=0 ./main"), 0);
 }
 
 TEST_F(CommandsTest, ACProgramCallsWhatIsBuilt) {
@@ -204,7 +206,10 @@ int main(void) {
 #endif
   if (ramp(context, &a, 5) != TENON_OK || ramp(NULL, &a, 1) != TENON_OK || values[99999] != 200004) return 1;
   a.ndim = 2;
-  return ramp(context, &a, 5) != TENON_FAILED || strstr(context->error, "argument 'A'") == NULL;
+  if (ramp(context, &a, 5) != TENON_FAILED || strstr(context->error, "argument 'A'") == NULL) return 1;
+#ifdef WITH_RUNTIME
+  TenonContextDestroy(context);
+#endif
 })");
   ASSERT_EQ(Tenon("build k.tir -o k.o"), 0) << err_;
   EXPECT_EQ(std::system("$CC -std=c99 -Wall -Werror main.c k.o -lm -o alone && ./alone"), 0);
