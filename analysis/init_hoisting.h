@@ -12,6 +12,10 @@ namespace tenon {
 // Requires: int64 indices, no matched buffers.
 bool CanHoistInit(const ReductionNest& nest, Analyzer& analyzer);
 
+// Whether the initializer tells apart, by a loop's own variable, iterations that the spatial axes
+// may not. It runs for just the first of those.
+bool ConfusesPoints(const ReductionNest& nest, Analyzer& analyzer);
+
 }  // namespace tenon
 
 #endif  // TENON_ANALYSIS_INIT_HOISTING_H_

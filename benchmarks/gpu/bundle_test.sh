@@ -3,7 +3,8 @@
 set -euo pipefail
 cp -rL "$1" "$TEST_TMPDIR/bundle"
 cd "$TEST_TMPDIR/bundle"
-(($(du -sm . | cut -f1) < 40))
+# A sanitizer more than doubles it.
+grep -q __asan_init bin/run || (($(du -sm . | cut -f1) < 40))
 [[ $(ldd bin/run) != *LLVM* ]]
 env -i bin/run >"$TEST_TMPDIR/times" 2>"$TEST_TMPDIR/log" || {
   cat "$TEST_TMPDIR/log"

@@ -237,6 +237,12 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
                  CanHoistInit(reduction, sizes);
         });
   };
+  for (const Stmt& version : {path.back(), nest}) {
+    for (const ReductionNest& reduction : ReductionNest::FindAll(version)) {
+      if (ConfusesPoints(reduction, analyzer))
+        return RefuseLoop("reorder", *before.front(), "that could change how often a T.init runs");
+    }
+  }
   PrimFunc reordered = ReplaceAt(func, path, nest);
   if (IsReorderableReduction(nest, strict_fp) && init_ignores_order(func) &&
       init_ignores_order(reordered))

@@ -73,5 +73,20 @@ TEST_F(LoopPrimitivesTest, OnlyAnAssociativeUpdateIsReordered) {
   EXPECT_FALSE(reorder("= A[i, j]", false));
 }
 
+TEST_F(LoopPrimitivesTest, AReductionStaysInsideALoopThatRevisitsItsPoints) {
+  Use(R"(
+def f(A: T.Buffer((4, 3)), B: T.Buffer((3, 4))):
+    for i, j, k in T.grid(3, 2, 3):
+        with T.block("B"):
+            v = T.axis.spatial(4, i + j)
+            vk = T.axis.reduce(3, k)
+            with T.init():
+                B[i, v] = 2
+            B[i, v] += A[v, vk]
+)");
+  EXPECT_THAT(Try("i, j, k = sch.get_loops('B')\nsch.reorder(k, i, j)"),
+              HasSubstr("how often a T.init runs"));
+}
+
 }  // namespace
 }  // namespace tenon

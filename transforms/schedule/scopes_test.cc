@@ -18,5 +18,18 @@ TEST_F(ScopesTest, AScopeWaitsUntilThreadsWouldSeeWhatTheyShould) {
   EXPECT_THAT(Body(), HasSubstr("scope=\"shared\""));
 }
 
+TEST_F(ScopesTest, MemoryWhoseSizeDependsOnTheThreadIsNotShared) {
+  Use(R"(
+def f(A: T.Buffer(4), B: T.Buffer(4)):
+    for i in range(4):
+        S = T.alloc_buffer(i + 1)
+        S[i] = A[i]
+        B[i] = S[i]
+)");
+  ASSERT_EQ(Try("sch.bind(sch.get_loop('i'), 'threadIdx.x')\nsch.set_scope('S', 'S', 'shared')"),
+            "ok");
+  EXPECT_THAT(Body(), testing::HasSubstr("unplaced.shared"));
+}
+
 }  // namespace
 }  // namespace tenon
