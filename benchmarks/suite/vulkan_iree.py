@@ -32,7 +32,9 @@ def run_tool(folder: Path, tool: str, *flags: str) -> bool:
     try:
         subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=TOOL_SECONDS)
     except subprocess.SubprocessError as error:
-        print(f"{tool} fails: {str(getattr(error, 'stderr', None) or error)[:200]}", file=sys.stderr)
+        print(
+            f"{tool} fails: {str(getattr(error, 'stderr', None) or error)[:200]}", file=sys.stderr
+        )
         return False
     return True
 

@@ -530,3 +530,12 @@ tenon_cc_library(
         "@com_google_absl//absl/functional:function_ref",
     ],
 )
+
+tenon_cc_test(
+    name = "nest_test",
+    deps = [
+        ":nest",
+        "//tests:support",
+        "//transforms/schedule",
+    ],
+)

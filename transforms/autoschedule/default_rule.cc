@@ -129,12 +129,8 @@ class Vectorization {
   }
 
   absl::Status ExpandCopies(const std::vector<std::string>& blocks) {
-    for (const std::string& block : blocks) {
-      const std::vector<Var> loops = TENON_TRY(schedule_.LoopsOf(block));
-      for (const Var& row : std::span(loops).last(rows_.size() + 1).first(rows_.size()))
-        TENON_TRY(schedule_.Unroll(row));
-      TENON_TRY(schedule_.Vectorize(loops.back()));
-    }
+    for (const std::string& block : blocks)
+      TENON_TRY(ExpandTile(schedule_, block, rows_.size() + 1));
     return absl::OkStatus();
   }
 

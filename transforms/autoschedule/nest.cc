@@ -258,6 +258,7 @@ absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int6
 
 absl::Status ExpandTile(Schedule& schedule, const std::string& block, int count) {
   const std::vector<Var> loops = TENON_TRY(schedule.LoopsOf(block));
+  if (loops.size() < count) return absl::InvalidArgumentError("the tile has too few loops");
   for (int n = count; n > 1; --n) TENON_TRY(schedule.Unroll(loops.end()[-n]));
   return schedule.Vectorize(loops.back());
 }
