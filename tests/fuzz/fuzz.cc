@@ -29,7 +29,8 @@
 namespace tenon::fuzz {
 namespace {
 
-constexpr int kSecondsPerCase = 60;
+// Room for a sanitizer on a busy machine.
+constexpr int kSecondsPerCase = 300;
 constexpr int kCasesPerChild = 500;
 constexpr int kMaxFindings = 20;
 

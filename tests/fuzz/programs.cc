@@ -185,8 +185,10 @@ class Writer {
       return absl::StrCat("T.Select(", a, " < ", b, ", ", Load(type, axes), ", ", b, ")");
     if (kind == 5 && absl::StrContains(type, "float"))
       return absl::StrCat("(", c_.From({"T.abs(", "T.tanh(", "T.floor("}), a, ") + ", b, ")");
+    // Between two literals, Python would refuse a negative shift.
     if (kind == 5)
-      return absl::StrCat("(", a, c_.From({" // ", " % ", " & ", " ^ ", " >> "}), b, ")");
+      return absl::StrCat("(", Converted(type, "", a),
+                          c_.From({" // ", " % ", " & ", " ^ ", " >> "}), b, ")");
     return absl::StrCat("(", a, c_.From({" + ", " * ", " - "}), b, ")");
   }
 
