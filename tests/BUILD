@@ -130,6 +130,7 @@ tenon_cc_test(
         "//:examples/matmul_tiled.tir",
         "//benchmarks:kernels",
     ],
+    shard_count = 2,
     deps = [
         ":backends",
         ":kernel_cases",

@@ -29,6 +29,8 @@ tenon_cc_test(
     deps = [
         ":autoschedule",
         "//ir:function",
+        "//ir:stmt",
+        "//ir:visit",
         "//ir/script:parser",
         "//tests:support",
         "//transforms/schedule",

@@ -1,5 +1,6 @@
 #include "tenon/transforms/autoschedule/autoschedule.h"
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/parser.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
 #include "tenon/tests/support.h"
 #include "tenon/transforms/schedule/schedule.h"
 #include "tenon/transforms/schedule/trace.h"
@@ -124,6 +127,23 @@ TEST(AutoscheduleTest, HandWrittenReductionsAreVectorized) {
        }) {
     EXPECT_THAT(Steps(body), AllOf(HasSubstr("distribute"), HasSubstr("vectorize"))) << body;
   }
+}
+
+TEST(AutoscheduleTest, AWindowOfManyNarrowReadsIsNotUnrolled) {
+  const auto unrolled = [](const char* type) {
+    Schedule schedule(Func(absl::StrCat(
+        "def f(A: T.Buffer((10, 99), '", type, "'), B: T.Buffer((8, 70), '", type,
+        "')):\n"
+        " for i, j, k in T.grid(8, 70, 8): B[i, j] += A[i, j + k] * A[i + 1, j] * A[i + 2, j]")));
+    ScheduleAutomatically(schedule, CpuDescription());
+    int64_t copies = 1;
+    ForEach<For>(schedule.func().body, [&](const For& loop) {
+      if (loop.kind == LoopKind::kUnrolled && loop.var.name() == "k") copies *= *AsInt(loop.extent);
+    });
+    return copies;
+  };
+  EXPECT_EQ(unrolled("int32"), 8);
+  EXPECT_EQ(unrolled("int8"), 1);
 }
 
 }  // namespace

@@ -26,6 +26,8 @@ namespace tenon::autoschedule {
 namespace {
 
 constexpr int kMaxUnrolledWindow = 32;
+// In a tail, an access of fewer than 32 bits a lane may become a branch for each lane.
+constexpr int kMaxNarrowAccesses = 160;
 // The rows that a reduction down columns reads side by side.
 constexpr int kStreamedRows = 8;
 constexpr int kShortLoop = 64;
@@ -201,6 +203,10 @@ class Vectorization {
   // Unrolls the innermost steps while they are as few as a filter's window has.
   absl::Status UnrollWindow() {
     int64_t size = 1;
+    int64_t narrow = absl::c_count_if(nest_.accesses, [](const Access& access) {
+      return access.buffer && access.buffer->dtype.bytes() < 4;
+    });
+    for (const auto& [loop, count] : plan_.unrolled) narrow *= count;
     for (const Access& access : nest_.accesses) {
       if (VariesWith(access, plan_.vector.var) && !IsDense(access, plan_.vector.var))
         return absl::OkStatus();
@@ -208,7 +214,8 @@ class Vectorization {
     for (const Var& step : std::views::reverse(steps_)) {
       const NestLoop loop = TENON_TRY(Measure(schedule_, step));
       size *= std::max<int64_t>(loop.extent, 1);
-      if (!loop.is_constant || size > kMaxUnrolledWindow) break;
+      if (!loop.is_constant || size > kMaxUnrolledWindow || size * narrow > kMaxNarrowAccesses)
+        break;
       TENON_TRY(schedule_.Unroll(step));
     }
     return absl::OkStatus();
