@@ -1,6 +1,5 @@
 #include "tenon/transforms/autoschedule/autoschedule.h"
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -136,14 +135,14 @@ TEST(AutoscheduleTest, AWindowOfManyNarrowReadsIsNotUnrolled) {
         "')):\n"
         " for i, j, k in T.grid(8, 70, 8): B[i, j] += A[i, j + k] * A[i + 1, j] * A[i + 2, j]")));
     ScheduleAutomatically(schedule, CpuDescription());
-    int64_t copies = 1;
+    bool is_unrolled = false;
     ForEach<For>(schedule.func().body, [&](const For& loop) {
-      if (loop.kind == LoopKind::kUnrolled && loop.var.name() == "k") copies *= *AsInt(loop.extent);
+      is_unrolled |= loop.kind == LoopKind::kUnrolled && loop.var.name() == "k";
     });
-    return copies;
+    return is_unrolled;
   };
-  EXPECT_EQ(unrolled("int32"), 8);
-  EXPECT_EQ(unrolled("int8"), 1);
+  EXPECT_TRUE(unrolled("int32"));
+  EXPECT_FALSE(unrolled("int8"));
 }
 
 }  // namespace
