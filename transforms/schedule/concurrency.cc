@@ -125,6 +125,19 @@ bool IsThreadReduction(const Stmt& loop, bool strict_fp) {
   return ReducesToOneElement(updates, strict_fp) || UpdatesInTurns(updates);
 }
 
+// A temporary in the loop whose size may differ between its iterations, or null.
+Buffer FindUnevenTemporary(const Stmt& loop) {
+  const std::vector<Var> own = VarsDefinedBy(loop);
+  Buffer found;
+  const auto consider = [&](const Buffer& buffer) {
+    if (absl::c_any_of(buffer->shape, [&](const Expr& size) { return MentionsAny(size, own); }))
+      found = buffer;
+  };
+  ForEach<Allocate>(loop, [&](const Allocate& allocation) { consider(allocation.buffer); });
+  ForEach<Block>(loop, [&](const Block& block) { absl::c_for_each(block.allocations, consider); });
+  return found;
+}
+
 class Checker {
  public:
   Checker(const PrimFunc& func, const Stmt& before, bool may_race, bool strict_fp)
@@ -176,6 +189,11 @@ class Checker {
           return refuse(absl::StrCat("its workgroups cannot share '", access.data.name(),
                                      "', which is allocated in their kernel"));
       }
+    }
+    // The threads inside would share it, so all iterations' copies would be rows of one buffer.
+    if (AxisOf(loop) && !IsBoundTo(ThreadLevel::kWorkgroup, loop) && ContainsKernel(loop.body)) {
+      if (const Buffer uneven = FindUnevenTemporary(stmt))
+        return refuse(absl::StrCat("the size of '", uneven->name, "' differs between its threads"));
     }
     if (!may_race_ || old_.contains(&loop)) return;
     const std::optional<Race> race =

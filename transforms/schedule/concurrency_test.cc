@@ -43,5 +43,13 @@ TEST_F(ConcurrencyTest, WorkgroupsCannotShareWhatTheirKernelAllocates) {
   EXPECT_THAT(Try("sch.bind(sch.get_loop('j'), 'blockIdx.y')"), HasSubstr("cannot share 'S'"));
 }
 
+TEST_F(ConcurrencyTest, ThreadsShareOnlyTemporariesOfOneSize) {
+  Use("def f(A: T.Buffer((2, 4))):\n for i in range(2):\n  S = T.alloc_buffer((i + 1, 4))\n"
+      "  for j in range(4): S[i, j] = A[i, j]\n  for k in range(4): A[i, k] = S[i, 3 - k]");
+  ASSERT_EQ(Try("sch.bind(sch.get_loop('j'), 'threadIdx.y')"), "ok");
+  EXPECT_THAT(Try("sch.bind(sch.get_loop('i'), 'threadIdx.x')"),
+              HasSubstr("the size of 'S' differs"));
+}
+
 }  // namespace
 }  // namespace tenon
