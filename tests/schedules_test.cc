@@ -311,5 +311,26 @@ sch.reorder(k, inner)
                   {0, 4});
 }
 
+TEST_F(SchedulesTest, AVectorThatIsFilledLaneByLaneStartsWithNoneDefined) {
+  ExpectAgreement(R"(
+def f(a: T.handle, X: T.Buffer(4, "int32"), Out: T.Buffer(4, "int32")):
+    n = T.int32()
+    A = T.match_buffer(a, (n,), "int32")
+    S = T.alloc_buffer(4, "int32")
+    for i in range(4):
+        S[i] = 0
+        for k, r in T.grid(6, n): S[i] += X[0] * X[1]
+    for j in range(4): Out[j] = X[j] // S[j]
+)",
+                  R"(
+sch.vectorize(sch.get_loop("j"))
+i, k, r = sch.get_loops("S")
+sch.decompose_reduction("S", k)
+sch.unroll(i)
+sch.reindex("S", "S")
+)",
+                  {0, 4});
+}
+
 }  // namespace
 }  // namespace tenon

@@ -45,8 +45,11 @@ void ZeroPoisonLanes(llvm::Function& function) {
     for (llvm::Use& operand : instruction.operands()) {
       auto* lanes = llvm::dyn_cast<llvm::ConstantVector>(operand.get());
       if (lanes == nullptr) continue;
-      operand.set(llvm::Constant::replaceUndefsWith(
-          lanes, llvm::Constant::getNullValue(lanes->getType()->getElementType())));
+      llvm::Constant* zeroed = llvm::Constant::replaceUndefsWith(
+          lanes, llvm::Constant::getNullValue(lanes->getType()->getElementType()));
+      // That gives one scalar if no lane is defined.
+      operand.set(zeroed->getType()->isVectorTy() ? zeroed
+                                                  : llvm::Constant::getNullValue(lanes->getType()));
     }
   }
 }
