@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <new>
 
 namespace tenon {
 
@@ -32,9 +33,9 @@ ThreadPool::~ThreadPool() {
   if (owner_ == getpid()) {
     stopping_ = true;
     WakeWorkers();
-    for (int i = 0; i < worker_count_; ++i) pthread_join(workers_[i], nullptr);
+    for (int i = 1; i < running_; ++i) pthread_join(shares_[i].thread, nullptr);
   }
-  std::free(workers_);
+  std::free(shares_);
 }
 
 int32_t ThreadPool::Run(TenonTask task, void* closure, int64_t count, int64_t work) {
@@ -44,15 +45,21 @@ int32_t ThreadPool::Run(TenonTask task, void* closure, int64_t count, int64_t wo
     return task(closure, 0, count);
   }
   if (owner_ != getpid()) StartWorkers();
+  if (running_ == 1) {
+    busy_ = false;
+    return task(closure, 0, count);
+  }
   task_ = task;
   closure_ = closure;
-  count_ = count;
-  chunk_ = std::max<int64_t>(count / threads_ / kChunksPerThread, 1);
-  next_ = 0;
+  chunk_ = std::max<int64_t>(count / running_ / kChunksPerThread, 1);
+  for (int64_t i = 0, begin = 0; i < running_; ++i) {
+    shares_[i].next.store(begin, std::memory_order_relaxed);
+    shares_[i].end = begin += count / running_ + (i < count % running_);
+  }
   status_ = TENON_OK;
   open_ = true;
   WakeWorkers();
-  TakeChunks();
+  TakeChunks(0);
   open_ = false;
   for (int64_t spins = 0; inside_ != 0; ++spins) {
     spins < kSpins ? Pause() : static_cast<void>(sched_yield());
@@ -64,9 +71,12 @@ int32_t ThreadPool::Run(TenonTask task, void* closure, int64_t count, int64_t wo
 
 void ThreadPool::StartWorkers() {
   owner_ = getpid();
-  worker_count_ = sleepers_ = inside_ = 0;
-  if (workers_ == nullptr)
-    workers_ = static_cast<pthread_t*>(std::calloc(threads_, sizeof(pthread_t)));
+  running_ = 1;
+  sleepers_ = inside_ = 0;
+  if (shares_ == nullptr)
+    shares_ = static_cast<Share*>(std::aligned_alloc(alignof(Share), threads_ * sizeof(Share)));
+  if (shares_ == nullptr) return;
+  for (int i = 0; i < threads_; ++i) new (&shares_[i]) Share{.pool = this};
   // The application's signals belong on its own threads. A fault has to be handled where it
   // happens.
   sigset_t blocked;
@@ -74,14 +84,15 @@ void ThreadPool::StartWorkers() {
   sigfillset(&blocked);
   for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigdelset(&blocked, fault);
   pthread_sigmask(SIG_BLOCK, &blocked, &before);
-  const auto serve = [](void* pool) -> void* {
-    static_cast<ThreadPool*>(pool)->Serve();
+  const auto serve = [](void* argument) -> void* {
+    const auto* share = static_cast<const Share*>(argument);
+    share->pool->Serve(share - share->pool->shares_);
     return nullptr;
   };
-  // With fewer workers than asked for, the caller just does more.
-  while (workers_ != nullptr && worker_count_ < threads_ - 1 &&
-         pthread_create(&workers_[worker_count_], nullptr, serve, this) == 0) {
-    ++worker_count_;
+  // With fewer workers than asked for, each just does more.
+  while (running_ < threads_ &&
+         pthread_create(&shares_[running_].thread, nullptr, serve, &shares_[running_]) == 0) {
+    ++running_;
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
@@ -91,12 +102,12 @@ void ThreadPool::WakeWorkers() {
   if (sleepers_ != 0) syscall(SYS_futex, &generation_, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }
 
-void ThreadPool::Serve() {
+void ThreadPool::Serve(int self) {
   while (true) {
     const uint32_t generation = generation_;
     if (stopping_) return;
     ++inside_;
-    if (open_) TakeChunks();
+    if (open_) TakeChunks(self);
     --inside_;
     AwaitChange(generation);
   }
@@ -111,10 +122,16 @@ void ThreadPool::AwaitChange(uint32_t generation) {
   }
 }
 
-void ThreadPool::TakeChunks() {
-  for (int64_t begin = 0; status_ == TENON_OK && (begin = next_.fetch_add(chunk_)) < count_;) {
-    const int32_t status = task_(closure_, begin, std::min(begin + chunk_, count_));
-    if (status != TENON_OK) status_ = status;
+void ThreadPool::TakeChunks(int self) {
+  for (int i = 0; i < running_; ++i) {
+    Share& share = shares_[(self + i) % running_];
+    // Looking first leaves a finished share's cache line where it is.
+    while (status_ == TENON_OK && share.next.load(std::memory_order_relaxed) < share.end) {
+      const int64_t begin = share.next.fetch_add(chunk_);
+      if (begin >= share.end) break;
+      const int32_t status = task_(closure_, begin, std::min(begin + chunk_, share.end));
+      if (status != TENON_OK) status_ = status;
+    }
   }
 }
 

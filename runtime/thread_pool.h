@@ -15,6 +15,9 @@ namespace tenon {
 // wake. Workers start on first use, spin briefly after a job and then sleep, and
 // are not pinned.
 //
+// Each thread starts on the same share of every loop, whose data its caches may still hold, and
+// then helps with the others.
+//
 // A job runs on its caller alone when it is small, or when the pool is busy,
 // as it is for a nested loop or a second caller. A forked child starts new workers.
 class ThreadPool {
@@ -34,22 +37,30 @@ class ThreadPool {
  private:
   static constexpr int kCacheLine = 64;
 
+  // One thread, and the iterations that it is first in line for.
+  struct alignas(kCacheLine) Share {
+    std::atomic<int64_t> next = 0;
+    int64_t end = 0;
+    ThreadPool* pool = nullptr;
+    pthread_t thread{};
+  };
+
   void StartWorkers();
   void WakeWorkers();
-  void Serve();
+  void Serve(int self);
   void AwaitChange(uint32_t generation);
-  void TakeChunks();
+  void TakeChunks(int self);
 
   const int threads_;
   std::atomic<bool> busy_ = false;
-  pid_t owner_ = 0;  // The process that the workers are in.
-  pthread_t* workers_ = nullptr;
-  int worker_count_ = 0;
+  pid_t owner_ = 0;          // The process that the workers are in.
+  Share* shares_ = nullptr;  // The caller's is first.
+  int running_ = 1;          // With the caller.
 
   // The job. Workers read it only while it is open and they count as inside.
   TenonTask task_ = nullptr;
   void* closure_ = nullptr;
-  int64_t count_ = 0;
+
   int64_t chunk_ = 0;
   std::atomic<int32_t> status_ = TENON_OK;
   std::atomic<bool> open_ = false;
@@ -57,7 +68,7 @@ class ThreadPool {
 
   alignas(kCacheLine) std::atomic<uint32_t> generation_ = 0;
   std::atomic<int> sleepers_ = 0;
-  alignas(kCacheLine) std::atomic<int64_t> next_ = 0;
+
   alignas(kCacheLine) std::atomic<int> inside_ = 0;
 };
 
