@@ -137,6 +137,7 @@ tenon_cc_library(
         ":buffers",
         ":builtins",
         ":foreign_calls",
+        ":grammar",
         ":lexer",
         ":literals",
         ":names",
@@ -320,6 +321,7 @@ tenon_cc_library(
         ":dialect",
         ":evaluator",
         ":function_reader",
+        ":grammar",
         ":names",
         ":signature",
         ":syntax",
@@ -435,20 +437,49 @@ tenon_cc_library(
     name = "syntax",
     visibility = ["//:ir_users"],
     deps = [
-        ":lexer",
         "//ir",
-        "//ir:argument",
-        "//ir:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "token_reader",
+    deps = [
+        ":lexer",
+        ":syntax",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "expression_grammar",
+    deps = [
+        ":lexer",
+        ":syntax",
+        ":token_reader",
+    ],
+)
+
+tenon_cc_library(
+    name = "grammar",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":expression_grammar",
+        ":lexer",
+        ":syntax",
+        "//ir",
+        "//ir:try",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
 )
 
 tenon_cc_test(
-    name = "syntax_test",
+    name = "grammar_test",
     deps = [
+        ":grammar",
         ":syntax",
         "//ir",
         "//tests:support",

@@ -24,6 +24,7 @@
 #include "tenon/ir/script/buffers.h"
 #include "tenon/ir/script/builtins.h"
 #include "tenon/ir/script/foreign_calls.h"
+#include "tenon/ir/script/grammar.h"
 #include "tenon/ir/script/lexer.h"
 #include "tenon/ir/script/literals.h"
 #include "tenon/ir/script/names.h"

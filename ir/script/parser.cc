@@ -21,6 +21,7 @@
 #include "tenon/ir/script/dialect.h"
 #include "tenon/ir/script/evaluator.h"
 #include "tenon/ir/script/function_reader.h"
+#include "tenon/ir/script/grammar.h"
 #include "tenon/ir/script/names.h"
 #include "tenon/ir/script/signature.h"
 #include "tenon/ir/script/syntax.h"

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/statusor.h"
 #include "tenon/ir/span.h"
 
 namespace tenon::script {
@@ -79,10 +78,6 @@ struct Syntax {
 
 // A file's text without a byte order mark, and with "\n" for every kind of line ending.
 std::shared_ptr<const Source> SourceOf(std::string_view name, std::string_view text);
-
-// Parses a file into a suite. A statement that cannot be parsed becomes
-// kInvalid, which is an error only if it turns out to be part of a kernel.
-absl::StatusOr<Syntax> ParseSyntax(const std::shared_ptr<const Source>& source);
 
 bool IsReservedWord(std::string_view word);
 

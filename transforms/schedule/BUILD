@@ -628,6 +628,7 @@ tenon_cc_library(
         "//ir",
         "//ir:try",
         "//ir/script:evaluator",
+        "//ir/script:grammar",
         "//ir/script:lexer",
         "//ir/script:parser",
         "//ir/script:syntax",

@@ -15,6 +15,7 @@
 #include "tenon/analysis/well_formed.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/evaluator.h"
+#include "tenon/ir/script/grammar.h"
 #include "tenon/ir/script/lexer.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/script/syntax.h"

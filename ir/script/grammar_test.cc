@@ -1,4 +1,4 @@
-#include "tenon/ir/script/syntax.h"
+#include "tenon/ir/script/grammar.h"
 
 #include <memory>
 #include <string>
@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "gtest/gtest.h"
+#include "tenon/ir/script/syntax.h"
 #include "tenon/ir/span.h"
 #include "tenon/tests/support.h"
 
@@ -26,13 +27,13 @@ Syntax Parsed(std::string text) {
   return Must(ParseSyntax(std::make_shared<const Source>(Source{"a", std::move(text)})));
 }
 
-TEST(SyntaxTest, HasPythonsPrecedence) {
+TEST(GrammarTest, HasPythonsPrecedence) {
   EXPECT_EQ(Shape(Parsed("-a ** -b * c")[0]), "(* (- (** a (- b))) c)");
   EXPECT_EQ(Shape(Parsed("not a < b & c or d")[0]), "(or (not (< a (& b c))) d)");
   EXPECT_EQ(Shape(Parsed("a < b <= c")[0]), "(and (< a b) (<= b c))");
 }
 
-TEST(SyntaxTest, GoesOnAfterAStatementThatItDoesNotKnow) {
+TEST(GrammarTest, GoesOnAfterAStatementThatItDoesNotKnow) {
   const Syntax file = Parsed("match x:\n  case 1: y\ndel x\nz = 1 +\nlast");
   ASSERT_EQ(file.parts.size(), 4);
   EXPECT_EQ(file[2].form, Form::kInvalid);
