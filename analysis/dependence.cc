@@ -26,11 +26,16 @@ constexpr size_t kMaxPairs = 4096;
 // A loop over a * b that is used as `v // b` and `v % b` is two loops. Division
 // by a symbolic b is beyond affine reasoning, so this takes the fusion apart.
 // Returns the variables that together stand for `var`.
-std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>& accesses) {
+std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>& accesses,
+                        const Analyzer& analyzer) {
   const Binary* product = AsBinary(range.extent, BinaryOp::kMul);
   if (product == nullptr || !IsInt(range.min, 0)) return {var};
   const Var outer("outer", var.type());
   const Var inner("inner", var.type());
+  // Both factors of a nonempty loop may be negative, and then the ranges are not known.
+  const bool is_positive = analyzer.BoundsOf(product->b).low >= 0;
+  const Varying parts_of_loop[] = {{outer, is_positive ? Range{range.min, product->a} : Range()},
+                                   {inner, is_positive ? Range{range.min, product->b} : Range()}};
   std::vector<Access> rewritten = accesses;
   bool only_in_parts = true;
   const auto replace = [&](const Binary& e, const Expr& expr) -> Expr {
@@ -42,12 +47,11 @@ std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>&
     for (const Expr& index : access.indices) only_in_parts = only_in_parts && !Mentions(index, var);
     only_in_parts = only_in_parts && !Mentions(access.offset, var);
     const auto loop = absl::c_find_if(access.loops, [&](const Varying& v) { return v.var == var; });
-    // Both factors of a nonempty loop may be negative, and then the ranges are not known.
-    if (loop != access.loops.end()) access.loops.insert(loop, {{outer, {}}, {inner, {}}});
+    if (loop != access.loops.end()) access.loops.insert(loop, {parts_of_loop[0], parts_of_loop[1]});
   }
   if (!only_in_parts) return {var};
   accesses = std::move(rewritten);
-  std::vector<Var> parts = Unfuse(outer, {range.min, product->a}, accesses);
+  std::vector<Var> parts = Unfuse(outer, {range.min, product->a}, accesses, analyzer);
   parts.push_back(inner);
   return parts;
 }
@@ -65,7 +69,8 @@ void ForEachConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer, c
   const std::vector<Access> as_written = accesses;
   std::vector<Var> carriers;
   ForEach<For>(loop, [&](const For& inner) {
-    if (inner.var == carrier) carriers = Unfuse(carrier, {inner.min, inner.extent}, accesses);
+    if (inner.var == carrier)
+      carriers = Unfuse(carrier, {inner.min, inner.extent}, accesses, analyzer);
   });
   ABSL_CHECK(!carriers.empty());
 

@@ -29,6 +29,10 @@ TEST(DependenceTest, ProvesIndependence) {
   EXPECT_TRUE(IsIndependent("i in range(35)", "A[i // 7, i % 7] = 0"));
   EXPECT_TRUE(IsIndependent("i in range(n * m)", "A[i // m, i % m] = 0"));
   EXPECT_TRUE(IsIndependent("i in range(8)", "A[i, B[i]] = 0"));
+  // The last tile of each row is short.
+  EXPECT_TRUE(IsIndependent("i in range(n * 11)",
+                            "\n  for j in range((T.min(6, 64 - i % 11 * 6) * 3 + 1) // 2): A[i // "
+                            "11, i % 11 * 9 + j] += A[i // 11, i % 11 * 9]"));
 }
 
 TEST(DependenceTest, FindsConflicts) {
