@@ -67,8 +67,9 @@ constexpr double kExpSingle[] = {0.499999934, 0.166665205, 0.0416683899, 0.00836
 
 // Half the operations of ScaledExp, for the function that kernels use most.
 Real SingleExp(const Real& x) {
-  constexpr double kUnderflow = 104;
-  const Real clamped = Clamp(x, kUnderflow);
+  // At the lower end both powers below are zero. Some processors take long over a product that
+  // underflows, as that of a masked score would.
+  const Real clamped = Clamp(x, 2 * x.max_exponent() * std::numbers::ln2);
   // The low bits come to hold the exponent, with the bias of two powers.
   const Real shifter = x.Like(std::ldexp(1.5, x.fraction_bits()) + 2 * x.max_exponent());
   const Real shifted = clamped * std::numbers::log2e + shifter;
@@ -78,9 +79,8 @@ Real SingleExp(const Real& x) {
   const Real significand =
       Polynomial(r, 2 + std::size(kExpSingle), [](int n) { return n < 2 ? 1 : kExpSingle[n - 2]; });
   const Expr half = ShiftLeft(ShiftRight(shifted.Bits(), 1), x.fraction_bits());
-  const Real rest = x.FromBits(ShiftLeft(shifted.Bits(), x.fraction_bits()) - half);
-  // Some processors take long over a product that underflows, as masked scores would.
-  return significand * x.FromBits(half) * Choose(x < -kUnderflow, 0, rest);
+  return significand * x.FromBits(half) *
+         x.FromBits(ShiftLeft(shifted.Bits(), x.fraction_bits()) - half);
 }
 
 // x = 2^exponent * (1 + fraction), with the second factor between the roots of 1/2 and 2.
@@ -130,10 +130,30 @@ Real WithLogsLimits(const Real& x, const Real& ordinary) {
   return Choose(Equal(x, 0), -INFINITY, Choose(x < 0, NAN, Choose(x < INFINITY, ordinary, x)));
 }
 
-// Least-squares fits of erfc(x) = e^(-x^2) * t * P(t - 3/4), with t = 1/x, from 1 to where erf
+// Minimax fits of log2(erfc(x)) / x up to 4, where erf rounds to 1, and of (2^r - 1) / r up to 1/2.
+constexpr double kLog2Erfc[] = {-1.62790704,     -0.918444693,  -0.148321569,   0.0278522111,
+                                -0.000265117444, -0.0018281599, 0.000557350286, -5.97532453e-05};
+constexpr double kExp2LessOne[] = {0.693147182,   0.240226492,   0.0555036739,
+                                   0.00961831119, 0.00133873918, 0.000153818939};
+
+Real Fitted(const Real& x, std::span<const double> fit) {
+  return Polynomial(x, fit.size(), [&](int n) { return fit[n]; });
+}
+
+// As 1 - 2^(k + r), which is as accurate near zero as elsewhere, and so needs no second formula.
+Real SingleErf(const Real& x) {
+  const Real size = Abs(x);
+  const Real a = Choose(size > 4, 4, size);
+  const Real power = a * Fitted(a, kLog2Erfc);
+  const Real shifter = x.Like(std::ldexp(1.5, x.fraction_bits()) + x.max_exponent());
+  const Real shifted = power + shifter;
+  const Real r = power - (shifted - shifter);
+  const Real scale = x.FromBits(ShiftLeft(shifted.Bits(), x.fraction_bits()));
+  return CopySign(1 - scale - scale * r * Fitted(r, kExp2LessOne), x);
+}
+
+// A least-squares fit of erfc(x) = e^(-x^2) * t * P(t - 3/4), with t = 1/x, from 1 to where erf
 // rounds to 1.
-constexpr double kErfcSingle[] = {0.468179593,   -0.169081054, 0.0193482623, 0.0403029933,
-                                  -0.0505299112, 0.0374896766, -0.0163107983};
 constexpr double kErfcDouble[] = {
     0.46817959203854038,   -0.16908097778547388,  0.019347872628707337,  0.04029319974183001,
     -0.05046573525622297,  0.037688720156107498,  -0.018116937495671648, 0.0005607981638605823,
@@ -232,17 +252,16 @@ Real Atanh(const Real& x) {
 }
 
 Real Erf(const Real& x) {
-  const Real a = Abs(Clamp(x, x.is_double() ? 6 : 4));
+  if (!x.is_double()) return SingleErf(x);
+  const Real a = Abs(Clamp(x, 6));
   const Real z = a * a;
   // Less its leading 1, so that the sum's rounding matters less.
-  const Real series = Polynomial(z, x.is_double() ? 18 : 10, [](int n) {
+  const Real series = Polynomial(z, 18, [](int n) {
     return (n % 2 == 0 ? 2 : -2) * std::numbers::inv_sqrtpi / (Factorial(n) * (2 * n + 1)) -
            (n == 0);
   });
-  const std::span<const double> fit =
-      x.is_double() ? std::span<const double>(kErfcDouble) : kErfcSingle;
   const Real t = 1 / a;
-  const Real erfc = Exp(-z) * t * Polynomial(t - 0.75, fit.size(), [&](int n) { return fit[n]; });
+  const Real erfc = Exp(-z) * t * Fitted(t - 0.75, kErfcDouble);
   return CopySign(Choose(a < 1, a + a * series, 1 - erfc), x);
 }
 
