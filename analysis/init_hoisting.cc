@@ -51,19 +51,11 @@ bool AccumulatesInPlace(const Stmt& block) {
 bool ConfusesPoints(const ReductionNest& nest, Analyzer& analyzer) {
   const Block& block = *nest.block().As<Block>();
   const std::vector<Var> used = VarsUsedBy(block.init);
-  BufferNode node{.dtype = kBool};
-  std::vector<Expr> point;
-  for (const BlockAxis& axis : block.axes) {
-    if (axis.kind == AxisKind::kReduce) continue;
-    node.shape.push_back(axis.domain.min + axis.domain.extent);
-    point.push_back(axis.var);
-  }
-  const Stmt mark(BufferStore{Buffer(node), point, BoolConstant(true)});
   return absl::c_any_of(nest.path(), [&](const Stmt& stmt) {
     const auto* loop = stmt.As<For>();
     return loop != nullptr && absl::c_linear_search(used, loop->var) &&
            !absl::c_linear_search(nest.reduction_loops(), loop->var) &&
-           FindConflict(nest.ForEachSpatialPoint(mark), loop->var, analyzer);
+           FindConflict(nest.ForEachSpatialPoint(MarkOfPoint(block.axes)), loop->var, analyzer);
   });
 }
 

@@ -669,6 +669,12 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "stack",
+    srcs = [],
+    visibility = ["//:ir_users"],
+)
+
+tenon_cc_library(
     name = "marks",
     srcs = [],
     visibility = ["//:ir_users"],

@@ -168,4 +168,15 @@ Stmt ReductionNest::ForEachSpatialPoint(const Stmt& leaf) const {
   return nest;
 }
 
+Stmt MarkOfPoint(const std::vector<BlockAxis>& axes) {
+  BufferNode node{.dtype = kBool};
+  std::vector<Expr> point;
+  for (const BlockAxis& axis : axes) {
+    if (axis.kind == AxisKind::kReduce) continue;
+    node.shape.push_back(axis.domain.min + axis.domain.extent);
+    point.push_back(axis.var);
+  }
+  return Stmt(BufferStore{Buffer(std::move(node)), point, BoolConstant(true)});
+}
+
 }  // namespace tenon

@@ -58,6 +58,10 @@ class ReductionNest {
   absl::flat_hash_map<Var, std::vector<Var>> loops_feeding_;
 };
 
+// A store to a buffer of its own, at the spatial point of `axes`, so that questions about accesses
+// can be asked about points.
+Stmt MarkOfPoint(const std::vector<BlockAxis>& axes);
+
 }  // namespace tenon
 
 #endif  // TENON_IR_REDUCTION_NEST_H_

@@ -696,6 +696,7 @@ tenon_cc_library(
         "//ir:expr",
         "//ir:function",
         "//ir:rewrite",
+        "//ir:stack",
         "//ir:stmt",
         "//ir:visit",
     ],

@@ -8,17 +8,11 @@
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/stack.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
-
-namespace {
-
-// Smaller ones are on the stack, or in registers.
-constexpr int64_t kLeastBytes = 32 << 10;
-
-}  // namespace
 
 PrimFunc HoistAllocations(const PrimFunc& func) {
   const Analyzer analyzer(func);
@@ -30,11 +24,11 @@ PrimFunc HoistAllocations(const PrimFunc& func) {
       const auto* allocation = each.As<Allocate>();
       const Expr length = allocation != nullptr ? allocation->buffer->shape[0] : Index(0);
       // It must be harmless even if the loop never runs.
-      const bool moves =
-          allocation != nullptr &&
-          AsInt(length).value_or(INT64_MAX) > kLeastBytes / allocation->buffer->dtype.bytes() &&
-          IsPure(length) && !MentionsAny(length, VarsDefinedBy(stmt)) &&
-          analyzer.BoundsOf(length).low >= 0;
+      const bool moves = allocation != nullptr &&
+                         AsInt(length).value_or(INT64_MAX) >
+                             kMaxStackBytesEach / allocation->buffer->dtype.bytes() &&
+                         IsPure(length) && !MentionsAny(length, VarsDefinedBy(stmt)) &&
+                         analyzer.BoundsOf(length).low >= 0;
       (moves ? before : body).push_back(each);
     }
     if (before.empty()) return stmt;

@@ -35,14 +35,8 @@ struct Replacement {
 absl::StatusOr<std::vector<Range>> SpatialBox(const ReductionNest& nest,
                                               const std::vector<BlockAxis>& axes,
                                               Analyzer& analyzer) {
-  BufferNode node{.dtype = kBool};
-  std::vector<Expr> point;
-  for (const BlockAxis& axis : axes) {
-    node.shape.push_back(axis.domain.min + axis.domain.extent);
-    point.push_back(axis.var);
-  }
-  const Buffer probe(std::move(node));
-  const Stmt mark(BufferStore{probe, point, BoolConstant(true)});
+  const Stmt mark = MarkOfPoint(axes);
+  const Buffer& probe = mark.As<BufferStore>()->buffer;
   const Stmt probed = RewriteStmts(nest.outermost(), [&](const Stmt& stmt) {
     return stmt == nest.block()
                ? Edit<Block>(stmt, [&](Block& copy) { copy.body = Seq({mark, copy.body}); })

@@ -22,6 +22,7 @@
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/marks.h"
+#include "tenon/ir/stack.h"
 #include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
 
@@ -31,7 +32,6 @@ namespace {
 
 // Small enough for any thread's stack. Larger temporaries come from the context.
 constexpr int64_t kMaxStackBytes = 96 << 10;
-constexpr int64_t kMaxStackBytesEach = 32 << 10;
 // These usually end up in registers, so they are not counted.
 constexpr int64_t kRegisterTileBytes = 2 << 10;
 
