@@ -306,6 +306,7 @@ tenon_cc_test(
         ":support",
         "//codegen/llvm:cpu",
         "//driver",
+        "@com_google_absl//absl/status",
     ],
 )
 

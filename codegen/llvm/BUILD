@@ -31,6 +31,7 @@ tenon_cc_library(
         ":emit_dispatch",
         ":emit_function",
         ":machine",
+        ":reciprocals",
         "//ir:entry_checks",
         "//ir:function",
         "//ir:target",
@@ -151,6 +152,7 @@ tenon_cc_library(
         "//ir",
         "//ir:effects",
         "//ir:marks",
+        "//ir:stack",
         "//runtime:abi",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_log",
@@ -212,5 +214,20 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "reciprocals",
+    deps = ["@tenon_llvm//:llvm"],
+)
+
+tenon_cc_test(
+    name = "reciprocals_test",
+    deps = [
+        ":cpu",
+        ":llvm",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )

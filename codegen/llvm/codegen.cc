@@ -24,6 +24,7 @@
 #include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/machine.h"
+#include "tenon/codegen/llvm/reciprocals.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/try.h"
 
@@ -71,6 +72,7 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   for (llvm::Function& function : module) {
     if (function.getFnAttribute("prefer-vector-width").getValueAsString() == "512")
       llvm_backend::UseAvx512(function);
+    llvm_backend::MultiplyByReciprocals(function);
     ZeroPoisonLanes(function);
   }
 }
