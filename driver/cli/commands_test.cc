@@ -229,6 +229,7 @@ TEST_F(CommandsTest, RunsWhatWasBuiltForSeveralCpus) {
   EXPECT_EQ(Tenon(absl::StrCat(kRun, "--symbol mine -DSTEP=3")), 3);
   EXPECT_EQ(Tenon(absl::StrCat(kRun, "-DSTEP=2")), 1);
   EXPECT_THAT(err_, HasSubstr("'k.o' is not an x86-64 object file with 'ramp'"));
+  EXPECT_THAT(err_, HasSubstr("Symbols not found"));
 }
 
 TEST_F(CommandsTest, KeepsAnotherMachinesCodeFromRunningHere) {

@@ -117,11 +117,12 @@ absl::StatusOr<Kernel> LoadBuilt(const PrimFunc& func, const std::string& path,
                                  const CpuDescription& cpu) {
   TENON_TRY(CheckRunsHere(cpu));
   const std::string object = TENON_TRY(ReadFile(path, kMaxObjectBytes));
-  if (absl::StatusOr<Kernel> kernel = LoadKernel(func, object); kernel.ok()) return kernel;
+  absl::StatusOr<Kernel> kernel = LoadKernel(func, object);
+  if (kernel.ok()) return kernel;
   return ErrorAt(
       {},
       absl::StrCat("'", path, "' is not an x86-64 object file with '", SymbolOf(func),
-                   "' and its parameters"),
+                   "' and its parameters (", kernel.status().message(), ")"),
       "give --built the .o from `tenon build`, and the same --func, --symbol and --link");
 }
 
