@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -131,6 +132,23 @@ TEST(ThreadPoolTest, TwoProcessesWorkAtOnceAndPinNoThread) {
   int status = -1;
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
+}
+
+TEST(ThreadPoolTest, EachThreadStartsOnItsOwnShare) {
+  ThreadPool pool(2);
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<int> started = 0;
+  std::array<int64_t, 2> firsts = {-1, -1};
+  ForEachIndex(pool, 100, kHeavy, [&](int64_t i) {
+    int64_t& first = firsts[std::this_thread::get_id() == caller ? 0 : 1];
+    if (first < 0) {
+      first = i;
+      for (++started; started < 2;) std::this_thread::yield();
+    }
+    return TENON_OK;
+  });
+  EXPECT_EQ(firsts[0], 0);
+  EXPECT_EQ(firsts[1], 50);
 }
 
 }  // namespace
