@@ -33,6 +33,8 @@ constexpr int kStreamedRows = 8;
 constexpr int kShortLoop = 64;
 constexpr int kLineBytes = 64;
 constexpr int kPageBytes = 4096;
+// A transposition of parts of lines leaves prefetching to the hardware, which needs longer runs.
+constexpr int kLongerRuns = 4;
 
 // Whether `outer` goes on in memory where `inner`, which is too short for whole vectors, ends.
 bool Continues(const Nest& nest, const NestLoop& outer, const NestLoop& inner, int lanes) {
@@ -163,8 +165,10 @@ class Vectorization {
     return streams_rows ? absl::OkStatus() : Prefetch(at);
   }
 
+  bool MovesWholeLines() const { return plan_.width * nest_.widest_bytes >= kLineBytes; }
+
   absl::Status GoBySquares() {
-    const int64_t side = setting_.tuning.transposed_tile;
+    const int64_t side = setting_.tuning.transposed_tile * (MovesWholeLines() ? 1 : kLongerRuns);
     if (nest_.BytesOf(nest_.Write()) <= setting_.cpu.l2_bytes || plan_.vector.extent <= side)
       return absl::OkStatus();
     const Var rows = cut_;
@@ -223,6 +227,9 @@ class Vectorization {
 
   // The hardware stops at the end of each page, and between the stages of a fused tile.
   absl::Status Prefetch(const Var& strips) {
+    // It does keep up with several rows at once, whose early lines would crowd L1.
+    if (plan_.transposes ? middle_.empty() || !MovesWholeLines() : !rows_.empty())
+      return absl::OkStatus();
     std::vector<Buffer> done;
     for (const Access& access : nest_.accesses) {
       if (!nest_.block || !access.buffer || absl::c_linear_search(done, access.buffer)) continue;
@@ -232,7 +239,7 @@ class Vectorization {
                             (plan_.transposes ? plan_.unrolled.back().count : 1);
       if (setting_.tuning.prefetch_bytes < bytes || bytes < kLineBytes / 2 ||
           (!is_transposed && StrideOf(access, plan_.vector.var) != Stride::kUnit) ||
-          (plan_.transposes && middle_.empty()) ||
+
           !ComesFromMemory(schedule_.func(), access.buffer, setting_.cpu))
         continue;
       done.push_back(access.buffer);

@@ -29,6 +29,10 @@ namespace {
 
 // A little repetition costs less than a trip through memory.
 constexpr double kMaxRepetition = 1.1;
+constexpr int kTripThroughMemory = 8;
+// Padding costs nothing away from the edges, but each element of a window is compiled for them.
+constexpr int kWideRow = 48;
+constexpr int kSmallWindow = 9;
 constexpr int kMaxNodes = 256;
 // What a call counts as.
 constexpr int kCostlyOperation = 16;
@@ -37,8 +41,8 @@ constexpr int kChoice = 6;
 
 int OperationsIn(const Expr& expr) {
   if (const auto* binary = expr.As<Binary>()) {
-    return (binary->op == BinaryOp::kDiv ? kDivision : 1) + OperationsIn(binary->a) +
-           OperationsIn(binary->b);
+    const bool divides = binary->op == BinaryOp::kDiv && !binary->b.As<Constant>();
+    return (divides ? kDivision : 1) + OperationsIn(binary->a) + OperationsIn(binary->b);
   }
   if (const auto* cast = expr.As<Cast>()) return 1 + OperationsIn(cast->value);
   if (const Call* choice = AsCall(expr, Intrinsic::kIfThenElse))
@@ -60,6 +64,22 @@ bool KeepsLayout(const Nest& producer) {
              return StrideOf(access, loop.var) == Stride::kOther;
            });
   });
+}
+
+bool PadsWideRows(const Nest& producer) {
+  const Call* choice = AsCall(producer.block->store.value, Intrinsic::kIfThenElse);
+  return choice != nullptr && IsPure(choice->args[0]) &&
+         OperationsIn(producer.block->store.value) == kChoice &&
+         producer.loops.back().is_constant && producer.loops.back().extent >= kWideRow;
+}
+
+// Whether the reader's rows go along those of the buffer, with nothing packed.
+bool StreamsThrough(const Nest& reader, const Buffer& buffer) {
+  const std::vector<NestLoop> loops = reader.Loops(true);
+  return !loops.empty() && !IsContraction(reader) &&
+         absl::c_all_of(reader.accesses, [&](const Access& read) {
+           return read.buffer != buffer || StrideOf(read, loops.back().var) == Stride::kUnit;
+         });
 }
 
 // How often the reader would work out the formula.
@@ -111,20 +131,26 @@ absl::Status InlineIfCheap(Schedule& schedule, const std::string& name, const Tu
   const Nest producer = TENON_TRY(Nest::Around(schedule, name));
   double evaluations = 0;
   int64_t nodes = 0;
+  bool is_streamed = true;
   for (const std::string& consumer : TENON_TRY(schedule.ConsumersOf(name))) {
     const Nest reader = TENON_TRY(Nest::Around(schedule, consumer));
     // One inside further loops may run any number of times.
     if (NestStart(reader.block->path) != NestStart(block.path) || MayReadOutside(reader, buffer))
       return absl::OkStatus();
     evaluations += EvaluationsIn(reader, block.store);
+    is_streamed &= StreamsThrough(reader, buffer);
     const int64_t uses = UsesOf(buffer, reader.block->path.back()).size();
     nodes = std::max(nodes,
                      CountNodes(reader.block->store.value) + uses * CountNodes(block.store.value));
   }
+  const int operations = OperationsIn(block.store.value);
+  const double repetition = evaluations / producer.Iterations();
+  const bool saves_a_trip =
+      is_streamed && repetition <= kSmallWindow && tuning.inlined_operations > 0 &&
+      (PadsWideRows(producer) || operations * (repetition - 1) <= kTripThroughMemory);
   const bool is_cheap =
-      OperationsIn(block.store.value) <= tuning.inlined_operations && KeepsLayout(producer);
-  if (nodes == 0 || nodes > kMaxNodes ||
-      (!is_cheap && evaluations > kMaxRepetition * producer.Iterations()))
+      (operations <= tuning.inlined_operations || saves_a_trip) && KeepsLayout(producer);
+  if (nodes == 0 || nodes > kMaxNodes || (!is_cheap && repetition > kMaxRepetition))
     return absl::OkStatus();
   return schedule.ComputeInline(name);
 }

@@ -29,6 +29,8 @@ constexpr int kMaxTransposedLanes = 16;
 constexpr int kMaxUnrolledNodes = 1500;
 constexpr int kNodesPerFormula = 60;
 constexpr int kFewRows = 8;
+constexpr int kMathsLanes = 32;
+constexpr int kFewRegisters = 16;
 
 int64_t CostToCompile(const Expr& value) {
   return CountNodes(value) + kNodesPerFormula * MathsCallsIn(value);
@@ -136,6 +138,7 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
   for (const Access& access : nest.accesses) {
     if (StrideOf(access, vector->var) != Stride::kOther) continue;
     const bool is_dense = IsDense(access, vector->var);
+
     const int64_t wanted =
         is_dense ? StepOf(access, vector->var).value_or(1) : std::min(lanes, kMaxTransposedLanes);
     const std::vector<Unrolled> along = LoopsAlong(nest, access, *vector, std::min(wanted, copies));
@@ -149,17 +152,22 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
   }
   if (plan.transposes) lanes = std::min(lanes, kMaxTransposedLanes);
   if (is_scattered) lanes = std::min(lanes, kMaxScatteredLanes);
+  const bool has_few_registers = setting.cpu.vector_registers <= kFewRegisters;
   if (plan.unrolled.empty() && !is_scattered && setting.tuning.joint_rows > 1) {
+    // Dot products then do best with more rows, of one vector each.
+    const int rows =
+        setting.tuning.joint_rows * (has_few_registers && !vector->is_independent ? 2 : 1);
     plan.unrolled =
-        JointRows(nest, *vector, std::min<int64_t>(setting.cpu.vector_registers / 2, copies),
-                  setting.tuning.joint_rows);
+        JointRows(nest, *vector, std::min<int64_t>(setting.cpu.vector_registers / 2, copies), rows);
   }
   int64_t vectors = accumulates && !is_scattered ? setting.tuning.accumulators : 1;
-  if (!plan.unrolled.empty() && accumulates) vectors *= 2;
-  // A maths function is a long chain of dependent steps, so two vectors go through it side by side.
+  // Where the lanes are results, a window's weights need registers too.
+  if (!plan.unrolled.empty() && accumulates && !(has_few_registers && vector->is_independent))
+    vectors *= 2;
+  // A maths function is a long chain of dependent steps, so vectors go through it side by side.
   if (!accumulates && !is_scattered && copies >= 2 && nest.block &&
       MathsCallsIn(nest.block->store.value) > 0)
-    vectors = 2;
+    vectors = std::max(kMathsLanes / lanes, 2);
   for (const Unrolled& rows : plan.unrolled) vectors /= rows.count;
   plan.width = WidthFor(*vector, lanes, vectors);
   // An odd width is fine within one step, but slow to carry to the next.

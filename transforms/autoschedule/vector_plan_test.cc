@@ -40,12 +40,12 @@ TEST(VectorPlanTest, AReductionHasSeveralAccumulatorsUnlessItsOrderMatters) {
 }
 
 TEST(VectorPlanTest, RowsThatShareReadsGoTogether) {
-  EXPECT_EQ(Plan("for i, k in T.grid(64, 64): C[0, i] += A[i, k] * B[0, k]"), "k:8 i:4");
+  EXPECT_EQ(Plan("for i, k in T.grid(64, 64): C[0, i] += A[i, k] * B[0, k]"), "k:4 i:8");
   EXPECT_EQ(Plan("for i, j in T.grid(60, 64): C[i, j] = A[i, j] + A[i + 1, j]"), "j:4 i:4");
 }
 
-TEST(VectorPlanTest, TwoVectorsGoThroughAMathsFunctionTogether) {
-  EXPECT_EQ(Plan("for i, j in T.grid(64, 64): C[i, j] = T.exp(A[i, j])"), "j:8");
+TEST(VectorPlanTest, SeveralVectorsGoThroughAMathsFunctionTogether) {
+  EXPECT_EQ(Plan("for i, j in T.grid(64, 64): C[i, j] = T.exp(A[i, j])"), "j:32");
 }
 
 }  // namespace
