@@ -34,9 +34,10 @@ namespace {
 
 // Lowering has tiled, vectorized and unrolled. What is left is to put tiles in
 // registers and tidy the addresses, which takes a fraction of the time of -O2.
+// `adce` drops the accumulators of an edge tile that are never stored.
 constexpr std::string_view kPipeline =
     "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
-    "simplifycfg)";
+    "adce,simplifycfg)";
 
 // LLVM 21's x86 back end can take a vector such as <poison, poison, 0> for all zeros even after
 // other lanes have been inserted into it. It scalarizes a masked load into such insertions.

@@ -205,7 +205,7 @@ class Contraction {
   absl::Status AccumulateInRegisters() {
     if (IsTransposed()) {
       for (const std::string& copy :
-           TENON_TRY(schedule_.CacheWritePacked(block_, Finishing(), /*pad=*/true)))
+           TENON_TRY(schedule_.CacheWritePacked(block_, Finishing(), /*pad=*/false)))
         TENON_TRY(ScheduleInside(schedule_, copy, Finishing(), setting_));
     }
     absl::StatusOr<std::vector<std::string>> copies =
