@@ -22,6 +22,8 @@
 namespace tenon {
 namespace {
 
+constexpr int kMaxWindow = 7;
+
 bool IsExpanded(const For& loop) {
   return loop.kind == LoopKind::kVectorized || loop.kind == LoopKind::kUnrolled;
 }
@@ -154,6 +156,28 @@ const For* OnlyHotLoop(const Stmt& stmt) {
   return innermost.size() == 1 && innermost[0]->kind == LoopKind::kSerial ? innermost[0] : nullptr;
 }
 
+// Whether it is a nest of short loops that update the same elements, as a filter's window is.
+bool IsWindow(const Stmt& stmt) {
+  const auto* loop = stmt.As<For>();
+  if (loop == nullptr || IsExpanded(*loop)) return !HasRealLoop(stmt);
+  bool moves = false;
+  ForEach<BufferStore>(stmt, [&](const BufferStore& store) {
+    for (const Expr& index : store.indices) moves |= Mentions(index, loop->var);
+  });
+  return !moves && AsInt(loop->extent).value_or(kMaxWindow + 1) <= kMaxWindow &&
+         IsWindow(loop->body);
+}
+
+// The outermost one under `stmt`, or null. Requires: it has only one hot loop.
+Stmt WindowIn(const Stmt& stmt) {
+  if (!HasRealLoop(stmt)) return Stmt();
+  if (IsWindow(stmt)) return stmt;
+  for (const Stmt& child : ChildrenOf(stmt)) {
+    if (Stmt window = WindowIn(child)) return window;
+  }
+  return Stmt();
+}
+
 Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
   const Expr end = loop.min + loop.extent;
   if (!IsPure(end) || !analyzer.BoundsOf(end).FitsIn(kInt64)) return stmt;
@@ -193,7 +217,9 @@ Stmt Visit(const Stmt& stmt, Analyzer& analyzer);
 Stmt Unswitch(const Stmt& tile, Analyzer& analyzer) {
   const For* hot = OnlyHotLoop(tile);
   if (hot == nullptr) return Stmt();
-  const GuardFinder guards(hot->body, hot->var, analyzer);
+  // Cutting up a window would leave hardly any steady part.
+  const Stmt window = WindowIn(tile);
+  const GuardFinder guards(window ? window : hot->body, window ? Var() : hot->var, analyzer);
   const Expr steady = WhereSteady(guards);
   if (!steady || MentionsAny(steady, VarsDefinedBy(tile))) return Stmt();
   const Analyzer::Scope scope(analyzer);

@@ -88,5 +88,20 @@ for i in range(1, 3):
   ExpectSameMeaning(func, parts);
 }
 
+TEST(PartitionLoopsTest, TestsOnceForAWholeWindow) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((9, 16)), B: T.Buffer(16)):
+    for i, c, s in T.grid(4, 9, 3):
+        for j in T.unroll(4):
+            if 1 <= i * 4 + j + s and i * 4 + j + s < 17:
+                B[i * 4 + j] += A[c, i * 4 + j + s - 1]
+)");
+  const PrimFunc parts = SimplifyFunction(PartitionLoops(func));
+  const auto* choice = parts.body.As<For>()->body.As<If>();
+  ASSERT_NE(choice, nullptr);
+  EXPECT_FALSE(Contains<If>(choice->then_body));
+  ExpectSameMeaning(func, parts);
+}
+
 }  // namespace
 }  // namespace tenon

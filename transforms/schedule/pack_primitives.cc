@@ -174,6 +174,7 @@ struct Tile {
   bool IsAlwaysSafe(const PrimFunc& func, const Expr& operand, const std::vector<Var>& dimensions,
                     const Expr& predicate) const {
     Analyzer analyzer(func);
+    AssumeOutside(path_to_body(), analyzer);
     for (const Var& var : dimensions) analyzer.AssumeLoop(var, {Index(0), Loop(var)->extent});
     if (predicate) analyzer.Assume(predicate);
     bool reads_arguments = true;
@@ -228,19 +229,25 @@ std::vector<Expr> PartsOf(const Expr& expr) {
 
 // The largest expression round the first load of `buffer` that varies with no more
 // loops than it. With a `layout`, the load must vary with just those loops.
-Expr OperandAround(const Expr& expr, const Buffer& buffer, const std::vector<Var>& layout,
-                   const Tile& tile, const Effects& tile_effects) {
+Expr OperandAround(const PrimFunc& func, const Expr& expr, const Buffer& buffer,
+                   const std::vector<Var>& layout, const Tile& tile, const Effects& tile_effects) {
   const Effects effects = EffectsOf(expr);
   if (!effects.reads.contains(buffer->data)) return Expr();
+  const auto inside = [&](const Expr& part) {
+    return OperandAround(func, part, buffer, layout, tile, tile_effects);
+  };
   const bool is_stable = !Interfere(effects, tile_effects);
   if (IsIndivisible(expr)) {
-    return is_stable && (layout.empty() || absl::c_is_permutation(layout, tile.VarsIn(expr)))
-               ? expr
-               : Expr();
+    if (is_stable && (layout.empty() || absl::c_is_permutation(layout, tile.VarsIn(expr))))
+      return expr;
+    // What is in range anyway can leave its condition behind.
+    const Call* choice = AsCall(expr, Intrinsic::kIfThenElse);
+    const Expr operand = choice != nullptr ? inside(choice->args[1]) : Expr();
+    return operand && tile.IsAlwaysSafe(func, operand, tile.VarsIn(operand), Expr()) ? operand
+                                                                                     : Expr();
   }
   for (const Expr& part : PartsOf(expr)) {
-    Expr operand = OperandAround(part, buffer, layout, tile, tile_effects);
-    if (operand)
+    if (const Expr operand = inside(part))
       return operand == part && is_stable && tile.VarsIn(expr) == tile.VarsIn(part) ? expr
                                                                                     : operand;
   }
@@ -381,7 +388,8 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
   const auto refuse = [&](std::string_view reason) {
     return block.Refuse("pack a read of", reason);
   };
-  const Expr operand = OperandAround(block.store.value, buffer, layout, tile, EffectsOf(scope));
+  const Expr operand =
+      OperandAround(func, block.store.value, buffer, layout, tile, EffectsOf(scope));
   if (!operand)
     return refuse(absl::StrCat("it has no read of '", buffer->name,
                                "' that the loop leaves unchanged and that fits the layout"));

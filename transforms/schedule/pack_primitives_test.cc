@@ -112,5 +112,18 @@ def f(a: T.handle, B: T.Buffer((2, 4))):
   EXPECT_THAT(Body(), HasSubstr("T.if_then_else("));
 }
 
+TEST_F(PackPrimitivesTest, AReadLeavesOnlyAConditionThatItDoesNotNeed) {
+  Use(R"(
+def f(A: T.Buffer(4), W: T.Buffer(3), V: T.Buffer(2), B: T.Buffer(4)):
+    for i, r in T.grid(4, 3):
+        with T.block("B"):
+            vi, vr = T.axis.remap("SR", [i, r])
+            B[vi] += T.if_then_else(vi + vr < 2, A[vi + vr] * W[vr] * V[vr], T.float32(0))
+)");
+  EXPECT_THAT(Try("sch.cache_read_packed('B', 'V', at=None, layout=[sch.get_loop('r')])"),
+              HasSubstr("fits the layout"));
+  EXPECT_EQ(Try("sch.cache_read_packed('B', 'W', at=None, layout=[sch.get_loop('r')])"), "ok");
+}
+
 }  // namespace
 }  // namespace tenon
