@@ -39,6 +39,15 @@ constexpr std::string_view kPipeline =
     "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "adce,simplifycfg)";
 
+// A scan keeps its last result in a register. Looking for one is too slow to do everywhere.
+constexpr std::string_view kScalarPipeline = "loop-load-elim";
+
+bool IsScalar(const llvm::Function& function) {
+  return !function.isDeclaration() &&
+         llvm::none_of(llvm::instructions(function),
+                       [](const llvm::Instruction& each) { return each.getType()->isVectorTy(); });
+}
+
 // LLVM 21's x86 back end can take a vector such as <poison, poison, 0> for all zeros even after
 // other lanes have been inserted into it. It scalarizes a masked load into such insertions.
 void ZeroPoisonLanes(llvm::Function& function) {
@@ -70,7 +79,10 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
   passes.run(module, modules);
+  llvm::FunctionPassManager scalar_passes;
+  llvm::cantFail(builder.parsePassPipeline(scalar_passes, kScalarPipeline));
   for (llvm::Function& function : module) {
+    if (IsScalar(function)) scalar_passes.run(function, functions);
     if (function.getFnAttribute("prefer-vector-width").getValueAsString() == "512")
       llvm_backend::UseAvx512(function);
     llvm_backend::MultiplyByReciprocals(function);

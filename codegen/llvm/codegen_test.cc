@@ -67,5 +67,12 @@ TEST(CodegenTest, RunsTheBestVariantThatThisMachineCan) {
   EXPECT_EQ(level, 2 + CheckRunsHere(variants[2].cpu).ok() + CheckRunsHere(variants[0].cpu).ok());
 }
 
+TEST(CodegenTest, AScanDoesNotLoadWhatItHasJustStored) {
+  const PrimFunc func =
+      WideFunc("def f(A: T.Buffer(99)):\n for i in range(98): A[i + 1] = A[i] * 3");
+  EXPECT_THAT(Must(GenerateLlvm({{func, Must(DescribeCpu("x86-64-v3"))}}, {}, LlvmOutput::kIr)),
+              HasSubstr("phi float"));
+}
+
 }  // namespace
 }  // namespace tenon
