@@ -150,6 +150,7 @@ tenon_cc_library(
         ":memory_hints",
         "//analysis:accesses",
         "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
         "//analysis/arith:simplifier",
         "//ir",
         "//ir:build",

@@ -9,6 +9,7 @@
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -38,6 +39,20 @@ double CountAccesses(const std::vector<Access>& uses) {
   return total;
 }
 
+// Whole rows follow each other in memory, so they count as one long row, whose lines are fewer.
+void JoinWholeRows(const Buffer& buffer, std::vector<Extremes>& box, Analyzer& analyzer) {
+  int64_t length = 1;
+  for (size_t d = box.size(); d-- > 1 && buffer->strides.empty();) {
+    length *= AsInt(buffer->shape[d]).value_or(0);
+    auto& [low, high] = box[d - 1];
+    if (!IsInt(Simplify(box.back().low, analyzer), 0) ||
+        !IsInt(Simplify(box.back().high, analyzer), length - 1))
+      return;
+    box.back().high = (high - low + 1) * length - 1;
+    high = low;
+  }
+}
+
 // Null if the part that an iteration uses is not known.
 Stmt PrefetchFor(const For& loop, const MemoryHint& hint, Analyzer& analyzer) {
   std::vector<Access> uses = FindAccesses(loop.body);
@@ -51,8 +66,13 @@ Stmt PrefetchFor(const For& loop, const MemoryHint& hint, Analyzer& analyzer) {
   std::vector<For> loops;
   std::vector<Expr> indices;
   double all_lines = 1;
-  for (const auto& [low, high] : BoundingBox(uses, analyzer)) {
-    if (!low || !high || !IsPure(low + high)) return Stmt();
+  std::vector<Extremes> box = BoundingBox(uses, analyzer);
+  if (absl::c_any_of(box, [](const Extremes& side) {
+        return !side.low || !side.high || !IsPure(side.low + side.high);
+      }))
+    return Stmt();
+  JoinWholeRows(buffer, box, analyzer);
+  for (const auto& [low, high] : box) {
     const int64_t step = indices.size() + 1 == buffer->shape.size() ? per_line : 1;
     const Expr lines = Simplify(FloorDiv(high - low, Index(step)) + 1, analyzer);
     all_lines *= CountOf(lines);

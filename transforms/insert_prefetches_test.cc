@@ -31,5 +31,15 @@ TEST(InsertPrefetchesTest, AsksForNoMoreLinesThanAnIterationUses) {
   EXPECT_THAT(BodyOf(InsertPrefetches(func)), testing::Not(testing::HasSubstr("T.prefetch")));
 }
 
+TEST(InsertPrefetchesTest, ShortRowsShareTheirLines) {
+  PrimFunc func =
+      WideFunc("def f(A: T.Buffer((9, 3, 8))):\n for i, j, k in T.grid(9, 3, 8): A[i, j, k] += 1");
+  func.body =
+      Edit<For>(func.body, [](For& loop) { AddHint(loop.annotations, kPrefetchKey, {"A", {2}}); });
+  EXPECT_THAT(BodyOf(SimplifyFunction(InsertPrefetches(func))),
+              testing::HasSubstr(
+                  "in T.unroll(2):\n        T.evaluate(T.prefetch(A, i * 96 + line * 64 + 192))"));
+}
+
 }  // namespace
 }  // namespace tenon
