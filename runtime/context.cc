@@ -18,7 +18,7 @@ struct DefaultContext : TenonContext {
     allocate = [](TenonContext* self, size_t bytes) {
       return Of(self).workspace.Allocate(bytes, Of(self).pool.width());
     };
-    release = [](TenonContext* self, void* memory) { Of(self).workspace.Release(memory); };
+    release = [](TenonContext* /*self*/, void* memory) { Workspace::Release(memory); };
   }
 
   static DefaultContext& Of(TenonContext* context) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <new>
 #include <utility>
 
 namespace tenon {
@@ -23,43 +24,49 @@ size_t BlockSizeFor(size_t bytes) {
 }  // namespace
 
 Workspace::~Workspace() {
-  while (blocks_ != nullptr) std::free(std::exchange(blocks_, blocks_->next));
+  for (Header* block = blocks_; block != nullptr;) std::free(std::exchange(block, block->next));
+}
+
+Workspace::Stock Workspace::TakeStock(size_t bytes, int threads) {
+  Stock stock{.missing = threads, .end = &blocks_};
+  bool is_best_own = false;
+  for (Header* block = blocks_; block != nullptr; stock.end = &block->next, block = *stock.end) {
+    if (block->bytes != bytes) continue;
+    const int wanted = block->threads;
+    const bool is_own = pthread_equal(block->user, pthread_self()) != 0;
+    // What another thread of this loop holds is one of the copies that this thread counts on.
+    const bool is_a_copy = wanted == kChangingHands || (wanted > 1 && !is_own);
+    stock.missing += (is_a_copy ? 0 : wanted) - 1;
+    if (wanted == kFree && (stock.best == nullptr || (is_own && !is_best_own))) {
+      stock.best = block;
+      is_best_own = is_own;
+    }
+  }
+  return stock;
 }
 
 void* Workspace::Allocate(size_t bytes, int threads) {
   if (bytes > SIZE_MAX / 2) return nullptr;
   bytes = BlockSizeFor(bytes);
-  const pthread_t self = pthread_self();
-  pthread_mutex_lock(&mutex_);
-  Header* found = nullptr;
-  int missing = threads;
-  Header** link = &blocks_;
-  for (; *link != nullptr; link = &(*link)->next) {
-    Header* block = *link;
-    if (block->bytes != bytes) continue;
-    // What another thread of this loop holds is one of the copies that this thread counts on.
-    const bool is_a_copy = block->threads > 1 && pthread_equal(block->user, self) == 0;
-    missing += (is_a_copy ? 0 : block->threads) - 1;
-    if (block->threads == 0 && found == nullptr) found = block;
+  // It starts again whenever the stock has changed.
+  while (true) {
+    const auto [best, missing, end] = TakeStock(bytes, threads);
+    if (missing > 0 || best == nullptr) {
+      if (void* memory = std::aligned_alloc(alignof(Header), sizeof(Header) + bytes)) {
+        Header* none = nullptr;
+        if (!end->compare_exchange_strong(none, new (memory) Header{bytes})) std::free(memory);
+        continue;
+      }
+      if (best == nullptr) return nullptr;
+    }
+    if (int state = kFree; best->threads.compare_exchange_strong(state, kChangingHands)) {
+      best->user = pthread_self();
+      best->threads = threads;
+      return best + 1;
+    }
   }
-  for (; missing > 0 || found == nullptr; --missing, link = &(*link)->next) {
-    *link = static_cast<Header*>(std::aligned_alloc(alignof(Header), sizeof(Header) + bytes));
-    if (*link == nullptr) break;
-    **link = {bytes};
-    if (found == nullptr) found = *link;
-  }
-  if (found != nullptr) {
-    found->threads = threads;
-    found->user = self;
-  }
-  pthread_mutex_unlock(&mutex_);
-  return found != nullptr ? found + 1 : nullptr;
 }
 
-void Workspace::Release(void* memory) {
-  pthread_mutex_lock(&mutex_);
-  (static_cast<Header*>(memory) - 1)->threads = 0;
-  pthread_mutex_unlock(&mutex_);
-}
+void Workspace::Release(void* memory) { (static_cast<Header*>(memory) - 1)->threads = kFree; }
 
 }  // namespace tenon
