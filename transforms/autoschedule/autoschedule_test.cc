@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
@@ -143,6 +144,18 @@ TEST(AutoscheduleTest, AWindowOfManyNarrowReadsIsNotUnrolled) {
   };
   EXPECT_TRUE(unrolled("int32"));
   EXPECT_FALSE(unrolled("int8"));
+}
+
+TEST(AutoscheduleTest, OfTheStagesThatReadARowTheBusiestFetchesTheNext) {
+  const std::string steps = Steps(R"(M = T.alloc_buffer(N)
+ for i in range(N):
+  M[i] = 0
+  for j in range(N): M[i] = T.max(M[i], A[i, j])
+  for j in range(N): C[i, j] = T.exp(A[i, j] - M[i]))",
+                                  {{"N", "512"}});
+  const std::vector<std::string> lines = absl::StrSplit(steps, '\n');
+  EXPECT_THAT(lines, testing::Contains(AllOf(HasSubstr("prefetch"), HasSubstr("\"A\""))).Times(1))
+      << steps;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/try.h"
@@ -20,6 +21,7 @@
 #include "tenon/transforms/autoschedule/sizes.h"
 #include "tenon/transforms/autoschedule/vector_plan.h"
 #include "tenon/transforms/schedule/loop_primitives.h"
+#include "tenon/transforms/schedule/loop_tree.h"
 #include "tenon/transforms/schedule/simple_block.h"
 
 namespace tenon::autoschedule {
@@ -31,7 +33,7 @@ constexpr int kMaxNarrowAccesses = 160;
 // The rows that a reduction down columns reads side by side.
 constexpr int kStreamedRows = 8;
 constexpr int kShortLoop = 64;
-constexpr int kLineBytes = 64;
+
 constexpr int kPageBytes = 4096;
 // A transposition of parts of lines leaves prefetching to the hardware, which needs longer runs.
 constexpr int kLongerRuns = 4;
@@ -71,6 +73,19 @@ std::optional<Nest> WithShortLoopFused(Schedule& schedule, const Nest& nest,
 bool ComesFromMemory(const PrimFunc& func, const Buffer& buffer, const CpuDescription& cpu) {
   return GuessBytes(buffer) > 1.0 * cpu.l2_bytes * cpu.threads &&
          absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
+}
+
+// Whether a later stage of the same tile reads the buffer too, and calls a maths function. Its
+// arithmetic would hide the wait for memory.
+bool HasBusierReader(const SimpleBlock& block, const Buffer& buffer) {
+  const Path around(block.path.begin(), block.path.begin() + NestStart(block.path));
+  const std::vector<const For*> tiles = LoopsOn(around);
+  if (tiles.empty() || MathsCallsIn(block.store.value) > 0) return false;
+  bool found = false;
+  ForEach<BufferStore>(tiles.back()->body, [&](const BufferStore& store) {
+    found |= MathsCallsIn(store.value) > 0 && EffectsOf(store.value).reads.contains(buffer->data);
+  });
+  return found;
 }
 
 // Gives each thread a part of a reduction that has too few results to share out.
@@ -241,6 +256,9 @@ class Vectorization {
           (!is_transposed && StrideOf(access, plan_.vector.var) != Stride::kUnit) ||
 
           !ComesFromMemory(schedule_.func(), access.buffer, setting_.cpu))
+        continue;
+      if (nest_.BytesOf(access) <= setting_.tuning.prefetch_bytes &&
+          HasBusierReader(*nest_.block, access.buffer))
         continue;
       done.push_back(access.buffer);
       TENON_TRY(schedule_.Prefetch(nest_.block->block().name, access.buffer, strips,

@@ -161,6 +161,10 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
         JointRows(nest, *vector, std::min<int64_t>(setting.cpu.vector_registers / 2, copies), rows);
   }
   int64_t vectors = accumulates && !is_scattered ? setting.tuning.accumulators : 1;
+  // With two, a step is a whole cache line, and asks for the next just once.
+  if (!accumulates && !is_scattered && plan.unrolled.empty() && copies >= 2 &&
+      2 * setting.cpu.vector_bytes == kLineBytes)
+    vectors = 2;
   // Where the lanes are results, a window's weights need registers too.
   if (!plan.unrolled.empty() && accumulates && !(has_few_registers && vector->is_independent))
     vectors *= 2;
