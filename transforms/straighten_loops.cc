@@ -195,14 +195,13 @@ Stmt Straighten(const Stmt& original, bool in_loop) {
     return Straighten(child, in_loop || original.As<For>() || original.As<Block>());
   });
   if (const auto* loop = stmt.As<For>()) return PeelFirstStore(*loop, stmt);
-  if (!in_loop) return stmt;
-  if (const auto* branch = stmt.As<If>()) {
+  if (const auto* branch = stmt.As<If>(); branch != nullptr && in_loop) {
     const Stmt extreme = AsExtreme(*branch);
     return extreme ? extreme : MergeArms(*branch, stmt);
   }
   if (!stmt.As<Sequence>()) return stmt;
   std::vector<Stmt> stmts = StatementsOf(stmt);
-  InlineLets(stmts);
+  if (in_loop) InlineLets(stmts);
   for (size_t n = 1; n < stmts.size(); ++n) {
     const auto* first = stmts[n - 1].As<BufferStore>();
     if (first == nullptr || !stmts[n].As<For>()) continue;

@@ -86,5 +86,13 @@ TEST(StraightenLoopsTest, ACostlyValueThatIsStoredIsLoadedAgain) {
               HasSubstr("C[0] = C[0] + B[i]"));
 }
 
+TEST(StraightenLoopsTest, ACountOfTheWholeInputHasNoBranch) {
+  const PrimFunc func = WideFunc(
+      "def f(A: T.Buffer(9), N: T.Buffer(1, 'int32')):\n N[0] = 0\n for i in range(9):\n  if A[i] "
+      "> 0: N[0] += 1");
+  ExpectSameMeaning(func, StraightenLoops(func));
+  EXPECT_THAT(BodyOf(StraightenLoops(func)), Not(HasSubstr("if ")));
+}
+
 }  // namespace
 }  // namespace tenon
