@@ -27,13 +27,13 @@ constexpr size_t kMaxPairs = 4096;
 // by a symbolic b is beyond affine reasoning, so this takes the fusion apart.
 // Returns the variables that together stand for `var`.
 std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>& accesses,
-                        const Analyzer& analyzer) {
+                        const Analyzer& analyzer, bool is_range_known = true) {
   const Binary* product = AsBinary(range.extent, BinaryOp::kMul);
   if (product == nullptr || !IsInt(range.min, 0)) return {var};
   const Var outer("outer", var.type());
   const Var inner("inner", var.type());
   // Both factors of a nonempty loop may be negative, and then the ranges are not known.
-  const bool is_positive = analyzer.BoundsOf(product->b).low >= 0;
+  const bool is_positive = is_range_known && analyzer.BoundsOf(product->b).low >= 0;
   const Varying parts_of_loop[] = {{outer, is_positive ? Range{range.min, product->a} : Range()},
                                    {inner, is_positive ? Range{range.min, product->b} : Range()}};
   std::vector<Access> rewritten = accesses;
@@ -51,7 +51,7 @@ std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>&
   }
   if (!only_in_parts) return {var};
   accesses = std::move(rewritten);
-  std::vector<Var> parts = Unfuse(outer, {range.min, product->a}, accesses, analyzer);
+  std::vector<Var> parts = Unfuse(outer, {range.min, product->a}, accesses, analyzer, is_positive);
   parts.push_back(inner);
   return parts;
 }

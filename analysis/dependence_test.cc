@@ -46,5 +46,15 @@ TEST(DependenceTest, FindsConflicts) {
   EXPECT_FALSE(IsIndependent("i in range(8)", "B[i] = B.data[0]"));
 }
 
+TEST(DependenceTest, TheFactorsOfAFusedLoopMayBeNegative) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((4, 4, 64), "int32"), n: T.int64, m: T.int64):
+    for i in range(n * 4 * m):
+        A[T.max(i // m // 4, 0), i // m % 4, i % m + 63] += 1
+)");
+  Analyzer analyzer(func);
+  EXPECT_TRUE(FindConflict(func.body, VarNamed(func, "i"), analyzer));
+}
+
 }  // namespace
 }  // namespace tenon
