@@ -67,17 +67,20 @@ constexpr double kExpSingle[] = {0.499999934, 0.166665205, 0.0416683899, 0.00836
 
 // Half the operations of ScaledExp, for the function that kernels use most.
 Real SingleExp(const Real& x) {
-  // At the lower end both powers below are zero. Some processors take long over a product that
-  // underflows, as that of a masked score would.
-  const Real clamped = Clamp(x, 2 * x.max_exponent() * std::numbers::ln2);
-  // The low bits come to hold the exponent, with the bias of two powers.
-  const Real shifter = x.Like(std::ldexp(1.5, x.fraction_bits()) + 2 * x.max_exponent());
+  // Some processors take long over a product that underflows, as that of a masked score would. So
+  // the exponent is counted from where the result is zero, and there the powers below are too.
+  constexpr int kBias = 151;
+  const Real clamped = Clamp(x, kBias * std::numbers::ln2);
+  // The low bits come to hold the biased exponent.
+  const Real shifter = x.Like(std::ldexp(1.5, x.fraction_bits()) + kBias);
   const Real shifted = clamped * std::numbers::log2e + shifter;
   const Real k = shifted - shifter;
   const Wide ln2 = ShortLn2(k);
   const Real r = clamped - k * ln2.high - k * ln2.low;
-  const Real significand =
-      Polynomial(r, 2 + std::size(kExpSingle), [](int n) { return n < 2 ? 1 : kExpSingle[n - 2]; });
+  // It makes up for the rest of the two powers' biases.
+  const Real significand = Polynomial(r, 2 + std::size(kExpSingle), [&](int n) {
+    return std::ldexp(n < 2 ? 1 : kExpSingle[n - 2], 2 * x.max_exponent() - kBias);
+  });
   const Expr half = ShiftLeft(ShiftRight(shifted.Bits(), 1), x.fraction_bits());
   return significand * x.FromBits(half) *
          x.FromBits(ShiftLeft(shifted.Bits(), x.fraction_bits()) - half);
@@ -130,12 +133,14 @@ Real WithLogsLimits(const Real& x, const Real& ordinary) {
   return Choose(Equal(x, 0), -INFINITY, Choose(x < 0, NAN, Choose(x < INFINITY, ordinary, x)));
 }
 
-// Minimax fits of log2(erfc(x)) / x up to 4, where erf rounds to 1, and of (2^r - 1) / r up to 1/2.
+// A minimax fit of log2(erfc(x)) / x, up to 4, where erf rounds to 1.
 constexpr double kLog2Erfc[] = {-1.62790704,     -0.918444693,  -0.148321569,   0.0278522111,
                                 -0.000265117444, -0.0018281599, 0.000557350286, -5.97532453e-05};
+// One of (2^r - 1) / r, for r up to 1/2.
 constexpr double kExp2LessOne[] = {0.693147182,   0.240226492,   0.0555036739,
                                    0.00961831119, 0.00133873918, 0.000153818939};
 
+// The polynomial with these coefficients, the constant first.
 Real Fitted(const Real& x, std::span<const double> fit) {
   return Polynomial(x, fit.size(), [&](int n) { return fit[n]; });
 }
