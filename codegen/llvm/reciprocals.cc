@@ -75,8 +75,14 @@ void MultiplyByReciprocals(llvm::Function& function) {
     llvm::IRBuilder<> b(before_loop->getTerminator());
     llvm::Value* reciprocal = b.CreateFDiv(llvm::ConstantFP::get(divisor->getType(), 1), divisor);
     const auto lanes = llvm::cast<llvm::VectorType>(quotient->getType())->getElementCount();
-    choices.push_back({quotient, b.createIsFPClass(reciprocal, llvm::fcNormal),
-                       b.CreateVectorSplat(lanes, reciprocal)});
+    llvm::Value* reciprocals = b.CreateVectorSplat(lanes, reciprocal);
+    if (const auto* known = llvm::dyn_cast<llvm::ConstantFP>(reciprocal); known == nullptr) {
+      choices.push_back({quotient, b.createIsFPClass(reciprocal, llvm::fcNormal), reciprocals});
+    } else if (known->getValue().isNormal()) {
+      b.SetInsertPoint(quotient);
+      quotient->replaceAllUsesWith(b.CreateFMulFMF(quotient->getOperand(0), reciprocals, quotient));
+      quotient->eraseFromParent();
+    }
   }
   // Only now, as this splits the blocks.
   for (const auto& [quotient, is_normal, reciprocals] : choices) {

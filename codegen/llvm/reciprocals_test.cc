@@ -24,6 +24,7 @@ bool Multiplies(std::string_view value, const LlvmOptions& options = {}) {
 TEST(ReciprocalsTest, TheDivisorMustStayTheSame) {
   EXPECT_TRUE(Multiplies("x / d + 1"));
   EXPECT_TRUE(Multiplies("x / 3"));
+  EXPECT_FALSE(Multiplies("x / 3e38"));
   EXPECT_FALSE(Multiplies("x / A[i]"));
   EXPECT_FALSE(Multiplies("d / x"));
 }
