@@ -52,5 +52,15 @@ TEST(VerifyTest, AProductMayOverflowOrUnderflowInAnotherOrder) {
   }
 }
 
+TEST(VerifyTest, ASigmoidMayBeSubnormalWhereItsDefinitionOverflows) {
+  const PrimFunc func = Func("def f(S: T.Buffer(1)):\n S[0] = -89\n S[0] = T.sigmoid(S[0])");
+  CallData call = Must(CallData::Prepare(func, {}, 1));
+  const Reference reference = Must(Reference::Run(func, call));
+  ASSERT_EQ(
+      MessageOf(Interpret(Func("def f(S: T.Buffer(1)):\n S[0] = 2.2274e-39"), call.Arguments())),
+      "ok");
+  EXPECT_EQ(MessageOf(reference.Compare(call)), "ok");
+}
+
 }  // namespace
 }  // namespace tenon

@@ -25,6 +25,10 @@ double Rounding(const Scalar& result) {
              : 0;
 }
 
+double LeastNormal(DataType type) {
+  return Scalar::FromBits(type, uint64_t{1} << (SignificandBits(type) - 1)).ToDouble();
+}
+
 double Magnitude(const Lane& lane) {
   const double x = std::fabs(lane.value.ToDouble());
   return lane.additions > 0 ? lane.magnitude : std::isfinite(x) ? x : 0;
@@ -63,8 +67,7 @@ Lane Product(const Scalar& result, const Lane& a, const Lane& b) {
   if (a.growth == 0 && b.growth == 0) return product;
   // Another order of three or more factors could overflow, or underflow.
   const DataType type = result.type();
-  const double least_normal =
-      Scalar::FromBits(type, uint64_t{1} << (SignificandBits(type) - 1)).ToDouble();
+  const double least_normal = LeastNormal(type);
   if (product.decay < least_normal) product.inherited += least_normal * product.growth;
   if (product.growth > Scalar::Highest(type).ToDouble()) product.inherited = kUnbounded;
   return product;
@@ -110,6 +113,9 @@ Lane WithTolerance(const Scalar& result, Intrinsic intrinsic, const Lane& a, con
   const bool exact = !result.type().is_float() || intrinsic == Intrinsic::kAbs ||
                      intrinsic == Intrinsic::kCopysign ||
                      (intrinsic >= Intrinsic::kFloor && intrinsic <= Intrinsic::kRound);
+  // The definition's e^-x overflows where the true result is subnormal.
+  if (intrinsic == Intrinsic::kSigmoid && result.ToDouble() == 0)
+    return {result, Spread(intrinsic, a, b) + LeastNormal(result.type())};
   return {result, Spread(intrinsic, a, b) + (exact ? 0 : kMathsUlps * Rounding(result))};
 }
 
