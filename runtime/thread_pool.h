@@ -60,7 +60,6 @@ class ThreadPool {
   // The job. Workers read it only while it is open and they count as inside.
   TenonTask task_ = nullptr;
   void* closure_ = nullptr;
-
   int64_t chunk_ = 0;
   std::atomic<int32_t> status_ = TENON_OK;
   std::atomic<bool> open_ = false;

@@ -168,7 +168,7 @@ bool IsWindow(const Stmt& stmt) {
          IsWindow(loop->body);
 }
 
-// The outermost one under `stmt`, or null. Requires: it has only one hot loop.
+// The outermost window under `stmt`, or null. Requires: it has only one hot loop.
 Stmt WindowIn(const Stmt& stmt) {
   if (!HasRealLoop(stmt)) return Stmt();
   if (IsWindow(stmt)) return stmt;

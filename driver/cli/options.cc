@@ -131,7 +131,7 @@ constexpr Flag kFlags[] = {
          return absl::OkStatus();
        return UsageError(absl::StrCat("--threads takes a number from 1 to ", kMaxThreads));
      }},
-    {"--strict-fp", "", "", "Never fuse or reorder float operations.",
+    {"--strict-fp", "", "", "Never fuse, reorder or replace float operations.",
      SetTrue<&Options::strict_fp>},
     {"--link", "LIBRARY", "run, bench, tune, build",
      "A library with C functions for T.call_extern. Repeatable.",

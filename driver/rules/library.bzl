@@ -149,7 +149,7 @@ tenon_library = rule(
         "gpu": attr.string(values = ["", "portable", "nvidia"], doc = "Compiles for Vulkan."),
         "gpu_profile": attr.label(allow_single_file = True, doc = "The same, with a file from `tenon devices`."),
         "threads": attr.int(default = 8, doc = "How many the work is cut up for. Any number can run it."),
-        "strict_fp": attr.bool(doc = "Never fuse or reorder float operations."),
+        "strict_fp": attr.bool(doc = "Never fuse, reorder or replace float operations."),
         "unchecked": attr.bool(doc = "Leave out the run-time checks of indices."),
         "deps": attr.label_list(providers = [CcInfo], doc = "What T.call_extern calls."),
         "_aarch64": attr.label(default = "@platforms//cpu:aarch64"),

@@ -33,7 +33,6 @@ constexpr int kMaxNarrowAccesses = 160;
 // The rows that a reduction down columns reads side by side.
 constexpr int kStreamedRows = 8;
 constexpr int kShortLoop = 64;
-
 constexpr int kPageBytes = 4096;
 // A transposition of parts of lines leaves prefetching to the hardware, which needs longer runs.
 constexpr int kLongerRuns = 4;
@@ -254,7 +253,6 @@ class Vectorization {
                             (plan_.transposes ? plan_.unrolled.back().count : 1);
       if (setting_.tuning.prefetch_bytes < bytes || bytes < kLineBytes / 2 ||
           (!is_transposed && StrideOf(access, plan_.vector.var) != Stride::kUnit) ||
-
           !ComesFromMemory(schedule_.func(), access.buffer, setting_.cpu))
         continue;
       if (nest_.BytesOf(access) <= setting_.tuning.prefetch_bytes &&

@@ -144,7 +144,7 @@ absl::Status InlineIfCheap(Schedule& schedule, const std::string& name, const Tu
                      CountNodes(reader.block->store.value) + uses * CountNodes(block.store.value));
   }
   const int operations = OperationsIn(block.store.value);
-  const double repetition = evaluations / producer.Iterations();
+  const double repetition = evaluations / std::max(producer.Iterations(), 1.0);
   const bool saves_a_trip =
       is_streamed && repetition <= kSmallWindow && tuning.inlined_operations > 0 &&
       (PadsWideRows(producer) || operations * (repetition - 1) <= kTripThroughMemory);

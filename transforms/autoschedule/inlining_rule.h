@@ -6,7 +6,8 @@
 
 namespace tenon::autoschedule {
 
-// Replaces each temporary by its formula where that repeats next to no work.
+// Replaces each temporary by its formula where the work that this repeats costs less than a trip
+// through memory.
 void InlineCheapStages(Schedule& schedule, const Tuning& tuning);
 
 }  // namespace tenon::autoschedule

@@ -138,7 +138,6 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
   for (const Access& access : nest.accesses) {
     if (StrideOf(access, vector->var) != Stride::kOther) continue;
     const bool is_dense = IsDense(access, vector->var);
-
     const int64_t wanted =
         is_dense ? StepOf(access, vector->var).value_or(1) : std::min(lanes, kMaxTransposedLanes);
     const std::vector<Unrolled> along = LoopsAlong(nest, access, *vector, std::min(wanted, copies));

@@ -110,7 +110,8 @@ absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, const 
   const bool divides = is_open ? IsInt(Simplify(FloorMod(extent, Index(product)), analyzer), 0)
                                : IsInt(extent, product);
   if (!divides && tail == Tail::kRefuse)
-    return refuse(absl::StrCat(product, " is not known to divide ", ToScript(extent)));
+    return refuse(absl::StrCat(product, " is not known to divide ",
+                               AsInt(extent) ? absl::StrCat(*AsInt(extent)) : ToScript(extent)));
   if (tail == Tail::kShorten && (factors.size() != 2 || factors[0]))
     return refuse("only the factors [None, n] can have a short tail");
 

@@ -17,7 +17,7 @@ using LoopPrimitivesTest = ScheduleFixture;
 
 TEST_F(LoopPrimitivesTest, ASplitSaysWhatHappensToItsTail) {
   EXPECT_THAT(MessageOf(schedule_.Split(Loop("j"), 4, Tail::kRefuse)),
-              HasSubstr("4 is not known to divide"));
+              HasSubstr("4 is not known to divide 10"));
   Must(schedule_.Split(Loop("j"), 5, Tail::kRefuse));
   Must(schedule_.Split(Loop("k"), 4, Tail::kGuard));
   Must(schedule_.Split(Loop("x"), 4, Tail::kShorten));
