@@ -13,5 +13,14 @@ TEST(WorkTest, CountsStoresTimesIterations) {
             5000 * 1024 * 2);
 }
 
+TEST(WorkTest, CountsTheMathsCallsThatChangeAlongARow) {
+  EXPECT_EQ(EstimateMathsCalls(Func(R"(
+def f(A: T.Buffer((3, 7)), S: T.Buffer(3)):
+    for i, j in T.grid(3, 7): A[i, j] = T.exp(T.sin(A[i, j])) * T.rsqrt(S[i])
+)")
+                                   .body),
+            3 * 7 * 2);
+}
+
 }  // namespace
 }  // namespace tenon

@@ -20,10 +20,14 @@ struct DotProduct {
 
 // The dot products of bytes that a CPU has as instructions.
 struct ByteProducts {
+  // A tile of AMX has this many rows, of this many 32-bit words.
+  static constexpr int kTileSide = 16;
+
   static ByteProducts Of(const CpuDescription& cpu);
 
   int vector_bytes = 0;      // The longest operand, or 0 for none.
   bool mixes_signs = false;  // One operand is signed and one is not. Otherwise they are alike.
+  bool has_tiles = false;    // Which take any signs.
 };
 
 }  // namespace tenon

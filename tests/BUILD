@@ -329,3 +329,15 @@ tenon_cc_library(
         "@com_google_absl//absl/strings",
     ],
 )
+
+tenon_cc_test(
+    name = "byte_products_test",
+    deps = [
+        ":support",
+        "//codegen/llvm:cpu",
+        "//driver",
+        "//driver:call",
+        "//driver:read_script",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -156,16 +156,33 @@ const For* OnlyHotLoop(const Stmt& stmt) {
   return innermost.size() == 1 && innermost[0]->kind == LoopKind::kSerial ? innermost[0] : nullptr;
 }
 
+// Whether all its iterations store to the same elements.
+bool Accumulates(const For& loop) {
+  bool moves = false;
+  ForEach<BufferStore>(loop.body, [&](const BufferStore& store) {
+    for (const Expr& index : store.indices) moves |= Mentions(index, loop.var);
+  });
+  return !moves;
+}
+
 // Whether it is a nest of short loops that update the same elements, as a filter's window is.
 bool IsWindow(const Stmt& stmt) {
   const auto* loop = stmt.As<For>();
   if (loop == nullptr || IsExpanded(*loop)) return !HasRealLoop(stmt);
-  bool moves = false;
-  ForEach<BufferStore>(stmt, [&](const BufferStore& store) {
-    for (const Expr& index : store.indices) moves |= Mentions(index, loop->var);
-  });
-  return !moves && AsInt(loop->extent).value_or(kMaxWindow + 1) <= kMaxWindow &&
+  return Accumulates(*loop) && AsInt(loop->extent).value_or(kMaxWindow + 1) <= kMaxWindow &&
          IsWindow(loop->body);
+}
+
+// Whether it is a reduction round the rows of a tile, with guards in which those have no say.
+bool StepsATile(const For& loop, Analyzer& analyzer) {
+  const auto* rows = loop.body.As<For>();
+  if (loop.kind != LoopKind::kSerial || rows == nullptr || rows->kind != LoopKind::kSerial ||
+      !AsInt(rows->extent) || HasRealLoop(rows->body) || !Accumulates(loop) || Accumulates(*rows))
+    return false;
+  const Analyzer::Scope scope(analyzer);
+  analyzer.AssumeLoop(loop.var, {loop.min, loop.extent});
+  const Expr steady = WhereSteady(GuardFinder(rows->body, rows->var, analyzer));
+  return steady && Mentions(steady, loop.var) && !Mentions(steady, rows->var);
 }
 
 // The outermost window under `stmt`, or null. Requires: it has only one hot loop.
@@ -234,6 +251,7 @@ Stmt Visit(const Stmt& stmt, Analyzer& analyzer) {
     if (IsExpanded(*loop)) return Specialize(stmt, analyzer);
     if (loop->kind == LoopKind::kSerial) return Partition(stmt, *loop, analyzer);
   }
+  if (loop != nullptr && StepsATile(*loop, analyzer)) return Partition(stmt, *loop, analyzer);
   return MapChildren(stmt, analyzer, [&](const Stmt& child) {
     const Stmt switched = loop != nullptr ? Unswitch(child, analyzer) : Stmt();
     return switched ? switched : Visit(child, analyzer);

@@ -15,7 +15,8 @@ namespace tenon {
 //
 // A nest of only vectorized and unrolled loops gets a guard-free copy behind one
 // test instead. So does a tile whose own loops, a filter's window aside, have no say in the guards
-// of its innermost one. No other outer loop is copied, so code grows at most threefold.
+// of its innermost one. A reduction round a tile's rows is cut in their stead. No other outer loop
+// is copied, so code grows at most threefold.
 //
 // Requires: int64 indices, no blocks. SimplifyFunction tidies the result.
 PrimFunc PartitionLoops(const PrimFunc& func);

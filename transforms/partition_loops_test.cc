@@ -1,5 +1,6 @@
 #include "tenon/transforms/partition_loops.h"
 
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
@@ -100,6 +101,20 @@ def f(A: T.Buffer((9, 16)), B: T.Buffer(16)):
   const auto* choice = parts.body.As<For>()->body.As<If>();
   ASSERT_NE(choice, nullptr);
   EXPECT_FALSE(Contains<If>(choice->then_body));
+  ExpectSameMeaning(func, parts);
+}
+
+TEST(PartitionLoopsTest, CutsAReductionRoundTheRowsOfATile) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((8, 37)), B: T.Buffer(8)):
+    for k, i in T.grid(10, 8):
+        for s in T.unroll(4):
+            if k * 4 + s < 37:
+                B[i] += A[i, k * 4 + s]
+)");
+  const PrimFunc parts = SimplifyFunction(PartitionLoops(func));
+  EXPECT_THAT(BodyOf(parts), testing::StartsWith("\nfor k, i in T.grid(9, 8):"));
+  EXPECT_FALSE(Contains<If>(LoopNamed(parts, "k")));
   ExpectSameMeaning(func, parts);
 }
 

@@ -27,6 +27,7 @@ tenon_cc_library(
     hdrs = ["codegen.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":avx2",
         ":avx512",
         ":emit_dispatch",
         ":emit_function",
@@ -116,8 +117,10 @@ tenon_cc_library(
 tenon_cc_library(
     name = "emit_expr",
     deps = [
+        ":avx512",
         ":emit_arithmetic",
         ":emit_context",
+        ":emit_control",
         ":emit_dot_product",
         "//ir:build",
         "//ir:calls",
@@ -130,6 +133,7 @@ tenon_cc_library(
         "//ir:threads",
         "//ir:visit",
         "//ir/maths",
+        "//ir/maths:exponential",
         "//runtime:abi",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:overload",
@@ -143,11 +147,14 @@ tenon_cc_library(
 tenon_cc_library(
     name = "emit_function",
     deps = [
+        ":emit_amx",
         ":emit_arithmetic",
         ":emit_context",
+        ":emit_control",
         ":emit_expr",
         ":emit_stream",
         ":task_cache",
+        ":tile_product",
         "//analysis:work",
         "//ir",
         "//ir:effects",
@@ -229,5 +236,61 @@ tenon_cc_test(
         ":llvm",
         "//tests:support",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "avx2",
+    deps = ["@tenon_llvm//:llvm"],
+)
+
+tenon_cc_test(
+    name = "avx2_test",
+    deps = [
+        ":cpu",
+        ":llvm",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "emit_control",
+    deps = [
+        "@com_google_absl//absl/functional:function_ref",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "emit_amx",
+    deps = [
+        ":emit_context",
+        ":emit_control",
+        ":emit_expr",
+        ":tile_product",
+        "@com_google_absl//absl/functional:function_ref",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "tile_product",
+    deps = [
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:dot_product",
+    ],
+)
+
+tenon_cc_test(
+    name = "tile_product_test",
+    deps = [
+        ":tile_product",
+        "//driver",
+        "//ir",
+        "//ir/script:parser",
+        "//tests:support",
     ],
 )

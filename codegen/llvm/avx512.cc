@@ -24,6 +24,15 @@ unsigned LanesOf(const llvm::Value* value) {
   return type != nullptr ? type->getNumElements() : 0;
 }
 
+// Joins what `part` gives for each register's lanes.
+llvm::Value* ByRegisters(llvm::IRBuilder<>& b, unsigned lanes,
+                         llvm::function_ref<llvm::Value*(llvm::ArrayRef<int>)> part) {
+  std::vector<llvm::Value*> parts(lanes / kLanes);
+  for (unsigned n = 0; n < parts.size(); ++n)
+    parts[n] = part(llvm::createSequentialMask(n * kLanes, kLanes, 0));
+  return parts.size() == 1 ? parts[0] : llvm::concatenateVectors(b, parts);
+}
+
 // What `step` gives for each entry of `table`, which stands for its first operand. Or null.
 llvm::Constant* Applied(const llvm::Instruction& step, llvm::Constant* table) {
   const llvm::DataLayout& layout = step.getDataLayout();
@@ -62,14 +71,11 @@ void LookUp(llvm::Instruction& nibbles) {
   }
   if (!last->getType()->getScalarType()->isFloatTy()) return;
   llvm::IRBuilder<> b(last);
-  std::vector<llvm::Value*> parts(LanesOf(last) / kLanes);
-  for (unsigned n = 0; n < parts.size(); ++n) {
+  last->replaceAllUsesWith(ByRegisters(b, LanesOf(last), [&](llvm::ArrayRef<int> lanes) {
     // The instruction ignores the higher bits.
-    llvm::Value* indices =
-        b.CreateShuffleVector(bits, llvm::createSequentialMask(n * kLanes, kLanes, 0));
-    parts[n] = b.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_sf_512, {table, indices});
-  }
-  last->replaceAllUsesWith(parts.size() == 1 ? parts[0] : llvm::concatenateVectors(b, parts));
+    return b.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_sf_512,
+                             {table, b.CreateShuffleVector(bits, lanes)});
+  }));
 }
 
 void StoreUnderMask(llvm::StoreInst& store) {
@@ -87,6 +93,19 @@ void StoreUnderMask(llvm::StoreInst& store) {
 }
 
 }  // namespace
+
+llvm::Value* ScaleOrZero(llvm::IRBuilder<>& b, llvm::Value* significand, llvm::Value* exponent,
+                         llvm::Value* vanishes) {
+  constexpr int kCurrentRounding = 4;
+  return ByRegisters(b, LanesOf(significand), [&](llvm::ArrayRef<int> lanes) {
+    llvm::Value* part = b.CreateShuffleVector(significand, lanes);
+    llvm::Value* mask = b.CreateNot(b.CreateShuffleVector(vanishes, lanes));
+    return b.CreateIntrinsic(llvm::Intrinsic::x86_avx512_mask_scalef_ps_512,
+                             {part, b.CreateShuffleVector(exponent, lanes),
+                              llvm::Constant::getNullValue(part->getType()),
+                              b.CreateBitCast(mask, b.getInt16Ty()), b.getInt32(kCurrentRounding)});
+  });
+}
 
 void UseAvx512(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {

@@ -2,6 +2,7 @@
 #define TENON_CODEGEN_LLVM_AVX512_H_
 
 #include "llvm/IR/Function.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace tenon::llvm_backend {
 
@@ -10,6 +11,10 @@ namespace tenon::llvm_backend {
 // - Arithmetic with constants on a 4-bit value, as in dequantization, is one look-up in a register.
 // - A vector of an odd length is stored under a mask, and not in pieces.
 void UseAvx512(llvm::Function& function);
+
+// significand * 2^exponent, or zero where `vanishes`. Requires: float32, in multiples of 16 lanes.
+llvm::Value* ScaleOrZero(llvm::IRBuilder<>& b, llvm::Value* significand, llvm::Value* exponent,
+                         llvm::Value* vanishes);
 
 }  // namespace tenon::llvm_backend
 

@@ -40,5 +40,9 @@ TEST(Avx512Test, WideVectorsAloneDoNotBringItsInstructions) {
               testing::Not(testing::HasSubstr("zmm")));
 }
 
+TEST(Avx512Test, ExpScalesInOneInstruction) {
+  EXPECT_THAT(Assembly("A[0:16] = T.exp(A[0:16])"), testing::HasSubstr("vscalefps"));
+}
+
 }  // namespace
 }  // namespace tenon

@@ -20,6 +20,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/raw_ostream.h"
+#include "tenon/codegen/llvm/avx2.h"
 #include "tenon/codegen/llvm/avx512.h"
 #include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_function.h"
@@ -83,8 +84,10 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::cantFail(builder.parsePassPipeline(scalar_passes, kScalarPipeline));
   for (llvm::Function& function : module) {
     if (IsScalar(function)) scalar_passes.run(function, functions);
-    if (function.getFnAttribute("prefer-vector-width").getValueAsString() == "512")
-      llvm_backend::UseAvx512(function);
+    const llvm::StringRef vector_bits =
+        function.getFnAttribute("prefer-vector-width").getValueAsString();
+    if (vector_bits == "256") llvm_backend::PostponeSwaps(function);
+    if (vector_bits == "512") llvm_backend::UseAvx512(function);
     llvm_backend::MultiplyByReciprocals(function);
     ZeroPoisonLanes(function);
   }
@@ -96,13 +99,15 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
       TENON_TRY(llvm_backend::CreateMachine(variant.cpu));
   const bool converts_half =
       machine->getTargetTriple().isAArch64() || llvm_backend::HasX86Feature(*machine, "f16c");
+  const bool has_avx512 = llvm_backend::HasX86Feature(*machine, "avx512f");
   // A description may ask for wider vectors than its processor has instructions for.
-  const int vector_bytes = std::min(variant.cpu.vector_bytes,
-                                    llvm_backend::HasX86Feature(*machine, "avx512f") ? 64 : 32);
+  const int vector_bytes = std::min(variant.cpu.vector_bytes, has_avx512 ? 64 : 32);
   const size_t earlier = module.size();
-  llvm::Function* entry = llvm_backend::EmitKernel(
-      variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
-      {options.strict_fp, converts_half, ByteProducts::Of(variant.cpu), options.shaders}, module);
+  llvm::Function* entry =
+      llvm_backend::EmitKernel(variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
+                               {options.strict_fp, converts_half, has_avx512 && vector_bytes == 64,
+                                ByteProducts::Of(variant.cpu), options.shaders},
+                               module);
   for (llvm::Function& function : llvm::drop_begin(module, earlier)) {
     // Every variant calls the helpers, so they stay plain.
     if (function.isDeclaration() || function.getName().starts_with("tenon.helper")) continue;

@@ -41,9 +41,11 @@ absl::StatusOr<CpuDescription> DescribeCpu(std::string_view name) {
   const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(llvm_backend::CreateMachine(cpu));
   if (machine->getTargetTriple().isAArch64()) cpu.vector_registers = 32;
   // The automatic schedule looks for these, and does not know what a name implies.
-  for (const char* feature : {"avx512vnni", "avxvnni"}) {
-    if (cpu.features.empty() && llvm_backend::HasX86Feature(*machine, feature))
-      cpu.features = absl::StrCat("+", feature);
+  if (cpu.features.empty()) {
+    for (const char* feature : {"amx-int8", "avx512vnni", "avxvnni"}) {
+      if (llvm_backend::HasX86Feature(*machine, feature))
+        absl::StrAppend(&cpu.features, cpu.features.empty() ? "+" : ",+", feature);
+    }
   }
   if (machine->getTargetTriple().isAArch64() &&
       machine->getMCSubtargetInfo()->checkFeatures("+dotprod"))
@@ -63,8 +65,9 @@ bool IsX86(const CpuDescription& cpu) {
 
 absl::Status CheckRunsHere(const CpuDescription& cpu) {
   // The ones that generated code can use. A virtual machine often hides others.
-  constexpr std::string_view kUsed[] = {"avx",    "bmi", "f16c",  "fma", "gfni", "lzcnt", "movbe",
-                                        "popcnt", "sse", "ssse3", "tbm", "xop",  "egpr",  "ndd"};
+  constexpr std::string_view kUsed[] = {"amx-int8", "avx",   "bmi",   "f16c",   "fma",
+                                        "gfni",     "lzcnt", "movbe", "popcnt", "sse",
+                                        "ssse3",    "tbm",   "xop",   "egpr",   "ndd"};
   const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(llvm_backend::CreateMachine(cpu));
   if (!machine->getTargetTriple().isX86())
     return ErrorAt({}, absl::StrCat("code for '", cpu.name, "' cannot run here: this is x86-64"));

@@ -14,11 +14,14 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "tenon/codegen/llvm/avx512.h"
 #include "tenon/codegen/llvm/emit_context.h"
+#include "tenon/codegen/llvm/emit_control.h"
 #include "tenon/codegen/llvm/emit_dot_product.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/entry_checks.h"
+#include "tenon/ir/maths/exponential.h"
 #include "tenon/ir/maths/maths.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
@@ -44,10 +47,6 @@ llvm::Value* ExprEmitter::ValueOf(const Var& var) const {
 llvm::AllocaInst* ExprEmitter::Reserve(llvm::Type* type) {
   llvm::BasicBlock& entry = b_.GetInsertBlock()->getParent()->getEntryBlock();
   return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
-}
-
-llvm::BasicBlock* ExprEmitter::NewBlock(const char* name) const {
-  return llvm::BasicBlock::Create(b_.getContext(), name, b_.GetInsertBlock()->getParent());
 }
 
 llvm::Value* ExprEmitter::Emit(const Expr& expr) {
@@ -164,12 +163,15 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
     Bind(Var::From(vars[i]), arithmetic_.EmitCast(args[i], type, wide));
   const llvm::IRBuilderBase::FastMathFlagGuard restore(b_);
   if (!ToleratesFusing(intrinsic)) b_.clearFastMathFlags();
-  llvm::Value* result = arithmetic_.EmitCast(Emit(formula), wide, type);
+  const bool scales =
+      kernel_.has_avx512 && intrinsic == Intrinsic::kExp && wide.bits == 32 && wide.lanes % 16 == 0;
+  llvm::Value* result =
+      arithmetic_.EmitCast(scales ? EmitScaledExp(vars[0]) : Emit(formula), wide, type);
   if (!shortcut.applies) return result;
   // The C library takes the rare vector with a lane that the shortcut does not cover.
   llvm::Value* applies = b_.CreateAndReduce(Emit(shortcut.applies));
-  llvm::BasicBlock* rare = NewBlock("rare");
-  llvm::BasicBlock* join = NewBlock("chosen");
+  llvm::BasicBlock* rare = NewBlock(b_, "rare");
+  llvm::BasicBlock* join = NewBlock(b_, "chosen");
   llvm::PHINode* chosen = llvm::PHINode::Create(result->getType(), 2, "", join);
   chosen->addIncoming(result, b_.GetInsertBlock());
   b_.CreateCondBr(applies, join, rare,
@@ -179,6 +181,13 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
   b_.CreateBr(join);
   b_.SetInsertPoint(join);
   return chosen;
+}
+
+llvm::Value* ExprEmitter::EmitScaledExp(const Expr& x) {
+  const maths::Scaled exp = maths::UnscaledExp(maths::Real(x));
+  llvm::Value* significand = Emit(exp.significand);
+  llvm::Value* exponent = Emit(exp.exponent);
+  return ScaleOrZero(b_, significand, exponent, Emit(exp.vanishes));
 }
 
 // As variadic, which on the supported machines also calls a function that is not.
@@ -295,8 +304,8 @@ llvm::Value* ExprEmitter::EmitChoice(const Expr& condition, const Expr& if_true,
                                      const Expr& if_false) {
   if (IsPure(if_true) && IsPure(if_false)) return Emit(Expr(Select{condition, if_true, if_false}));
   llvm::Value* test = Emit(condition);
-  llvm::BasicBlock* arms[] = {NewBlock("then"), NewBlock("else")};
-  llvm::BasicBlock* join = NewBlock("chosen");
+  llvm::BasicBlock* arms[] = {NewBlock(b_, "then"), NewBlock(b_, "else")};
+  llvm::BasicBlock* join = NewBlock(b_, "chosen");
   b_.CreateCondBr(test, arms[0], arms[1]);
   llvm::PHINode* chosen = llvm::PHINode::Create(TypeOf(if_true.type()), 2, "", join);
   for (int i = 0; i < 2; ++i) {

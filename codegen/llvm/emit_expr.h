@@ -21,6 +21,7 @@ namespace tenon::llvm_backend {
 struct KernelState {
   bool strict_fp;
   bool converts_half;
+  bool has_avx512;
   ByteProducts byte_products;
   // Set for the host's part of a DeviceProgram.
   std::optional<std::vector<const TenonShader*>> shaders;
@@ -47,7 +48,6 @@ class ExprEmitter {
 
   // Memory on the stack, reserved once on entry.
   llvm::AllocaInst* Reserve(llvm::Type* type);
-  llvm::BasicBlock* NewBlock(const char* name) const;
 
   // Emits a dispatch or a download, which can fail.
   std::function<llvm::Value*(const Call&)> emit_stream_call;
@@ -67,6 +67,7 @@ class ExprEmitter {
   // A maths function of vectors, in line. Null for one that is an instruction.
   llvm::Value* EmitFormula(Intrinsic intrinsic, DataType type,
                            const std::vector<llvm::Value*>& args);
+  llvm::Value* EmitScaledExp(const Expr& x);
   llvm::Value* EmitCCall(const Call& call);
   llvm::Value* EmitAtomic(const Atomic& atomic);
   llvm::Value* EmitTensorField(const Call& call);

@@ -13,10 +13,13 @@
 #include "absl/strings/str_cat.h"
 #include "llvm/IR/MDBuilder.h"
 #include "tenon/analysis/work.h"
+#include "tenon/codegen/llvm/emit_amx.h"
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 #include "tenon/codegen/llvm/emit_context.h"
+#include "tenon/codegen/llvm/emit_control.h"
 #include "tenon/codegen/llvm/emit_stream.h"
 #include "tenon/codegen/llvm/task_cache.h"
+#include "tenon/codegen/llvm/tile_product.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
@@ -39,11 +42,15 @@ constexpr int64_t kRegisterTileBytes = 2 << 10;
 class FunctionEmitter {
  public:
   FunctionEmitter(llvm::IRBuilder<>& builder, const KernelState& kernel, ContextCalls calls)
-      : b_(builder), kernel_(kernel), calls_(calls), exprs_(builder, kernel) {
+      : b_(builder),
+        kernel_(kernel),
+        calls_(calls),
+        exprs_(builder, kernel),
+        amx_(builder, exprs_) {
     llvm::FastMathFlags flags;
     flags.setAllowContract(!kernel.strict_fp);
     b_.setFastMathFlags(flags);
-    failure_ = exprs_.NewBlock("fail");
+    failure_ = NewBlock(b_, "fail");
     llvm::IRBuilder<>(failure_).CreateRet(b_.getInt32(TENON_FAILED));
     if (!kernel.shaders) return;
     stream_.emplace(b_, exprs_, calls_.context(), *kernel.shaders,
@@ -68,6 +75,11 @@ class FunctionEmitter {
     if (body) Emit(body);
     for (; heap_.size() > live; heap_.pop_back()) Release(heap_.back());
     failure_ = outer_failure;
+  }
+
+  void Succeed() {
+    amx_.Release();
+    b_.CreateRet(b_.getInt32(TENON_OK));
   }
 
  private:
@@ -99,22 +111,15 @@ class FunctionEmitter {
   }
 
   void Emit(const If& s, const Stmt& /*stmt*/) {
-    llvm::Value* condition = exprs_.Emit(s.condition);
-    llvm::BasicBlock* arms[] = {exprs_.NewBlock("then"), exprs_.NewBlock("else")};
-    llvm::BasicBlock* done = exprs_.NewBlock("endif");
-    b_.CreateCondBr(condition, arms[0], arms[1]);
-    for (int i = 0; i < 2; ++i) {
-      b_.SetInsertPoint(arms[i]);
-      EmitScope(i == 0 ? s.then_body : s.else_body);
-      b_.CreateBr(done);
-    }
-    b_.SetInsertPoint(done);
+    EmitIf(
+        b_, exprs_.Emit(s.condition), [&] { EmitScope(s.then_body); },
+        [&] { EmitScope(s.else_body); });
   }
 
   void Emit(const While& s, const Stmt& /*stmt*/) {
-    llvm::BasicBlock* test = exprs_.NewBlock("while");
-    llvm::BasicBlock* body = exprs_.NewBlock("do");
-    llvm::BasicBlock* done = exprs_.NewBlock("endwhile");
+    llvm::BasicBlock* test = NewBlock(b_, "while");
+    llvm::BasicBlock* body = NewBlock(b_, "do");
+    llvm::BasicBlock* done = NewBlock(b_, "endwhile");
     b_.CreateBr(test);
     b_.SetInsertPoint(test);
     b_.CreateCondBr(exprs_.Emit(s.condition), body, done);
@@ -131,23 +136,18 @@ class FunctionEmitter {
                                      : EmitSerial(loop, min, extent);
   }
 
-  // Tested at the bottom, which is the form that LLVM's loop passes want.
   void EmitSerial(const For& loop, llvm::Value* min, llvm::Value* extent) {
-    llvm::Value* end = b_.CreateAdd(min, extent);
-    llvm::BasicBlock* before = b_.GetInsertBlock();
-    llvm::BasicBlock* body = exprs_.NewBlock("for");
-    llvm::BasicBlock* done = exprs_.NewBlock("endfor");
-    b_.CreateCondBr(b_.CreateICmpSGT(extent, b_.getInt64(0)), body, done);
-    b_.SetInsertPoint(body);
-    llvm::PHINode* var = b_.CreatePHI(b_.getInt64Ty(), 2, loop.var.name());
-    var->addIncoming(min, before);
-    exprs_.Bind(loop.var, var);
-    EmitScope(loop.body);
-    llvm::Value* next = b_.CreateAdd(var, b_.getInt64(1));
-    var->addIncoming(next, b_.GetInsertBlock());
-    b_.CreateCondBr(b_.CreateICmpNE(next, end), body, done);
-    done->moveAfter(b_.GetInsertBlock());
-    b_.SetInsertPoint(done);
+    const auto plain = [&] {
+      EmitLoop(b_, min, extent, loop.var.name(), [&](llvm::Value* counter) {
+        exprs_.Bind(loop.var, counter);
+        EmitScope(loop.body);
+      });
+    };
+    const std::optional<TileProduct> product =
+        kernel_.byte_products.has_tiles && loop.kind != LoopKind::kParallel
+            ? TileProduct::Match(loop)
+            : std::nullopt;
+    product ? amx_.Emit(*product, extent, plain) : plain();
   }
 
   void EmitParallel(const Stmt& stmt, llvm::Value* min, llvm::Value* extent) {
@@ -193,7 +193,7 @@ class FunctionEmitter {
       emitter.exprs_.Bind(uses[i], captured[captured.size() - uses.size() + i]);
     llvm::Value* first = inside.CreateAdd(captured[2], task->getArg(1));
     emitter.EmitSerial(loop, first, inside.CreateSub(task->getArg(2), task->getArg(1)));
-    inside.CreateRet(inside.getInt32(TENON_OK));
+    emitter.Succeed();
     return task;
   }
 
@@ -207,8 +207,8 @@ class FunctionEmitter {
   }
 
   void Require(llvm::Value* condition, absl::FunctionRef<void()> report) {
-    llvm::BasicBlock* holds = exprs_.NewBlock("ok");
-    llvm::BasicBlock* fails = exprs_.NewBlock("report");
+    llvm::BasicBlock* holds = NewBlock(b_, "ok");
+    llvm::BasicBlock* fails = NewBlock(b_, "report");
     b_.CreateCondBr(condition, holds, fails,
                     llvm::MDBuilder(b_.getContext()).createLikelyBranchWeights());
     b_.SetInsertPoint(fails);
@@ -240,7 +240,7 @@ class FunctionEmitter {
     exprs_.Bind(buffer->data, memory);
     heap_.push_back(memory);
     const llvm::IRBuilderBase::InsertPointGuard resume(b_);
-    llvm::BasicBlock* const outer_failure = std::exchange(failure_, exprs_.NewBlock("release"));
+    llvm::BasicBlock* const outer_failure = std::exchange(failure_, NewBlock(b_, "release"));
     b_.SetInsertPoint(failure_);
     Release(memory);
     b_.CreateBr(outer_failure);
@@ -252,6 +252,7 @@ class FunctionEmitter {
   const KernelState& kernel_;
   ContextCalls calls_;
   ExprEmitter exprs_;
+  AmxEmitter amx_;
   std::optional<StreamCalls> stream_;
   llvm::BasicBlock* failure_;  // Releases what is live here, and returns TENON_FAILED.
   std::vector<llvm::Value*> heap_;
@@ -300,7 +301,7 @@ llvm::Function* EmitEntry(const PrimFunc& func, const Stmt& body, const std::str
   }
   if (checker != nullptr) emitter.RequireSuccess(b.CreateCall(checker, arguments));
   emitter.EmitScope(body);
-  b.CreateRet(b.getInt32(TENON_OK));
+  emitter.Succeed();
   return entry;
 }
 

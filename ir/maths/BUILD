@@ -2,6 +2,7 @@ load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "exponential",
+    visibility = ["//:ir_users"],
     deps = [
         ":real",
         "//ir",

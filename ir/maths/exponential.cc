@@ -65,25 +65,36 @@ Wide Exactly(const Real& x) { return {x, x.Like(0)}; }
 constexpr double kExpSingle[] = {0.499999934, 0.166665205, 0.0416683899, 0.0083687357,
                                  0.00138145598};
 
-// Half the operations of ScaledExp, for the function that kernels use most.
-Real SingleExp(const Real& x) {
-  // Some processors take long over a product that underflows, as that of a masked score would. So
-  // the exponent is counted from where the result is zero, and there the powers below are too.
-  constexpr int kBias = 151;
-  const Real clamped = Clamp(x, kBias * std::numbers::ln2);
-  // The low bits come to hold the biased exponent.
-  const Real shifter = x.Like(std::ldexp(1.5, x.fraction_bits()) + kBias);
-  const Real shifted = clamped * std::numbers::log2e + shifter;
+// Some processors take long over a product that underflows, as that of a masked score would. So
+// the exponent is counted from where the result is zero, and there the powers of two are too.
+constexpr int kExpBias = 151;
+constexpr double kSingleExpLimit = kExpBias * std::numbers::ln2;
+
+struct SingleSplit {
+  Real significand;
+  Real exponent;
+  Expr biased_exponent;  // In the low bits.
+};
+
+// The significand comes multiplied by 2^scale.
+SingleSplit SplitSingleExp(const Real& x, int scale) {
+  const Real shifter = x.Like(std::ldexp(1.5, x.fraction_bits()) + kExpBias);
+  const Real shifted = x * std::numbers::log2e + shifter;
   const Real k = shifted - shifter;
   const Wide ln2 = ShortLn2(k);
-  const Real r = clamped - k * ln2.high - k * ln2.low;
-  // It makes up for the rest of the two powers' biases.
-  const Real significand = Polynomial(r, 2 + std::size(kExpSingle), [&](int n) {
-    return std::ldexp(n < 2 ? 1 : kExpSingle[n - 2], 2 * x.max_exponent() - kBias);
-  });
-  const Expr half = ShiftLeft(ShiftRight(shifted.Bits(), 1), x.fraction_bits());
-  return significand * x.FromBits(half) *
-         x.FromBits(ShiftLeft(shifted.Bits(), x.fraction_bits()) - half);
+  const Real r = x - k * ln2.high - k * ln2.low;
+  const auto coefficient = [&](int n) { return std::ldexp(n < 2 ? 1 : kExpSingle[n - 2], scale); };
+  return {Polynomial(r, 2 + std::size(kExpSingle), coefficient), k, shifted.Bits()};
+}
+
+// Half the operations of ScaledExp, for the function that kernels use most.
+Real SingleExp(const Real& x) {
+  // The scale makes up for the rest of the two powers' biases.
+  const SingleSplit split =
+      SplitSingleExp(Clamp(x, kSingleExpLimit), 2 * x.max_exponent() - kExpBias);
+  const Expr half = ShiftLeft(ShiftRight(split.biased_exponent, 1), x.fraction_bits());
+  return split.significand * x.FromBits(half) *
+         x.FromBits(ShiftLeft(split.biased_exponent, x.fraction_bits()) - half);
 }
 
 // x = 2^exponent * (1 + fraction), with the second factor between the roots of 1/2 and 2.
@@ -169,6 +180,12 @@ constexpr double kErfcDouble[] = {
 }  // namespace
 
 Real Exp(const Real& x) { return x.is_double() ? ScaledExp(Exactly(x)) : SingleExp(x); }
+
+Scaled UnscaledExp(const Real& x) {
+  const SingleSplit split = SplitSingleExp(Choose(x > kSingleExpLimit, kSingleExpLimit, x), 0);
+  return {split.significand.expr(), split.exponent.expr(), x < -kSingleExpLimit};
+}
+
 Real Exp2(const Real& x) { return ScaledExp(Product(Exactly(x), WideLike(x, kLn2))); }
 Real Exp10(const Real& x) { return ScaledExp(Product(Exactly(x), WideLike(x, kLn10))); }
 

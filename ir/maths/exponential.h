@@ -24,6 +24,15 @@ Real Acosh(const Real& x);
 Real Atanh(const Real& x);
 Real Erf(const Real& x);
 
+// Zero where `vanishes`, and elsewhere significand * 2^exponent. The exponent is a whole float.
+struct Scaled {
+  Expr significand;
+  Expr exponent;
+  Expr vanishes;
+};
+// The float32 Exp less its last steps, for a machine that has an instruction for those.
+Scaled UnscaledExp(const Real& x);
+
 }  // namespace tenon::maths
 
 #endif  // TENON_IR_MATHS_EXPONENTIAL_H_

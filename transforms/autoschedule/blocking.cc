@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "tenon/ir/dot_product.h"
 #include "tenon/transforms/autoschedule/sizes.h"
 
 namespace tenon::autoschedule {
@@ -18,7 +19,10 @@ namespace {
 constexpr double kOperationsPerCycle = 2;
 constexpr double kLoadsPerCycle = 2;
 constexpr double kLatency = 4;
+// The cores that have so large an L2 also have a wider path to it.
+constexpr int64_t kLargeL2Bytes = 2 << 20;
 constexpr double kL2BytesPerCycle = 18;
+constexpr double kLargeL2BytesPerCycle = 24;
 // Loads are never quite free, so of two tiles that keep up the squarer one wins.
 constexpr double kLoadOverhead = 0.08;
 // The time to pack one vector, in multiply-adds of a vector.
@@ -38,8 +42,9 @@ double CyclesPerStep(const ContractionShape& shape, const RegisterTile& tile,
   const bool fits_l1 =
       1.0 * shape.depth * shape.columns * shape.element_bytes <= cpu.l1_bytes / 2.0;
   const double bytes = fits_l1 ? 0 : (tile.rows + tile.columns()) * shape.element_bytes;
-  return std::max({tile.rows * tile.vectors / kOperationsPerCycle, loads / kLoadsPerCycle, kLatency,
-                   bytes / kL2BytesPerCycle}) +
+  return std::max(
+             {tile.rows * tile.vectors / kOperationsPerCycle, loads / kLoadsPerCycle, kLatency,
+              bytes / (cpu.l2_bytes >= kLargeL2Bytes ? kLargeL2BytesPerCycle : kL2BytesPerCycle)}) +
          kLoadOverhead * loads;
 }
 
@@ -90,6 +95,14 @@ RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu
   return *best;
 }
 
+RegisterTile ChooseMatrixTile(const ContractionShape& shape) {
+  constexpr int64_t kSide = ByteProducts::kTileSide;
+  const int64_t rows = shape.rows > kSide ? 2 * kSide : kSide;
+  const int64_t vectors = shape.columns > kSide ? 2 : 1;
+  return {rows, vectors, kSide, shape.row_groups * Ceil(shape.rows, rows),
+          shape.column_groups * Ceil(shape.columns, vectors * kSide)};
+}
+
 Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
                         const CpuDescription& cpu, const Tuning& tuning) {
   const int64_t budget = cpu.l2_bytes * tuning.panel_percent / 100;
@@ -98,8 +111,10 @@ Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
   const int64_t deepest = std::max(std::min<int64_t>(tuning.depth, budget / step_bytes),
                                    budget / step_bytes / tile.across);
   // A second pass over C costs more than somewhat narrow blocks do.
-  const bool is_whole = shape.depth <= std::min<int64_t>(int64_t{2} * tuning.depth,
-                                                         budget / step_bytes / kLeastColumnTiles);
+  const int64_t fits_l1 = cpu.l1_bytes / 2 / (tile.rows * shape.element_bytes);
+  const bool is_whole =
+      shape.depth <= std::min<int64_t>(std::max(int64_t{2} * tuning.depth, fits_l1),
+                                       budget / step_bytes / kLeastColumnTiles);
   Blocking best{is_whole ? shape.depth : Evenly(shape.depth, deepest)};
   const int64_t least_across =
       Ceil(tile.across, std::max<int64_t>(budget / (best.depth * step_bytes), 1));

@@ -45,6 +45,9 @@ struct RegisterTile {
 RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu,
                         const Tuning& tuning);
 
+// The same for the matrix unit, which holds up to two by two of its own tiles.
+RegisterTile ChooseMatrixTile(const ContractionShape& shape);
+
 // A tile runs over `depth` steps at a time, and a task covers row_tiles x column_tiles of them.
 struct Blocking {
   int64_t depth;

@@ -40,9 +40,11 @@ constexpr int kStreamedRows = 16;
 // Rows this close together are as good as packed.
 constexpr int kCloseBytes = 512;
 constexpr int64_t kPageBytes = 4096;
-constexpr int kSpareWays = 4;
+// Of L1, whose ways are a page each, B and the results need this many.
+constexpr int kBusyWays = 4;
 constexpr int kMaxDotProductRows = 8;
 constexpr int kMaxWindow = 4;
+constexpr int64_t kTileDepth = int64_t{4} * ByteProducts::kTileSide;
 
 // Whether the operands go into the arithmetic of a step as they are loaded.
 bool IsBare(const Nest& nest, const std::vector<const Access*>& reads, const NestLoop& across) {
@@ -68,6 +70,15 @@ bool IsBetterAsDotProducts(const Roles& roles) {
          absl::c_all_of(roles.b, runs_along_k);
 }
 
+// Tiles are left out where they would be mostly padding.
+ByteProducts BytesFor(const Roles& roles, const Setting& setting) {
+  ByteProducts bytes = ByteProducts::Of(setting.cpu);
+  constexpr int kSide = ByteProducts::kTileSide;
+  bytes.has_tiles &= roles.shape.rows >= kSide / 2 && roles.shape.columns >= kSide &&
+                     roles.k.back().extent >= kTileDepth;
+  return bytes;
+}
+
 class Contraction {
  public:
   Contraction(Schedule& schedule, const Nest& nest, Roles roles, const Setting& setting)
@@ -76,8 +87,9 @@ class Contraction {
         block_(nest.block->block().name),
         roles_(std::move(roles)),
         setting_(setting),
-        narrow_(roles_.k.back().extent > 1 ? NarrowProducts::In(nest, ByteProducts::Of(setting.cpu))
+        narrow_(roles_.k.back().extent > 1 ? NarrowProducts::In(nest, BytesFor(roles_, setting))
                                            : std::nullopt) {
+    if (UsesTiles()) roles_.tile = ChooseMatrixTile(roles_.shape);
     // A group of narrow steps takes the room of one.
     const int steps = narrow_ ? narrow_->steps() : 1;
     ContractionShape shape = roles_.shape;
@@ -105,13 +117,17 @@ class Contraction {
       return Absorb(trial, readers[0]);
     });
     if (!is_absorbed || !outer_k_.empty()) TENON_TRY(PrefetchResults());
-    TENON_TRY(ExpandTile(schedule_, block_, narrow_ ? 4 : 3));
+    TENON_TRY(ExpandTile(schedule_, block_, ExpandedLoops() + group_.size()));
     TENON_TRY(UnrollDepth());
     TENON_TRY(PrefetchConstants());
     return setting_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
 
  private:
+  bool UsesTiles() const { return narrow_ && narrow_->in_tiles; }
+  // How many of a tile's loops are unrolled or vectorized. The matrix unit takes the one over rows.
+  int ExpandedLoops() const { return UsesTiles() ? 2 : 3; }
+
   bool IsTransposed() const { return StrideOf(nest_.Write(), roles_.j.var) != Stride::kUnit; }
 
   // Whether a tile finds its part of B in the cache without a copy.
@@ -140,7 +156,8 @@ class Contraction {
              const int64_t row_step = StepOf(*read, roles_.i.var).value_or(0) % kPageBytes * bytes;
              // Rows at the same place in their pages compete for the few ways of a set in L1.
              return StepOf(*read, roles_.k.back().var).value_or(kMaxSize) > kCloseBytes / bytes ||
-                    roles_.tile.rows * std::gcd(row_step, kPageBytes) > kSpareWays * kPageBytes;
+                    roles_.tile.rows * std::gcd(row_step, kPageBytes) >
+                        setting_.cpu.l1_bytes - kBusyWays * kPageBytes;
            });
   }
 
@@ -186,7 +203,8 @@ class Contraction {
     if (first > 0) {
       int64_t factor = sizes_.depth / Product(std::span(k).subspan(first));
       // Whole vectors, for the copies.
-      if (inner_k_.empty()) factor = Ceil(factor, roles_.tile.lanes) * roles_.tile.lanes;
+      const int64_t unit = UsesTiles() ? kTileDepth : roles_.tile.lanes;
+      if (inner_k_.empty()) factor = Ceil(factor, unit) * unit;
       const auto [outer, inner] =
           TENON_TRY(schedule_.Split(outer_k_.back(), factor, Tail::kShorten));
       outer_k_.back() = outer;
@@ -216,7 +234,8 @@ class Contraction {
       TENON_TRY(ScheduleInside(schedule_, init, Finishing(), setting_));
       copies = schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
     }
-    for (const std::string& copy : TENON_TRY(copies)) TENON_TRY(ExpandTile(schedule_, copy, 3));
+    for (const std::string& copy : TENON_TRY(copies))
+      TENON_TRY(ExpandTile(schedule_, copy, ExpandedLoops()));
     return absl::OkStatus();
   }
 
@@ -291,7 +310,7 @@ class Contraction {
   // Its elements are broadcast one by one, so the panel can keep the source's layout.
   absl::Status PackA(const Access& read) {
     std::vector<Var> layout = InnerReductionLoopsOf(read);
-    layout.insert(IsDense(read, roles_.i.var) ? layout.end() : layout.begin(), i_);
+    layout.insert(IsDense(read, roles_.i.var) && !UsesTiles() ? layout.end() : layout.begin(), i_);
     const std::optional<std::string> copy = Pack(read, tile_i_, layout);
     return copy ? ScheduleInside(schedule_, *copy, tile_i_, setting_) : absl::OkStatus();
   }
@@ -327,7 +346,7 @@ class Contraction {
   absl::Status PrefetchConstants() {
     const int64_t distance = setting_.tuning.prefetch_bytes /
                              (unrolled_steps_ * roles_.tile.columns() * roles_.shape.element_bytes);
-    if (distance <= 0) return absl::OkStatus();
+    if (distance <= 0 || UsesTiles()) return absl::OkStatus();
     for (const std::string& copy : streamed_) {
       const Buffer panels = TENON_TRY(schedule_.BufferOf(copy, Direction::kWrite, 0));
       TENON_TRY(schedule_.Prefetch(block_, panels, inner_k_.back(), distance));
@@ -365,8 +384,7 @@ absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, Setting s
   // A multiply-add in a register tile is a small fraction of an ordinary operation.
   setting.may_use_threads &= IsWorthThreads(nest.Iterations() / 8);
   if (!setting.may_use_threads) setting.cpu.threads = 1;
-  const absl::StatusOr<std::string> sums =
-      MatchSigns(schedule, nest, ByteProducts::Of(setting.cpu));
+  const absl::StatusOr<std::string> sums = MatchSigns(schedule, nest, BytesFor(*roles, setting));
   if (!sums.ok()) return Contraction(schedule, nest, *std::move(roles), setting).Run();
   TENON_TRY(ScheduleInside(schedule, *sums, Var(), setting));
   return ScheduleContraction(schedule, TENON_TRY(Nest::Around(schedule, nest.block->block().name)),

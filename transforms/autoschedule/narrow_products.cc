@@ -32,10 +32,11 @@ std::optional<NarrowProducts> NarrowProducts::In(const Nest& nest, const BytePro
   std::vector<std::array<DataType, 2>> choices;
   if (bytes.vector_bytes > 0 && !bytes.mixes_signs) choices = {{kInt8, kInt8}, {kUInt8, kUInt8}};
   if (bytes.mixes_signs && are_apart) choices = {{kInt8, kUInt8}, {kUInt8, kInt8}};
+  if (bytes.has_tiles) choices.insert(choices.begin(), {{kInt8, kInt8}, {kUInt8, kUInt8}});
   choices.push_back({kInt16, kInt16});
   for (const std::array<DataType, 2>& types : choices) {
     if (Fits(product->a, types[0]) && Fits(product->b, types[1]))
-      return NarrowProducts{{product->a, product->b}, types};
+      return NarrowProducts{{product->a, product->b}, types, bytes.has_tiles && types[0].bits == 8};
   }
   return std::nullopt;
 }

@@ -23,6 +23,7 @@ struct NarrowProducts {
 
   std::array<Expr, 2> factors;
   std::array<DataType, 2> types;
+  bool in_tiles = false;
 };
 
 // If only the sign of one factor keeps a product of bytes from being one instruction, shifts that

@@ -1,0 +1,92 @@
+#include "tenon/codegen/llvm/avx2.h"
+
+#include <vector>
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+namespace tenon::llvm_backend {
+namespace {
+
+constexpr int kLanes = 8;
+// It is its own inverse.
+constexpr int kSwap[kLanes] = {0, 1, 4, 5, 2, 3, 6, 7};
+
+std::vector<int> Swapped(llvm::ArrayRef<int> mask) {
+  std::vector<int> swapped(mask.size());
+  for (size_t n = 0; n < mask.size(); ++n) swapped[n] = mask[n - n % kLanes + kSwap[n % kLanes]];
+  return swapped;
+}
+
+llvm::Value* Swapped(llvm::IRBuilder<>& b, llvm::Value* vector) {
+  const unsigned lanes = llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
+  return b.CreateShuffleVector(vector, Swapped(llvm::createSequentialMask(0, lanes, 0)));
+}
+
+bool KeepsHalvesApart(llvm::ArrayRef<int> mask) {
+  return llvm::all_of(llvm::enumerate(mask), [](const auto& lane) {
+    return lane.value() >= 0 &&
+           (lane.value() % kLanes < kLanes / 2) == (lane.index() % kLanes < kLanes / 2);
+  });
+}
+
+bool EndsInASwap(const llvm::ShuffleVectorInst& shuffle) {
+  const llvm::ArrayRef<int> mask = shuffle.getShuffleMask();
+  return shuffle.getType()->getScalarSizeInBits() == 32 && mask.size() % kLanes == 0 &&
+         !shuffle.changesLength() && !KeepsHalvesApart(mask) && KeepsHalvesApart(Swapped(mask));
+}
+
+using Unswapped = llvm::DenseMap<llvm::Value*, llvm::Value*>;
+
+// Whether it works lane by lane, on vectors that are at hand unswapped, and on nothing else that
+// costs a swap.
+bool CanGoFirst(const llvm::Instruction& step, const Unswapped& unswapped) {
+  const auto is_at_hand = [&](llvm::Value* operand) { return unswapped.contains(operand); };
+  const auto is_free = [&](llvm::Value* operand) {
+    return is_at_hand(operand) || llvm::isa<llvm::Constant>(operand) ||
+           llvm::getSplatValue(operand) != nullptr;
+  };
+  return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::CmpInst, llvm::SelectInst>(
+             step) &&
+         llvm::any_of(step.operands(), is_at_hand) && llvm::all_of(step.operands(), is_free);
+}
+
+void PostponeSwapsIn(llvm::BasicBlock& block) {
+  Unswapped unswapped;
+  llvm::SmallVector<llvm::WeakTrackingVH> replaced;
+  for (llvm::Instruction& step : llvm::make_early_inc_range(block)) {
+    llvm::IRBuilder<> b(&step);
+    if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&step);
+        shuffle != nullptr && EndsInASwap(*shuffle)) {
+      llvm::Value* cheap = b.CreateShuffleVector(step.getOperand(0), step.getOperand(1),
+                                                 Swapped(shuffle->getShuffleMask()));
+      unswapped[&step] = cheap;
+      replaced.emplace_back(cheap);
+    } else if (CanGoFirst(step, unswapped)) {
+      llvm::Instruction* first = b.Insert(step.clone());
+      for (llvm::Use& operand : first->operands()) {
+        if (llvm::Value* known = unswapped.lookup(operand)) {
+          operand.set(known);
+        } else if (llvm::isa<llvm::Constant>(operand) && operand->getType()->isVectorTy()) {
+          operand.set(Swapped(b, operand));
+        }
+      }
+      llvm::Value* result = Swapped(b, first);
+      step.replaceAllUsesWith(result);
+      unswapped[result] = first;
+      replaced.emplace_back(&step);
+    }
+  }
+  llvm::RecursivelyDeleteTriviallyDeadInstructionsPermissive(replaced);
+}
+
+}  // namespace
+
+void PostponeSwaps(llvm::Function& function) {
+  for (llvm::BasicBlock& block : function) PostponeSwapsIn(block);
+}
+
+}  // namespace tenon::llvm_backend

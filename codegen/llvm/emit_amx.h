@@ -1,0 +1,45 @@
+#ifndef TENON_CODEGEN_LLVM_EMIT_AMX_H_
+#define TENON_CODEGEN_LLVM_EMIT_AMX_H_
+
+#include "absl/functional/function_ref.h"
+#include "llvm/IR/IRBuilder.h"
+#include "tenon/codegen/llvm/emit_expr.h"
+#include "tenon/codegen/llvm/tile_product.h"
+
+namespace tenon::llvm_backend {
+
+// Emits one LLVM function's use of Intel's matrix unit.
+class AmxEmitter {
+ public:
+  AmxEmitter(llvm::IRBuilder<>& builder, ExprEmitter& exprs) : b_(builder), exprs_(exprs) {}
+
+  // The loop has `extent` iterations. `plain` emits it for a process that Linux denies the unit.
+  void Emit(const TileProduct& product, llvm::Value* extent, absl::FunctionRef<void()> plain);
+  // Before the function returns. Tiles in use make each switch of threads save 8 KiB more.
+  void Release();
+
+ private:
+  struct Rows {
+    llvm::Value* start;
+    int64_t stride;  // In bytes.
+  };
+
+  llvm::Value* IsPermitted();
+  void Configure();
+  void Multiply(const TileProduct& product, llvm::Value* extent);
+  void Step(const TileProduct& product, const Rows& a, const Rows& b);
+  void LastStep(const TileProduct& product, const Rows& a, const Rows& b, llvm::Value* words);
+  Rows RowsOf(const TileProduct::Matrix& matrix);
+  llvm::Value* Row(const Rows& rows, llvm::Value* row);
+  // Loads or stores the tile that is `down` and `across` tiles from the start.
+  void Transfer(llvm::Intrinsic::ID how, int tile, const Rows& rows, int down, int across);
+  void Repeat(llvm::Value* count, absl::FunctionRef<void(llvm::Value*)> body);
+
+  llvm::IRBuilder<>& b_;
+  ExprEmitter& exprs_;
+  bool is_used_ = false;
+};
+
+}  // namespace tenon::llvm_backend
+
+#endif  // TENON_CODEGEN_LLVM_EMIT_AMX_H_
