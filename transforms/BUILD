@@ -149,6 +149,7 @@ tenon_cc_library(
     deps = [
         ":memory_hints",
         "//analysis:accesses",
+        "//analysis:work",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//analysis/arith:simplifier",
@@ -431,6 +432,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:simplifier",
         "//ir",
+        "//ir:concurrently",
         "//ir:reduction_nest",
         "@com_google_absl//absl/algorithm:container",
     ],

@@ -41,5 +41,21 @@ TEST(InsertPrefetchesTest, ShortRowsShareTheirLines) {
                   "in T.unroll(2):\n        T.evaluate(T.prefetch(A, i * 96 + line * 64 + 192))"));
 }
 
+TEST(InsertPrefetchesTest, ABusyStageAsksAsItGoes) {
+  PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((4, 64)), E: T.Buffer(64), B: T.Buffer((4, 64))):
+    for i in range(4):
+        for j in range(4):
+            for lane in T.vectorized(16): E[j * 16 + lane] = T.exp(A[i, j * 16 + lane])
+        for j in range(64): B[i, j] = E[j]
+)");
+  func.body =
+      Edit<For>(func.body, [](For& loop) { AddHint(loop.annotations, kPrefetchKey, {"B", {1}}); });
+  const PrimFunc fetching = InsertPrefetches(func);
+  EXPECT_THAT(BodyOf(SimplifyFunction(fetching)),
+              testing::HasSubstr("T.prefetch(B, i * 256 + j * 64 + 256))\n        for lane"));
+  ExpectSameMeaning(func, fetching);
+}
+
 }  // namespace
 }  // namespace tenon

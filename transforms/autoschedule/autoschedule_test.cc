@@ -146,16 +146,44 @@ TEST(AutoscheduleTest, AWindowOfManyNarrowReadsIsNotUnrolled) {
   EXPECT_FALSE(unrolled("int8"));
 }
 
-TEST(AutoscheduleTest, OfTheStagesThatReadARowTheBusiestFetchesTheNext) {
+TEST(AutoscheduleTest, ABusyTileFetchesTheNextOnce) {
   const std::string steps = Steps(R"(M = T.alloc_buffer(N)
  for i in range(N):
   M[i] = 0
   for j in range(N): M[i] = T.max(M[i], A[i, j])
   for j in range(N): C[i, j] = T.exp(A[i, j] - M[i]))",
-                                  {{"N", "512"}});
+                                  {{"N", "128"}});
   const std::vector<std::string> lines = absl::StrSplit(steps, '\n');
   EXPECT_THAT(lines, testing::Contains(AllOf(HasSubstr("prefetch"), HasSubstr("\"A\""))).Times(1))
       << steps;
+}
+
+std::string SymbolicSteps(std::string_view body) {
+  const PrimFunc func = WideFunc(absl::StrCat(R"(
+@T.prim_func
+def f(a: T.handle, c: T.handle):
+ m = T.int64(); n = T.int64()
+ A = T.match_buffer(a, (m, n)); C = T.match_buffer(c, (m, n))
+ )",
+                                              body));
+  Schedule schedule(func);
+  ScheduleAutomatically(schedule, {.threads = 2});
+  ExpectSameMeaning(func, schedule.func());
+  return schedule.trace();
+}
+
+TEST(AutoscheduleTest, StagesOverRowsOfSymbolicLengthAreFused) {
+  EXPECT_THAT(SymbolicSteps(R"(M = T.alloc_buffer((m,))
+ for i in range(m):
+  M[i] = 0
+  for j in range(n): M[i] = T.max(M[i], A[i, j])
+ for i, j in T.grid(m, n): C[i, j] = A[i, j] - M[i])"),
+              HasSubstr("compute_at"));
+}
+
+TEST(AutoscheduleTest, ATaskInASymbolicRowIsManyVectors) {
+  EXPECT_THAT(SymbolicSteps("for i, j in T.grid(m, n): C[i, j] = A[i, j] + j"),
+              AllOf(HasSubstr("shorten"), HasSubstr("fuse")));
 }
 
 }  // namespace

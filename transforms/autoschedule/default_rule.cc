@@ -12,14 +12,15 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/accesses.h"
+#include "tenon/analysis/work.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/effects.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/sizes.h"
 #include "tenon/transforms/autoschedule/vector_plan.h"
+#include "tenon/transforms/memory_hints.h"
 #include "tenon/transforms/schedule/loop_primitives.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 #include "tenon/transforms/schedule/simple_block.h"
@@ -33,6 +34,7 @@ constexpr int kMaxNarrowAccesses = 160;
 // The rows that a reduction down columns reads side by side.
 constexpr int kStreamedRows = 8;
 constexpr int kShortLoop = 64;
+constexpr int kRunElements = 1024;
 constexpr int kPageBytes = 4096;
 // A transposition of parts of lines leaves prefetching to the hardware, which needs longer runs.
 constexpr int kLongerRuns = 4;
@@ -74,17 +76,21 @@ bool ComesFromMemory(const PrimFunc& func, const Buffer& buffer, const CpuDescri
          absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
 }
 
-// Whether a later stage of the same tile reads the buffer too, and calls a maths function. Its
-// arithmetic would hide the wait for memory.
-bool HasBusierReader(const SimpleBlock& block, const Buffer& buffer) {
-  const Path around(block.path.begin(), block.path.begin() + NestStart(block.path));
-  const std::vector<const For*> tiles = LoopsOn(around);
-  if (tiles.empty() || MathsCallsIn(block.store.value) > 0) return false;
-  bool found = false;
-  ForEach<BufferStore>(tiles.back()->body, [&](const BufferStore& store) {
-    found |= MathsCallsIn(store.value) > 0 && EffectsOf(store.value).reads.contains(buffer->data);
-  });
-  return found;
+// The loop over the tiles that the block is a stage of, if maths functions keep a stage so busy
+// that it can hide the others' waits for memory. Or null.
+const For* BusyTilesOf(const SimpleBlock& block) {
+  const size_t start = NestStart(block.path);
+  const std::vector<const For*> tiles =
+      LoopsOn(Path(block.path.begin(), block.path.begin() + start));
+  return !tiles.empty() &&
+                 2 * EstimateMathsCalls(tiles.back()->body) >= EstimateWork(block.path[start])
+             ? tiles.back()
+             : nullptr;
+}
+
+bool IsPrefetchedAt(const For& loop, const Buffer& buffer) {
+  return absl::c_any_of(HintsIn(loop.annotations, kPrefetchKey, 1),
+                        [&](const MemoryHint& hint) { return hint.buffer == buffer->name; });
 }
 
 // Gives each thread a part of a reduction that has too few results to share out.
@@ -168,6 +174,7 @@ class Vectorization {
     const bool streams_rows = GoesDownLongColumns();
     if (plan_.transposes) TENON_TRY(GoBySquares());
     if (streams_rows) TENON_TRY(GoByRows());
+    if (middle_.empty()) TENON_TRY(GoByRuns());
     TENON_TRY(Arrange());
     const Var at = middle_.empty() ? outer_.back() : middle_.back();
     if (nest_.block && !steps_.empty()) {
@@ -189,6 +196,21 @@ class Vectorization {
     for (const auto& [loop, step] :
          {std::pair(rows, plan_.unrolled.back().count), {strips_, plan_.width}})
       middle_.push_back(TENON_TRY(Cut(loop, Ceil(side, step), Tail::kShorten)));
+    return absl::OkStatus();
+  }
+
+  // Symbolic rows may be few, so their strips are tasks too. A task divides to find its place,
+  // which
+  // is too slow to do for each strip.
+  absl::Status GoByRuns() {
+    std::vector<NestLoop> rows = nest_.Loops(true);
+    std::erase_if(rows, [&](const NestLoop& loop) { return loop.var == plan_.vector.var; });
+    const bool are_symbolic =
+        std::erase_if(rows, [](const NestLoop& loop) { return !loop.is_constant; }) > 0;
+    const int64_t strips =
+        kRunElements / plan_.width / std::max<int64_t>(Product(nest_.Loops(false)), 1);
+    if (setting_.may_use_threads && are_symbolic && Product(rows) < setting_.Tasks() && strips > 1)
+      middle_ = {TENON_TRY(Cut(strips_, strips, Tail::kShorten))};
     return absl::OkStatus();
   }
 
@@ -242,7 +264,7 @@ class Vectorization {
   // The hardware stops at the end of each page, and between the stages of a fused tile.
   absl::Status Prefetch(const Var& strips) {
     // It does keep up with several rows at once, whose early lines would crowd L1.
-    if (plan_.transposes ? middle_.empty() || !MovesWholeLines() : !rows_.empty())
+    if (plan_.transposes ? middle_.size() < 2 || !MovesWholeLines() : !rows_.empty())
       return absl::OkStatus();
     std::vector<Buffer> done;
     for (const Access& access : nest_.accesses) {
@@ -255,12 +277,18 @@ class Vectorization {
           (!is_transposed && StrideOf(access, plan_.vector.var) != Stride::kUnit) ||
           !ComesFromMemory(schedule_.func(), access.buffer, setting_.cpu))
         continue;
-      if (nest_.BytesOf(access) <= setting_.tuning.prefetch_bytes &&
-          HasBusierReader(*nest_.block, access.buffer))
-        continue;
       done.push_back(access.buffer);
-      TENON_TRY(schedule_.Prefetch(nest_.block->block().name, access.buffer, strips,
-                                   setting_.tuning.prefetch_bytes / bytes));
+      const std::string& block = nest_.block->block().name;
+      const For* tiles = BusyTilesOf(*nest_.block);
+      const bool is_a_few_rows = !plan_.transposes &&
+                                 nest_.BytesOf(access) <= setting_.cpu.l2_bytes / 4.0 &&
+                                 plan_.vector.extent == GuessSize(access.buffer->shape.back());
+      if (tiles == nullptr || !is_a_few_rows) {
+        TENON_TRY(schedule_.Prefetch(block, access.buffer, strips,
+                                     setting_.tuning.prefetch_bytes / bytes));
+      } else if (!IsPrefetchedAt(*tiles, access.buffer)) {
+        TENON_TRY(schedule_.Prefetch(block, access.buffer, tiles->var, 1));
+      }
     }
     return absl::OkStatus();
   }

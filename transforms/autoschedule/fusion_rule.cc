@@ -74,7 +74,8 @@ void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const Setting&
     absl::StatusOr<Nest> nest = Nest::At(schedule, loop);
     if (!nest.ok() || !GoesByRows(*nest) ||
         (setting.may_use_threads &&
-         (nest->loops[0].extent < setting.Tasks() || MayRunOnce(*nest, nest->loops[0])))) {
+         (nest->loops[0].extent < setting.Tasks() ||
+          MayRunOnce(nest->loops[0], std::span(nest->loops).first(nest->loops.size() - 1))))) {
       last.reset();
       continue;
     }

@@ -263,15 +263,6 @@ absl::Status ExpandTile(Schedule& schedule, const std::string& block, int count)
   return schedule.Vectorize(loops.back());
 }
 
-int64_t MathsCallsIn(const Expr& formula) {
-  int64_t calls = 0;
-  ForEach<Call>(formula, [&](const Call& call) {
-    calls += call.type.is_float() && call.callee != Intrinsic::kIfThenElse &&
-             call.callee != Intrinsic::kReinterpret;
-  });
-  return calls;
-}
-
 bool IsWorthThreads(double operations) { return operations >= 1 << 15; }
 
 }  // namespace tenon::autoschedule

@@ -99,8 +99,6 @@ absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int6
 // Vectorizes the innermost of a block's last `count` loops, and unrolls the others.
 absl::Status ExpandTile(Schedule& schedule, const std::string& block, int count);
 
-int64_t MathsCallsIn(const Expr& formula);
-
 // Whether `operations` repay waking other threads.
 bool IsWorthThreads(double operations);
 

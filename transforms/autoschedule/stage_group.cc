@@ -75,8 +75,8 @@ std::vector<const Nest*> FuseIntoLast(
 
 }  // namespace
 
-bool MayRunOnce(const Nest& nest, const NestLoop& loop) {
-  for (const NestLoop& other : std::views::reverse(nest.loops)) {
+bool MayRunOnce(const NestLoop& loop, std::span<const NestLoop> among) {
+  for (const NestLoop& other : std::views::reverse(among)) {
     if (other.is_independent && !other.is_constant)
       return !loop.is_constant && other.var != loop.var;
   }
@@ -230,7 +230,8 @@ std::optional<std::vector<int64_t>> StageGroup::ChooseTile(const Setting& settin
   const auto count = [&] {
     double tiles = 1;
     for (size_t n = 0; n < tile.size(); ++n) {
-      if (!MayRunOnce(*members_[0].nest, loops_[n]))
+      // Unfused, a contraction could share out its other loops, as a reduction of rows could not.
+      if (!MayRunOnce(loops_[n], contracts ? members_[0].nest->loops : loops_))
         tiles *= Ceil(loops_[n].extent, tile[n] * (loops_[n].is_constant ? 1 : kFractionOfGuess));
     }
     return tiles;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -15,9 +16,9 @@
 
 namespace tenon::autoschedule {
 
-// Of a nest's independent loops with symbolic extents, all but the last may well run just once, as
+// Of the independent loops with symbolic extents, all but the last may well run just once, as
 // a batch's does.
-bool MayRunOnce(const Nest& nest, const NestLoop& loop);
+bool MayRunOnce(const NestLoop& loop, std::span<const NestLoop> among);
 
 // A nest and some of its producers, which could be computed for one tile of it at a time.
 class StageGroup {

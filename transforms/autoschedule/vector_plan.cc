@@ -9,6 +9,7 @@
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/reduction.h"
+#include "tenon/analysis/work.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"

@@ -290,6 +290,7 @@ tenon_cc_library(
         "//ir:threads",
         "//ir:try",
         "//ir/script:printer",
+        "//transforms:memory_hints",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",

@@ -26,6 +26,7 @@
 #include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/memory_hints.h"
 #include "tenon/transforms/schedule/loop_tree.h"
 
 namespace tenon {
@@ -182,6 +183,8 @@ absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>
   For loop{fused, Index(0), extent, Substitute(body, values)};
   if (absl::c_all_of(loops, [](const For* each) { return IsMarked(*each, kIndependentKey); }))
     Mark(loop, kIndependentKey);
+  for (const MemoryHint& hint : HintsIn(loops.back()->annotations, kPrefetchKey, 1))
+    AddHint(loop.annotations, kPrefetchKey, hint);
   const Stmt nest(std::move(loop), path.back().span());
   return WithLoops{ReplaceAt(func, path, nest), {fused}};
 }
