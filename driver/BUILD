@@ -492,6 +492,7 @@ tenon_cc_library(
         "//codegen/llvm:jit",
         "//ir:argument",
         "//ir:build",
+        "//ir:concurrently",
         "//ir:expr",
         "//ir:function",
         "//ir:span",

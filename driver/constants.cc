@@ -22,6 +22,7 @@
 #include "tenon/driver/resident_tensor.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/concurrently.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/span.h"
@@ -115,9 +116,20 @@ absl::StatusOr<Kernel> CompileWithConstants(const PrimFunc& func, const Constant
   }
   for (const Param& param : std::span(run.params).last(prepared_count))
     resident[param.buffer] = TENON_TRY(RoomFor(param.buffer, context));
-  const Kernel once = TENON_TRY(Load(prepare, resident, options, *log));
-  TENON_TRY(log->times.Measure("prepare", [&] { return once.Run({}, context); }));
-  return Load(run, resident, options, *log);
+  absl::Status prepared;
+  absl::StatusOr<Kernel> kernel;
+  // The log is for one thread, and the other is done sooner.
+  Concurrently(2, [&](size_t job) {
+    if (job == 0) {
+      kernel = Load(run, resident, options, *log);
+    } else {
+      CompileLog own;
+      const absl::StatusOr<Kernel> once = Load(prepare, resident, options, own);
+      prepared = once.ok() ? once->Run({}, context) : once.status();
+    }
+  });
+  TENON_TRY(prepared);
+  return kernel;
 }
 
 }  // namespace tenon

@@ -7,6 +7,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/concurrently.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/reduction_nest.h"
@@ -19,6 +20,8 @@ namespace tenon {
 namespace {
 
 constexpr int kMaxInlinedNodes = 64;
+// Enough to repay starting threads.
+constexpr size_t kNestsAtOnce = 24;
 
 bool IsWorthInlining(const Expr& value) {
   if (value.As<Constant>() || value.As<Variable>()) return true;
@@ -28,7 +31,7 @@ bool IsWorthInlining(const Expr& value) {
 
 class StmtSimplifier : public Rewriter {
  public:
-  explicit StmtSimplifier(const PrimFunc& func) : analyzer_(func) {
+  explicit StmtSimplifier(const PrimFunc& func) : analyzer_(func), body_(func.body) {
     for (const ReductionNest& nest : ReductionNest::FindAll(func.body))
       reductions_.push_back(nest.outermost());
   }
@@ -49,6 +52,9 @@ class StmtSimplifier : public Rewriter {
       substituting_ = false;
       return substituted;
     }
+    if (const auto* all = stmt.As<Sequence>();
+        stmt == body_ && all != nullptr && all->stmts.size() >= kNestsAtOnce)
+      return SimplifyLongBody(all->stmts);
     if (const auto* loop = stmt.As<For>()) return SimplifyLoop(*loop, stmt);
     if (const auto* branch = stmt.As<If>()) return SimplifyBranch(*branch, stmt);
     if (stmt.As<While>() || stmt.As<Block>() || stmt.As<Attribute>() || stmt.As<BufferRealize>()) {
@@ -71,6 +77,27 @@ class StmtSimplifier : public Rewriter {
   }
 
  private:
+  // A loop tells nothing to what follows it, so each goes to a copy of this, and the cores share
+  // those.
+  Stmt SimplifyLongBody(std::vector<Stmt> stmts) {
+    std::vector<std::pair<Stmt*, StmtSimplifier>> nests;
+    const auto finish = [&] {
+      Concurrently(nests.size(),
+                   [&](size_t n) { *nests[n].first = nests[n].second.Rewrite(*nests[n].first); });
+      nests.clear();
+    };
+    for (Stmt& stmt : stmts) {
+      if (stmt.As<For>()) {
+        nests.emplace_back(&stmt, *this);
+      } else {
+        stmt = Rewrite(stmt);
+      }
+      if (nests.size() == kNestsAtOnce) finish();
+    }
+    finish();
+    return Seq(stmts);
+  }
+
   Stmt SimplifyLoop(const For& loop, const Stmt& stmt) {
     const Range range{Rewrite(loop.min), Rewrite(loop.extent)};
     if (analyzer_.BoundsOf(range.extent).high <= 0) return Seq({});
@@ -104,6 +131,7 @@ class StmtSimplifier : public Rewriter {
   }
 
   Analyzer analyzer_;
+  Stmt body_;
   std::vector<Stmt> reductions_;
   bool is_in_task_ = false;  // The innermost loop is parallel, so NameQuotients may have been here.
   bool substituting_ = false;  // Inside something that only has its variables replaced.

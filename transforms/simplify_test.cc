@@ -2,6 +2,7 @@
 
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/visit.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
@@ -41,6 +42,18 @@ def f(A: T.Buffer((2,), "int32")):
     A[1] = old
 )");
   ExpectSameMeaning(func, SimplifyFunction(func));
+}
+
+TEST(SimplifyTest, EachNestOfALongBodyKnowsWhatCameBeforeIt) {
+  std::string text = "def f(A: T.Buffer(4, 'int32'), n: T.int32):\n";
+  for (int nest = 0; nest < 60; ++nest) {
+    if (nest == 40) text += " assert n > 0\n";
+    text += " for i in range(4):\n  if n > 0: A[i] += 1\n";
+  }
+  const PrimFunc simple = SimplifyFunction(WideFunc(text));
+  int branches = 0;
+  ForEach<If>(simple.body, [&](const If& /*branch*/) { ++branches; });
+  EXPECT_EQ(branches, 40);
 }
 
 }  // namespace
