@@ -41,7 +41,7 @@ absl::StatusOr<Kernel> Compile(const PrimFunc& func, const LowerOptions& options
   if (log == nullptr) log = &unread;
   TENON_TRY(CheckLoadable(func, options));
   const std::string object =
-      TENON_TRY(CompileAheadOfTime(func, {options}, LlvmOutput::kObject, log));
+      TENON_TRY(CompileAheadOfTime(func, {options}, LlvmOutput::kArchive, log));
   return log->times.Measure("load", [&] { return LoadKernel(func, object); });
 }
 

@@ -83,8 +83,8 @@ absl::StatusOr<Kernel> Load(PrimFunc lowered, const absl::flat_hash_map<Buffer, 
   std::vector<Resident> last;
   std::transform(first, lowered.params.end(), std::back_inserter(last),
                  [&](const Param& param) { return resident.at(param.buffer); });
-  const std::string object = TENON_TRY(
-      GenerateCode({lowered}, {options}, "tenon_kernel", "tenon_packed", LlvmOutput::kObject, log));
+  const std::string object = TENON_TRY(GenerateCode({lowered}, {options}, "tenon_kernel",
+                                                    "tenon_packed", LlvmOutput::kArchive, log));
   return KernelAt(
       lowered,
       TENON_TRY(log.times.Measure(

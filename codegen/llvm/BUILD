@@ -32,6 +32,7 @@ tenon_cc_library(
         ":emit_dispatch",
         ":emit_function",
         ":machine",
+        ":pieces",
         ":reciprocals",
         "//ir:entry_checks",
         "//ir:function",
@@ -292,5 +293,16 @@ tenon_cc_test(
         "//ir",
         "//ir/script:parser",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "pieces",
+    deps = [
+        "//ir:concurrently",
+        "//ir:try",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+        "@tenon_llvm//:llvm",
     ],
 )

@@ -25,6 +25,7 @@
 #include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/machine.h"
+#include "tenon/codegen/llvm/pieces.h"
 #include "tenon/codegen/llvm/reciprocals.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/try.h"
@@ -136,12 +137,30 @@ absl::StatusOr<llvm::Function*> EmitVariants(std::vector<LlvmVariant>& variants,
   return llvm_backend::EmitDispatch(entries, options.symbol);
 }
 
+absl::StatusOr<std::string> Finish(llvm::Module& module, llvm::TargetMachine& machine,
+                                   LlvmOutput output) {
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream stream(text);
+  Optimize(module, machine);
+  if (output == LlvmOutput::kIr) {
+    module.print(stream, nullptr);
+  } else {
+    llvm::legacy::PassManager passes;
+    const auto kind = output == LlvmOutput::kObject ? llvm::CodeGenFileType::ObjectFile
+                                                    : llvm::CodeGenFileType::AssemblyFile;
+    if (machine.addPassesToEmitFile(passes, stream, nullptr, kind))
+      return absl::InternalError("LLVM cannot emit code");
+    passes.run(module);
+  }
+  return std::string(text);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
                                          const LlvmOptions& options, LlvmOutput output) {
-  const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(
-      llvm_backend::CreateMachine(variants.size() == 1 ? variants[0].cpu : CpuDescription()));
+  const CpuDescription cpu = variants.size() == 1 ? variants[0].cpu : CpuDescription();
+  const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(llvm_backend::CreateMachine(cpu));
   llvm::LLVMContext context;
   context.setDiscardValueNames(output != LlvmOutput::kIr);
   llvm::Module module(options.symbol, context);
@@ -153,22 +172,14 @@ absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
     if (!function.isDeclaration()) function.setDoesNotThrow();
   }
 
-  llvm::SmallString<0> text;
-  llvm::raw_svector_ostream stream(text);
-  if (llvm::verifyModule(module, &stream))
-    return absl::InternalError(absl::StrCat("invalid LLVM IR: ", text.c_str()));
-  Optimize(module, *machine);
-  if (output == LlvmOutput::kIr) {
-    module.print(stream, nullptr);
-  } else {
-    llvm::legacy::PassManager passes;
-    const auto kind = output == LlvmOutput::kObject ? llvm::CodeGenFileType::ObjectFile
-                                                    : llvm::CodeGenFileType::AssemblyFile;
-    if (machine->addPassesToEmitFile(passes, stream, nullptr, kind))
-      return absl::InternalError("LLVM cannot emit code");
-    passes.run(module);
-  }
-  return std::string(text);
+  std::string faults;
+  if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(module, &stream))
+    return absl::InternalError(absl::StrCat("invalid LLVM IR: ", faults));
+  if (output != LlvmOutput::kArchive) return Finish(module, *machine, output);
+  return llvm_backend::CompileInPieces(
+      module, [&](llvm::Module& piece) -> absl::StatusOr<std::string> {
+        return Finish(piece, *TENON_TRY(llvm_backend::CreateMachine(cpu)), LlvmOutput::kObject);
+      });
 }
 
 std::string CSymbolFor(std::string_view name) {

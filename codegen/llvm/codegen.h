@@ -29,7 +29,9 @@ struct LlvmOptions {
   std::optional<std::vector<const TenonShader*>> shaders;
 };
 
-enum class LlvmOutput : uint8_t { kIr, kAssembly, kObject };
+// An archive is for LoadObject. It holds a long function as several objects, which are made at
+// once.
+enum class LlvmOutput : uint8_t { kIr, kAssembly, kObject, kArchive };
 
 // Generates optimized, position-independent code. The same input gives the same bytes.
 // Several variants must be for levels of x86-64, and the entry then runs the best that it can.

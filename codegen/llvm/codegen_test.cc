@@ -74,5 +74,21 @@ TEST(CodegenTest, AScanDoesNotLoadWhatItHasJustStored) {
               HasSubstr("phi float"));
 }
 
+TEST(CodegenTest, ALongFunctionRunsFromSeveralObjects) {
+  constexpr int kLoops = 800;
+  std::string text = "def f(A: T.Buffer(1, 'int32')):\n";
+  for (int n = 1; n <= kLoops; ++n)
+    absl::StrAppend(&text, " for i in T.parallel(1): A[i] += ", n, "\n");
+  const std::string archive = Must(GenerateLlvm({{WideFunc(text), {}}}, {}, LlvmOutput::kArchive));
+  EXPECT_NE(archive.find("kernel.o/"), archive.rfind("kernel.o/"));
+  const std::shared_ptr<void> entry = Must(LoadObject(archive, "kernel"));
+  int32_t sum = 0;
+  int64_t shape[] = {1};
+  DLTensor tensor = {&sum, {kDLCPU, 0}, 1, {kDLInt, 32, 1}, shape};
+  ASSERT_EQ(reinterpret_cast<int32_t (*)(TenonContext*, DLTensor*)>(entry.get())(nullptr, &tensor),
+            TENON_OK);
+  EXPECT_EQ(sum, kLoops * (kLoops + 1) / 2);
+}
+
 }  // namespace
 }  // namespace tenon

@@ -9,8 +9,8 @@
 
 namespace tenon {
 
-// Loads an object file into this process and returns the address of `symbol`.
-// The code stays loaded for as long as a copy of the pointer lives.
+// Loads an object file, or an archive of them, into this process and returns the address of
+// `symbol`. The code stays loaded for as long as a copy of the pointer lives.
 absl::StatusOr<std::shared_ptr<void>> LoadObject(std::string_view object,
                                                  const std::string& symbol);
 
