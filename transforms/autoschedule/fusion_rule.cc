@@ -35,6 +35,12 @@ bool GoesByRows(const Nest& nest) {
          });
 }
 
+// The last loop round a single block is along a row. Round several stages it is over rows.
+bool MayHaveOneRow(const Nest& nest) {
+  return MayRunOnce(nest.loops[0],
+                    std::span(nest.loops).first(nest.loops.size() - (nest.block ? 1 : 0)));
+}
+
 bool ShareLongRows(const Nest& first, const Nest& second, const CpuDescription& cpu) {
   const NestLoop& rows = second.loops[0];
   return first.loops[0].extent == rows.extent &&
@@ -74,8 +80,7 @@ void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const Setting&
     absl::StatusOr<Nest> nest = Nest::At(schedule, loop);
     if (!nest.ok() || !GoesByRows(*nest) ||
         (setting.may_use_threads &&
-         (nest->loops[0].extent < setting.Tasks() ||
-          MayRunOnce(nest->loops[0], std::span(nest->loops).first(nest->loops.size() - 1))))) {
+         (nest->loops[0].extent < setting.Tasks() || MayHaveOneRow(*nest)))) {
       last.reset();
       continue;
     }
