@@ -26,7 +26,6 @@
 namespace tenon {
 namespace {
 
-constexpr int kLineBytes = 64;
 constexpr int kMaxUnrolledLines = 16;
 
 // Infinite if it is not constant.

@@ -18,6 +18,9 @@ struct MemoryHint {
   std::vector<int64_t> numbers;
 };
 
+// A line of the cache, which is what one prefetch fetches.
+inline constexpr int kLineBytes = 64;
+
 // On a function. The numbers are a dimension, counted from the last, a factor and an offset.
 inline constexpr std::string_view kStorageAlignKey = "tenon.storage_align";
 inline constexpr int64_t kMaxAlignment = 1 << 16;

@@ -101,7 +101,6 @@ tenon_cc_library(
         "//analysis:accesses",
         "//analysis:work",
         "//ir:build",
-        "//ir:effects",
         "//ir:entry_checks",
         "//ir:expr",
         "//ir:function",
@@ -425,6 +424,7 @@ tenon_cc_library(
         "//ir:expr",
         "//ir:operation",
         "//ir:visit",
+        "//transforms:memory_hints",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

@@ -6,8 +6,6 @@
 
 namespace tenon::autoschedule {
 
-inline constexpr int kLineBytes = 64;
-
 // A symbolic size may well be this many times smaller than its guess.
 inline constexpr int kFractionOfGuess = 8;
 

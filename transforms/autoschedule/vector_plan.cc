@@ -16,6 +16,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/sizes.h"
+#include "tenon/transforms/memory_hints.h"
 
 namespace tenon::autoschedule {
 namespace {
