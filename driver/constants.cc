@@ -87,8 +87,7 @@ absl::StatusOr<Kernel> Load(PrimFunc lowered, const absl::flat_hash_map<Buffer, 
                                                     "tenon_packed", LlvmOutput::kArchive, log));
   return KernelAt(
       lowered,
-      TENON_TRY(log.times.Measure(
-          "load", [&] { return LoadObject(object, "tenon_packed"); })),
+      TENON_TRY(log.times.Measure("load", [&] { return LoadObject(object, "tenon_packed"); })),
       std::move(last));
 }
 

@@ -28,11 +28,9 @@ absl::StatusOr<PrimFunc> GenerateShaders(const PrimFunc& lowered, const LowerOpt
     const Shader& shader = shaders.emplace_back(TENON_TRY(log.times.Measure(
         "spirv", [&] { return GenerateShader(kernel, {*options.gpu, options.strict_fp}); })));
     // A driver may do anything at all with an invalid module.
-    TENON_TRY(log.times.Measure(
-        "validate",
-        [&] {
-          return ValidateSpirv({shader->words, shader->word_count}, options.gpu->vulkan_minor);
-        }));
+    TENON_TRY(log.times.Measure("validate", [&] {
+      return ValidateSpirv({shader->words, shader->word_count}, options.gpu->vulkan_minor);
+    }));
   }
   return program.host;
 }

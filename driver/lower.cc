@@ -160,7 +160,8 @@ PassResult CheckMemory(const PrimFunc& func, const PassContext& context) {
   if (const std::vector<Expr> calls = CCallsOf(func); context.options.gpu && !calls.empty())
     return ErrorAt(calls.front().span(), "a C function can be called only on the CPU");
   if (context.options.schedule && context.options.passes.empty()) return func;
-  std::vector<HostAccess> accesses = TENON_TRY(FindHostAccesses(context.options.gpu ? OnVulkan(func) : func));
+  std::vector<HostAccess> accesses =
+      TENON_TRY(FindHostAccesses(context.options.gpu ? OnVulkan(func) : func));
   if (context.options.auto_schedule && context.options.passes.empty()) {
     std::erase_if(accesses,
                   [](const HostAccess& access) { return !ContainsKernel(access.outermost_loop); });
@@ -184,7 +185,7 @@ PassResult Exchange(const PrimFunc& func, const PassContext& context) {
 // On a GPU, LowerThreadReductions does this.
 PassResult VerifyThreads(const PrimFunc& func, const PassContext& context) {
   return MapKernels(func, [&](const Stmt& kernel, Analyzer& analyzer) -> absl::StatusOr<Stmt> {
-TENON_TRY(CheckThreadRaces(Sharing(kernel, analyzer), context.options.strict_fp));
+    TENON_TRY(CheckThreadRaces(Sharing(kernel, analyzer), context.options.strict_fp));
     return kernel;
   });
 }
@@ -301,8 +302,8 @@ absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options
                                              kPassThatReaches[static_cast<int>(stage) + 1],
                                              "' before '", name, "'"));
     }
-    lowered = TENON_TRY(log.times.Measure(name == "schedule" || name == "verify" ? name : "lower", [&] {
-      return pass->run(lowered, {options, log}); }));
+    lowered = TENON_TRY(log.times.Measure(name == "schedule" || name == "verify" ? name : "lower",
+                                          [&] { return pass->run(lowered, {options, log}); }));
     if (options.verify_each) TENON_TRY(CheckResultOf(name, lowered));
     if (options.after_pass) options.after_pass(name, lowered);
   }

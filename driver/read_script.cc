@@ -53,13 +53,11 @@ absl::StatusOr<Module> Read(std::string_view text, std::string_view name,
     std::erase_if(module.functions,
                   [&](const PrimFunc& func) { return !needed.contains(func.name); });
   }
-  TENON_TRY(UpdateEach(
-      module,
-      [&](const PrimFunc& parsed) -> absl::StatusOr<PrimFunc> {
-        PrimFunc func = TENON_TRY(CompleteScript(parsed));
-        TENON_TRY(CheckWellFormed(func, free_names));
-        return func;
-      }));
+  TENON_TRY(UpdateEach(module, [&](const PrimFunc& parsed) -> absl::StatusOr<PrimFunc> {
+    PrimFunc func = TENON_TRY(CompleteScript(parsed));
+    TENON_TRY(CheckWellFormed(func, free_names));
+    return func;
+  }));
   return module;
 }
 
@@ -95,13 +93,11 @@ absl::StatusOr<Module> ReadScript(std::string_view text, std::string_view name,
   std::erase_if(module.functions, [&](const PrimFunc& func) {
     return only_function.empty() ? helpers.contains(func.name) : func.name != only_function;
   });
-  TENON_TRY(UpdateEach(
-      module,
-      [&](const PrimFunc& func) -> absl::StatusOr<PrimFunc> {
-        PrimFunc expanded = TENON_TRY(ExpandScript(func, written));
-        if (expanded.body != func.body) TENON_TRY(CheckWellFormed(expanded));
-        return expanded;
-      }));
+  TENON_TRY(UpdateEach(module, [&](const PrimFunc& func) -> absl::StatusOr<PrimFunc> {
+    PrimFunc expanded = TENON_TRY(ExpandScript(func, written));
+    if (expanded.body != func.body) TENON_TRY(CheckWellFormed(expanded));
+    return expanded;
+  }));
   return module;
 }
 

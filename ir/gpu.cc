@@ -90,7 +90,8 @@ class ProfileReader {
         if (std::exchange(has_device, true)) break;
         gpu_.name = line.substr(1, line.size() - 2);
       } else {
-        TENON_TRY(has_device ? Set(key, value) : Error(line, "expected a device's name in square brackets"));
+        TENON_TRY(has_device ? Set(key, value)
+                             : Error(line, "expected a device's name in square brackets"));
       }
     }
     if (!has_device)

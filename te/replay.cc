@@ -76,8 +76,9 @@ class StageReplay {
     return ForEachLoop([&](const LoopPlan& plan, const Var& loop) -> absl::Status {
       for (const auto& [key, value] : plan.pragmas) {
         if (key == kIndependentPragma && IsInt(std::get<Expr>(value.value), 0)) continue;
-        TENON_TRY(key == kIndependentPragma ? schedule_.Annotate(loop, std::string(kIndependentKey), {BoolConstant(true)})
-                                            : schedule_.Annotate(loop, "pragma_" + key, value));
+        TENON_TRY(key == kIndependentPragma
+                      ? schedule_.Annotate(loop, std::string(kIndependentKey), {BoolConstant(true)})
+                      : schedule_.Annotate(loop, "pragma_" + key, value));
       }
       return plan.kind == LoopKind::kThreadBound ? schedule_.Bind(loop, plan.thread)
                                                  : absl::OkStatus();

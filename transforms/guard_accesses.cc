@@ -54,7 +54,8 @@ absl::StatusOr<PrimFunc> GuardAccesses(const PrimFunc& func) {
   if (TakeAttribute(guarded, kProvedKey)) return guarded;
   const bool just_gathers = TakeAttribute(guarded, kGathersLeftKey);
   guarded = FixLoadedLayouts(guarded);
-  const BoundsChecks checks = TENON_TRY(just_gathers ? CheckBoundsOfGathers(guarded) : CheckBounds(guarded));
+  const BoundsChecks checks =
+      TENON_TRY(just_gathers ? CheckBoundsOfGathers(guarded) : CheckBounds(guarded));
   return guarded.WithBody(Seq({Seq(checks.at_entry), WithChecks(guarded.body, checks)}));
 }
 

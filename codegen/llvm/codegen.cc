@@ -129,9 +129,9 @@ absl::StatusOr<llvm::Function*> EmitVariants(std::vector<LlvmVariant>& variants,
     if (level == 0 || !variant.cpu.features.empty())
       return ErrorAt({}, absl::StrCat("'", variant.cpu.name, "' cannot be one of several CPUs"),
                      "choose them from x86-64, x86-64-v2, x86-64-v3 and x86-64-v4");
-    entries.push_back({level,
-                       TENON_TRY(EmitVariant(variant, options,
-                                             absl::StrCat(options.symbol, ".v", level), module))});
+    entries.push_back(
+        {level, TENON_TRY(EmitVariant(variant, options, absl::StrCat(options.symbol, ".v", level),
+                                      module))});
     entries.back().entry->setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   return llvm_backend::EmitDispatch(entries, options.symbol);

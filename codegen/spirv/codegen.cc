@@ -68,7 +68,8 @@ absl::StatusOr<std::vector<uint32_t>> GenerateSpirv(std::span<const PrimFunc> ke
   // A module needs an entry point.
   const PrimFunc idle{.body = Seq({})};
   for (const PrimFunc& kernel : kernels.empty() ? std::span(&idle, 1) : kernels) {
-    TENON_TRY(spirv_backend::EmitShader(kernel, kernels.size() > 1 ? kernel.name : "main", options.gpu, options.strict_fp, assembler));
+    TENON_TRY(spirv_backend::EmitShader(kernel, kernels.size() > 1 ? kernel.name : "main",
+                                        options.gpu, options.strict_fp, assembler));
   }
   return assembler.Finish();
 }

@@ -127,10 +127,10 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
   const Machine machine =
       TENON_TRY(log.times.Measure("set_up", [&] { return SetUpMachine(options, err); }));
   const std::string text = TENON_TRY(ReadFile(options.file, kMaxScriptBytes));
-  Module module = TENON_TRY(log.times.Measure(
-      "parse",
-      [&] { return (options.command == Command::kPrint ? ReadScriptAsWritten : ReadScript)(text, options.file, options.definitions, options.function);
-      }));
+  Module module = TENON_TRY(log.times.Measure("parse", [&] {
+    return (options.command == Command::kPrint ? ReadScriptAsWritten : ReadScript)(
+        text, options.file, options.definitions, options.function);
+  }));
   for (const std::string& note : module.notes) err << note << "\n";
   const bool takes_all = options.command == Command::kPrint || options.command == Command::kCheck;
   if (!takes_all) module.functions = {TENON_TRY(SelectFunction(module))};

@@ -170,7 +170,8 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   // The interpreter checks as it goes, and takes a schedule only from a file.
   LowerOptions steps = lowering;
   steps.passes = {"widen_indices", "schedule"};
-  const PrimFunc interpreted = interprets && lowering.schedule ? TENON_TRY(Lower(func, steps, log)) : func;
+  const PrimFunc interpreted =
+      interprets && lowering.schedule ? TENON_TRY(Lower(func, steps, log)) : func;
   Runner run = [&](std::span<const Argument> arguments) {
     return Interpret(interpreted, arguments);
   };
@@ -180,7 +181,8 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
       options.verify ? std::optional(TENON_TRY(Reference::Run(func, call))) : std::nullopt;
   if (!interprets) {
     run = [&, kernel =
-                  TENON_TRY(options.built.empty() ? Compile(func, lowering, &log) : LoadBuilt(func, options.built, lowering.cpu))](
+                  TENON_TRY(options.built.empty() ? Compile(func, lowering, &log)
+                                                  : LoadBuilt(func, options.built, lowering.cpu))](
               std::span<const Argument> arguments) {
       return machine.vulkan ? machine.vulkan->Run(kernel, arguments)
                             : kernel.Run(arguments, context.get());
@@ -196,14 +198,17 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
 
   std::vector<OutputFile> files;
   files.reserve(saved.size());
-  for (const auto& [index, path] : saved) files.push_back({path, TENON_TRY(ToNpy(call.tensor(index)))});
+  for (const auto& [index, path] : saved)
+    files.push_back({path, TENON_TRY(ToNpy(call.tensor(index)))});
   std::string report;
   if (options.command == Command::kBench) {
     std::vector<KernelTime> profile;
     if (options.profile)
-      profile = TENON_TRY(ProfileCall(machine.vulkan ? *machine.vulkan->context() : *context, [&] {
-        return run(arguments); }, kProfiledCalls));
-    report = TENON_TRY(Benchmark(func, call, run, arguments, log.times, profile, options.json, interprets ? 1 : lowering.cpu.threads));
+      profile = TENON_TRY(ProfileCall(
+          machine.vulkan ? *machine.vulkan->context() : *context, [&] { return run(arguments); },
+          kProfiledCalls));
+    report = TENON_TRY(Benchmark(func, call, run, arguments, log.times, profile, options.json,
+                                 interprets ? 1 : lowering.cpu.threads));
   } else if (saved.empty()) {
     for (const size_t index : OutputsOf(func))
       report += ShortView(func.params[index].name(), call.tensor(index));

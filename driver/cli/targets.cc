@@ -69,11 +69,9 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
   machine.lowering.profile = options.profile;
   machine.lowering.verify_each = options.verify_each;
   if (options.schedule != "auto" && options.schedule != "none") {
-    machine.lowering.schedule = [name = options.schedule,
-                                 text = TENON_TRY(
-                                     ReadSchedule(options.schedule))](Schedule& schedule) {
-      return ApplyScheduleText(text, name, schedule);
-    };
+    machine.lowering.schedule =
+        [name = options.schedule, text = TENON_TRY(ReadSchedule(options.schedule))](
+            Schedule& schedule) { return ApplyScheduleText(text, name, schedule); };
   }
   if (options.target != "vulkan" || options.command == Command::kPrint) return machine;
 

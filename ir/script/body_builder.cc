@@ -86,7 +86,8 @@ absl::Status BodyBuilder::Store(const Value& place, const Value& value, const Va
   if (!load.As<BufferLoad>() && !load.As<FlatLoad>())
     return Mismatch(place, "an element of a buffer");
   const bool is_atomic = value.As<Expr>() && MatchAtomic(*value.As<Expr>());
-  const Expr stored = TENON_TRY(is_atomic ? ToExprOf(load.type(), Loaded("old", value)) : ToExprOf(load.type(), value));
+  const Expr stored = TENON_TRY(is_atomic ? ToExprOf(load.type(), Loaded("old", value))
+                                          : ToExprOf(load.type(), value));
   const Expr lanes = TENON_TRY(ToMask(mask, load.type().lanes));
   if (const auto* element = load.As<BufferLoad>())
     return Emit(BufferStore{element->buffer, element->indices, stored, lanes}, place.span);

@@ -98,7 +98,8 @@ Result CallHandle(const Arguments& call) {
 Result CallType(DataType type, const Arguments& call) {
   if (call.positional.empty()) return Value{VarDeclaration{type}, call.span};
   Value value = TENON_TRY(call.Bind({"value"}, 1))[0];
-  if (type.is_float() && value.As<std::string>()) value.held = Literal{TENON_TRY(ParseFloat(value))};
+  if (type.is_float() && value.As<std::string>())
+    value.held = Literal{TENON_TRY(ParseFloat(value))};
   if (const auto* literal = value.As<Literal>(); literal != nullptr && type.is_integer()) {
     const Scalar& number = literal->number;
     if (!number.type().is_float() &&
@@ -113,7 +114,8 @@ Result CallType(DataType type, const Arguments& call) {
 absl::StatusOr<std::pair<DataType, Value>> TypeAndValue(const Arguments& call) {
   const auto is_type = [](const Value& v) { return v.As<std::string>() || v.As<Imported>(); };
   const bool value_first = !call.positional.empty() && !is_type(call.positional[0]);
-  const Tuple args = TENON_TRY(value_first ? call.Bind({"value", "dtype"}, 2) : call.Bind({"dtype", "value"}, 2));
+  const Tuple args =
+      TENON_TRY(value_first ? call.Bind({"value", "dtype"}, 2) : call.Bind({"dtype", "value"}, 2));
   const DataType type = TENON_TRY(ToDataType(args[value_first ? 1 : 0]));
   if (!type.is_number() && call.callee != "T.reinterpret")
     return Mismatch(args[value_first ? 1 : 0], "a number type");
@@ -171,8 +173,8 @@ Result CallCeilDiv(const Arguments& call) {
   if (CountNodes(TENON_TRY(ToNumber(args[1]))) > kMaxRepeatedParts)
     return ErrorAt(args[1].span, "this divisor is too long; name it");
   const Value most = TENON_TRY(ApplyBinary("-", args[1], IntValue(1, call.span), call.span));
-  return ApplyBinary("//",
-                     TENON_TRY(ApplyBinary("+", args[0], most, call.span)), args[1], call.span);
+  return ApplyBinary("//", TENON_TRY(ApplyBinary("+", args[0], most, call.span)), args[1],
+                     call.span);
 }
 
 Result CallLimit(const Arguments& call) {
@@ -266,8 +268,8 @@ Result CallLoad(const Arguments& call) {
 Result CallElement(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"buffer", "indices"}, 2));
   if (!args[0].As<Buffer>()) return Mismatch(args[0], "a buffer");
-  return Value{
-      TENON_TRY(SelectElements(*args[0].As<Buffer>(), ToItems(args[1]), call.span)), call.span};
+  return Value{TENON_TRY(SelectElements(*args[0].As<Buffer>(), ToItems(args[1]), call.span)),
+               call.span};
 }
 
 Result CallBuffer(const Arguments& call) {
@@ -332,16 +334,16 @@ Result CallIterVar(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"var", "dom", "iter_type", "thread_tag"}, 1));
   const Var var = args[0].As<Expr>() ? Var::From(*args[0].As<Expr>()) : Var();
   const auto* thread = args[0].As<ThreadName>();
-  return Value{ThreadName{args[3].is_none() ? "" : TENON_TRY(ToText(args[3])), var ? var.name()
-                                                                        : thread != nullptr
-                                                                            ? thread->variable
-                                                                            : TENON_TRY(ToText(
-                                                                                         args[0]))},
+  return Value{ThreadName{args[3].is_none() ? "" : TENON_TRY(ToText(args[3])),
+                          var                 ? var.name()
+                          : thread != nullptr ? thread->variable
+                                              : TENON_TRY(ToText(args[0]))},
                call.span};
 }
 
 Result CallEnvThread(const Arguments& call) {
-  return Value{ThreadName{TENON_TRY(ToText(TENON_TRY(call.Bind({"thread", "dtype"}, 1))[0]))}, call.span};
+  return Value{ThreadName{TENON_TRY(ToText(TENON_TRY(call.Bind({"thread", "dtype"}, 1))[0]))},
+               call.span};
 }
 
 // From "llvm -mcpu=x" or {"kind": "llvm", "mcpu": "x"}.
@@ -458,7 +460,8 @@ absl::StatusOr<Value> CallBuiltin(const Arguments& call) {
   }
   if (const auto found = FindIntrinsic(name);
       found && InfoOf(*found).signature != Signature::kOther) {
-    const Tuple args = TENON_TRY(InfoOf(*found).arity == 1 ? call.Operands({"x"}) : call.Operands({"x", "y"}));
+    const Tuple args =
+        TENON_TRY(InfoOf(*found).arity == 1 ? call.Operands({"x"}) : call.Operands({"x", "y"}));
     return Value{TENON_TRY(MakeIntrinsic(*found, args, call.span)), call.span};
   }
   return IsOpaque(call.callee) ? CallOpaque(call) : UnknownCall(call);

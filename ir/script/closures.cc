@@ -110,14 +110,12 @@ absl::Status Evaluator::Enter(const Closure& closure, const Arguments& call,
 
 absl::StatusOr<Value> Evaluator::CallClosure(const Closure& closure, const Arguments& call) {
   Value result;
-  TENON_TRY(Enter(
-      closure, call,
-      [&](const Syntax& body) -> absl::Status {
-        result = closure.definition->form == Form::kLambda
-                     ? TENON_TRY(Evaluate(body))
-                     : TENON_TRY(RunPython(body)).value_or(Value());
-        return absl::OkStatus();
-      }));
+  TENON_TRY(Enter(closure, call, [&](const Syntax& body) -> absl::Status {
+    result = closure.definition->form == Form::kLambda
+                 ? TENON_TRY(Evaluate(body))
+                 : TENON_TRY(RunPython(body)).value_or(Value());
+    return absl::OkStatus();
+  }));
   if (const auto* expr = result.As<Expr>()) TENON_TRY(Spend(CountNodes(*expr), call.span));
   return Value{std::move(result.held), call.span};
 }
@@ -207,17 +205,20 @@ absl::StatusOr<Value> Evaluator::ToFormula(const Value& lambda, std::vector<Expr
   if (count > 0 && results.size() != count)
     return ErrorAt(lambda.span, "a reducer gives one value for each identity");
   for (size_t i = 0; i < results.size(); ++i)
-    formula.results.push_back(TENON_TRY(count > 0 ? ToExprOf(formula.identities[i].type(), results[i]) : ToScalarInteger(results[i])));
+    formula.results.push_back(TENON_TRY(count > 0
+                                            ? ToExprOf(formula.identities[i].type(), results[i])
+                                            : ToScalarInteger(results[i])));
   return Value{std::move(formula), lambda.span};
 }
 
 absl::StatusOr<Value> Evaluator::CallWithFormula(const Arguments& call) {
   if (call.callee == "T.index_map")
-    return ToFormula(
-        TENON_TRY(call.Bind({"mapping", "inverse_index_map", "index_dtype"}, 1))[0], {});
+    return ToFormula(TENON_TRY(call.Bind({"mapping", "inverse_index_map", "index_dtype"}, 1))[0],
+                     {});
   const Tuple args = TENON_TRY(call.Bind({"combiner", "identity"}, 2));
   std::vector<Expr> identities;
-  for (const Value& identity : ToItems(args[1])) identities.push_back(TENON_TRY(ToNumber(identity)));
+  for (const Value& identity : ToItems(args[1]))
+    identities.push_back(TENON_TRY(ToNumber(identity)));
   if (identities.empty()) return Mismatch(args[1], "at least one identity");
   return ToFormula(args[0], std::move(identities));
 }

@@ -101,9 +101,9 @@ Result LoadExponent(const Arguments& call) {
   const int64_t bias = type.bits == 64 ? 1023 : 127;
   Lets lets;
   const DataType wide = kInt64.with_lanes(type.lanes);
-  const Expr count =
-      TENON_TRY(ToNumber(args[1])).type().bits == 64 ? TENON_TRY(ToExprOf(wide, args[1]))
-                                                             : TENON_TRY(ToExprOf(BitsOf(type), args[1]));
+  const Expr count = TENON_TRY(ToNumber(args[1])).type().bits == 64
+                         ? TENON_TRY(ToExprOf(wide, args[1]))
+                         : TENON_TRY(ToExprOf(BitsOf(type), args[1]));
   Expr left =
       lets.Name("power", CastTo(BitsOf(type), Max(Min(count, IntConstant(count.type(), 3 * bias)),
                                                   IntConstant(count.type(), -3 * bias))));
@@ -126,7 +126,10 @@ Result LoadExponent(const Arguments& call) {
 // (x << left) * y >> (right + q), rounded half up, in 64 bits.
 Result FixedPointProduct(const Arguments& call) {
   const bool per_axis = call.callee.ends_with("per_axis");
-  const Tuple args = TENON_TRY(per_axis ? call.Operands({"x", "y", "ls", "rs", "q", "is_lshift_required", "is_rshift_required"}) : call.Operands({"x", "y", "q", "s"}));
+  const Tuple args = TENON_TRY(
+      per_axis
+          ? call.Operands({"x", "y", "ls", "rs", "q", "is_lshift_required", "is_rshift_required"})
+          : call.Operands({"x", "y", "q", "s"}));
   const DataType type = kInt64.with_lanes(TENON_TRY(ToNumber(args[0])).type().lanes);
   std::vector<Expr> wide;
   for (const Value& arg : args) wide.push_back(TENON_TRY(ToExprOf(type, arg)));
@@ -167,7 +170,8 @@ Result Halves(const Arguments& call) {
     typed_first.positional.insert(typed_first.positional.begin(), *type);
     typed_first.keywords.clear();
   }
-  const Tuple args = TENON_TRY(joins ? typed_first.Bind({"dtype", "vec1", "vec2"}, 3) : typed_first.Bind({"dtype", "vec"}, 2));
+  const Tuple args = TENON_TRY(joins ? typed_first.Bind({"dtype", "vec1", "vec2"}, 3)
+                                     : typed_first.Bind({"dtype", "vec"}, 2));
   Shuffle shuffle{{TENON_TRY(ToNumber(args[1]))}};
   const DataType type = shuffle.vectors[0].type();
   if (joins) shuffle.vectors.push_back(TENON_TRY(ToExprOf(type, args[2])));

@@ -392,8 +392,8 @@ absl::StatusOr<Value> Evaluator::ValueAssigned(const Syntax& assignment) {
   Value value = TENON_TRY(Evaluate(assignment[2]));
   const std::string_view op = assignment.word;
   if (op == "=") return value;
-  return Apply(op.substr(0, op.size() - 1),
-               TENON_TRY(Evaluate(assignment[0])), value, SpanOf(assignment));
+  return Apply(op.substr(0, op.size() - 1), TENON_TRY(Evaluate(assignment[0])), value,
+               SpanOf(assignment));
 }
 
 absl::Status Evaluator::Assign(const Syntax& target, const Value& value) {
@@ -419,7 +419,8 @@ absl::Status Unpack(const Syntax& target, const Value& value,
   auto next = parts->begin();
   for (size_t i = 0; i < count; ++i) {
     const auto first = std::exchange(next, next + (i == star ? parts->size() + 1 - count : 1));
-    TENON_TRY(i == star ? Unpack(target[i][0], {Tuple(first, next), value.span}, bind) : Unpack(target[i], *first, bind));
+    TENON_TRY(i == star ? Unpack(target[i][0], {Tuple(first, next), value.span}, bind)
+                        : Unpack(target[i], *first, bind));
   }
   return absl::OkStatus();
 }

@@ -137,17 +137,18 @@ Result CallPointerAt(const Arguments& call) {
 
 Result CallIsNull(const Arguments& call) {
   return ValueOf(Expr(
-      Call{kBool, Intrinsic::kIsNull, {TENON_TRY(ToHandle(TENON_TRY(call.Operands({"x"}))[0]))}}, call.span));
+      Call{kBool, Intrinsic::kIsNull, {TENON_TRY(ToHandle(TENON_TRY(call.Operands({"x"}))[0]))}},
+      call.span));
 }
 
 Result CallStructGet(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"arr", "index", "field", "dtype"}, 4));
   const Expr source = TENON_TRY(ToHandle(args[0]));
-  return ValueOf(Expr(Call{TENON_TRY(ToDataType(args[3])),
-                           Intrinsic::kStructGet,
-                           {source, TENON_TRY(ToScalarInteger(args[1])),
-                            TENON_TRY(ToScalarInteger(args[2]))}},
-                      call.span));
+  return ValueOf(
+      Expr(Call{TENON_TRY(ToDataType(args[3])),
+                Intrinsic::kStructGet,
+                {source, TENON_TRY(ToScalarInteger(args[1])), TENON_TRY(ToScalarInteger(args[2]))}},
+           call.span));
 }
 
 Result CallPrefetch(const Arguments& call) {
@@ -191,7 +192,10 @@ Result CallAllReduce(const Arguments& call) {
   Call node{kHandle, Intrinsic::kAllReduce, {IntConstant(kUInt32, count)}};
   for (int64_t i = 1; i < args.size(); ++i) {
     const bool is_place = i > count + 1 && i <= 2 * count + 1;
-    const Expr& arg = node.args.emplace_back(TENON_TRY(i <= count ? ToNumber(args[i]) : i == count + 1 ? ToScalarCondition(args[i]) : is_place ? ToExpr(args[i]) : ToScalarInteger(args[i])));
+    const Expr& arg = node.args.emplace_back(TENON_TRY(i <= count       ? ToNumber(args[i])
+                                                       : i == count + 1 ? ToScalarCondition(args[i])
+                                                       : is_place ? ToExpr(args[i])
+                                                                  : ToScalarInteger(args[i])));
     if (is_place && !arg.As<BufferLoad>() && !arg.As<FlatLoad>()) TENON_TRY(ToPointer(args[i]));
   }
   return ValueOf(Expr(std::move(node), call.span));
@@ -245,7 +249,8 @@ constexpr Builtin kForeign[] = {
 // them.
 absl::StatusOr<Expr> ToOpaqueArgument(const Value& value) {
   if (value.is_none()) return NamedCall(Intrinsic::kOpaque, kVoid, "None", {}, value.span);
-  if (value.As<Imported>()) return Expr(StringConstant{TENON_TRY(ToDataType(value)).name()}, value.span);
+  if (value.As<Imported>())
+    return Expr(StringConstant{TENON_TRY(ToDataType(value)).name()}, value.span);
   if (!value.As<Tuple>()) return ToArgument(value);
   std::vector<Expr> items;
   for (const Value& item : *value.As<Tuple>()) items.push_back(TENON_TRY(ToOpaqueArgument(item)));

@@ -228,8 +228,8 @@ class FunctionReader {
   }
 
   absl::Status ReadAssert(const Syntax& stmt) {
-    Assert check{
-        TENON_TRY(ReadCondition(stmt[0])), absl::StrCat("assertion failed: ", stmt[0].text)};
+    Assert check{TENON_TRY(ReadCondition(stmt[0])),
+                 absl::StrCat("assertion failed: ", stmt[0].text)};
     Tuple parts = stmt[1] ? ToItems(TENON_TRY(evaluator_.Evaluate(stmt[1]))) : Tuple();
     // TVM's newest form is the kind of error, and the pieces of the message.
     if (parts.size() == 2 && parts[1].As<Tuple>()) {
@@ -259,9 +259,9 @@ class FunctionReader {
     const DataType declared = declared_result_.value_or(kVoid);
     if (value.is_none() && declared != kVoid)
       return ErrorAt(span, absl::StrCat("this must return a ", declared.name()));
-    const Expr result = value.is_none()
-                            ? Expr()
-                            : TENON_TRY(declared != kVoid ? ToExprOf(declared, value) : ToExpr(value));
+    const Expr result =
+        value.is_none() ? Expr()
+                        : TENON_TRY(declared != kVoid ? ToExprOf(declared, value) : ToExpr(value));
     const DataType type = result ? result.type() : kVoid;
     if (!first_result_) first_result_ = type;
     if (!declared_result_ && type != *first_result_)
@@ -298,17 +298,15 @@ class FunctionReader {
   absl::StatusOr<Value> Expand(Closure macro, const Syntax& call) {
     const Arguments arguments = TENON_TRY(evaluator_.EvaluateArguments(call));
     Expansion expansion{builder_.nesting()};
-    TENON_TRY(evaluator_.Enter(
-        macro, arguments,
-        [&](const Syntax& body) {
-          assignments_.Survey(body);
-          Expansion* const outer = std::exchange(macro_, &expansion);
-          const char* const outer_end = std::exchange(scope_end_, EndOf(body));
-          absl::Status status = ReadStatement(body);
-          macro_ = outer;
-          scope_end_ = outer_end;
-          return status;
-        }));
+    TENON_TRY(evaluator_.Enter(macro, arguments, [&](const Syntax& body) {
+      assignments_.Survey(body);
+      Expansion* const outer = std::exchange(macro_, &expansion);
+      const char* const outer_end = std::exchange(scope_end_, EndOf(body));
+      absl::Status status = ReadStatement(body);
+      macro_ = outer;
+      scope_end_ = outer_end;
+      return status;
+    }));
     return Value{expansion.result.value_or(Value()).held, arguments.span};
   }
 
@@ -373,7 +371,8 @@ class FunctionReader {
         callee == "T.evaluate"
             ? TENON_TRY(TENON_TRY(evaluator_.EvaluateArguments(stmt)).Bind({"value"}, 1))[0]
             : TENON_TRY(closure != nullptr ? Expand(*closure, stmt) : evaluator_.Evaluate(stmt));
-    return value.is_none() ? absl::OkStatus() : builder_.Emit(Evaluate{TENON_TRY(ToExpr(value))}, span);
+    return value.is_none() ? absl::OkStatus()
+                           : builder_.Emit(Evaluate{TENON_TRY(ToExpr(value))}, span);
   }
 
   absl::Status ReadStoreCall(const Syntax& stmt) {
@@ -387,7 +386,9 @@ class FunctionReader {
     const bool is_method = call.callee != "T.buffer_store";
     if (is_method)
       call.positional.insert(call.positional.begin(), TENON_TRY(evaluator_.Evaluate(stmt[0][0])));
-    Tuple args = TENON_TRY(call.Bind({"buffer", is_method ? "begin" : "value", is_method ? "value" : "indices", "predicate"}, 3));
+    Tuple args = TENON_TRY(call.Bind(
+        {"buffer", is_method ? "begin" : "value", is_method ? "value" : "indices", "predicate"},
+        3));
     if (!is_method) std::swap(args[1], args[2]);
     return builder_.Store(TENON_TRY(CallBuiltin({"T.BufferLoad", call.span, {args[0], args[1]}})),
                           args[2], args[3]);

@@ -67,8 +67,8 @@ absl::StatusOr<Value> Header::Apply(const Arguments& call, const std::vector<std
   } else if (call.callee == "T.where") {
     if (block_->predicate)
       return ErrorAt(call.span, "this block has a T.where already", "join them with 'and'");
-    block_->predicate = FromOutside(
-        TENON_TRY(ToScalarCondition(TENON_TRY(call.Bind({"predicate"}, 1))[0])));
+    block_->predicate =
+        FromOutside(TENON_TRY(ToScalarCondition(TENON_TRY(call.Bind({"predicate"}, 1))[0])));
   } else {
     TENON_TRY(AddRegions(call));
   }

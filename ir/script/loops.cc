@@ -62,7 +62,8 @@ absl::Status OpenSteppedLoop(const std::string& name, const Tuple& args, DataTyp
 absl::Status OpenLoop(const std::string& name, LoopKind kind, const Arguments& call,
                       const Span& span, BodyBuilder& builder) {
   const bool is_thread = kind == LoopKind::kThreadBound;
-  Tuple args = TENON_TRY(call.Bind({"start", "stop", is_thread ? "thread" : "step", "annotations", "unroll"}, 1));
+  Tuple args = TENON_TRY(
+      call.Bind({"start", "stop", is_thread ? "thread" : "step", "annotations", "unroll"}, 1));
   if (kind == LoopKind::kSerial && TruthOf(args[4]) == true) kind = LoopKind::kUnrolled;
   if (is_thread && args[1].As<std::string>()) std::swap(args[1], args[2]);
   if (args[1].is_none()) args[1] = std::exchange(args[0], IntValue(0, span));
@@ -92,9 +93,11 @@ absl::Status OpenGrid(const Syntax& target, const Arguments& call, BodyBuilder& 
     const Tuple* ends = extent.As<Tuple>();
     if (ends != nullptr && ends->size() != 2)
       return Mismatch(extent, "an extent, or (start, stop)");
-    const Range range = TENON_TRY(ends != nullptr ? MakeRange(ends->front(), ends->back(), span) : MakeRange(IntValue(0, span), extent, span));
+    const Range range = TENON_TRY(ends != nullptr ? MakeRange(ends->front(), ends->back(), span)
+                                                  : MakeRange(IntValue(0, span), extent, span));
     // The others get a name that no script can write.
-    vars.push_back({TENON_TRY(builder.OpenLoop(is_one_each ? names[i].word : absl::StrCat("i ", i), range, {}, span)),
+    vars.push_back({TENON_TRY(builder.OpenLoop(is_one_each ? names[i].word : absl::StrCat("i ", i),
+                                               range, {}, span)),
                     span});
   }
   return is_one_each ? absl::OkStatus() : evaluator.Assign(target, {vars, call.span});

@@ -41,7 +41,8 @@ Result Extreme(const Arguments& call) {
   if (items.empty()) return ErrorAt(call.span, absl::StrCat(call.callee, " needs a value"));
   Value best = items.front();
   for (const Value& item : items | std::views::drop(1)) {
-    const Value wins = TENON_TRY(ApplyBinary(call.callee == "min" ? "<" : ">", item, best, call.span));
+    const Value wins =
+        TENON_TRY(ApplyBinary(call.callee == "min" ? "<" : ">", item, best, call.span));
     if (!wins.As<Literal>())
       return ErrorAt(call.span, "this needs constants", absl::StrCat("use T.", call.callee));
     if (*TruthOf(wins)) best = item;
@@ -133,8 +134,8 @@ absl::StatusOr<Value> CallPython(const Arguments& call) {
   if (name == "sum") return Joined("+", TENON_TRY(Listed(x)), IntValue(0, span));
   if (name == "math.prod") return Joined("*", TENON_TRY(Listed(x)), IntValue(1, span));
   if (name == "all" || name == "any")
-    return Joined(name == "all" ? "and" : "or",
-                  TENON_TRY(Listed(x)), BoolValue(name == "all", span));
+    return Joined(name == "all" ? "and" : "or", TENON_TRY(Listed(x)),
+                  BoolValue(name == "all", span));
   return OnConstant(call, x);
 }
 

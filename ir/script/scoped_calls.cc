@@ -107,11 +107,17 @@ absl::Status ReadRealize(const ScopedCall& call) {
 }
 
 absl::Status ReadLet(const ScopedCall& call) {
-  Tuple args = TENON_TRY(call.arguments.callee == "T.let" ? call.arguments.Bind({"var", "value"}, 2) : call.arguments.Bind({"value", "type_annotation", "var"}, 1));
+  Tuple args = TENON_TRY(call.arguments.callee == "T.let"
+                             ? call.arguments.Bind({"var", "value"}, 2)
+                             : call.arguments.Bind({"value", "type_annotation", "var"}, 1));
   if (call.arguments.callee == "T.let") args = {args[1], {}, args[0]};
   if (args[2].is_none()) {
     const auto* declared = args[1].As<VarDeclaration>();
-    const Expr value = TENON_TRY(args[1].is_none() ? ToExpr(args[0]) : ToExprOf(declared != nullptr ? declared->type : TENON_TRY(ToDataType(args[1])), args[0]));
+    const Expr value =
+        TENON_TRY(args[1].is_none() ? ToExpr(args[0])
+                                    : ToExprOf(declared != nullptr ? declared->type
+                                                                   : TENON_TRY(ToDataType(args[1])),
+                                               args[0]));
     return call.builder.EmitLet(call.name(), value, call.span());
   }
   const Var var = Var::From(TENON_TRY(ToExpr(args[2])));
@@ -227,8 +233,8 @@ bool IsScopedCall(std::string_view callee, const Syntax& call) {
 absl::Status ReadScopedCall(const Syntax& call, const Syntax& target, BodyBuilder& builder) {
   if (target && target.form != Form::kName)
     return builder.evaluator().Error(target, "expected a name");
-  const ScopedCall scoped{call, target,
-                          TENON_TRY(builder.evaluator().EvaluateArguments(call)), builder};
+  const ScopedCall scoped{call, target, TENON_TRY(builder.evaluator().EvaluateArguments(call)),
+                          builder};
   return ReaderOf(scoped.arguments.callee)(scoped);
 }
 

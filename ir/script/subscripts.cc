@@ -94,7 +94,8 @@ absl::StatusOr<Value> Evaluator::SubscriptBuffer(const Buffer& buffer, const Syn
   if (absl::c_none_of(items, [](const Syntax& item) { return item.form == Form::kSlice; })) {
     const Value indices = TENON_TRY(Evaluate(index));
     const auto* several = indices.As<Tuple>();
-    return Value{TENON_TRY(several != nullptr ? SelectElements(buffer, *several, span) : SelectElements(buffer, {indices}, span)),
+    return Value{TENON_TRY(several != nullptr ? SelectElements(buffer, *several, span)
+                                              : SelectElements(buffer, {indices}, span)),
                  span};
   }
   TENON_TRY(CheckRank(buffer, items.size(), span));

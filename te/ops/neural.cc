@@ -101,7 +101,8 @@ Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, doubl
   return Define(name, {x, scale, bias}, [&]() -> absl::StatusOr<Tensor> {
     if (!absl::c_equal(bias.shape(), scale.shape(), IsSame))
       return Refuse(Described(bias), ", but ", Described(scale));
-    const Tensor mean = TENON_TRY(RowMeans(x, scale, [&](const Indices& i) { return Wide(x(i)); }, name + "_mean"));
+    const Tensor mean =
+        TENON_TRY(RowMeans(x, scale, [&](const Indices& i) { return Wide(x(i)); }, name + "_mean"));
     // From the mean, since the mean of the squares would cancel against it.
     const auto square = [&](const Indices& i) {
       const Value deviation = x(i) - mean(BroadcastIndices(mean.shape(), i));

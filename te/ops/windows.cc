@@ -51,7 +51,9 @@ class Sliding {
     s.strides_ = TENON_TRY(Spread(window.strides, count, 1, "strides"));
     s.dilations_ = TENON_TRY(Spread(window.dilations, count, 1, "dilations"));
     const std::vector<int64_t> before = TENON_TRY(Spread(window.padding, count, 0, "paddings"));
-    const std::vector<int64_t> after = TENON_TRY(Spread(window.padding_after.empty() ? window.padding : window.padding_after, count, 0, "paddings"));
+    const std::vector<int64_t> after =
+        TENON_TRY(Spread(window.padding_after.empty() ? window.padding : window.padding_after,
+                         count, 0, "paddings"));
     s.shape = x.shape();
     s.before_ = s.after_ = Shape(x.rank(), 0);
     for (int i = 0; i < count; ++i) {

@@ -66,7 +66,8 @@ absl::Status RunBetweenGuardBands(const Kernel& kernel, CallData& call, TenonCon
     tensor.view.byte_offset = kBandBytes;
     *argument = &tensor.view;
   }
-  TENON_TRY(vulkan != nullptr ? RunOnDevice(kernel, tensors, arguments, *vulkan) : kernel.Run(arguments, context));
+  TENON_TRY(vulkan != nullptr ? RunOnDevice(kernel, tensors, arguments, *vulkan)
+                              : kernel.Run(arguments, context));
   for (Banded& tensor : tensors) {
     const auto start = tensor.bytes.begin() + kBandBytes;
     std::memcpy(tensor.original->data, &*start, tensor.size);

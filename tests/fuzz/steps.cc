@@ -107,10 +107,10 @@ absl::Status CacheWrite(const Pick& p) {
 template <bool kRolls>
 absl::Status Stream(const Pick& p) {
   const std::vector<std::string> producers = *p.sch.ProducersOf(p.block);
-  const std::string producer = producers.empty() || p.c.OneIn(3)
-                                   ? TENON_TRY(
-                                         p.sch.CacheRead(p.block, TENON_TRY(p.Read()), "global"))
-                                   : p.c.From(producers);
+  const std::string producer =
+      producers.empty() || p.c.OneIn(3)
+          ? TENON_TRY(p.sch.CacheRead(p.block, TENON_TRY(p.Read()), "global"))
+          : p.c.From(producers);
   p.sch.ComputeAt(producer, p.Loop()).IgnoreError();
   const Buffer buffer = TENON_TRY(p.sch.BufferOf(producer, Direction::kWrite, 0));
   return kRolls ? p.sch.RollingBuffer(producer, buffer) : p.sch.DoubleBuffer(producer, buffer);
@@ -256,7 +256,9 @@ constexpr Kind kKinds[] = {
        return p.sch.Prefetch(p.block, TENON_TRY(p.Read()), p.Loop(), 2);
      }},
     {"privatize", 1,
-     [](const Pick& p) -> absl::Status { return p.sch.Privatize(TENON_TRY(p.Written()), p.Loop()); },
+     [](const Pick& p) -> absl::Status {
+       return p.sch.Privatize(TENON_TRY(p.Written()), p.Loop());
+     },
      Produces},
     {"blockize", 1, [](const Pick& p) { return p.sch.Blockize(p.Loop()).status(); }},
 };

@@ -230,7 +230,8 @@ class Contraction {
         schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
     if (!copies.ok()) {
       // The T.init reads the old results, or the reduction may have no first block to run it in.
-      const std::string init = TENON_TRY(schedule_.DecomposeReduction(block_, outer_k_.empty() ? tile_j_ : outer_k_.front()));
+      const std::string init = TENON_TRY(
+          schedule_.DecomposeReduction(block_, outer_k_.empty() ? tile_j_ : outer_k_.front()));
       TENON_TRY(ScheduleInside(schedule_, init, Finishing(), setting_));
       copies = schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
     }

@@ -130,7 +130,8 @@ class GpuContraction {
       for (const Access* read : roles_.b)
         TENON_TRY(Stage(*read, Joined({steps, {j[1], j[2]}, group})));
     }
-    TENON_TRY(ExpandTile(schedule_, block_, 2 + group.size() + (setting.gpu.is_software ? 0 : steps.size())));
+    TENON_TRY(ExpandTile(schedule_, block_,
+                         2 + group.size() + (setting.gpu.is_software ? 0 : steps.size())));
     TENON_TRY(schedule_.Bind(TENON_TRY(schedule_.Fuse(tiles_)), kWorkgroups));
     if (tile_.team.down > 1) TENON_TRY(schedule_.Bind(i[1], kThreadsDown));
     TENON_TRY(schedule_.Bind(j[1], kThreadsAcross));
@@ -275,7 +276,8 @@ absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest,
   const auto in_matrices = [&](Schedule& trial) -> absl::Status {
     const NestLoop& k = roles->k.back();
     const bool is_whole = roles->k.size() > 1 || (k.is_constant && k.extent % matrix->k == 0);
-    const Nest padded = is_whole ? nest : TENON_TRY(WithWholeSteps(trial, nest, k, kMaxMatrixSteps));
+    const Nest padded =
+        is_whole ? nest : TENON_TRY(WithWholeSteps(trial, nest, k, kMaxMatrixSteps));
     std::optional<Roles> own = FindGpuRoles(padded);
     if (!own) return absl::InvalidArgumentError("not a contraction");
     return GpuContraction(trial, padded, *std::move(own)).InMatrices(*matrix, setting);

@@ -27,7 +27,8 @@ constexpr int kResultsPerThread = 16;
 
 absl::Status BindPoints(Schedule& schedule, const Var& points, int64_t threads) {
   const NestLoop all = TENON_TRY(Measure(schedule, points));
-  const auto [workgroup, thread] = TENON_TRY(schedule.Split(points, all.is_constant ? std::clamp<int64_t>(all.extent, 1, threads) : threads));
+  const auto [workgroup, thread] = TENON_TRY(schedule.Split(
+      points, all.is_constant ? std::clamp<int64_t>(all.extent, 1, threads) : threads));
   TENON_TRY(schedule.Bind(workgroup, kWorkgroups));
   return schedule.Bind(thread, kThreadsAcross);
 }

@@ -97,7 +97,9 @@ class Site {
 
   absl::StatusOr<Stmt> Inline(std::span<const Expr> args, const Var& target) {
     const std::vector<Param>& params = callee_.func.params;
-    for (size_t i = 0; i < args.size(); ++i) TENON_TRY(params[i].buffer ? BindBuffer(params[i].buffer, args[i]) : BindScalar(params[i].var, args[i]));
+    for (size_t i = 0; i < args.size(); ++i)
+      TENON_TRY(params[i].buffer ? BindBuffer(params[i].buffer, args[i])
+                                 : BindScalar(params[i].var, args[i]));
     for (const Var& size : callee_.func.sizes) {
       if (!vars_.contains(size))
         return ErrorAt(span_,

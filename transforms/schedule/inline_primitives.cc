@@ -165,8 +165,8 @@ absl::StatusOr<PrimFunc> InlineConsumer(const PrimFunc& func, std::string_view n
   if (producers.empty()) return RefuseBlock(kVerb, path.back(), "it has no producer");
   absl::Status refusal;
   for (const std::string& producer : std::views::reverse(producers)) {
-    absl::StatusOr<PrimFunc> inlined = InlineInto(func, path,
-                                                  TENON_TRY(PathToBlock(func, producer)));
+    absl::StatusOr<PrimFunc> inlined =
+        InlineInto(func, path, TENON_TRY(PathToBlock(func, producer)));
     if (inlined.ok()) return inlined;
     refusal.Update(inlined.status());
   }

@@ -271,7 +271,8 @@ absl::StatusOr<std::pair<Var, Var>> Schedule::Split(const Var& loop, int64_t fac
 }
 
 absl::StatusOr<Var> Schedule::Fuse(const std::vector<Var>& loops) {
-  return TENON_TRY(Commit(TENON_TRY(FuseLoops(func_, loops)), Risk::kNone, "fuse", {Arg(loops)})).front();
+  return TENON_TRY(Commit(TENON_TRY(FuseLoops(func_, loops)), Risk::kNone, "fuse", {Arg(loops)}))
+      .front();
 }
 
 absl::Status Schedule::Reorder(const std::vector<Var>& order) {
@@ -281,7 +282,8 @@ absl::Status Schedule::Reorder(const std::vector<Var>& order) {
 }
 
 absl::StatusOr<Var> Schedule::Merge(const std::vector<Var>& loops) {
-  return TENON_TRY(Commit(TENON_TRY(MergeLoops(func_, loops)), Risk::kRaces, "merge", {Arg(loops)})).front();
+  return TENON_TRY(Commit(TENON_TRY(MergeLoops(func_, loops)), Risk::kRaces, "merge", {Arg(loops)}))
+      .front();
 }
 
 absl::StatusOr<Var> Schedule::AddUnitLoop(const Place& place) {
@@ -296,13 +298,13 @@ absl::StatusOr<std::vector<Var>> Schedule::Partition(const Var& loop, const Fact
 }
 
 absl::StatusOr<std::vector<Var>> Schedule::Distribute(const Var& loop) {
-  return Commit(
-      TENON_TRY(DistributeLoop(func_, loop)), Risk::kRaces, "distribute", {Arg(loop)}, true);
+  return Commit(TENON_TRY(DistributeLoop(func_, loop)), Risk::kRaces, "distribute", {Arg(loop)},
+                true);
 }
 
 absl::Status Schedule::SetKind(const Var& loop, LoopKind kind, std::string_view step) {
-  return Commit(
-      TENON_TRY(SetLoopKind(func_, loop, kind, strict_fp_)), Risk::kNone, step, {Arg(loop)});
+  return Commit(TENON_TRY(SetLoopKind(func_, loop, kind, strict_fp_)), Risk::kNone, step,
+                {Arg(loop)});
 }
 
 absl::Status Schedule::Bind(const Var& loop, ThreadAxis axis) {
@@ -343,9 +345,11 @@ absl::StatusOr<BlockName> Schedule::Reindex(const BlockName& block, const Buffer
 absl::StatusOr<BlockName> Schedule::CacheReadPacked(const BlockName& block, const Buffer& buffer,
                                                     const Var& at, const std::vector<Var>& layout,
                                                     std::optional<DataType> dtype) {
-  return TENON_TRY(Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout, dtype)),
-                          "cache_read_packed",
-                          {Arg(block), Arg(buffer), at ? Arg(at, "at") : Operand(), Arg(layout, "layout"), dtype ? Text(dtype->name(), "dtype") : Operand()}))
+  return TENON_TRY(
+             Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout, dtype)),
+                    "cache_read_packed",
+                    {Arg(block), Arg(buffer), at ? Arg(at, "at") : Operand(), Arg(layout, "layout"),
+                     dtype ? Text(dtype->name(), "dtype") : Operand()}))
       .front();
 }
 
@@ -436,8 +440,8 @@ absl::Status Schedule::SetScope(const BlockName& block, const Buffer& buffer,
 absl::Status Schedule::StorageAlign(const BlockName& block, const Buffer& buffer, int64_t axis,
                                     int64_t factor, int64_t offset) {
   TENON_TRY(PathToBlock(func_, block));
-  return Commit(
-      TENON_TRY(AlignBuffer(func_, buffer, axis, factor, offset)), Risk::kNone, "storage_align",
+  return Commit(TENON_TRY(AlignBuffer(func_, buffer, axis, factor, offset)), Risk::kNone,
+                "storage_align",
                 {Arg(block), Arg(buffer), Number(axis, "axis"), Number(factor, "factor"),
                  Number(offset, "offset")});
 }
@@ -472,7 +476,8 @@ absl::StatusOr<BlockName> Schedule::Blockize(const Var& loop) {
 absl::Status Schedule::Tensorize(const Place& place, const TensorIntrinsic& intrinsic) {
   Schedule trial = *this;
   const auto* loop = std::get_if<Var>(&place);
-  const BlockName block = loop != nullptr ? TENON_TRY(trial.Blockize(*loop)) : std::get<BlockName>(place);
+  const BlockName block =
+      loop != nullptr ? TENON_TRY(trial.Blockize(*loop)) : std::get<BlockName>(place);
   PrimFunc func = TENON_TRY(TensorizeBlock(trial.func_, block, intrinsic, strict_fp_));
   const Operands arguments = {
       Arg(block), Python(trial.trace_.Define(intrinsic.description, "description")),

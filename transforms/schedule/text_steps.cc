@@ -167,7 +167,8 @@ Result GetOutputBlocks(const Step& s) {
 }
 
 Result Split(const Step& s) {
-  const std::string tail = s.args[4].is_none() ? s.Flag(3) ? "refuse" : "guard" : TENON_TRY(s.Text(4));
+  const std::string tail =
+      s.args[4].is_none() ? s.Flag(3) ? "refuse" : "guard" : TENON_TRY(s.Text(4));
   if (tail != "guard" && tail != "shorten" && tail != "refuse")
     return script::Mismatch(s.args[4], "\"guard\", \"shorten\" or \"refuse\"");
   return s.Give(s.sch.Split(TENON_TRY(s.Loop(0)), TENON_TRY(s.FactorList(1)),
@@ -211,15 +212,15 @@ Result TransformLayout(const Step& s) {
   if (map == nullptr) return script::Mismatch(s.args[2], "a lambda");
   std::vector<Expr> to = map->results;
   for (Expr& index : to) index = CastTo(kInt64, index);
-  return s.Give(s.sch.TransformLayout(TENON_TRY(s.Block(0)),
-                                      TENON_TRY(s.BufferAt(1, Direction::kWrite)),
-                                      map->parameters, to));
+  return s.Give(s.sch.TransformLayout(
+      TENON_TRY(s.Block(0)), TENON_TRY(s.BufferAt(1, Direction::kWrite)), map->parameters, to));
 }
 
 Result Tensorize(const Step& s) {
   const Schedule::Place place = TENON_TRY(s.Place(0));
   const bool is_pair = s.args[2].As<std::string>() != nullptr;
-  if (is_pair) return s.Give(s.sch.Tensorize(place, TENON_TRY(s.library.Pair(s.args[1], s.args[2]))));
+  if (is_pair)
+    return s.Give(s.sch.Tensorize(place, TENON_TRY(s.library.Pair(s.args[1], s.args[2]))));
   const auto found = s.library.intrinsics.find(TENON_TRY(s.Text(1)));
   if (found != s.library.intrinsics.end()) return s.Give(s.sch.Tensorize(place, found->second));
   return s.Error(absl::StrCat("there is no intrinsic named '", *s.Text(1), "'"),
@@ -240,8 +241,8 @@ Result Annotate(const Step& s) {
   if (key == "double_buffer_scope" && s.Block(0).ok())
     return s.Give(s.sch.DoubleBuffer(*s.Block(0), TENON_TRY(s.BufferAt(2, Direction::kWrite))));
   if (!IsConstant(s.args[2])) return script::Mismatch(s.args[2], "a constant");
-  return s.Give(s.sch.Annotate(TENON_TRY(s.Place(0)), key,
-                               TENON_TRY(script::ToAttrValue(s.args[2]))));
+  return s.Give(
+      s.sch.Annotate(TENON_TRY(s.Place(0)), key, TENON_TRY(script::ToAttrValue(s.args[2]))));
 }
 
 absl::Status NeedsDecision(const Step& s) {
