@@ -47,8 +47,7 @@ def main() -> None:
     os.environ["TVM_TRIALS"] = options.tvm_trials
 
     limits = Limits()
-    peak = limits.flops_per_second()
-    print(f"FMA peak: {peak / 1e9:.0f} GFLOP/s.", end=" ")
+    print(f"FMA peak: {limits.flops_per_second() / 1e9:.0f} GFLOP/s.", end=" ")
     print(f"Reads from memory: {limits.bytes_per_second(512 << 20) / 1e9:.1f} GB/s.\n")
     usual = report.PEERS[options.target] + ["baseline"] * (options.target == "vulkan")
     libraries = ["tenon", *(usual if options.peers is None else options.peers)]
@@ -67,8 +66,14 @@ def main() -> None:
             if not re.search(options.only, case.name):
                 continue
             seconds, wrong = race(case, contestants, options.turns)
+            # A shared machine's speed drifts, so overheads and limits are measured afresh.
+            if min(seconds.values()) < 10 * max(overhead.values()):
+                overhead, _ = race(EMPTY, contestants, options.turns)
             seconds = {library: each - overhead[library] for library, each in seconds.items()}
-            least = case.flops / peak or case.bytes() / limits.bytes_per_second(case.bytes())
+            if case.flops:
+                least = case.flops / limits.flops_per_second()
+            else:
+                least = case.bytes() / limits.bytes_per_second(case.bytes())
             results.append(report.Result(case, seconds, wrong, least))
             print(report.row(results[-1], libraries), flush=True)
     for is_held_out, title in ((False, "the suite"), (True, "the held-out kernels")):
