@@ -105,9 +105,9 @@ void Constants::BindParameters(const Syntax& definition, const Arguments* call) 
 
 absl::Status Constants::CheckAllUsed() const {
   for (const auto& [name, value] : definitions_) {
-    if (evaluator_.names().WasLookedUp(name) || overridden_.contains(name)) continue;
+    if (evaluator_.names().WasReadFromModule(name) || overridden_.contains(name)) continue;
     return absl::NotFoundError(
-        absl::StrCat("error: -D", name, ": the script never uses '", name, "'"));
+        absl::StrCat("error: -D", name, ": the script uses no constant or free name '", name, "'"));
   }
   return absl::OkStatus();
 }

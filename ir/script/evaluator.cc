@@ -87,7 +87,7 @@ void Evaluator::BindObject(const std::string& name, Function function) {
 }
 
 absl::StatusOr<Value> Evaluator::LookUp(const Syntax& name) {
-  if (const Value* found = names_.Find(name.word)) {
+  if (const Value* found = names_.Read(name.word)) {
     if (const auto* error = found->As<absl::Status>()) return *error;
     return Value{found->held, SpanOf(name)};
   }

@@ -137,14 +137,21 @@ void Names::Withdraw(const std::string& name, const absl::Status& reason) {
   }
 }
 
-const Value* Names::Find(const std::string& name) {
+const Value* Names::Find(const std::string& name) const {
   for (const Scope* scope = present_; scope != nullptr; scope = scope->outer) {
     const auto found = scope->values.find(name);
-    if (found == scope->values.end()) continue;
-    if (scope->outer == nullptr && !found->second.As<Imported>()) looked_up_.insert(name);
-    return &found->second;
+    if (found != scope->values.end()) return &found->second;
   }
   return nullptr;
+}
+
+const Value* Names::Read(const std::string& name) {
+  const Value* value = Find(name);
+  const auto& module = scopes_.front().values;
+  if (const auto found = module.find(name);
+      found != module.end() && value == &found->second && !value->As<Imported>())
+    read_.insert(name);
+  return value;
 }
 
 std::vector<std::string_view> Names::Visible() const {

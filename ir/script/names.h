@@ -46,18 +46,19 @@ class Names {
   void Withdraw(const std::string& name, const absl::Status& reason);
 
   // Null if it is not bound. Valid until the next Bind.
-  const Value* Find(const std::string& name);
+  const Value* Find(const std::string& name) const;
+  // The same, where the script uses the value.
+  const Value* Read(const std::string& name);
   bool IsBoundInInnermostScope(const std::string& name) const {
     return present_->values.contains(name);
   }
-  // Whether a search for the name has reached the module's scope.
-  bool WasLookedUp(const std::string& name) const { return looked_up_.contains(name); }
+  bool WasReadFromModule(const std::string& name) const { return read_.contains(name); }
   std::vector<std::string_view> Visible() const;
 
  private:
   std::list<Scope> scopes_;
   Scope* present_;
-  absl::flat_hash_set<std::string> looked_up_;
+  absl::flat_hash_set<std::string> read_;
 };
 
 // The one name by which the reader knows something imported, whatever the dialect calls it. The

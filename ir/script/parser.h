@@ -18,8 +18,8 @@ inline constexpr size_t kMaxScriptBytes = size_t{16} << 20;
 using Definitions = std::map<std::string, std::string>;
 
 // Reads every @T.prim_func of a TVMScript file, also those inside other functions, and skips the
-// Python around them. `name` is what errors call the file. A definition of a name that the script
-// never uses is a NotFound error; any other error is InvalidArgument. With `only_function`, a
+// Python around them. `name` is what errors call the file. A definition that matches no constant
+// or free name is a NotFound error; any other error is InvalidArgument. With `only_function`, a
 // mistake in a function that it does not call leaves just that one out.
 absl::StatusOr<Module> ParseScript(std::string_view text, std::string_view name = "<script>",
                                    const Definitions& definitions = {},

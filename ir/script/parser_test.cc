@@ -76,6 +76,18 @@ TEST(ParserTest, DefinitionsOverrideConstantsAndBindFreeNames) {
   EXPECT_TRUE(absl::IsNotFound(TryFunc(kClean, {{"i", "1"}}).status()));
 }
 
+TEST(ParserTest, RefusesADefinitionThatTheKernelHides) {
+  constexpr char kScript[] = R"(
+def f(a: T.handle):
+    m = T.int64()
+    A = T.match_buffer(a, (m,), "int64")
+    last = m - 1
+    A[0] = last
+)";
+  for (const char* name : {"a", "m", "A", "last"})
+    EXPECT_TRUE(absl::IsNotFound(TryFunc(kScript, {{name, "1"}}).status())) << name;
+}
+
 TEST(ParserTest, FollowsTheTypingRules) {
   const std::pair<const char*, const char*> kCases[] = {
       {"1", "int32"},
