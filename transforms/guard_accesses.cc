@@ -7,6 +7,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/bounds.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
@@ -35,15 +36,38 @@ Stmt WithChecks(const Stmt& stmt, const BoundsChecks& checks) {
   return Seq({before, inside});
 }
 
+absl::StatusOr<BoundsChecks> CheckBoundsOfBlocks(const PrimFunc& func) {
+  return CheckBounds(FixLoadedLayouts(LowerBlocks(TENON_TRY(LowerInit(func)))));
+}
+
+// Keeps just the loads of each assertion that is inside or after some work.
+Stmt WithoutLateAssertions(const Stmt& stmt, bool& has_started) {
+  if (const auto* check = stmt.As<Assert>())
+    return has_started ? Stmt(Evaluate{check->condition}, stmt.span()) : stmt;
+  has_started |= stmt.As<For>() || stmt.As<While>() || stmt.As<BufferStore>();
+  return MapChildren(stmt,
+                     [&](const Stmt& child) { return WithoutLateAssertions(child, has_started); });
+}
+
+// A step may move a read ahead of such an assertion, so a proof that rests on one must be redone.
+bool NeedsLateAssertion(const PrimFunc& func, const BoundsChecks& checks) {
+  bool has_started = false;
+  const Stmt body = WithoutLateAssertions(func.body, has_started);
+  if (body == func.body) return false;
+  const absl::StatusOr<BoundsChecks> unaided = CheckBoundsOfBlocks(func.WithBody(body));
+  return !unaided.ok() || !unaided->are_all_gathers ||
+         unaided->in_place.empty() != checks.in_place.empty() ||
+         !StructurallyEqual(Seq(unaided->at_entry), Seq(checks.at_entry));
+}
+
 }  // namespace
 
 absl::StatusOr<PrimFunc> CheckSizesAtEntry(const PrimFunc& func) {
-  const PrimFunc plain = FixLoadedLayouts(LowerBlocks(TENON_TRY(LowerInit(func))));
-  const BoundsChecks checks = TENON_TRY(CheckBounds(plain));
+  const BoundsChecks checks = TENON_TRY(CheckBoundsOfBlocks(func));
   PrimFunc checked = func.WithBody(Seq({Seq(checks.at_entry), func.body}));
   TakeAttribute(checked, kProvedKey);
   TakeAttribute(checked, kGathersLeftKey);
-  if (checks.are_all_gathers)
+  if (checks.are_all_gathers && !NeedsLateAssertion(func, checks))
     checked.attrs.push_back({std::string(checks.in_place.empty() ? kProvedKey : kGathersLeftKey),
                              {BoolConstant(true)}});
   return checked;

@@ -7,7 +7,8 @@
 namespace tenon {
 
 // Keeps a function inside its buffers, in two steps round its schedule. The proofs are easiest on
-// the function as it was written, and a schedule adds no access out of bounds.
+// the function as it was written, and a schedule adds no access out of bounds, except by moving one
+// ahead of an assertion.
 
 // Refuses what is sure to be out of bounds. Starts the function with the checks that depend on its
 // sizes alone, and notes whether any others are needed.

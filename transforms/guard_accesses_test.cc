@@ -14,10 +14,14 @@ namespace {
 
 using testing::HasSubstr;
 
-PrimFunc Guarded(std::string_view body) {
-  return Must(GuardAccesses(Must(CheckSizesAtEntry(WideFunc(absl::StrCat(
+PrimFunc FuncWith(std::string_view body) {
+  return WideFunc(absl::StrCat(
       "def f(a: T.handle, I: T.Buffer(4, 'int32')):\n n = T.int64()\n A = T.match_buffer(a, n)\n ",
-      body))))));
+      body));
+}
+
+PrimFunc Guarded(std::string_view body) {
+  return Must(GuardAccesses(Must(CheckSizesAtEntry(FuncWith(body)))));
 }
 
 TEST(GuardAccessesTest, ASizeIsCheckedBeforeAnythingIsWritten) {
@@ -44,6 +48,31 @@ TEST(GuardAccessesTest, AWhilesConditionIsCheckedEachTimeRound) {
 TEST(GuardAccessesTest, AScriptCannotClaimToBeProved) {
   EXPECT_THAT(BodyOf(Guarded("T.func_attr({'tenon.bounds_proved': True})\n A[I[0]] = 0")),
               HasSubstr("assert"));
+}
+
+// What is left to guard once a step has put the accesses of `moved` in place of those of `written`.
+std::string ChecksAfterAStep(std::string_view written, std::string_view moved) {
+  PrimFunc func = FuncWith(moved);
+  func.attrs = Must(CheckSizesAtEntry(FuncWith(written))).attrs;
+  return BodyOf(Must(GuardAccesses(func)));
+}
+
+TEST(GuardAccessesTest, AProofThatRestsOnALateAssertionIsRedone) {
+  const std::string_view moved = "for i in range(4): A[i] = 0";
+  EXPECT_THAT(ChecksAfterAStep("for i in range(4):\n  assert i < n\n  A[i] = 0", moved),
+              HasSubstr("A[i] is out of bounds"));
+  EXPECT_THAT(ChecksAfterAStep("I[0] = 0\n assert 3 < n\n for i in range(4): A[i] = 0", moved),
+              HasSubstr("A[i] is out of bounds"));
+  EXPECT_THAT(ChecksAfterAStep("for i in range(4):\n  assert 0 <= I[i] and I[i] < n\n  A[I[i]] = 0",
+                               "for i in range(4): A[I[i]] = 0"),
+              HasSubstr("A[I[i]] is out of bounds"));
+}
+
+TEST(GuardAccessesTest, OtherAssertionsLeaveTheProofStanding) {
+  const std::string_view moved = "for i in range(4): A[i] = 0";
+  for (const std::string_view written : {"assert 3 < n\n for i in range(4): A[i] = 0",
+                                         "for i in range(n):\n  assert I[0] > 0\n  A[i] = 0"})
+    EXPECT_THAT(ChecksAfterAStep(written, moved), testing::Not(HasSubstr("assert")));
 }
 
 TEST(GuardAccessesTest, AGatherDoesNotHideAnotherUndecidedIndex) {
