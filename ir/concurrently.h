@@ -7,8 +7,8 @@
 
 namespace tenon {
 
-// Calls `work` with each number below `count`, on as many threads as there are cores. IR is
-// immutable, so the calls may share any of it.
+// Calls `work` with each number below `count`, on a thread for each core that the caller may
+// use. IR is immutable, so the calls may share any of it.
 void Concurrently(size_t count, absl::FunctionRef<void(size_t)> work);
 
 }  // namespace tenon

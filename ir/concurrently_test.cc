@@ -1,6 +1,10 @@
 #include "tenon/ir/concurrently.h"
 
+#include <sched.h>
+
+#include <chrono>
 #include <cstddef>
+#include <thread>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -14,6 +18,20 @@ TEST(ConcurrentlyTest, MakesEachCallOnce) {
     Concurrently(count, [&](size_t n) { ++calls.at(n); });
     EXPECT_EQ(calls, std::vector<int>(count, 1));
   }
+}
+
+TEST(ConcurrentlyTest, StartsNoThreadForACallerWithOneCore) {
+  std::thread([] {
+    cpu_set_t one = {};
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
+    std::vector<std::thread::id> threads(4);
+    Concurrently(threads.size(), [&](size_t n) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));  // Gives a helper its chance.
+      threads[n] = std::this_thread::get_id();
+    });
+    EXPECT_EQ(threads, std::vector(threads.size(), std::this_thread::get_id()));
+  }).join();
 }
 
 }  // namespace
