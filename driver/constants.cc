@@ -117,7 +117,7 @@ absl::StatusOr<Kernel> CompileWithConstants(const PrimFunc& func, const Constant
     resident[param.buffer] = TENON_TRY(RoomFor(param.buffer, context));
   absl::Status prepared;
   absl::StatusOr<Kernel> kernel;
-  // The log is for one thread, and the other is done sooner.
+  // The log is for one thread, so it follows the kernel that takes longer to compile.
   Concurrently(2, [&](size_t job) {
     if (job == 0) {
       kernel = Load(run, resident, options, *log);

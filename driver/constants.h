@@ -21,7 +21,8 @@ using Constants = std::map<std::string, const DLTensor*>;
 // their order, and holds copies of what it needs.
 //
 // For Vulkan those are on the stream of `context`, which must outlive the kernel and be the one
-// that it runs on. For the CPU, `context` may be null.
+// that it runs on. This call may use it from a thread of its own. For the CPU, `context` may be
+// null.
 absl::StatusOr<Kernel> CompileWithConstants(const PrimFunc& func, const Constants& constants,
                                             const LowerOptions& options,
                                             TenonContext* context = nullptr,

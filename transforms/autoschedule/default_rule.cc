@@ -200,8 +200,7 @@ class Vectorization {
   }
 
   // Symbolic rows may be few, so their strips are tasks too. A task divides to find its place,
-  // which
-  // is too slow to do for each strip.
+  // which is too slow to do for each strip.
   absl::Status GoByRuns() {
     std::vector<NestLoop> rows = nest_.Loops(true);
     std::erase_if(rows, [&](const NestLoop& loop) { return loop.var == plan_.vector.var; });
