@@ -3,6 +3,7 @@
 import importlib
 import os
 import pickle
+import select
 import signal
 import subprocess
 import sys
@@ -15,6 +16,8 @@ from cases import CASES, EMPTY, Call
 WARM_UP_SECONDS = 0.03
 TURN_SECONDS = 0.05
 LEAST_CALLS = 3
+# TVM has spent over twenty minutes on one kernel.
+PATIENCE_SECONDS = 240
 
 
 def timed_calls(call: Call, seconds: float, least: int) -> list[float]:
@@ -61,12 +64,17 @@ class Contestant:
         self.process.send_signal(signal.SIGCONT)
         pickle.dump(request, self.process.stdin)
         self.process.stdin.flush()
+        answers = select.select([self.process.stdout], [], [], PATIENCE_SECONDS)[0]
+        if not answers:
+            self.close()
         try:
             reply = pickle.load(self.process.stdout)
         except EOFError:
             if request is None or self.module.endswith("tenon"):
                 raise
-            print(f"{self.module} crashes on {request}", file=sys.stderr)
+            print(
+                f"{self.module} {'crashes' if answers else 'stalls'} on {request}", file=sys.stderr
+            )
             self.close()
             self.start()
             reply = None

@@ -22,6 +22,7 @@ class Limits:
             subprocess.run([os.environ.get("CC", "cc"), *flags, source, "-o", built], check=True)
             self.library = ctypes.CDLL(str(built))
         self.library.MultiplyAndAdd.restype = ctypes.c_double
+        self.peak = 0.0
 
     @staticmethod
     def best_rate(work: Callable[[int], Any]) -> float:
@@ -35,11 +36,14 @@ class Limits:
         return float(max(rates))
 
     def flops_per_second(self) -> float:
+        """The best so far, since a neighbour on a shared machine can halve one measurement."""
+
         def work(_: int) -> Any:
             steps, factor = ctypes.c_int64(20_000_000), ctypes.c_float(0.5)
             return self.library.MultiplyAndAdd(steps, ctypes.byref(factor))
 
-        return self.best_rate(work)
+        self.peak = max(self.peak, self.best_rate(work))
+        return self.peak
 
     def bytes_per_second(self, working_set: int) -> float:
         shares = [aligned((working_set // THREADS,), "uint8") for _ in range(THREADS)]
