@@ -36,10 +36,6 @@ Stmt WithChecks(const Stmt& stmt, const BoundsChecks& checks) {
   return Seq({before, inside});
 }
 
-absl::StatusOr<BoundsChecks> CheckBoundsOfBlocks(const PrimFunc& func) {
-  return CheckBounds(FixLoadedLayouts(LowerBlocks(TENON_TRY(LowerInit(func)))));
-}
-
 // Keeps just the loads of each assertion that is inside or after some work.
 Stmt WithoutLateAssertions(const Stmt& stmt, bool& has_started) {
   if (const auto* check = stmt.As<Assert>())
@@ -61,6 +57,10 @@ bool NeedsLateAssertion(const PrimFunc& func, const BoundsChecks& checks) {
 }
 
 }  // namespace
+
+absl::StatusOr<BoundsChecks> CheckBoundsOfBlocks(const PrimFunc& func) {
+  return CheckBounds(FixLoadedLayouts(LowerBlocks(TENON_TRY(LowerInit(func)))));
+}
 
 absl::StatusOr<PrimFunc> CheckSizesAtEntry(const PrimFunc& func) {
   const BoundsChecks checks = TENON_TRY(CheckBoundsOfBlocks(func));

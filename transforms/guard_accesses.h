@@ -2,6 +2,7 @@
 #define TENON_TRANSFORMS_GUARD_ACCESSES_H_
 
 #include "absl/status/statusor.h"
+#include "tenon/analysis/bounds.h"
 #include "tenon/ir/function.h"
 
 namespace tenon {
@@ -9,6 +10,9 @@ namespace tenon {
 // Keeps a function inside its buffers, in two steps round its schedule. The proofs are easiest on
 // the function as it was written, and a schedule adds no access out of bounds, except by moving one
 // ahead of an assertion.
+
+// `CheckBounds` for a function that still has blocks. The checks in place are for a lowered copy.
+absl::StatusOr<BoundsChecks> CheckBoundsOfBlocks(const PrimFunc& func);
 
 // Refuses what is sure to be out of bounds. Starts the function with the checks that depend on its
 // sizes alone, and notes whether any others are needed.

@@ -197,7 +197,6 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         "//analysis:accesses",
-        "//analysis:bounds",
         "//analysis:host_support",
         "//analysis:well_formed",
         "//analysis:work",
@@ -207,9 +206,7 @@ tenon_cc_library(
         "//ir:threads",
         "//ir:try",
         "//ir/interpreter",
-        "//transforms:fix_layouts",
-        "//transforms:lower_blocks",
-        "//transforms:lower_init",
+        "//transforms:guard_accesses",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",

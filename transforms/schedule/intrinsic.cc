@@ -15,7 +15,6 @@
 #include "absl/strings/str_cat.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/accesses.h"
-#include "tenon/analysis/bounds.h"
 #include "tenon/analysis/host_support.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/analysis/work.h"
@@ -33,9 +32,7 @@
 #include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/fix_layouts.h"
-#include "tenon/transforms/lower_blocks.h"
-#include "tenon/transforms/lower_init.h"
+#include "tenon/transforms/guard_accesses.h"
 
 namespace tenon {
 namespace {
@@ -176,8 +173,7 @@ absl::Status CheckIntrinsic(const TensorIntrinsic& intrinsic, bool strict_fp) {
         ContainsKernel(func->body))
       return refuse("or its description runs too long, or has a while or threads");
   }
-  if (!TENON_TRY(CheckBounds(FixLoadedLayouts(LowerBlocks(TENON_TRY(LowerInit(implementation))))))
-           .in_place.empty())
+  if (!TENON_TRY(CheckBoundsOfBlocks(implementation)).in_place.empty())
     return refuse("is not proved to stay inside its buffers");
   for (int trial = 0; trial < kTrials; ++trial) {
     Operands expected(description, trial);
