@@ -214,7 +214,10 @@ class AccessFinder : public Visitor {
       known = known && found->second;
       return found->second ? found->second : part;
     });
-    return known && CountNodes(expanded) <= kMaxInlinedNodes ? expanded : Expr();
+    return known &&
+                   (expanded == expr || CountNodes(expanded) <= CountNodes(expr) + kMaxInlinedNodes)
+               ? expanded
+               : Expr();
   }
 
   void RecordRegion(const BufferRegion& region, bool is_write, const Span& span) {

@@ -59,8 +59,9 @@ ConstantWork::ConstantWork(const PrimFunc& func) {
   std::vector<Ties> ties;
   for (const Stmt& stmt : StatementsOf(func.body)) {
     const auto* allocation = stmt.As<Allocate>();
+    // A table is ready as it is, like a constant argument.
     if (allocation != nullptr && HasFixedLayout(allocation->buffer))
-      temporaries.insert(allocation->buffer->data);
+      (allocation->buffer->table ? arguments : temporaries).insert(allocation->buffer->data);
     ties.emplace_back(stmt.As<DeclareView>() || allocation != nullptr ? Seq({}) : stmt);
   }
 

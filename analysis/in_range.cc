@@ -1,5 +1,6 @@
 #include "tenon/analysis/in_range.h"
 
+#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <utility>
@@ -61,7 +62,8 @@ class Decider {
       const std::optional<RangeVerdict::WorstCase> worst = FindWorstCase(upper);
       if (worst && ProvesHere(worst->holds)) continue;
       const bool always_fails = ProvesHere(Negated(worst ? worst->holds : Side(index_, upper)));
-      if (always_fails || !worst) {
+      // An example with one value of a size shows nothing, and there are too many values to try.
+      if (always_fails || (!worst && !DependsOnSizes())) {
         std::vector<Expr> fails = conditions_;
         fails.push_back(Negated(Side(index_, upper)));
         const Example example = FindExample(loops_, fails, analyzer_, {index_, extent_});
@@ -69,8 +71,8 @@ class Decider {
         if (example.outcome == Example::kFound &&
             (always_fails || example.values.size() == loops_.size()))
           return {RangeVerdict::kRefuted, example};
-        if (!worst) return {};
       }
+      if (!worst) return {};
       verdict.outcome = RangeVerdict::kUpToTheSizes;
       verdict.worst_cases.push_back(*worst);
     }
@@ -80,6 +82,17 @@ class Decider {
  private:
   Expr Side(const Expr& index, bool upper) const {
     return upper ? Lt(index, extent_) : Le(Index(0), index);
+  }
+
+  bool DependsOnSizes() const {
+    std::vector<Expr> parts = conditions_;
+    parts.insert(parts.end(), {index_, extent_});
+    for (const auto& [var, range] : loops_) parts.insert(parts.end(), {range.min, range.extent});
+    const auto is_size = [&](const Var& var) {
+      return !absl::c_linear_search(vars_, var) && analyzer_.BoundsOf(var).high >= INT32_MAX;
+    };
+    return absl::c_any_of(
+        parts, [&](const Expr& part) { return part && absl::c_any_of(VarsOf(part), is_size); });
   }
 
   bool ProvesHere(const Expr& condition) const {

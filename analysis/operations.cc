@@ -27,7 +27,7 @@ class Counter : public Visitor {
         binary != nullptr ? !IsComparison(binary->op) && !IsLogical(binary->op)
                           : call != nullptr && InfoOf(call->callee).signature != Signature::kOther;
     if (is_arithmetic && (expr.type().is_float() || !IsPure(expr)))
-      total += runs_ * expr.type().lanes;
+      total += runs_ * expr.type().lanes * (call != nullptr && IsMultiplyAdd(call->callee) ? 2 : 1);
     VisitChildren(expr);
   }
 

@@ -40,8 +40,10 @@ std::optional<Race> FindRace(const Stmt& loop, const Var& carrier, Analyzer& ana
 std::optional<Race> FindRaceInLoop(const Stmt& loop, bool strict_fp, bool trusts_author,
                                    Analyzer& analyzer) {
   const For& node = *loop.As<For>();
+  // The lanes of a float product go in order.
   if (node.kind != LoopKind::kParallel &&
-      (node.kind != LoopKind::kVectorized || ReducesToOneElement(loop, strict_fp)))
+      (node.kind != LoopKind::kVectorized ||
+       ReducesToOneElement(WithProductsAsSums(loop), strict_fp)))
     return std::nullopt;
   std::optional<Race> race = FindRace(loop, node.var, analyzer);
   return race && race->example.empty() && trusts_author && IsMarked(node, kIndependentKey)

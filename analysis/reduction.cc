@@ -1,5 +1,6 @@
 #include "tenon/analysis/reduction.h"
 
+#include <numeric>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -9,6 +10,7 @@
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/sums.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -40,11 +42,22 @@ Expr WithoutAccumulator(const Expr& chain, BinaryOp op, const BufferStore& store
   return rest ? Expr(Binary{op, rest, link->b}, chain.span()) : rest;
 }
 
+bool ReadsItsBuffer(const BufferStore& store, const Expr& operand) {
+  return EffectsOf(Stmt(BufferStore{store.buffer, store.indices, operand}))
+      .reads.contains(store.buffer->data);
+}
+
 }  // namespace
 
 std::optional<Reduction> MatchReduction(const BufferStore& store) {
   if (store.mask) return std::nullopt;
+  if (const std::optional<SumUpdate> sum = SumUpdate::Match(store)) {
+    const Expr operand = std::accumulate(sum->terms.begin() + 1, sum->terms.end(), sum->terms[0]);
+    return ReadsItsBuffer(store, operand) ? std::nullopt
+                                          : std::optional(Reduction{BinaryOp::kAdd, operand});
+  }
   for (const BinaryOp op : {BinaryOp::kAdd, BinaryOp::kMul, BinaryOp::kMin, BinaryOp::kMax}) {
+    if (op <= BinaryOp::kMul && store.value.type().is_float()) continue;
     // A sum or a product has the same low bits if it is done in more.
     const auto* narrowed = store.value.As<Cast>();
     const bool is_wider =
@@ -53,10 +66,25 @@ std::optional<Reduction> MatchReduction(const BufferStore& store) {
         WithoutAccumulator(is_wider ? narrowed->value : store.value, op, store);
     if (!rest_of_chain) continue;
     const Expr operand = CastTo(store.value.type(), rest_of_chain);
-    const Stmt rest(BufferStore{store.buffer, store.indices, operand});
-    if (!EffectsOf(rest).reads.contains(store.buffer->data)) return Reduction{op, operand};
+    if (!ReadsItsBuffer(store, operand)) return Reduction{op, operand};
   }
   return std::nullopt;
+}
+
+Expr Accumulated(BinaryOp op, const Expr& accumulator, const Expr& operand) {
+  return CastTo(accumulator.type(), Fold(op, CastTo(operand.type(), accumulator), operand));
+}
+
+Stmt WithProductsAsSums(const Stmt& stmt) {
+  return RewriteEach<BufferStore>(stmt, [](const BufferStore& store, const Stmt& update) {
+    const Expr factor = store.value.type().is_float()
+                            ? WithoutAccumulator(store.value, BinaryOp::kMul, store)
+                            : Expr();
+    if (!factor) return update;
+    return Edit<BufferStore>(update, [&](BufferStore& copy) {
+      copy.value = Expr(BufferLoad{store.buffer, store.indices}) + factor;
+    });
+  });
 }
 
 bool IsReorderableReduction(const Stmt& loop, bool strict_fp) {

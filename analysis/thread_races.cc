@@ -93,7 +93,9 @@ class RaceChecker {
 
   static bool CanBeAtomic(const SharedUpdate& update) {
     return update.reduction && update.reduction->op != BinaryOp::kMul &&
-           HasAtomics(update.reduction->operand.type());
+           HasAtomics(update.reduction->operand.type()) &&
+           update.reduction->operand.type() ==
+               update.write->statement.As<BufferStore>()->value.type();
   }
 
   // Null if the access is no part of an update.

@@ -6,6 +6,7 @@
 
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/interval.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -26,7 +27,7 @@ double Total(const Stmt& stmt, int64_t (*count)(const Stmt&)) {
 
 bool IsMaths(const Call& call) {
   return call.type.is_float() && call.callee != Intrinsic::kIfThenElse &&
-         call.callee != Intrinsic::kReinterpret;
+         call.callee != Intrinsic::kReinterpret && !IsMultiplyAdd(call.callee);
 }
 
 int64_t CallsForEachElement(const Stmt& stmt) {

@@ -35,6 +35,7 @@
 #include "tenon/runtime/context.h"
 #include "tenon/te/ops/ops.h"
 #include "tenon/te/te.h"
+#include "tenon/tests/large_scripts.h"
 
 namespace tenon {
 namespace {
@@ -142,6 +143,11 @@ void CompileChain(benchmark::State& state, const std::vector<std::string_view>& 
   state.counters["ten_times_as_long"] = Median(seconds[1]) / Median(seconds[0]);
 }
 
+void CompileLarge(benchmark::State& state, const LargeScript& script) {
+  const std::string text = script.make(script.count);
+  for ([[maybe_unused]] auto _ : state) Build(Parse(text, {}));
+}
+
 // Waits for the other side's threads to stop spinning, warms up, and times some calls.
 void Sample(absl::FunctionRef<void()> call, std::vector<double>& seconds) {
   std::this_thread::sleep_for(std::chrono::milliseconds(250));
@@ -211,6 +217,10 @@ void Register() {
         ->Arg(100000)
         ->Unit(benchmark::kMillisecond);
   }
+  for (const LargeScript& script : kLargeScripts)
+    benchmark::RegisterBenchmark(absl::StrCat("large/", script.name), CompileLarge, script)
+        ->UseRealTime()
+        ->Unit(benchmark::kMillisecond);
   std::set<std::string> kernels;
   for (const auto& file : std::filesystem::directory_iterator(kKernels))
     kernels.insert(file.path().stem());

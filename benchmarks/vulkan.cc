@@ -21,6 +21,7 @@
 #include "tenon/driver/files.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/read_script.h"
+#include "tenon/driver/software_device.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/script/parser.h"
@@ -79,7 +80,7 @@ void GenerateTiledMatmul(benchmark::State& state) {
 
 // A kernel that does next to nothing, called through its checked entry.
 void DispatchOverhead(benchmark::State& state) {
-  const std::unique_ptr<VulkanRunner> runner = OrExit(VulkanRunner::Open());
+  const std::unique_ptr<VulkanRunner> runner = OrExit(VulkanRunner::Open(WithSoftwareDevice()));
   state.SetLabel(runner->gpu().name);
   const PrimFunc func =
       OrExit(ReadScript("@T.prim_func\ndef f(A: T.Buffer(1)): A[0] += 1")).functions[0];
@@ -104,7 +105,7 @@ void DispatchOverhead(benchmark::State& state) {
 }
 
 void TransferBesideMemcpy(benchmark::State& state) {
-  const std::unique_ptr<VulkanRunner> runner = OrExit(VulkanRunner::Open());
+  const std::unique_ptr<VulkanRunner> runner = OrExit(VulkanRunner::Open(WithSoftwareDevice()));
   state.SetLabel(runner->gpu().name);
   vulkan::Stream& stream = runner->stream();
   const std::string sent(state.range(0), 'x');

@@ -9,6 +9,13 @@ embed(
 )
 
 embed(
+    name = "dlpack_header",
+    files = ["@dlpack//:include/dlpack/dlpack.h"],
+    function = "EmbeddedDlpackHeader",
+    header = "tenon/driver/embedded.h",
+)
+
+embed(
     name = "runtime_libraries",
     function = "EmbeddedRuntimeLibraries",
     header = "tenon/driver/embedded.h",
@@ -26,9 +33,11 @@ tenon_cc_library(
     name = "embedded",
     srcs = [
         ":abi_header",
+        ":dlpack_header",
         ":runtime_libraries",
         ":vulkan_libraries",
     ],
+    visibility = [":__subpackages__"],
 )
 
 tenon_cc_library(
@@ -39,6 +48,9 @@ tenon_cc_library(
         ":driver",
         ":embedded",
         "//ir",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
         "//ir/script:printer",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
@@ -176,7 +188,9 @@ tenon_cc_library(
     name = "files",
     visibility = ["//:driver_users"],
     deps = [
+        ":held_signals",
         "//ir:try",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/cleanup",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -193,13 +207,28 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "held_signals",
+    visibility = ["//:driver_users"],
+)
+
+tenon_cc_test(
+    name = "held_signals_test",
+    deps = [
+        ":held_signals",
+    ],
+)
+
+tenon_cc_library(
     name = "link",
     visibility = ["//:driver_users"],
     deps = [
         ":embedded",
         ":ffi_exports",
         ":files",
+        ":held_signals",
         "//ir",
+        "//ir:function",
+        "//ir:span",
         "//ir:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/cleanup",
@@ -220,6 +249,7 @@ tenon_cc_library(
         "//analysis:block_claims",
         "//analysis:host_support",
         "//analysis:races",
+        "//analysis:reduction",
         "//analysis:sharing",
         "//analysis:tensor_buffer_map",
         "//analysis:thread_races",
@@ -227,19 +257,30 @@ tenon_cc_library(
         "//analysis:well_formed",
         "//analysis/arith:analyzer",
         "//ir",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:function",
         "//ir:gpu",
         "//ir:index_arithmetic",
         "//ir:reduction_nest",
+        "//ir:span",
+        "//ir:stmt",
+        "//ir:tables",
+        "//ir:target",
         "//ir:threads",
         "//ir:try",
+        "//ir:visit",
         "//ir:workgroups",
         "//transforms:align_storage",
+        "//transforms:clear_temporaries",
         "//transforms:double_buffer",
         "//transforms:flatten_buffers",
+        "//transforms:fuse_products",
         "//transforms:group_products",
         "//transforms:guard_accesses",
         "//transforms:hoist_allocations",
         "//transforms:insert_prefetches",
+        "//transforms:level_sums",
         "//transforms:lower_blocks",
         "//transforms:lower_init",
         "//transforms:lower_match_buffers",
@@ -256,6 +297,7 @@ tenon_cc_library(
         "//transforms:simplify",
         "//transforms:unroll_loops",
         "//transforms:vectorize_loops",
+        "//transforms:widen_sums",
         "//transforms/autoschedule",
         "//transforms/gpu:exchange_in_subgroups",
         "//transforms/gpu:lower_reductions",
@@ -272,6 +314,7 @@ tenon_cc_library(
         "//transforms/threads:place_barriers",
         "//transforms/threads:unify_threads",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -348,6 +391,16 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "software_device",
+    srcs = [],
+    visibility = ["//:tests_users"],
+    deps = [
+        "//runtime/vulkan:device",
+        "@tenon_software_vulkan//:prefix",
+    ],
+)
+
+tenon_cc_library(
     name = "tensor",
     visibility = ["//:driver_users"],
     deps = [
@@ -388,6 +441,8 @@ tenon_cc_library(
         "//ir:span",
         "//ir:try",
         "//ir/interpreter",
+        "//ir/interpreter:rounding_error",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -400,6 +455,7 @@ tenon_cc_test(
         ":call",
         ":verify",
         "//ir/interpreter",
+        "//ir/interpreter:rounding_error",
         "//tests:support",
         "@com_google_absl//absl/strings",
     ],
@@ -439,6 +495,7 @@ tenon_cc_test(
         ":device",
         ":driver",
         ":lower",
+        ":software_device",
         ":tune",
         ":verify",
         "//ir:function",

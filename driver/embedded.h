@@ -10,6 +10,8 @@ namespace tenon {
 
 // runtime/abi.h.
 std::vector<std::string_view> EmbeddedAbiHeader();
+// DLPack's own header.
+std::vector<std::string_view> EmbeddedDlpackHeader();
 // The runtime's position-independent static libraries.
 std::vector<std::string_view> EmbeddedRuntimeLibraries();
 std::vector<std::string_view> EmbeddedVulkanLibraries();

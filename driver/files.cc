@@ -7,12 +7,15 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <optional>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/driver/held_signals.h"
 #include "tenon/ir/try.h"
 
 namespace tenon {
@@ -24,6 +27,11 @@ namespace fs = std::filesystem;
 absl::Status FileError(std::string_view path, std::string_view verb, int error = errno) {
   return absl::InvalidArgumentError(
       absl::StrCat(path, ": error: cannot ", verb, " it: ", std::strerror(error)));
+}
+
+bool IsStream(const std::string& path) {
+  std::error_code error;
+  return fs::is_other(path, error);
 }
 
 absl::Status WriteAndClose(int descriptor, const OutputFile& file) {
@@ -54,7 +62,19 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) 
   return bytes;
 }
 
+bool AreSameFile(const std::string& a, const std::string& b) {
+  std::error_code error;
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, error), error);
+  };
+  return fs::equivalent(a, b, error) || (!resolved(a).empty() && resolved(a) == resolved(b));
+}
+
 absl::Status WriteFiles(const std::vector<OutputFile>& files) {
+  // A pipe may wait for its reader for ever, and Ctrl-C must still end that.
+  std::optional<HeldSignals> held;
+  if (absl::c_none_of(files, [](const OutputFile& file) { return IsStream(file.path); }))
+    held.emplace();
   std::vector<std::pair<std::string, fs::path>> moves;
   const absl::Cleanup remover = [&] {
     for (const auto& [temporary, destination] : moves) unlink(temporary.c_str());
@@ -64,7 +84,7 @@ absl::Status WriteFiles(const std::vector<OutputFile>& files) {
     std::error_code error;
     const fs::file_status status = fs::status(file.path, error);
     if (fs::is_directory(status)) return FileError(file.path, "write", EISDIR);
-    if (fs::exists(status) && !fs::is_regular_file(status)) {
+    if (IsStream(file.path)) {
       streams.push_back(&file);
       continue;
     }

@@ -13,6 +13,9 @@ namespace tenon {
 // Stops reading once there is more than `max_bytes`, so that the caller can refuse it quickly.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
 
+// Through links and other spellings of a path too. The file need not exist yet.
+bool AreSameFile(const std::string& a, const std::string& b);
+
 struct OutputFile {
   std::string path;
   std::string bytes;
@@ -20,7 +23,7 @@ struct OutputFile {
 };
 
 // Writes each beside its destination, and moves them into place only once all are
-// whole. A failure leaves what was there before.
+// whole. A failure leaves what was there before, and an interruption leaves nothing half-written.
 absl::Status WriteFiles(const std::vector<OutputFile>& files);
 
 }  // namespace tenon

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -12,6 +13,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -24,6 +26,7 @@
 #include "tenon/driver/embedded.h"
 #include "tenon/driver/ffi_exports.h"
 #include "tenon/driver/files.h"
+#include "tenon/driver/held_signals.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
 
@@ -31,20 +34,40 @@ namespace tenon {
 
 namespace {
 
-absl::Status RunLinker(std::vector<std::string> command) {
+constexpr std::chrono::milliseconds kPollTime(2);
+
+// Runs the linker with its own temporary files in `folder`, and stops it if a held signal comes.
+absl::Status RunLinker(std::vector<std::string> command, const std::string& folder,
+                       const HeldSignals& held) {
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
+  std::string temporaries = "TMPDIR=" + folder;
+  std::vector<char*> environment = {temporaries.data()};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view(*entry).starts_with("TMPDIR=")) environment.push_back(*entry);
+  }
+  environment.push_back(nullptr);
+  // In a process group of its own, the linker can be stopped together with the programs that it
+  // runs.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  const absl::Cleanup destroyer = [&] { posix_spawnattr_destroy(&attributes); };
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setsigmask(&attributes, &held.earlier_mask());
+
   constexpr std::string_view kHint = "set CC to a C compiler, or build a .o instead";
   pid_t child = 0;
-  if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ);
-      error != 0) {
+  if (const int error =
+          posix_spawnp(&child, argv[0], nullptr, &attributes, argv.data(), environment.data());
+      error != 0)
     return ErrorAt(
         {}, absl::StrCat("cannot run '", command[0], "' to link: ", std::strerror(error)), kHint);
-  }
   int status = -1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    if (held.is_one_waiting()) kill(-child, SIGKILL);
+    std::this_thread::sleep_for(kPollTime);
   }
   return status == 0
              ? absl::OkStatus()
@@ -56,6 +79,7 @@ absl::Status RunLinker(std::vector<std::string> command) {
 absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::string& object,
                                               bool with_vulkan,
                                               const std::vector<std::string>& c_libraries) {
+  const HeldSignals held;
   std::error_code error;
   std::string folder = std::filesystem::temp_directory_path(error) / "tenon-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr)
@@ -88,7 +112,7 @@ absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::s
                  {"-Wl,--no-whole-archive", "-Wl,--no-undefined", "-lm", "-pthread"});
   command.insert(command.end(), c_libraries.begin(), c_libraries.end());
   if (with_vulkan) command.insert(command.end(), {"-l:libstdc++.so.6", "-ldl"});
-  TENON_TRY(RunLinker(std::move(command)));
+  TENON_TRY(RunLinker(std::move(command), folder, held));
   return ReadFile(library, SIZE_MAX);
 }
 

@@ -4,9 +4,11 @@
 #include <iterator>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -16,6 +18,7 @@
 #include "tenon/analysis/block_claims.h"
 #include "tenon/analysis/host_support.h"
 #include "tenon/analysis/races.h"
+#include "tenon/analysis/reduction.h"
 #include "tenon/analysis/sharing.h"
 #include "tenon/analysis/tensor_buffer_map.h"
 #include "tenon/analysis/thread_races.h"
@@ -27,14 +30,17 @@
 #include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/tables.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/ir/workgroups.h"
 #include "tenon/transforms/align_storage.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
+#include "tenon/transforms/clear_temporaries.h"
 #include "tenon/transforms/double_buffer.h"
 #include "tenon/transforms/flatten_buffers.h"
+#include "tenon/transforms/fuse_products.h"
 #include "tenon/transforms/gpu/exchange_in_subgroups.h"
 #include "tenon/transforms/gpu/lower_reductions.h"
 #include "tenon/transforms/gpu/narrow_kernels.h"
@@ -44,6 +50,7 @@
 #include "tenon/transforms/guard_accesses.h"
 #include "tenon/transforms/hoist_allocations.h"
 #include "tenon/transforms/insert_prefetches.h"
+#include "tenon/transforms/level_sums.h"
 #include "tenon/transforms/lower_blocks.h"
 #include "tenon/transforms/lower_init.h"
 #include "tenon/transforms/lower_match_buffers.h"
@@ -68,6 +75,7 @@
 #include "tenon/transforms/threads/unify_threads.h"
 #include "tenon/transforms/unroll_loops.h"
 #include "tenon/transforms/vectorize_loops.h"
+#include "tenon/transforms/widen_sums.h"
 
 namespace tenon {
 namespace {
@@ -112,18 +120,40 @@ PrimFunc OnVulkan(PrimFunc func) {
 }
 
 PassResult Verify(const PrimFunc& func, const PassContext& context) {
-  absl::StatusOr<PrimFunc> checked = CheckSizesAtEntry(func);
+  const absl::StatusOr<PrimFunc> marked = CheckTemporaries(func);
+  absl::StatusOr<PrimFunc> checked = CheckSizesAtEntry(marked.value_or(func));
   std::vector<std::string> findings;
   for (const absl::Status& status :
        {checked.status(), CheckBlockClaims(func), CheckRaces(func, context.options.strict_fp)}) {
     if (!status.ok()) findings.emplace_back(status.message());
   }
+  // A read out of bounds is also one of something unwritten.
+  if (checked.ok() && !marked.ok()) findings.emplace_back(marked.status().message());
   if (!findings.empty()) return absl::InvalidArgumentError(absl::StrJoin(findings, "\n"));
-  return context.options.unchecked ? func : checked;
+  return context.options.unchecked ? marked : checked;
 }
 
 PassResult Guard(const PrimFunc& func, const PassContext& context) {
   return context.options.unchecked ? func : GuardAccesses(func);
+}
+
+// A stored schedule may have steps that reorder a float product, which must keep its order. Such a
+// schedule gives way to the automatic one. Returns whether the steps were taken.
+absl::StatusOr<bool> TakeSteps(absl::FunctionRef<absl::Status(Schedule&)> steps, Schedule& schedule,
+                               const PrimFunc& func, CompileLog& log) {
+  Schedule trial = schedule;
+  const absl::Status status = steps(trial);
+  if (status.ok()) {
+    schedule = std::move(trial);
+    return true;
+  }
+  const PrimFunc with_sums = func.WithBody(WithProductsAsSums(func.body));
+  if (with_sums.body == func.body) return status;
+  if (Schedule other(with_sums, schedule.strict_fp()); !steps(other).ok()) return status;
+  log.notes.push_back(FormatDiagnostic(
+      func.span, "note",
+      "this schedule would reorder a float product, so the automatic one is used instead"));
+  return false;
 }
 
 PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
@@ -136,11 +166,14 @@ PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
     context.log.schedule = Trace().text();
     return options.gpu ? SerializeHostLoops(func) : func;
   }
-  Schedule schedule(options.gpu ? SerializeHostLoops(func) : func, options.strict_fp);
-  if (options.schedule) {
-    TENON_TRY(options.schedule(schedule));
-  } else {
-    TENON_TRY(ApplyScheduleText(TextAttribute(func, kOwnScheduleKey), kOwnScheduleKey, schedule));
+  const PrimFunc start = options.gpu ? SerializeHostLoops(func) : func;
+  Schedule schedule(start, options.strict_fp);
+  const auto steps = [&](Schedule& target) {
+    return options.schedule
+               ? options.schedule(target)
+               : ApplyScheduleText(TextAttribute(func, kOwnScheduleKey), kOwnScheduleKey, target);
+  };
+  if (!TENON_TRY(TakeSteps(steps, schedule, start, context.log)) || !options.schedule) {
     options.gpu ? ScheduleAutomatically(schedule, *options.gpu)
                 : ScheduleAutomatically(schedule, options.cpu);
   }
@@ -200,6 +233,15 @@ PassResult Mark(const PrimFunc& func, const PassContext& context) {
 }
 
 template <auto kTransform>
+PassResult UnlessStrict(const PrimFunc& func, const PassContext& context) {
+  return context.options.strict_fp ? func : kTransform(func);
+}
+
+PassResult Clear(const PrimFunc& func, const PassContext& context) {
+  return ClearTemporaries(func, context.options.gpu.has_value());
+}
+
+template <auto kTransform>
 PassResult WithGpu(const PrimFunc& func, const PassContext& context) {
   return kTransform(func, *context.options.gpu);
 }
@@ -224,6 +266,8 @@ struct Pass {
 
 constexpr Pass kPipeline[] = {
     {"verify_memory", Stage::kAny, CheckMemory, Targets::kGpu},
+    {"hoist_tables", Stage::kAny, Plain<HoistTables>},
+    {"fold_maths", Stage::kAny, Plain<FoldConstantMaths>},
     {"widen_indices", Stage::kAny, Plain<WidenIndexArithmetic>},
     {"lower_match_buffers", Stage::kAny, Plain<LowerMatchBuffers>},
     {"privatize_temporaries", Stage::kNoMatches, Plain<PrivatizeTemporaries>},
@@ -245,6 +289,9 @@ constexpr Pass kPipeline[] = {
     {"place_barriers", Stage::kUnified, Plain<PlaceBarriers>},
     {"verify_barriers", Stage::kUnified, VerifyBarriers},
     {"interleave_threads", Stage::kUnified, Plain<InterleaveThreads>, Targets::kCpu},
+    {"widen_sums", Stage::kUnified, UnlessStrict<WidenSums>},
+    {"fuse_products", Stage::kNoBlocks, UnlessStrict<FuseProducts>},
+    {"level_sums", Stage::kUnified, UnlessStrict<LevelSums>},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
     {"place_buffers", Stage::kNoBlocks, Plain<PlaceBuffers>},
     {"shrink_buffers", Stage::kNoBlocks, Plain<ShrinkBuffers>},
@@ -254,6 +301,7 @@ constexpr Pass kPipeline[] = {
     {"name_quotients", Stage::kNoBlocks, Plain<NameQuotients>, Targets::kCpu},
     {"partition_loops", Stage::kNoBlocks, Plain<PartitionLoops>, Targets::kCpu},
     {"flatten_buffers", Stage::kNoBlocks, Plain<FlattenBuffers>},
+    {"clear_temporaries", Stage::kFlat, Clear},
     {"simplify", Stage::kAny, Plain<SimplifyFunction>},
     {"hoist_allocations", Stage::kFlat, Plain<HoistAllocations>, Targets::kCpu},
     {"vectorize_loops", Stage::kFlat, Plain<VectorizeLoops>},

@@ -60,6 +60,8 @@ struct LowerOptions {
 // What a compilation has to say besides its result.
 struct CompileLog {
   std::string schedule;
+  // Diagnostics for the user that are no errors.
+  std::vector<std::string> notes;
 
   PhaseTimes times;
 };

@@ -36,7 +36,7 @@ bool IsReadable(const DLTensor* tensor) {
   if (tensor == nullptr || tensor->device.device_type != kDLCPU || tensor->ndim < 0) return false;
   for (int d = 0; d < tensor->ndim; ++d) {
     if (tensor->shape == nullptr || tensor->shape[d] < 0 ||
-        (tensor->strides != nullptr && tensor->strides[d] < 0))
+        (tensor->strides != nullptr && tensor->strides[d] < 0 && tensor->shape[d] > 1))
       return false;
   }
   return SpanOf(*tensor) <= kMaxBytes && (tensor->data != nullptr || SpanOf(*tensor) == 0);

@@ -12,6 +12,7 @@
 #include "tenon/driver/compile.h"
 #include "tenon/driver/device.h"
 #include "tenon/driver/lower.h"
+#include "tenon/driver/software_device.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/function.h"
 #include "tenon/tests/support.h"
@@ -79,7 +80,7 @@ TEST_F(TuneTest, ACandidateWithAnotherResultIsDropped) {
 }
 
 TEST_F(TuneTest, OnVulkanEveryCandidateIsRight) {
-  const std::unique_ptr<VulkanRunner> vulkan = Must(VulkanRunner::Open());
+  const std::unique_ptr<VulkanRunner> vulkan = Must(VulkanRunner::Open(WithSoftwareDevice()));
   options_.gpu = vulkan->gpu();
   const TuneState state = Must(Tune(
       func_, options_, inputs_, std::chrono::hours(1),

@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/driver/tensor.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
@@ -20,46 +22,49 @@
 namespace tenon {
 namespace {
 
-double LeastNormal(DataType type) {
-  return type.is_float()
-             ? Scalar::FromBits(type, uint64_t{1} << (SignificandBits(type) - 1)).ToDouble()
-             : 0;
-}
-
 bool Agree(const Scalar& actual, const Scalar& expected, double tolerance) {
-  if (actual == expected || std::isinf(tolerance)) return true;
-  if (!actual.type().is_float()) return false;
   const double x = actual.ToDouble();
   const double y = expected.ToDouble();
-  return (std::isnan(x) && std::isnan(y)) || std::fabs(x - y) <= tolerance;
+  if (std::isnan(x)) return std::isnan(y);
+  return actual == expected || std::isinf(tolerance) ||
+         (actual.type().is_float() && std::fabs(x - y) <= tolerance);
 }
 
 }  // namespace
 
-absl::StatusOr<Reference> Reference::Run(const PrimFunc& func, const CallData& call) {
+absl::StatusOr<Reference> Reference::Run(const PrimFunc& func, const CallData& call,
+                                         FloatRules rules) {
   Reference reference;
   reference.params_ = func.params;
   reference.expected_ = TENON_TRY(call.Copy());
-  TENON_TRY(Interpret(func, reference.expected_.Arguments(), &reference.tolerances_));
+  TENON_TRY(Interpret(func, reference.expected_.Arguments(), rules, &reference.tolerances_));
   return reference;
 }
 
-absl::Status Reference::Compare(const CallData& actual, bool may_flush_denormals) const {
+bool Reference::has_unbounded_tolerance() const {
+  return absl::c_any_of(tolerances_, [](const auto& of_tensor) {
+    return absl::c_any_of(of_tensor,
+                          [](const auto& element) { return std::isinf(element.second); });
+  });
+}
+
+absl::Status Reference::Compare(const CallData& actual) const {
   std::vector<std::string> findings;
   for (size_t p = 0; p < params_.size(); ++p) {
     if (!params_[p].buffer) continue;
     const Tensor& expected = expected_.tensor(p);
-    const double flushed = may_flush_denormals ? LeastNormal(expected.dtype().element()) : 0;
+
     int64_t differences = 0;
     std::string first;
     for (int64_t i = 0; i < expected.size(); ++i) {
       const auto found = tolerances_[p].find(expected.ByteOffsetOf(i));
-      const double tolerance = (found == tolerances_[p].end() ? 0 : found->second) + flushed;
+      const double tolerance = found == tolerances_[p].end() ? 0 : found->second;
       const Scalar value = actual.tensor(p).Get(i);
       if (Agree(value, expected.Get(i), tolerance) || ++differences > 1) continue;
-      first = absl::StrCat("[", absl::StrJoin(expected.IndicesOf(i), ", "), "] is ",
-                           value.ToString(), ", not ", expected.Get(i).ToString(),
-                           tolerance > 0 ? absl::StrCat(" within ", tolerance) : "");
+      first = absl::StrCat(
+          "[", absl::StrJoin(expected.IndicesOf(i), ", "), "] is ", value.ToString(), ", not ",
+          expected.Get(i).ToString(),
+          tolerance > 0 && std::isfinite(tolerance) ? absl::StrCat(" within ", tolerance) : "");
     }
     if (differences == 0) continue;
     findings.push_back(FormatDiagnostic(

@@ -9,19 +9,25 @@
 #include "tenon/driver/tensor.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/interpreter/interpreter.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 
 namespace tenon {
 
 // What the interpreter makes of a call, to compare other runs with.
 class Reference {
  public:
-  // Runs on a copy of `call`.
-  static absl::StatusOr<Reference> Run(const PrimFunc& func, const CallData& call);
+  // Runs on a copy of `call`. `rules` are those of the runs that it will be compared with.
+  static absl::StatusOr<Reference> Run(const PrimFunc& func, const CallData& call,
+                                       FloatRules rules = {});
 
-  // Compares every tensor: integers exactly, and floats within the tolerance that
-  // the interpreter worked out. A value that rounding could flip is not compared. A difference is a
-  // DataLoss error.
-  absl::Status Compare(const CallData& actual, bool may_flush_denormals = false) const;
+  // Compares every tensor: integers exactly, and floats within the tolerance that the interpreter
+  // worked
+  // out. A value that rounding could flip may be any number, but no NaN. A difference is a DataLoss
+  // error.
+  absl::Status Compare(const CallData& actual) const;
+
+  // Whether legal rounding could change some output by a jump, or overflow.
+  bool has_unbounded_tolerance() const;
 
  private:
   std::vector<Param> params_;

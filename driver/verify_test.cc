@@ -9,6 +9,7 @@
 #include "gtest/gtest.h"
 #include "tenon/driver/call.h"
 #include "tenon/ir/interpreter/interpreter.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
@@ -38,18 +39,36 @@ TEST(VerifyTest, CatchesOneWrongTermOrANaN) {
   EXPECT_THAT(Compared("float32", "A[i] * T.float32('nan')"), testing::HasSubstr("nan"));
 }
 
-TEST(VerifyTest, AProductMayOverflowOrUnderflowInAnotherOrder) {
-  for (const char* factors : {"1e30 if k % 2 == 0 else 1e-30", "1e-30 if k % 2 == 0 else 1e30"}) {
-    const auto product = [&](std::string_view order) {
-      return Func(absl::StrCat("def f(P: T.Buffer(1)):\n P[0] = 1\n for i in range(4):\n  k = ",
-                               order, "\n  P[0] *= ", factors));
-    };
-    CallData call = Must(CallData::Prepare(product("i"), {}, 1));
-    const Reference reference = Must(Reference::Run(product("i"), call));
-    ASSERT_EQ(MessageOf(Interpret(product("i // 2 + i % 2 * 2"), call.Arguments())), "ok");
-    EXPECT_FALSE(std::isnormal(call.tensor(0).Get(0).ToDouble()));
-    EXPECT_EQ(MessageOf(reference.Compare(call)), "ok");
-  }
+// Checks what one body computes against another's results.
+std::string Checked(std::string_view reference, std::string_view actual, FloatRules rules = {}) {
+  const auto func = [](std::string_view body) {
+    return Func(absl::StrCat(
+        "def f(A: T.Buffer(200), B: T.Buffer(200)):\n for i in range(200):\n  ", body));
+  };
+  CallData call = Must(CallData::Prepare(func("B[i] += A[i]"), {}, 1));
+  const Reference expected = Must(Reference::Run(func(reference), call, rules));
+  EXPECT_EQ(MessageOf(Interpret(func(actual), call.Arguments())), "ok");
+  return MessageOf(expected.Compare(call));
+}
+
+TEST(VerifyTest, AllowsNothingWhereAnOperationMustRoundAsWritten) {
+  const auto differs = testing::HasSubstr("elements differ");
+  EXPECT_THAT(Checked("B[i] += A[i] * A[i]", "B[i] = T.fma(A[i], A[i], B[i])"), differs);
+  EXPECT_THAT(Checked("B[i] = A[i] / 3.0", "B[i] = A[i] * (1 / 3)"), differs);
+  EXPECT_THAT(Checked("B[i] = A[i] + B[i] + 0.1", "B[i] = A[i] + (B[i] + 0.1)"), differs);
+  EXPECT_EQ(Checked("B[i] = A[i] / 3.0", "B[i] = A[i] * (1 / 3)", {.on_gpu = true}), "ok");
+}
+
+TEST(VerifyTest, StrictRulesAllowNoOtherOrder) {
+  EXPECT_EQ(Checked("B[0] += A[i]", "B[0] += A[199 - i]"), "ok");
+  EXPECT_THAT(Checked("B[0] += A[i]", "B[0] += A[199 - i]", {.strict_fp = true}),
+              testing::HasSubstr("elements differ"));
+}
+
+TEST(VerifyTest, PassesNoNaNEvenWhereAnyNumberWouldDo) {
+  constexpr std::string_view kUnstable = "B[i] = 1 / (T.exp(A[i]) - T.exp(A[i]) + 1e-12)";
+  EXPECT_EQ(Checked(kUnstable, "B[i] = 7"), "ok");
+  EXPECT_THAT(Checked(kUnstable, "B[i] = T.float32('nan')"), testing::HasSubstr("is nan, not"));
 }
 
 TEST(VerifyTest, ASigmoidMayBeSubnormalWhereItsDefinitionOverflows) {

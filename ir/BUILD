@@ -89,6 +89,7 @@ tenon_cc_library(
     deps = [
         ":span",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -193,12 +194,14 @@ tenon_cc_library(
     name = "entry_checks",
     visibility = ["//:ir_users"],
     deps = [
+        ":assertion",
         ":build",
         ":data_type",
         ":effects",
         ":expr",
         ":function",
         ":operation",
+        ":overlap_checks",
         ":scalar",
         ":span",
         ":stmt",
@@ -318,7 +321,17 @@ tenon_cc_library(
     name = "index_arithmetic",
     visibility = ["//:ir_users"],
     deps = [
+        ":build",
+        ":data_type",
+        ":equality",
+        ":expr",
+        ":function",
         ":ir",
+        ":operation",
+        ":rewrite",
+        ":span",
+        ":stmt",
+        ":visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -364,6 +377,33 @@ tenon_cc_test(
         ":data_type",
         ":operation",
         ":scalar",
+    ],
+)
+
+tenon_cc_library(
+    name = "overlap_checks",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":calls",
+        ":data_type",
+        ":expr",
+        ":scalar",
+        ":stmt",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "overlap_checks_test",
+    deps = [
+        ":argument",
+        ":overlap_checks",
+        "//ir/interpreter",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -533,6 +573,61 @@ tenon_cc_test(
         ":expr",
         ":scalar",
         ":stmt",
+    ],
+)
+
+tenon_cc_library(
+    name = "sums",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":effects",
+        ":equality",
+        ":expr",
+        ":operation",
+        ":stmt",
+        ":visit",
+    ],
+)
+
+tenon_cc_test(
+    name = "sums_test",
+    deps = [
+        ":data_type",
+        ":expr",
+        ":function",
+        ":stmt",
+        ":sums",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "tables",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":build",
+        ":data_type",
+        ":effects",
+        ":expr",
+        ":function",
+        ":rewrite",
+        ":span",
+        ":stmt",
+        ":visit",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "tables_test",
+    deps = [
+        ":function",
+        ":tables",
+        "//tests:support",
     ],
 )
 

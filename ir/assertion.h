@@ -9,7 +9,10 @@
 
 namespace tenon {
 
-// The error of an Assert, for compiled code to complete: a '\1' stands for each of its `values`.
+// In an Assert's message, what follows this is a hint.
+inline constexpr std::string_view kHintMarker = "\nhint: ";
+
+// The error of an Assert, for a run to complete: a '\1' stands for each of its `values`.
 std::string MarkedDiagnostic(const Span& span, std::string_view message, size_t values);
 
 }  // namespace tenon

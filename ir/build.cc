@@ -1,9 +1,12 @@
 #include "tenon/ir/build.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <ranges>
 #include <utility>
 
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/scalar.h"
 
 namespace tenon {
@@ -120,6 +123,26 @@ Expr Max(const Expr& a, const Expr& b) { return Fold(BinaryOp::kMax, a, b); }
 Expr Eq(const Expr& a, const Expr& b) { return Fold(BinaryOp::kEq, a, b); }
 Expr Lt(const Expr& a, const Expr& b) { return Fold(BinaryOp::kLt, a, b); }
 Expr Le(const Expr& a, const Expr& b) { return Fold(BinaryOp::kLe, a, b); }
+Expr CompareAcrossSigns(BinaryOp op, const Expr& a, const Expr& b) {
+  const bool is_signed_first = a.type().is_signed();
+  const Expr& value = is_signed_first ? a : b;
+  const DataType type{TypeKind::kUInt, std::max(a.type().bits, b.type().bits), a.type().lanes};
+  const auto compare = [&](const Expr& number) {
+    return Expr(Binary{op, CastTo(type, is_signed_first ? number : a),
+                       CastTo(type, is_signed_first ? b : number)});
+  };
+  if (AsInt(value).value_or(-1) >= 0) return compare(value);
+  // A negative number is less than every unsigned one, which settles the comparison.
+  const Scalar less = Scalar::FromInt(kInt32, is_signed_first ? -1 : 1);
+  const bool holds_if_negative = Compute(op, less, Scalar::FromInt(kInt32, 0)).bits() != 0;
+  const Var named("signed", value.type());
+  const Expr number = value.As<Variable>() || value.As<Constant>() ? value : named;
+  const Expr is_negative = Lt(number, IntConstant(value.type(), 0));
+  const Expr result = holds_if_negative ? Or(is_negative, compare(number))
+                                        : And(Negated(is_negative), compare(number));
+  return number == value ? result : Expr(Let{named, value, result});
+}
+
 Expr And(const Expr& a, const Expr& b) { return !a ? b : !b ? a : Fold(BinaryOp::kAnd, a, b); }
 Expr Or(const Expr& a, const Expr& b) { return Fold(BinaryOp::kOr, a, b); }
 

@@ -50,6 +50,9 @@ Expr Max(const Expr& a, const Expr& b);
 Expr Eq(const Expr& a, const Expr& b);
 Expr Lt(const Expr& a, const Expr& b);
 Expr Le(const Expr& a, const Expr& b);
+// Compares a signed integer with an unsigned one, in either order, by their values.
+// Requires: operands with the same number of lanes.
+Expr CompareAcrossSigns(BinaryOp op, const Expr& a, const Expr& b);
 // Either operand may be null.
 Expr And(const Expr& a, const Expr& b);
 Expr Or(const Expr& a, const Expr& b);

@@ -1,6 +1,7 @@
 #include "tenon/ir/entry_checks.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,9 +11,11 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/ir/assertion.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/overlap_checks.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/trusted_arguments.h"
@@ -35,18 +38,6 @@ struct Expectation {
   Expr unless;  // Where the number does not matter.
 };
 
-// Where a tensor's bytes are.
-struct Footprint {
-  const Param* param;
-  Expr begin;
-  Expr end;
-};
-
-Expr BufferIdentity(const Footprint& footprint) {
-  return FieldOf(*footprint.param, TensorField::kAddress) -
-         FieldOf(*footprint.param, TensorField::kByteOffset);
-}
-
 std::span<const Param> TrustedArguments(const PrimFunc& func) {
   for (const Annotation& attribute : func.attrs) {
     if (attribute.key == kTrustedArgumentsKey)
@@ -58,14 +49,17 @@ std::span<const Param> TrustedArguments(const PrimFunc& func) {
 class EntryBuilder {
  public:
   EntryBuilder(const PrimFunc& func, DLDeviceType device)
-      : func_(func), device_(device), unbound_(func.sizes.begin(), func.sizes.end()) {}
+      : func_(func),
+        device_(device),
+        unbound_(func.sizes.begin(), func.sizes.end()),
+        written_(EffectsOf(func.body).writes) {}
 
   absl::StatusOr<Stmt> Build() {
     const std::span<const Param> trusted = TrustedArguments(func_);
     for (const Param& param : std::span(func_.params).first(func_.params.size() - trusted.size())) {
       if (param.buffer) CheckHeader(param);
     }
-    while (BindOneSize()) {
+    while (BindSizes(/*from_strides=*/false) || BindSizes(/*from_strides=*/true)) {
     }
     for (const Var& size : func_.sizes) {
       if (!unbound_.contains(size)) continue;
@@ -78,9 +72,8 @@ class EntryBuilder {
       Require(*e.param, Or(e.unless, Eq(declared, e.actual)),
               absl::StrCat(e.what, " is {}, but must be {}"), {e.actual, declared});
     }
-    for (const Footprint& footprint : footprints_) DefineData(*footprint.param);
-    CheckOverlaps();
-    for (const Param& param : trusted) {
+    stmts_.push_back(OverlapChecks(footprints_));
+    for (const Param& param : func_.params) {
       if (param.buffer) DefineData(param);
     }
     return Seq(stmts_);
@@ -112,12 +105,13 @@ class EntryBuilder {
     const Expr code = FieldOf(param, TensorField::kTypeCode);
     const Expr bits = FieldOf(param, TensorField::kTypeBits);
     const Expr lanes = FieldOf(param, TensorField::kTypeLanes);
-    Require(param,
-            And(And(Eq(code, Index(type.code)), Eq(bits, Index(type.bits))),
-                Eq(lanes, Index(type.lanes))),
-            absl::StrCat("must be ", buffer->dtype.name(),
-                         ", but has DLPack type code {}, {} bits and {} lane(s)"),
-            {code, bits, lanes});
+    Require(
+        param,
+        And(And(Eq(code, Index(type.code)), Eq(bits, Index(type.bits))),
+            Eq(lanes, Index(type.lanes))),
+        absl::StrCat("must be ", buffer->dtype.name(), ", but is {}", kHintMarker, "convert it to ",
+                     buffer->dtype.name(), ", or change its type in the kernel"),
+        {FieldOf(param, TensorField::kTypeName)});
     const Expr rank = FieldOf(param, TensorField::kRank);
     Require(param, Eq(rank, Index(buffer->shape.size())),
             absl::StrCat("has {} dimension(s), but must have ", buffer->shape.size()), {rank});
@@ -165,7 +159,9 @@ class EntryBuilder {
         Named(param, "begin",
               FieldOf(param, on_cpu() ? TensorField::kAddress : TensorField::kByteOffset));
     const Expr size = IfThenElse(empty, Index(0), (last + 1) * buffer->dtype.bytes());
-    footprints_.push_back({&param, begin, Named(param, "end", begin + size)});
+    const Expr memory = on_cpu() ? Expr() : FieldOf(param, TensorField::kAddress) - begin;
+    footprints_.push_back({buffer, written_.contains(buffer->data), memory, begin,
+                           Named(param, "end", begin + size)});
     Require(param, Or(empty, IsSet(FieldOf(param, TensorField::kHasData))),
             "its data pointer is null");
     const int alignment = buffer->dtype.element().bytes();
@@ -178,23 +174,43 @@ class EntryBuilder {
             absl::StrCat(what, " is {}, but must be from 0 to ", most), {value});
   }
 
-  // Prefers a dimension to a stride, which may be arbitrary where it does not matter.
-  bool BindOneSize() {
-    for (const bool always_matters : {true, false}) {
-      for (const Expectation& e : expectations_) {
-        if (IsFalse(e.unless) == always_matters && Bind(e)) return true;
-      }
+  // Returns whether it has bound any. A stride may be arbitrary where it does not matter, so it
+  // binds
+  // just one size, and the dimensions then get another turn.
+  bool BindSizes(bool from_strides) {
+    bool has_bound = false;
+    for (const Expectation& e : expectations_) {
+      if (IsFalse(e.unless) == from_strides || !Bind(e)) continue;
+      if (from_strides) return true;
+      has_bound = true;
     }
-    return false;
+    return has_bound;
+  }
+
+  // The size as the first number that matters gives it, or 0 if none of those that give it does.
+  Expr WhereItMatters(const Var& size) const {
+    Expr value = Index(0);
+    for (const Expectation& e : std::views::reverse(expectations_)) {
+      const Expr solved =
+          Unknowns(e) == std::vector{size} ? SolveFor(size, e.declared, e.actual) : Expr();
+      if (solved) value = IfThenElse(e.unless, value, solved);
+    }
+    return value;
+  }
+
+  std::vector<Var> Unknowns(const Expectation& e) const {
+    std::vector<Var> unknowns = VarsOf(e.declared);
+    std::erase_if(unknowns, [&](const Var& var) { return !unbound_.contains(var); });
+    return unknowns;
   }
 
   bool Bind(const Expectation& e) {
-    std::vector<Var> unknowns = VarsOf(e.declared);
-    std::erase_if(unknowns, [&](const Var& var) { return !unbound_.contains(var); });
+    const std::vector<Var> unknowns = Unknowns(e);
     if (unknowns.size() != 1) return false;
     const Var& size = unknowns.front();
-    const Expr value = SolveFor(size, e.declared, e.actual);
+    Expr value = SolveFor(size, e.declared, e.actual);
     if (!value) return false;
+    if (!IsFalse(e.unless)) value = Named(*e.param, size.name(), WhereItMatters(size));
     const uint64_t most = std::min<uint64_t>(Scalar::Highest(size.type()).bits(), kMaxSize);
     RequireInRange(*e.param, absl::StrCat("the size '", size.name(), "'"), value, most);
     stmts_.emplace_back(LetStmt{size, CastTo(size.type(), value)});
@@ -209,27 +225,12 @@ class EntryBuilder {
                 FieldOf(param, on_cpu() ? TensorField::kData : TensorField::kBuffer, before)});
   }
 
-  void CheckOverlaps() {
-    const Effects effects = EffectsOf(func_.body);
-    const auto written = [&](const Footprint& f) {
-      return effects.writes.contains(f.param->buffer->data);
-    };
-    for (const Footprint& a : footprints_) {
-      for (const Footprint& b : footprints_) {
-        if (&a == &b || !written(a) || (written(b) && &b < &a)) continue;
-        const Expr elsewhere =
-            on_cpu() ? BoolConstant(false) : Negated(Eq(BufferIdentity(a), BufferIdentity(b)));
-        Require(*a.param, Or(elsewhere, Le(Min(a.end, b.end), Max(a.begin, b.begin))),
-                absl::StrCat("is written, and overlaps argument '", b.param->name(), "'"));
-      }
-    }
-  }
-
   bool on_cpu() const { return device_ == kDLCPU; }
 
   const PrimFunc& func_;
   DLDeviceType device_;
   absl::flat_hash_set<Var> unbound_;
+  absl::flat_hash_set<Var> written_;
   std::vector<Expectation> expectations_;
   std::vector<Footprint> footprints_;
   std::vector<Stmt> stmts_;
@@ -238,10 +239,18 @@ class EntryBuilder {
 }  // namespace
 
 Expr FieldOf(const Param& param, TensorField field, const Expr& argument) {
-  const bool is_pointer = field == TensorField::kData || field == TensorField::kBuffer;
+  const bool is_pointer = field == TensorField::kTypeName || field == TensorField::kData ||
+                          field == TensorField::kBuffer;
   return Expr(Call{is_pointer ? kHandle : kInt64,
                    Intrinsic::kTensorField,
                    {param.var, IntConstant(kInt32, static_cast<int>(field)), argument}});
+}
+
+std::string NameOfType(DLDataType type) {
+  std::string name(kTypeKindNames[std::min<size_t>(type.code, std::size(kTypeKindNames) - 1)]);
+  if (type.code != kDLBool) absl::StrAppend(&name, int{type.bits});
+  if (type.lanes != 1) absl::StrAppend(&name, "x", type.lanes);
+  return name;
 }
 
 absl::StatusOr<Stmt> EntryChecks(const PrimFunc& func, DLDeviceType device) {

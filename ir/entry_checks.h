@@ -2,6 +2,8 @@
 #define TENON_IR_ENTRY_CHECKS_H_
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "dlpack/dlpack.h"
@@ -17,7 +19,7 @@ namespace tenon {
 inline constexpr int64_t kMaxSize = int64_t{1} << 40;
 
 // What Intrinsic::kTensorField(handle, field, argument) reads from a DLTensor.
-// All but kData and kBuffer are int64.
+// kTypeName, kData and kBuffer are pointers, and the rest are int64.
 enum class TensorField : uint8_t {
   kIsNull,
   kDeviceType,
@@ -25,6 +27,7 @@ enum class TensorField : uint8_t {
   kTypeCode,
   kTypeBits,
   kTypeLanes,
+  kTypeName,  // The text of NameOfType, until the next is asked for.
   kHasShape,
   kExtent,  // Of dimension `argument`.
   kHasStrides,
@@ -37,6 +40,12 @@ enum class TensorField : uint8_t {
 };
 
 Expr FieldOf(const Param& param, TensorField field, const Expr& argument = Index(0));
+
+// DLPack's kinds of element by their codes, in NumPy's words. Any later code counts as the last.
+inline constexpr std::string_view kTypeKindNames[] = {"int",    "uint",    "float", "handle",
+                                                      "bfloat", "complex", "bool",  "other"};
+// Such as "float64" or "int8x4". A bool's name has no number of bits.
+std::string NameOfType(DLDataType type);
 
 // The statements that a call runs first. They check every tensor against its
 // buffer, and define the function's sizes and its buffers' data variables. The

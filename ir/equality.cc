@@ -159,7 +159,10 @@ std::vector<Var> ParamVars(const PrimFunc& func) {
 
 }  // namespace
 
-bool StructurallyEqual(const Expr& a, const Expr& b) { return a == b || Comparer().Equal(a, b); }
+bool StructurallyEqual(const Expr& a, const Expr& b) {
+  // A free variable equals only itself, and most of the questions are about those.
+  return a == b || (!a.As<Variable>() && !b.As<Variable>() && Comparer().Equal(a, b));
+}
 
 bool StructurallyEqual(const std::vector<Expr>& a, const std::vector<Expr>& b) {
   return Comparer().Equal(a, b);

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -94,6 +95,26 @@ class Producer {
 };
 using ProducerRef = std::shared_ptr<const Producer>;
 
+// The shared, immutable bytes of a constant array, or null. Compares by contents.
+class Table {
+ public:
+  Table() = default;
+  explicit Table(std::string bytes)
+      : bytes_(std::make_shared<const std::string>(std::move(bytes))) {}
+
+  std::string_view bytes() const { return bytes_ ? *bytes_ : std::string_view(); }
+
+  explicit operator bool() const { return bytes_ != nullptr; }
+  friend bool operator==(const Table& a, const Table& b) { return a.bytes() == b.bytes(); }
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Table& table) {
+    return Hash::combine(std::move(hash), table.bytes());
+  }
+
+ private:
+  std::shared_ptr<const std::string> bytes_;
+};
+
 struct BufferNode {
   std::string name;
   DataType dtype;
@@ -105,13 +126,16 @@ struct BufferNode {
   bool is_view = false;  // Another buffer defines `data`.
   ProducerRef origin;    // The tensor that this buffer stores, if any.
   Span span;
+  Table table;  // What the memory holds from the start, if the buffer is a T.allocate_const.
+  // The proofs could not show that each element is written before it is read.
+  bool needs_clearing = false;
 
   // Whether `data` is a definition depends on `is_view`, so traversals treat it apart.
   static constexpr auto Fields() {
     using N = BufferNode;
     return std::tuple(Cosmetic(&N::name), &N::dtype, &N::shape, &N::strides, &N::elem_offset,
                       &N::scope, Cosmetic(&N::data), &N::is_view, Cosmetic(&N::origin),
-                      Cosmetic(&N::span));
+                      Cosmetic(&N::span), &N::table, Cosmetic(&N::needs_clearing));
   }
 };
 

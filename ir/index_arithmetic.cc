@@ -1,7 +1,6 @@
 #include "tenon/ir/index_arithmetic.h"
 
 #include <cstdint>
-#include <optional>
 #include <ranges>
 #include <utility>
 #include <vector>
@@ -33,10 +32,27 @@ Expr ToIndexType(const Expr& value) {
   return CastTo(kInt64.with_lanes(value.type().lanes), value);
 }
 
+// Whether a range's arithmetic could take its variable past the type that it is declared with.
+bool MayOutgrow(const Range& range) {
+  bool grows = false;
+  for (const Expr& bound : {range.min, range.extent}) {
+    ForEachExpr(bound, [&](const Expr& part) {
+      const Binary* sum = AsBinary(part, BinaryOp::kAdd);
+      grows |= AsBinary(part, BinaryOp::kMul) || AsCall(part, Intrinsic::kShiftLeft) ||
+               (sum != nullptr && !AsInt(sum->a) && !AsInt(sum->b));
+    });
+  }
+  return grows;
+}
+
 // Rewrite() gives an expression's value as data; AsIndex() gives it as an index.
+//
+// Whether a let feeds an index is known only after its uses, so a first run, with no `index_lets`,
+// gives each let that might a second, wide binding, and tells which of those twins are used.
 class Widener : public Rewriter {
  public:
-  explicit Widener(const PrimFunc& func) {
+  Widener(const PrimFunc& func, const absl::flat_hash_set<Var>* index_lets)
+      : index_lets_(index_lets) {
     for (const Var& size : func.sizes) wide_[size] = ToIndexType(size);
     for (const Param& param : func.params) {
       if (param.var.type().is_integer()) wide_[param.var] = ToIndexType(param.var);
@@ -55,6 +71,7 @@ class Widener : public Rewriter {
       return Expr(Call{kHandle, at->callee, {Data(at->args[0]), AsIndex(at->args[1])}},
                   expr.span());
     if (const auto* let = expr.As<Let>()) return RewriteLet(*let, false);
+    if (Expr whole = OnWholeValue(expr)) return whole;
     return RewriteChildren(expr);
   }
 
@@ -74,6 +91,7 @@ class Widener : public Rewriter {
     if (stmt.As<For>()) {
       return Edit<For>(stmt, [&](For& loop) {
         Range range{loop.min, loop.extent};
+        if (MayOutgrow(range)) NoteOutgrowing(loop.var);
         Widen(range);
         loop.min = range.min;
         loop.extent = range.extent;
@@ -83,23 +101,45 @@ class Widener : public Rewriter {
     }
     if (stmt.As<Block>()) return Edit<Block>(stmt, [&](Block& block) { RewriteBlock(block); });
     if (const auto* let = stmt.As<LetStmt>()) {
-      const std::optional<LetStmt> twin = WideTwin(let->var, let->value);
-      return Seq({twin ? Stmt(*twin, stmt.span()) : Stmt(), RewriteChildren(stmt)});
+      std::vector<Stmt> lets;
+      for (const LetStmt& each : Bindings(*let)) lets.emplace_back(each, stmt.span());
+      return Seq(lets);
     }
     return RewriteChildren(stmt);
   }
 
-  // Drops the twins that nothing used as an index.
-  Stmt WithoutUnusedTwins(const Stmt& body) const {
-    if (twins_.empty()) return body;
+  bool has_twins() const { return !twins_.empty(); }
+
+  // The lets whose twins `body` uses. It goes backwards, so that a twin that only unused twins use
+  // is unused too.
+  absl::flat_hash_set<Var> IndexLets(const Stmt& body) const {
     absl::flat_hash_set<Expr> used;
-    MarkUses(body, used);
-    return RewriteEach<LetStmt>(body, [&](const LetStmt& let, const Stmt& stmt) {
-      return twins_.contains(let.var) && !used.contains(let.var) ? Seq({}) : stmt;
-    });
+    const auto mark = [&](const Variable& /*node*/, const Expr& var) { used.insert(var); };
+    absl::flat_hash_set<Var> bound;
+    for (const Twin& twin : twins_) bound.insert(twin.binding.var);
+    const Stmt without_statements =
+        RewriteEach<LetStmt>(body, [&](const LetStmt& let, const Stmt& stmt) {
+          return bound.contains(let.var) ? Seq({}) : stmt;
+        });
+    ForEach<Variable>(RewriteEach<Let>(without_statements,
+                                       [&](const Let& let, const Expr& expr) {
+                                         return bound.contains(let.var) ? let.body : expr;
+                                       }),
+                      mark);
+    absl::flat_hash_set<Var> lets;
+    for (const Twin& twin : std::views::reverse(twins_)) {
+      if (!used.contains(twin.binding.var)) continue;
+      lets.insert(twin.original);
+      ForEach<Variable>(twin.binding.value, mark);
+    }
+    return lets;
   }
 
  private:
+  struct Twin {
+    Var original;
+    LetStmt binding;
+  };
   using Rewriter::Define;
   Buffer Define(const Buffer& buffer) override {
     BufferNode node = *buffer;
@@ -109,20 +149,30 @@ class Widener : public Rewriter {
     return Buffer(std::move(node));
   }
 
-  // Backwards, so that a twin that only unused twins use is unused too.
-  void MarkUses(const Stmt& body, absl::flat_hash_set<Expr>& used) const {
-    const auto mark = [&](const Variable& /*node*/, const Expr& var) { used.insert(var); };
-    std::vector<LetStmt> twins;
-    ForEach<Variable>(RewriteEach<LetStmt>(body,
-                                           [&](const LetStmt& let, const Stmt& stmt) {
-                                             if (!twins_.contains(let.var)) return stmt;
-                                             twins.push_back(let);
-                                             return Seq({});
-                                           }),
-                      mark);
-    for (const LetStmt& twin : std::views::reverse(twins)) {
-      if (used.contains(twin.var)) ForEach<Variable>(twin.value, mark);
-    }
+  void NoteOutgrowing(const Var& var) {
+    if (var.type().is_integer() && var.type().bits < 64) outgrowing_.insert(var);
+  }
+
+  // The low bits of a sum or a product depend only on those of its operands, so as data it may use
+  // a variable that is cut down to its type. A conversion, a comparison or a division must see the
+  // whole value. Null for anything that is not one of those on such a variable.
+  Expr OnWholeValue(const Expr& expr) {
+    const auto may_outgrow = [&](const Expr& operand) {
+      return outgrowing_.contains(Var::From(operand));
+    };
+    if (const auto* cast = expr.As<Cast>(); cast != nullptr && may_outgrow(cast->value))
+      return CastTo(cast->type, wide_.at(Var::From(cast->value)));
+    const auto* binary = expr.As<Binary>();
+    const bool needs_all_bits = binary != nullptr ? binary->op > BinaryOp::kMul
+                                                  : AsCall(expr, Intrinsic::kShiftRight) != nullptr;
+    std::vector<Expr> parts = needs_all_bits ? Operands(expr) : std::vector<Expr>();
+    if (absl::c_none_of(parts, may_outgrow)) return Expr();
+    for (Expr& part : parts)
+      part = may_outgrow(part) ? wide_.at(Var::From(part)) : ToIndexType(Data(part));
+    return CastTo(expr.type(),
+                  binary != nullptr
+                      ? Expr(Binary{binary->op, parts[0], parts[1]}, expr.span())
+                      : Expr(Call{parts[0].type(), Intrinsic::kShiftRight, parts}, expr.span()));
   }
 
   Var DefineIndex(const Var& var) {
@@ -132,29 +182,40 @@ class Widener : public Rewriter {
     return wide;
   }
 
-  // A let may serve as data and as an index, so it gets a second, wide binding.
-  std::optional<LetStmt> WideTwin(const Var& var, const Expr& value) {
-    if (!IsIndexDerived(value)) return std::nullopt;
+  // What takes the place of a let.
+  std::vector<LetStmt> Bindings(const LetStmt& let) {
+    const auto& [var, value] = let;
+    const LetStmt as_data{var, Data(value)};
+    if (!IsIndexDerived(value)) return {as_data};
     const Expr wide = Widened(value);
-    if (wide.type() == var.type() && StructurallyEqual(wide, Data(value))) {
+    if (wide.type() == var.type() && StructurallyEqual(wide, as_data.value)) {
       wide_[var] = var;
-      return std::nullopt;
+      return {as_data};
     }
-    const Var twin(var.name(), wide.type(), var.span());
-    wide_[var] = twin;
-    twins_.insert(twin);
-    return LetStmt{twin, wide};
+    if (index_lets_ != nullptr && !index_lets_->contains(var)) return {as_data};
+    const LetStmt as_index{Var(var.name(), wide.type(), var.span()), wide};
+    wide_[var] = as_index.var;
+    if (index_lets_ == nullptr) {
+      twins_.push_back({var, as_index});
+      return {as_index, as_data};
+    }
+    Replace(var, CastTo(var.type(), as_index.var));
+    NoteOutgrowing(var);
+    return {as_index};
   }
 
   Expr RewriteLet(const Let& let, bool as_index) {
-    const std::optional<LetStmt> twin = WideTwin(let.var, let.value);
-    const Expr inner(Let{let.var, Data(let.value), as_index ? Widened(let.body) : Data(let.body)});
-    return twin && Mentions(inner, twin->var) ? Expr(Let{twin->var, twin->value, inner}) : inner;
+    const std::vector<LetStmt> bindings = Bindings({let.var, let.value});
+    Expr body = as_index ? Widened(let.body) : Data(let.body);
+    for (const auto& [var, value] : std::views::reverse(bindings))
+      body = Expr(Let{var, value, body});
+    return body;
   }
 
   void RewriteBlock(Block& block) {
     if (block.predicate) block.predicate = Widened(block.predicate);
     for (BlockAxis& axis : block.axes) {
+      if (MayOutgrow(axis.domain)) NoteOutgrowing(axis.var);
       Widen(axis.domain);
       axis.value = AsIndex(axis.value);
       axis.var = DefineIndex(axis.var);
@@ -259,16 +320,20 @@ class Widener : public Rewriter {
   }
 
   VarMap wide_;  // The value as an index of each variable that derives from one.
-  absl::flat_hash_set<Var> twins_;
+  const absl::flat_hash_set<Var>* index_lets_;
+  std::vector<Twin> twins_;
+  absl::flat_hash_set<Var> outgrowing_;  // The variables whose values may not fit their types.
   absl::flat_hash_map<Expr, bool> derived_;
 };
 
 }  // namespace
 
 PrimFunc WidenIndexArithmetic(const PrimFunc& func) {
-  Widener widener(func);
-  const PrimFunc widened = widener.RewriteFunction(func);
-  return widened.WithBody(widener.WithoutUnusedTwins(widened.body));
+  Widener survey(func, nullptr);
+  PrimFunc with_twins = survey.RewriteFunction(func);
+  if (!survey.has_twins()) return with_twins;
+  const absl::flat_hash_set<Var> index_lets = survey.IndexLets(with_twins.body);
+  return Widener(func, &index_lets).RewriteFunction(func);
 }
 
 }  // namespace tenon

@@ -15,6 +15,9 @@ namespace tenon {
 // binding or a block predicate, and one of its operands comes from a loop
 // variable, a block axis or a size. Arithmetic on loaded data alone still wraps.
 //
+// A variable has one value. A let that feeds an index is worked out in 64 bits, once, and its uses
+// as data see that value too.
+//
 // Ensures: loop variables, axes, indices, extents and layouts are int64.
 PrimFunc WidenIndexArithmetic(const PrimFunc& func);
 

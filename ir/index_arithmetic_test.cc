@@ -19,9 +19,8 @@ def f(A: T.Buffer((8,), "int32")):
             R"(
 for i in range(4):
     x: T.int64 = i * 65536
-    x_1: T.int32 = T.Cast("int32", i) * 65536
     unused: T.int32 = T.Cast("int32", i) + 1
-    A[x * 65536 // 65536 // 65536] = x_1 * 65536
+    A[x * 65536 // 65536 // 65536] = T.Cast("int32", x) * 65536
 )");
 }
 

@@ -47,6 +47,8 @@ constexpr IntrinsicInfo kIntrinsics[] = {
     {kAtan2, "atan2", Signature::kFloat, 2},
     {kHypot, "hypot", Signature::kFloat, 2},
     {kCopysign, "copysign", Signature::kFloat, 2},
+    {kFma, "fma", Signature::kFloat, 3},
+    {kMultiplyAdd, "fmuladd", Signature::kFloat, 3},
     {kIsNan, "isnan", Signature::kFloatTest, 1},
     {kIsInf, "isinf", Signature::kFloatTest, 1},
     {kIsFinite, "isfinite", Signature::kFloatTest, 1},
@@ -104,9 +106,9 @@ template <class T>
 Scalar Order(BinaryOp op, T x, T y, const Scalar& a, const Scalar& b) {
   switch (op) {
     case BinaryOp::kMin:
-      return x < y ? a : b;
+      return y < x || std::isnan(y) ? b : a;
     case BinaryOp::kMax:
-      return x > y ? a : b;
+      return y > x || std::isnan(y) ? b : a;
     case BinaryOp::kEq:
       return Scalar::FromBool(x == y);
     case BinaryOp::kNe:
@@ -317,6 +319,14 @@ Scalar Compute(Intrinsic intrinsic, const Scalar& a, const Scalar& b) {
   const double y = b.ToDouble();
   return Scalar::FromDouble(
       type, type == kFloat64 ? Maths<double>(intrinsic, x, y) : Maths<float>(intrinsic, x, y));
+}
+
+Scalar ComputeFma(const Scalar& a, const Scalar& b, const Scalar& c) {
+  const auto fused = [&]<class T>(T /*precision*/) -> double {
+    return std::fma(static_cast<T>(a.ToDouble()), static_cast<T>(b.ToDouble()),
+                    static_cast<T>(c.ToDouble()));
+  };
+  return Scalar::FromDouble(a.type(), a.type() == kFloat64 ? fused(0.0) : fused(0.0F));
 }
 
 }  // namespace tenon

@@ -17,7 +17,7 @@ enum class BinaryOp : uint8_t {
   kMod,
   kFloorDiv,
   kFloorMod,
-  kMin,
+  kMin,  // These two give NaN if either operand is, and the first operand of two that are equal.
   kMax,
   kEq,
   kNe,
@@ -65,6 +65,8 @@ enum class Intrinsic : uint8_t {
   kAtan2,
   kHypot,
   kCopysign,
+  kFma,          // a * b + c, rounded once.
+  kMultiplyAdd,  // The same, but rounded twice on a machine where that is faster.
   kIsNan,
   kIsInf,
   kIsFinite,
@@ -113,6 +115,16 @@ inline bool IsPure(Intrinsic intrinsic) { return intrinsic < Intrinsic::kTensorF
 inline bool IsExternal(Intrinsic intrinsic) { return intrinsic >= Intrinsic::kPointerAt; }
 inline bool CanRun(Intrinsic intrinsic) { return intrinsic < Intrinsic::kAddressOf; }
 
+// Whether it is a maths function that back ends compute to within a few last places, not exactly.
+inline bool IsApproximated(Intrinsic intrinsic) {
+  return intrinsic < Intrinsic::kFloor
+             ? intrinsic != Intrinsic::kSqrt
+             : intrinsic >= Intrinsic::kPow && intrinsic <= Intrinsic::kHypot;
+}
+inline bool IsMultiplyAdd(Intrinsic intrinsic) {
+  return intrinsic == Intrinsic::kFma || intrinsic == Intrinsic::kMultiplyAdd;
+}
+
 // The operands that an intrinsic takes. All but kOther take operands of one
 // type, and work lane by lane.
 enum class Signature : uint8_t { kFloat, kFloatTest, kNumber, kBits, kInteger, kOther };
@@ -129,8 +141,10 @@ std::optional<Intrinsic> FindIntrinsic(std::string_view name);
 
 // What each operation means. The interpreter and constant folding both call these.
 Scalar Compute(BinaryOp op, const Scalar& a, const Scalar& b);
-// Requires: a signature other than kOther. A unary intrinsic ignores `b`.
+// Requires: a signature other than kOther, and at most two operands. A unary intrinsic ignores `b`.
 Scalar Compute(Intrinsic intrinsic, const Scalar& a, const Scalar& b);
+// Like the maths functions, this computes on a 16-bit float as a float32.
+Scalar ComputeFma(const Scalar& a, const Scalar& b, const Scalar& c);
 
 }  // namespace tenon
 

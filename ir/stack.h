@@ -5,9 +5,10 @@
 
 namespace tenon {
 
-// On a CPU, a temporary of up to this size may be on the stack. A larger one comes from the
-// context.
-inline constexpr int64_t kMaxStackBytesEach = 32 << 10;
+// On a CPU, temporaries go on the stack within these limits, and otherwise come from the context.
+// They let a call run on a thread with a stack of 64 KiB.
+inline constexpr int64_t kMaxStackBytesEach = 16 << 10;
+inline constexpr int64_t kMaxStackBytes = 32 << 10;
 
 }  // namespace tenon
 

@@ -158,7 +158,7 @@ struct LetStmt {
   static constexpr auto Fields() { return std::tuple(&LetStmt::value, Defines(&LetStmt::var)); }
 };
 
-// Gives `buffer` fresh, unwritten memory.
+// Gives `buffer` fresh memory, which is unwritten unless the buffer has a table.
 struct Allocate {
   Buffer buffer;
   bool for_root = false;  // A script's top-level T.alloc_buffer, which completion moves.
@@ -184,8 +184,8 @@ struct Attribute {
   }
 };
 
-// Ends the call with `message` unless `condition` holds. The integers in
-// `values`, at most kMaxValues, replace each "{}" in turn.
+// Ends the call with `message` unless `condition` holds. The integers in `values`, at most
+// kMaxValues, replace each "{}" in turn. An entry's checks may also give a pointer to text.
 struct Assert {
   static constexpr int kMaxValues = 3;
 

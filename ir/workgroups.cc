@@ -89,7 +89,8 @@ class WorkgroupBuilder {
     }
   }
 
-  // The new loops are marked independent if `outermost` are, and cover their axes.
+  // The new loops cover their axes. One is marked independent if that of `outermost` is, or all the
+  // loops on its axis are, since just one thread runs what is outside those.
   absl::StatusOr<Stmt> Build(const std::vector<const For*>& outermost, const Span& span) {
     Stmt nest = Visit(body_);
     TENON_TRY(status_);
@@ -100,9 +101,13 @@ class WorkgroupBuilder {
       const auto vouches = [&](const For* loop) {
         return AxisOf(*loop)->dimension == d && IsMarked(*loop, kIndependentKey);
       };
+      bool all_vouch = true;
+      ForEach<For>(body_, [&](const For& loop) {
+        all_vouch &= AxisOf(loop) != ThreadAxis{ThreadLevel::kThread, d} || vouches(&loop);
+      });
       nest = Edit<For>(nest, [&](For& copy) {
         Mark(copy, kWholeWorkgroupKey);
-        if (!size_[d] || absl::c_any_of(outermost, vouches)) Mark(copy, kIndependentKey);
+        if (all_vouch || absl::c_any_of(outermost, vouches)) Mark(copy, kIndependentKey);
       });
     }
     return nest;

@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 namespace tenon {
@@ -40,13 +42,13 @@ ThreadPool::~ThreadPool() {
 
 int32_t ThreadPool::Run(TenonTask task, void* closure, int64_t count, int64_t work) {
   if (count <= 0) return TENON_OK;
-  if (threads_ == 1 || count == 1 || 1.0 * count * work < kLeastSharedWork ||
-      busy_.exchange(true)) {
+  if (threads_ == 1 || count == 1 || 1.0 * count * work < kLeastSharedWork)
     return task(closure, 0, count);
-  }
-  if (owner_ != getpid()) StartWorkers();
+  const pid_t self = getpid();
+  if (busy_in_.exchange(self) == self) return task(closure, 0, count);
+  if (owner_ != self) StartWorkers();
   if (running_ == 1) {
-    busy_ = false;
+    busy_in_ = 0;
     return task(closure, 0, count);
   }
   task_ = task;
@@ -65,13 +67,14 @@ int32_t ThreadPool::Run(TenonTask task, void* closure, int64_t count, int64_t wo
     spins < kSpins ? Pause() : static_cast<void>(sched_yield());
   }
   const int32_t status = status_;
-  busy_ = false;
+  busy_in_ = 0;
   return status;
 }
 
 void ThreadPool::StartWorkers() {
   owner_ = getpid();
   running_ = 1;
+  open_ = false;
   sleepers_ = inside_ = 0;
   if (shares_ == nullptr)
     shares_ = static_cast<Share*>(std::aligned_alloc(alignof(Share), threads_ * sizeof(Share)));

@@ -32,7 +32,7 @@ class ThreadPool {
   int32_t Run(TenonTask task, void* closure, int64_t count, int64_t work);
 
   // How many threads may be running the present loop, or 1 between loops.
-  int width() const { return busy_.load(std::memory_order_relaxed) ? threads_ : 1; }
+  int width() const { return busy_in_.load(std::memory_order_relaxed) != 0 ? threads_ : 1; }
 
  private:
   static constexpr int kCacheLine = 64;
@@ -52,7 +52,9 @@ class ThreadPool {
   void TakeChunks(int self);
 
   const int threads_;
-  std::atomic<bool> busy_ = false;
+  // The process whose loop is running, or 0. A forked child inherits its parent's, whose loop it
+  // does not have.
+  std::atomic<pid_t> busy_in_ = 0;
   pid_t owner_ = 0;          // The process that the workers are in.
   Share* shares_ = nullptr;  // The caller's is first.
   int running_ = 1;          // With the caller.

@@ -112,6 +112,30 @@ TEST(ThreadPoolTest, AForkedChildGetsNewWorkersInsideItsMask) {
   EXPECT_EQ(status, 0);
 }
 
+TEST(ThreadPoolTest, AChildThatIsForkedDuringALoopGetsNewWorkers) {
+  ThreadPool pool(2);
+  std::atomic<bool> is_inside = false;
+  std::atomic<bool> has_forked = false;
+  std::thread caller([&] {
+    Rendezvous(pool, [&] {
+      for (is_inside = true; !has_forked;) std::this_thread::yield();
+    });
+  });
+  while (!is_inside) std::this_thread::yield();
+  const pid_t child = fork();
+  if (child == 0) {
+    // Without a worker to meet, it would wait for ever.
+    alarm(60);
+    Rendezvous(pool);
+    _exit(0);
+  }
+  has_forked = true;
+  caller.join();
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
 TEST(ThreadPoolTest, TwoProcessesWorkAtOnceAndPinNoThread) {
   cpu_set_t allowed;
   sched_getaffinity(0, sizeof(allowed), &allowed);

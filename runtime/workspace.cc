@@ -11,38 +11,96 @@
 namespace tenon {
 namespace {
 
-// Pages that are never touched cost nothing, but the system may refuse to promise too many.
-constexpr size_t kLargeBytes = size_t{64} << 20;
+constexpr ptrdiff_t kHeaderWords = TENON_ALLOCATION_ALIGNMENT / sizeof(void*);
+// Blocks up to this size add up to little, whatever sizes the calls have.
+constexpr size_t kSmallBytes = size_t{2} << 20;
 
+// Pages that are never touched cost nothing, but the system may refuse to promise too many.
 size_t BlockSizeFor(size_t bytes) {
-  if (bytes <= kLargeBytes)
+  if (bytes <= kSmallBytes)
     return std::bit_ceil(std::max<size_t>(bytes, TENON_ALLOCATION_ALIGNMENT));
-  const size_t step = std::bit_floor(bytes) / 4;
+  const size_t step = std::bit_floor(bytes) / 8;
   return (bytes + step - 1) / step * step;
 }
 
 }  // namespace
 
+bool Workspace::Slot::Claim() {
+  int state = kFree;
+  return threads.compare_exchange_strong(state, kChangingHands);
+}
+
+bool Workspace::Slot::Refill(size_t new_bytes) {
+  std::free(static_cast<void*>(memory));
+  memory = static_cast<Slot**>(
+      new_bytes == 0
+          ? nullptr
+          : std::aligned_alloc(TENON_ALLOCATION_ALIGNMENT, TENON_ALLOCATION_ALIGNMENT + new_bytes));
+  if (memory != nullptr) *memory = this;
+  bytes = memory != nullptr ? new_bytes : 0;
+  return memory != nullptr;
+}
+
 Workspace::~Workspace() {
-  for (Header* block = blocks_; block != nullptr;) std::free(std::exchange(block, block->next));
+  for (Slot* slot = slots_; slot != nullptr;) {
+    slot->Refill(0);
+    std::free(std::exchange(slot, slot->next));
+  }
 }
 
 Workspace::Stock Workspace::TakeStock(size_t bytes, int threads) {
-  Stock stock{.missing = threads, .end = &blocks_};
-  bool is_best_own = false;
-  for (Header* block = blocks_; block != nullptr; stock.end = &block->next, block = *stock.end) {
-    if (block->bytes != bytes) continue;
-    const int wanted = block->threads;
-    const bool is_own = pthread_equal(block->user, pthread_self()) != 0;
+  Stock stock{.missing = threads, .end = &slots_};
+  std::pair<size_t, bool> best_rank;
+  for (Slot* slot = slots_; slot != nullptr; stock.end = &slot->next, slot = *stock.end) {
+    const size_t room = slot->bytes;
+    const int wanted = slot->threads;
+    if (room != bytes && (bytes <= kSmallBytes || room < bytes)) {
+      const bool may_refill =
+          wanted == kFree && (room == 0 || (room > kSmallBytes && room < bytes));
+      if (may_refill && (stock.to_refill == nullptr || room > stock.to_refill->bytes))
+        stock.to_refill = slot;
+      continue;
+    }
+    const bool is_own = pthread_equal(slot->user, pthread_self()) != 0;
     // What another thread of this loop holds is one of the copies that this thread counts on.
     const bool is_a_copy = wanted == kChangingHands || (wanted > 1 && !is_own);
     stock.missing += (is_a_copy ? 0 : wanted) - 1;
-    if (wanted == kFree && (stock.best == nullptr || (is_own && !is_best_own))) {
-      stock.best = block;
-      is_best_own = is_own;
+    if (const std::pair rank(room, !is_own);
+        wanted == kFree && (stock.best == nullptr || rank < best_rank)) {
+      stock.best = slot;
+      best_rank = rank;
     }
   }
   return stock;
+}
+
+bool Workspace::AddBlock(const Stock& stock, size_t bytes) {
+  if (Slot* slot = stock.to_refill) {
+    if (!slot->Claim()) return true;
+    const bool has_block = slot->bytes >= bytes || slot->Refill(bytes);
+    slot->threads = kFree;
+    return has_block;
+  }
+  void* memory = std::aligned_alloc(alignof(Slot), sizeof(Slot));
+  if (memory == nullptr) return false;
+  Slot* slot = new (memory) Slot;
+  const bool has_block = slot->Refill(bytes);
+  if (Slot* none = nullptr; !has_block || !stock.end->compare_exchange_strong(none, slot)) {
+    slot->Refill(0);
+    std::free(slot);
+  }
+  return has_block;
+}
+
+bool Workspace::FreeIdleBlocks() {
+  bool has_freed = false;
+  for (Slot* slot = slots_; slot != nullptr; slot = slot->next) {
+    if (slot->bytes == 0 || !slot->Claim()) continue;
+    slot->Refill(0);
+    slot->threads = kFree;
+    has_freed = true;
+  }
+  return has_freed;
 }
 
 void* Workspace::Allocate(size_t bytes, int threads) {
@@ -50,23 +108,26 @@ void* Workspace::Allocate(size_t bytes, int threads) {
   bytes = BlockSizeFor(bytes);
   // It starts again whenever the stock has changed.
   while (true) {
-    const auto [best, missing, end] = TakeStock(bytes, threads);
-    if (missing > 0 || best == nullptr) {
-      if (void* memory = std::aligned_alloc(alignof(Header), sizeof(Header) + bytes)) {
-        Header* none = nullptr;
-        if (!end->compare_exchange_strong(none, new (memory) Header{bytes})) std::free(memory);
-        continue;
-      }
-      if (best == nullptr) return nullptr;
+    const Stock stock = TakeStock(bytes, threads);
+    if ((stock.missing > 0 || stock.best == nullptr) && AddBlock(stock, bytes)) continue;
+    if (stock.best == nullptr) {
+      if (!FreeIdleBlocks()) return nullptr;
+      continue;
     }
-    if (int state = kFree; best->threads.compare_exchange_strong(state, kChangingHands)) {
-      best->user = pthread_self();
-      best->threads = threads;
-      return best + 1;
+    if (!stock.best->Claim()) continue;
+    // Another thread may have freed the block since the stock was taken.
+    if (stock.best->bytes < bytes) {
+      stock.best->threads = kFree;
+      continue;
     }
+    stock.best->user = pthread_self();
+    stock.best->threads = threads;
+    return stock.best->memory + kHeaderWords;
   }
 }
 
-void Workspace::Release(void* memory) { (static_cast<Header*>(memory) - 1)->threads = kFree; }
+void Workspace::Release(void* memory) {
+  static_cast<Slot**>(memory)[-kHeaderWords]->threads = kFree;
+}
 
 }  // namespace tenon

@@ -9,9 +9,12 @@
 
 namespace tenon {
 
-// Memory for temporaries. Blocks come in sizes that double, and are kept when released, so a call
-// that repeats an earlier one neither allocates nor faults pages in. Threads share it without a
-// lock, and each gets back the blocks that it had, which its caches may still hold.
+// Memory for temporaries. Blocks are kept when released, so a call that repeats an earlier one
+// neither allocates nor faults pages in. Threads share it without a lock, and each gets back the
+// blocks that it had, which its caches may still hold.
+//
+// Small blocks come in sizes that double. A large one serves any large request that it has room
+// for, and gives way to one that it has not, so the memory that is held follows the largest call.
 class Workspace {
  public:
   Workspace() = default;
@@ -19,8 +22,10 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
-  // Null if there is not that much. It also makes sure of a block for each of the `threads` that
-  // could be asking the same, since a later call may use more of them than this one.
+  // Null if there is not that much, even with all idle blocks freed. It also makes sure of a block
+  // for each
+  // of the `threads` that could be asking the same, since a later call may use more of them than
+  // this one.
   void* Allocate(size_t bytes, int threads = 1);
   static void Release(void* memory);
 
@@ -28,24 +33,36 @@ class Workspace {
   static constexpr int kFree = 0;
   static constexpr int kChangingHands = -1;
 
-  // Stands before each block.
-  struct alignas(TENON_ALLOCATION_ALIGNMENT) Header {
-    size_t bytes;
-    std::atomic<Header*> next = nullptr;
+  // A place for one block. Slots last as long as the workspace, since other threads may be reading
+  // them.
+  struct alignas(TENON_ALLOCATION_ALIGNMENT) Slot {
+    // Only the thread that has claimed the slot may use the memory, or change these two.
+    Slot** memory = nullptr;  // It starts with the slot's address, padded to the alignment.
+    std::atomic<size_t> bytes = 0;
+    std::atomic<Slot*> next = nullptr;
     std::atomic<int> threads = kFree;  // As it was asked for.
     std::atomic<pthread_t> user{};     // The last one.
+
+    bool Claim();
+    // Frees the block, and allocates one of `new_bytes` unless that is 0. Returns whether it has a
+    // block.
+    bool Refill(size_t new_bytes);
   };
 
-  // What one pass over the blocks finds of one size.
+  // What one pass over the slots finds for one size.
   struct Stock {
-    Header* best = nullptr;  // Of the free ones.
+    Slot* best = nullptr;       // Of the free ones that suit.
+    Slot* to_refill = nullptr;  // The largest that is free and outgrown, or else an empty one.
     int missing = 0;
-    std::atomic<Header*>* end = nullptr;
+    std::atomic<Slot*>* end = nullptr;
   };
-
   Stock TakeStock(size_t bytes, int threads);
+  // Returns false if there is no memory. Either way, the stock may have changed.
+  static bool AddBlock(const Stock& stock, size_t bytes);
+  // Returns whether there were any.
+  bool FreeIdleBlocks();
 
-  std::atomic<Header*> blocks_ = nullptr;  // Oldest first, so that the spare ones stay untouched.
+  std::atomic<Slot*> slots_ = nullptr;  // Oldest first, so that the spare ones stay untouched.
 };
 
 }  // namespace tenon

@@ -1,6 +1,11 @@
 #include "tenon/runtime/workspace.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <bit>
+#include <cmath>
+#include <fstream>
 #include <set>
 #include <thread>
 #include <vector>
@@ -64,6 +69,39 @@ TEST(WorkspaceTest, NoTwoThreadsHoldOneBlock) {
   }
   for (std::thread& thread : threads) thread.join();
 }
+
+TEST(WorkspaceTest, LargeBlocksFollowTheLargestCall) {
+  Workspace workspace;
+  for (size_t megabytes = 4; megabytes < 128; megabytes += 4)
+    Workspace::Release(workspace.Allocate(megabytes << 20));
+  void* largest = workspace.Allocate(128 << 20);
+  Workspace::Release(largest);
+  // Any of the earlier blocks would have fitted these better.
+  for (const size_t megabytes : {4, 20, 64}) {
+    void* block = workspace.Allocate(megabytes << 20);
+    EXPECT_EQ(block, largest);
+    Workspace::Release(block);
+  }
+}
+
+// A sanitizer's allocator reserves its address space ahead, so a limit on that tells nothing there.
+#ifndef NDEBUG_SANITIZER
+TEST(WorkspaceTest, IdleBlocksGoBeforeAFailure) {
+  const auto under_a_cap = [] {
+    Workspace workspace;
+    std::vector<void*> blocks(8);
+    for (void*& block : blocks) block = workspace.Allocate(64 << 20);
+    for (void* block : blocks) Workspace::Release(block);
+    size_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    const rlimit cap{pages * getpagesize() + (16 << 20), RLIM_INFINITY};
+    setrlimit(RLIMIT_AS, &cap);
+    _exit(workspace.Allocate(384 << 20) != nullptr && workspace.Allocate(384 << 20) == nullptr ? 0
+                                                                                               : 1);
+  };
+  EXPECT_EXIT(under_a_cap(), testing::ExitedWithCode(0), "");
+}
+#endif
 
 }  // namespace
 }  // namespace tenon

@@ -33,12 +33,13 @@ void TeTest::ExpectAgreement(const PrimFunc& expected, const PrimFunc& actual, c
       for (const Var& size : expected.sizes)
         given.emplace(size.name(), Scalar::FromInt(size.type(), n));
       CallData call = Must(CallData::Prepare(expected, std::move(given), /*seed=*/1));
-      const absl::StatusOr<Reference> reference = Reference::Run(expected, call);
+      const absl::StatusOr<Reference> reference =
+          Reference::Run(expected, call, {.on_gpu = options.gpu.has_value()});
       ASSERT_EQ(MessageOf(reference), "ok");
       ASSERT_EQ(MessageOf(fuzz::RunBetweenGuardBands(*kernel, call, nullptr,
                                                      options.gpu ? &backends_.vulkan() : nullptr)),
                 "ok");
-      EXPECT_EQ(MessageOf(reference->Compare(call, options.gpu.has_value())), "ok");
+      EXPECT_EQ(MessageOf(reference->Compare(call)), "ok");
     }
   }
 }

@@ -4,6 +4,9 @@
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/visit.h"
 
@@ -42,6 +45,12 @@ Value WithCommonType(const Value& a, const Value& b, Make make) {
 }
 
 Value Arithmetic(BinaryOp op, const Value& a, const Value& b) {
+  // No type holds both a uint64 and a signed integer.
+  const auto meets_uint64 = [](const Value& x, const Value& y) {
+    return x.dtype().is_signed() && !x.is_literal() && y.dtype() == kUInt64;
+  };
+  if (IsComparison(op) && StatusOf({a, b}).ok() && (meets_uint64(a, b) || meets_uint64(b, a)))
+    return Value(CompareAcrossSigns(op, a.expr(), b.expr()));
   return WithCommonType(a, b, [&](const Expr& x, const Expr& y) {
     if (IsLogical(op) ? !x.type().is_bool() : x.type().is_bool() && op < BinaryOp::kMin)
       return Value::Mistake(IsLogical(op)
@@ -181,6 +190,13 @@ Value Maths(Intrinsic function, const Values& operands) {
     return Value::Mistake(absl::StrCat(info.name, " is not a function of numbers"));
   if (operands.size() != info.arity)
     return Value::Mistake(absl::StrCat(info.name, " takes ", info.arity, " operand(s)"));
+  if (IsMultiplyAdd(function)) {
+    const Value unfused = operands[0] * operands[1] + operands[2];
+    const DataType type = unfused.dtype();
+    if (!unfused.status().ok() || unfused.is_literal() || !type.is_float()) return unfused;
+    return Value(Expr(
+        Call{type, function, {operands[0].As(type), operands[1].As(type), operands[2].As(type)}}));
+  }
   const bool wants_float =
       info.signature == Signature::kFloat || info.signature == Signature::kFloatTest;
   const bool are_literals = operands.front().is_literal() && operands.back().is_literal();

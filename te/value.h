@@ -134,6 +134,10 @@ inline Value Cos(const Value& x) { return Maths(Intrinsic::kCos, {x}); }
 inline Value Erf(const Value& x) { return Maths(Intrinsic::kErf, {x}); }
 inline Value Exp(const Value& x) { return Maths(Intrinsic::kExp, {x}); }
 inline Value Floor(const Value& x) { return Maths(Intrinsic::kFloor, {x}); }
+// a * b + c, rounded once.
+inline Value Fma(const Value& a, const Value& b, const Value& c) {
+  return Maths(Intrinsic::kFma, {a, b, c});
+}
 inline Value Log(const Value& x) { return Maths(Intrinsic::kLog, {x}); }
 inline Value Pow(const Value& x, const Value& y) { return Maths(Intrinsic::kPow, {x, y}); }
 inline Value Round(const Value& x) { return Maths(Intrinsic::kRound, {x}); }

@@ -1,5 +1,6 @@
 #include "tenon/runtime/abi.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -13,10 +14,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "dlpack/dlpack.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/lower.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
@@ -77,8 +80,10 @@ TEST_F(AbiTest, NamesTheArgumentBeforeWritingAnything) {
   int64_t wrong_shape[] = {4, 9};
   int64_t padded[] = {10, 1};
   const std::pair<std::function<void(DLTensor&)>, const char*> kFaults[] = {
-      {[](DLTensor& t) { t.dtype.bits = 64; },
-       "must be float32, but has DLPack type code 2, 64 bits"},
+      {[](DLTensor& t) { t.dtype.bits = 64; }, "must be float32, but is float64\n"},
+      {[](DLTensor& t) { t.dtype = kBool.ToDLPack(); }, "must be float32, but is bool\n"},
+      {[](DLTensor& t) { t.dtype = kUInt8.with_lanes(4).ToDLPack(); },
+       "must be float32, but is uint8x4\n"},
       {[](DLTensor& t) { t.shape = nullptr; }, "its shape is null"},
       {[](DLTensor& t) { t.ndim = 1; }, "has 1 dimension(s), but must have 2"},
       {[](DLTensor& t) { t.device.device_type = kDLVulkan; }, "must be on the CPU"},
@@ -178,6 +183,102 @@ def f(A: T.Buffer((2, 9))):
   EXPECT_THAT(failing.Call({&a}, &context), HasSubstr("test.tir:7:9: error: 100% wrong"));
   EXPECT_EQ(counts.allocated, 1);
   EXPECT_EQ(counts.released, 1);
+}
+
+TEST_F(AbiTest, AWrongTypeGetsAHint) {
+  DLTensor a = View(a_shape_, 0);
+  DLTensor b = View(b_shape_, 50);
+  a.dtype = kFloat64.ToDLPack();
+  EXPECT_THAT(copy_.Call({&a, &b}), HasSubstr("\nhint: convert it to float32"));
+}
+
+TEST_F(AbiTest, TheStrideOfADimensionOfOneIsIgnored) {
+  const BothTargets add(R"(
+def f(a: T.handle, b: T.handle):
+    m, n, s, t = T.int32(), T.int32(), T.int32(), T.int32()
+    A = T.match_buffer(a, (m, 9), strides=(s, 1))
+    B = T.match_buffer(b, (n, 9), strides=(s, t))
+    for i, j in T.grid(n, 9):
+        B[i, j] = A[0, j] + 1
+)");
+  int64_t one_row[] = {1, 9};
+  int64_t backwards[] = {-9, 1};
+  int64_t padded[] = {10, 1};
+  DLTensor a = View(one_row, 0);
+  DLTensor b = View(b_shape_, 20);
+  a.strides = backwards;
+  b.strides = padded;
+  EXPECT_EQ(add.Call({&a, &b}), "ok");
+  EXPECT_EQ(memory_[29], 0);
+  EXPECT_EQ(memory_[38], 1);
+  b.strides = backwards;
+  EXPECT_THAT(add.Call({&a, &b}), HasSubstr("is -9, but must be from 0"));
+  b.shape = one_row;
+  EXPECT_EQ(add.Call({&a, &b}), "ok");
+}
+
+TEST_F(AbiTest, FindsAnOverlapAmongManyArguments) {
+  constexpr int kCount = 40;
+  std::string script = "def f(";
+  for (int n = 0; n < kCount; ++n) absl::StrAppend(&script, "A", n, ": T.Buffer((1, 2)), ");
+  script += "):";
+  // The odd ones are only read.
+  for (int n = 0; n < kCount; n += 2)
+    absl::StrAppend(&script, "\n A", n, "[0, 0] = A", n + 1, "[0, 1]");
+  const BothTargets many(script);
+  int64_t shape[] = {1, 2};
+  const auto call_with = [&](int moved, int first) {
+    std::vector<DLTensor> tensors;
+    std::vector<Argument> arguments;
+    tensors.reserve(kCount);
+    arguments.reserve(kCount);
+    for (int n = 0; n < kCount; ++n)
+      arguments.emplace_back(
+          &tensors.emplace_back(View(shape, n == moved ? first : n * 7 % kCount * 2)));
+    return many.Call(arguments);
+  };
+  EXPECT_EQ(call_with(0, 0), "ok");
+  for (int moved = 1; moved < kCount; ++moved) {
+    // The argument 3 starts at element 42, and the argument 0 ends after element 1.
+    EXPECT_THAT(
+        call_with(moved, 42),
+        HasSubstr(moved % 2 == 1
+                      ? "ok"
+                      : absl::StrCat("'A", moved, "': is written, and overlaps argument 'A3'")));
+    EXPECT_THAT(call_with(moved, 1), HasSubstr("is written, and overlaps argument"));
+  }
+}
+
+TEST_F(AbiTest, ACallFitsAStackOf64KiB) {
+  std::string script = "def f(A: T.Buffer(4000)):";
+  for (int n = 0; n < 8; ++n) {
+    absl::SubstituteAndAppend(
+        &script, "\n X$0 = T.decl_buffer(4000)\n for i in range(4000): X$0[i] = $1[3999 - i] + 1",
+        n, n == 0 ? "A" : absl::StrCat("X", n - 1));
+  }
+  script +=
+      "\n for i in range(4000): A[i] = X0[i] + X1[i] + X2[i] + X3[i] + X4[i] + X5[i] + X6[i] + "
+      "X7[i]";
+  LowerOptions options = Must(HostOptions());
+  options.auto_schedule = false;
+  const Kernel kernel = Must(Compile(Func(script), options));
+  std::vector<float> values(4000);
+  int64_t shape[] = {4000};
+  DLTensor a{values.data(), {kDLCPU, 0}, 1, kFloat32.ToDLPack(), shape};
+  std::function<void()> call = [&] { kernel.Run(std::vector<Argument>{&a}).IgnoreError(); };
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, 64 << 10), 0);
+  pthread_t thread;
+  const auto run = [](void* work) -> void* {
+    (*static_cast<std::function<void()>*>(work))();
+    return nullptr;
+  };
+  ASSERT_EQ(pthread_create(&thread, &attributes, run, &call), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  EXPECT_THAT(values, testing::Each(36));
 }
 
 }  // namespace

@@ -66,12 +66,13 @@ void Backends::ExpectEverywhere(const PrimFunc& func, std::string_view expected)
 
 void Backends::ExpectAgreement(const PrimFunc& func, CallData::Given given) {
   const CallData inputs = Must(CallData::Prepare(func, std::move(given), 1));
-  const absl::StatusOr<Reference> reference = Reference::Run(func, inputs);
-  ASSERT_EQ(MessageOf(reference), "ok");
+  const absl::StatusOr<Reference> on_cpu = Reference::Run(func, inputs);
+  ASSERT_EQ(MessageOf(on_cpu), "ok");
+  const Reference on_gpu = Must(Reference::Run(func, inputs, {.on_gpu = true}));
   for (const auto& [name, options] : all_) {
     CallData call = Must(inputs.Copy());
     ASSERT_EQ(MessageOf(Run(func, options, call)), "ok") << name;
-    EXPECT_EQ(MessageOf(reference->Compare(call, options.gpu.has_value())), "ok") << name;
+    EXPECT_EQ(MessageOf((options.gpu ? on_gpu : *on_cpu).Compare(call)), "ok") << name;
   }
 }
 

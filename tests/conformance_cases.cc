@@ -1,5 +1,6 @@
 #include "tenon/tests/conformance_cases.h"
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <iterator>
@@ -58,7 +59,7 @@ constexpr Value kValues[] = {
     {"int64", "2 ** 40", "0", "T.clz(x) * 100 + T.clz(y)", "2364"},
     {"int8", "-1", "0", "T.popcount(x)", "8"},
     {"float32", "2", "'nan'", "T.max(x, y)", "nan"},
-    {"float32", "'nan'", "2", "T.max(x, y)", "2.0"},
+    {"float32", "'nan'", "2", "T.max(x, y)", "nan"},
     {"float32", "-2", "0", "x * 0.0", "-0.0"},
     {"float32", "'inf'", "0", "T.isnan(x - x) and T.isnan(x * y)", "True"},
     {"float32", "'nan'", "0", "x != y and T.bool(x)", "True"},
@@ -133,8 +134,11 @@ std::vector<std::string> OperationsOn(DataType type) {
     const IntrinsicInfo& info = InfoOf(static_cast<Intrinsic>(i));
     const bool for_floats =
         info.signature == Signature::kFloat || info.signature == Signature::kFloatTest;
+    // The one that may or may not be fused has no single right result.
+    if (static_cast<Intrinsic>(i) == Intrinsic::kMultiplyAdd) continue;
     if (for_floats == type.is_float() || info.signature == Signature::kNumber) {
-      exprs.push_back(absl::StrCat("T.", info.name, info.arity == 1 ? "(x)" : "(x, y)"));
+      exprs.push_back(
+          absl::StrCat("T.", info.name, std::array{"(x)", "(x, y)", "(x, y, x)"}[info.arity - 1]));
     }
   }
   for (const DataType other : kTypes) exprs.push_back(absl::StrCat("T.", other.name(), "(x)"));
@@ -146,7 +150,8 @@ bool AreSame(const Scalar& a, const Scalar& b) {
   return a == b || (std::isnan(a.ToDouble()) && std::isnan(b.ToDouble()));
 }
 
-// Vulkan may flush denormals, and divides, takes roots and does maths to within a few ULP.
+// Vulkan may flush denormals, and divides, takes roots and does maths to within a few ULP. It may
+// round the product in a T.fma.
 bool VulkanMayGive(const Scalar& ours, const Scalar& right, std::string_view expr, const Scalar& x,
                    const Scalar& y) {
   const DataType type = x.type();
@@ -162,6 +167,13 @@ bool VulkanMayGive(const Scalar& ours, const Scalar& right, std::string_view exp
       (ours.ToDouble() == 0 && std::fabs(right.ToDouble()) < std::numeric_limits<float>::min() &&
        right.ToDouble() != 0))
     return true;
+  if (expr.starts_with("T.fma")) {
+    const Scalar product =
+        Scalar::FromDouble(type.bits == 16 ? kFloat32 : type, x.ToDouble() * y.ToDouble());
+    if (AreSame(ours,
+                Scalar::FromDouble(type, product.ToDouble() + x.ToDouble()).CastTo(ours.type())))
+      return true;
+  }
   const std::optional<Intrinsic> maths = FindIntrinsic(expr.substr(2, expr.find('(') - 2));
   const bool rounds = expr.starts_with("T.Div") ||
                       (maths && (*maths < Intrinsic::kFloor ||
@@ -203,11 +215,17 @@ constexpr Program kPrograms[] = {
     {"RampOverZero",
      "def f(A: T.Buffer(4, 'int32')):\n A[0:4] = T.Ramp(1, 1, 4) // T.Broadcast(A[0] * 0, 4)",
      "0 0 0 0"},
-    {"DataWrapsWhereAnIndexDoesNot", R"(
+    {"AVariableThatIsAnIndexHasOneValue", R"(
 def f(A: T.Buffer(2, "int32")):
     for i in range(30000, 30002):
         big = i * 100000
         A[big // 100000 - 30000] = big // 100000
+)",
+     "30000 30001"},
+    {"DataWrapsWhereAnIndexDoesNot", R"(
+def f(A: T.Buffer(2, "int32")):
+    for i in range(30000, 30002):
+        A[i * 100000 // 100000 - 30000] = i * 100000 // 100000
 )",
      "-12950 -12949"},
     {"WideComparison", R"(
@@ -341,7 +359,8 @@ std::string ConformanceCase::Fault(const CallData& results, bool is_from_vulkan)
     return text == expected ? "" : absl::StrCat(text, " is not ", expected);
   }
   CallData interpreted = Inputs();
-  if (const absl::Status status = Interpret(func, interpreted.Arguments()); !status.ok())
+  if (const absl::Status status = Interpret(func, interpreted.Arguments(), {.strict_fp = true});
+      !status.ok())
     return MessageOf(status);
   const Tensor& pairs = interpreted.tensor(0);
   const int64_t count = pairs.shape()[1];

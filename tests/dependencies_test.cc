@@ -34,10 +34,9 @@ TEST(DependenciesTest, TheSpirvGeneratorNeedsNoLlvm) {
 }
 
 TEST(DependenciesTest, TheVulkanRuntimeNeedsNoIrLlvmOrAbseil) {
-  EXPECT_THAT(
-      LayersUnder("vulkan"),
-      testing::UnorderedElementsAre("//runtime/vulkan", "//runtime:abi", "tenon_software_vulkan",
-                                    "vulkan_headers", "vulkan_memory_allocator"));
+  EXPECT_THAT(LayersUnder("vulkan"),
+              testing::UnorderedElementsAre("//runtime/vulkan", "//runtime:abi", "vulkan_headers",
+                                            "vulkan_memory_allocator"));
 }
 
 TEST(DependenciesTest, TheExampleNeedsOnlyThoseTwo) {

@@ -65,11 +65,12 @@ TEST_P(KernelsTest, EveryBackEndAgreesWithTheInterpreter) {
   LowerOptions portable = backends.OnVulkan();
   portable.gpu = GpuDescription();
   const CallData inputs = Must(CallData::Prepare(func, {}, 1));
-  const Reference reference = Must(Reference::Run(func, inputs));
   for (const LowerOptions& options : {wide, portable}) {
+    const Reference reference =
+        Must(Reference::Run(func, inputs, {.on_gpu = options.gpu.has_value()}));
     CallData call = Must(inputs.Copy());
     ASSERT_EQ(MessageOf(backends.Run(func, options, call)), "ok");
-    EXPECT_EQ(MessageOf(reference.Compare(call, options.gpu.has_value())), "ok");
+    EXPECT_EQ(MessageOf(reference.Compare(call)), "ok");
   }
 }
 

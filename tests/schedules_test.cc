@@ -64,12 +64,12 @@ class SchedulesTest : public testing::Test {
         for (const Var& size : func.sizes)
           given.emplace(size.name(), Scalar::FromInt(size.type(), n));
         CallData call = Must(CallData::Prepare(func, std::move(given), /*seed=*/1));
-        const Reference reference = Must(Reference::Run(func, call));
+        const Reference reference =
+            Must(Reference::Run(func, call, {.on_gpu = options.gpu.has_value()}));
         ASSERT_EQ(MessageOf(fuzz::RunBetweenGuardBands(
                       *kernel, call, nullptr, options.gpu ? &backends_.vulkan() : nullptr)),
                   "ok");
-        EXPECT_EQ(MessageOf(reference.Compare(call, options.gpu.has_value())), "ok")
-            << name << " at " << n;
+        EXPECT_EQ(MessageOf(reference.Compare(call)), "ok") << name << " at " << n;
       }
     }
   }
@@ -277,6 +277,36 @@ def f(A: T.Buffer((3, 21), "int32"), Best: T.Buffer(3, "int32"), At: T.Buffer(3,
   const std::string split = "outer, inner = sch.split(sch.get_loop('k'), [None, 8])\n";
   ExpectAgreement(kArgmax, split + "sch.bind(inner, 'threadIdx.x')");
   ExpectRefusal(kArgmax, split + "sch.bind(outer, 'threadIdx.x')", "cannot bind");
+}
+
+// The steps' proof that the threads are independent has to last, though one thread has work ahead
+// of them.
+TEST_F(SchedulesTest, ThreadsThatTheStepsAcceptedAreNotRefusedLater) {
+  ExpectAgreement(R"(
+def f(A: T.Buffer(("m", "m"), "int32"), Out: T.Buffer(("m",), "int32")):
+    for i in range(A.shape[0]):
+        Out[i] = 1
+        for k in range(A.shape[0]): Out[i] += A[i, k]
+)",
+                  R"(
+sums = sch.get_block("Out")
+i, k = sch.get_loops(sums)
+rows, row = sch.split(i, factors=[None, 5], tail="shorten")
+sch.cache_write(sums, "Out", "shared")
+store = sch.cache_write(sums, "Out_shared", "global")
+sch.reverse_compute_at(store, row)
+sch.compute_at(sums, rows)
+workgroups, threads = sch.split(rows, factors=[None, 4])
+sch.bind(workgroups, "blockIdx.x")
+sch.bind(threads, "threadIdx.x")
+tile = sch.cache_read(store, "Out_shared_global", "shared")
+sch.compute_at(tile, row, preserve_unit_loops=True)
+_, _, _, elements = sch.get_loops(tile)
+strips, _ = sch.split(elements, factors=[None, 8])
+sch.compute_at(sch.cache_read(sums, "A", "global"), workgroups)
+sch.reverse_compute_at(sch.cache_write(tile, "Out_shared_global_shared", "global"), strips)
+)",
+                  {16, 43});
 }
 
 TEST_F(SchedulesTest, AMaskedLoadOfWhatWasJustStoredKeepsItsLanes) {

@@ -14,6 +14,7 @@
 #include "tenon/ir/equality.h"
 #include "tenon/ir/index_arithmetic.h"
 #include "tenon/ir/interpreter/interpreter.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/try.h"
@@ -89,9 +90,9 @@ std::string OutputText(const PrimFunc& func, const CallData& call) {
   return absl::StrJoin(values, " ");
 }
 
-std::string Interpreted(const PrimFunc& func, CallData::Given given) {
+std::string Interpreted(const PrimFunc& func, CallData::Given given, FloatRules rules) {
   CallData call = Must(CallData::Prepare(func, std::move(given), /*seed=*/1));
-  const absl::Status status = Interpret(func, call.Arguments());
+  const absl::Status status = Interpret(func, call.Arguments(), rules);
   return status.ok() ? OutputText(func, call) : MessageOf(status);
 }
 

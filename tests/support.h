@@ -11,6 +11,7 @@
 #include "tenon/driver/call.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/stmt.h"
 
@@ -51,7 +52,7 @@ Var VarNamed(const PrimFunc& func, std::string_view name);
 // The values of every output in turn, separated by spaces, after a call.
 std::string OutputText(const PrimFunc& func, const CallData& call);
 // That for the interpreter on seeded inputs, or its error.
-std::string Interpreted(const PrimFunc& func, CallData::Given given = {});
+std::string Interpreted(const PrimFunc& func, CallData::Given given = {}, FloatRules rules = {});
 
 // Checks that `after` is well-formed, prints and parses back, and that the
 // interpreter gives it the results of `before`, for several sizes and inputs.

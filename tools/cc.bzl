@@ -34,10 +34,10 @@ def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], **kwargs):
 def tenon_cc_binary(name, **kwargs):
     cc_binary(name = name, copts = _COPTS, features = _FEATURES, **kwargs)
 
-def tenon_cc_example(name, srcs, deps, **kwargs):
+def tenon_cc_example(name, srcs, deps, env = {}, **kwargs):
     """A program, and a test `name`_test that runs it."""
-    tenon_cc_binary(name = name, srcs = srcs, deps = deps, **kwargs)
-    cc_test(name = name + "_test", size = "small", srcs = srcs, copts = _COPTS, deps = deps)
+    tenon_cc_binary(name = name, srcs = srcs, env = env, deps = deps, **kwargs)
+    cc_test(name = name + "_test", size = "small", srcs = srcs, copts = _COPTS, env = env, deps = deps)
 
 def tenon_cc_fuzzer(name, deps):
     """A libFuzzer program made of `name`.cc. It needs --config=libfuzzer to be of use."""

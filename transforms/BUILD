@@ -22,6 +22,41 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "clear_temporaries",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lower_blocks",
+        ":lower_init",
+        "//analysis:unwritten_reads",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:entry_checks",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:gpu",
+        "//ir:rewrite",
+        "//ir:span",
+        "//ir:stmt",
+        "//ir:threads",
+        "//ir:try",
+        "//ir:visit",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "clear_temporaries_test",
+    deps = [
+        ":clear_temporaries",
+        "//ir:function",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
     name = "double_buffer",
     visibility = ["//:transforms_users"],
     deps = [
@@ -90,6 +125,34 @@ tenon_cc_test(
         ":flatten_buffers",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "fuse_products",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":sum_rewriter",
+        "//analysis:accesses",
+        "//analysis:sum_loops",
+        "//ir:build",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:sums",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "fuse_products_test",
+    deps = [
+        ":fuse_products",
+        "//ir:function",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -174,6 +237,39 @@ tenon_cc_test(
         ":simplify",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "level_sums",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":sum_rewriter",
+        "//analysis:accesses",
+        "//analysis:sum_loops",
+        "//analysis/arith:analyzer",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:entry_checks",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:threads",
+        "//ir:visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "level_sums_test",
+    deps = [
+        ":level_sums",
+        "//ir:function",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -283,7 +379,15 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
         "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
     ],
@@ -306,8 +410,15 @@ tenon_cc_library(
         "//analysis:dependence",
         "//analysis/arith:analyzer",
         "//ir",
+        "//ir:build",
         "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
         "//ir:threads",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
     ],
@@ -419,6 +530,12 @@ tenon_cc_library(
         "//analysis:accesses",
         "//analysis/arith:analyzer",
         "//ir",
+        "//ir:build",
+        "//ir:expr",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
     ],
@@ -432,8 +549,15 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:simplifier",
         "//ir",
+        "//ir:build",
         "//ir:concurrently",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
         "//ir:reduction_nest",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -444,6 +568,28 @@ tenon_cc_test(
         ":simplify",
         "//ir",
         "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "sum_rewriter",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis:accesses",
+        "//analysis:dependence",
+        "//analysis:sum_loops",
+        "//analysis/arith:analyzer",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:threads",
+        "//ir:visit",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -477,6 +623,15 @@ tenon_cc_library(
     deps = [
         "//analysis:reduction",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:span",
+        "//ir:stmt",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:overload",
     ],
@@ -730,9 +885,17 @@ tenon_cc_test(
 tenon_cc_library(
     name = "straighten_loops",
     deps = [
+        "//analysis:reduction",
         "//ir",
+        "//ir:build",
         "//ir:effects",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:stmt",
         "//ir:threads",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -744,5 +907,32 @@ tenon_cc_test(
         "//ir",
         "//tests:support",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "widen_sums",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":sum_rewriter",
+        "//analysis:accesses",
+        "//analysis:sum_loops",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:sums",
+        "//ir:visit",
+    ],
+)
+
+tenon_cc_test(
+    name = "widen_sums_test",
+    deps = [
+        ":widen_sums",
+        "//ir:function",
+        "//tests:support",
     ],
 )

@@ -23,6 +23,8 @@ namespace tenon {
 namespace {
 
 constexpr int kMaxWindow = 7;
+// A longer test is one of many, as in a concatenation, and few iterations would pass them all.
+constexpr size_t kMaxTerms = 12;
 
 bool IsExpanded(const For& loop) {
   return loop.kind == LoopKind::kVectorized || loop.kind == LoopKind::kUnrolled;
@@ -46,6 +48,7 @@ class GuardFinder : public Visitor {
   // the nest.
   std::vector<AffineForm> slacks;
   absl::flat_hash_map<Expr, Expr> outcomes;
+  bool has_gathers = false;  // Where a clamp among those holds an index at its edge.
 
  private:
   void Visit(const Expr& expr) override {
@@ -88,14 +91,19 @@ class GuardFinder : public Visitor {
     auto [index, edge] =
         MentionsAny(clamp.a, lanes_) ? std::pair(clamp.a, clamp.b) : std::pair(clamp.b, clamp.a);
     if (outcomes.contains(index)) index = outcomes.at(index);
-    if (Settle(clamp.op == BinaryOp::kMin ? Le(index, edge) : Le(edge, index), true))
+    if (Settle(clamp.op == BinaryOp::kMin ? Le(index, edge) : Le(edge, index), true)) {
       outcomes[expr] = index;
+      has_gathers = true;
+    }
   }
 
   // Adds the slack that gives the test that value, and returns whether there is one.
   bool Settle(const Expr& test, bool value) {
+    analyzer_.BudgetFor(1);
     const std::optional<AffineForm> slack = analyzer_.SlackOf(test);
-    if (!slack || !IsPure(test) || !analyzer_.BoundsOf(*slack).FitsIn(kInt64)) return false;
+    if (!slack || slack->terms().size() > kMaxTerms || !IsPure(test) ||
+        !analyzer_.BoundsOf(*slack).FitsIn(kInt64))
+      return false;
     const Expr least =
         Relax((value ? *slack : *slack * -1 + -1).ToExpr(kInt64), loops_, {}, analyzer_).low;
     if (!least || !IsPure(least) || MentionsAny(least, inner_vars_) ||
@@ -132,6 +140,17 @@ class GuardRemover : public Rewriter {
   const GuardFinder& guards_;
 };
 
+// The code for where the guards are needed. Gathers are slow to compile and to run, so to unroll
+// them would not repay it.
+Stmt ForEdges(const Stmt& stmt, const GuardFinder& guards) {
+  if (!guards.has_gathers) return stmt;
+  return RewriteEach<For>(stmt, [](const For& loop, const Stmt& same) {
+    return loop.kind == LoopKind::kUnrolled
+               ? Edit<For>(same, [](For& copy) { copy.kind = LoopKind::kSerial; })
+               : same;
+  });
+}
+
 // Null if there are no guards.
 Expr WhereSteady(const GuardFinder& guards) {
   Expr steady;
@@ -144,7 +163,8 @@ Stmt Specialize(const Stmt& nest, Analyzer& analyzer) {
   const GuardFinder guards(nest, Var(), analyzer);
   const Expr steady = WhereSteady(guards);
   if (!steady) return nest;
-  return Stmt(If{steady, Clone(GuardRemover(guards).Rewrite(nest)), nest}, nest.span());
+  return Stmt(If{steady, Clone(GuardRemover(guards).Rewrite(nest)), ForEdges(nest, guards)},
+              nest.span());
 }
 
 // The innermost real loop under `stmt`. Null unless there is just one, and it is serial.
@@ -225,7 +245,8 @@ Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
   };
   const Stmt steady =
       Edit<For>(stmt, [&](For& copy) { copy.body = GuardRemover(guards).Rewrite(copy.body); });
-  return Seq({part(stmt, loop.min, start), part(steady, start, stop), part(stmt, stop, end)});
+  const Stmt edges = ForEdges(stmt, guards);
+  return Seq({part(edges, loop.min, start), part(steady, start, stop), part(edges, stop, end)});
 }
 
 Stmt Visit(const Stmt& stmt, Analyzer& analyzer);
@@ -241,7 +262,8 @@ Stmt Unswitch(const Stmt& tile, Analyzer& analyzer) {
   if (!steady || MentionsAny(steady, VarsDefinedBy(tile))) return Stmt();
   const Analyzer::Scope scope(analyzer);
   analyzer.Assume(steady);
-  return Stmt(If{steady, Visit(Clone(GuardRemover(guards).Rewrite(tile)), analyzer), tile},
+  return Stmt(If{steady, Visit(Clone(GuardRemover(guards).Rewrite(tile)), analyzer),
+                 ForEdges(tile, guards)},
               tile.span());
 }
 

@@ -19,10 +19,14 @@
 namespace tenon {
 namespace {
 
+// A loop would repeat that work.
+bool IsFilledWhenAllocated(const Buffer& buffer) { return buffer->table || buffer->needs_clearing; }
+
 bool CanSinkInto(const Stmt& user, const Buffer& buffer, Analyzer& analyzer) {
   const auto* loop = user.As<For>();
   return loop != nullptr && loop->kind != LoopKind::kVectorized &&
          loop->kind != LoopKind::kThreadBound && !IsShared(buffer) && IsPure(LengthOf(buffer)) &&
+         !IsFilledWhenAllocated(buffer) &&
          !EffectsOf(loop->min + loop->extent).reads.contains(buffer->data) &&
          !FindConflict(user, loop->var, analyzer, buffer->data);
 }

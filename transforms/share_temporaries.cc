@@ -40,7 +40,7 @@ std::vector<Life> LivesOfPlainTemporaries(const PrimFunc& func) {
   for (size_t n = 0; n < statements.size(); ++n) {
     if (const auto* allocation = statements[n].As<Allocate>()) {
       const Buffer& buffer = allocation->buffer;
-      if (!kept_apart.contains(buffer->data) && IsPure(buffer->shape[0]))
+      if (!kept_apart.contains(buffer->data) && !buffer->table && IsPure(buffer->shape[0]))
         unborn[buffer->data] = buffer;
     }
     // A pointer that is kept in a variable may be used at any later time.

@@ -20,7 +20,9 @@ constexpr int64_t kMaxReplacementExtent = 1 << 16;
 
 void Shrinker::Plan(const Buffer& buffer, const std::vector<Access>& accesses, Analyzer& analyzer) {
   const auto is_direct = [&](const Access& access) { return access.buffer == buffer; };
-  if (accesses.empty() || !absl::c_all_of(accesses, is_direct) || !buffer->strides.empty()) return;
+  if (accesses.empty() || !absl::c_all_of(accesses, is_direct) || !buffer->strides.empty() ||
+      buffer->table)
+    return;
   std::vector<Range> box = WholeRegion(buffer).ranges;
   const BufferRegion used = RegionOf(buffer, BoundingBox(accesses, analyzer), analyzer);
   bool shrinks = false;

@@ -41,6 +41,7 @@ class StmtSimplifier : public Rewriter {
     Expr substituted = RewriteChildren(expr);
     if (!outermost) return substituted;
     substituting_ = false;
+    analyzer_.BudgetFor(1);
     return Simplify(substituted, analyzer_);
   }
 
@@ -141,6 +142,18 @@ class StmtSimplifier : public Rewriter {
 
 PrimFunc SimplifyFunction(const PrimFunc& func) {
   return StmtSimplifier(func).RewriteFunction(func);
+}
+
+PrimFunc FoldConstantMaths(const PrimFunc& func) {
+  Analyzer analyzer;
+  return func.WithBody(RewriteEach<Call>(func.body, [&](const Call& call, const Expr& expr) {
+    if (!IsApproximated(call.callee) || !VarsOf(expr).empty() || !IsPure(expr)) return expr;
+    const Expr first = Simplify(call.args.front(), analyzer);
+    const Expr last = Simplify(call.args.back(), analyzer);
+    if (!first.As<Constant>() || !last.As<Constant>()) return expr;
+    return Expr(
+        Constant{Compute(call.callee, first.As<Constant>()->value, last.As<Constant>()->value)});
+  }));
 }
 
 }  // namespace tenon

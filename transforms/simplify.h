@@ -16,6 +16,10 @@ namespace tenon {
 // where the loops tell that nothing does.
 PrimFunc SimplifyFunction(const PrimFunc& func);
 
+// Works out the maths functions of constants, which SimplifyFunction leaves. It must run before the
+// schedule, so that all copies of a formula give one value.
+PrimFunc FoldConstantMaths(const PrimFunc& func);
+
 }  // namespace tenon
 
 #endif  // TENON_TRANSFORMS_SIMPLIFY_H_

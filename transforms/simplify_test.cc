@@ -23,7 +23,7 @@ def f(A: T.Buffer((8,), "int32")):
   const PrimFunc simple = SimplifyFunction(func);
   EXPECT_EQ(BodyOf(simple), R"(
 for i in range(8):
-    if T.Cast("int32", i) + 8 < 12:
+    if i + 8 < 12:
         A[i] = 2
 )");
   ExpectSameMeaning(func, simple);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
@@ -113,10 +114,12 @@ Stmt AsExtreme(const If& branch) {
   const BinaryOp op = grows ? BinaryOp::kMax : BinaryOp::kMin;
   Expr value = store->value;
   // The test passes over a NaN, and the reduction must too, in whatever order it goes.
-  if (value.type().is_float())
-    value = Expr(Binary{op, value, FloatConstant(value.type(), grows ? -INFINITY : INFINITY)});
+  if (value.type().is_float()) {
+    const Expr identity = IdentityOf(op, value.type());
+    value = Expr(Select{grows ? Lt(identity, value) : Lt(value, identity), value, identity});
+  }
   return Edit<BufferStore>(branch.then_body, [&](BufferStore& copy) {
-    copy.value = Expr(Binary{op, value, old}, test->a.span());
+    copy.value = Expr(Binary{op, old, value}, test->a.span());
   });
 }
 

@@ -10,7 +10,7 @@ namespace tenon {
 //
 //   x = A[i]; B[i] = x; C[i] = x * x        =>  B[i] = A[i]; C[i] = A[i] * A[i]
 //   if c: B[i] = x  else: B[i] = y          =>  B[i] = if_then_else(c, x, y)
-//   if x > M[i]: M[i] = x                   =>  M[i] = max(x, M[i])
+//   if x > M[i]: M[i] = x                   =>  M[i] = max(M[i], x), for an x that is no NaN
 //   for k: (if k == 0: S[i] = 0); ...       =>  S[i] = 0; for k: ...
 //   S[i] = 0; for k: if c: S[i] += x        =>  S[i] = 0; for k: S[i] += if_then_else(c, x, -0)
 //

@@ -78,7 +78,7 @@ TEST(StraightenLoopsTest, LeavesWhatWouldChangeItsMeaningOrItsCost) {
 TEST(StraightenLoopsTest, KeepingTheLargestPassesOverNan) {
   EXPECT_THAT(
       Straightened("for k in range(6):\n   if B[i] < T.sqrt(A[i, k]): B[i] = T.sqrt(A[i, k])"),
-      HasSubstr(R"(B[i] = T.max(T.max(T.sqrt(A[i, k]), T.float32("-inf")), B[i]))"));
+      HasSubstr(R"(B[i] = T.max(B[i], T.Select(T.float32("-inf") < T.sqrt(A[i, k]), )"));
 }
 
 TEST(StraightenLoopsTest, ACostlyValueThatIsStoredIsLoadedAgain) {

@@ -20,6 +20,8 @@
 namespace tenon {
 namespace {
 
+constexpr int kMaxMaskNodes = 100;
+
 constexpr int kMaxDirectLanes = 256;
 constexpr int kStripLanes = 16;
 
@@ -130,6 +132,14 @@ class Vectorizer : public Rewriter {
 
   Expr RewriteCall(const Call& call, const Expr& expr) {
     if (call.callee == Intrinsic::kLikely) return Rewrite(call.args[0]);
+    if (call.callee == Intrinsic::kIfThenElse && mask_ && CountNodes(mask_) > kMaxMaskNodes) {
+      // In a long chain of choices, each load would otherwise repeat all the tests before it.
+      const Var named("mask", mask_.type());
+      const Expr mask = std::exchange(mask_, named);
+      const Expr choice = RewriteCall(call, expr);
+      mask_ = mask;
+      return Expr(Let{named, mask, choice}, expr.span());
+    }
     if (call.callee == Intrinsic::kIfThenElse) {
       const Expr condition = Rewrite(call.args[0]);
       if (!condition.type().is_vector()) {
@@ -171,8 +181,8 @@ class Vectorizer : public Rewriter {
     std::vector<Stmt> stmts;
     Expr operands = BroadcastTo(lanes_, Rewrite(reduction->operand));
     if (mask_) operands = Expr(Select{mask_, operands, IdentityOf(reduction->op, operands.type())});
-    const Expr total = Fold(reduction->op, Expr(BufferLoad{store.buffer, {index}}),
-                            CombineLanes(reduction->op, operands, stmts));
+    const Expr total = Accumulated(reduction->op, Expr(BufferLoad{store.buffer, {index}}),
+                                   CombineLanes(reduction->op, operands, stmts));
     const Expr any = mask_ ? CombineLanes(BinaryOp::kOr, mask_, stmts) : Expr();
     stmts.push_back(Guarded(any, Stmt(BufferStore{store.buffer, {index}, total}, stmt.span())));
     return Seq(stmts);

@@ -6,6 +6,10 @@ tenon_cc_library(
     deps = [
         ":interval",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:equality",
+        "//ir:expr",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -27,9 +31,18 @@ tenon_cc_library(
         ":inequalities",
         ":interval",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
         "//ir:entry_checks",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:inlined_vector",
         "@com_google_absl//absl/functional:function_ref",
     ],
 )
@@ -55,8 +68,13 @@ tenon_cc_library(
         ":relax",
         ":simplifier",
         "//ir",
+        "//ir:build",
         "//ir:entry_checks",
+        "//ir:expr",
+        "//ir:operation",
+        "//ir:rewrite",
         "//ir:try",
+        "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/strings",
@@ -106,7 +124,11 @@ tenon_cc_library(
         ":affine_form",
         ":interval",
         "//ir",
+        "//ir:equality",
+        "//ir:expr",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:inlined_vector",
     ],
 )
 
@@ -116,6 +138,8 @@ tenon_cc_test(
         ":affine_form",
         ":inequalities",
         "//ir",
+        "//ir:data_type",
+        "//ir:expr",
     ],
 )
 
@@ -141,6 +165,11 @@ tenon_cc_library(
         ":interval",
         ":rules",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:operation",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:inlined_vector",
         "@com_google_absl//absl/functional:function_ref",
@@ -185,7 +214,13 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "rules",
-    deps = ["//ir"],
+    deps = [
+        "//ir",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:operation",
+    ],
 )
 
 tenon_cc_test(
@@ -214,6 +249,11 @@ tenon_cc_library(
         ":match",
         ":rules",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:operation",
+        "//ir:rewrite",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:inlined_vector",
     ],

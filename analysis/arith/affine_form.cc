@@ -7,8 +7,18 @@
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
 
 namespace tenon {
+
+namespace {
+
+// Most atoms are variables, which need no more than a look at their identity.
+bool IsSameAtom(const Expr& a, const Expr& b) {
+  return a == b || (!b.As<Variable>() && StructurallyEqual(a, b));
+}
+
+}  // namespace
 
 // Returns a * factor + b.
 int64_t AffineForm::Checked(int64_t a, int64_t factor, int64_t b) {
@@ -20,7 +30,7 @@ int64_t AffineForm::Checked(int64_t a, int64_t factor, int64_t b) {
 
 int64_t AffineForm::CoefficientOf(const Expr& atom) const {
   for (const Term& term : terms_) {
-    if (StructurallyEqual(term.atom, atom)) return term.coefficient;
+    if (IsSameAtom(term.atom, atom)) return term.coefficient;
   }
   return 0;
 }
@@ -39,13 +49,22 @@ AffineForm& AffineForm::operator+=(int64_t constant) {
 AffineForm& AffineForm::Add(const AffineForm& other, int64_t factor) {
   valid_ = valid_ && other.valid_;
   constant_ = Checked(other.constant_, factor, constant_);
+  // The other's atoms differ from each other, and long forms tend to list theirs in one order.
+  const size_t own = terms_.size();
+  size_t next = 0;
   for (const Term& added : other.terms_) {
-    auto term = absl::c_find_if(
-        terms_, [&](const Term& t) { return StructurallyEqual(t.atom, added.atom); });
-    if (term == terms_.end()) term = terms_.insert(term, {added.atom, 0});
-    term->coefficient = Checked(added.coefficient, factor, term->coefficient);
-    if (term->coefficient == 0) terms_.erase(term);
+    const auto is_same = [&](const Term& term) { return IsSameAtom(term.atom, added.atom); };
+    size_t n = next;
+    if (n >= own || !is_same(terms_[n]))
+      n = std::find_if(terms_.begin(), terms_.begin() + own, is_same) - terms_.begin();
+    if (n == own) {
+      terms_.push_back({added.atom, Checked(added.coefficient, factor, 0)});
+    } else {
+      terms_[n].coefficient = Checked(added.coefficient, factor, terms_[n].coefficient);
+      next = n + 1;
+    }
   }
+  std::erase_if(terms_, [](const Term& term) { return term.coefficient == 0; });
   return *this;
 }
 

@@ -1,12 +1,12 @@
 #include "tenon/analysis/arith/analyzer.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <numeric>
-#include <span>
+#include <ranges>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/inlined_vector.h"
 #include "tenon/analysis/arith/inequalities.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -21,7 +21,12 @@ namespace {
 // No run lasts this many iterations of one loop, whatever its extent says.
 constexpr int64_t kMaxIterations = int64_t{1} << 52;
 constexpr size_t kMaxAtoms = 48;
+constexpr size_t kMaxTerms = 16;
 constexpr size_t kMaxCaseSplits = 4;
+// In the solver's units. Most expressions need none, and what they save serves the few that need
+// much.
+constexpr int64_t kWorkPerExpression = 500;
+constexpr int64_t kMostWorkSaved = 100'000;
 
 bool IsScalarInteger(const Expr& expr) {
   return expr.type().is_integer() && !expr.type().is_vector();
@@ -32,25 +37,16 @@ bool IsSum(const Expr& expr) {
   return binary != nullptr && binary->op <= BinaryOp::kMul;
 }
 
+// Such as a sum of many sizes. It is too long to eliminate, and is proved from a single fact or not
+// at all.
+bool IsLong(const AffineForm& form) { return form.terms().size() > kMaxTerms; }
+
 bool BearsOn(const AffineForm& fact, const Expr& atom) {
   const auto is_its_remainder = [&](const AffineForm::Term& term) {
     return AsBinary(term.atom, BinaryOp::kFloorMod) && Mentions(term.atom, Var::From(atom));
   };
   return fact.CoefficientOf(atom) != 0 ||
          (Var::From(atom) && absl::c_any_of(fact.terms(), is_its_remainder));
-}
-
-bool RulesOutEachCase(std::vector<AffineForm>& system,
-                      std::span<const std::pair<AffineForm, AffineForm>> cases) {
-  if (AreContradictory(system)) return true;
-  if (cases.empty()) return false;
-  return absl::c_all_of(std::array{cases.front().first, cases.front().second},
-                        [&](const AffineForm& side) {
-                          system.push_back(side);
-                          const bool ruled_out = RulesOutEachCase(system, cases.subspan(1));
-                          system.pop_back();
-                          return ruled_out;
-                        });
 }
 
 }  // namespace
@@ -87,14 +83,27 @@ void Analyzer::AssumeNonNegative(const AffineForm& form) {
   if (!form.valid() || BoundsOf(form).low >= 0) return;
   if (!absl::c_all_of(form.terms(), [](const AffineForm::Term& term) { return IsPure(term.atom); }))
     return;
-  for (const auto& [atom, coefficient] : form.terms()) {
+  // Each variable is bounded by the terms before it and those after it.
+  const std::vector<AffineForm::Term>& terms = form.terms();
+  const auto bounds_of = [&](size_t n) {
+    return BoundsOf(terms[n].atom) * Interval::Point(terms[n].coefficient);
+  };
+  absl::InlinedVector<Interval, 8> after(terms.size(), Interval::Point(0));
+  for (size_t n = terms.size(); n-- > 1;) after[n - 1] = after[n] + bounds_of(n);
+  Interval before = Interval::Point(form.constant());
+  for (size_t n = 0; n < terms.size(); before = before + bounds_of(n++)) {
+    const auto& [atom, coefficient] = terms[n];
     const Var var = Var::From(atom);
-    const Interval rest = BoundsOf(form - AffineForm(atom) * coefficient);
+    const Interval rest = before + after[n];
     if (!var || !rest.has_high()) continue;
     const int64_t most = FloorQuotient(rest.high, std::abs(coefficient));
     Narrow(var, coefficient > 0 ? Interval{.low = -most} : Interval{.high = most});
   }
   if (BoundsOf(form).low < 0) facts_.push_back(form);
+}
+
+void Analyzer::BudgetFor(int64_t expressions) {
+  solver_.Allow(expressions * kWorkPerExpression, kMostWorkSaved);
 }
 
 void Analyzer::Assume(const Expr& condition) { Assume(condition, true); }
@@ -330,11 +339,14 @@ bool Analyzer::Holds(const Expr& condition, bool value) const {
 
 bool Analyzer::ProvesNonNegative(const AffineForm& form) const {
   const Interval bounds = BoundsOf(form);
-  return bounds.low >= 0 || (bounds.high >= 0 && form.valid() && RulesOut({form * -1 + -1}));
+  if (bounds.low >= 0 || bounds.high < 0 || !form.valid()) return bounds.low >= 0;
+  if (!IsLong(form)) return RulesOut({form * -1 + -1});
+  return absl::c_any_of(std::views::reverse(facts_),
+                        [&](const AffineForm& fact) { return BoundsOf(form - fact).low >= 0; });
 }
 
 void Analyzer::Explain(const Expr& atom, std::vector<AffineForm>& system,
-                       std::vector<std::pair<AffineForm, AffineForm>>& cases) const {
+                       std::vector<InequalitySolver::Choice>& cases) const {
   const AffineForm self(atom);
   const Interval bounds = BoundsOf(atom);
   if (bounds.has_low()) system.push_back(self - AffineForm(bounds.low));
@@ -356,13 +368,18 @@ void Analyzer::Explain(const Expr& atom, std::vector<AffineForm>& system,
     system.push_back(is_quotient ? b - rest + -1 : self - rest);
   } else if (binary->op == BinaryOp::kFloorMod && BoundsOf(b).low > 0) {
     system.push_back(b - self + -1);
+  } else if (binary->op == BinaryOp::kFloorMod && cases.size() < kMaxCaseSplits) {
+    // The facts may yet show that the divisor is positive.
+    cases.emplace_back(b * -1, b - self + -1);
+    if (BoundsOf(b).low >= 0) system.push_back(b);
   }
 }
 
 bool Analyzer::RulesOut(std::vector<AffineForm> nonnegative) const {
+  if (!solver_.has_work_left()) return false;
   // Gathers what bears on the atoms, and on those that this brings in.
   std::vector<AffineForm>& system = nonnegative;
-  std::vector<std::pair<AffineForm, AffineForm>> cases;
+  std::vector<InequalitySolver::Choice> cases;
   std::vector<bool> included(facts_.size());
   AffineForm seen;
   for (size_t i = 0; i < system.size(); ++i) {
@@ -371,13 +388,13 @@ bool Analyzer::RulesOut(std::vector<AffineForm> nonnegative) const {
       seen.Add(AffineForm(atom));
       Explain(atom, system, cases);
       for (size_t f = 0; f < facts_.size(); ++f) {
-        if (included[f] || !BearsOn(facts_[f], atom)) continue;
+        if (included[f] || IsLong(facts_[f]) || !BearsOn(facts_[f], atom)) continue;
         included[f] = true;
         system.push_back(facts_[f]);
       }
     }
   }
-  return RulesOutEachCase(system, cases);
+  return solver_.AreContradictory(system, cases);
 }
 
 Stmt MapChildren(const Stmt& stmt, Analyzer& analyzer,

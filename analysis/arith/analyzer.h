@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "tenon/analysis/arith/affine_form.h"
+#include "tenon/analysis/arith/inequalities.h"
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
@@ -22,6 +23,7 @@ enum class Verdict : uint8_t { kProved, kRefuted, kUnknown };
 // What is known about the integers at one place in a program. It tries
 // intervals and congruences first, then eliminates over the affine facts.
 // Nothing is assumed about overflow: an expression that might wrap is opaque.
+// It remembers its answers, so one thread at a time may use it.
 class Analyzer {
  public:
   Analyzer() = default;
@@ -51,6 +53,11 @@ class Analyzer {
   void Enter(const Stmt& parent, const Stmt& child);
   // What holds for the rest of the sequence after `stmt`.
   void Pass(const Stmt& stmt);
+
+  // For reasoning that only serves speed. From the first call on, elimination stops whenever it has
+  // used
+  // up what `expressions` more of those deserve, and intervals alone decide.
+  void BudgetFor(int64_t expressions);
 
   // Covers every lane of an integer or bool expression.
   Interval BoundsOf(const Expr& expr) const;
@@ -82,8 +89,9 @@ class Analyzer {
   Interval CallBounds(const Call& call) const;
   // What defines an atom, as inequalities; and for a min or max, the two cases.
   void Explain(const Expr& atom, std::vector<AffineForm>& system,
-               std::vector<std::pair<AffineForm, AffineForm>>& cases) const;
+               std::vector<InequalitySolver::Choice>& cases) const;
 
+  mutable InequalitySolver solver_;
   absl::flat_hash_map<Expr, Interval> bounds_;
   std::vector<std::pair<Var, Interval>> changes_;  // Earlier bounds, to restore.
   std::vector<AffineForm> facts_;                  // Each is at least 0.

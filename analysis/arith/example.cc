@@ -46,9 +46,7 @@ class Search {
       return conditions.empty();
     }
     const Var& var = vars_[next];
-    Analyzer given = analyzer_;
-    AssumeAll({}, conditions, given);
-    const Interval bounds = given.BoundsOf(var);
+    const Interval bounds = Given(conditions, [&] { return analyzer_.BoundsOf(var); });
     const auto is_free = [&](const Expr& condition) { return !Mentions(condition, var); };
     // What does not bear on the conditions gets one try.
     const bool matters = !absl::c_all_of(conditions, is_free);
@@ -60,23 +58,32 @@ class Search {
     };
     if (!matters) return attempt(std::clamp<int64_t>(0, bounds.low, bounds.high));
     is_complete_ &= bounds.low >= -kMaxSize && bounds.high <= kMaxSize;
-    return Scan(var, {std::max<int64_t>(bounds.low, 0), std::min(bounds.high, kMaxSize)}, given,
-                attempt) ||
-           Scan(var, {std::max(bounds.low, -kMaxSize), std::min<int64_t>(bounds.high, -1)}, given,
-                attempt);
+    return Scan(var, {std::max<int64_t>(bounds.low, 0), std::min(bounds.high, kMaxSize)},
+                conditions, attempt) ||
+           Scan(var, {std::max(bounds.low, -kMaxSize), std::min<int64_t>(bounds.high, -1)},
+                conditions, attempt);
   }
 
-  bool Scan(const Var& var, const Interval& part, const Analyzer& given,
+  template <class Question>
+  std::invoke_result_t<Question> Given(const std::vector<Expr>& conditions, Question question) {
+    const Analyzer::Scope scope(analyzer_);
+    AssumeAll({}, conditions, analyzer_);
+    return question();
+  }
+
+  bool Scan(const Var& var, const Interval& part, const std::vector<Expr>& conditions,
             absl::FunctionRef<bool(int64_t)> attempt) {
     if (part.low > part.high) return false;
     is_complete_ &= ++steps_ <= kMaxSteps;
     if (steps_ > kMaxSteps) return false;
     if (part.low == part.high) return attempt(part.low);
-    if (given.RulesOut({AffineForm(var) + -part.low, AffineForm(var) * -1 + part.high}))
-      return false;
+    const auto is_ruled_out = [&] {
+      return analyzer_.RulesOut({AffineForm(var) + -part.low, AffineForm(var) * -1 + part.high});
+    };
+    if (Given(conditions, is_ruled_out)) return false;
     const int64_t middle = part.low + (part.high - part.low) / 2;
-    return Scan(var, {part.low, middle}, given, attempt) ||
-           Scan(var, {middle + 1, part.high}, given, attempt);
+    return Scan(var, {part.low, middle}, conditions, attempt) ||
+           Scan(var, {middle + 1, part.high}, conditions, attempt);
   }
 
   std::vector<Var> vars_;

@@ -88,6 +88,7 @@ AffineForm Match::ExactForm(const Expr& pattern, const Analyzer& analyzer) const
   if (binary == nullptr) return analyzer.FormOf(*Bound(NameOf(pattern)));
   const AffineForm a = ExactForm(binary->a, analyzer);
   if (binary->op == BinaryOp::kAdd) return a + ExactForm(binary->b, analyzer);
+  if (binary->op == BinaryOp::kSub) return a - ExactForm(binary->b, analyzer);
   ABSL_CHECK(binary->op == BinaryOp::kMul);
   return a * *AsInt(*Bound(NameOf(binary->b)));
 }

@@ -117,6 +117,17 @@ std::vector<Rule> SimplifierRules(DataType type, DataType cast_type) {
     rules.push_back({Op(op, x, y), yes, {Proved(Op(op, x, y))}});
     rules.push_back({Op(op, x, y), no, {Proved(Negated(Op(op, x, y)))}});
   }
+  // The bounds of a chain of clamped stencils would otherwise gain a clamp for each.
+  for (const BinaryOp step : {kAdd, kSub}) {
+    const Expr moved = Op(step, x, c);
+    const Expr edge = Op(step, y, c);
+    rules.push_back({Min(Op(step, Min(x, y), c), w),
+                     Min(moved, w),
+                     {Exact(moved), Exact(edge), Proved(Le(w, edge))}});
+    rules.push_back({Max(Op(step, Max(x, y), c), w),
+                     Max(moved, w),
+                     {Exact(moved), Exact(edge), Proved(Le(edge, w))}});
+  }
   for (const BinaryOp op : {kAnd, kOr})
     rules.push_back({Op(op, Same(p), Same(q)), Same(Op(op, p, q))});
   rules.push_back({x, k, {Known(x)}});

@@ -103,7 +103,7 @@ TEST(RulesTest, Z3RefutesEachRuleThatIsAllowedToWrap) {
     EXPECT_NE(Counterexample(rule), std::nullopt) << NameOf(rule);
     ++refuted;
   }
-  EXPECT_EQ(refuted, 4);
+  EXPECT_EQ(refuted, 8);
 }
 
 // Looks for an expression of a rule's shape that no earlier rule takes, and Simplify changes as it

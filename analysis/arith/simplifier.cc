@@ -51,8 +51,13 @@ Expr Evaluated(const Expr& node) {
   if (call == nullptr || InfoOf(call->callee).signature == Signature::kOther ||
       !absl::c_all_of(call->args, is_constant))
     return Expr();
-  return Expr(Constant{Compute(call->callee, call->args.front().As<Constant>()->value,
-                               call->args.back().As<Constant>()->value)});
+  // Where the schedule has not made its operands constant, the same value comes from the back end's
+  // own rounding.
+  if (IsApproximated(call->callee) || call->callee == Intrinsic::kMultiplyAdd) return Expr();
+  const auto operand = [&](size_t n) { return call->args[n].As<Constant>()->value; };
+  return Expr(Constant{call->callee == Intrinsic::kFma
+                           ? ComputeFma(operand(0), operand(1), operand(2))
+                           : Compute(call->callee, operand(0), operand(call->args.size() - 1))});
 }
 
 Expr MultiplyAdd(const Expr& x, const Expr& c, const Expr& y) {

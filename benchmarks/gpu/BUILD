@@ -1,4 +1,5 @@
 load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
+load("//tools:software_vulkan.bzl", "SOFTWARE_VULKAN_ENV")
 load(":bundle.bzl", "gpu_bundle")
 
 package(default_testonly = True)
@@ -23,6 +24,7 @@ sh_test(
     srcs = ["bundle_test.sh"],
     args = ["$(rootpath :portable)"],
     data = [":portable"],
+    env = SOFTWARE_VULKAN_ENV,
 )
 
 tenon_cc_library(

@@ -6,7 +6,7 @@ cd "$TEST_TMPDIR/bundle"
 # A sanitizer more than doubles it.
 grep -q __asan_init bin/run || (($(du -sm . | cut -f1) < 40))
 [[ $(ldd bin/run) != *LLVM* ]]
-env -i bin/run >"$TEST_TMPDIR/times" 2>"$TEST_TMPDIR/log" || {
+env -i "VK_ADD_DRIVER_FILES=$VK_ADD_DRIVER_FILES" bin/run >"$TEST_TMPDIR/times" 2>"$TEST_TMPDIR/log" || {
   cat "$TEST_TMPDIR/log"
   exit 1
 }

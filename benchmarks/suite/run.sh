@@ -9,8 +9,9 @@ peers=$("$root/third_party/install_packages.sh" "$root/third_party/packages/suit
 if [[ -z ${TENON:-} ]]; then
   (cd "$root" && tools/bazel build //:tenon)
 fi
-# So that a peer finds a Vulkan loader, and the software device where there is no other.
+# So that the peers and the built kernels find a Vulkan loader, and the software device where there is no other.
 vulkan=$("$root/third_party/install_packages.sh" "$root/third_party/packages/vulkan.txt")
 export IREE_HAL_VULKAN_LIBVULKAN_PATH=$vulkan/lib
+export LD_PRELOAD=$vulkan/lib/libvulkan.so.1
 export VK_ADD_DRIVER_FILES=$vulkan/share/vulkan/icd.d
 TENON=${TENON:-$root/bazel-bin/tenon} exec "$peers/bin/python" -B "$here/suite.py" "$@"

@@ -11,11 +11,49 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "c_names",
+    linkopts = ["-ldl"],
+    deps = [
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_test(
+    name = "c_names_test",
+    deps = [
+        ":c_names",
+    ],
+)
+
+tenon_cc_library(
+    name = "check_table",
+    deps = [
+        ":emit_context",
+        ":emit_control",
+        ":emit_expr",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:effects",
+        "//ir:equality",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:rewrite",
+        "//ir:stmt",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
     name = "emit_dispatch",
     deps = [
         ":emit_context",
+        ":machine",
         "//runtime:abi",
-        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
     ],
@@ -29,11 +67,11 @@ tenon_cc_library(
     deps = [
         ":avx2",
         ":avx512",
+        ":c_names",
         ":emit_dispatch",
         ":emit_function",
         ":machine",
         ":pieces",
-        ":reciprocals",
         "//ir:entry_checks",
         "//ir:function",
         "//ir:target",
@@ -89,6 +127,9 @@ tenon_cc_library(
     name = "emit_arithmetic",
     deps = [
         "//ir",
+        "//ir:data_type",
+        "//ir:operation",
+        "//ir:scalar",
         "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
     ],
@@ -99,6 +140,11 @@ tenon_cc_library(
     deps = [
         "//ir",
         "//ir:assertion",
+        "//ir:data_type",
+        "//ir:entry_checks",
+        "//ir:expr",
+        "//ir:span",
+        "//ir:stmt",
         "//runtime:abi",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/strings",
@@ -148,6 +194,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "emit_function",
     deps = [
+        ":check_table",
         ":emit_amx",
         ":emit_arithmetic",
         ":emit_context",
@@ -158,9 +205,16 @@ tenon_cc_library(
         ":tile_product",
         "//analysis:work",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
         "//ir:effects",
+        "//ir:expr",
+        "//ir:function",
         "//ir:marks",
+        "//ir:overlap_checks",
         "//ir:stack",
+        "//ir:stmt",
+        "//ir:visit",
         "//runtime:abi",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_log",
@@ -175,6 +229,11 @@ tenon_cc_library(
         ":emit_context",
         ":emit_expr",
         "//ir",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:operation",
+        "//ir:stmt",
         "//runtime:abi",
         "@tenon_llvm//:llvm",
     ],
@@ -222,21 +281,6 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@tenon_llvm//:llvm",
-    ],
-)
-
-tenon_cc_library(
-    name = "reciprocals",
-    deps = ["@tenon_llvm//:llvm"],
-)
-
-tenon_cc_test(
-    name = "reciprocals_test",
-    deps = [
-        ":cpu",
-        ":llvm",
-        "//tests:support",
-        "@com_google_absl//absl/strings",
     ],
 )
 

@@ -10,9 +10,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -22,11 +21,11 @@
 #include "llvm/Support/raw_ostream.h"
 #include "tenon/codegen/llvm/avx2.h"
 #include "tenon/codegen/llvm/avx512.h"
+#include "tenon/codegen/llvm/c_names.h"
 #include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/codegen/llvm/pieces.h"
-#include "tenon/codegen/llvm/reciprocals.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/try.h"
 
@@ -67,6 +66,29 @@ void ZeroPoisonLanes(llvm::Function& function) {
   }
 }
 
+// Strength reduction tries to regroup the terms of each address, in time that explodes with their
+// number. It takes a frozen value as one term.
+void FreezeLongSums(llvm::Function& function, const llvm::LoopInfo& loops) {
+  constexpr int kMaxTerms = 4;
+  llvm::DenseMap<llvm::Value*, int> additions;
+  for (llvm::Instruction& sum : llvm::make_early_inc_range(llvm::instructions(function))) {
+    const bool adds = sum.getOpcode() == llvm::Instruction::Add ||
+                      sum.getOpcode() == llvm::Instruction::Sub ||
+                      (llvm::isa<llvm::GetElementPtrInst>(sum) && sum.getNumOperands() == 2);
+    if (!adds) continue;
+    const bool adds_term = !llvm::isa<llvm::Constant>(sum.getOperand(1));
+    const int count =
+        additions.lookup(sum.getOperand(0)) + additions.lookup(sum.getOperand(1)) + adds_term;
+    additions[&sum] = count;
+    // In a loop, strength reduction has much more to gain.
+    const int most = loops.getLoopFor(sum.getParent()) != nullptr ? 2 * kMaxTerms : kMaxTerms;
+    if (count < most || !adds_term) continue;
+    auto* frozen = new llvm::FreezeInst(&sum, "", std::next(sum.getIterator()));
+    sum.replaceUsesWithIf(frozen, [&](const llvm::Use& use) { return use.getUser() != frozen; });
+    additions[frozen] = count;
+  }
+}
+
 void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
@@ -89,7 +111,9 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
         function.getFnAttribute("prefer-vector-width").getValueAsString();
     if (vector_bits == "256") llvm_backend::PostponeSwaps(function);
     if (vector_bits == "512") llvm_backend::UseAvx512(function);
-    llvm_backend::MultiplyByReciprocals(function);
+    if (!function.isDeclaration())
+      FreezeLongSums(function, functions.getResult<llvm::LoopAnalysis>(function));
+
     ZeroPoisonLanes(function);
   }
 }
@@ -98,40 +122,48 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
                                             const std::string& symbol, llvm::Module& module) {
   const std::unique_ptr<llvm::TargetMachine> machine =
       TENON_TRY(llvm_backend::CreateMachine(variant.cpu));
-  const bool converts_half =
-      machine->getTargetTriple().isAArch64() || llvm_backend::HasX86Feature(*machine, "f16c");
+  const auto has = [&](std::string_view x86_feature) {
+    return machine->getTargetTriple().isAArch64() ||
+           llvm_backend::HasX86Feature(*machine, x86_feature);
+  };
   const bool has_avx512 = llvm_backend::HasX86Feature(*machine, "avx512f");
   // A description may ask for wider vectors than its processor has instructions for.
   const int vector_bytes = std::min(variant.cpu.vector_bytes, has_avx512 ? 64 : 32);
   const size_t earlier = module.size();
   llvm::Function* entry =
       llvm_backend::EmitKernel(variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
-                               {options.strict_fp, converts_half, has_avx512 && vector_bytes == 64,
-                                ByteProducts::Of(variant.cpu), options.shaders},
+                               {options.strict_fp,
+                                {has("f16c"), has("fma")},
+                                has_avx512 && vector_bytes == 64,
+                                ByteProducts::Of(variant.cpu),
+                                options.shaders},
                                module);
   for (llvm::Function& function : llvm::drop_begin(module, earlier)) {
     // Every variant calls the helpers, so they stay plain.
     if (function.isDeclaration() || function.getName().starts_with("tenon.helper")) continue;
     function.addFnAttr("target-cpu", machine->getTargetCPU());
+    function.addFnAttr("target-features", machine->getTargetFeatureString());
     function.addFnAttr("prefer-vector-width", absl::StrCat(vector_bytes * 8));
   }
   return entry;
 }
 
-absl::StatusOr<llvm::Function*> EmitVariants(std::vector<LlvmVariant>& variants,
-                                             const LlvmOptions& options, llvm::Module& module) {
-  if (variants.size() == 1) return EmitVariant(variants[0], options, options.symbol, module);
+// An entry that asks the CPU what it has, and goes on to the best variant.
+absl::StatusOr<llvm::Function*> EmitChoiceOfVariants(std::vector<LlvmVariant>& variants,
+                                                     const LlvmOptions& options,
+                                                     llvm::Module& module) {
   // The levels' names sort as they do.
   absl::c_sort(variants, [](const auto& a, const auto& b) { return a.cpu.name < b.cpu.name; });
-  std::vector<llvm_backend::LevelEntry> entries;
+  std::vector<llvm_backend::CpuEntry> entries;
   for (const LlvmVariant& variant : variants) {
-    const int level = llvm_backend::LevelOf(variant.cpu.name);
-    if (level == 0 || !variant.cpu.features.empty())
-      return ErrorAt({}, absl::StrCat("'", variant.cpu.name, "' cannot be one of several CPUs"),
+    const std::string& name = variant.cpu.name;
+    if (variants.size() > 1 && (!llvm_backend::IsLevel(name) || !variant.cpu.features.empty()))
+      return ErrorAt({}, absl::StrCat("'", name, "' cannot be one of several CPUs"),
                      "choose them from x86-64, x86-64-v2, x86-64-v3 and x86-64-v4");
     entries.push_back(
-        {level, TENON_TRY(EmitVariant(variant, options, absl::StrCat(options.symbol, ".v", level),
-                                      module))});
+        {name, llvm_backend::CpuNeeds::Of(*TENON_TRY(llvm_backend::CreateMachine(variant.cpu))),
+         TENON_TRY(
+             EmitVariant(variant, options, absl::StrCat(options.symbol, ".", name), module))});
     entries.back().entry->setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   return llvm_backend::EmitDispatch(entries, options.symbol);
@@ -159,14 +191,23 @@ absl::StatusOr<std::string> Finish(llvm::Module& module, llvm::TargetMachine& ma
 
 absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
                                          const LlvmOptions& options, LlvmOutput output) {
-  const CpuDescription cpu = variants.size() == 1 ? variants[0].cpu : CpuDescription();
+  // An object may be taken to any machine, so all but its variants is code that every x86-64 CPU
+  // runs.
+  const bool chooses =
+      variants.size() > 1 ||
+      (output == LlvmOutput::kObject &&
+       !llvm_backend::CpuNeeds::Of(*TENON_TRY(llvm_backend::CreateMachine(variants[0].cpu)))
+            .empty());
+  const CpuDescription cpu = chooses ? CpuDescription() : variants[0].cpu;
   const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(llvm_backend::CreateMachine(cpu));
   llvm::LLVMContext context;
   context.setDiscardValueNames(output != LlvmOutput::kIr);
   llvm::Module module(options.symbol, context);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  llvm::Function* kernel = TENON_TRY(EmitVariants(variants, options, module));
+  llvm::Function* kernel =
+      TENON_TRY(chooses ? EmitChoiceOfVariants(variants, options, module)
+                        : EmitVariant(variants[0], options, options.symbol, module));
   if (!options.packed_symbol.empty()) llvm_backend::EmitPackedEntry(kernel, options.packed_symbol);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) function.setDoesNotThrow();
@@ -183,26 +224,12 @@ absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
 }
 
 std::string CSymbolFor(std::string_view name) {
-  constexpr std::string_view kTaken =
-      " alignas alignof asm auto bool case catch char clock concept const default delete do double "
-      "enum explicit export"
-      " extern false float friend goto index inline int long main namespace new operator private "
-      "protected public"
-      " random register requires restrict select short signal signed sizeof static struct switch "
-      "template this throw time"
-      " true typedef typename union unsigned using virtual void volatile xor gamma j0 j1 jn y0 y1 "
-      "yn  ";
   std::string symbol;
   for (const char c : name) {
     absl::ascii_isalnum(c) || c == '_' ? symbol.push_back(c)
                                        : absl::StrAppend(&symbol, "_", absl::Hex(c & 0xFF));
   }
-  llvm::LibFunc known{};
-  const bool clashes = symbol.empty() || absl::ascii_isdigit(symbol.front()) ||
-                       absl::StrContains(kTaken, absl::StrCat(" ", symbol, " ")) ||
-                       llvm::TargetLibraryInfoImpl(llvm::Triple("x86_64-unknown-linux-gnu"))
-                           .getLibFunc(symbol, known);
-  return clashes ? "tenon_" + symbol : symbol;
+  return llvm_backend::IsTakenInC(symbol) ? "tenon_" + symbol : symbol;
 }
 
 }  // namespace tenon

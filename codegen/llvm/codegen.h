@@ -34,7 +34,8 @@ struct LlvmOptions {
 enum class LlvmOutput : uint8_t { kIr, kAssembly, kObject, kArchive };
 
 // Generates optimized, position-independent code. The same input gives the same bytes.
-// Several variants must be for levels of x86-64, and the entry then runs the best that it can.
+// Several variants must be for levels of x86-64, and the entry then runs the best that it can. The
+// entry of an object for x86-64 fails with a message on a CPU that can run none.
 //
 // Requires: lowered functions with the same parameters, int64 loops, flat buffers and no blocks.
 absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,

@@ -23,9 +23,10 @@ using testing::HasSubstr;
 
 // tests/conformance_test.cc runs the generated code.
 std::string Generated(std::string_view cpu, bool strict_fp,
-                      LlvmOutput output = LlvmOutput::kAssembly) {
+                      LlvmOutput output = LlvmOutput::kAssembly,
+                      std::string_view value = "T.fma(B[0:16], B[0:16], A[0:16])") {
   const PrimFunc func =
-      WideFunc("def f(A: T.Buffer(16), B: T.Buffer(16)):\n A[0:16] += B[0:16] * B[0:16]");
+      WideFunc(absl::StrCat("def f(A: T.Buffer(16), B: T.Buffer(16)):\n A[0:16] = ", value));
   return Must(GenerateLlvm({{func, Must(DescribeCpu(cpu))}}, {strict_fp}, output));
 }
 
@@ -35,9 +36,13 @@ TEST(CodegenTest, UsesTheWidestVectors) {
   EXPECT_THAT(Generated("aarch64", false), testing::ContainsRegex("fmla\tv[0-9]+.4s"));
 }
 
-TEST(CodegenTest, FusesUnlessStrict) {
-  EXPECT_THAT(Generated("x86-64-v3", false), HasSubstr("vfmadd"));
-  EXPECT_THAT(Generated("x86-64-v3", true), testing::Not(HasSubstr("vfmadd")));
+TEST(CodegenTest, FusesOnlyWhatIsWrittenAsFused) {
+  for (const bool strict_fp : {false, true}) {
+    EXPECT_THAT(Generated("x86-64-v3", strict_fp), HasSubstr("vfmadd"));
+    EXPECT_THAT(
+        Generated("x86-64-v3", strict_fp, LlvmOutput::kAssembly, "B[0:16] * B[0:16] + A[0:16]"),
+        testing::Not(HasSubstr("vfmadd")));
+  }
 }
 
 TEST(CodegenTest, IsDeterministic) {

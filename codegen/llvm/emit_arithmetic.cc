@@ -1,9 +1,17 @@
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 
+#include <cmath>
 #include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/scalar.h"
 
 namespace tenon::llvm_backend {
 
@@ -38,7 +46,7 @@ llvm::Value* ArithmeticEmitter::EmitConstant(const Scalar& value) {
 llvm::Value* ArithmeticEmitter::Unpack16(llvm::Value* value, DataType type) {
   if (!IsSmallFloat(type)) return value;
   llvm::Type* floats = TypeOf(kFloat32.with_lanes(type.lanes));
-  if (type.kind == TypeKind::kFloat && converts_half_) {
+  if (type.kind == TypeKind::kFloat && instructions_.converts_half) {
     return b_.CreateFPExt(b_.CreateBitCast(value, floats->getWithNewType(b_.getHalfTy())), floats);
   }
   llvm::Value* bits = b_.CreateZExt(value, floats->getWithNewType(b_.getInt32Ty()));
@@ -57,7 +65,7 @@ llvm::Value* ArithmeticEmitter::Unpack16(llvm::Value* value, DataType type) {
 llvm::Value* ArithmeticEmitter::Pack16(llvm::Value* value, DataType type) {
   if (!IsSmallFloat(type)) return value;
   llvm::Type* floats = value->getType();
-  if (type.kind == TypeKind::kFloat && converts_half_) {
+  if (type.kind == TypeKind::kFloat && instructions_.converts_half) {
     return b_.CreateBitCast(b_.CreateFPTrunc(value, floats->getWithNewType(b_.getHalfTy())),
                             TypeOf(type));
   }
@@ -148,10 +156,7 @@ llvm::Value* ArithmeticEmitter::Compare(BinaryOp op, DataType type, llvm::Value*
 llvm::Value* ArithmeticEmitter::EmitBinary(BinaryOp op, DataType type, llvm::Value* x,
                                            llvm::Value* y) {
   if (IsComparison(op)) return Compare(op, type, x, y);
-  if (op == BinaryOp::kMin || op == BinaryOp::kMax) {
-    return b_.CreateSelect(
-        Compare(op == BinaryOp::kMin ? BinaryOp::kLt : BinaryOp::kGt, type, x, y), x, y);
-  }
+  if (op == BinaryOp::kMin || op == BinaryOp::kMax) return Extreme(op, type, x, y);
   if (type.is_float() && op == BinaryOp::kFloorDiv) {
     return EmitIntrinsic(Intrinsic::kFloor, type, {EmitBinary(BinaryOp::kDiv, type, x, y)});
   }
@@ -170,6 +175,40 @@ llvm::Value* ArithmeticEmitter::EmitBinary(BinaryOp op, DataType type, llvm::Val
     default:
       return Divide(op, type.is_signed(), x, y);
   }
+}
+
+// `y < x ? y : x` is one instruction of x86, and gives x if either is NaN. So only a NaN in y needs
+// more.
+llvm::Value* ArithmeticEmitter::Extreme(BinaryOp op, DataType type, llvm::Value* x,
+                                        llvm::Value* y) {
+  namespace pattern = llvm::PatternMatch;
+  // Nothing but zeros are equal and still differ, so any other constant may come second.
+  const llvm::APFloat* constant = nullptr;
+  if (pattern::match(x, pattern::m_APFloat(constant)) && !constant->isZero()) std::swap(x, y);
+  llvm::Value* extreme = b_.CreateSelect(
+      Compare(op == BinaryOp::kMin ? BinaryOp::kLt : BinaryOp::kGt, type, y, x), y, x);
+  return type.is_float() ? b_.CreateSelect(Compare(BinaryOp::kEq, type, y, y), extreme, y)
+                         : extreme;
+}
+
+llvm::Value* ArithmeticEmitter::Fma(llvm::Value* x, llvm::Value* y, llvm::Value* z) {
+  if (instructions_.has_fma || x->getType()->getScalarType()->isDoubleTy())
+    return b_.CreateFMA(x, y, z);
+  // LLVM would call the C library for each lane. A double holds the product exactly, and a sum
+  // whose last bit says whether it is inexact can be rounded a second time without harm.
+  llvm::Type* doubles = x->getType()->getWithNewType(b_.getDoubleTy());
+  llvm::Type* words = doubles->getWithNewType(b_.getInt64Ty());
+  llvm::Value* product = b_.CreateFMul(b_.CreateFPExt(x, doubles), b_.CreateFPExt(y, doubles));
+  llvm::Value* addend = b_.CreateFPExt(z, doubles);
+  llvm::Value* sum = b_.CreateFAdd(product, addend);
+  llvm::Value* from_addend = b_.CreateFSub(sum, product);
+  llvm::Value* from_product = b_.CreateFSub(product, b_.CreateFSub(sum, from_addend));
+  llvm::Value* lost = b_.CreateFAdd(from_product, b_.CreateFSub(addend, from_addend));
+  llvm::Value* bits = b_.CreateBitCast(sum, words);
+  llvm::Value* overshot = b_.CreateLShr(b_.CreateXor(bits, b_.CreateBitCast(lost, words)), 63);
+  llvm::Value* odd = b_.CreateBitCast(b_.CreateOr(b_.CreateSub(bits, overshot), 1), doubles);
+  return b_.CreateFPTrunc(b_.CreateSelect(b_.CreateFCmpONE(lost, FloatLike(lost, 0)), odd, sum),
+                          x->getType());
 }
 
 llvm::Value* ArithmeticEmitter::FloatBinary(BinaryOp op, llvm::Value* x, llvm::Value* y) {
@@ -242,6 +281,11 @@ llvm::Value* ArithmeticEmitter::Maths(Intrinsic intrinsic, const std::vector<llv
       return unary(llvm::Intrinsic::nearbyint);
     case Intrinsic::kCopysign:
       return b_.CreateCopySign(x, args[1]);
+    case Intrinsic::kFma:
+      return Fma(x, args[1], args[2]);
+    case Intrinsic::kMultiplyAdd:
+      return instructions_.has_fma ? Fma(x, args[1], args[2])
+                                   : b_.CreateFAdd(b_.CreateFMul(x, args[1]), args[2]);
     case Intrinsic::kRsqrt:
       return b_.CreateFDiv(FloatLike(x, 1), unary(llvm::Intrinsic::sqrt));
     case Intrinsic::kExp10:

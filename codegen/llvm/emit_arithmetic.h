@@ -15,9 +15,14 @@ namespace tenon::llvm_backend {
 // A float16 or bfloat16 is held as its 16 bits, and computed on as a float32.
 class ArithmeticEmitter {
  public:
-  // `converts_half` says that the CPU has instructions between float16 and float32.
-  ArithmeticEmitter(llvm::IRBuilder<>& builder, bool converts_half)
-      : b_(builder), converts_half_(converts_half) {}
+  // The instructions that not every CPU has.
+  struct Instructions {
+    bool converts_half = false;  // Between float16 and float32.
+    bool has_fma = false;
+  };
+
+  ArithmeticEmitter(llvm::IRBuilder<>& builder, Instructions instructions)
+      : b_(builder), instructions_(instructions) {}
 
   llvm::Type* TypeOf(DataType type) const;
   llvm::Value* EmitConstant(const Scalar& value);
@@ -29,6 +34,8 @@ class ArithmeticEmitter {
 
  private:
   llvm::Value* Compare(BinaryOp op, DataType type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* Extreme(BinaryOp op, DataType type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* Fma(llvm::Value* x, llvm::Value* y, llvm::Value* z);
   llvm::Value* FloatBinary(BinaryOp op, llvm::Value* x, llvm::Value* y);
   llvm::Value* Divide(BinaryOp op, bool is_signed, llvm::Value* x, llvm::Value* y);
   llvm::Value* Maths(Intrinsic intrinsic, const std::vector<llvm::Value*>& args);
@@ -42,7 +49,7 @@ class ArithmeticEmitter {
   llvm::Value* RoundToOdd(llvm::Value* value, DataType type);
 
   llvm::IRBuilder<>& b_;
-  bool converts_half_;
+  Instructions instructions_;
 };
 
 }  // namespace tenon::llvm_backend

@@ -5,9 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_replace.h"
 #include "llvm/IR/Module.h"
 #include "tenon/ir/assertion.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/expr.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon::llvm_backend {
@@ -20,10 +24,25 @@ llvm::Value* CallLibc(llvm::IRBuilder<>& b, const char* name, llvm::Type* result
       b.GetInsertBlock()->getModule()->getOrInsertFunction(name, TypeTaking(result, args)), args);
 }
 
-// A diagnostic as a printf format.
-std::string FormatOf(const Span& span, std::string_view message, size_t values) {
-  return absl::StrReplaceAll(MarkedDiagnostic(span, message, values),
-                             {{"%", "%%"}, {"\1", "%lld"}});
+// `args` start with the text to write, the room for it and the format.
+llvm::Value* CallSnprintf(llvm::IRBuilder<>& b, const std::vector<llvm::Value*>& args) {
+  llvm::FunctionType* type =
+      TypeTaking(b.getInt32Ty(), {args.begin(), args.begin() + 3}, /*variadic=*/true);
+  return b.CreateCall(b.GetInsertBlock()->getModule()->getOrInsertFunction("snprintf", type), args);
+}
+
+// A function of the module that `caller` is in, built by `body` on first use.
+llvm::Function* Helper(llvm::IRBuilder<>& caller, const char* name, llvm::Type* result,
+                       const std::vector<llvm::Value*>& args,
+                       absl::FunctionRef<llvm::Value*(llvm::IRBuilder<>&, llvm::Function&)> body) {
+  llvm::Module* module = caller.GetInsertBlock()->getModule();
+  if (llvm::Function* known = module->getFunction(name)) return known;
+  llvm::Function* helper = llvm::Function::Create(TypeTaking(result, args),
+                                                  llvm::GlobalValue::InternalLinkage, name, module);
+  llvm::IRBuilder<> b(llvm::BasicBlock::Create(caller.getContext(), "entry", helper));
+  llvm::Value* value = body(b, *helper);
+  result->isVoidTy() ? b.CreateRetVoid() : b.CreateRet(value);
+  return helper;
 }
 
 }  // namespace
@@ -45,21 +64,38 @@ ContextCalls ContextCalls::ForEntry(llvm::IRBuilder<>& b, llvm::Value* context) 
   return {b, b.CreateSelect(b.CreateIsNull(context), empty, context), failed};
 }
 
-llvm::Function* ContextCalls::Helper(const char* name, llvm::Type* result,
-                                     const std::vector<llvm::Value*>& args, Body body) {
-  llvm::Module* module = b_.GetInsertBlock()->getModule();
-  if (llvm::Function* known = module->getFunction(name)) return known;
-  llvm::Function* helper = llvm::Function::Create(TypeTaking(result, args),
-                                                  llvm::GlobalValue::InternalLinkage, name, module);
-  llvm::IRBuilder<> b(llvm::BasicBlock::Create(b_.getContext(), "entry", helper));
-  llvm::Value* value = body(b, *helper);
-  result->isVoidTy() ? b.CreateRetVoid() : b.CreateRet(value);
-  return helper;
+void WriteTypeName(llvm::IRBuilder<>& caller, llvm::Value* tensor, llvm::Value* text) {
+  const auto body = [](llvm::IRBuilder<>& b, llvm::Function& f) {
+    // It runs only for a call that is refused, so it is not worth the time to optimize.
+    f.addFnAttr(llvm::Attribute::OptimizeNone);
+    f.addFnAttr(llvm::Attribute::NoInline);
+    const auto field = [&](int bits, size_t offset) {
+      return b.CreateZExt(
+          b.CreateLoad(b.getIntNTy(bits), b.CreateConstGEP1_64(b.getInt8Ty(), f.getArg(0), offset)),
+          b.getInt32Ty());
+    };
+    llvm::Value* code = field(8, offsetof(DLTensor, dtype.code));
+    llvm::Value* lanes = field(16, offsetof(DLTensor, dtype.lanes));
+    llvm::Value* kind = b.CreateGlobalString(std::end(kTypeKindNames)[-1]);
+    for (size_t n = 0; n + 1 < std::size(kTypeKindNames); ++n)
+      kind = b.CreateSelect(b.CreateICmpEQ(code, b.getInt32(n)),
+                            b.CreateGlobalString(kTypeKindNames[n]), kind);
+    // With a precision of 0, printf writes nothing for a zero.
+    llvm::Value* bits = b.CreateSelect(b.CreateICmpEQ(code, b.getInt32(kDLBool)), b.getInt32(0),
+                                       field(8, offsetof(DLTensor, dtype.bits)));
+    llvm::Value* format =
+        b.CreateSelect(b.CreateICmpEQ(lanes, b.getInt32(1)), b.CreateGlobalString("%s%.0d"),
+                       b.CreateGlobalString("%s%.0dx%d"));
+    return CallSnprintf(b, {f.getArg(1), b.getInt64(kTypeNameBytes), format, kind, bits, lanes});
+  };
+  caller.CreateCall(
+      Helper(caller, "tenon.helper.type_name", caller.getVoidTy(), {tensor, text}, body),
+      {tensor, text});
 }
 
 llvm::Value* ContextCalls::CallMember(size_t offset, const char* fallback, llvm::Type* result,
                                       const std::vector<llvm::Value*>& args, Body body) {
-  llvm::Function* helper = Helper(fallback, result, args, body);
+  llvm::Function* helper = Helper(b_, fallback, result, args, body);
   llvm::Value* member =
       b_.CreateLoad(b_.getPtrTy(), b_.CreateConstGEP1_64(b_.getInt8Ty(), context_, offset));
   return b_.CreateCall(helper->getFunctionType(),
@@ -101,13 +137,26 @@ void ContextCalls::Mark(std::string_view name) {
              [](llvm::IRBuilder<>& /*b*/, llvm::Function& /*f*/) { return nullptr; });
 }
 
-void ContextCalls::Report(const Span& span, std::string_view message,
-                          std::vector<llvm::Value*> values) {
-  llvm::Value* format = b_.CreateGlobalString(FormatOf(span, message, values.size()));
+// The diagnostic, as printf wants it.
+llvm::Constant* ContextCalls::FormatOf(const Assert& check, const Span& span) {
+  std::string format = absl::StrReplaceAll(
+      MarkedDiagnostic(span, check.message, check.values.size()), {{"%", "%%"}});
+  for (const Expr& value : check.values)
+    format.replace(format.find('\1'), 1, value.type() == kHandle ? "%s" : "%lld");
+  return b_.CreateGlobalString(format);
+}
+
+void ContextCalls::Report(const Span& span, std::string_view message) {
+  Report(FormatOf({.message = std::string(message)}, span), {});
+}
+
+void ContextCalls::Report(llvm::Value* format, std::vector<llvm::Value*> values) {
+  for (llvm::Value*& value : values) value = b_.CreateBitOrPointerCast(value, b_.getInt64Ty());
   values.resize(Assert::kMaxValues, llvm::PoisonValue::get(b_.getInt64Ty()));
   values.insert(values.begin(), {context_, failed_, format});
   llvm::Function* report = Helper(
-      "tenon.helper.report", b_.getVoidTy(), values, [](llvm::IRBuilder<>& b, llvm::Function& f) {
+      b_, "tenon.helper.report", b_.getVoidTy(), values,
+      [](llvm::IRBuilder<>& b, llvm::Function& f) {
         f.addFnAttr(llvm::Attribute::Cold);
         llvm::Value* earlier =
             b.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, f.getArg(1), b.getInt32(1), {},
@@ -118,10 +167,9 @@ void ContextCalls::Report(const Span& span, std::string_view message,
             text,
             b.CreateSelect(b.CreateIsNull(earlier), b.getInt64(TENON_ERROR_BYTES), b.getInt64(0)),
             f.getArg(2)};
-        const llvm::FunctionCallee print =
-            f.getParent()->getOrInsertFunction("snprintf", TypeTaking(b.getInt32Ty(), args, true));
+
         for (int i = 0; i < Assert::kMaxValues; ++i) args.push_back(f.getArg(3 + i));
-        return b.CreateCall(print, args);
+        return CallSnprintf(b, args);
       });
   b_.CreateCall(report, values);
 }

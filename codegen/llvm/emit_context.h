@@ -16,6 +16,10 @@ namespace tenon::llvm_backend {
 llvm::FunctionType* TypeTaking(llvm::Type* result, const std::vector<llvm::Value*>& args,
                                bool variadic = false);
 
+// Writes NameOfType of a DLTensor's type into `text`, which has room for kTypeNameBytes.
+inline constexpr int kTypeNameBytes = 24;
+void WriteTypeName(llvm::IRBuilder<>& b, llvm::Value* tensor, llvm::Value* text);
+
 // The calls that a kernel makes through its TenonContext. They and the C library
 // are all that it needs, so an object file links without the runtime.
 class ContextCalls {
@@ -36,16 +40,15 @@ class ContextCalls {
   void Release(llvm::Value* memory);
   // An empty name is passed as null.
   void Mark(std::string_view name);
-  // Sets the error text, unless another thread of this call has. Each "{}" in
-  // `message` takes one of the int64 `values`.
-  void Report(const Span& span, std::string_view message, std::vector<llvm::Value*> values);
+  // Sets the error text, unless another thread of this call has.
+  void Report(const Span& span, std::string_view message);
+  // The same for an assertion, with one int64 or pointer to text for each of its values.
+  void Report(llvm::Value* format, std::vector<llvm::Value*> values);
+  llvm::Constant* FormatOf(const Assert& check, const Span& span);
 
  private:
   using Body = absl::FunctionRef<llvm::Value*(llvm::IRBuilder<>&, llvm::Function&)>;
 
-  // A function of this module, built by `body` on first use.
-  llvm::Function* Helper(const char* name, llvm::Type* result,
-                         const std::vector<llvm::Value*>& args, Body body);
   // Calls the context's function at `offset`, or else a helper that does without it.
   llvm::Value* CallMember(size_t offset, const char* fallback, llvm::Type* result,
                           const std::vector<llvm::Value*>& args, Body body);

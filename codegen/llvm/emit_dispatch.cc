@@ -1,18 +1,17 @@
 #include "tenon/codegen/llvm/emit_dispatch.h"
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include "tenon/codegen/llvm/emit_context.h"
+#include "tenon/codegen/llvm/machine.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon::llvm_backend {
@@ -26,17 +25,66 @@ constexpr uint32_t Bits(std::initializer_list<int> positions) {
 
 constexpr int kOsSavesState = 27;
 
-// What each level needs beyond the one before it, by the x86-64 psABI: in ECX of CPUID's leaf 1,
-// in EBX of leaf 7, in ECX of leaf 0x80000001, and in XCR0, the registers that the system saves.
+// The words that tell what a processor has: registers of CPUID's leaves, and XCR0, which lists the
+// registers that the system saves.
+enum Word : uint8_t {
+  kLeaf1Ecx,
+  kLeaf7Ebx,
+  kLeaf7Ecx,
+  kLeaf7Edx,
+  kLeaf71Eax,
+  kLeaf71Edx,
+  kExtendedEcx,
+  kXcr0
+};
+
+// By LLVM's names. AMX is missing, since a kernel asks for it at run time and can do without.
 constexpr struct {
   std::string_view name;
-  std::array<uint32_t, 4> needs;
-} kLevels[] = {
-    {"x86-64", {}},
-    {"x86-64-v2", {Bits({0, 9, 13, 19, 20, 23}), 0, Bits({0}), 0}},
-    {"x86-64-v3",
-     {Bits({12, 22, 26, kOsSavesState, 28, 29}), Bits({3, 5, 8}), Bits({5}), Bits({1, 2})}},
-    {"x86-64-v4", {0, Bits({16, 17, 28, 30, 31}), 0, Bits({5, 6, 7})}},
+  Word word;
+  uint32_t bits;
+} kFeatures[] = {
+    {"sse3", kLeaf1Ecx, Bits({0})},
+    {"ssse3", kLeaf1Ecx, Bits({9})},
+    {"fma", kLeaf1Ecx, Bits({12})},
+    {"cx16", kLeaf1Ecx, Bits({13})},
+    {"sse4.1", kLeaf1Ecx, Bits({19})},
+    {"sse4.2", kLeaf1Ecx, Bits({20})},
+    {"movbe", kLeaf1Ecx, Bits({22})},
+    {"popcnt", kLeaf1Ecx, Bits({23})},
+    {"avx", kLeaf1Ecx, Bits({kOsSavesState, 28})},
+    {"avx", kXcr0, Bits({1, 2})},
+    {"f16c", kLeaf1Ecx, Bits({29})},
+    {"bmi", kLeaf7Ebx, Bits({3})},
+    {"avx2", kLeaf7Ebx, Bits({5})},
+    {"bmi2", kLeaf7Ebx, Bits({8})},
+    {"avx512f", kLeaf7Ebx, Bits({16})},
+    {"avx512f", kXcr0, Bits({5, 6, 7})},
+    {"avx512dq", kLeaf7Ebx, Bits({17})},
+    {"avx512ifma", kLeaf7Ebx, Bits({21})},
+    {"avx512cd", kLeaf7Ebx, Bits({28})},
+    {"avx512bw", kLeaf7Ebx, Bits({30})},
+    {"avx512vl", kLeaf7Ebx, Bits({31})},
+    {"avx512vbmi", kLeaf7Ecx, Bits({1})},
+    {"avx512vbmi2", kLeaf7Ecx, Bits({6})},
+    {"gfni", kLeaf7Ecx, Bits({8})},
+    {"avx512vnni", kLeaf7Ecx, Bits({11})},
+    {"avx512bitalg", kLeaf7Ecx, Bits({12})},
+    {"avx512vpopcntdq", kLeaf7Ecx, Bits({14})},
+    {"avx512fp16", kLeaf7Edx, Bits({23})},
+    {"avxvnni", kLeaf71Eax, Bits({4})},
+    {"avx512bf16", kLeaf71Eax, Bits({5})},
+    {"avxifma", kLeaf71Eax, Bits({23})},
+    {"avxvnniint8", kLeaf71Edx, Bits({4})},
+    {"avxneconvert", kLeaf71Edx, Bits({5})},
+    {"avxvnniint16", kLeaf71Edx, Bits({10})},
+    {"egpr", kLeaf71Edx, Bits({21})},
+    {"sahf", kExtendedEcx, Bits({0})},
+    {"lzcnt", kExtendedEcx, Bits({5})},
+    {"sse4a", kExtendedEcx, Bits({6})},
+    {"xop", kExtendedEcx, Bits({11})},
+    {"fma4", kExtendedEcx, Bits({16})},
+    {"tbm", kExtendedEcx, Bits({21})},
 };
 
 llvm::Value* Instruction(llvm::IRBuilder<>& b, const char* text, const char* registers, int outputs,
@@ -50,11 +98,11 @@ llvm::Value* Instruction(llvm::IRBuilder<>& b, const char* text, const char* reg
       wanted);
 }
 
-// In the order of `needs`. A processor too old for leaf 7 fails level 3 on leaf 1 already.
-std::array<llvm::Value*, 4> ReadFeatures(llvm::IRBuilder<>& b) {
-  const auto cpuid = [&](uint32_t leaf, unsigned output) {
+// In the order of Word. A processor too old for leaf 7 lacks AVX, which leaf 1 tells.
+std::vector<llvm::Value*> ReadFeatures(llvm::IRBuilder<>& b) {
+  const auto cpuid = [&](uint32_t leaf, unsigned output, uint32_t subleaf = 0) {
     return Instruction(b, "cpuid", "={ax},={bx},={cx},={dx},{ax},{cx}", 4,
-                       {b.getInt32(leaf), b.getInt32(0)}, output);
+                       {b.getInt32(leaf), b.getInt32(subleaf)}, output);
   };
   llvm::Value* basic = cpuid(1, 2);
   llvm::BasicBlock* before = b.GetInsertBlock();
@@ -68,7 +116,8 @@ std::array<llvm::Value*, 4> ReadFeatures(llvm::IRBuilder<>& b) {
   llvm::PHINode* saved = b.CreatePHI(b.getInt32Ty(), 2);
   saved->addIncoming(b.getInt32(0), before);
   saved->addIncoming(answer, ask);
-  return {basic, cpuid(7, 1), cpuid(0x80000001, 2), saved};
+  return {basic,          cpuid(7, 1),    cpuid(7, 2),          cpuid(7, 3),
+          cpuid(7, 0, 1), cpuid(7, 3, 1), cpuid(0x80000001, 2), saved};
 }
 
 llvm::Function* Begin(llvm::IRBuilder<>& b, llvm::FunctionType* type, const std::string& name,
@@ -80,12 +129,16 @@ llvm::Function* Begin(llvm::IRBuilder<>& b, llvm::FunctionType* type, const std:
 
 }  // namespace
 
-int LevelOf(std::string_view cpu) {
-  const auto* level = absl::c_find_if(kLevels, [&](const auto& each) { return each.name == cpu; });
-  return level == std::end(kLevels) ? 0 : level - kLevels + 1;
+bool IsLevel(std::string_view cpu) { return cpu == "x86-64" || cpu.starts_with("x86-64-v"); }
+
+CpuNeeds CpuNeeds::Of(const llvm::TargetMachine& machine) {
+  CpuNeeds needs;
+  for (const auto& [name, word, bits] : kFeatures)
+    needs.bits[word] |= HasX86Feature(machine, name) ? bits : 0;
+  return needs;
 }
 
-llvm::Function* EmitDispatch(const std::vector<LevelEntry>& entries, const std::string& symbol) {
+llvm::Function* EmitDispatch(const std::vector<CpuEntry>& entries, const std::string& symbol) {
   llvm::Module& module = *entries.front().entry->getParent();
   llvm::FunctionType* type = entries.front().entry->getFunctionType();
   llvm::IRBuilder<> b(module.getContext());
@@ -93,9 +146,9 @@ llvm::Function* EmitDispatch(const std::vector<LevelEntry>& entries, const std::
   llvm::Function* refuse = Begin(b, type, "tenon.refuse", module);
   ContextCalls::ForEntry(b, refuse->getArg(0))
       .Report({},
-              absl::StrCat("this kernel needs a CPU of level ",
-                           kLevels[entries.front().level - 1].name),
-              {});
+              absl::StrCat("this kernel needs a CPU ",
+                           IsLevel(entries.front().cpu) ? "of level " : "with the instructions of ",
+                           entries.front().cpu));
   b.CreateRet(b.getInt32(TENON_FAILED));
 
   llvm::Function* early =
@@ -107,16 +160,16 @@ llvm::Function* EmitDispatch(const std::vector<LevelEntry>& entries, const std::
 
   llvm::Function* choose =
       Begin(b, llvm::FunctionType::get(b.getVoidTy(), false), "tenon.choose", module);
-  const std::array<llvm::Value*, 4> features = ReadFeatures(b);
+  // This runs just once, so it is not worth the time to optimize.
+  choose->addFnAttr(llvm::Attribute::OptimizeNone);
+  choose->addFnAttr(llvm::Attribute::NoInline);
+  const std::vector<llvm::Value*> features = ReadFeatures(b);
   llvm::Value* best = refuse;
-  llvm::Value* has_all = b.getTrue();
-  for (const auto& [level, entry] : entries) {
-    for (const auto& lesser : std::span(kLevels).first(level)) {
-      for (size_t i = 0; i < features.size(); ++i)
-        has_all = b.CreateAnd(
-            has_all, b.CreateIsNull(b.CreateAnd(b.CreateNot(features[i]), lesser.needs[i])));
-    }
-    best = b.CreateSelect(has_all, entry, best);
+  for (const auto& [cpu, needs, entry] : entries) {
+    llvm::Value* missing = b.getInt32(0);
+    for (size_t i = 0; i < features.size(); ++i)
+      missing = b.CreateOr(b.CreateAnd(b.CreateNot(features[i]), needs.bits[i]), missing);
+    best = b.CreateSelect(b.CreateIsNull(missing), entry, best);
   }
   b.CreateStore(best, chosen)->setAtomic(llvm::AtomicOrdering::Monotonic);
   b.CreateRetVoid();

@@ -145,10 +145,9 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
   args.reserve(call.args.size());
   for (const Expr& arg : call.args) args.push_back(Emit(arg));
   const DataType type = call.args[0].type();
-  if (type.is_vector() && type.is_float() && !kernel_.strict_fp) {
-    if (llvm::Value* result = EmitFormula(call.callee, type, args)) return result;
-  }
-  return arithmetic_.EmitIntrinsic(call.callee, type, args);
+  return IsApproximated(call.callee) && !kernel_.strict_fp
+             ? EmitFormula(call.callee, type, args)
+             : arithmetic_.EmitIntrinsic(call.callee, type, args);
 }
 
 llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
@@ -157,19 +156,19 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
   std::vector<Expr> vars(args.size());
   for (Expr& var : vars) var = Var("x", wide);
   const Shortcut shortcut = ShortcutFor(intrinsic, vars[0]);
-  const Expr formula = shortcut.formula ? shortcut.formula : ExpandMaths(intrinsic, vars);
-  if (!formula) return nullptr;
+  const Expr formula = WithFusedProducts(
+      intrinsic, shortcut.formula ? shortcut.formula : ExpandMaths(intrinsic, vars));
   for (size_t i = 0; i < args.size(); ++i)
     Bind(Var::From(vars[i]), arithmetic_.EmitCast(args[i], type, wide));
-  const llvm::IRBuilderBase::FastMathFlagGuard restore(b_);
-  if (!ToleratesFusing(intrinsic)) b_.clearFastMathFlags();
+
   const bool scales =
       kernel_.has_avx512 && intrinsic == Intrinsic::kExp && wide.bits == 32 && wide.lanes % 16 == 0;
   llvm::Value* result =
       arithmetic_.EmitCast(scales ? EmitScaledExp(vars[0]) : Emit(formula), wide, type);
   if (!shortcut.applies) return result;
-  // The C library takes the rare vector with a lane that the shortcut does not cover.
-  llvm::Value* applies = b_.CreateAndReduce(Emit(shortcut.applies));
+  // The C library takes the rare lane that the shortcut does not cover.
+  llvm::Value* covered = Emit(shortcut.applies);
+  llvm::Value* applies = type.is_vector() ? b_.CreateAndReduce(covered) : covered;
   llvm::BasicBlock* rare = NewBlock(b_, "rare");
   llvm::BasicBlock* join = NewBlock(b_, "chosen");
   llvm::PHINode* chosen = llvm::PHINode::Create(result->getType(), 2, "", join);
@@ -177,7 +176,8 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
   b_.CreateCondBr(applies, join, rare,
                   llvm::MDBuilder(b_.getContext()).createLikelyBranchWeights());
   b_.SetInsertPoint(rare);
-  chosen->addIncoming(arithmetic_.EmitIntrinsic(intrinsic, type, args), rare);
+  chosen->addIncoming(
+      b_.CreateSelect(covered, result, arithmetic_.EmitIntrinsic(intrinsic, type, args)), rare);
   b_.CreateBr(join);
   b_.SetInsertPoint(join);
   return chosen;
@@ -185,8 +185,8 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
 
 llvm::Value* ExprEmitter::EmitScaledExp(const Expr& x) {
   const maths::Scaled exp = maths::UnscaledExp(maths::Real(x));
-  llvm::Value* significand = Emit(exp.significand);
-  llvm::Value* exponent = Emit(exp.exponent);
+  llvm::Value* significand = Emit(WithFusedProducts(Intrinsic::kExp, exp.significand));
+  llvm::Value* exponent = Emit(WithFusedProducts(Intrinsic::kExp, exp.exponent));
   return ScaleOrZero(b_, significand, exponent, Emit(exp.vanishes));
 }
 
@@ -245,6 +245,8 @@ llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
       return number(8, offsetof(DLTensor, dtype.bits));
     case TensorField::kTypeLanes:
       return number(16, offsetof(DLTensor, dtype.lanes));
+    case TensorField::kTypeName:
+      return EmitTypeName(tensor);
     case TensorField::kHasShape:
       return is_set(offsetof(DLTensor, shape));
     case TensorField::kExtent:
@@ -267,6 +269,13 @@ llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
     }
   }
   ABSL_LOG(FATAL) << "unknown tensor field";
+}
+
+llvm::Value* ExprEmitter::EmitTypeName(llvm::Value* tensor) {
+  if (type_name_ == nullptr)
+    type_name_ = Reserve(llvm::ArrayType::get(b_.getInt8Ty(), kTypeNameBytes));
+  WriteTypeName(b_, tensor, type_name_);
+  return type_name_;
 }
 
 llvm::Value* ExprEmitter::AsVector(llvm::Value* value) {

@@ -20,7 +20,7 @@ namespace tenon::llvm_backend {
 // What all the functions of one kernel share.
 struct KernelState {
   bool strict_fp;
-  bool converts_half;
+  ArithmeticEmitter::Instructions instructions;
   bool has_avx512;
   ByteProducts byte_products;
   // Set for the host's part of a DeviceProgram.
@@ -34,7 +34,7 @@ struct KernelState {
 class ExprEmitter {
  public:
   ExprEmitter(llvm::IRBuilder<>& builder, const KernelState& kernel)
-      : b_(builder), kernel_(kernel), arithmetic_(builder, kernel.converts_half) {}
+      : b_(builder), kernel_(kernel), arithmetic_(builder, kernel.instructions) {}
 
   llvm::Value* Emit(const Expr& expr);
   // `data` is an array of `element`; `mask` may be null.
@@ -64,13 +64,15 @@ class ExprEmitter {
   };
 
   llvm::Value* EmitCall(const Call& call);
-  // A maths function of vectors, in line. Null for one that is an instruction.
+  // A maths function, in line. Scalars use the formulas too, so that a value is the same in every
+  // loop.
   llvm::Value* EmitFormula(Intrinsic intrinsic, DataType type,
                            const std::vector<llvm::Value*>& args);
   llvm::Value* EmitScaledExp(const Expr& x);
   llvm::Value* EmitCCall(const Call& call);
   llvm::Value* EmitAtomic(const Atomic& atomic);
   llvm::Value* EmitTensorField(const Call& call);
+  llvm::Value* EmitTypeName(llvm::Value* tensor);
   llvm::Value* EmitShuffle(const Shuffle& shuffle);
   llvm::Value* EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);
   llvm::Value* EmitLoad(const Var& data, DataType element, const Expr& index, const Expr& mask);
@@ -83,6 +85,7 @@ class ExprEmitter {
   const KernelState& kernel_;
   ArithmeticEmitter arithmetic_;
   absl::flat_hash_map<Var, llvm::Value*> values_;
+  llvm::Value* type_name_ = nullptr;  // Room for the text of one.
 };
 
 }  // namespace tenon::llvm_backend

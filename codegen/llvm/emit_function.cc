@@ -1,6 +1,7 @@
 #include "tenon/codegen/llvm/emit_function.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "llvm/IR/MDBuilder.h"
 #include "tenon/analysis/work.h"
+#include "tenon/codegen/llvm/check_table.h"
 #include "tenon/codegen/llvm/emit_amx.h"
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 #include "tenon/codegen/llvm/emit_context.h"
@@ -25,6 +27,7 @@
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/marks.h"
+#include "tenon/ir/overlap_checks.h"
 #include "tenon/ir/stack.h"
 #include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
@@ -33,23 +36,33 @@ namespace tenon::llvm_backend {
 
 namespace {
 
-// Small enough for any thread's stack. Larger temporaries come from the context.
-constexpr int64_t kMaxStackBytes = 96 << 10;
-// These usually end up in registers, so they are not counted.
+// These usually end up in registers, and larger temporaries leave room on the stack for a few.
 constexpr int64_t kRegisterTileBytes = 2 << 10;
+constexpr int64_t kBytesKeptForTiles = 2 * kRegisterTileBytes;
+
+// With more, a kernel's checks are a table, and its arguments are loaded where they are needed.
+constexpr int kFewArguments = 24;
+
+// The share of `budget` that a function keeps for itself. The rest is for the tasks that it runs.
+int64_t OwnStackBytes(const Stmt& body, int64_t budget) {
+  bool has_tasks = false;
+  ForEach<For>(body, [&](const For& loop) { has_tasks |= loop.kind == LoopKind::kParallel; });
+  return has_tasks ? budget / 4 : budget;
+}
 
 // Emits the statements of one LLVM function: a kernel's entry, or a parallel loop's task.
 class FunctionEmitter {
  public:
-  FunctionEmitter(llvm::IRBuilder<>& builder, const KernelState& kernel, ContextCalls calls)
+  // `stack_budget` is for the temporaries of `body` and of its tasks together.
+  FunctionEmitter(llvm::IRBuilder<>& builder, const KernelState& kernel, ContextCalls calls,
+                  const Stmt& body, int64_t stack_budget)
       : b_(builder),
         kernel_(kernel),
         calls_(calls),
         exprs_(builder, kernel),
-        amx_(builder, exprs_) {
-    llvm::FastMathFlags flags;
-    flags.setAllowContract(!kernel.strict_fp);
-    b_.setFastMathFlags(flags);
+        amx_(builder, exprs_),
+        free_stack_bytes_(OwnStackBytes(body, stack_budget)),
+        task_stack_bytes_(stack_budget - free_stack_bytes_) {
     failure_ = NewBlock(b_, "fail");
     llvm::IRBuilder<>(failure_).CreateRet(b_.getInt32(TENON_FAILED));
     if (!kernel.shaders) return;
@@ -57,7 +70,7 @@ class FunctionEmitter {
                     [this](llvm::Value* ok) { Require(ok, [] {}); });
     exprs_.emit_stream_call = [this](const Call& call) { return stream_->Emit(call); };
     Require(b_.CreateIsNotNull(stream_->Stream()), [&] {
-      calls_.Report({}, "this kernel runs on Vulkan, but its context has no stream", {});
+      calls_.Report({}, "this kernel runs on Vulkan, but its context has no stream");
     });
   }
 
@@ -70,11 +83,33 @@ class FunctionEmitter {
 
   // Releases at its end what `body` allocates.
   void EmitScope(const Stmt& body) {
-    const size_t live = heap_.size();
-    llvm::BasicBlock* const outer_failure = failure_;
-    if (body) Emit(body);
-    for (; heap_.size() > live; heap_.pop_back()) Release(heap_.back());
-    failure_ = outer_failure;
+    InScope([&] {
+      if (body) Emit(body);
+    });
+  }
+
+  // Requires: the function's parameters are bound.
+  void EmitChecksAsTable(const PrimFunc& func, const Stmt& checks) {
+    CheckTable& table = table_.emplace(b_, exprs_, calls_, func, checks);
+    const KernelState plain = {kernel_.strict_fp, kernel_.instructions};
+    const auto emit_step = [&](const CheckTable::Step& step) {
+      FunctionEmitter emitter(step.builder, plain, step.calls, step.stmt, /*stack_budget=*/0);
+      emitter.format_ = step.format;
+      step.bind(emitter.exprs_);
+      emitter.Emit(step.stmt);
+      step.finish(emitter.exprs_);
+      emitter.Succeed();
+    };
+    const auto require = [&](llvm::Value* status) { RequireSuccess(status); };
+    InScope([&] {
+      for (const Stmt& stmt : StatementsOf(checks)) {
+        if (table.Add(stmt, emit_step)) continue;
+        table.Run(require);
+        Emit(stmt);
+        if (const auto* allocate = stmt.As<Allocate>()) table.Save(allocate->buffer->data);
+      }
+      table.Run(require);
+    });
   }
 
   void Succeed() {
@@ -83,8 +118,34 @@ class FunctionEmitter {
   }
 
  private:
+  struct Allocation {
+    llvm::Value* memory;
+    bool on_device;
+  };
+
+  void InScope(absl::FunctionRef<void()> emit) {
+    const size_t live = heap_.size();
+    llvm::BasicBlock* const outer_failure = failure_;
+    const size_t on_stack = stack_.size();
+    emit();
+    // Later temporaries can then have the same part of the frame.
+    for (; stack_.size() > on_stack; stack_.pop_back()) {
+      b_.CreateLifetimeEnd(stack_.back().first);
+      free_stack_bytes_ += stack_.back().second;
+    }
+    for (; heap_.size() > live; heap_.pop_back()) Release(heap_.back());
+    failure_ = outer_failure;
+  }
+
   void Emit(const Stmt& stmt) {
+    // The parts of a statement that uses many pointers load their own again.
+    const Loaded before = loaded_;
+    if (table_ && before != Loaded::kAll && !stmt.As<Sequence>()) {
+      const int pointers = table_->LoadFor(stmt, /*with_numbers=*/before == Loaded::kNothing);
+      loaded_ = pointers <= kFewArguments ? Loaded::kAll : Loaded::kNumbers;
+    }
     stmt.Match([&](const auto& node) { Emit(node, stmt); });
+    loaded_ = before;
   }
 
   template <class Node>
@@ -188,7 +249,8 @@ class FunctionEmitter {
         captured[i] = inside.CreateLoad(captured[i]->getType(),
                                         inside.CreateStructGEP(layout, task->getArg(0), i));
     }
-    FunctionEmitter emitter(inside, kernel_, ContextCalls(inside, captured[0], captured[1]));
+    FunctionEmitter emitter(inside, kernel_, ContextCalls(inside, captured[0], captured[1]),
+                            loop.body, task_stack_bytes_);
     for (size_t i = 0; i < uses.size(); ++i)
       emitter.exprs_.Bind(uses[i], captured[captured.size() - uses.size() + i]);
     llvm::Value* first = inside.CreateAdd(captured[2], task->getArg(1));
@@ -201,8 +263,9 @@ class FunctionEmitter {
     Require(exprs_.Emit(s.condition), [&] {
       std::vector<llvm::Value*> values;
       values.reserve(s.values.size());
-      for (const Expr& value : s.values) values.push_back(exprs_.Emit(CastTo(kInt64, value)));
-      calls_.Report(stmt.span(), s.message, values);
+      for (const Expr& value : s.values)
+        values.push_back(exprs_.Emit(value.type() == kHandle ? value : CastTo(kInt64, value)));
+      calls_.Report(format_ != nullptr ? format_ : calls_.FormatOf(s, stmt.span()), values);
     });
   }
 
@@ -220,25 +283,48 @@ class FunctionEmitter {
   void Emit(const Allocate& s, const Stmt& /*stmt*/) {
     const Buffer& buffer = s.buffer;
     const Expr bytes = buffer->shape[0] * buffer->dtype.bytes();
-    const int64_t known = AsInt(bytes).value_or(INT32_MAX);
-    if (!stream_ && known >= 0 &&
-        (known <= kRegisterTileBytes ||
-         (known <= kMaxStackBytesEach && stack_bytes_ + known <= kMaxStackBytes))) {
-      if (known > kRegisterTileBytes) stack_bytes_ += known;
-      llvm::AllocaInst* memory = exprs_.Reserve(llvm::ArrayType::get(b_.getInt8Ty(), known));
-      memory->setAlignment(llvm::Align(TENON_ALLOCATION_ALIGNMENT));
-      exprs_.Bind(buffer->data, memory);
-      return;
-    }
+    const bool on_device = stream_ && buffer->scope != kHostScope;
+    llvm::Value* table = buffer->table ? EmitTable(buffer) : nullptr;
+    llvm::Value* nearby = on_device ? nullptr : table != nullptr ? table : OnStack(bytes);
+    if (nearby != nullptr) return exprs_.Bind(buffer->data, nearby);
+
     llvm::Value* size = exprs_.Emit(bytes);
-    llvm::Value* memory = stream_ ? stream_->Allocate(size) : calls_.Allocate(size);
+    llvm::Value* memory = on_device ? stream_->Allocate(size) : calls_.Allocate(size);
     Require(b_.CreateIsNotNull(memory), [&] {
-      calls_.Report(
-          buffer->span,
-          absl::StrCat("out of ", stream_ ? "device " : "", "memory for '", buffer->name, "'"), {});
+      calls_.Report(buffer->span, absl::StrCat("out of ", on_device ? "device " : "",
+                                               "memory for '", buffer->name, "'"));
     });
     exprs_.Bind(buffer->data, memory);
-    heap_.push_back(memory);
+    ReleaseOnFailure(heap_.emplace_back(memory, on_device));
+    if (table != nullptr) RequireSuccess(stream_->Upload(table, memory, size));
+  }
+
+  llvm::Value* EmitTable(const Buffer& buffer) {
+    llvm::Constant* bytes = llvm::ConstantDataArray::getString(
+        b_.getContext(), buffer->table.bytes(), /*AddNull=*/false);
+    auto* table = new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), bytes->getType(),
+                                           /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage,
+                                           bytes, "tenon.table");
+    table->setAlignment(llvm::Align(TENON_ALLOCATION_ALIGNMENT));
+    return table;
+  }
+
+  // Null if there is no room.
+  llvm::Value* OnStack(const Expr& bytes) {
+    const int64_t size = AsInt(bytes).value_or(-1);
+    const int64_t room = free_stack_bytes_ - (size > kRegisterTileBytes ? kBytesKeptForTiles : 0);
+    if (size < 0 || size > std::min(room, kMaxStackBytesEach)) return nullptr;
+    llvm::AllocaInst* memory = exprs_.Reserve(llvm::ArrayType::get(b_.getInt8Ty(), size));
+    // A few scalars need no cache line of their own.
+    memory->setAlignment(
+        llvm::Align(std::min<uint64_t>(std::bit_ceil<uint64_t>(size), TENON_ALLOCATION_ALIGNMENT)));
+    b_.CreateLifetimeStart(memory);
+    free_stack_bytes_ -=
+        stack_.emplace_back(memory, llvm::alignTo(size, memory->getAlign())).second;
+    return memory;
+  }
+
+  void ReleaseOnFailure(const Allocation& memory) {
     const llvm::IRBuilderBase::InsertPointGuard resume(b_);
     llvm::BasicBlock* const outer_failure = std::exchange(failure_, NewBlock(b_, "release"));
     b_.SetInsertPoint(failure_);
@@ -246,7 +332,9 @@ class FunctionEmitter {
     b_.CreateBr(outer_failure);
   }
 
-  void Release(llvm::Value* memory) { stream_ ? stream_->Release(memory) : calls_.Release(memory); }
+  void Release(const Allocation& allocation) {
+    allocation.on_device ? stream_->Release(allocation.memory) : calls_.Release(allocation.memory);
+  }
 
   llvm::IRBuilder<>& b_;
   const KernelState& kernel_;
@@ -255,9 +343,15 @@ class FunctionEmitter {
   AmxEmitter amx_;
   std::optional<StreamCalls> stream_;
   llvm::BasicBlock* failure_;  // Releases what is live here, and returns TENON_FAILED.
-  std::vector<llvm::Value*> heap_;
-  int64_t stack_bytes_ = 0;
+  std::vector<Allocation> heap_;
+  std::vector<std::pair<llvm::AllocaInst*, int64_t>> stack_;  // Each with its size.
+  int64_t free_stack_bytes_;
+  int64_t task_stack_bytes_;
   TaskCache tasks_;
+  std::optional<CheckTable> table_;
+  // What the current statement has from the table's frame.
+  enum class Loaded : uint8_t { kNothing, kNumbers, kAll } loaded_ = Loaded::kNothing;
+  llvm::Value* format_ = nullptr;  // In a step of a table, that of its assertion.
 };
 
 // Type-based alias analysis, with a type of its own for each piece of memory.
@@ -275,31 +369,31 @@ void TagMemory(const PrimFunc& func, llvm::LLVMContext& context, KernelState& ke
   ForEach<Allocate>(func.body, [&](const Allocate& allocate) { tag(allocate.buffer); });
 }
 
-// A function of the context and the kernel's parameters. It first calls `checker`, if given, on the
-// same.
+// A function of the context and the kernel's parameters, in which `body` comes after `prologue`.
 llvm::Function* EmitEntry(const PrimFunc& func, const Stmt& body, const std::string& symbol,
-                          const KernelState& kernel, llvm::Function* checker,
-                          llvm::Module& module) {
+                          const KernelState& kernel, int64_t stack_budget, llvm::Module& module,
+                          absl::FunctionRef<void(FunctionEmitter&, llvm::IRBuilder<>&)> prologue) {
   llvm::IRBuilder<> b(module.getContext());
   std::vector<llvm::Type*> types = {b.getPtrTy()};
   for (const Param& param : func.params) {
     types.push_back(
-        ArithmeticEmitter(b, false).TypeOf(param.var.type().is_bool() ? kUInt8 : param.var.type()));
+        ArithmeticEmitter(b, {}).TypeOf(param.var.type().is_bool() ? kUInt8 : param.var.type()));
   }
   llvm::Function* entry =
       llvm::Function::Create(llvm::FunctionType::get(b.getInt32Ty(), types, false),
                              llvm::GlobalValue::ExternalLinkage, symbol, module);
   b.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", entry));
-  FunctionEmitter emitter(b, kernel, ContextCalls::ForEntry(b, entry->getArg(0)));
-  std::vector<llvm::Value*> arguments = {entry->getArg(0)};
+  FunctionEmitter emitter(b, kernel, ContextCalls::ForEntry(b, entry->getArg(0)), body,
+                          stack_budget);
+
   for (size_t i = 0; i < func.params.size(); ++i) {
-    llvm::Value* argument = arguments.emplace_back(entry->getArg(i + 1));
+    llvm::Value* argument = entry->getArg(i + 1);
     argument->setName(func.params[i].name());
     emitter.exprs().Bind(func.params[i].var, func.params[i].var.type().is_bool()
                                                  ? b.CreateIsNotNull(argument)
                                                  : argument);
   }
-  if (checker != nullptr) emitter.RequireSuccess(b.CreateCall(checker, arguments));
+  prologue(emitter, b);
   emitter.EmitScope(body);
   emitter.Succeed();
   return entry;
@@ -310,15 +404,27 @@ llvm::Function* EmitEntry(const PrimFunc& func, const Stmt& body, const std::str
 llvm::Function* EmitKernel(const PrimFunc& func, const Stmt& checks, const std::string& symbol,
                            KernelState kernel, llvm::Module& module) {
   TagMemory(func, module.getContext(), kernel);
+  if (func.params.size() > kFewArguments) {
+    return EmitEntry(func, func.body, symbol, kernel, kMaxStackBytes, module,
+                     [&](FunctionEmitter& emitter, llvm::IRBuilder<>& /*b*/) {
+                       emitter.EmitChecksAsTable(func, checks);
+                     });
+  }
   // The checks are most of a small kernel's branches, and optimizing them would be most of its
   // compile time.
-  llvm::Function* checker = EmitEntry(func, checks, "tenon.check", kernel, nullptr, module);
+  llvm::Function* checker = EmitEntry(func, checks, "tenon.check", kernel, kBytesKeptForTiles,
+                                      module, [](auto& /*emitter*/, auto& /*b*/) {});
   checker->setLinkage(llvm::GlobalValue::InternalLinkage);
   checker->addFnAttr(llvm::Attribute::OptimizeNone);
   checker->addFnAttr(llvm::Attribute::NoInline);
   std::vector<Stmt> definitions = StatementsOf(checks);
-  std::erase_if(definitions, [](const Stmt& stmt) { return stmt.As<Assert>() != nullptr; });
-  return EmitEntry(func, Seq({Seq(definitions), func.body}), symbol, kernel, checker, module);
+  std::erase_if(definitions, [](const Stmt& stmt) { return !stmt.As<LetStmt>(); });
+  return EmitEntry(func, Seq({Seq(definitions), func.body}), symbol, kernel, kMaxStackBytes, module,
+                   [&](FunctionEmitter& emitter, llvm::IRBuilder<>& b) {
+                     const auto arguments = llvm::to_vector_of<llvm::Value*>(
+                         llvm::make_pointer_range(b.GetInsertBlock()->getParent()->args()));
+                     emitter.RequireSuccess(b.CreateCall(checker, arguments));
+                   });
 }
 
 void EmitPackedEntry(llvm::Function* kernel, const std::string& symbol) {

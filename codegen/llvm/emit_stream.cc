@@ -28,6 +28,11 @@ llvm::Value* StreamCalls::Allocate(llvm::Value* bytes) {
   return CallMember(offsetof(TenonStream, allocate), b_.getPtrTy(), {bytes});
 }
 
+llvm::Value* StreamCalls::Upload(llvm::Value* from, llvm::Value* buffer, llvm::Value* bytes) {
+  return CallMember(offsetof(TenonStream, upload), b_.getInt32Ty(),
+                    {from, Packed({buffer, b_.getInt64(0), bytes})});
+}
+
 void StreamCalls::Release(llvm::Value* buffer) {
   CallMember(offsetof(TenonStream, release), b_.getVoidTy(), {buffer});
 }

@@ -30,6 +30,8 @@ class StreamCalls {
   llvm::Value* Stream();
   // Null on failure.
   llvm::Value* Allocate(llvm::Value* bytes);
+  // Returns the status.
+  llvm::Value* Upload(llvm::Value* from, llvm::Value* buffer, llvm::Value* bytes);
   void Release(llvm::Value* buffer);
   // A dispatch or a download.
   llvm::Value* Emit(const Call& call);

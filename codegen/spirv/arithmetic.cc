@@ -179,13 +179,13 @@ Id EmitBinary(Scalars& s, BinaryOp op, DataType type, Id x, Id y) {
     return OnOneBit(s, x, y, IsComparison(op),
                     [&](Id a, Id b) { return EmitBinary(s, op, kUInt32, a, b); });
   if (IsComparison(op)) return Compare(s, op, type, x, y);
-  if (op == BinaryOp::kMin || op == BinaryOp::kMax)
-    return s.Select(
-        type, Compare(s, op == BinaryOp::kMin ? BinaryOp::kLt : BinaryOp::kGt, type, x, y), x, y);
+  if (op == BinaryOp::kMin || op == BinaryOp::kMax) {
+    Id takes_y = Compare(s, op == BinaryOp::kMin ? BinaryOp::kLt : BinaryOp::kGt, type, y, x);
+    if (type.is_float())
+      takes_y = s.Op(OpLogicalOr, kBool, takes_y, s.Op(OpIsNan, kBool, s.Unpack(type, y)));
+    return s.Select(type, takes_y, y, x);
+  }
   if (type.is_float()) {
-    if (op == BinaryOp::kFloorDiv)
-      return EmitIntrinsic(s, Intrinsic::kFloor, type, EmitBinary(s, BinaryOp::kDiv, type, x, y),
-                           y);
     const Id left = s.Unpack(type, x);
     return s.Pack(type, FloatBinary(s, op, Scalars::ArithmeticType(type), left, s.Unpack(type, y)));
   }

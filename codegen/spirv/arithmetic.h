@@ -10,6 +10,7 @@ namespace tenon::spirv_backend {
 
 // The language's operations on scalars, also where Vulkan leaves its own undefined.
 
+// Requires: no floor division of floats.
 Id EmitBinary(Scalars& s, BinaryOp op, DataType type, Id x, Id y);
 
 // Requires: an intrinsic on numbers that ExpandMaths leaves alone. A unary one ignores `y`.

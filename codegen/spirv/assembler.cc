@@ -3,7 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
 #include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
 
 namespace tenon::spirv_backend {
 namespace {
@@ -88,11 +94,6 @@ Id Assembler::BlockOf(const std::vector<Id>& members, int stride) {
   for (size_t i = 0; i < members.size(); ++i)
     Append(decorations_, OpMemberDecorate, WordsOf(block, i, spv::Decoration::Offset, i * stride));
   return block;
-}
-
-Id Assembler::Glsl(GLSLstd450 function, Id type, Id operand) {
-  if (glsl_ == 0) glsl_ = NewId();
-  return Op(OpExtInst, type, glsl_, function, operand);
 }
 
 void Assembler::StartBlock(Id label) {

@@ -87,7 +87,11 @@ class Assembler {
   void Do(spv::Op op, const Operands&... operands) {
     Append(code_, op, WordsOf(operands...));
   }
-  Id Glsl(GLSLstd450 function, Id type, Id operand);
+  template <class... Operands>
+  Id Glsl(GLSLstd450 function, Id type, Operands... operands) {
+    if (glsl_ == 0) glsl_ = NewId();
+    return Op(spv::Op::OpExtInst, type, glsl_, function, operands...);
+  }
 
   // Structured control flow. The callbacks emit the parts.
   using Part = absl::FunctionRef<void()>;

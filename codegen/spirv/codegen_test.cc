@@ -100,9 +100,7 @@ TEST(SpirvTest, CarriesHints) {
           "A: T.Buffer(4)",
           "S = T.decl_buffer(4, scope='shared'); T.attr(S.data, 'volatile_scope', 1); S[t] = 1"),
       testing::ContainsRegex("OpStore .* Volatile"));
-  EXPECT_THAT(Generate("A: T.Buffer(4)", "A[t] += A[t] * 3"), Not(HasSubstr("NoContraction")));
-  EXPECT_THAT(Generate("A: T.Buffer(4)", "A[t] += A[t] * 3", {.strict_fp = true}),
-              HasSubstr("NoContraction"));
+  EXPECT_THAT(Generate("A: T.Buffer(4)", "A[t] += A[t] * 3"), HasSubstr("NoContraction"));
 }
 
 TEST(SpirvTest, StructureIsValidForEachVersion) {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
 #include "absl/functional/overload.h"
 #include "absl/strings/str_cat.h"
 #include "spirv/unified1/spirv.hpp11"
@@ -15,7 +16,6 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/codegen/spirv/arithmetic.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/equality.h"
 #include "tenon/ir/maths/maths.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/span.h"
@@ -31,12 +31,6 @@ using enum spv::Op;
 int64_t AlignmentOf(const Expr& index) {
   const AffineForm form = Analyzer().WrappingFormOf(index);
   return form.valid() ? std::gcd(std::gcd(form.Gcd(), form.constant()), 4) : 1;
-}
-
-bool IsNegation(const Expr& expr) {
-  const Binary* product = AsBinary(expr, BinaryOp::kMul);
-  return product != nullptr && expr.type().is_float() &&
-         StructurallyEqual(product->b, FloatConstant(expr.type(), -1));
 }
 
 }  // namespace
@@ -123,16 +117,19 @@ Lanes ExprEmitter::Emit(const Binary& binary) {
     return binary.op == BinaryOp::kAnd ? EmitChoice(binary.a, binary.b, BoolConstant(false))
                                        : EmitChoice(binary.a, BoolConstant(true), binary.b);
   }
+  const DataType type = binary.a.type();
+  if (type.is_float() && binary.op == BinaryOp::kFloorDiv)
+    return Emit(
+        Expr(Call{type, Intrinsic::kFloor, {Expr(Binary{BinaryOp::kDiv, binary.a, binary.b})}}));
+  // A GPU multiplies by a reciprocal, which makes 41 / 41 less than 1. A software device does
+  // divide.
+  if (type.is_float() && binary.op == BinaryOp::kDiv && !state_.gpu.is_software && !is_in_formula_)
+    return EmitFormula({binary.a, binary.b},
+                       [](const std::vector<Expr>& x) { return CorrectedQuotient(x[0], x[1]); });
   Lanes lanes = Emit(binary.a);
   const Lanes right = Emit(binary.b);
-  // Drivers cancel terms, as in x - x and (x + y) - y, unless they are told not to.
-  const bool subtracts =
-      binary.op == BinaryOp::kSub ||
-      (binary.op == BinaryOp::kAdd && (IsNegation(binary.a) || IsNegation(binary.b)));
-  const bool was_exact = s_.SetExact(subtracts || s_.is_exact());
   for (size_t i = 0; i < lanes.size(); ++i)
-    lanes[i] = EmitBinary(s_, binary.op, binary.a.type().element(), lanes[i], right[i]);
-  s_.SetExact(was_exact);
+    lanes[i] = EmitBinary(s_, binary.op, type.element(), lanes[i], right[i]);
   return lanes;
 }
 
@@ -190,23 +187,40 @@ Lanes ExprEmitter::Emit(const Call& call, const Expr& expr) {
 // Vulkan's own exp, log, sin and the like are far less accurate than the language asks, and take no
 // float64.
 Lanes ExprEmitter::EmitMaths(const Call& call) {
+  if (IsApproximated(call.callee))
+    return EmitFormula(call.args,
+                       [&](const std::vector<Expr>& x) { return ExpandMaths(call.callee, x); });
   const DataType type = call.args[0].type().element();
-  Lanes lanes = Emit(call.args.front());
-  const Lanes second = call.args.size() > 1 ? Emit(call.args.back()) : lanes;
-  const Var x("x", Scalars::ArithmeticType(type));
-  const Var y("y", x.type());
-  const Expr formula = ExpandMaths(call.callee, {x, y});
+  std::vector<Lanes> args;
+  args.reserve(call.args.size());
+  for (const Expr& arg : call.args) args.push_back(Emit(arg));
+  Lanes lanes = args.front();
   for (size_t i = 0; i < lanes.size(); ++i) {
-    if (!formula) {
-      lanes[i] = EmitIntrinsic(s_, call.callee, type, lanes[i], second[i]);
-      continue;
-    }
-    Bind(x, {s_.Unpack(type, lanes[i])});
-    if (call.args.size() > 1) Bind(y, {s_.Unpack(type, second[i])});
-    const bool was_exact = s_.SetExact(true);
-    lanes[i] = s_.Pack(type, EmitScalar(formula));
-    s_.SetExact(was_exact);
+    lanes[i] = IsMultiplyAdd(call.callee)
+                   ? s_.Fma(type, lanes[i], args[1][i], args[2][i])
+                   : EmitIntrinsic(s_, call.callee, type, lanes[i], args.back()[i]);
   }
+  return lanes;
+}
+
+Lanes ExprEmitter::EmitFormula(const std::vector<Expr>& operands,
+                               absl::FunctionRef<Expr(const std::vector<Expr>&)> formula_of) {
+  const DataType type = operands[0].type().element();
+  std::vector<Lanes> args;
+  std::vector<Expr> vars;
+  for (const Expr& operand : operands) {
+    args.push_back(Emit(operand));
+    vars.push_back(Var("x", Scalars::ArithmeticType(type)));
+  }
+  const Expr formula = formula_of(vars);
+  Lanes lanes(args[0].size());
+  is_in_formula_ = true;
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    for (size_t n = 0; n < args.size(); ++n)
+      Bind(Var::From(vars[n]), {s_.Unpack(type, args[n][i])});
+    lanes[i] = s_.Pack(type, EmitScalar(formula));
+  }
+  is_in_formula_ = false;
   return lanes;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "tenon/codegen/spirv/assembler.h"
 #include "tenon/codegen/spirv/memory.h"
 #include "tenon/codegen/spirv/scalars.h"
@@ -35,6 +36,9 @@ class ExprEmitter {
   Lanes Emit(const DotProduct& dot);
   Lanes Emit(const Call& call, const Expr& expr);
   Lanes EmitMaths(const Call& call);
+  // Lane by lane. `formula_of` gets a scalar variable of at least 32 bits for each operand.
+  Lanes EmitFormula(const std::vector<Expr>& operands,
+                    absl::FunctionRef<Expr(const std::vector<Expr>&)> formula_of);
   Lanes EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);
   Lanes Reinterpret(const Lanes& value, DataType from, DataType to);
   Lanes Unsupported(const Expr& expr, std::string_view message);
@@ -44,6 +48,7 @@ class ExprEmitter {
   Scalars& s_;
   ShaderMemory& memory_;
   absl::flat_hash_map<Var, Lanes> values_;
+  bool is_in_formula_ = false;
 };
 
 }  // namespace tenon::spirv_backend

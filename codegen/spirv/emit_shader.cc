@@ -45,7 +45,7 @@ class ShaderEmitter {
       : kernel_(kernel),
         a_(assembler),
         state_(assembler, gpu),
-        s_(state_, strict_fp),
+        s_(state_),
         memory_(state_, s_, kernel),
         exprs_(state_, s_, memory_),
         has_barriers_(ContainsBarrier(kernel.body)),

@@ -30,8 +30,15 @@ Id Scalars::Constant(const Scalar& value) {
 
 Id Scalars::FloatOp(spv::Op op, DataType type, Id x, Id y) {
   const Id result = Op(op, type, x, y);
-  if (is_exact_) a_.Decorate(result, spv::Decoration::NoContraction);
+  a_.Decorate(result, spv::Decoration::NoContraction);
   return result;
+}
+
+Id Scalars::Fma(DataType type, Id x, Id y, Id z) {
+  const Id result = a_.Glsl(GLSLstd450Fma, TypeOf(ArithmeticType(type)), Unpack(type, x),
+                            Unpack(type, y), Unpack(type, z));
+  a_.Decorate(result, spv::Decoration::NoContraction);
+  return Pack(type, result);
 }
 
 // It avoids 64-bit integers, which a device may lack.

@@ -19,8 +19,7 @@ namespace tenon::spirv_backend {
 // integer extended by its sign, and a float as its bits.
 class Scalars {
  public:
-  Scalars(ShaderState& state, bool strict_fp)
-      : state_(state), a_(state.assembler), is_exact_(strict_fp) {}
+  explicit Scalars(ShaderState& state) : state_(state), a_(state.assembler) {}
 
   Id TypeOf(DataType type);
   Id Constant(const Scalar& value);
@@ -35,11 +34,9 @@ class Scalars {
   Id Select(DataType type, Id condition, Id if_true, Id if_false) {
     return Op(spv::Op::OpSelect, type, condition, if_true, if_false);
   }
-  // Float arithmetic, which the driver may fuse and reorder unless it is to be exact.
+  // Float arithmetic, which the driver may neither fuse nor reorder.
   Id FloatOp(spv::Op op, DataType type, Id x, Id y);
-  bool is_exact() const { return is_exact_; }
-  // Returns the earlier setting.
-  bool SetExact(bool is_exact) { return std::exchange(is_exact_, is_exact); }
+  Id Fma(DataType type, Id x, Id y, Id z);
 
   // To and from the bits that memory holds, in the low end of BitsType(type).
   static DataType BitsType(DataType type) { return type.bits == 64 ? kUInt64 : kUInt32; }
@@ -71,7 +68,6 @@ class Scalars {
 
   ShaderState& state_;
   Assembler& a_;
-  bool is_exact_;
 };
 
 }  // namespace tenon::spirv_backend

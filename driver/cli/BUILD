@@ -1,4 +1,5 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+load("//tools:software_vulkan.bzl", "SOFTWARE_VULKAN_ENV")
 
 exports_files(
     ["main.cc"],
@@ -10,6 +11,7 @@ tenon_cc_library(
     visibility = ["//:driver_users"],
     deps = [
         ":options",
+        ":overwrites",
         ":run_command",
         ":targets",
         ":tune_command",
@@ -41,10 +43,11 @@ tenon_cc_library(
 tenon_cc_test(
     name = "commands_test",
     size = "medium",
-    env = {"CC": "$(CC)"},
+    env = {"CC": "$(CC)"} | SOFTWARE_VULKAN_ENV,
     toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
     deps = [
         ":commands",
+        "//driver:embedded",
         "//driver:files",
         "//tests:support",
         "@com_google_absl//absl/strings",
@@ -62,6 +65,7 @@ tenon_cc_library(
     deps = [
         "//driver:lower",
         "//ir",
+        "//ir:span",
         "//ir:try",
         "//ir/script:parser",
         "@com_google_absl//absl/algorithm:container",
@@ -79,6 +83,21 @@ tenon_cc_test(
         "//ir/script:parser",
         "//tests:support",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "overwrites",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":options",
+        "//driver:c_header",
+        "//driver:files",
+        "//ir:gpu",
+        "//ir:span",
+        "//ir:try",
+        "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -104,13 +123,18 @@ tenon_cc_library(
         "//ir",
         "//ir:argument",
         "//ir:c_functions",
+        "//ir:data_type",
         "//ir:entry_checks",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:scalar",
+        "//ir:span",
         "//ir:try",
         "//ir/interpreter",
+        "//ir/interpreter:rounding_error",
         "//runtime",
         "//runtime:abi",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -125,13 +149,18 @@ tenon_cc_library(
         "//driver:device",
         "//driver:files",
         "//driver:lower",
+        "//driver:software_device",
         "//ir",
         "//ir:gpu",
+        "//ir:span",
+        "//ir:target",
         "//ir:try",
         "//ir/script:parser",
         "//runtime",
         "//runtime:abi",
         "//runtime/vulkan",
+        "//runtime/vulkan:device",
+        "//runtime/vulkan:result",
         "//transforms/schedule",
         "//transforms/schedule:schedule_text",
         "@com_google_absl//absl/status",

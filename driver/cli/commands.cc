@@ -18,6 +18,7 @@
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/c_header.h"
 #include "tenon/driver/cli/options.h"
+#include "tenon/driver/cli/overwrites.h"
 #include "tenon/driver/cli/run_command.h"
 #include "tenon/driver/cli/targets.h"
 #include "tenon/driver/cli/tune_command.h"
@@ -35,6 +36,9 @@
 
 namespace tenon::cli {
 namespace {
+
+// CHANGELOG.md has a section for it.
+constexpr std::string_view kVersion = "0.2.0";
 
 // Each command returns what goes to standard output.
 using Output = absl::StatusOr<std::string>;
@@ -114,8 +118,7 @@ Output Build(const PrimFunc& func, const Options& options, const Machine& machin
   if (is_library)
     code.bytes = TENON_TRY(
         LinkSharedLibrary(func, code.bytes, machine.lowering.gpu.has_value(), options.libraries));
-  TENON_TRY(WriteFiles(
-      {code, {options.output.substr(0, options.output.rfind('.')) + ".h", CHeaderFor(func)}}));
+  TENON_TRY(WriteFiles({code, {HeaderPathFor(options.output), CHeaderFor(func)}}));
   if (SymbolOf(func) != (options.symbol.empty() ? func.name : options.symbol))
     err << "note: in C, '" << func.name << "' is called '" << SymbolOf(func) << "'\n";
   return "";
@@ -123,6 +126,7 @@ Output Build(const PrimFunc& func, const Options& options, const Machine& machin
 
 Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
   if (options.command == Command::kHelp) return HelpText();
+  if (options.command == Command::kVersion) return absl::StrCat("tenon ", kVersion, "\n");
   if (options.command == Command::kDevices) return DescribeMachine(err);
   const Machine machine =
       TENON_TRY(log.times.Measure("set_up", [&] { return SetUpMachine(options, err); }));
@@ -157,8 +161,10 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
 
 absl::Status Run(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
   const Options options = TENON_TRY(ParseOptions(words));
+  TENON_TRY(CheckOverwrites(options));
   CompileLog log;
   const std::string text = TENON_TRY(Execute(options, log, err));
+  for (const std::string& note : log.notes) err << note << "\n";
   if (options.verify) err << "note: the results agree with the interpreter's\n";
   if (options.command != Command::kBuild && !options.output.empty())
     return WriteFiles({{options.output, text}});

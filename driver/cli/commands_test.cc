@@ -7,10 +7,12 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/driver/embedded.h"
 #include "tenon/driver/files.h"
 #include "tenon/tests/support.h"
 
@@ -240,6 +242,126 @@ TEST_F(CommandsTest, KeepsAnotherMachinesCodeFromRunningHere) {
   EXPECT_EQ(Tenon("build k.tir --cpu aarch64 -o k.so"), 2);
   EXPECT_EQ(Tenon("build k.tir --cpu aarch64,x86-64-v3 -o k.o"), 1);
   EXPECT_THAT(err_, HasSubstr("'aarch64' cannot be one of several CPUs"));
+}
+
+TEST_F(CommandsTest, TellsItsVersion) {
+  ASSERT_EQ(Tenon("--version"), 0);
+  EXPECT_THAT(out_, testing::MatchesRegex("tenon [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+}
+
+TEST_F(CommandsTest, NoOutputReplacesAnInput) {
+  ASSERT_EQ(Tenon("run k.tir --in n=3 --in start=5 --out A=a.npy"), 0) << err_;
+  ASSERT_EQ(Tenon("lower k.tir --emit=schedule -o k.schedule"), 0) << err_;
+  const std::string array = Must(ReadFile("a.npy", 1000));
+  fs::create_symlink("k.tir", "soft.o");
+  fs::create_hard_link("k.tir", "hard");
+  fs::create_directory("sub");
+  for (const char* line :
+       {"lower k.tir -o k.tir", "print k.tir -o sub/../k.tir", "tune k.tir --in start=1 -o hard",
+        "build k.tir -o soft.o", "lower k.tir --schedule k.schedule -o ./k.schedule",
+        "run k.tir --in A=a.npy --in start=1 --out A=a.npy",
+        "run k.tir --in n=3 --in start=1 --out A=k.tir"}) {
+    EXPECT_EQ(Tenon(line), 1) << line;
+    EXPECT_THAT(err_, HasSubstr("would replace the input"));
+  }
+  EXPECT_EQ(Must(ReadFile("k.tir", 1000)), kScript);
+  EXPECT_EQ(Must(ReadFile("a.npy", 1000)), array);
+}
+
+TEST_F(CommandsTest, BuildReplacesOnlyItsOwnHeader) {
+  Write("mine.h", "int mine(void);\n");
+  EXPECT_EQ(Tenon("build k.tir -o mine.o"), 1);
+  EXPECT_THAT(err_, HasSubstr("'mine.h' is not a header that Tenon wrote"));
+  EXPECT_EQ(Must(ReadFile("mine.h", 1000)), "int mine(void);\n");
+  EXPECT_FALSE(fs::exists("mine.o"));
+  for (int twice = 0; twice < 2; ++twice) EXPECT_EQ(Tenon("build k.tir -o k.o"), 0) << err_;
+}
+
+TEST_F(CommandsTest, AKernelsNameClashesWithNothingInC) {
+  std::string includes = "#include <stdlib.h>\n#include <unistd.h>\n";
+  std::string calls;
+  std::string objects;
+  for (const std::string name : {"div", "link", "sync", "truncate", "std", "linux", "_init",
+                                 "DLTensor", "size_t", "errno"}) {
+    ASSERT_EQ(Tenon(absl::StrCat("build k.tir --symbol ", name, " -o of_", name, ".o")), 0) << err_;
+    absl::StrAppend(&includes, "#include \"of_", name, ".h\"\n");
+    absl::StrAppend(&calls, " && tenon_", name, "(NULL, NULL, 0) == TENON_FAILED");
+    absl::StrAppend(&objects, " of_", name, ".o");
+  }
+  Write(
+      "main.c",
+      absl::StrCat(includes, "int main(int argc, char** argv) { return !(div(6 + argc, 2).rem == 1",
+                   calls, "); }"));
+  EXPECT_EQ(std::system(absl::StrCat("$CC -std=gnu11 -Wall -Werror main.c", objects,
+                                     " -lm -o main && ./main")
+                            .c_str()),
+            0);
+  EXPECT_EQ(std::system("$CC -x c++ -fsyntax-only main.c"), 0);
+}
+
+TEST_F(CommandsTest, TheHeaderGoesBeforeOrAfterDlpacks) {
+  ASSERT_EQ(Tenon("build k.tir -o k.o"), 0) << err_;
+  fs::create_directory("elsewhere");
+  Write("elsewhere/dlpack.h", EmbeddedDlpackHeader().front());
+  constexpr std::string_view kUse =
+      "int call(DLManagedTensor* a) { return ramp(NULL, &a->dl_tensor, 0); }\n";
+  Write("first.c", absl::StrCat("#include \"k.h\"\n#include \"elsewhere/dlpack.h\"\n", kUse));
+  Write("second.c", absl::StrCat("#include \"elsewhere/dlpack.h\"\n#include \"k.h\"\n", kUse));
+  EXPECT_EQ(std::system("$CC -std=c99 -Wall -Werror -fsyntax-only first.c second.c"), 0);
+  EXPECT_EQ(std::system("$CC -x c++ -Wall -Werror -fsyntax-only first.c second.c"), 0);
+}
+
+TEST_F(CommandsTest, WhatIsBuiltForVulkanHoldsNoPathOfThePinnedDevice) {
+  ASSERT_EQ(Tenon("build k.tir --gpu portable -o k.so"), 0) << err_;
+  const std::string library = Must(ReadFile("k.so", SIZE_MAX));
+  EXPECT_TRUE(absl::StrContains(library, "libvulkan.so.1"));
+  EXPECT_FALSE(absl::StrContains(library, TENON_VULKAN_PREFIX));
+}
+
+// Only AMD's Bulldozer family had its instructions, so the machine that runs this surely lacks
+// them.
+TEST_F(CommandsTest, WhatIsBuiltForAnotherCpuSaysSo) {
+  ASSERT_EQ(Tenon("build k.tir --cpu bdver2 -o k.o"), 0) << err_;
+  Write("main.c",
+        "#include <string.h>\n#include \"k.h\"\nint main(void) { static TenonContext c; ramp(&c, "
+        "NULL, 0);"
+        " return strstr(c.error, \"needs a CPU with the instructions of bdver2\") == NULL; }");
+  EXPECT_EQ(std::system("$CC main.c k.o -lm -o main && ./main"), 0);
+  ASSERT_EQ(Tenon("build k.tir --cpu x86-64-v4 -o k.o"), 0) << err_;
+  EXPECT_TRUE(absl::StrContains(Must(ReadFile("k.o", SIZE_MAX)),
+                                "this kernel needs a CPU of level x86-64-v4"));
+}
+
+TEST_F(CommandsTest, AnInterruptedBuildLeavesNothing) {
+  fs::create_directory("temporary");
+  Write("cc.sh", "touch \"$TMPDIR/own\"\nkill -TERM $PPID\nsleep 600\n");
+  const auto interrupted = [&] {
+    setenv("TMPDIR", fs::absolute("temporary").c_str(), /*overwrite=*/1);
+    setenv("CC", "sh cc.sh", /*overwrite=*/1);
+    Tenon("build k.tir -o k.so");
+  };
+  EXPECT_EXIT(interrupted(), testing::KilledBySignal(SIGTERM), "");
+  EXPECT_TRUE(fs::is_empty("temporary"));
+  EXPECT_FALSE(fs::exists("k.so") || fs::exists("k.h"));
+}
+
+TEST_F(CommandsTest, AStoredScheduleThatReordersAFloatProductGivesWay) {
+  Write("p.tir", R"(@T.prim_func
+def p(P: T.Buffer(2)):
+    for i in range(2):
+        P[i] = 1
+        for k in range(1024):
+            P[i] *= T.Select(k % 2 == 0, 256.0, 1 / 256)
+)");
+  Write("p.schedule", R"(b = sch.get_block("P")
+i, k = sch.get_loops(b)
+outer, lane = sch.split(k, factors=[None, 16])
+sch.split_accumulator(b, lane)
+sch.vectorize(lane)
+)");
+  ASSERT_EQ(Tenon("run p.tir --schedule p.schedule"), 0) << err_;
+  EXPECT_EQ(out_, "P: float32[2] = [1.0, 1.0]\n");
+  EXPECT_THAT(err_, HasSubstr("would reorder a float product"));
 }
 
 }  // namespace

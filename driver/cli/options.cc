@@ -222,6 +222,7 @@ absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {
   if (words[0] == "help" || absl::c_linear_search(words, "--help") ||
       absl::c_linear_search(words, "-h"))
     return options;
+  if (absl::c_linear_search(words, "--version")) return Options{.command = Command::kVersion};
   const auto* command =
       absl::c_find_if(kCommands, [&](const CommandInfo& info) { return info.name == words[0]; });
   if (command == std::end(kCommands))
@@ -255,7 +256,8 @@ absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {
 
 std::string HelpText() {
   std::string text =
-      "Usage: tenon COMMAND FILE [flags]\n\nCompiles a TVMScript kernel for "
+      "Usage: tenon COMMAND FILE [flags]\n       tenon --version\n\nCompiles a TVMScript kernel "
+      "for "
       "a CPU or a GPU.\n\nCommands:\n";
   for (const CommandInfo& info : kCommands)
     absl::StrAppendFormat(&text, "  %-9s%s\n", info.name, info.help);

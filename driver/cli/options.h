@@ -16,6 +16,7 @@ namespace tenon::cli {
 
 enum class Command : uint8_t {
   kHelp,
+  kVersion,
   kPrint,
   kCheck,
   kLower,

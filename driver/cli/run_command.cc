@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,7 +10,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
@@ -35,6 +33,7 @@
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/interpreter/interpreter.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/try.h"
@@ -101,12 +100,13 @@ absl::StatusOr<size_t> FindByName(const std::vector<Param>& params, std::string_
 absl::StatusOr<std::vector<std::pair<size_t, std::string>>> FindOutputs(const PrimFunc& func,
                                                                         const Options& options) {
   std::vector<std::pair<size_t, std::string>> outputs;
-  absl::flat_hash_set<std::string> paths;
+
   for (const auto& [name, path] : options.outputs) {
     const size_t index = TENON_TRY(FindByName(func.params, "--out", name));
     if (!absl::c_linear_search(OutputsOf(func), index))
       return UsageError(absl::StrCat("--out: the function does not write '", name, "'"));
-    if (!paths.insert(std::filesystem::path(path).lexically_normal()).second)
+    const auto is_same = [&](const auto& earlier) { return AreSameFile(earlier.second, path); };
+    if (absl::c_any_of(outputs, is_same))
       return UsageError(absl::StrCat("--out names '", path, "' twice"));
     outputs.emplace_back(index, path);
   }
@@ -168,17 +168,18 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   CallData call = TENON_TRY(PrepareCall(func, options));
   const ContextPtr context(TenonContextCreate(lowering.cpu.threads));
   // The interpreter checks as it goes, and takes a schedule only from a file.
+  const FloatRules rules{options.strict_fp, lowering.gpu.has_value()};
   LowerOptions steps = lowering;
   steps.passes = {"widen_indices", "schedule"};
   const PrimFunc interpreted =
       interprets && lowering.schedule ? TENON_TRY(Lower(func, steps, log)) : func;
   Runner run = [&](std::span<const Argument> arguments) {
-    return Interpret(interpreted, arguments);
+    return Interpret(interpreted, arguments, rules);
   };
   std::optional<KernelRunning> running;
   // First, since the interpreter stops at an access that would corrupt memory.
   const std::optional<Reference> reference =
-      options.verify ? std::optional(TENON_TRY(Reference::Run(func, call))) : std::nullopt;
+      options.verify ? std::optional(TENON_TRY(Reference::Run(func, call, rules))) : std::nullopt;
   if (!interprets) {
     run = [&, kernel =
                   TENON_TRY(options.built.empty() ? Compile(func, lowering, &log)
@@ -194,7 +195,7 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   const std::vector<Argument> arguments = on_device ? on_device->arguments() : call.Arguments();
   TENON_TRY(run(arguments));
   if (on_device) TENON_TRY(on_device->Download(OutputsOf(func)));
-  if (reference) TENON_TRY(reference->Compare(call, /*may_flush_denormals=*/on_device.has_value()));
+  if (reference) TENON_TRY(reference->Compare(call));
 
   std::vector<OutputFile> files;
   files.reserve(saved.size());

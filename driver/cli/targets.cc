@@ -17,6 +17,7 @@
 #include "absl/strings/strip.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/files.h"
+#include "tenon/driver/software_device.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/span.h"
@@ -79,7 +80,7 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
   if (machine.lowering.gpu && options.command != Command::kRun &&
       options.command != Command::kBench && options.command != Command::kTune)
     return machine;
-  machine.vulkan = TENON_TRY(VulkanRunner::Open());
+  machine.vulkan = TENON_TRY(VulkanRunner::Open(WithSoftwareDevice()));
   const GpuDescription& gpu = machine.vulkan->gpu();
   if (!machine.lowering.gpu) machine.lowering.gpu = gpu;
   err << "note: using "
@@ -99,7 +100,7 @@ absl::StatusOr<std::string> DescribeMachine(std::ostream& err) {
       cpu.vector_bytes * 8, " bits, ", cpu.l1_bytes >> 10, " KiB of L1 and ", cpu.l2_bytes >> 10,
       " KiB of L2 a core\n# Its features: ", absl::StrJoin(features, " "),
       "\n\n# Vulkan devices, the best first. Saved to a file, this is a profile for --gpu.\n");
-  vulkan::Result<std::string> profile = vulkan::DescribeDevices();
+  vulkan::Result<std::string> profile = vulkan::DescribeDevices(WithSoftwareDevice());
   if (profile.ok()) return text + *profile;
   err << "note: " << profile.status().message << "\n";
   return text + "# There are none.\n";

@@ -1,5 +1,6 @@
 load("//:defs.bzl", "tenon_benchmark", "tenon_library", "tenon_test")
 load("//tools:cc.bzl", "tenon_cc_example")
+load("//tools:software_vulkan.bzl", "SOFTWARE_VULKAN_ENV")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
@@ -49,5 +50,6 @@ tenon_cc_example(
         "on_vulkan.cc",
         "product.h",
     ],
+    env = SOFTWARE_VULKAN_ENV,
     deps = [":gpu_matmul"],
 )

@@ -1,8 +1,10 @@
 load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library", "tenon_cc_test")
+load("//tools:software_vulkan.bzl", "SOFTWARE_VULKAN_ENV")
 
 tenon_cc_binary(
     name = "minilm",
     srcs = ["main.cc"],
+    env = SOFTWARE_VULKAN_ENV,
     deps = [
         ":checkpoint",
         ":encoder",
@@ -47,6 +49,7 @@ tenon_cc_library(
 
 tenon_cc_test(
     name = "encoder_test",
+    env = SOFTWARE_VULKAN_ENV,
     deps = [
         ":checkpoint",
         ":encoder",

@@ -1,4 +1,5 @@
 load("//tools:cc.bzl", "tenon_cc_example", "tenon_cc_library")
+load("//tools:software_vulkan.bzl", "SOFTWARE_VULKAN_ENV")
 
 COMMON = [
     ":matrix",
@@ -18,6 +19,7 @@ tenon_cc_example(
 tenon_cc_example(
     name = "matmul_vulkan",
     srcs = ["matmul_vulkan.cc"],
+    env = SOFTWARE_VULKAN_ENV,
     deps = COMMON + [
         "//ir:gpu",
         "//runtime:abi",

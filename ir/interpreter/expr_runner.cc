@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -16,16 +18,22 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/overload.h"
 #include "absl/log/absl_log.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "dlpack/dlpack.h"
+#include "tenon/ir/assertion.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/c_functions.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/entry_checks.h"
+#include "tenon/ir/interpreter/rounding_error.h"
+#include "tenon/ir/interpreter/running_sum.h"
 #include "tenon/ir/match_buffer.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon::interpreter {
@@ -49,6 +57,16 @@ void ExprRunner::Fail(const Span& span, std::string_view message) {
   if (status_.ok()) status_ = ErrorAt(span, message);
 }
 
+void ExprRunner::Fail(const Span& span, const Assert& failed) {
+  std::string text = MarkedDiagnostic(span, failed.message, failed.values.size());
+  for (const Expr& value : failed.values) {
+    const int64_t bits = RunInt(value);
+    text.replace(text.find('\1'), 1,
+                 value.type() == kHandle ? AsPointer<const char>(bits) : absl::StrCat(bits));
+  }
+  status_.Update(absl::InvalidArgumentError(text));
+}
+
 Lanes ExprRunner::Run(const Expr& expr) {
   return expr.Match(absl::Overload{
       [&](const Variable& e) {
@@ -62,7 +80,7 @@ Lanes ExprRunner::Run(const Expr& expr) {
       [&](const Cast& e) {
         Lanes lanes = Run(e.value);
         for (Lane& lane : lanes)
-          lane = CastWithTolerance(lane.value.CastTo(e.type.element()), lane);
+          lane = CastWithTolerance(lane.value.CastTo(e.type.element()), lane, rules_);
         return lanes;
       },
       [&](const Binary& e) { return Run(e); },
@@ -144,7 +162,7 @@ Lanes ExprRunner::Run(const Binary& binary) {
 Lanes ExprRunner::Combine(BinaryOp op, Lanes a, const Lanes& b) const {
   for (size_t i = 0; i < a.size(); ++i) {
     const Scalar result = Compute(op, a[i].value, b[i].value);
-    a[i] = tracks_rounding_ ? WithTolerance(result, op, a[i], b[i]) : Lane{result};
+    a[i] = tracks_rounding_ ? WithTolerance(result, op, a[i], b[i], rules_) : Lane{result};
   }
   return a;
 }
@@ -195,13 +213,18 @@ Lanes ExprRunner::Run(const Call& call, const Span& span) {
     Fail(span, "the interpreter cannot run this call");
     return Zeros(call.type);
   }
-  Lanes a = Run(call.args[0]);
-  const Lanes b = call.args.size() > 1 ? Run(call.args[1]) : a;
-  for (size_t i = 0; i < a.size(); ++i) {
-    const Scalar result = Compute(call.callee, a[i].value, b[i].value);
-    a[i] = tracks_rounding_ ? WithTolerance(result, call.callee, a[i], b[i]) : Lane{result};
+  absl::InlinedVector<Lanes, 3> args;
+  for (const Expr& arg : call.args) args.push_back(Run(arg));
+  Lanes lanes(args[0].size());
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    absl::InlinedVector<Lane, 3> x;
+    for (const Lanes& arg : args) x.push_back(arg[i]);
+    const Scalar result = IsMultiplyAdd(call.callee)
+                              ? ComputeFma(x[0].value, x[1].value, x[2].value)
+                              : Compute(call.callee, x.front().value, x.back().value);
+    lanes[i] = tracks_rounding_ ? WithTolerance(result, call.callee, x, rules_) : Lane{result};
   }
-  return a;
+  return lanes;
 }
 
 Scalar ExprRunner::AddressFor(const Expr& pointer) {
@@ -250,6 +273,9 @@ int64_t ExprRunner::ReadTensorField(const Call& call) {
       return tensor->dtype.bits;
     case TensorField::kTypeLanes:
       return tensor->dtype.lanes;
+    case TensorField::kTypeName:
+      type_name_ = NameOfType(tensor->dtype);
+      return std::bit_cast<int64_t>(type_name_.c_str());
     case TensorField::kHasShape:
       return tensor->shape != nullptr;
     case TensorField::kExtent:
@@ -306,6 +332,7 @@ void ExprRunner::DefineTemporary(const Buffer& buffer) {
   if (size >= 0 && std::max(size, elements) <= kMaxSize)
     view.memory = Memory::Reserve(static_cast<int64_t>(size));
   if (!view.memory) Fail(buffer->span, absl::StrCat("out of memory for '", buffer->name, "'"));
+  if (view.memory && buffer->table) absl::c_copy(buffer->table.bytes(), view.memory->Expose());
   pointers_[buffer->data] = {view.name, view.dtype, view.memory};
   views_[buffer] = std::move(view);
 }
@@ -410,6 +437,47 @@ void ExprRunner::Store(const BufferStore& store, const Span& span) {
   const Lanes value = Run(store.value);
   const View& view = views_.at(store.buffer);
   Write(view, Locate(view, store.indices, store.mask, span), value);
+}
+
+void ExprRunner::AddToSum(const BufferStore& store, const SumStore& sum, const Span& span) {
+  // The terms come first, since one that reads the element ends its sum.
+  absl::InlinedVector<std::pair<Lanes, Lanes>, 1> terms;
+  for (Expr term : sum.update.terms) {
+    Lane is_chosen;
+    while (const Call* choice = AsCall(term, Intrinsic::kIfThenElse)) {
+      is_chosen = ChosenBy(is_chosen, Run(choice->args[0])[0]);
+      term = choice->args[is_chosen.value.bits() != 0 ? 1 : 2];
+    }
+    const Binary* product = AsBinary(term, BinaryOp::kMul);
+    Lanes& first = terms.emplace_back(Run(product != nullptr ? product->a : term), Lanes()).first;
+    for (Lane& lane : first) lane = ChosenBy(is_chosen, lane);
+    if (product != nullptr) terms.back().second = Run(product->b);
+  }
+  const View& view = views_.at(store.buffer);
+  const Offsets offsets = Locate(view, store.indices, Expr(), span);
+  if (!status_.ok()) return;
+
+  absl::InlinedVector<std::optional<RunningSum>, 1> sums;
+  for (const int64_t offset : offsets) sums.push_back(view.memory->TakeSum(offset));
+  const Lanes before = Read(view, offsets, span);
+  Lanes as_written;
+  Lanes after(offsets.size());
+  for (size_t i = 0; i < offsets.size(); ++i) {
+    RunningSum& running = sums[i] ? *sums[i] : sums[i].emplace(before[i]);
+    for (const auto& [a, b] : terms) b.empty() ? running.Add(a[i]) : running.AddProduct(a[i], b[i]);
+    after[i] = running.Total(view.dtype.element(), sum.update.type.element());
+    if (!running.Repeats(store)) {
+      if (as_written.empty()) as_written = Run(store.value);
+      const bool overflows =
+          std::isfinite(after[i].value.ToDouble()) != std::isfinite(as_written[i].value.ToDouble());
+      const double as_a_sum = overflows ? kUnbounded : after[i].tolerance;
+      after[i] = {as_written[i].value,
+                  std::max(as_written[i].tolerance, sum.is_in_reduction ? as_a_sum : 0)};
+    }
+    if (!tracks_rounding_) after[i].tolerance = 0;
+  }
+  Write(view, offsets, after);
+  for (size_t i = 0; i < offsets.size(); ++i) view.memory->KeepSum(offsets[i], *std::move(sums[i]));
 }
 
 void ExprRunner::Store(const FlatStore& store, const Span& span) {

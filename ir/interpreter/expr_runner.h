@@ -16,6 +16,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/interpreter/memory.h"
 #include "tenon/ir/interpreter/rounding_error.h"
+#include "tenon/ir/interpreter/running_sum.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
@@ -31,10 +32,13 @@ using Lanes = absl::InlinedVector<Lane, 1>;
 // `status`, and evaluation then goes on harmlessly with zeros.
 class ExprRunner {
  public:
-  ExprRunner(bool tracks_rounding, absl::Status& status)
-      : tracks_rounding_(tracks_rounding), status_(status) {}
+  ExprRunner(FloatRules rules, bool tracks_rounding, absl::Status& status)
+      : rules_(rules), tracks_rounding_(tracks_rounding), status_(status) {}
+
+  FloatRules rules() const { return rules_; }
 
   void Fail(const Span& span, std::string_view message);
+  void Fail(const Span& span, const Assert& failed);
 
   Lanes Run(const Expr& expr);
   int64_t RunInt(const Expr& expr) { return Run(expr)[0].value.ToInt(); }
@@ -54,6 +58,8 @@ class ExprRunner {
 
   void Store(const BufferStore& store, const Span& span);
   void Store(const FlatStore& store, const Span& span);
+  // Like Store, but goes on with the running sum of each element.
+  void AddToSum(const BufferStore& store, const SumStore& sum, const Span& span);
 
  private:
   // Where a buffer's elements are. The origin and strides count bytes.
@@ -84,8 +90,10 @@ class ExprRunner {
   Lanes Read(const View& view, const Offsets& offsets, const Span& span);
   static void Write(const View& view, const Offsets& offsets, const Lanes& value);
 
+  FloatRules rules_;
   bool tracks_rounding_;
   absl::Status& status_;
+  std::string type_name_;  // What TensorField::kTypeName last gave.
   absl::flat_hash_map<Expr, Lanes> values_;
   absl::flat_hash_map<Buffer, View> views_;
   absl::flat_hash_map<Var, View> pointers_;  // Only the name, memory and origin count.

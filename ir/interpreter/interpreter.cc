@@ -9,19 +9,21 @@
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/index_arithmetic.h"
 #include "tenon/ir/interpreter/expr_runner.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/interpreter/stmt_runner.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/tables.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/workgroups.h"
 
 namespace tenon {
 
-absl::Status Interpret(const PrimFunc& func, std::span<const Argument> arguments,
+absl::Status Interpret(const PrimFunc& func, std::span<const Argument> arguments, FloatRules rules,
                        Tolerances* tolerances) {
   TENON_TRY(CheckArguments(func.params, arguments));
-  const PrimFunc wide = TENON_TRY(FormWorkgroups(WidenIndexArithmetic(func)));
+  const PrimFunc wide = TENON_TRY(FormWorkgroups(WidenIndexArithmetic(HoistTables(func))));
   absl::Status status;
-  interpreter::ExprRunner exprs(tolerances != nullptr, status);
+  interpreter::ExprRunner exprs(rules, tolerances != nullptr, status);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto* tensor = std::get_if<DLTensor*>(&arguments[i]);
     exprs.Bind(wide.params[i].var,
@@ -39,7 +41,7 @@ absl::Status Interpret(const PrimFunc& func, std::span<const Argument> arguments
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (!wide.params[i].buffer) continue;
       for (const auto& [offset, lane] : exprs.MemoryOf(wide.params[i].buffer).inexact()) {
-        (*tolerances)[i][offset] = lane.Tolerance();
+        (*tolerances)[i][offset] = lane.tolerance;
       }
     }
   }

@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "tenon/ir/argument.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 
 namespace tenon {
 
@@ -23,7 +24,7 @@ using Tolerances = std::vector<absl::flat_hash_map<int64_t, double>>;
 //
 // Requires: a well-formed function.
 absl::Status Interpret(const PrimFunc& func, std::span<const Argument> arguments,
-                       Tolerances* tolerances = nullptr);
+                       FloatRules rules = {}, Tolerances* tolerances = nullptr);
 
 }  // namespace tenon
 

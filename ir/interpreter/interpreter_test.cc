@@ -47,10 +47,11 @@ def f(S: T.Buffer((3,))):
 )");
   CallData call = Must(CallData::Prepare(func, {}, 0));
   Tolerances tolerances;
-  ASSERT_EQ(MessageOf(Interpret(func, call.Arguments(), &tolerances)), "ok");
+  ASSERT_EQ(MessageOf(Interpret(func, call.Arguments(), {}, &tolerances)), "ok");
   EXPECT_FALSE(tolerances[0].contains(0));
-  EXPECT_NEAR(tolerances[0][4], 50 * 0x1p-23 * 6, 1e-7);
-  EXPECT_NEAR(tolerances[0][8], 200 * 0x1p-23 * 21, 1e-6);
+  // There is a rounding for each term, and one at each end.
+  EXPECT_NEAR(tolerances[0][4], 52 * 0x1p-23 * 6, 1e-7);
+  EXPECT_NEAR(tolerances[0][8], 202 * 0x1p-23 * 21, 1e-6);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "tenon/ir/interpreter/running_sum.h"
 #include "tenon/ir/scalar.h"
 
 namespace tenon::interpreter {
@@ -16,7 +17,13 @@ std::shared_ptr<Memory> Memory::Reserve(int64_t size) {
   return memory->owned_ ? memory : nullptr;
 }
 
-std::optional<Lane> Memory::Read(int64_t offset, DataType type) const {
+std::optional<RunningSum> Memory::TakeSum(int64_t offset) {
+  auto sum = sums_.extract(offset);
+  return sum ? std::optional(std::move(sum.mapped())) : std::nullopt;
+}
+
+std::optional<Lane> Memory::Read(int64_t offset, DataType type) {
+  sums_.erase(offset);
   if (owned_ && std::memchr(data_ + size_ + offset, 0, type.bytes()) != nullptr)
     return std::nullopt;
   const Scalar value = Scalar::Read(type, data_ + offset);
@@ -25,14 +32,16 @@ std::optional<Lane> Memory::Read(int64_t offset, DataType type) const {
 }
 
 char* Memory::Expose() {
+  sums_.clear();
   if (owned_ && !std::exchange(is_exposed_, true)) std::memset(data_ + size_, 1, size_);
   return data_;
 }
 
 void Memory::Write(int64_t offset, const Lane& lane) {
+  sums_.erase(offset);
   lane.value.Write(data_ + offset);
   if (owned_) std::memset(data_ + size_ + offset, 1, lane.value.type().bytes());
-  if (lane.inherited > 0 || lane.additions > 0) {
+  if (lane.tolerance > 0) {
     inexact_[offset] = lane;
   } else {
     inexact_.erase(offset);

@@ -5,10 +5,12 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/interpreter/rounding_error.h"
+#include "tenon/ir/interpreter/running_sum.h"
 
 namespace tenon::interpreter {
 
@@ -24,9 +26,14 @@ class Memory {
     return offset >= 0 && offset <= size_ - type.bytes();
   }
 
-  // Both require Holds(). Reading gives nothing where nothing was written.
-  std::optional<Lane> Read(int64_t offset, DataType type) const;
+  // Both require Holds(), and end the element's sum. Reading gives nothing where nothing was
+  // written.
+  std::optional<Lane> Read(int64_t offset, DataType type);
   void Write(int64_t offset, const Lane& lane);
+
+  // An update takes the element's sum, if it has one, and hands it back after it has written.
+  std::optional<RunningSum> TakeSum(int64_t offset);
+  void KeepSum(int64_t offset, RunningSum sum) { sums_.insert_or_assign(offset, std::move(sum)); }
 
   // For a C function, which may write any of it.
   char* Expose();
@@ -41,6 +48,7 @@ class Memory {
   // A temporary's bytes, then a written flag for each.
   std::unique_ptr<char, decltype(&std::free)> owned_{nullptr, &std::free};
   absl::flat_hash_map<int64_t, Lane> inexact_;
+  absl::flat_hash_map<int64_t, RunningSum> sums_;
 };
 
 }  // namespace tenon::interpreter

@@ -1,23 +1,18 @@
 #include "tenon/ir/interpreter/rounding_error.h"
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <limits>
+#include <span>
 
-#include "tenon/ir/data_type.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/sums.h"
 
 namespace tenon::interpreter {
 namespace {
 
-constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 constexpr double kMathsUlps = 4;
-// Vulkan allows 2.5, and the interpreter rounds too.
-constexpr double kDivisionUlps = 3;
+// For a division or a square root. Vulkan allows 2.5, and the interpreter rounds too.
+constexpr double kGpuUlps = 3;
 
-// Twice the unit of rounding: the interpreter rounds too.
-double Epsilon(DataType type) { return std::ldexp(1.0, 1 - SignificandBits(type)); }
-
+// At least one last place of the result, since the interpreter rounds too.
 double Rounding(const Scalar& result) {
   const double x = std::fabs(result.ToDouble());
   return std::isfinite(x)
@@ -25,20 +20,20 @@ double Rounding(const Scalar& result) {
              : 0;
 }
 
-double LeastNormal(DataType type) {
-  return Scalar::FromBits(type, uint64_t{1} << (SignificandBits(type) - 1)).ToDouble();
-}
-
-double Magnitude(const Lane& lane) {
+// A device may take a subnormal number for zero.
+Lane Flushed(Lane lane, FloatRules rules) {
+  if (!rules.on_gpu || !lane.value.type().is_float()) return lane;
   const double x = std::fabs(lane.value.ToDouble());
-  return lane.additions > 0 ? lane.magnitude : std::isfinite(x) ? x : 0;
+  const double least = LeastNormal(AccumulatorType(lane.value.type()));
+  if (x < least && (x > 0 || lane.tolerance > 0)) lane.tolerance += least;
+  return lane;
 }
 
 // How far `function` moves when its operands go to the ends of their tolerances.
 template <class Op>
 double Spread(Op function, const Lane& a, const Lane& b) {
-  if (a.Tolerance() == 0 && b.Tolerance() == 0) return 0;
-  if (a.Tolerance() == kUnbounded || b.Tolerance() == kUnbounded) return kUnbounded;
+  if (a.tolerance == 0 && b.tolerance == 0) return 0;
+  if (a.tolerance == kUnbounded || b.tolerance == kUnbounded) return kUnbounded;
   const auto at = [&](double da, double db) {
     return Compute(function, Scalar::FromDouble(kFloat64, a.value.ToDouble() + da),
                    Scalar::FromDouble(kFloat64, b.value.ToDouble() + db))
@@ -46,8 +41,8 @@ double Spread(Op function, const Lane& a, const Lane& b) {
   };
   const double centre = at(0, 0);
   double spread = 0;
-  for (const double da : {-a.Tolerance(), a.Tolerance()}) {
-    for (const double db : {-b.Tolerance(), b.Tolerance()}) {
+  for (const double da : {-a.tolerance, a.tolerance}) {
+    for (const double db : {-b.tolerance, b.tolerance}) {
       const double moved = at(da, db);
       if (std::isnan(moved) != std::isnan(centre)) return kUnbounded;
       if (moved != centre && !std::isnan(moved))
@@ -57,80 +52,92 @@ double Spread(Op function, const Lane& a, const Lane& b) {
   return spread;
 }
 
-Lane Product(const Scalar& result, const Lane& a, const Lane& b) {
-  Lane product{result, Spread(BinaryOp::kMul, a, b) + Rounding(result), 0, 0, 1, 1};
-  for (const Lane* factor : {&a, &b}) {
-    const double x = std::fabs(factor->value.ToDouble());
-    product.growth *= factor->growth > 0 ? factor->growth : std::max(x, 1.0);
-    product.decay *= factor->growth > 0 ? factor->decay : x > 0 ? std::min(x, 1.0) : 1;
-  }
-  if (a.growth == 0 && b.growth == 0) return product;
-  // Another order of three or more factors could overflow, or underflow.
-  const DataType type = result.type();
-  const double least_normal = LeastNormal(type);
-  if (product.decay < least_normal) product.inherited += least_normal * product.growth;
-  if (product.growth > Scalar::Highest(type).ToDouble()) product.inherited = kUnbounded;
-  return product;
+// Other operands round to another result. `ulps` is what the operation itself may be off by.
+Lane Rounded(const Scalar& result, double spread, bool has_exact_operands, double ulps,
+             FloatRules rules) {
+  if (!has_exact_operands) ulps = std::max(ulps, 1.0);
+  return Flushed({result, spread + ulps * Rounding(result)}, rules);
 }
+
+bool IsExact(const Lane& lane) { return lane.tolerance == 0; }
 
 }  // namespace
 
-double Lane::Tolerance() const {
-  if (additions == 0) return inherited;
-  // Another order could overflow.
-  if (magnitude > Scalar::Highest(value.type()).ToDouble()) return kUnbounded;
-  return inherited + additions * Epsilon(value.type()) * magnitude;
+double Epsilon(DataType type) { return std::ldexp(1.0, 1 - SignificandBits(type)); }
+
+double LeastNormal(DataType type) {
+  return Scalar::FromBits(type, uint64_t{1} << (SignificandBits(type) - 1)).ToDouble();
 }
 
-Lane WithTolerance(const Scalar& result, BinaryOp op, const Lane& a, const Lane& b) {
-  if (!a.value.type().is_float()) return {result, std::max(a.inherited, b.inherited)};
-  const double gap = std::fabs(a.value.ToDouble() - b.value.ToDouble());
+Lane WithTolerance(const Scalar& result, BinaryOp op, const Lane& a, const Lane& b,
+                   FloatRules rules) {
+  if (!a.value.type().is_float()) return {result, std::max(a.tolerance, b.tolerance)};
+  const Lane x = Flushed(a, rules);
+  const Lane y = Flushed(b, rules);
   if (IsComparison(op)) {
-    const double slack = a.Tolerance() + b.Tolerance();
-    return {result, slack > 0 && gap <= slack ? kUnbounded : 0};
+    const double slack = x.tolerance + y.tolerance;
+    const double gap = std::fabs(x.value.ToDouble() - y.value.ToDouble());
+    return {result, slack == kUnbounded || (slack > 0 && gap <= slack) ? kUnbounded : 0};
   }
-  switch (op) {
-    case BinaryOp::kAdd:
-    case BinaryOp::kSub:
-      return {result, a.inherited + b.inherited, Magnitude(a) + Magnitude(b),
-              a.additions + b.additions + 1};
-    case BinaryOp::kMin:
-    case BinaryOp::kMax:
-      // Which NaN a reordered reduction keeps is unspecified.
-      if (std::isnan(a.value.ToDouble()) || std::isnan(b.value.ToDouble()))
-        return {result, kUnbounded};
-      return {result, Spread(op, a, b)};
-    case BinaryOp::kMul:
-      return Product(result, a, b);
-    default:
-      if (b.Tolerance() > std::fabs(b.value.ToDouble())) return {result, kUnbounded};
-      return {result, Spread(op, a, b) + kDivisionUlps * Rounding(result)};
+  if (op == BinaryOp::kMin || op == BinaryOp::kMax) {
+    // Of two zeros, a reduction may give either.
+    const bool may_flip =
+        !rules.strict_fp && x.value != y.value && x.value.ToDouble() == y.value.ToDouble();
+    return {result, Spread(op, x, y) + (may_flip ? std::numeric_limits<double>::denorm_min() : 0)};
   }
+  const bool divides = op >= BinaryOp::kDiv;
+  if (divides && y.tolerance > std::fabs(y.value.ToDouble())) return {result, kUnbounded};
+  if (op == BinaryOp::kFloorDiv) {
+    const Scalar quotient = Compute(BinaryOp::kDiv, a.value, b.value);
+    return WithTolerance(result, Intrinsic::kFloor,
+                         {{WithTolerance(quotient, BinaryOp::kDiv, a, b, rules)}}, rules);
+  }
+  return Rounded(result, Spread(op, x, y), IsExact(x) && IsExact(y),
+                 op == BinaryOp::kDiv && rules.on_gpu ? kGpuUlps : 0, rules);
 }
 
-Lane WithTolerance(const Scalar& result, Intrinsic intrinsic, const Lane& a, const Lane& b) {
-  if (!a.value.type().is_float()) return {result, std::max(a.inherited, b.inherited)};
-  const bool exact = !result.type().is_float() || intrinsic == Intrinsic::kAbs ||
-                     intrinsic == Intrinsic::kCopysign ||
-                     (intrinsic >= Intrinsic::kFloor && intrinsic <= Intrinsic::kRound);
+Lane WithTolerance(const Scalar& result, Intrinsic intrinsic, std::span<const Lane> operands,
+                   FloatRules rules) {
+  const Lane a = Flushed(operands[0], rules);
+  const Lane b = Flushed(operands[operands.size() > 1 ? 1 : 0], rules);
+  if (!a.value.type().is_float()) return {result, std::max(a.tolerance, b.tolerance)};
+  if (IsMultiplyAdd(intrinsic)) {
+    const Lane c = Flushed(operands[2], rules);
+    const bool is_fused = intrinsic == Intrinsic::kFma && !rules.on_gpu;
+    const Scalar product = Compute(BinaryOp::kMul, a.value, b.value);
+    if (!is_fused && std::isinf(product.ToDouble())) return {result, kUnbounded};
+    return Rounded(result,
+                   Spread(BinaryOp::kMul, a, b) + c.tolerance + (is_fused ? 0 : Rounding(product)),
+                   is_fused && IsExact(a) && IsExact(b) && IsExact(c), 0, rules);
+  }
+  double spread = Spread(intrinsic, a, b);
+  if (intrinsic == Intrinsic::kSqrt)
+    return Rounded(result, spread, IsExact(a), rules.on_gpu ? kGpuUlps : 0, rules);
+  // Under strict rules the CPU calls the C library, as the interpreter does.
+  if (!IsApproximated(intrinsic) || (rules.strict_fp && !rules.on_gpu)) return {result, spread};
   // The definition's e^-x overflows where the true result is subnormal.
   if (intrinsic == Intrinsic::kSigmoid && result.ToDouble() == 0)
-    return {result, Spread(intrinsic, a, b) + LeastNormal(result.type())};
-  return {result, Spread(intrinsic, a, b) + (exact ? 0 : kMathsUlps * Rounding(result))};
+    spread += LeastNormal(result.type());
+  return Rounded(result, spread, false, kMathsUlps, rules);
 }
 
-Lane CastWithTolerance(const Scalar& result, const Lane& operand) {
-  const double tolerance = operand.Tolerance();
+Lane CastWithTolerance(const Scalar& result, const Lane& operand, FloatRules rules) {
+  const double tolerance = Flushed(operand, rules).tolerance;
+  if (result.type().is_float()) return Rounded(result, tolerance, tolerance == 0, 0, rules);
   if (tolerance == 0) return {result};
-  if (result.type().is_float()) return {result, tolerance + Rounding(result)};
   const auto at = [&](double delta) {
     return Scalar::FromDouble(result.type(), operand.value.ToDouble() + delta);
   };
-  return {result, at(-tolerance) == result && at(tolerance) == result ? 0 : kUnbounded};
+  // A bool is the one result that does not grow with the operand.
+  const bool may_be_zero =
+      result.type().is_bool() && std::fabs(operand.value.ToDouble()) <= tolerance;
+  const bool is_sure = tolerance != kUnbounded && !may_be_zero && at(-tolerance) == result &&
+                       at(tolerance) == result;
+  return {result, is_sure ? 0 : kUnbounded};
 }
 
 Lane ChosenBy(const Lane& condition, Lane chosen) {
-  if (condition.inherited > 0) chosen.inherited = kUnbounded;
+  if (condition.tolerance > 0) chosen.tolerance = kUnbounded;
   return chosen;
 }
 

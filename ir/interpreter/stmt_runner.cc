@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,6 +15,8 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/interpreter/rounding_error.h"
+#include "tenon/ir/interpreter/running_sum.h"
 #include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
@@ -52,7 +53,8 @@ struct Initializer {
 
 class StmtRunner {
  public:
-  StmtRunner(const Stmt& body, const absl::Status& status) : status_(status) {
+  StmtRunner(const Stmt& body, FloatRules rules, const absl::Status& status) : status_(status) {
+    if (!rules.strict_fp) sums_ = FindSumStores(body);
     for (const ReductionNest& nest : ReductionNest::FindAll(body)) {
       const Block* block = nest.block().As<Block>();
       const Stmt marker(Evaluate{Index(0)});
@@ -80,8 +82,9 @@ class StmtRunner {
     }
   }
 
-  static void Step(const BufferStore& s, const Span& span, ExprRunner& exprs) {
-    exprs.Store(s, span);
+  void Step(const BufferStore& s, const Span& span, ExprRunner& exprs) const {
+    const auto sum = sums_.find(&s);
+    sum != sums_.end() ? exprs.AddToSum(s, sum->second, span) : exprs.Store(s, span);
   }
   static void Step(const FlatStore& s, const Span& span, ExprRunner& exprs) {
     exprs.Store(s, span);
@@ -103,11 +106,7 @@ class StmtRunner {
   }
 
   static void Step(const Assert& s, const Span& span, ExprRunner& exprs) {
-    if (exprs.Holds(s.condition)) return;
-    std::string message = s.message;
-    for (const Expr& value : s.values)
-      message.replace(message.find("{}"), 2, absl::StrCat(exprs.RunInt(value)));
-    exprs.Fail(span, message);
+    if (!exprs.Holds(s.condition)) exprs.Fail(span, s);
   }
 
   static Group Where(const Expr& condition, const Group& group, Group* others = nullptr) {
@@ -278,6 +277,7 @@ class StmtRunner {
   static constexpr int64_t kMaxThreads = 1 << 17;
 
   const absl::Status& status_;
+  absl::flat_hash_map<const BufferStore*, SumStore> sums_;
   std::deque<Initializer> initializers_;
   absl::flat_hash_map<const Block*, Initializer*> of_block_;
   absl::flat_hash_map<const Evaluate*, Initializer*> of_marker_;
@@ -288,7 +288,7 @@ class StmtRunner {
 
 void RunStatement(const Stmt& stmt, ExprRunner& exprs, const absl::Status& status) {
   Thread host{&exprs};
-  StmtRunner(stmt, status).Run(stmt, {&host});
+  StmtRunner(stmt, exprs.rules(), status).Run(stmt, {&host});
 }
 
 }  // namespace tenon::interpreter

@@ -23,6 +23,7 @@ tenon_cc_library(
         "//ir:data_type",
         "//ir:expr",
         "//ir:operation",
+        "//ir:rewrite",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

@@ -1,13 +1,17 @@
 #include "tenon/ir/maths/maths.h"
 
+#include <cmath>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/maths/exponential.h"
 #include "tenon/ir/maths/real.h"
 #include "tenon/ir/maths/trigonometric.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
 
 namespace tenon {
 namespace {
@@ -75,10 +79,37 @@ Shortcut ShortcutFor(Intrinsic intrinsic, const Expr& arg) {
   return {};
 }
 
-bool ToleratesFusing(Intrinsic intrinsic) {
+Expr WithFusedProducts(Intrinsic intrinsic, const Expr& formula) {
   using enum Intrinsic;
   constexpr Intrinsic kTolerant[] = {kExp, kLog, kLog2, kErf, kTanh, kSigmoid, kSin, kCos};
-  return absl::c_linear_search(kTolerant, intrinsic);
+  if (!absl::c_linear_search(kTolerant, intrinsic)) return formula;
+  return RewriteEach<Binary>(formula, [](const Binary& sum, const Expr& expr) {
+    if (!expr.type().is_float() || sum.op > BinaryOp::kSub) return expr;
+    const auto as_added = [&](const Expr& term) {
+      return sum.op == BinaryOp::kSub ? term * -1 : term;
+    };
+    if (const Binary* product = AsBinary(sum.a, BinaryOp::kMul))
+      return Expr(Call{expr.type(), kMultiplyAdd, {product->a, product->b, as_added(sum.b)}});
+    const Binary* product = AsBinary(sum.b, BinaryOp::kMul);
+    return product != nullptr
+               ? Expr(Call{expr.type(), kMultiplyAdd, {product->a, as_added(product->b), sum.a}})
+               : expr;
+  });
+}
+
+Expr CorrectedQuotient(const Expr& x, const Expr& y) {
+  const Real dividend(x);
+  const Real divisor(y);
+  const Real quotient = dividend / divisor;
+  const maths::Wide back = maths::ExactProduct(quotient, divisor);
+  const Real correction = (dividend - back.high - back.low) / divisor;
+  // The product's low part underflows for tiny numbers. The second test fails for what is not
+  // finite.
+  const double least = std::ldexp(1.0, 2 * dividend.fraction_bits() + 3 - dividend.max_exponent());
+  const Real smallest = Choose(Abs(dividend) < Abs(divisor), Abs(dividend), Abs(divisor));
+  const Expr is_sound =
+      And(And(smallest > least, Abs(quotient) > least), Abs(correction) < Abs(quotient));
+  return maths::NameSharedParts(Choose(is_sound, quotient + correction, quotient));
 }
 
 }  // namespace tenon

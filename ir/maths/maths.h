@@ -25,8 +25,13 @@ struct Shortcut {
 // Both are null for a function that has none. Requires: a float32 or float64 variable.
 Shortcut ShortcutFor(Intrinsic intrinsic, const Expr& arg);
 
-// Whether the function's shortest formula keeps its bound when multiply-adds are fused.
-bool ToleratesFusing(Intrinsic intrinsic);
+// One of the function's formulas with each product fused into the sum that takes it, if the formula
+// keeps its bound that way.
+Expr WithFusedProducts(Intrinsic intrinsic, const Expr& formula);
+
+// x / y, with the last places mended that a GPU's own division may get wrong.
+// Requires: variables of type float32 or float64.
+Expr CorrectedQuotient(const Expr& x, const Expr& y);
 
 }  // namespace tenon
 

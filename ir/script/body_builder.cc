@@ -56,8 +56,9 @@ absl::Status BodyBuilder::Emit(Stmt stmt) {
 }
 
 absl::Status BodyBuilder::Wrap(Stmt wrapper) {
-  if (nesting_ >= kMaxNesting) return TooDeep(wrapper.span());
-  ++nesting_;
+  // A loop and the suite that is its body are one level.
+  const bool is_whole_suite = nesting_ > 1 && suite_->stmts.empty() && suite_->wrappers.empty();
+  if (!is_whole_suite && nesting_++ >= kMaxNesting) return TooDeep(wrapper.span());
   suite_->wrappers.emplace_back(suite_->stmts.size(), std::move(wrapper));
   return absl::OkStatus();
 }

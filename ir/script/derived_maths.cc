@@ -65,7 +65,11 @@ absl::StatusOr<Expr> ToFloat(const Value& value) {
 Result MultiplyAdd(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Operands({"x", "y", "z"}));
   const Value product = ValueOf(TENON_TRY(MakeBinary(BinaryOp::kMul, args[0], args[1], call.span)));
-  return ValueOf(TENON_TRY(MakeBinary(BinaryOp::kAdd, product, args[2], call.span)));
+  const Expr sum = TENON_TRY(MakeBinary(BinaryOp::kAdd, product, args[2], call.span));
+  if (!sum.type().is_float()) return ValueOf(sum);
+  Call fused{sum.type(), call.callee == "T.fma" ? Intrinsic::kFma : Intrinsic::kMultiplyAdd};
+  for (const Value& arg : args) fused.args.push_back(TENON_TRY(ToExprOf(sum.type(), arg)));
+  return ValueOf(Expr(std::move(fused), call.span));
 }
 
 Result NextAfter(const Arguments& call) {
@@ -195,6 +199,7 @@ Result ActiveLanes(const Arguments& call) {
 
 constexpr Builtin kDerived[] = {
     {"T.fma", MultiplyAdd},
+    {"T.fmuladd", MultiplyAdd},
     {"T.nextafter", NextAfter},
     {"T.ldexp", LoadExponent},
     {"T.q_multiply_shift", FixedPointProduct},

@@ -39,6 +39,8 @@ class ExprPrinter {
   // Picks a name that nothing in scope has.
   std::string Define(const Var& var);
   std::string Define(const Buffer& buffer);
+  // Makes `buffer` go by the name of `other`.
+  void Alias(const Buffer& buffer, const Buffer& other) { buffer_names_[buffer] = NameOf(other); }
   std::string NameOf(const Buffer& buffer) const;
 
   // Names defined after a mark are free again once it is restored.

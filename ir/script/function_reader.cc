@@ -346,7 +346,7 @@ class FunctionReader {
     for (const MatchBuffer& match : block.matches) {
       for (const Var& size : match.sizes) builder_.scope().defined.erase(size);
     }
-    return builder_.Emit(std::move(block), evaluator_.SpanOf(stmt[0]));
+    return builder_.Emit(header.FinishBlock(evaluator_.SpanOf(stmt[0])));
   }
 
   absl::Status ReadCallStatement(const Syntax& stmt) {

@@ -9,14 +9,19 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/buffers.h"
 #include "tenon/ir/script/builtins.h"
 #include "tenon/ir/script/names.h"
 #include "tenon/ir/script/operators.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/ir/target.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
@@ -194,6 +199,43 @@ absl::StatusOr<Value> Header::Match(const Arguments& call, const std::string& na
   std::vector<Var> sizes = DefineSizes(node, scope);
   block_->matches.push_back({Buffer(std::move(node)), region, std::move(sizes)});
   return Value{block_->matches.back().buffer, call.span};
+}
+
+Stmt Header::FinishBlock(const Span& span) {
+  absl::flat_hash_set<Buffer> wanted;
+  for (const auto& regions : {block_->reads, block_->writes}) {
+    for (const BufferRegion& region : regions.value_or(std::vector<BufferRegion>()))
+      wanted.insert(region.buffer);
+  }
+  ForEach<BufferLoad>(block_->init, [&](const BufferLoad& load) { wanted.insert(load.buffer); });
+  ForEach<BufferStore>(block_->init,
+                       [&](const BufferStore& store) { wanted.insert(store.buffer); });
+
+  std::vector<Stmt> before;
+  std::vector<Stmt> body;
+  BufferMap moved;
+  const std::vector<Var> own = wanted.empty() ? std::vector<Var>() : VarsDefinedBy(Stmt(*block_));
+  for (const Stmt& stmt : StatementsOf(block_->body)) {
+    const auto* view = stmt.As<DeclareView>();
+    std::optional<BufferNode> outside =
+        view != nullptr && wanted.contains(view->buffer) ? Hoisted(*view->buffer) : std::nullopt;
+    if (outside && !absl::c_linear_search(own, outside->data)) {
+      for (Expr* expr : LayoutOf(*outside)) *expr = FromOutside(*expr);
+      before.emplace_back(DeclareView{moved[view->buffer] = Buffer(*std::move(outside))},
+                          stmt.span());
+      continue;
+    }
+    body.push_back(stmt);
+    // A block's own memory is no part of its regions.
+    for (auto* regions : {&block_->reads, &block_->writes}) {
+      if (outside && *regions)
+        std::erase_if(**regions,
+                      [&](const BufferRegion& region) { return region.buffer == view->buffer; });
+    }
+  }
+  if (before.empty()) return Stmt(std::move(*block_), span);
+  block_->body = Seq(body);
+  return Seq({Seq(before), Substitute(Stmt(std::move(*block_), span), {}, moved)});
 }
 
 void Header::NoteLet(const Var& var, const Expr& value) {

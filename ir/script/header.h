@@ -44,6 +44,9 @@ class Header {
   absl::StatusOr<Value> Apply(const Arguments& call, const std::vector<std::string>& names,
                               Scope& scope);
 
+  // The finished block, after the views that its body declares and its regions or its T.init use.
+  Stmt FinishBlock(const Span& span);
+
   void NoteLet(const Var& var, const Expr& value);
   // The buffer with its layout free of lets, or nothing if that cannot be.
   std::optional<BufferNode> Hoisted(BufferNode node) const;

@@ -46,10 +46,18 @@ std::optional<Op> Find(const std::pair<std::string_view, Op> (&table)[kSize], st
   return std::nullopt;
 }
 
+bool DifferInSign(DataType a, DataType b) {
+  return a.is_integer() && b.is_integer() && a.kind != b.kind;
+}
+
 DataType Promote(DataType a, DataType b) {
   if (a == b || b.is_bool()) return a;
   if (a.is_bool()) return b;
   if (a.is_float() != b.is_float()) return a.is_float() ? a : b;
+  if (DifferInSign(a, b) && a.bits < 32 && b.bits < 32) {
+    const auto [with_sign, without] = a.is_signed() ? std::pair(a, b) : std::pair(b, a);
+    return {TypeKind::kInt, std::max<uint8_t>(with_sign.bits, 2 * without.bits)};
+  }
   if (a.bits != b.bits) return a.bits > b.bits ? a : b;
   return a.is_float() ? kFloat32 : a.is_signed() ? b : a;
 }
@@ -195,7 +203,13 @@ absl::StatusOr<Expr> MakeBinary(BinaryOp op, const Value& a, const Value& b, con
   }
   if (!IsComparison(op) || (a.As<Literal>() && b.As<Literal>())) return on_numbers(a, b);
   const Value left = TENON_TRY(AsCompared(a, b));
-  return on_numbers(left, TENON_TRY(AsCompared(b, a)));
+  const Value right = TENON_TRY(AsCompared(b, a));
+  const Expr x = TENON_TRY(ToNumber(left));
+  const Expr y = TENON_TRY(ToNumber(right));
+  const DataType common = TENON_TRY(Unify(left, right, span)).first.type();
+  if (!DifferInSign(x.type(), y.type()) || common.is_signed()) return on_numbers(left, right);
+  return CompareAcrossSigns(op, BroadcastTo(common.lanes, x), BroadcastTo(common.lanes, y))
+      .OrAt(span);
 }
 
 absl::StatusOr<Expr> MakeIntrinsic(Intrinsic intrinsic, const Tuple& operands, const Span& span) {

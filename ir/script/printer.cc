@@ -17,7 +17,9 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/scalar.h"
 #include "tenon/ir/script/expr_printer.h"
 #include "tenon/ir/visit.h"
 
@@ -83,6 +85,9 @@ class Printer {
                                                       : absl::StrCat(" -> T.", func.result.name());
     Undefined free;
     free.VisitFunction(func);
+    ForEach<BufferLoad>(func.body, [&](const BufferLoad& load) { indexed_.insert(load.buffer); });
+    ForEach<BufferStore>(func.body,
+                         [&](const BufferStore& store) { indexed_.insert(store.buffer); });
     std::vector<std::string> params;
     params.reserve(func.params.size());
     const std::vector<Var> used = VarsUsedBy(func.body);
@@ -244,7 +249,28 @@ class Printer {
   }
 
   void Print(const Allocate& s) {
+    if (s.buffer->table) return DeclareTable(s.buffer);
     Declare(s.buffer, s.for_root ? "T.alloc_buffer" : "T.decl_buffer");
+  }
+
+  // T.allocate_const gives a pointer, so the buffer is a second line, and only if it is indexed.
+  void DeclareTable(const Buffer& buffer) {
+    const DataType type = buffer->dtype;
+    const std::string_view bytes = buffer->table.bytes();
+    std::vector<std::string> items;
+    for (size_t at = 0; at < bytes.size(); at += type.bytes()) {
+      const Scalar item = Scalar::Read(type.element(), &bytes[at]);
+      items.push_back(exprs_.PrintAs(type.element(), Expr(Constant{item})));
+    }
+    const std::string pointer = exprs_.Define(buffer->data);
+    Line(pointer, " = T.allocate_const([", absl::StrJoin(items, ", "), "], ", Quoted(type.name()),
+         ", [", exprs_.Print(buffer->shape), "])");
+    if (!indexed_.contains(buffer)) return;
+    BufferNode view = *buffer;
+    view.is_view = true;
+    const Buffer alias(std::move(view));
+    Declare(alias, "T.decl_buffer");
+    exprs_.Alias(buffer, alias);
   }
   void Print(const DeclareView& s) { Declare(s.buffer, "T.decl_buffer"); }
   void Print(const Assert& s) {
@@ -349,6 +375,7 @@ class Printer {
 
   script::ExprPrinter exprs_;
   absl::flat_hash_map<Var, Range> loop_ranges_;
+  absl::flat_hash_set<Buffer> indexed_;  // The buffers that the function loads or stores.
   std::string out_;
   int depth_;
 };

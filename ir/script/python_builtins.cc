@@ -58,7 +58,8 @@ Result RangeOf(const Arguments& call) {
   Tuple items;
   for (__int128 i = TENON_TRY(ToConstantInt(args[0])); step < 0 ? i > stop : i < stop; i += step) {
     if (items.size() == kMaxRangeLength)
-      return ErrorAt(call.span, "this range is too long to be a list");
+      return ErrorAt(call.span, absl::StrCat("this range is too long to be a list: it has over ",
+                                             kMaxRangeLength, " items"));
     items.push_back(IntValue(i, call.span));
   }
   return Value{std::move(items), call.span};

@@ -134,10 +134,11 @@ absl::Status ReadAssert(const ScopedCall& call) {
 
 // The name is that of the pointer.
 absl::StatusOr<Buffer> AllocatePointer(const ScopedCall& call, const Value& extents,
-                                       const Value& type, const Value& scope) {
-  Buffer buffer = call.builder.DeclareBuffer(
-      call.name(), TENON_TRY(ReadBufferArguments(
-                       {call.arguments.callee, call.span(), {extents, type}, {{"scope", scope}}})));
+                                       const Value& type, const Value& scope, Table table = {}) {
+  BufferNode node = TENON_TRY(ReadBufferArguments(
+      {call.arguments.callee, call.span(), {extents, type}, {{"scope", scope}}}));
+  node.table = std::move(table);
+  Buffer buffer = call.builder.DeclareBuffer(call.name(), std::move(node));
   call.builder.Name(call.name(), {buffer->data, call.span()});
   TENON_TRY(call.builder.Emit(Allocate{buffer}, call.span()));
   return buffer;
@@ -151,20 +152,28 @@ absl::Status ReadAllocate(const ScopedCall& call) {
 
 absl::Status ReadConstant(const ScopedCall& call) {
   const Tuple args = TENON_TRY(call.arguments.Bind({"data", "dtype", "extents", "annotations"}, 3));
-  const Buffer buffer = TENON_TRY(AllocatePointer(call, args[2], args[1], {}));
-  const Tuple items = ToItems(args[0]);
+  const DataType type = args[1].is_none() ? kFloat32 : TENON_TRY(ToDataType(args[1]));
+  if (!type.is_number()) return Mismatch(args[1], "a number type");
+  std::vector<Expr> items;
+  for (const Value& item : ToItems(args[0])) items.push_back(TENON_TRY(ToExprOf(type, item)));
+  // An item that is no plain number is stored over its place in the table.
+  std::string bytes(items.size() * type.bytes(), '\0');
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (const auto* number = items[i].As<Constant>()) number->value.Write(&bytes[i * type.bytes()]);
+  }
+  const Buffer buffer = TENON_TRY(AllocatePointer(
+      call, args[2], args[1], {}, items.empty() ? Table() : Table(std::move(bytes))));
   double count = 1;
   for (const Expr& extent : buffer->shape) count *= AsInt(extent).value_or(0);
   if (count != items.size())
     return ErrorAt(args[2].span,
                    absl::StrCat("this is not a constant shape with ", items.size(), " elements"));
   for (size_t i = 0; i < items.size(); ++i) {
+    if (items[i].As<Constant>()) continue;
     std::vector<Expr> indices(buffer->shape.size());
     for (size_t d = indices.size(), rest = i; d-- > 0; rest /= *AsInt(buffer->shape[d]))
       indices[d] = IntConstant(kInt32, rest % *AsInt(buffer->shape[d]));
-    TENON_TRY(call.builder.Emit(
-        BufferStore{buffer, std::move(indices), TENON_TRY(ToExprOf(buffer->dtype, items[i]))},
-        call.span()));
+    TENON_TRY(call.builder.Emit(BufferStore{buffer, std::move(indices), items[i]}, call.span()));
   }
   return absl::OkStatus();
 }

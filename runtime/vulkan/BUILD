@@ -15,6 +15,7 @@ tenon_cc_library(
         ":device",
         ":result",
         ":stream",
+        "//runtime:abi",
     ],
 )
 
@@ -94,6 +95,7 @@ tenon_cc_test(
         ":context",
         ":device",
         ":result",
+        "//driver:software_device",
         "//ir:gpu",
         "//runtime:abi",
         "//tests:support",
@@ -119,7 +121,6 @@ tenon_cc_library(
     deps = [
         ":api",
         ":result",
-        "@tenon_software_vulkan//:prefix",
         "@vulkan_headers",
     ],
 )

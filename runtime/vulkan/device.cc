@@ -1,5 +1,7 @@
 #include "tenon/runtime/vulkan/device.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
@@ -21,22 +23,29 @@ struct Survey {
   std::vector<PhysicalDevice> devices;  // Never empty.
 };
 
-Result<Survey> FindDevices(const DeviceOptions& options, bool add_software) {
-  Result<std::unique_ptr<Instance>> instance = Instance::Create(add_software, options.validate);
+Result<Survey> FindDevices(const DeviceOptions& options, const std::string& loader,
+                           const std::string& extra_driver) {
+  Result<std::unique_ptr<Instance>> instance =
+      Instance::Create(loader, extra_driver, options.validate);
   TENON_RETURN_IF_FAILED(instance.status());
   std::vector<PhysicalDevice> devices = ListDevices((*instance)->api(), (*instance)->handle());
+  if (!options.allow_software)
+    std::erase_if(devices, [](const PhysicalDevice& device) { return device.is_software(); });
   if (devices.empty())
     return Status{ErrorCode::kNoDevice, "no device that supports Vulkan 1.1 was found"};
   return Survey{std::move(*instance), std::move(devices)};
 }
 
-// Loading lavapipe takes time, so it is a second attempt.
 Result<Survey> FindDevices(const DeviceOptions& options) {
-  Result<Survey> system = FindDevices(options, /*add_software=*/false);
+  const std::string loader = "libvulkan.so.1";
+  Result<Survey> system = FindDevices(options, loader, "");
+  const std::string folder = options.fallback_folder + "/";
+  if (system.ok() || options.fallback_folder.empty() ||
+      access((folder + loader).c_str(), R_OK) != 0)
+    return system;
   const bool user_chose =
       std::getenv("VK_DRIVER_FILES") != nullptr || std::getenv("VK_ICD_FILENAMES") != nullptr;
-  if (system.ok() || user_chose || !options.allow_software) return system;
-  return FindDevices(options, /*add_software=*/true);
+  return FindDevices(options, folder + loader, user_chose ? "" : folder + "libvulkan_lvp.so");
 }
 
 Status Start(DeviceState& state, VkInstance instance, std::string_view pipeline_cache) {

@@ -16,14 +16,16 @@ namespace tenon::vulkan {
 struct DeviceState;
 
 struct DeviceOptions {
-  // Whether the pinned lavapipe stands in where the system has no driver. It never
-  // does if VK_DRIVER_FILES or VK_ICD_FILENAMES names the drivers.
+  // Whether a device that is really the CPU, such as lavapipe, may be chosen.
   bool allow_software = true;
   // If set, turns on the Khronos validation layer with its synchronization checks,
   // and gets its messages. The loader must be able to find the layer.
   std::function<void(std::string_view message)> validate;
   // From an earlier SavePipelineCache().
   std::string pipeline_cache;
+  // A folder with a Vulkan loader and lavapipe, which stand in where the system has no device.
+  // Lavapipe is left out if VK_DRIVER_FILES or VK_ICD_FILENAMES names the drivers.
+  std::string fallback_folder;
 };
 
 // An application's own device, which must outlive what adopts it.

@@ -4,6 +4,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/driver/software_device.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/vulkan/result.h"
@@ -21,7 +22,7 @@ TEST(DeviceTest, IsFoundWithNoSetUpAndDescribesItself) {
   EXPECT_EQ(gpu.is_software, device->is_software());
   EXPECT_EQ(gpu.features.size() + gpu.can_fix_subgroup_size + gpu.matrices.size(),
             device->handles().features.size());
-  EXPECT_EQ(Must(ParseGpuProfile(*DescribeDevices())).name, gpu.name);
+  EXPECT_EQ(Must(ParseGpuProfile(*DescribeDevices(WithSoftwareDevice()))).name, gpu.name);
 }
 
 TEST(DeviceTest, IgnoresAPipelineCacheThatIsNotItsOwn) {
@@ -32,12 +33,13 @@ TEST(DeviceTest, IgnoresAPipelineCacheThatIsNotItsOwn) {
 
 TEST(DeviceTest, NoDriverIsAnError) {
   setenv("VK_DRIVER_FILES", "/no/such/driver.json", /*overwrite=*/1);
-  const Result<Device> device = Device::Open();
+  const Result<Device> device = Device::Open(WithSoftwareDevice());
   TenonContext context{};
   EXPECT_EQ(TenonVulkanOpen(&context), TENON_FAILED);
   unsetenv("VK_DRIVER_FILES");
   EXPECT_EQ(device.status().code, ErrorCode::kNoDevice);
-  EXPECT_THAT(context.error, testing::HasSubstr("no Vulkan driver"));
+  EXPECT_THAT(device.status().message, testing::HasSubstr("no Vulkan driver"));
+  EXPECT_THAT(context.error, testing::HasSubstr("cannot start Vulkan"));
 }
 
 }  // namespace

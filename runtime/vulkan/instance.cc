@@ -3,8 +3,13 @@
 #include <dlfcn.h>
 
 #include <cstring>
+#include <memory>
+#include <string>
 #include <utility>
 #include <vector>
+
+#include "tenon/runtime/vulkan/api.h"
+#include "tenon/runtime/vulkan/result.h"
 
 namespace tenon::vulkan {
 namespace {
@@ -29,21 +34,17 @@ VkBool32 Forward(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
 
 }  // namespace
 
-std::string PinnedPrefix() { return TENON_VULKAN_PREFIX; }
-
-Result<std::unique_ptr<Instance>> Instance::Create(bool add_software, Reporter validate) {
+Result<std::unique_ptr<Instance>> Instance::Create(const std::string& loader,
+                                                   const std::string& extra_driver,
+                                                   Reporter validate) {
   auto instance = std::make_unique<Instance>();
   instance->validate_ = std::move(validate);
-  PFN_vkGetInstanceProcAddr& loader = instance->api_.GetInstanceProcAddr;
-  loader = LoadEntryPoint(PinnedPrefix() + "/lib/libvulkan.so.1", "vkGetInstanceProcAddr");
-  if (loader == nullptr) loader = LoadEntryPoint("libvulkan.so.1", "vkGetInstanceProcAddr");
-  if (loader == nullptr)
+  instance->api_.GetInstanceProcAddr = LoadEntryPoint(loader, "vkGetInstanceProcAddr");
+  if (instance->api_.GetInstanceProcAddr == nullptr)
     return Status{ErrorCode::kNoDevice,
-                  "cannot start Vulkan: its loader, libvulkan.so.1, was not found"};
+                  "cannot start Vulkan: its loader, " + loader + ", was not found"};
   TENON_RETURN_IF_FAILED(instance->Start(
-      add_software
-          ? LoadEntryPoint(PinnedPrefix() + "/lib/libvulkan_lvp.so", "vk_icdGetInstanceProcAddr")
-          : nullptr));
+      extra_driver.empty() ? nullptr : LoadEntryPoint(extra_driver, "vk_icdGetInstanceProcAddr")));
   return instance;
 }
 

@@ -17,9 +17,12 @@ class Instance {
  public:
   using Reporter = std::function<void(std::string_view message)>;
 
-  // Uses the pinned loader where it is installed, and else the system's. With
-  // `add_software`, the pinned lavapipe joins the system's drivers.
-  static Result<std::unique_ptr<Instance>> Create(bool add_software, Reporter validate);
+  // `loader` is the name or the path of a library. So is `extra_driver`, which joins the system's
+  // drivers
+  // unless it is empty.
+  static Result<std::unique_ptr<Instance>> Create(const std::string& loader,
+                                                  const std::string& extra_driver,
+                                                  Reporter validate);
 
   Instance() = default;
   Instance(const Instance&) = delete;
@@ -37,9 +40,6 @@ class Instance {
   VkInstance handle_ = VK_NULL_HANDLE;
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
 };
-
-// Where the build installed the pinned loader, lavapipe and the validation layer.
-std::string PinnedPrefix();
 
 }  // namespace tenon::vulkan
 

@@ -22,6 +22,9 @@ namespace {
 
 // Released buffers are kept for reuse, up to this many bytes.
 constexpr uint64_t kMaxSpareBytes = uint64_t{1} << 30;
+// A buffer over this size serves any request over it that it has room for, and gives way to one
+// that it has not. So the memory that is held follows the largest call.
+constexpr uint64_t kSmallBytes = uint64_t{1} << 20;
 // Shaders load vectors of up to this size, and narrow elements by the word.
 constexpr uint64_t kVectorBytes = 16;
 constexpr uint64_t kWordBytes = 4;
@@ -90,18 +93,26 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
     return TenonRange{allocation.buffer, 0, bytes};
   };
   if (const auto found = s.spare.lower_bound({size, nullptr});
-      found != s.spare.end() && found->first.first == size) {
+      found != s.spare.end() && (found->first.first == size || size > kSmallBytes)) {
     auto spare = s.spare.extract(found);
     s.spare_bytes -= std::exchange(spare.key().first, 0);
     return TenonRange{s.in_use.insert(std::move(spare)).position->second.buffer, 0, bytes};
+  }
+  // Pending work may still use the spare buffers.
+  const auto stop_using_spares = [&] {
+    Status finished = Finish();
+    s.batch.ForgetRecordings();
+    return finished;
+  };
+  if (size > kSmallBytes && !s.spare.empty() && s.spare.rbegin()->second.bytes > kSmallBytes) {
+    TENON_RETURN_IF_FAILED(stop_using_spares());
+    s.spare_bytes -= s.spare.extract(std::prev(s.spare.end())).mapped().bytes;
   }
   if (s.spare_bytes <= kMaxSpareBytes) {
     if (Result<Allocation> fresh = s.device->allocator.OnDevice(size); fresh.ok())
       return use(*fresh);
   }
-  // Pending work may still use the spare buffers.
-  TENON_RETURN_IF_FAILED(Finish());
-  s.batch.ForgetRecordings();
+  TENON_RETURN_IF_FAILED(stop_using_spares());
   s.spare.clear();
   s.spare_bytes = 0;
   Result<Allocation> exact =

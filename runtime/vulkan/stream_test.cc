@@ -203,8 +203,9 @@ TEST_F(StreamTest, RunningOutOfMemoryLeaksNothing) {
 
 TEST_F(StreamTest, TheValidationLayerSeesAMissingBarrier) {
   std::string messages;
-  Stream stream = Value(Stream::Create(
-      Value(Device::Open({.validate = [&](std::string_view message) { messages += message; }}))));
+  DeviceOptions options = Validated();
+  options.validate = [&](std::string_view message) { messages += message; };
+  Stream stream = Value(Stream::Create(Value(Device::Open(options))));
   // A shader that hides its write.
   add_ = Compile(Must(ParseGpuProfile(device_.Profile())));
   TenonShader lying = *add_;
@@ -232,6 +233,17 @@ TEST_F(StreamTest, ARepeatedCallIsNotRecordedAgain) {
   for (int n = 0; n < 3; ++n) EXPECT_EQ(call(1), "dddd");
   EXPECT_EQ(stream_.recordings(), recorded);
   EXPECT_EQ(call(2), "gggg");
+}
+
+TEST_F(StreamTest, ALargeBufferServesSmallerRequestsAndGivesWayToLargerOnes) {
+  const auto buffer_for = [&](uint64_t megabytes) {
+    void* buffer = Value(stream_.Allocate(megabytes << 20)).buffer;
+    stream_.Release(buffer);
+    return buffer;
+  };
+  for (const uint64_t megabytes : {2, 3, 5, 8}) buffer_for(megabytes);
+  void* largest = buffer_for(12);
+  for (const uint64_t megabytes : {2, 3, 5, 8}) EXPECT_EQ(buffer_for(megabytes), largest);
 }
 
 }  // namespace

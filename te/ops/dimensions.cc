@@ -11,6 +11,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/sums.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/reduction.h"
@@ -77,14 +78,10 @@ Indices With(Indices indices, int dimension, const Value& index) {
   return indices;
 }
 
-DataType AccumulatorOf(DataType dtype) {
-  return dtype.is_float() && dtype.bits < 32 ? kFloat32 : dtype;
-}
-
 Tensor Accumulate(const Shape& shape, DataType dtype, const Axes& axes,
                   absl::FunctionRef<Value(const Indices&, DataType)> term,
                   const std::string& name) {
-  const DataType wide = AccumulatorOf(dtype);
+  const DataType wide = AccumulatorType(dtype);
   Tensor sums = Compute(
       shape, [&](const Indices& i) { return te::Sum(term(i, wide), axes); },
       wide == dtype ? name : name + "_sum");

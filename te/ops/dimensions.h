@@ -46,9 +46,7 @@ Indices BroadcastIndices(const Shape& shape, const Indices& indices);
 // `indices` with one of them replaced.
 Indices With(Indices indices, int dimension, const Value& index);
 
-// The type that sums of `dtype` are kept in: float32 for a 16-bit float, and else itself.
-DataType AccumulatorOf(DataType dtype);
-// A stage that gives `Sum(term(indices), axes)` as `dtype`, with such an accumulator.
+// A stage that gives `Sum(term(indices), axes)` as `dtype`, accumulated in its AccumulatorType.
 Tensor Accumulate(const Shape& shape, DataType dtype, const Axes& axes,
                   absl::FunctionRef<Value(const Indices&, DataType accumulator)> term,
                   const std::string& name);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tenon/ir/sums.h"
 #include "tenon/ir/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/ops/dimensions.h"
@@ -44,7 +45,7 @@ Tensor Precisely(const Tensor& x, absl::FunctionRef<Value(const Value&)> formula
   return Apply(
       x,
       [&](const Value& v) {
-        return te::Cast(v.dtype(), formula(te::Cast(AccumulatorOf(v.dtype()), v)));
+        return te::Cast(v.dtype(), formula(te::Cast(AccumulatorType(v.dtype()), v)));
       },
       name);
 }

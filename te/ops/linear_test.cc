@@ -21,12 +21,13 @@ class LinearTest : public OperatorTest {
 
 TEST_F(LinearTest, MatricesAndVectors) {
   Expect({A, B}, Matmul(A, B), "float32[n, 19]",
-         "for i, j, k in T.grid(n, 19, 11): Y[i, j] = T.Select(k == 0, 0.0, Y[i, j]) + A[i, k] * "
-         "B[k, j]");
+         "for i, j, k in T.grid(n, 19, 11):\n        if k == 0: Y[i, j] = 0\n        Y[i, j] += "
+         "A[i, k] * B[k, j]");
   Expect({A, V}, Matmul(A, V), "float32[n]",
-         "for i, k in T.grid(n, 11): Y[i] = T.Select(k == 0, 0.0, Y[i]) + A[i, k] * V[k]");
-  Expect({V, B}, Matmul(V, B), "float32[19]",
-         "for j, k in T.grid(19, 11): Y[j] = T.Select(k == 0, 0.0, Y[j]) + V[k] * B[k, j]");
+         "for i, k in T.grid(n, 11):\n        if k == 0: Y[i] = 0\n        Y[i] += A[i, k] * V[k]");
+  Expect(
+      {V, B}, Matmul(V, B), "float32[19]",
+      "for j, k in T.grid(19, 11):\n        if k == 0: Y[j] = 0\n        Y[j] += V[k] * B[k, j]");
 }
 
 TEST_F(LinearTest, BatchesBroadcast) {

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/sums.h"
 #include "tenon/ir/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
@@ -26,7 +27,7 @@ absl::Status CheckFloats(const Tensor& x) {
   return x.dtype().is_float() ? absl::OkStatus() : Refuse(Described(x), ", but must hold floats");
 }
 
-Value Wide(const Value& value) { return te::Cast(AccumulatorOf(value.dtype()), value); }
+Value Wide(const Value& value) { return te::Cast(AccumulatorType(value.dtype()), value); }
 
 // The parts of a softmax. The first and the last keep their dimension.
 struct Exponentials {
@@ -81,8 +82,11 @@ Tensor InverseRoot(const Tensor& squares, double epsilon, const std::string& nam
 Tensor Softmax(const Tensor& x, int dimension, const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
     const Exponentials parts = TENON_TRY(Exponentials::Of(x, dimension, name));
+    // The sum is from 1 to the length of a row, so its reciprocal neither overflows nor underflows.
+    const Tensor factor =
+        Apply(parts.sum, [](const Value& sum) { return 1 / sum; }, name + "_factor");
     return Elementwise(
-        {parts.each, parts.sum}, [&](const Values& v) { return te::Cast(x.dtype(), v[0] / v[1]); },
+        {parts.each, factor}, [&](const Values& v) { return te::Cast(x.dtype(), v[0] * v[1]); },
         name);
   });
 }
@@ -112,7 +116,9 @@ Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, doubl
         InverseRoot(TENON_TRY(RowMeans(x, scale, square, name + "_variance")), epsilon, name);
     return Elementwise(
         {x, mean, factor, scale, bias},
-        [&](const Values& v) { return te::Cast(x.dtype(), (v[0] - v[1]) * v[2] * v[3] + v[4]); },
+        [&](const Values& v) {
+          return te::Cast(x.dtype(), te::Fma((v[0] - v[1]) * v[2], v[3], v[4]));
+        },
         name);
   });
 }
@@ -132,7 +138,7 @@ Tensor Attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
                  const std::string& name) {
   return Define(name, {q, k, v, options.mask.value_or(q)}, [&]() -> absl::StatusOr<Tensor> {
     TENON_TRY(CheckFloats(q));
-    const DataType wide = AccumulatorOf(q.dtype());
+    const DataType wide = AccumulatorType(q.dtype());
     const Tensor products = Einsum("...qd,...kd->...qk", {q, k}, wide, name + "_products");
     TENON_TRY(products.status());
     const std::optional<Tensor>& mask = options.mask;

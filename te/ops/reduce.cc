@@ -5,6 +5,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/sums.h"
 #include "tenon/ir/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
@@ -98,7 +99,7 @@ Tensor Mean(const Tensor& x, const List<int>& dimensions, Reduced reduced,
     Value count = 1;
     for (const Axis& axis : collapse.axes) count = count * Value(axis.range().extent);
     return Apply(
-        SumAs(AccumulatorOf(x.dtype()), collapse, name + "_sum"),
+        SumAs(AccumulatorType(x.dtype()), collapse, name + "_sum"),
         [&](const Value& sum) { return te::Cast(x.dtype(), sum / count); }, name);
   });
 }
@@ -125,7 +126,7 @@ Tensor ArgMax(const Tensor& x, int dimension, const std::string& name) {
 Tensor CumulativeSum(const Tensor& x, int dimension, const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
     const int d = TENON_TRY(DimensionOf(x, dimension));
-    const DataType wide = AccumulatorOf(x.dtype());
+    const DataType wide = AccumulatorType(x.dtype());
     const Tensor state = Placeholder(x.shape(), wide, name + "_state");
     const Tensor first = Compute(
         With(x.shape(), d, te::Min(x.shape()[d], 1)),

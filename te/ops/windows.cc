@@ -11,6 +11,7 @@
 #include "tenon/ir/entry_checks.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/span.h"
+#include "tenon/ir/sums.h"
 #include "tenon/ir/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
@@ -177,7 +178,7 @@ Tensor AveragePool(const Tensor& x, const List<int64_t>& size, const Window& win
       return te::Cast(type, padded(sliding.Source(i)));
     };
     const Tensor sums =
-        Accumulate(sliding.shape, AccumulatorOf(x.dtype()), sliding.axes, term, name + "_sum");
+        Accumulate(sliding.shape, AccumulatorType(x.dtype()), sliding.axes, term, name + "_sum");
     return Compute(
         sliding.shape,
         [&](const Indices& i) { return te::Cast(x.dtype(), sums(i) / sliding.CountInside(i)); },

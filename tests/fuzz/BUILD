@@ -10,13 +10,27 @@ load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_fuzzer", "tenon_cc_library")
         args = [
             target,
             "0",
-            cases,
-        ],
+        ] + cases,
         tags = ["fuzz"],
     )
     for target, cases in [
-        ("cpu", "800"),
-        ("vulkan", "200"),
+        (
+            "cpu",
+            ["800"],
+        ),
+        (
+            "vulkan",
+            ["200"],
+        ),
+        # With no shrinking, and so long to compile that a busy machine cannot fail the test.
+        (
+            "large",
+            [
+                "30",
+                "0",
+                "200",
+            ],
+        ),
     ]
 ]
 
@@ -33,6 +47,7 @@ tenon_cc_binary(
     deps = [
         ":choices",
         ":fuzz_case",
+        ":pipeline_case",
         ":steps",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
@@ -58,8 +73,13 @@ tenon_cc_library(
         "//driver:verify",
         "//ir",
         "//ir:argument",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:scalar",
         "//ir:try",
         "//ir/interpreter",
+        "//ir/interpreter:rounding_error",
         "//runtime",
         "//runtime:abi",
         "//tests:validation",
@@ -90,6 +110,49 @@ tenon_cc_library(
         "@com_google_absl//absl/cleanup",
         "@com_google_absl//absl/status",
         "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "pipeline_case",
+    testonly = True,
+    visibility = ["//:tests_users"],
+    deps = [
+        ":choices",
+        ":guarded_call",
+        ":pipelines",
+        ":programs",
+        "//driver",
+        "//driver:call",
+        "//driver:kernel",
+        "//driver:lower",
+        "//driver:read_script",
+        "//driver:tensor",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:scalar",
+        "//ir:try",
+        "//runtime",
+        "//runtime:abi",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
+    name = "pipelines",
+    testonly = True,
+    visibility = ["//:tests_users"],
+    deps = [
+        ":choices",
+        ":programs",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
     ],
 )
 

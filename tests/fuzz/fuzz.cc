@@ -1,4 +1,5 @@
-// The differential fuzzer: fuzz cpu|vulkan FIRST_SEED CASES [SHRINK_ATTEMPTS]
+// The differential fuzzer: fuzz cpu|vulkan|large FIRST_SEED CASES [SHRINK_ATTEMPTS
+// [COMPILE_SECONDS]]
 //
 // Cases run in a child process, so that a crash or a hang is a finding like any other.
 
@@ -24,6 +25,7 @@
 #include "absl/strings/numbers.h"
 #include "tenon/tests/fuzz/choices.h"
 #include "tenon/tests/fuzz/fuzz_case.h"
+#include "tenon/tests/fuzz/pipeline_case.h"
 #include "tenon/tests/fuzz/steps.h"
 
 namespace tenon::fuzz {
@@ -37,6 +39,7 @@ constexpr int kMaxFindings = 20;
 // What a child leaves for its parent, even if it dies.
 struct Board {
   StepCounts counts;
+  PipelineCounts pipelines;
   uint64_t seed = 0;
   int64_t too_large = 0;
   size_t choices_made = 0;
@@ -52,8 +55,9 @@ void Append(std::array<char, kSize>& text, const std::string& more) {
 
 class Fuzzer {
  public:
-  explicit Fuzzer(bool on_vulkan)
-      : on_vulkan_(on_vulkan),
+  Fuzzer(std::string_view mode, double compile_seconds)
+      : mode_(mode),
+        compile_seconds_(compile_seconds),
         board_(new (mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
                          -1, 0)) Board) {}
 
@@ -71,7 +75,8 @@ class Fuzzer {
       Report(fault, shrink_attempts);
       ++board_->seed;
     }
-    std::cout << board_->counts.Report() << board_->seed - first << " cases, " << board_->too_large
+    std::cout << (mode_ == "large" ? board_->pipelines.Report() : board_->counts.Report())
+              << board_->seed - first << " cases, " << board_->too_large
               << " too large for the device, " << findings << " faults\n";
     return findings == 0;
   }
@@ -81,10 +86,14 @@ class Fuzzer {
     alarm(kSecondsPerCase);
     board_->description[0] = '\0';
     Choices choices(std::move(tape));
-    const absl::Status status = runner.Run(choices, board_->counts, [&](const std::string& text) {
+    const auto describe = [&](const std::string& text) {
       Append(board_->description, text);
       board_->choices_made = choices.made().size();
-    });
+    };
+    const absl::Status status =
+        mode_ == "large" ? RunPipeline(choices, compile_seconds_, board_->pipelines, describe)
+                         : runner.Run(choices, board_->counts, describe);
+    board_->choices_made = choices.made().size();
     board_->too_large += absl::IsResourceExhausted(status);
     if (status.ok() || absl::IsResourceExhausted(status)) return true;
     Append(board_->fault, std::string(status.message()));
@@ -97,7 +106,7 @@ class Fuzzer {
     std::cout.flush();
     const pid_t child = fork();
     if (child == 0) {
-      CaseRunner runner(on_vulkan_);
+      CaseRunner runner(mode_ == "vulkan");
       work(runner);
       std::_Exit(0);
     }
@@ -127,7 +136,8 @@ class Fuzzer {
     std::cout << "=== Seed " << found.seed << ": " << fault << "\n" << description;
   }
 
-  bool on_vulkan_;
+  std::string_view mode_;
+  double compile_seconds_;
   Board* board_;
 };
 
@@ -139,11 +149,15 @@ int main(int argc, char** argv) {
   uint64_t first = 0;
   uint64_t count = 0;
   int shrink_attempts = 600;
-  if (words.size() < 3 || words.size() > 4 || (words[0] != "cpu" && words[0] != "vulkan") ||
+  double compile_seconds = 5;
+  if (words.size() < 3 || words.size() > 5 ||
+      (words[0] != "cpu" && words[0] != "vulkan" && words[0] != "large") ||
       !absl::SimpleAtoi(words[1], &first) || !absl::SimpleAtoi(words[2], &count) ||
-      (words.size() == 4 && !absl::SimpleAtoi(words[3], &shrink_attempts))) {
-    std::cerr << "usage: fuzz cpu|vulkan FIRST_SEED CASES [SHRINK_ATTEMPTS]\n";
+      (words.size() > 3 && !absl::SimpleAtoi(words[3], &shrink_attempts)) ||
+      (words.size() > 4 && !absl::SimpleAtod(words[4], &compile_seconds))) {
+    std::cerr
+        << "usage: fuzz cpu|vulkan|large FIRST_SEED CASES [SHRINK_ATTEMPTS [COMPILE_SECONDS]]\n";
     return 2;
   }
-  return tenon::fuzz::Fuzzer(words[0] == "vulkan").Run(first, count, shrink_attempts) ? 0 : 1;
+  return tenon::fuzz::Fuzzer(words[0], compile_seconds).Run(first, count, shrink_attempts) ? 0 : 1;
 }

@@ -14,7 +14,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/driver/compile.h"
@@ -25,6 +24,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/interpreter/interpreter.h"
+#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/try.h"
 #include "tenon/runtime/abi.h"
@@ -93,17 +93,15 @@ absl::Status CaseRunner::Run(Choices& choices, StepCounts& counts,
   const Program program = RandomProgram(choices);
   // The rules for real GPUs are others than those for a software device.
   if (options.gpu) options.gpu->is_software = choices.OneIn(3);
-  const auto print = [](std::string* out, const auto& size) {
-    absl::StrAppend(out, " --in ", size.first, "=", size.second);
-  };
   describe(absl::StrCat("# --random 1 --verify", vulkan_ ? " --target vulkan" : "",
-                        options.strict_fp ? " --strict-fp" : "",
-                        absl::StrJoin(program.sizes, "", print), "\n", program.script));
+                        options.strict_fp ? " --strict-fp" : "", program.SizeFlags(), "\n",
+                        program.script));
   const absl::StatusOr<Module> module = ReadScript(program.script, "case.tir");
   TENON_TRY(During("reading", module.status()));
   const PrimFunc& func = module->functions[0];
   const CallData inputs = TENON_TRY(Inputs(func, program));
-  const absl::StatusOr<Reference> reference = Reference::Run(func, inputs);
+  const FloatRules rules{options.strict_fp, vulkan_ != nullptr};
+  const absl::StatusOr<Reference> reference = Reference::Run(func, inputs, rules);
   TENON_TRY(During("interpreting", reference.status()));
 
   Schedule schedule(func, options.strict_fp);
@@ -116,7 +114,8 @@ absl::Status CaseRunner::Run(Choices& choices, StepCounts& counts,
   describe(text);
   CallData call = TENON_TRY(inputs.Copy());
   TENON_TRY(During("the scheduled function", CheckWellFormed(schedule.func())));
-  TENON_TRY(During("interpreting the schedule", Interpret(schedule.func(), call.Arguments())));
+  TENON_TRY(
+      During("interpreting the schedule", Interpret(schedule.func(), call.Arguments(), rules)));
   TENON_TRY(During("the schedule's results", reference->Compare(call)));
 
   options.schedule = [&](Schedule& again) -> absl::Status {
@@ -127,8 +126,7 @@ absl::Status CaseRunner::Run(Choices& choices, StepCounts& counts,
   };
   call = TENON_TRY(inputs.Copy());
   TENON_TRY(CompileAndRun(func, options, call));
-  return During("the compiled results",
-                reference->Compare(call, /*may_flush_denormals=*/vulkan_ != nullptr));
+  return During("the compiled results", reference->Compare(call));
 }
 
 }  // namespace tenon::fuzz

@@ -15,6 +15,12 @@ tools/bazel build //:package //examples/aot:aot //examples/aot:aot_vulkan
 python=$(third_party/install_packages.sh third_party/packages/python.txt)
 cache=$(dirname "$python")
 
+# What ships knows only the system's Vulkan, so the pinned software device is named for it.
+vulkan=$(third_party/install_packages.sh third_party/packages/vulkan.txt)
+with_vulkan() {
+  LD_LIBRARY_PATH=$vulkan/lib VK_ADD_DRIVER_FILES=$vulkan/share/vulkan/icd.d "$@"
+}
+
 check_program() {
   strip -o "$work/$1" "bazel-bin/examples/aot/$1"
   local bytes
@@ -28,7 +34,7 @@ check_program() {
   /lib64/ld-linux-x86-64.so.2 --inhibit-rpath '' "$work/$1"
 }
 check_program aot 100000
-check_program aot_vulkan 1000000
+with_vulkan check_program aot_vulkan 1000000
 
 echo "== the archive"
 tar -C "$work" -xf bazel-bin/tenon.tar.gz
@@ -49,7 +55,7 @@ cmake=$(third_party/install_packages.sh third_party/packages/cmake.txt)/bin
 PATH=$cmake:$PATH cmake -G Ninja -S tests/shipping/cmake -B "$work/build" -DCMAKE_PREFIX_PATH="$work/tenon"
 PATH=$cmake:$PATH cmake --build "$work/build"
 "$work/build/on_cpu"
-"$work/build/on_vulkan"
+with_vulkan "$work/build/on_vulkan"
 
 echo "== Python"
 "$python/bin/python" -m pip install --quiet --target "$work/site" apache-tvm-ffi==0.1.14.post1

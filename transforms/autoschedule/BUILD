@@ -487,6 +487,7 @@ tenon_cc_library(
         "//ir:build",
         "//ir:entry_checks",
         "//ir:expr",
+        "//ir:operation",
         "//ir:rewrite",
         "//ir:stmt",
         "//ir:target",

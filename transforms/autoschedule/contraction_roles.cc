@@ -32,7 +32,7 @@ std::vector<const Access*> Operands(const Nest& nest, const Var& along, const Va
   return operands;
 }
 
-bool IsMultiplyAdd(const BufferStore& store) {
+bool IsOneInstruction(const BufferStore& store) {
   const std::optional<Reduction> reduction = MatchReduction(store);
   const Binary* product = reduction ? AsBinary(reduction->operand, BinaryOp::kMul) : nullptr;
   return product != nullptr && reduction->op == BinaryOp::kAdd && store.value.type().is_float() &&
@@ -73,7 +73,7 @@ std::optional<Roles> Assign(const Nest& nest, const NestLoop& i, const NestLoop&
                  std::max(nest.widest_bytes, 4),
                  Product(roles.more_i),
                  Product(roles.more_j),
-                 !IsMultiplyAdd(nest.block->store),
+                 !IsOneInstruction(nest.block->store),
                  IsGuessed(i, roles.more_i),
                  IsGuessed(j, roles.more_j)};
   std::vector<NestLoop> sure = roles.batch;

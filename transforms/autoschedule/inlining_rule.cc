@@ -42,12 +42,16 @@ constexpr int kChoice = 6;
 
 int OperationsIn(const Expr& expr) {
   if (const auto* binary = expr.As<Binary>()) {
-    const bool divides = binary->op == BinaryOp::kDiv && !binary->b.As<Constant>();
+    const bool divides =
+        binary->op == BinaryOp::kDiv && (expr.type().is_float() || !binary->b.As<Constant>());
     return (divides ? kDivision : 1) + OperationsIn(binary->a) + OperationsIn(binary->b);
   }
   if (const auto* cast = expr.As<Cast>()) return 1 + OperationsIn(cast->value);
   if (const Call* choice = AsCall(expr, Intrinsic::kIfThenElse))
     return kChoice + OperationsIn(choice->args[1]) + OperationsIn(choice->args[2]);
+  if (const Call* fused = AsCall(expr, Intrinsic::kFma))
+    return 1 + OperationsIn(fused->args[0]) + OperationsIn(fused->args[1]) +
+           OperationsIn(fused->args[2]);
   if (const auto* load = expr.As<BufferLoad>()) {
     // A gather's index is checked wherever it is used.
     return absl::c_all_of(load->indices, [](const Expr& index) { return IsPure(index); })

@@ -33,6 +33,8 @@ namespace tenon::autoschedule {
 namespace {
 
 constexpr int64_t kGuessedExtent = 1024;
+// The rules take time in the cube of a nest's loops, so a deeper one is left as it is.
+constexpr int kMaxDepth = 32;
 
 bool IsScheduledByHand(const For& loop) {
   return (loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
@@ -59,9 +61,16 @@ AffineForm FormOf(const Expr& clamped, const Var& loop) {
              : form;
 }
 
+int DepthOf(const Stmt& stmt) {
+  int depth = 0;
+  for (const Stmt& child : ChildrenOf(stmt)) depth = std::max(depth, DepthOf(child));
+  return depth + (stmt.As<For>() ? 1 : 0);
+}
+
 void FindUnscheduledNests(const Stmt& stmt, std::vector<Var>& nests) {
   if (const auto* loop = stmt.As<For>()) {
-    if (!autoschedule::IsScheduledByHand(stmt)) nests.push_back(loop->var);
+    if (!autoschedule::IsScheduledByHand(stmt) && DepthOf(stmt) <= kMaxDepth)
+      nests.push_back(loop->var);
     return;
   }
   for (const Stmt& child : ChildrenOf(stmt)) FindUnscheduledNests(child, nests);

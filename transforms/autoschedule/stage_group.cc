@@ -13,6 +13,8 @@
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/entry_checks.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/try.h"
@@ -43,6 +45,14 @@ bool Feeds(const PrimFunc& func, const Nest& producer, const std::vector<const N
   for (const Nest* member : group) reads += uses(*member);
   return reads > 0 && IsPlainTemporary(func, buffer) &&
          UsesOf(buffer, func.body).size() == reads + uses(producer);
+}
+
+bool IsClamped(const Expr& index, const Var& loop) {
+  bool found = false;
+  ForEach<Binary>(index, [&](const Binary& binary, const Expr& part) {
+    found |= (binary.op == BinaryOp::kMin || binary.op == BinaryOp::kMax) && Mentions(part, loop);
+  });
+  return found;
 }
 
 // Fuses what it can into the last nest, and returns those that it took.
@@ -97,6 +107,7 @@ StageGroup::StageGroup(const Nest& last) : members_{{&last, IsContraction(last)}
 std::optional<StageGroup::Course> StageGroup::CourseOf(const Nest& producer, size_t index) const {
   const BufferStore& store = producer.block->store;
   std::optional<Course> course;
+  bool is_clamped = false;
   int64_t low = kMaxSize;
   int64_t high = -kMaxSize;
   for (const Member& member : members_) {
@@ -115,9 +126,15 @@ std::optional<StageGroup::Course> StageGroup::CourseOf(const Nest& producer, siz
       if (!own || step < 1 || step > kRowUnit || !rest.FitsIn(kInt32) || reader.scale > kRowUnit ||
           (course && (course->loop != own || course->scale != step * reader.scale)))
         return std::nullopt;
+      // Behind a clamp, a tile's bounds are formulas that grow with each stage. They would put the
+      // costly code for edges in every piece of a row.
+      if (IsClamped(*position, reader.loop) &&
+          (position + 1 == read.indices.end() || reader.is_clamped))
+        return std::nullopt;
+      is_clamped |= reader.is_clamped || IsClamped(*position, reader.loop);
       low = std::min(low, rest.low);
       high = std::max(high, rest.high + step * reader.halo);
-      course = {own, step * reader.scale, std::max<int64_t>(high - low + 1 - step, 0)};
+      course = {own, step * reader.scale, std::max<int64_t>(high - low + 1 - step, 0), is_clamped};
     }
   }
   return course && course->halo < course->scale * loops_[index].extent ? course : std::nullopt;

@@ -47,6 +47,7 @@ class StageGroup {
     Var loop;
     int64_t scale = 1;
     int64_t halo = 0;
+    bool is_clamped = false;  // Somewhere between this member and the last.
   };
   struct Member {
     const Nest* nest;

@@ -42,8 +42,9 @@ Stmt Update(const SharedUpdate& found, const Buffer& buffer, const std::vector<E
   const Span& span = found.write->statement.span();
   const Expr place(BufferLoad{buffer, indices}, span);
   const BinaryOp op = found.reduction->op;
-  return found.needs_atomic ? Stmt(Evaluate{MakeAtomic(op, place, operand)}, span)
-                            : Stmt(BufferStore{buffer, indices, Fold(op, place, operand)}, span);
+  return found.needs_atomic
+             ? Stmt(Evaluate{MakeAtomic(op, place, operand)}, span)
+             : Stmt(BufferStore{buffer, indices, Accumulated(op, place, operand)}, span);
 }
 
 // The statements of one reduction across the threads of a workgroup.

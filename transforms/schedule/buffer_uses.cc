@@ -14,6 +14,7 @@
 #include "tenon/analysis/dependence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/rewrite.h"
@@ -69,11 +70,13 @@ class Reallocator : public Rewriter {
 
 bool IsPlainTemporary(const PrimFunc& func, const Buffer& buffer) {
   const auto shares_memory = [&](const Buffer& other) { return other->data == buffer->data; };
+  if (absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; }))
+    return false;
   bool is_subject = false;
   ForEach<Attribute>(func.body, [&](const Attribute& attribute) {
     is_subject |= VolatileMemoryOf(attribute) == buffer->data;
   });
-  return WithoutAllocation(func, buffer).body != func.body &&
+  return !buffer->table && WithoutAllocation(func, buffer).body != func.body &&
          absl::c_count_if(BuffersOf(func), shares_memory) == 1 && !is_subject &&
          IsPure(LengthOf(buffer)) &&
          absl::c_all_of(UsesOf(buffer, func.body),

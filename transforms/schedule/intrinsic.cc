@@ -1,5 +1,6 @@
 #include "tenon/transforms/schedule/intrinsic.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,8 @@ namespace {
 
 constexpr int kTrials = 8;
 constexpr int64_t kMaxElements = 1 << 16;
+// Of two random operands.
+constexpr double kLargestProduct = 4;
 constexpr double kMaxWork = 1 << 20;
 
 // The arguments of one trial.
@@ -65,7 +68,7 @@ class Operands {
     }
   }
 
-  absl::Status Run(const PrimFunc& func, Tolerances& tolerances) {
+  absl::Status Run(const PrimFunc& func, bool strict_fp, Tolerances& tolerances) {
     std::vector<Argument> arguments;
     for (Array& array : arrays_) {
       array.view = {array.bytes.data(),
@@ -75,19 +78,25 @@ class Operands {
                     array.shape.data()};
       arguments.emplace_back(&array.view);
     }
-    return Interpret(func, arguments, &tolerances);
+    return Interpret(func, arguments, {strict_fp}, &tolerances);
   }
 
   // Such as "element 3 of argument 2 is 1, not 0". Null if all agree.
-  std::optional<std::string> FindDifference(const Operands& expected,
-                                            const Tolerances& tolerances) const {
+  std::optional<std::string> FindDifference(const Operands& expected, const Tolerances& tolerances,
+                                            bool strict_fp) const {
     for (size_t p = 0; p < arrays_.size(); ++p) {
       const DataType type = arrays_[p].type.element();
       for (size_t at = 0; at < arrays_[p].bytes.size(); at += type.bytes()) {
         const Scalar a = Scalar::Read(type, &arrays_[p].bytes[at]);
         const Scalar b = Scalar::Read(type, &expected.arrays_[p].bytes[at]);
-        const double tolerance =
-            p < tolerances.size() && tolerances[p].contains(at) ? tolerances[p].at(at) : 0;
+        // A description may be just one step of a sum, which its implementation may fuse.
+        const double last_places =
+            type.is_float() && !strict_fp
+                ? std::ldexp(std::max(std::fabs(b.ToDouble()), kLargestProduct),
+                             2 - SignificandBits(type))
+                : 0;
+        const double tolerance = (tolerances[p].contains(at) ? tolerances[p].at(at) : 0) +
+                                 (std::isfinite(last_places) ? last_places : 0);
         if (a == b || (type.is_float() && (std::fabs(a.ToDouble() - b.ToDouble()) <= tolerance ||
                                            (std::isnan(a.ToDouble()) && std::isnan(b.ToDouble())))))
           continue;
@@ -180,10 +189,9 @@ absl::Status CheckIntrinsic(const TensorIntrinsic& intrinsic, bool strict_fp) {
     Operands actual(description, trial);
     Tolerances tolerances;
     Tolerances unused;
-    TENON_TRY(expected.Run(description, tolerances));
-    TENON_TRY(actual.Run(implementation, unused));
-    if (const auto difference =
-            actual.FindDifference(expected, strict_fp ? Tolerances() : tolerances))
+    TENON_TRY(expected.Run(description, strict_fp, tolerances));
+    TENON_TRY(actual.Run(implementation, strict_fp, unused));
+    if (const auto difference = actual.FindDifference(expected, tolerances, strict_fp))
       return refuse(absl::StrCat("does not compute what '", description.name,
                                  "' describes: on random inputs, ", *difference));
   }

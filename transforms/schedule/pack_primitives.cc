@@ -19,6 +19,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/dependence.h"
 #include "tenon/analysis/init_hoisting.h"
+#include "tenon/analysis/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
@@ -28,6 +29,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/sums.h"
 #include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/infer_blocks.h"
@@ -431,7 +433,7 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
 }
 
 absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name, const Var& at,
-                                     bool pad) {
+                                     bool pad, bool strict_fp) {
   if (!at) return ErrorAt(func.span, "a write is packed at a loop");
   const Tile tile = TENON_TRY(Tile::Find(func, name, at));
   const SimpleBlock& block = tile.block;
@@ -453,16 +455,20 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   const bool loads = !block.init && EffectsOf(block.store.value).reads.contains(target->data);
   if (!block.init && !loads && spatial != tile.vars)
     return block.Refuse("pack the write of", "it overwrites its elements");
-  const Buffer packed = TENON_TRY(tile.BufferOver(func, spatial, target, target->dtype));
+  const std::optional<SumUpdate> sum =
+      strict_fp || spatial == tile.vars ? std::nullopt : SumUpdate::Match(block.store);
+  const Buffer packed =
+      TENON_TRY(tile.BufferOver(func, spatial, target, sum ? sum->type : target->dtype));
   const std::vector<Expr> indices(spatial.begin(), spatial.end());
   const Expr accumulator(BufferLoad{packed, indices}, tile.span());
   LoadGuarder guarder(func, tile, pad ? Conjuncts(inside) : std::vector<Expr>(), packed);
-  const Expr init = block.init ? guarder.Rewrite(block.init) : Expr();
+  const Expr init = block.init ? CastTo(packed->dtype, guarder.Rewrite(block.init)) : Expr();
   guarder.Assume(predicate);
-  const Expr value = guarder.Rewrite(
-      RewriteEach<BufferLoad>(block.store.value, [&](const BufferLoad& load, const Expr& expr) {
-        return load.buffer == target ? accumulator : expr;
-      }));
+  const auto in_tile = [&](const BufferLoad& load, const Expr& expr) {
+    return load.buffer == target ? accumulator : expr;
+  };
+  const Expr value = guarder.Rewrite(sum ? absl::c_accumulate(sum->terms, accumulator)
+                                         : RewriteEach<BufferLoad>(block.store.value, in_tile));
 
   const Expr old(BufferLoad{target, block.store.indices}, tile.span());
   const Expr runs = loads ? tile.WhereItRuns(func, spatial) : Expr();
@@ -472,12 +478,23 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
     copies.push_back(UnusedBlockName(func, packed->name + suffix));
     body.push_back(tile.CopyNest(copies.back(), spatial, store, condition));
   };
-  if (resumes) copy("_init", {packed, indices, init}, pad ? Expr() : inside);
-  if (resumes || loads)
+  // A float sum that starts outside adds each tile to its result, which rounds less often at the
+  // size of the
+  // whole sum, and lets later passes see that sum.
+  const bool adds = sum && (resumes || loads);
+  if (resumes && adds)
+    copy("_init", {target, block.store.indices, block.init}, And(Negated(resumes), inside));
+  if (resumes && !adds) copy("_init", {packed, indices, init}, pad ? Expr() : inside);
+  if (adds) {
+    copy("_load", {packed, indices, IdentityOf(BinaryOp::kAdd, packed->dtype)}, Expr());
+  } else if (resumes || loads) {
     copy("_load", {packed, indices, IfThenElse(inside, old, IntConstant(old.type(), 0))},
          And(resumes, runs));
+  }
   body.push_back(tile.BodyWith({packed, indices, value}, resumes ? Expr() : init, predicate));
-  copy("_store", {target, block.store.indices, accumulator}, And(inside, runs));
+  const Expr result =
+      adds ? Accumulated(BinaryOp::kAdd, old, accumulator) : CastTo(old.type(), accumulator);
+  copy("_store", {target, block.store.indices, result}, And(inside, runs));
   return WithBlocks{ReplaceAt(func, tile.path_to_body(), Seq(body)), copies};
 }
 

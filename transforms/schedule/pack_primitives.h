@@ -18,7 +18,7 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
                                     const Buffer& buffer, const Var& at,
                                     const std::vector<Var>& layout, std::optional<DataType> dtype);
 absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name, const Var& at,
-                                     bool pad);
+                                     bool pad, bool strict_fp);
 
 }  // namespace tenon
 

@@ -1,7 +1,6 @@
 #include "tenon/transforms/schedule/parts.h"
 
 #include <set>
-#include <span>
 #include <string>
 
 #include "absl/algorithm/container.h"
@@ -10,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/schedule/buffer_uses.h"
@@ -76,9 +76,22 @@ std::vector<PrimFunc> CutIntoParts(const PrimFunc& func, const std::vector<size_
     runs[absl::c_upper_bound(starts, n) - starts.begin()].push_back(whole.statements[n]);
   absl::flat_hash_map<Var, std::set<size_t>> users;
   for (size_t n = 0; n < runs.size(); ++n) {
-    for (const Var& var : VarsUsedBy(Seq(runs[n]))) users[var].insert(n);
+    for (const Var& var : VarsUsedBy(Seq({Seq(whole.checks), Seq(runs[n])}))) users[var].insert(n);
   }
-  std::vector<PrimFunc> parts(runs.size(), func);
+  // A step takes time for each parameter, so a part has just those that it uses, and those whose
+  // shapes
+  // tell more of the sizes than their range.
+  PrimFunc bare = func;
+  bare.params.clear();
+  std::vector<PrimFunc> parts(runs.size(), bare);
+  for (const Param& param : func.params) {
+    const auto is_formula = [](const Expr& extent) { return Contains<Binary>(extent); };
+    const bool is_for_all = !param.buffer || absl::c_any_of(param.buffer->shape, is_formula);
+    for (size_t n = 0; n < parts.size(); ++n) {
+      if (is_for_all || users[param.buffer->data].contains(n) || users[param.var].contains(n))
+        parts[n].params.push_back(param);
+    }
+  }
   std::vector<std::vector<Buffer>> own(runs.size());
   for (const Buffer& buffer : whole.temporaries) {
     const std::set<size_t>& using_it = users[buffer->data];
@@ -103,14 +116,16 @@ PrimFunc JoinParts(const PrimFunc& func, const std::vector<PrimFunc>& parts) {
   Outline whole(func);
   whole.temporaries.clear();
   whole.statements.clear();
-  absl::flat_hash_set<Buffer> allocated;
+  // The parameters that a part has beyond the function's are temporaries that it shares with other
+  // parts.
+  absl::flat_hash_set<Buffer> allocated = {Buffer()};
+  for (const Param& param : func.params) allocated.insert(param.buffer);
   const auto allocate = [&](const Buffer& buffer) {
     if (allocated.insert(buffer).second) whole.temporaries.push_back(buffer);
   };
   for (const PrimFunc& part : parts) {
     const Outline outline(part);
-    for (const Param& shared : std::span(part.params).subspan(func.params.size()))
-      allocate(shared.buffer);
+    for (const Param& param : part.params) allocate(param.buffer);
     absl::c_for_each(outline.temporaries, allocate);
     whole.statements.insert(whole.statements.end(), outline.checks.begin() + whole.checks.size(),
                             outline.checks.end());

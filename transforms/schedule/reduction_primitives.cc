@@ -144,7 +144,7 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
         }));
   };
   const Buffer partials =
-      TemporaryLike(block.store.buffer, "partial", block.store.buffer->dtype, shape, "local");
+      TemporaryLike(block.store.buffer, "partial", reduction.operand.type(), shape, "local");
   const Expr partial(BufferLoad{partials, indices}, span);
   const auto store_partial = [&](const Expr& value) {
     return Stmt(BufferStore{partials, indices, value}, span);
@@ -175,7 +175,7 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
                                  store_partial(Fold(reduction.op, partial, reduction.operand)),
                                  Stmt(), block.block().predicate)),
       over_partials(BlockOverLoops(combine, around, {var},
-                                   store_result(Fold(reduction.op, result, partial)),
+                                   store_result(Accumulated(reduction.op, result, partial)),
                                    block.init ? store_result(block.init) : Stmt(), spatial)),
   });
   return WithBlocks{ReplaceAt(func, std::span(block.path).first(start + 1), stmts),

@@ -52,6 +52,8 @@ absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const 
   if (!IsReorderableReduction(block.path[start], strict_fp) || !IsPure(block.block().predicate))
     return block.Refuse(kVerb, strict_fp && block.store.value.type().is_float()
                                    ? "--strict-fp keeps the order of its updates"
+                               : WithProductsAsSums(block.path[start]) != block.path[start]
+                                   ? "a float product keeps its order"
                                    : "its update is not known to be associative and commutative");
   Analyzer analyzer(func);
   AssumeOutside(std::span(block.path).first(start + 1), analyzer);
@@ -150,7 +152,8 @@ absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop
     return block.Refuse(kVerb, "its update is not known to be associative and commutative");
   std::vector<Expr> shape = store.buffer->shape;
   shape.insert(shape.begin() + axis, factored.extent);
-  const Buffer partials = TemporaryLike(store.buffer, "rf", store.buffer->dtype, shape, "global");
+  const Buffer partials =
+      TemporaryLike(store.buffer, "rf", reduction->operand.type(), shape, "global");
   std::vector<Expr> element = store.indices;
   element.insert(element.begin() + axis, loop - factored.min);
   const Span& span = old.body.span();
@@ -162,7 +165,7 @@ absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop
       Stmt(BufferStore{partials, element, IdentityOf(reduction->op, partials->dtype)}, span));
 
   const Expr total =
-      Fold(reduction->op, Expr(BufferLoad{store.buffer, store.indices}, span), partial);
+      Accumulated(reduction->op, Expr(BufferLoad{store.buffer, store.indices}, span), partial);
   const Stmt combine = Edit<Block>(
       PartialBlock(block, old.name, factored, {},
                    Stmt(BufferStore{store.buffer, store.indices, total}, span),

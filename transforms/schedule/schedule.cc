@@ -25,6 +25,7 @@
 #include "tenon/ir/script/expr_printer.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/span.h"
+#include "tenon/ir/tables.h"
 #include "tenon/ir/try.h"
 #include "tenon/transforms/infer_blocks.h"
 #include "tenon/transforms/lower_blocks.h"
@@ -75,7 +76,7 @@ int DepthOf(const Stmt& stmt) {
 // A block with blocks inside would only have its regions go stale.
 PrimFunc Prepared(const PrimFunc& original) {
   const PrimFunc func = WithDistinctBufferNames(
-      InferBlocks(LowerRealizes(LowerMatchBuffers(WidenIndexArithmetic(original)))));
+      InferBlocks(LowerRealizes(LowerMatchBuffers(WidenIndexArithmetic(HoistTables(original))))));
   return func.WithBody(RewriteEach<Block>(func.body, [](const Block& block, const Stmt& stmt) {
     return Contains<Block>(block.body)
                ? Edit<Block>(stmt, [](Block& copy) { copy.reads = copy.writes = std::nullopt; })
@@ -355,7 +356,7 @@ absl::StatusOr<BlockName> Schedule::CacheReadPacked(const BlockName& block, cons
 
 absl::StatusOr<std::vector<BlockName>> Schedule::CacheWritePacked(const BlockName& block,
                                                                   const Var& at, bool pad) {
-  return Commit(TENON_TRY(PackWrite(func_, block, at, pad)), "cache_write_packed",
+  return Commit(TENON_TRY(PackWrite(func_, block, at, pad, strict_fp_)), "cache_write_packed",
                 {Arg(block), Arg(at, "at"), Switch(pad, "pad")}, true);
 }
 

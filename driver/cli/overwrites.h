@@ -1,0 +1,19 @@
+#ifndef TENON_DRIVER_CLI_OVERWRITES_H_
+#define TENON_DRIVER_CLI_OVERWRITES_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "tenon/driver/cli/options.h"
+
+namespace tenon::cli {
+
+// Where `build` writes the header that goes with `-o output`.
+std::string HeaderPathFor(const std::string& output);
+
+// Refuses a command that would replace one of its own inputs, or a header that Tenon did not write.
+absl::Status CheckOverwrites(const Options& options);
+
+}  // namespace tenon::cli
+
+#endif  // TENON_DRIVER_CLI_OVERWRITES_H_
