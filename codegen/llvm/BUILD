@@ -126,6 +126,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "emit_arithmetic",
     deps = [
+        ":avx512",
         "//ir",
         "//ir:data_type",
         "//ir:operation",

@@ -18,6 +18,7 @@ namespace tenon::llvm_backend {
 namespace {
 
 constexpr unsigned kLanes = 16;
+constexpr int kCurrentRounding = 4;
 
 unsigned LanesOf(const llvm::Value* value) {
   const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
@@ -96,7 +97,6 @@ void StoreUnderMask(llvm::StoreInst& store) {
 
 llvm::Value* ScaleOrZero(llvm::IRBuilder<>& b, llvm::Value* significand, llvm::Value* exponent,
                          llvm::Value* vanishes) {
-  constexpr int kCurrentRounding = 4;
   return ByRegisters(b, LanesOf(significand), [&](llvm::ArrayRef<int> lanes) {
     llvm::Value* part = b.CreateShuffleVector(significand, lanes);
     llvm::Value* mask = b.CreateNot(b.CreateShuffleVector(vanishes, lanes));
@@ -104,6 +104,18 @@ llvm::Value* ScaleOrZero(llvm::IRBuilder<>& b, llvm::Value* significand, llvm::V
                              {part, b.CreateShuffleVector(exponent, lanes),
                               llvm::Constant::getNullValue(part->getType()),
                               b.CreateBitCast(mask, b.getInt16Ty()), b.getInt32(kCurrentRounding)});
+  });
+}
+
+llvm::Value* UnlessNan(llvm::IRBuilder<>& b, llvm::Value* result, llvm::Value* operand) {
+  // A digit for each class of number, from the two kinds of NaN up: 2 takes the operand, and 0
+  // keeps the result.
+  llvm::Value* table = b.CreateVectorSplat(kLanes, b.getInt32(0x22));
+  return ByRegisters(b, LanesOf(result), [&](llvm::ArrayRef<int> lanes) {
+    return b.CreateIntrinsic(
+        llvm::Intrinsic::x86_avx512_mask_fixupimm_ps_512,
+        {b.CreateShuffleVector(result, lanes), b.CreateShuffleVector(operand, lanes), table,
+         b.getInt32(0), b.getInt16(0xFFFF), b.getInt32(kCurrentRounding)});
   });
 }
 

@@ -16,6 +16,10 @@ void UseAvx512(llvm::Function& function);
 llvm::Value* ScaleOrZero(llvm::IRBuilder<>& b, llvm::Value* significand, llvm::Value* exponent,
                          llvm::Value* vanishes);
 
+// `result`, or a NaN in each lane where `operand` has one. It takes one instruction and no mask.
+// Requires: float32 vectors of a multiple of 16 lanes.
+llvm::Value* UnlessNan(llvm::IRBuilder<>& b, llvm::Value* result, llvm::Value* operand);
+
 }  // namespace tenon::llvm_backend
 
 #endif  // TENON_CODEGEN_LLVM_AVX512_H_

@@ -133,8 +133,7 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
   llvm::Function* entry =
       llvm_backend::EmitKernel(variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
                                {options.strict_fp,
-                                {has("f16c"), has("fma")},
-                                has_avx512 && vector_bytes == 64,
+                                {has("f16c"), has("fma"), has_avx512 && vector_bytes == 64},
                                 ByteProducts::Of(variant.cpu),
                                 options.shaders},
                                module);

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
+#include "tenon/codegen/llvm/avx512.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
@@ -187,8 +188,11 @@ llvm::Value* ArithmeticEmitter::Extreme(BinaryOp op, DataType type, llvm::Value*
   if (pattern::match(x, pattern::m_APFloat(constant)) && !constant->isZero()) std::swap(x, y);
   llvm::Value* extreme = b_.CreateSelect(
       Compare(op == BinaryOp::kMin ? BinaryOp::kLt : BinaryOp::kGt, type, y, x), y, x);
-  return type.is_float() ? b_.CreateSelect(Compare(BinaryOp::kEq, type, y, y), extreme, y)
-                         : extreme;
+  if (!type.is_float()) return extreme;
+  if (instructions_.has_avx512 && y->getType()->getScalarType()->isFloatTy() &&
+      type.lanes % 16 == 0 && !llvm::isa<llvm::Constant>(y))
+    return UnlessNan(b_, extreme, y);
+  return b_.CreateSelect(Compare(BinaryOp::kEq, type, y, y), extreme, y);
 }
 
 llvm::Value* ArithmeticEmitter::Fma(llvm::Value* x, llvm::Value* y, llvm::Value* z) {

@@ -19,6 +19,7 @@ class ArithmeticEmitter {
   struct Instructions {
     bool converts_half = false;  // Between float16 and float32.
     bool has_fma = false;
+    bool has_avx512 = false;
   };
 
   ArithmeticEmitter(llvm::IRBuilder<>& builder, Instructions instructions)

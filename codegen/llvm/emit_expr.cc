@@ -161,8 +161,8 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
   for (size_t i = 0; i < args.size(); ++i)
     Bind(Var::From(vars[i]), arithmetic_.EmitCast(args[i], type, wide));
 
-  const bool scales =
-      kernel_.has_avx512 && intrinsic == Intrinsic::kExp && wide.bits == 32 && wide.lanes % 16 == 0;
+  const bool scales = kernel_.instructions.has_avx512 && intrinsic == Intrinsic::kExp &&
+                      wide.bits == 32 && wide.lanes % 16 == 0;
   llvm::Value* result =
       arithmetic_.EmitCast(scales ? EmitScaledExp(vars[0]) : Emit(formula), wide, type);
   if (!shortcut.applies) return result;

@@ -21,7 +21,7 @@ namespace tenon::llvm_backend {
 struct KernelState {
   bool strict_fp;
   ArithmeticEmitter::Instructions instructions;
-  bool has_avx512;
+
   ByteProducts byte_products;
   // Set for the host's part of a DeviceProgram.
   std::optional<std::vector<const TenonShader*>> shaders;

@@ -42,8 +42,7 @@ constexpr int kChoice = 6;
 
 int OperationsIn(const Expr& expr) {
   if (const auto* binary = expr.As<Binary>()) {
-    const bool divides =
-        binary->op == BinaryOp::kDiv && (expr.type().is_float() || !binary->b.As<Constant>());
+    const bool divides = binary->op == BinaryOp::kDiv && !binary->b.As<Constant>();
     return (divides ? kDivision : 1) + OperationsIn(binary->a) + OperationsIn(binary->b);
   }
   if (const auto* cast = expr.As<Cast>()) return 1 + OperationsIn(cast->value);
