@@ -53,7 +53,10 @@ class Widener : public Rewriter {
  public:
   Widener(const PrimFunc& func, const absl::flat_hash_set<Var>* index_lets)
       : index_lets_(index_lets) {
-    for (const Var& size : func.sizes) wide_[size] = ToIndexType(size);
+    for (const Var& size : func.sizes) {
+      wide_[size] = ToIndexType(size);
+      positions_.insert(size);
+    }
     for (const Param& param : func.params) {
       if (param.var.type().is_integer()) wide_[param.var] = ToIndexType(param.var);
     }
@@ -71,6 +74,7 @@ class Widener : public Rewriter {
       return Expr(Call{kHandle, at->callee, {Data(at->args[0]), AsIndex(at->args[1])}},
                   expr.span());
     if (const auto* let = expr.As<Let>()) return RewriteLet(*let, false);
+    if (ComparesPositions(expr)) return Widened(expr);
     if (Expr whole = OnWholeValue(expr)) return whole;
     return RewriteChildren(expr);
   }
@@ -149,6 +153,24 @@ class Widener : public Rewriter {
     return Buffer(std::move(node));
   }
 
+  // Such a test guards accesses, and would prove nothing about them if it could wrap.
+  bool ComparesPositions(const Expr& expr) const {
+    const auto* test = expr.As<Binary>();
+    return test != nullptr && test->op >= BinaryOp::kLt && test->op <= BinaryOp::kGe &&
+           test->a.type() == kInt32 && IsPosition(test->a) && IsPosition(test->b) &&
+           !VarsOf(expr).empty();
+  }
+
+  // A sum of constants, and of constant multiples and fractions of loop variables and sizes.
+  bool IsPosition(const Expr& expr) const {
+    const auto* binary = expr.As<Binary>();
+    if (binary == nullptr) return AsInt(expr) || positions_.contains(Var::From(expr));
+    const bool is_linear = binary->op == BinaryOp::kAdd || binary->op == BinaryOp::kSub ||
+                           ((binary->op == BinaryOp::kMul || binary->op == BinaryOp::kFloorDiv) &&
+                            (AsInt(binary->a) || AsInt(binary->b)));
+    return is_linear && IsPosition(binary->a) && IsPosition(binary->b);
+  }
+
   void NoteOutgrowing(const Var& var) {
     if (var.type().is_integer() && var.type().bits < 64) outgrowing_.insert(var);
   }
@@ -177,6 +199,7 @@ class Widener : public Rewriter {
 
   Var DefineIndex(const Var& var) {
     const Var wide = var.type() == kInt64 ? var : Var(var.name(), kInt64, var.span());
+    positions_.insert(var);
     wide_[var] = wide;
     Replace(var, CastTo(var.type(), wide));
     return wide;
@@ -322,6 +345,7 @@ class Widener : public Rewriter {
   VarMap wide_;  // The value as an index of each variable that derives from one.
   const absl::flat_hash_set<Var>* index_lets_;
   std::vector<Twin> twins_;
+  absl::flat_hash_set<Var> positions_;   // The loop variables, axes and sizes.
   absl::flat_hash_set<Var> outgrowing_;  // The variables whose values may not fit their types.
   absl::flat_hash_map<Expr, bool> derived_;
 };

@@ -13,7 +13,8 @@ namespace tenon {
 //
 // An operation is redone in 64 bits when it feeds an index, an extent, a block
 // binding or a block predicate, and one of its operands comes from a loop
-// variable, a block axis or a size. Arithmetic on loaded data alone still wraps.
+// variable, a block axis or a size. So is an ordering
+// of sums of those alone, such as `i + 1 < n`. Arithmetic on loaded data alone still wraps.
 //
 // A variable has one value. A let that feeds an index is worked out in 64 bits, once, and its uses
 // as data see that value too.

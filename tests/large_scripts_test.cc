@@ -74,6 +74,20 @@ TEST(LargeScriptsTest, SymbolicSizesLeaveNoChecksInTheLoops) {
               testing::Not(HasSubstr("out of bounds")));
 }
 
+TEST(LargeScriptsTest, APaddingsTestGuardsItsLoadWithSizesOf32Bits) {
+  const PrimFunc func = Func(R"(
+def f(a: T.handle, b: T.handle):
+    n = T.int32()
+    A = T.match_buffer(a, (n,))
+    B = T.match_buffer(b, (n + 2,))
+    for i in range(n + 2):
+        B[i] = T.if_then_else(1 <= i and i < n + 1, A[i - 1], 0.0)
+)");
+  CompileLog log;
+  EXPECT_THAT(BodyOf(Must(Lower(func, Must(HostOptions()), log))),
+              testing::Not(HasSubstr("out of bounds")));
+}
+
 TEST(LargeScriptsTest, ManyArgumentsAreEachCheckedOnEveryBackEnd) {
   const PrimFunc func = Func(UpdatedArguments(30));
   Backends().ExpectAgreement(func);

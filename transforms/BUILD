@@ -245,6 +245,7 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         ":sum_rewriter",
+        ":unroll_loops",
         "//analysis:accesses",
         "//analysis:sum_loops",
         "//analysis/arith:analyzer",
@@ -260,6 +261,7 @@ tenon_cc_library(
         "//ir:visit",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
     ],
 )
 
@@ -375,6 +377,7 @@ tenon_cc_library(
     name = "partition_loops",
     visibility = ["//:transforms_users"],
     deps = [
+        ":unroll_loops",
         "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",

@@ -8,6 +8,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/sum_loops.h"
@@ -22,6 +23,7 @@
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/sum_rewriter.h"
+#include "tenon/transforms/unroll_loops.h"
 
 namespace tenon {
 namespace {
@@ -62,13 +64,22 @@ Stmt Clear(const Buffer& high, const std::vector<Expr>& element, const Expr& mas
       high->span);
 }
 
+// Only accumulators in registers need these rare visits to be unrolled.
+Stmt ForEachElement(const Level& level, absl::FunctionRef<Stmt(const std::vector<Expr>&)> leaf) {
+  const Stmt nest = level.elements.ForEach(leaf);
+  const auto is_real = [](const For& loop) {
+    return loop.kind == LoopKind::kSerial && !IsInt(loop.extent, 1);
+  };
+  return absl::c_any_of(level.elements.loops(), is_real) ? WithoutUnrolling(nest) : nest;
+}
+
 Stmt Start(const Level& level) {
-  return level.elements.ForEach([&](const auto& element) { return Clear(level.high, element); });
+  return ForEachElement(level, [&](const auto& element) { return Clear(level.high, element); });
 }
 
 Stmt HandOver(const Level& level) {
   const Buffer& low = level.elements.access().buffer;
-  return level.elements.ForEach([&](const auto& element) {
+  return ForEachElement(level, [&](const auto& element) {
     const Var total("total", low->dtype);
     const Expr remainder = Load(low, element) - (total - Load(level.high, element));
     // An infinite total would leave a NaN behind.
@@ -83,7 +94,7 @@ Stmt HandOver(const Level& level) {
 // The higher level is cleared again, since an element may be visited twice.
 Stmt Finish(const Level& level) {
   const Buffer& low = level.elements.access().buffer;
-  return level.elements.ForEach([&](const auto& element) {
+  return ForEachElement(level, [&](const auto& element) {
     return Seq({Store(low, element, Load(level.high, element) + Load(low, element)),
                 Clear(level.high, element)});
   });

@@ -18,6 +18,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/unroll_loops.h"
 
 namespace tenon {
 namespace {
@@ -143,12 +144,7 @@ class GuardRemover : public Rewriter {
 // The code for where the guards are needed. Gathers are slow to compile and to run, so to unroll
 // them would not repay it.
 Stmt ForEdges(const Stmt& stmt, const GuardFinder& guards) {
-  if (!guards.has_gathers) return stmt;
-  return RewriteEach<For>(stmt, [](const For& loop, const Stmt& same) {
-    return loop.kind == LoopKind::kUnrolled
-               ? Edit<For>(same, [](For& copy) { copy.kind = LoopKind::kSerial; })
-               : same;
-  });
+  return guards.has_gathers ? WithoutUnrolling(stmt) : stmt;
 }
 
 // Null if there are no guards.

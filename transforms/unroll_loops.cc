@@ -43,4 +43,12 @@ PrimFunc UnrollLoops(const PrimFunc& func) {
   return func.WithBody(RewriteEach<For>(func.body, Unroll));
 }
 
+Stmt WithoutUnrolling(const Stmt& stmt) {
+  return RewriteEach<For>(stmt, [](const For& loop, const Stmt& same) {
+    return loop.kind == LoopKind::kUnrolled
+               ? Edit<For>(same, [](For& copy) { copy.kind = LoopKind::kSerial; })
+               : same;
+  });
+}
+
 }  // namespace tenon

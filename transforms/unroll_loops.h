@@ -2,6 +2,7 @@
 #define TENON_TRANSFORMS_UNROLL_LOOPS_H_
 
 #include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
 
 namespace tenon {
 
@@ -13,6 +14,9 @@ namespace tenon {
 //
 // Requires: no initializers.
 PrimFunc UnrollLoops(const PrimFunc& func);
+
+// Makes each loop serial that would have been unrolled.
+Stmt WithoutUnrolling(const Stmt& stmt);
 
 }  // namespace tenon
 
