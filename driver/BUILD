@@ -442,7 +442,6 @@ tenon_cc_library(
         "//ir:try",
         "//ir/interpreter",
         "//ir/interpreter:rounding_error",
-        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

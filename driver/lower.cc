@@ -142,7 +142,7 @@ PassResult Guard(const PrimFunc& func, const PassContext& context) {
 absl::StatusOr<bool> TakeSteps(absl::FunctionRef<absl::Status(Schedule&)> steps, Schedule& schedule,
                                const PrimFunc& func, CompileLog& log) {
   Schedule trial = schedule;
-  const absl::Status status = steps(trial);
+  absl::Status status = steps(trial);
   if (status.ok()) {
     schedule = std::move(trial);
     return true;

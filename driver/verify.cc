@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -39,13 +38,6 @@ absl::StatusOr<Reference> Reference::Run(const PrimFunc& func, const CallData& c
   reference.expected_ = TENON_TRY(call.Copy());
   TENON_TRY(Interpret(func, reference.expected_.Arguments(), rules, &reference.tolerances_));
   return reference;
-}
-
-bool Reference::has_unbounded_tolerance() const {
-  return absl::c_any_of(tolerances_, [](const auto& of_tensor) {
-    return absl::c_any_of(of_tensor,
-                          [](const auto& element) { return std::isinf(element.second); });
-  });
 }
 
 absl::Status Reference::Compare(const CallData& actual) const {

@@ -21,13 +21,9 @@ class Reference {
                                        FloatRules rules = {});
 
   // Compares every tensor: integers exactly, and floats within the tolerance that the interpreter
-  // worked
-  // out. A value that rounding could flip may be any number, but no NaN. A difference is a DataLoss
-  // error.
+  // worked out. A value that rounding could flip may be any number, but no NaN. A difference is a
+  // DataLoss error.
   absl::Status Compare(const CallData& actual) const;
-
-  // Whether legal rounding could change some output by a jump, or overflow.
-  bool has_unbounded_tolerance() const;
 
  private:
   std::vector<Param> params_;

@@ -175,8 +175,7 @@ class EntryBuilder {
   }
 
   // Returns whether it has bound any. A stride may be arbitrary where it does not matter, so it
-  // binds
-  // just one size, and the dimensions then get another turn.
+  // binds just one size, and the dimensions then get another turn.
   bool BindSizes(bool from_strides) {
     bool has_bound = false;
     for (const Expectation& e : expectations_) {

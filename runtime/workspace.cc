@@ -122,7 +122,7 @@ void* Workspace::Allocate(size_t bytes, int threads) {
     }
     stock.best->user = pthread_self();
     stock.best->threads = threads;
-    return stock.best->memory + kHeaderWords;
+    return static_cast<void*>(stock.best->memory + kHeaderWords);
   }
 }
 

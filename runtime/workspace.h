@@ -23,9 +23,8 @@ class Workspace {
   Workspace& operator=(const Workspace&) = delete;
 
   // Null if there is not that much, even with all idle blocks freed. It also makes sure of a block
-  // for each
-  // of the `threads` that could be asking the same, since a later call may use more of them than
-  // this one.
+  // for each of the `threads` that could be asking the same, since a later call may use more of
+  // them than this one.
   void* Allocate(size_t bytes, int threads = 1);
   static void Release(void* memory);
 

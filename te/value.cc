@@ -191,7 +191,7 @@ Value Maths(Intrinsic function, const Values& operands) {
   if (operands.size() != info.arity)
     return Value::Mistake(absl::StrCat(info.name, " takes ", info.arity, " operand(s)"));
   if (IsMultiplyAdd(function)) {
-    const Value unfused = operands[0] * operands[1] + operands[2];
+    Value unfused = operands[0] * operands[1] + operands[2];
     const DataType type = unfused.dtype();
     if (!unfused.status().ok() || unfused.is_literal() || !type.is_float()) return unfused;
     return Value(Expr(

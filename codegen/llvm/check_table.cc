@@ -155,14 +155,14 @@ void CheckTable::Save(const Var& var) {
   b_.CreateStore(exprs_.ValueOf(var), WordAt(b_, frame_, slots_.at(var)));
 }
 
-int CheckTable::LoadFor(const Stmt& stmt, bool with_numbers) {
-  int pointers = 0;
+int CheckTable::Load(Kind kind, const Stmt& stmt) {
+  int loads = 0;
   for (const Var& var : VarsUsedBy(stmt)) {
-    if (!slots_.contains(var) || (var.type() != kHandle && !with_numbers)) continue;
+    if (!slots_.contains(var) || (var.type() == kHandle) != (kind == Kind::kPointers)) continue;
     exprs_.Bind(var, b_.CreateLoad(exprs_.TypeOf(var.type()), WordAt(b_, frame_, slots_.at(var))));
-    pointers += var.type() == kHandle;
+    ++loads;
   }
-  return pointers;
+  return loads;
 }
 
 }  // namespace tenon::llvm_backend

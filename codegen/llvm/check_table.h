@@ -20,8 +20,9 @@ namespace tenon::llvm_backend {
 // them.
 //
 // Statements that differ only in their variables, numbers and messages are one function, and each
-// is a row of a table that a loop goes through. Variables live in a frame in memory, since LLVM
-// takes quadratic time over values that stay live through a long function.
+// is a row of a table that a loop goes through. Variables live in a frame in memory, from which the
+// kernel loads each pointer just where it is used, since LLVM takes quadratic time over values that
+// stay live through a long function.
 class CheckTable {
  public:
   // Emits `stmt` where `builder` is, as all the rest of a function that returns a status. A failed
@@ -46,9 +47,10 @@ class CheckTable {
 
   // Puts a bound variable's value in the frame.
   void Save(const Var& var);
-  // Binds the frame's pointers that `stmt` uses to fresh loads, and its numbers too if that is
-  // asked. Returns how many pointers they are.
-  int LoadFor(const Stmt& stmt, bool with_numbers);
+  // Binds those of the frame's pointers, or of its numbers, that `stmt` uses to fresh loads.
+  // Returns how many they are.
+  enum class Kind : uint8_t { kPointers, kNumbers };
+  int Load(Kind kind, const Stmt& stmt);
 
  private:
   struct Shape {

@@ -70,19 +70,24 @@ void ZeroPoisonLanes(llvm::Function& function) {
 // number. It takes a frozen value as one term.
 void FreezeLongSums(llvm::Function& function, const llvm::LoopInfo& loops) {
   constexpr int kMaxTerms = 4;
+  const auto adds = [](const llvm::Instruction& each) {
+    return each.getOpcode() == llvm::Instruction::Add ||
+           each.getOpcode() == llvm::Instruction::Sub ||
+           (llvm::isa<llvm::GetElementPtrInst>(each) && each.getNumOperands() == 2);
+  };
   llvm::DenseMap<llvm::Value*, int> additions;
   for (llvm::Instruction& sum : llvm::make_early_inc_range(llvm::instructions(function))) {
-    const bool adds = sum.getOpcode() == llvm::Instruction::Add ||
-                      sum.getOpcode() == llvm::Instruction::Sub ||
-                      (llvm::isa<llvm::GetElementPtrInst>(sum) && sum.getNumOperands() == 2);
-    if (!adds) continue;
+    if (!adds(sum)) continue;
     const bool adds_term = !llvm::isa<llvm::Constant>(sum.getOperand(1));
     const int count =
         additions.lookup(sum.getOperand(0)) + additions.lookup(sum.getOperand(1)) + adds_term;
     additions[&sum] = count;
     // In a loop, strength reduction has much more to gain.
     const int most = loops.getLoopFor(sum.getParent()) != nullptr ? 2 * kMaxTerms : kMaxTerms;
-    if (count < most || !adds_term) continue;
+    const bool goes_on = sum.hasOneUse() && sum.user_back()->getParent() == sum.getParent() &&
+                         adds(*sum.user_back()) &&
+                         !llvm::isa<llvm::Constant>(sum.user_back()->getOperand(1));
+    if (count < most || !adds_term || goes_on) continue;
     auto* frozen = new llvm::FreezeInst(&sum, "", std::next(sum.getIterator()));
     sum.replaceUsesWithIf(frozen, [&](const llvm::Use& use) { return use.getUser() != frozen; });
     additions[frozen] = count;

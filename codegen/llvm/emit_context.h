@@ -18,7 +18,7 @@ llvm::FunctionType* TypeTaking(llvm::Type* result, const std::vector<llvm::Value
 
 // Writes NameOfType of a DLTensor's type into `text`, which has room for kTypeNameBytes.
 inline constexpr int kTypeNameBytes = 24;
-void WriteTypeName(llvm::IRBuilder<>& b, llvm::Value* tensor, llvm::Value* text);
+void WriteTypeName(llvm::IRBuilder<>& caller, llvm::Value* tensor, llvm::Value* text);
 
 // The calls that a kernel makes through its TenonContext. They and the C library
 // are all that it needs, so an object file links without the runtime.

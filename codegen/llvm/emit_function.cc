@@ -105,11 +105,13 @@ class FunctionEmitter {
       for (const Stmt& stmt : StatementsOf(checks)) {
         if (table.Add(stmt, emit_step)) continue;
         table.Run(require);
+        table.Load(CheckTable::Kind::kNumbers, stmt);
         Emit(stmt);
         if (const auto* allocate = stmt.As<Allocate>()) table.Save(allocate->buffer->data);
       }
       table.Run(require);
     });
+    table.Load(CheckTable::Kind::kNumbers, func.body);
   }
 
   void Succeed() {
@@ -139,13 +141,11 @@ class FunctionEmitter {
 
   void Emit(const Stmt& stmt) {
     // The parts of a statement that uses many pointers load their own again.
-    const Loaded before = loaded_;
-    if (table_ && before != Loaded::kAll && !stmt.As<Sequence>()) {
-      const int pointers = table_->LoadFor(stmt, /*with_numbers=*/before == Loaded::kNothing);
-      loaded_ = pointers <= kFewArguments ? Loaded::kAll : Loaded::kNumbers;
-    }
+    const bool had_pointers = has_pointers_;
+    if (table_ && !had_pointers && !stmt.As<Sequence>())
+      has_pointers_ = table_->Load(CheckTable::Kind::kPointers, stmt) <= kFewArguments;
     stmt.Match([&](const auto& node) { Emit(node, stmt); });
-    loaded_ = before;
+    has_pointers_ = had_pointers;
   }
 
   template <class Node>
@@ -349,8 +349,7 @@ class FunctionEmitter {
   int64_t task_stack_bytes_;
   TaskCache tasks_;
   std::optional<CheckTable> table_;
-  // What the current statement has from the table's frame.
-  enum class Loaded : uint8_t { kNothing, kNumbers, kAll } loaded_ = Loaded::kNothing;
+  bool has_pointers_ = false;  // Whether the current statement's are loaded from the table's frame.
   llvm::Value* format_ = nullptr;  // In a step of a table, that of its assertion.
 };
 

@@ -18,8 +18,7 @@ class Instance {
   using Reporter = std::function<void(std::string_view message)>;
 
   // `loader` is the name or the path of a library. So is `extra_driver`, which joins the system's
-  // drivers
-  // unless it is empty.
+  // drivers unless it is empty.
   static Result<std::unique_ptr<Instance>> Create(const std::string& loader,
                                                   const std::string& extra_driver,
                                                   Reporter validate);

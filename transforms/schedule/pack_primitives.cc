@@ -479,8 +479,7 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
     body.push_back(tile.CopyNest(copies.back(), spatial, store, condition));
   };
   // A float sum that starts outside adds each tile to its result, which rounds less often at the
-  // size of the
-  // whole sum, and lets later passes see that sum.
+  // size of the whole sum, and lets later passes see that sum.
   const bool adds = sum && (resumes || loads);
   if (resumes && adds)
     copy("_init", {target, block.store.indices, block.init}, And(Negated(resumes), inside));

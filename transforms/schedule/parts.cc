@@ -79,8 +79,7 @@ std::vector<PrimFunc> CutIntoParts(const PrimFunc& func, const std::vector<size_
     for (const Var& var : VarsUsedBy(Seq({Seq(whole.checks), Seq(runs[n])}))) users[var].insert(n);
   }
   // A step takes time for each parameter, so a part has just those that it uses, and those whose
-  // shapes
-  // tell more of the sizes than their range.
+  // shapes tell more of the sizes than their range.
   PrimFunc bare = func;
   bare.params.clear();
   std::vector<PrimFunc> parts(runs.size(), bare);
