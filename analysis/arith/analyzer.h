@@ -55,8 +55,7 @@ class Analyzer {
   void Pass(const Stmt& stmt);
 
   // For reasoning that only serves speed. From the first call on, elimination stops whenever it has
-  // used
-  // up what `expressions` more of those deserve, and intervals alone decide.
+  // used up what `expressions` more of those deserve, and intervals alone decide.
   void BudgetFor(int64_t expressions);
 
   // Covers every lane of an integer or bool expression.

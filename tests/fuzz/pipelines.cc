@@ -111,7 +111,7 @@ class PipelineWriter {
               : results_.end()[choices_.OneIn(5) ? -1 - choices_.Below(results_.size()) : -1];
       // The sums of a normalization have too few dimensions for most stages.
       if (arrays_[newest].shape.size() < 2) newest = results_.back();
-const Array source = arrays_[newest];
+      const Array source = arrays_[newest];
       arrays_[newest].is_output = choices_.OneIn(8);
       (this->*choices_.From(kStages))(source);
     }
