@@ -164,10 +164,11 @@ absl::StatusOr<llvm::Function*> EmitChoiceOfVariants(std::vector<LlvmVariant>& v
     if (variants.size() > 1 && (!llvm_backend::IsLevel(name) || !variant.cpu.features.empty()))
       return ErrorAt({}, absl::StrCat("'", name, "' cannot be one of several CPUs"),
                      "choose them from x86-64, x86-64-v2, x86-64-v3 and x86-64-v4");
+    // A level's variant is known by its last part, as in `kernel.v4`.
+    const std::string symbol = absl::StrCat(options.symbol, ".", name.substr(name.rfind('-') + 1));
     entries.push_back(
         {name, llvm_backend::CpuNeeds::Of(*TENON_TRY(llvm_backend::CreateMachine(variant.cpu))),
-         TENON_TRY(
-             EmitVariant(variant, options, absl::StrCat(options.symbol, ".", name), module))});
+         TENON_TRY(EmitVariant(variant, options, symbol, module))});
     entries.back().entry->setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   return llvm_backend::EmitDispatch(entries, options.symbol);
