@@ -41,6 +41,11 @@ package_archive(
 # Each layer is open to itself and to the layers above it.
 
 package_group(
+    name = "support_users",
+    packages = ["//..."],
+)
+
+package_group(
     name = "ir_users",
     includes = [":analysis_users"],
     packages = ["//ir/..."],

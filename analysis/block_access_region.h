@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/stmt.h"
 
 namespace tenon {

@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/dependence.h"
+#include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"

@@ -15,8 +15,8 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 namespace {

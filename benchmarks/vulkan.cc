@@ -18,7 +18,6 @@
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/device.h"
-#include "tenon/driver/files.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/read_script.h"
 #include "tenon/driver/software_device.h"
@@ -28,6 +27,7 @@
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/vulkan/result.h"
 #include "tenon/runtime/vulkan/stream.h"
+#include "tenon/support/files.h"
 #include "tenon/transforms/gpu/split_host_device.h"
 
 namespace tenon {

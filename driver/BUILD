@@ -1,95 +1,4 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
-load("//tools:embed.bzl", "embed")
-
-embed(
-    name = "abi_header",
-    files = ["//runtime:abi.h"],
-    function = "EmbeddedAbiHeader",
-    header = "tenon/driver/embedded.h",
-)
-
-embed(
-    name = "dlpack_header",
-    files = ["@dlpack//:include/dlpack/dlpack.h"],
-    function = "EmbeddedDlpackHeader",
-    header = "tenon/driver/embedded.h",
-)
-
-embed(
-    name = "runtime_libraries",
-    function = "EmbeddedRuntimeLibraries",
-    header = "tenon/driver/embedded.h",
-    libraries = ["//runtime:ffi"],
-)
-
-embed(
-    name = "vulkan_libraries",
-    function = "EmbeddedVulkanLibraries",
-    header = "tenon/driver/embedded.h",
-    libraries = ["//runtime/vulkan"],
-)
-
-tenon_cc_library(
-    name = "embedded",
-    srcs = [
-        ":abi_header",
-        ":dlpack_header",
-        ":runtime_libraries",
-        ":vulkan_libraries",
-    ],
-    visibility = [":__subpackages__"],
-)
-
-tenon_cc_library(
-    name = "c_header",
-    visibility = ["//:driver_users"],
-    deps = [
-        ":call",
-        ":driver",
-        ":embedded",
-        "//ir",
-        "//ir:data_type",
-        "//ir:expr",
-        "//ir:function",
-        "//ir/script:printer",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "call",
-    visibility = ["//:driver_users"],
-    deps = [
-        ":tensor",
-        "//analysis:accesses",
-        "//analysis/arith:analyzer",
-        "//analysis/arith:relax",
-        "//analysis/arith:simplifier",
-        "//ir",
-        "//ir:argument",
-        "//ir:effects",
-        "//ir:entry_checks",
-        "//ir:index_arithmetic",
-        "//ir:try",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "call_test",
-    deps = [
-        ":call",
-        ":tensor",
-        "//ir",
-        "//ir/interpreter",
-        "//tests:support",
-    ],
-)
 
 tenon_cc_library(
     name = "driver",
@@ -110,17 +19,52 @@ tenon_cc_library(
         "//codegen/spirv",
         "//codegen/spirv:validate",
         "//ir",
-        "//ir:argument",
         "//ir:calls",
         "//ir:device_program",
-        "//ir:try",
+        "//ir/script:parser",
+        "//ir/semantics:argument",
         "//runtime",
         "//runtime:abi",
+        "//support:try",
         "//transforms/gpu:split_host_device",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "call",
+    visibility = ["//:driver_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//analysis/dependence:accesses",
+        "//driver/data:tensor",
+        "//ir",
+        "//ir:effects",
+        "//ir/semantics:argument",
+        "//ir/semantics:entry_checks",
+        "//ir/semantics:index_arithmetic",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "call_test",
+    deps = [
+        ":call",
+        "//driver/data:tensor",
+        "//ir",
+        "//ir/interpreter",
+        "//tests:support",
     ],
 )
 
@@ -130,13 +74,59 @@ tenon_cc_test(
         ":call",
         ":driver",
         ":read_script",
-        ":tensor",
+        "//driver/data:tensor",
         "//ir",
-        "//ir:argument",
+        "//ir/semantics:argument",
         "//runtime",
         "//runtime:abi",
         "//tests:support",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "constants",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":call",
+        ":generate",
+        ":kernel",
+        ":lower",
+        "//analysis/dependence:constants",
+        "//codegen/llvm",
+        "//codegen/llvm:jit",
+        "//driver/data:resident_tensor",
+        "//ir",
+        "//ir:trusted_arguments",
+        "//ir/interpreter",
+        "//ir/semantics:argument",
+        "//runtime:abi",
+        "//support:concurrently",
+        "//support:try",
+        "//transforms/lower:split_constant_work",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_test(
+    name = "constants_test",
+    deps = [
+        ":call",
+        ":constants",
+        ":driver",
+        ":profile",
+        ":read_script",
+        "//driver/data:tensor",
+        "//ir/semantics:argument",
+        "//runtime",
+        "//runtime:abi",
+        "//tests:backends",
+        "//tests:support",
     ],
 )
 
@@ -146,13 +136,13 @@ tenon_cc_library(
     deps = [
         ":call",
         ":kernel",
-        ":resident_tensor",
+        "//driver/data:resident_tensor",
         "//ir",
-        "//ir:argument",
         "//ir:gpu",
-        "//ir:try",
+        "//ir/semantics:argument",
         "//runtime:abi",
         "//runtime/vulkan",
+        "//support:try",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@dlpack",
@@ -165,7 +155,7 @@ tenon_cc_test(
         ":device",
         ":driver",
         "//ir",
-        "//ir:argument",
+        "//ir/semantics:argument",
         "//runtime:abi",
         "//tests:backends",
         "//tests:support",
@@ -174,67 +164,36 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "ffi_exports",
+    name = "generate",
     deps = [
-        ":driver",
+        ":lower",
+        "//analysis/verify:host_support",
+        "//codegen/llvm",
+        "//codegen/llvm:cpu",
+        "//codegen/spirv",
+        "//codegen/spirv:validate",
         "//ir",
-        "//runtime:ffi",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "files",
-    visibility = ["//:driver_users"],
-    deps = [
-        ":held_signals",
-        "//ir:try",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/cleanup",
+        "//ir:calls",
+        "//ir/semantics:c_functions",
+        "//support:try",
+        "//transforms/gpu:split_host_device",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "files_test",
-    deps = [
-        ":files",
-        "//tests:support",
     ],
 )
 
 tenon_cc_library(
-    name = "held_signals",
-    visibility = ["//:driver_users"],
-)
-
-tenon_cc_test(
-    name = "held_signals_test",
-    deps = [
-        ":held_signals",
-    ],
-)
-
-tenon_cc_library(
-    name = "link",
+    name = "kernel",
     visibility = ["//:driver_users"],
     deps = [
-        ":embedded",
-        ":ffi_exports",
-        ":files",
-        ":held_signals",
+        ":call",
+        "//driver/data:resident_tensor",
         "//ir",
-        "//ir:function",
-        "//ir:span",
-        "//ir:try",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/cleanup",
+        "//ir/semantics:argument",
+        "//runtime:abi",
+        "//support:try",
+        "@com_google_absl//absl/container:inlined_vector",
         "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -245,74 +204,67 @@ tenon_cc_library(
         "//te:__subpackages__",
     ],
     deps = [
-        "//analysis:barriers",
-        "//analysis:block_claims",
-        "//analysis:host_support",
         "//analysis:races",
-        "//analysis:reduction",
-        "//analysis:sharing",
         "//analysis:tensor_buffer_map",
-        "//analysis:thread_races",
         "//analysis:verify_memory",
         "//analysis:well_formed",
         "//analysis/arith:analyzer",
+        "//analysis/dependence:sharing",
+        "//analysis/reductions:reduction",
+        "//analysis/verify:barriers",
+        "//analysis/verify:block_claims",
+        "//analysis/verify:host_support",
+        "//analysis/verify:thread_races",
         "//ir",
-        "//ir:equality",
-        "//ir:expr",
-        "//ir:function",
         "//ir:gpu",
-        "//ir:index_arithmetic",
-        "//ir:reduction_nest",
-        "//ir:span",
-        "//ir:stmt",
-        "//ir:tables",
-        "//ir:target",
         "//ir:threads",
-        "//ir:try",
-        "//ir:visit",
-        "//ir:workgroups",
-        "//transforms:align_storage",
-        "//transforms:clear_temporaries",
-        "//transforms:double_buffer",
-        "//transforms:flatten_buffers",
-        "//transforms:fuse_products",
-        "//transforms:group_products",
-        "//transforms:guard_accesses",
-        "//transforms:hoist_allocations",
-        "//transforms:insert_prefetches",
-        "//transforms:level_sums",
-        "//transforms:lower_blocks",
-        "//transforms:lower_init",
-        "//transforms:lower_match_buffers",
-        "//transforms:mark_kernels",
-        "//transforms:name_quotients",
-        "//transforms:narrow_indices",
-        "//transforms:partition_loops",
-        "//transforms:place_buffers",
-        "//transforms:privatize_temporaries",
-        "//transforms:serialize_host_loops",
-        "//transforms:share_temporaries",
-        "//transforms:shrink_buffers",
-        "//transforms:shuffle_accesses",
-        "//transforms:simplify",
-        "//transforms:unroll_loops",
-        "//transforms:vectorize_loops",
-        "//transforms:widen_sums",
+        "//ir/semantics:index_arithmetic",
+        "//ir/semantics:reduction_nest",
+        "//ir/semantics:tables",
+        "//ir/semantics:workgroups",
+        "//support:try",
         "//transforms/autoschedule",
         "//transforms/gpu:exchange_in_subgroups",
         "//transforms/gpu:lower_reductions",
         "//transforms/gpu:narrow_kernels",
         "//transforms/gpu:offload",
         "//transforms/gpu:spill_memory",
+        "//transforms/lower:flatten_buffers",
+        "//transforms/lower:guard_accesses",
+        "//transforms/lower:lower_blocks",
+        "//transforms/lower:lower_init",
+        "//transforms/lower:mark_kernels",
+        "//transforms/lower:partition_loops",
+        "//transforms/lower:unroll_loops",
+        "//transforms/memory:align_storage",
+        "//transforms/memory:clear_temporaries",
+        "//transforms/memory:double_buffer",
+        "//transforms/memory:hoist_allocations",
+        "//transforms/memory:insert_prefetches",
+        "//transforms/memory:place_buffers",
+        "//transforms/memory:share_temporaries",
+        "//transforms/memory:shrink_buffers",
+        "//transforms/normalize:lower_match_buffers",
+        "//transforms/normalize:name_quotients",
+        "//transforms/normalize:serialize_host_loops",
+        "//transforms/normalize:simplify",
         "//transforms/schedule",
         "//transforms/schedule:attributes",
+        "//transforms/schedule:privatize_temporaries",
         "//transforms/schedule:schedule_text",
         "//transforms/schedule:trace",
+        "//transforms/sums:fuse_products",
+        "//transforms/sums:level_sums",
+        "//transforms/sums:widen_sums",
         "//transforms/threads:compact_memory",
         "//transforms/threads:interleave_threads",
         "//transforms/threads:kernels",
         "//transforms/threads:place_barriers",
         "//transforms/threads:unify_threads",
+        "//transforms/vector:group_products",
+        "//transforms/vector:narrow_indices",
+        "//transforms/vector:shuffle_accesses",
+        "//transforms/vector:vectorize_loops",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
@@ -333,29 +285,18 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "npy",
-    visibility = ["//:driver_users"],
+    name = "profile",
+    visibility = ["//visibility:public"],
     deps = [
-        ":tensor",
         "//ir",
-        "//ir:try",
+        "//runtime:abi",
+        "//support:try",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/cleanup",
+        "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
         "@com_google_absl//absl/strings:str_format",
-    ],
-)
-
-tenon_cc_test(
-    name = "npy_test",
-    deps = [
-        ":npy",
-        ":tensor",
-        "//ir",
-        "//tests:support",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -366,10 +307,10 @@ tenon_cc_library(
         "//analysis:well_formed",
         "//ir",
         "//ir:call_graph",
-        "//ir:try",
         "//ir/script:parser",
-        "//transforms:script_complete",
+        "//support:try",
         "//transforms/expand",
+        "//transforms/normalize:script_complete",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",
@@ -395,68 +336,8 @@ tenon_cc_library(
     srcs = [],
     visibility = ["//:tests_users"],
     deps = [
-        "//runtime/vulkan:device",
+        "//runtime/vulkan",
         "@tenon_software_vulkan//:prefix",
-    ],
-)
-
-tenon_cc_library(
-    name = "tensor",
-    visibility = ["//:driver_users"],
-    deps = [
-        "//ir",
-        "//ir:try",
-        "//runtime:abi",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/log:absl_check",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-        "@dlpack",
-    ],
-)
-
-tenon_cc_test(
-    name = "tensor_test",
-    deps = [
-        ":tensor",
-        "//ir",
-        "//tests:support",
-    ],
-)
-
-tenon_cc_library(
-    name = "verify",
-    visibility = [
-        "//:driver_users",
-        "//te:__subpackages__",
-    ],
-    deps = [
-        ":call",
-        ":tensor",
-        "//ir",
-        "//ir:data_type",
-        "//ir:function",
-        "//ir:scalar",
-        "//ir:span",
-        "//ir:try",
-        "//ir/interpreter",
-        "//ir/interpreter:rounding_error",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "verify_test",
-    deps = [
-        ":call",
-        ":verify",
-        "//ir/interpreter",
-        "//ir/interpreter:rounding_error",
-        "//tests:support",
-        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -469,13 +350,13 @@ tenon_cc_library(
         ":driver",
         ":lower",
         ":verify",
-        "//ir:argument",
+        "//ir",
         "//ir:effects",
-        "//ir:function",
-        "//ir:try",
+        "//ir/semantics:argument",
         "//runtime",
+        "//support:try",
         "//transforms/autoschedule",
-        "//transforms/autoschedule:tuning",
+        "//transforms/autoschedule/common:tuning",
         "//transforms/schedule",
         "//transforms/schedule:attributes",
         "//transforms/schedule:schedule_text",
@@ -497,7 +378,7 @@ tenon_cc_test(
         ":software_device",
         ":tune",
         ":verify",
-        "//ir:function",
+        "//ir",
         "//tests:support",
         "//transforms/schedule",
         "//transforms/schedule:schedule_text",
@@ -506,117 +387,32 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "kernel",
-    visibility = ["//:driver_users"],
+    name = "verify",
+    visibility = [
+        "//:driver_users",
+        "//te:__subpackages__",
+    ],
     deps = [
         ":call",
-        ":resident_tensor",
-        "//ir:argument",
-        "//ir:function",
-        "//ir:scalar",
-        "//ir:try",
-        "//runtime:abi",
-        "@com_google_absl//absl/container:inlined_vector",
-        "@com_google_absl//absl/status",
-    ],
-)
-
-tenon_cc_library(
-    name = "resident_tensor",
-    deps = [
-        "//ir:span",
-        "//ir:try",
-        "//runtime:abi",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-        "@dlpack",
-    ],
-)
-
-tenon_cc_library(
-    name = "constants",
-    visibility = ["//visibility:public"],
-    deps = [
-        ":call",
-        ":generate",
-        ":kernel",
-        ":lower",
-        ":resident_tensor",
-        "//analysis:constants",
-        "//codegen/llvm",
-        "//codegen/llvm:jit",
-        "//ir:argument",
-        "//ir:build",
-        "//ir:concurrently",
-        "//ir:expr",
-        "//ir:function",
-        "//ir:span",
-        "//ir:stmt",
-        "//ir:trusted_arguments",
-        "//ir:try",
+        "//driver/data:tensor",
+        "//ir",
         "//ir/interpreter",
-        "//runtime:abi",
-        "//transforms:split_constant_work",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_map",
+        "//ir/interpreter:rounding_error",
+        "//support:try",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
-        "@dlpack",
     ],
 )
 
 tenon_cc_test(
-    name = "constants_test",
+    name = "verify_test",
     deps = [
         ":call",
-        ":constants",
-        ":driver",
-        ":profile",
-        ":read_script",
-        ":tensor",
-        "//ir:argument",
-        "//runtime",
-        "//runtime:abi",
-        "//tests:backends",
+        ":verify",
+        "//ir/interpreter",
+        "//ir/interpreter:rounding_error",
         "//tests:support",
-    ],
-)
-
-tenon_cc_library(
-    name = "profile",
-    visibility = ["//visibility:public"],
-    deps = [
-        "//ir:span",
-        "//ir:try",
-        "//runtime:abi",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/cleanup",
-        "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings:str_format",
-    ],
-)
-
-tenon_cc_library(
-    name = "generate",
-    deps = [
-        ":lower",
-        "//analysis:host_support",
-        "//codegen/llvm",
-        "//codegen/llvm:cpu",
-        "//codegen/spirv",
-        "//codegen/spirv:validate",
-        "//ir:c_functions",
-        "//ir:calls",
-        "//ir:expr",
-        "//ir:function",
-        "//ir:span",
-        "//ir:try",
-        "//transforms/gpu:split_host_device",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tenon/driver/tensor.h"
-#include "tenon/ir/argument.h"
+#include "tenon/driver/data/tensor.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/semantics/argument.h"
 
 namespace tenon {
 

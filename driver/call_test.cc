@@ -8,7 +8,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "tenon/driver/tensor.h"
+#include "tenon/driver/data/tensor.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/interpreter/interpreter.h"

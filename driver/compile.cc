@@ -23,9 +23,9 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/try.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
+#include "tenon/support/try.h"
 #include "tenon/transforms/gpu/split_host_device.h"
 
 namespace tenon {

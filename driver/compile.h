@@ -10,8 +10,8 @@
 #include "tenon/codegen/llvm/codegen.h"
 #include "tenon/driver/kernel.h"  // IWYU pragma: export
 #include "tenon/driver/lower.h"
-#include "tenon/ir/argument.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/semantics/argument.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon {

@@ -9,9 +9,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "tenon/driver/resident_tensor.h"
+#include "tenon/driver/data/resident_tensor.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 

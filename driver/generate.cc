@@ -5,15 +5,15 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "tenon/analysis/host_support.h"
+#include "tenon/analysis/verify/host_support.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/codegen/spirv/codegen.h"
 #include "tenon/codegen/spirv/validate.h"
-#include "tenon/ir/c_functions.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/semantics/c_functions.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 #include "tenon/transforms/gpu/split_host_device.h"
 
 namespace tenon {

@@ -12,9 +12,9 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "tenon/driver/call.h"
-#include "tenon/driver/resident_tensor.h"
+#include "tenon/driver/data/resident_tensor.h"
 #include "tenon/ir/scalar.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tenon/ir/argument.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/semantics/argument.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon {

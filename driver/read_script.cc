@@ -19,10 +19,10 @@
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 #include "tenon/transforms/expand/expand.h"
-#include "tenon/transforms/script_complete.h"
+#include "tenon/transforms/normalize/script_complete.h"
 
 namespace tenon {
 namespace {

@@ -11,12 +11,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tenon/driver/tensor.h"
+#include "tenon/driver/data/tensor.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 namespace {

@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/driver/call.h"
-#include "tenon/driver/tensor.h"
+#include "tenon/driver/data/tensor.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/interpreter/rounding_error.h"

@@ -1,6 +1,7 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
-# The data structures, and the ways to build, walk and compare them.
+# The data structures, and the ways to build, walk and compare them. They are themselves in
+# //tools/prefix:compiler, and so cannot start with it.
 CORE = [
     "build",
     "data_type",
@@ -17,12 +18,39 @@ CORE = [
     "visit",
 ]
 
-tenon_cc_test(
-    name = "c_functions_test",
+tenon_cc_library(
+    name = "ir",
+    srcs = [],
+    hdrs = [name + ".h" for name in CORE],
+    visibility = ["//visibility:public"],
+    deps = [":" + name for name in CORE],
+)
+
+tenon_cc_library(
+    name = "build",
+    prefix = None,
     deps = [
-        ":c_functions",
+        ":data_type",
+        ":expr",
+        ":operation",
+        ":scalar",
+        ":stmt",
+    ],
+)
+
+tenon_cc_test(
+    name = "build_test",
+    deps = [":ir"],
+)
+
+tenon_cc_library(
+    name = "call_graph",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":calls",
         ":ir",
-        "//tests:support",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
     ],
 )
 
@@ -37,107 +65,6 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "dot_product",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":equality",
-        ":target",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "dot_product_test",
-    deps = [":dot_product"],
-)
-
-tenon_cc_test(
-    name = "exits_test",
-    deps = [
-        ":exits",
-        ":ir",
-        "//tests:support",
-    ],
-)
-
-tenon_cc_library(
-    name = "ir",
-    srcs = [],
-    hdrs = [name + ".h" for name in CORE],
-    visibility = ["//visibility:public"],
-    deps = [":" + name for name in CORE],
-)
-
-tenon_cc_library(
-    name = "argument",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":function",
-        ":scalar",
-        ":span",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/strings",
-        "@dlpack",
-    ],
-)
-
-tenon_cc_library(
-    name = "assertion",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":span",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "build",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":data_type",
-        ":expr",
-        ":operation",
-        ":scalar",
-        ":stmt",
-    ],
-)
-
-tenon_cc_test(
-    name = "build_test",
-    deps = [
-        ":build",
-        ":data_type",
-        ":expr",
-        ":operation",
-    ],
-)
-
-tenon_cc_library(
-    name = "c_functions",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":ir",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "call_graph",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":calls",
-        ":ir",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_set",
-    ],
-)
-
-tenon_cc_library(
     name = "calls",
     visibility = ["//:ir_users"],
     deps = [":ir"],
@@ -145,7 +72,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "data_type",
-    visibility = ["//:ir_users"],
+    prefix = None,
     deps = [
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/log:absl_check",
@@ -157,7 +84,7 @@ tenon_cc_library(
 tenon_cc_test(
     name = "data_type_test",
     deps = [
-        ":data_type",
+        ":ir",
         "@dlpack",
     ],
 )
@@ -166,7 +93,22 @@ tenon_cc_library(
     name = "device_program",
     srcs = [],
     visibility = ["//:ir_users"],
-    deps = [":function"],
+    deps = [":ir"],
+)
+
+tenon_cc_library(
+    name = "dot_product",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "dot_product_test",
+    deps = [":dot_product"],
 )
 
 tenon_cc_library(
@@ -185,38 +127,14 @@ tenon_cc_test(
     name = "effects_test",
     deps = [
         ":effects",
-        ":function",
+        ":ir",
         "//tests:support",
     ],
 )
 
 tenon_cc_library(
-    name = "entry_checks",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":assertion",
-        ":build",
-        ":data_type",
-        ":effects",
-        ":expr",
-        ":function",
-        ":operation",
-        ":overlap_checks",
-        ":scalar",
-        ":span",
-        ":stmt",
-        ":trusted_arguments",
-        ":visit",
-        "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-        "@dlpack",
-    ],
-)
-
-tenon_cc_library(
     name = "equality",
-    visibility = ["//:ir_users"],
+    prefix = None,
     deps = [
         ":data_type",
         ":expr",
@@ -233,11 +151,7 @@ tenon_cc_library(
 tenon_cc_test(
     name = "equality_test",
     deps = [
-        ":build",
-        ":data_type",
-        ":equality",
-        ":expr",
-        ":function",
+        ":ir",
         "//tests:support",
         "@com_google_absl//absl/strings",
     ],
@@ -252,9 +166,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "exits_test",
+    deps = [
+        ":exits",
+        ":ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "expr",
-    visibility = ["//:ir_users"],
+    prefix = None,
     deps = [
         ":data_type",
         ":fields",
@@ -267,23 +190,17 @@ tenon_cc_library(
 
 tenon_cc_test(
     name = "expr_test",
-    deps = [
-        ":data_type",
-        ":expr",
-        ":operation",
-    ],
+    deps = [":ir"],
 )
 
 tenon_cc_library(
     name = "fields",
     srcs = [],
-    visibility = ["//:ir_users"],
 )
 
 tenon_cc_library(
     name = "function",
     srcs = [],
-    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -298,9 +215,8 @@ tenon_cc_library(
     name = "gpu",
     visibility = ["//visibility:public"],
     deps = [
-        ":data_type",
-        ":span",
-        ":try",
+        ":ir",
+        "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -318,52 +234,14 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "index_arithmetic",
+    name = "marks",
+    srcs = [],
     visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":data_type",
-        ":equality",
-        ":expr",
-        ":function",
-        ":ir",
-        ":operation",
-        ":rewrite",
-        ":span",
-        ":stmt",
-        ":visit",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/container:flat_hash_set",
-    ],
-)
-
-tenon_cc_test(
-    name = "index_arithmetic_test",
-    deps = [
-        ":equality",
-        ":function",
-        ":index_arithmetic",
-        "//tests:support",
-    ],
-)
-
-tenon_cc_library(
-    name = "match_buffer",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":data_type",
-        ":expr",
-        ":rewrite",
-        ":stmt",
-        "@com_google_absl//absl/algorithm:container",
-    ],
 )
 
 tenon_cc_library(
     name = "operation",
-    visibility = ["//:ir_users"],
+    prefix = None,
     deps = [
         ":data_type",
         ":scalar",
@@ -373,73 +251,12 @@ tenon_cc_library(
 
 tenon_cc_test(
     name = "operation_test",
-    deps = [
-        ":data_type",
-        ":operation",
-        ":scalar",
-    ],
-)
-
-tenon_cc_library(
-    name = "overlap_checks",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":calls",
-        ":data_type",
-        ":expr",
-        ":scalar",
-        ":stmt",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "overlap_checks_test",
-    deps = [
-        ":argument",
-        ":overlap_checks",
-        "//ir/interpreter",
-        "//tests:support",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "reduction_nest",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":effects",
-        ":expr",
-        ":operation",
-        ":rewrite",
-        ":stmt",
-        ":threads",
-        ":visit",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/functional:function_ref",
-    ],
-)
-
-tenon_cc_test(
-    name = "reduction_nest_test",
-    deps = [
-        ":function",
-        ":reduction_nest",
-        ":stmt",
-        "//ir/script:printer",
-        "//tests:support",
-    ],
+    deps = [":ir"],
 )
 
 tenon_cc_library(
     name = "rewrite",
-    visibility = ["//:ir_users"],
+    prefix = None,
     deps = [
         ":expr",
         ":fields",
@@ -455,48 +272,14 @@ tenon_cc_library(
 tenon_cc_test(
     name = "rewrite_test",
     deps = [
-        ":build",
-        ":data_type",
-        ":expr",
-        ":function",
-        ":rewrite",
-        ":stmt",
-        "//tests:support",
-    ],
-)
-
-tenon_cc_library(
-    name = "rows",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":data_type",
-        ":expr",
-        ":rewrite",
-        ":span",
-        ":stmt",
-        ":try",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "rows_test",
-    deps = [
-        ":build",
-        ":expr",
-        ":function",
-        ":rows",
-        ":stmt",
+        ":ir",
         "//tests:support",
     ],
 )
 
 tenon_cc_library(
     name = "scalar",
-    visibility = ["//:ir_users"],
+    prefix = None,
     deps = [
         ":data_type",
         "@com_google_absl//absl/strings",
@@ -506,41 +289,12 @@ tenon_cc_library(
 
 tenon_cc_test(
     name = "scalar_test",
-    deps = [
-        ":data_type",
-        ":scalar",
-    ],
-)
-
-tenon_cc_library(
-    name = "scoped_memory",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":effects",
-        ":expr",
-        ":rewrite",
-        ":stmt",
-        ":threads",
-        ":visit",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/container:flat_hash_set",
-    ],
-)
-
-tenon_cc_test(
-    name = "scoped_memory_test",
-    deps = [
-        ":function",
-        ":scoped_memory",
-        ":stmt",
-        "//tests:support",
-    ],
+    deps = [":ir"],
 )
 
 tenon_cc_library(
     name = "span",
-    visibility = ["//:ir_users"],
+    prefix = None,
     deps = [
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
@@ -551,14 +305,20 @@ tenon_cc_library(
 tenon_cc_test(
     name = "span_test",
     deps = [
-        ":span",
+        ":ir",
         "@com_google_absl//absl/status",
     ],
 )
 
 tenon_cc_library(
-    name = "stmt",
+    name = "stack",
+    srcs = [],
     visibility = ["//:ir_users"],
+)
+
+tenon_cc_library(
+    name = "stmt",
+    prefix = None,
     deps = [
         ":data_type",
         ":expr",
@@ -569,72 +329,12 @@ tenon_cc_library(
 
 tenon_cc_test(
     name = "stmt_test",
-    deps = [
-        ":expr",
-        ":scalar",
-        ":stmt",
-    ],
-)
-
-tenon_cc_library(
-    name = "sums",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":data_type",
-        ":effects",
-        ":equality",
-        ":expr",
-        ":operation",
-        ":stmt",
-        ":visit",
-    ],
-)
-
-tenon_cc_test(
-    name = "sums_test",
-    deps = [
-        ":data_type",
-        ":expr",
-        ":function",
-        ":stmt",
-        ":sums",
-        "//ir/script:printer",
-        "//tests:support",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "tables",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":data_type",
-        ":effects",
-        ":expr",
-        ":function",
-        ":rewrite",
-        ":span",
-        ":stmt",
-        ":visit",
-        "@com_google_absl//absl/container:flat_hash_set",
-    ],
-)
-
-tenon_cc_test(
-    name = "tables_test",
-    deps = [
-        ":function",
-        ":tables",
-        "//tests:support",
-    ],
+    deps = [":ir"],
 )
 
 tenon_cc_library(
     name = "target",
     srcs = [],
-    visibility = ["//:ir_users"],
     deps = [":stmt"],
 )
 
@@ -642,13 +342,7 @@ tenon_cc_library(
     name = "threads",
     visibility = ["//:ir_users"],
     deps = [
-        ":build",
-        ":data_type",
-        ":expr",
-        ":operation",
-        ":span",
-        ":stmt",
-        ":visit",
+        ":ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
     ],
@@ -657,52 +351,21 @@ tenon_cc_library(
 tenon_cc_test(
     name = "threads_test",
     deps = [
-        ":function",
+        ":ir",
         ":threads",
         "//tests:support",
     ],
 )
 
 tenon_cc_library(
-    name = "concurrently",
-    linkopts = ["-pthread"],
-    visibility = ["//:ir_users"],
-    deps = ["@com_google_absl//absl/functional:function_ref"],
-)
-
-tenon_cc_test(
-    name = "concurrently_test",
-    deps = [":concurrently"],
-)
-
-tenon_cc_library(
-    name = "try",
+    name = "trusted_arguments",
     srcs = [],
     visibility = ["//:ir_users"],
-    deps = [
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-    ],
-)
-
-tenon_cc_library(
-    name = "turns",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":data_type",
-        ":effects",
-        ":expr",
-        ":rewrite",
-        ":stmt",
-        ":threads",
-        ":visit",
-    ],
 )
 
 tenon_cc_library(
     name = "visit",
-    visibility = ["//:ir_users"],
+    prefix = None,
     deps = [
         ":expr",
         ":fields",
@@ -716,67 +379,7 @@ tenon_cc_library(
 tenon_cc_test(
     name = "visit_test",
     deps = [
-        ":build",
-        ":data_type",
-        ":expr",
-        ":function",
-        ":visit",
+        ":ir",
         "//tests:support",
     ],
-)
-
-tenon_cc_library(
-    name = "workgroups",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":build",
-        ":data_type",
-        ":effects",
-        ":equality",
-        ":expr",
-        ":function",
-        ":operation",
-        ":reduction_nest",
-        ":rewrite",
-        ":rows",
-        ":scoped_memory",
-        ":span",
-        ":stmt",
-        ":threads",
-        ":try",
-        ":turns",
-        ":visit",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "workgroups_test",
-    deps = [
-        ":function",
-        ":workgroups",
-        "//tests:support",
-    ],
-)
-
-tenon_cc_library(
-    name = "stack",
-    srcs = [],
-    visibility = ["//:ir_users"],
-)
-
-tenon_cc_library(
-    name = "marks",
-    srcs = [],
-    visibility = ["//:ir_users"],
-)
-
-tenon_cc_library(
-    name = "trusted_arguments",
-    srcs = [],
-    visibility = ["//:ir_users"],
 )

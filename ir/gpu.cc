@@ -17,7 +17,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 namespace {

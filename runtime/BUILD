@@ -1,10 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
-
-# `tenon build` links the runtime with a C compiler, so it must not need libstdc++.
-FREESTANDING = [
-    "-fno-exceptions",
-    "-fno-rtti",
-]
+load("//tools:cc.bzl", "FREESTANDING", "tenon_cc_library", "tenon_cc_test")
 
 exports_files(
     [
@@ -23,7 +17,10 @@ filegroup(
             "*.h",
         ],
         exclude = ["*_test.cc"],
-    ),
+    ) + [
+        "//support:cpu_budget.cc",
+        "//support:cpu_budget.h",
+    ],
     visibility = ["//tests:__subpackages__"],
 )
 
@@ -60,20 +57,10 @@ tenon_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":abi",
-        ":cpu_budget",
         ":thread_pool",
         ":workspace",
+        "//support:cpu_budget",
     ],
-)
-
-tenon_cc_library(
-    name = "cpu_budget",
-    copts = FREESTANDING,
-)
-
-tenon_cc_test(
-    name = "cpu_budget_test",
-    deps = [":cpu_budget"],
 )
 
 tenon_cc_library(

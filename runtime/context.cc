@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "tenon/runtime/cpu_budget.h"
 #include "tenon/runtime/thread_pool.h"
 #include "tenon/runtime/workspace.h"
+#include "tenon/support/cpu_budget.h"
 
 namespace tenon {
 namespace {

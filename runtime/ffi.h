@@ -28,7 +28,7 @@ struct FfiValue {
   uint64_t bits;
 };
 
-// driver/ffi_exports.cc writes these in C.
+// driver/aot/ffi_exports.cc writes these in C.
 struct FfiParameter {
   const char* name;
   int32_t code;  // A DLDataTypeCode, or kTensor.

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/operation.h"
 

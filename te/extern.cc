@@ -13,14 +13,14 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/index_arithmetic.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/entry_checks.h"
+#include "tenon/ir/semantics/index_arithmetic.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 #include "tenon/te/operation.h"
 
 namespace tenon::te {

@@ -14,11 +14,11 @@
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/try.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/loop_nest.h"
 

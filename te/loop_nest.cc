@@ -6,9 +6,9 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/entry_checks.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 #include "tenon/te/value.h"
 
 namespace tenon::te {

@@ -14,8 +14,8 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/emit.h"
 #include "tenon/te/graph.h"
@@ -24,9 +24,9 @@
 #include "tenon/te/replay.h"
 #include "tenon/te/schedule.h"
 #include "tenon/te/tensor.h"
-#include "tenon/transforms/lower_blocks.h"
+#include "tenon/transforms/lower/lower_blocks.h"
+#include "tenon/transforms/normalize/script_complete.h"
 #include "tenon/transforms/schedule/attributes.h"
-#include "tenon/transforms/script_complete.h"
 
 namespace tenon::te {
 namespace {

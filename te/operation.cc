@@ -19,14 +19,14 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/printer.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 
 namespace tenon::te {
 

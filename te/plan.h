@@ -17,7 +17,7 @@
 #include "tenon/te/loop_nest.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/tensor.h"
-#include "tenon/transforms/schedule/intrinsic.h"
+#include "tenon/transforms/schedule/primitives/intrinsic.h"
 
 namespace tenon::te {
 

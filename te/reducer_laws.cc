@@ -14,7 +14,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/scalar.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon::te {
 namespace {

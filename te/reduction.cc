@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "tenon/analysis/reduction.h"
+#include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/operation.h"
 
 namespace tenon::te {

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/value.h"

@@ -6,7 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 #include "tenon/te/graph_steps.h"
 #include "tenon/te/loop_nest.h"
 #include "tenon/te/operation.h"

@@ -17,7 +17,7 @@
 #include "tenon/te/compute.h"
 #include "tenon/te/tensor.h"
 #include "tenon/te/value.h"
-#include "tenon/transforms/schedule/intrinsic.h"
+#include "tenon/transforms/schedule/primitives/intrinsic.h"
 
 namespace tenon::te {
 

@@ -19,8 +19,8 @@
 #include "tenon/te/to_prim_func.h"
 #include "tenon/te/value.h"
 #include "tenon/tests/support.h"
-#include "tenon/transforms/schedule/intrinsic.h"
-#include "tenon/transforms/script_complete.h"
+#include "tenon/transforms/normalize/script_complete.h"
+#include "tenon/transforms/schedule/primitives/intrinsic.h"
 
 namespace tenon::te {
 namespace {

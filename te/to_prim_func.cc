@@ -12,13 +12,13 @@
 #include "tenon/analysis/well_formed.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 #include "tenon/te/operation.h"
-#include "tenon/transforms/memory_hints.h"
+#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon::te {
 namespace {

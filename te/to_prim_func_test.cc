@@ -21,7 +21,7 @@
 #include "tenon/te/tensor.h"
 #include "tenon/te/value.h"
 #include "tenon/tests/support.h"
-#include "tenon/transforms/memory_hints.h"
+#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon::te {
 namespace {

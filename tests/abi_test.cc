@@ -20,12 +20,12 @@
 #include "gtest/gtest.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/lower.h"
-#include "tenon/ir/argument.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/semantics/argument.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {

@@ -7,7 +7,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "tenon/ir/argument.h"
+#include "tenon/ir/semantics/argument.h"
 
 namespace tenon {
 

@@ -8,9 +8,9 @@
 #include "tenon/driver/compile.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/gpu.h"
-#include "tenon/ir/try.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
+#include "tenon/support/try.h"
 #include "tenon/tests/support.h"
 #include "tenon/tests/validation.h"
 

@@ -17,7 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
-#include "tenon/driver/tensor.h"
+#include "tenon/driver/data/tensor.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/operation.h"

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "tenon/driver/files.h"
 #include "tenon/driver/read_script.h"
+#include "tenon/support/files.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {

@@ -16,11 +16,11 @@
 #include "tenon/driver/kernel.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/verify.h"
-#include "tenon/ir/argument.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/semantics/argument.h"
 #include "tenon/tests/backends.h"
 #include "tenon/tests/support.h"
 

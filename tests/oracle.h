@@ -10,7 +10,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 #include "z3++.h"
 
 namespace tenon {

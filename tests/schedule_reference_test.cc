@@ -7,13 +7,13 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "gtest/gtest.h"
-#include "tenon/driver/files.h"
 #include "tenon/driver/lower.h"
 #include "tenon/ir/function.h"
+#include "tenon/support/files.h"
 #include "tenon/tests/support.h"
+#include "tenon/transforms/normalize/script_complete.h"
 #include "tenon/transforms/schedule/schedule.h"
 #include "tenon/transforms/schedule/schedule_text.h"
-#include "tenon/transforms/script_complete.h"
 
 namespace tenon {
 namespace {

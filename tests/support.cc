@@ -12,13 +12,13 @@
 #include "tenon/analysis/well_formed.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/equality.h"
-#include "tenon/ir/index_arithmetic.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/printer.h"
-#include "tenon/ir/try.h"
+#include "tenon/ir/semantics/index_arithmetic.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 namespace {

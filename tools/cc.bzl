@@ -2,42 +2,73 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
-_COPTS = [
+COPTS = [
     "-std=c++20",
     # The interpreter defines what a program means, so its own arithmetic is not fused.
     "-ffp-contract=off",
+    # A precompiled header serves only code that is as position-independent as itself.
+    "-fPIC",
     "-Wall",
     "-Wextra",
     "-Wno-missing-field-initializers",
     "-Wno-sign-compare",
 ] + select({
     # GCC's flow analysis raises false alarms inside std::variant and std::optional.
-    Label(":gcc"): ["-Wno-error"],
+    # The second flag has it tell Bazel of the headers inside a precompiled one, as Clang does.
+    Label(":gcc"): ["-Wno-error", "-fpch-deps"],
     "//conditions:default": [],
 })
 
-_FEATURES = ["layering_check"]
+# Optimizing a test's own code takes longer than running it.
+TEST_COPTS = COPTS + ["-O0", "-U_FORTIFY_SOURCE"]
 
-def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], **kwargs):
-    """A library, by default `name`.h and `name`.cc, included as tenon/PACKAGE/`name`.h."""
+FEATURES = ["layering_check"]
+
+# `tenon build` links the runtime with a C compiler, so it must not need libstdc++.
+FREESTANDING = [
+    "-fno-exceptions",
+    "-fno-rtti",
+]
+
+def _prefixes(name):
+    return [str(Label("//tools/prefix:" + name))] if name else []
+
+def _including(prefixes):
+    return ["-include$(location %s)" % prefix for prefix in prefixes]
+
+def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], prefix = "compiler", **kwargs):
+    """A library, by default `name`.h and `name`.cc, included as tenon/PACKAGE/`name`.h.
+
+    Args:
+      name: The target, and by default its files.
+      srcs: The sources, if they are not `name`.cc.
+      hdrs: The headers, if they are not `name`.h.
+      copts: Flags besides Tenon's own.
+      prefix: The header of //tools/prefix that the sources start with, or None. Each holds the
+        IR's headers, so the layers below the IR get none.
+      **kwargs: Passed on to cc_library.
+    """
+    is_below_ir = native.package_name().split("/")[0] in ("runtime", "support", "tools")
+    prefixes = _prefixes(None if srcs == [] or is_below_ir else prefix)
     cc_library(
         name = name,
         srcs = [name + ".cc"] if srcs == None else srcs,
         hdrs = [name + ".h"] if hdrs == None else hdrs,
-        copts = _COPTS + copts,
-        features = _FEATURES,
+        copts = COPTS + copts + _including(prefixes),
+        features = FEATURES,
+        implementation_deps = prefixes,
         include_prefix = "tenon/" + native.package_name(),
         linkstatic = True,
         **kwargs
     )
 
 def tenon_cc_binary(name, **kwargs):
-    cc_binary(name = name, copts = _COPTS, features = _FEATURES, **kwargs)
+    cc_binary(name = name, copts = COPTS, features = FEATURES, **kwargs)
 
 def tenon_cc_example(name, srcs, deps, env = {}, **kwargs):
     """A program, and a test `name`_test that runs it."""
     tenon_cc_binary(name = name, srcs = srcs, env = env, deps = deps, **kwargs)
-    cc_test(name = name + "_test", size = "small", srcs = srcs, copts = _COPTS, env = env, deps = deps)
+    cc_test(name = name + "_test", size = "small", srcs = srcs, copts = COPTS, env = env, deps = deps)
 
 def tenon_cc_fuzzer(name, deps):
     """A libFuzzer program made of `name`.cc. It needs --config=libfuzzer to be of use."""
@@ -52,11 +83,10 @@ def tenon_cc_test(name, deps, size = "small", **kwargs):
         name = name,
         size = size,
         srcs = [name + ".cc"],
-        # Optimizing a test's own code takes longer than running it.
-        copts = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"],
-        features = _FEATURES,
+        features = FEATURES,
         linkstatic = True,
-        deps = deps + [
+        copts = TEST_COPTS + _including(_prefixes("test")),
+        deps = deps + _prefixes("test") + [
             "@com_google_googletest//:gtest",
             "@com_google_googletest//:gtest_main",
         ],

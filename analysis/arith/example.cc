@@ -13,8 +13,8 @@
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

@@ -9,7 +9,7 @@
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 

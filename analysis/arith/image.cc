@@ -11,9 +11,9 @@
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 

@@ -30,7 +30,6 @@ sh_test(
 tenon_cc_library(
     name = "bundled",
     srcs = [],
-    deps = [],
 )
 
 tenon_cc_binary(
@@ -39,16 +38,16 @@ tenon_cc_binary(
     deps = [
         "//codegen/llvm:cpu",
         "//driver",
-        "//driver:files",
-        "//ir:function",
+        "//ir",
         "//ir:gpu",
-        "//ir:try",
         "//ir/script:printer",
+        "//support:files",
+        "//support:try",
         "//tests:conformance_cases",
         "//tests:kernel_cases",
         "//tests:support",
         "//transforms/autoschedule",
-        "//transforms/autoschedule:tuning",
+        "//transforms/autoschedule/common:tuning",
         "//transforms/schedule",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/log:absl_check",
@@ -64,15 +63,15 @@ tenon_cc_library(
     deps = [
         ":bundled",
         "//benchmarks:timing",
-        "//driver",
         "//driver:call",
         "//driver:device",
         "//driver:kernel",
-        "//driver:tensor",
+        "//driver:read_script",
         "//driver:verify",
-        "//ir:function",
-        "//ir:try",
+        "//driver/data:tensor",
+        "//ir",
         "//runtime",
+        "//support:try",
         "//tests:conformance_cases",
         "//tests:support",
         "@com_google_absl//absl/algorithm:container",

@@ -1,5 +1,53 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
+tenon_cc_library(
+    name = "llvm",
+    srcs = ["codegen.cc"],
+    hdrs = ["codegen.h"],
+    prefix = "llvm",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":avx2",
+        ":avx512",
+        ":c_names",
+        ":emit_dispatch",
+        ":emit_function",
+        ":machine",
+        ":pieces",
+        "//ir",
+        "//ir/semantics:entry_checks",
+        "//runtime:abi",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "avx2",
+    prefix = "llvm",
+    deps = ["@tenon_llvm//:llvm"],
+)
+
+tenon_cc_test(
+    name = "avx2_test",
+    deps = [
+        ":cpu",
+        ":llvm",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "avx512",
+    prefix = "llvm",
+    deps = ["@tenon_llvm//:llvm"],
+)
+
 tenon_cc_test(
     name = "avx512_test",
     deps = [
@@ -13,6 +61,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "c_names",
     linkopts = ["-ldl"],
+    prefix = "llvm",
     deps = [
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
@@ -22,65 +71,21 @@ tenon_cc_library(
 
 tenon_cc_test(
     name = "c_names_test",
-    deps = [
-        ":c_names",
-    ],
+    deps = [":c_names"],
 )
 
 tenon_cc_library(
     name = "check_table",
+    prefix = "llvm",
     deps = [
         ":emit_context",
         ":emit_control",
         ":emit_expr",
-        "//ir:build",
-        "//ir:data_type",
+        "//ir",
         "//ir:effects",
-        "//ir:equality",
-        "//ir:expr",
-        "//ir:function",
-        "//ir:rewrite",
-        "//ir:stmt",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:function_ref",
-        "@tenon_llvm//:llvm",
-    ],
-)
-
-tenon_cc_library(
-    name = "emit_dispatch",
-    deps = [
-        ":emit_context",
-        ":machine",
-        "//runtime:abi",
-        "@com_google_absl//absl/strings",
-        "@tenon_llvm//:llvm",
-    ],
-)
-
-tenon_cc_library(
-    name = "llvm",
-    srcs = ["codegen.cc"],
-    hdrs = ["codegen.h"],
-    visibility = ["//visibility:public"],
-    deps = [
-        ":avx2",
-        ":avx512",
-        ":c_names",
-        ":emit_dispatch",
-        ":emit_function",
-        ":machine",
-        ":pieces",
-        "//ir:entry_checks",
-        "//ir:function",
-        "//ir:target",
-        "//ir:try",
-        "//runtime:abi",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
     ],
 )
@@ -101,12 +106,12 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "cpu",
+    prefix = "llvm",
     visibility = ["//visibility:public"],
     deps = [
         ":machine",
-        "//ir:span",
-        "//ir:target",
-        "//ir:try",
+        "//ir",
+        "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -124,13 +129,24 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "emit_amx",
+    prefix = "llvm",
+    deps = [
+        ":emit_context",
+        ":emit_control",
+        ":emit_expr",
+        ":tile_product",
+        "@com_google_absl//absl/functional:function_ref",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
     name = "emit_arithmetic",
+    prefix = "llvm",
     deps = [
         ":avx512",
         "//ir",
-        "//ir:data_type",
-        "//ir:operation",
-        "//ir:scalar",
         "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
     ],
@@ -138,14 +154,11 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "emit_context",
+    prefix = "llvm",
     deps = [
         "//ir",
-        "//ir:assertion",
-        "//ir:data_type",
-        "//ir:entry_checks",
-        "//ir:expr",
-        "//ir:span",
-        "//ir:stmt",
+        "//ir/semantics:assertion",
+        "//ir/semantics:entry_checks",
         "//runtime:abi",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/strings",
@@ -154,7 +167,29 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "emit_control",
+    prefix = "llvm",
+    deps = [
+        "@com_google_absl//absl/functional:function_ref",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "emit_dispatch",
+    prefix = "llvm",
+    deps = [
+        ":emit_context",
+        ":machine",
+        "//runtime:abi",
+        "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
     name = "emit_dot_product",
+    prefix = "llvm",
     deps = [
         "//ir:dot_product",
         "@com_google_absl//absl/functional:function_ref",
@@ -164,24 +199,20 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "emit_expr",
+    prefix = "llvm",
     deps = [
         ":avx512",
         ":emit_arithmetic",
         ":emit_context",
         ":emit_control",
         ":emit_dot_product",
-        "//ir:build",
+        "//ir",
         "//ir:calls",
-        "//ir:data_type",
         "//ir:dot_product",
-        "//ir:entry_checks",
-        "//ir:expr",
-        "//ir:operation",
-        "//ir:scalar",
         "//ir:threads",
-        "//ir:visit",
         "//ir/maths",
         "//ir/maths:exponential",
+        "//ir/semantics:entry_checks",
         "//runtime:abi",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:overload",
@@ -194,6 +225,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "emit_function",
+    prefix = "llvm",
     deps = [
         ":check_table",
         ":emit_amx",
@@ -204,18 +236,12 @@ tenon_cc_library(
         ":emit_stream",
         ":task_cache",
         ":tile_product",
-        "//analysis:work",
+        "//analysis/cost:work",
         "//ir",
-        "//ir:build",
-        "//ir:data_type",
         "//ir:effects",
-        "//ir:expr",
-        "//ir:function",
         "//ir:marks",
-        "//ir:overlap_checks",
         "//ir:stack",
-        "//ir:stmt",
-        "//ir:visit",
+        "//ir/semantics:overlap_checks",
         "//runtime:abi",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_log",
@@ -226,15 +252,11 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "emit_stream",
+    prefix = "llvm",
     deps = [
         ":emit_context",
         ":emit_expr",
         "//ir",
-        "//ir:build",
-        "//ir:data_type",
-        "//ir:expr",
-        "//ir:operation",
-        "//ir:stmt",
         "//runtime:abi",
         "@tenon_llvm//:llvm",
     ],
@@ -242,10 +264,11 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "jit",
+    prefix = "llvm",
     visibility = ["//:codegen_users"],
     deps = [
         ":machine",
-        "//ir:try",
+        "//support:try",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -255,6 +278,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "machine",
+    prefix = "llvm",
     deps = [
         "//ir",
         "@com_google_absl//absl/status",
@@ -265,57 +289,24 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
-    name = "avx512",
-    deps = ["@tenon_llvm//:llvm"],
+    name = "pieces",
+    prefix = "llvm",
+    deps = [
+        "//support:concurrently",
+        "//support:try",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+        "@tenon_llvm//:llvm",
+    ],
 )
 
 tenon_cc_library(
     name = "task_cache",
+    prefix = "llvm",
     deps = [
-        "//ir:build",
-        "//ir:equality",
-        "//ir:expr",
-        "//ir:function",
-        "//ir:rewrite",
-        "//ir:stmt",
-        "//ir:visit",
+        "//ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
-        "@tenon_llvm//:llvm",
-    ],
-)
-
-tenon_cc_library(
-    name = "avx2",
-    deps = ["@tenon_llvm//:llvm"],
-)
-
-tenon_cc_test(
-    name = "avx2_test",
-    deps = [
-        ":cpu",
-        ":llvm",
-        "//tests:support",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "emit_control",
-    deps = [
-        "@com_google_absl//absl/functional:function_ref",
-        "@tenon_llvm//:llvm",
-    ],
-)
-
-tenon_cc_library(
-    name = "emit_amx",
-    deps = [
-        ":emit_context",
-        ":emit_control",
-        ":emit_expr",
-        ":tile_product",
-        "@com_google_absl//absl/functional:function_ref",
         "@tenon_llvm//:llvm",
     ],
 )
@@ -338,16 +329,5 @@ tenon_cc_test(
         "//ir",
         "//ir/script:parser",
         "//tests:support",
-    ],
-)
-
-tenon_cc_library(
-    name = "pieces",
-    deps = [
-        "//ir:concurrently",
-        "//ir:try",
-        "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/status:statusor",
-        "@tenon_llvm//:llvm",
     ],
 )

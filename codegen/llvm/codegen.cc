@@ -26,8 +26,8 @@
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/codegen/llvm/pieces.h"
-#include "tenon/ir/entry_checks.h"
-#include "tenon/ir/try.h"
+#include "tenon/ir/semantics/entry_checks.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 

@@ -18,7 +18,7 @@
 #include "llvm/TargetParser/Host.h"
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 

@@ -8,10 +8,10 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_replace.h"
 #include "llvm/IR/Module.h"
-#include "tenon/ir/assertion.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/semantics/assertion.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon::llvm_backend {

@@ -20,11 +20,11 @@
 #include "tenon/codegen/llvm/emit_dot_product.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/maths/exponential.h"
 #include "tenon/ir/maths/maths.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon::llvm_backend {

@@ -14,7 +14,7 @@
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "tenon/codegen/llvm/machine.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 

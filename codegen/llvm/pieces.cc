@@ -9,8 +9,8 @@
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Transforms/Utils/SplitModule.h"
-#include "tenon/ir/concurrently.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/concurrently.h"
+#include "tenon/support/try.h"
 
 namespace tenon::llvm_backend {
 namespace {

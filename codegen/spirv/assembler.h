@@ -14,7 +14,7 @@
 #include "spirv/unified1/spirv.hpp11"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon::spirv_backend {
 

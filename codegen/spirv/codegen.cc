@@ -6,7 +6,7 @@
 #include "tenon/codegen/spirv/emit_shader.h"
 #include "tenon/codegen/spirv/matrix_product.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 namespace {

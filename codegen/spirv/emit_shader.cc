@@ -16,18 +16,18 @@
 #include "tenon/codegen/spirv/memory.h"
 #include "tenon/codegen/spirv/scalars.h"
 #include "tenon/codegen/spirv/shader_state.h"
-#include "tenon/ir/assertion.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/semantics/assertion.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
+#include "tenon/support/try.h"
 
 namespace tenon::spirv_backend {
 namespace {

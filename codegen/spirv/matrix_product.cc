@@ -12,8 +12,8 @@
 
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/divergence.h"
-#include "tenon/analysis/reduction.h"
+#include "tenon/analysis/dependence/divergence.h"
+#include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/visit.h"
 

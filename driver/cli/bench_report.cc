@@ -14,13 +14,13 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "tenon/analysis/operations.h"
-#include "tenon/driver/tensor.h"
+#include "tenon/analysis/cost/operations.h"
+#include "tenon/driver/data/tensor.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/scalar.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon::cli {
 namespace {

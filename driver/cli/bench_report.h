@@ -11,8 +11,8 @@
 #include "tenon/driver/call.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/profile.h"
-#include "tenon/ir/argument.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/semantics/argument.h"
 
 namespace tenon::cli {
 

@@ -12,8 +12,8 @@
 #include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "tenon/driver/embedded.h"
-#include "tenon/driver/files.h"
+#include "tenon/driver/aot/embedded.h"
+#include "tenon/support/files.h"
 #include "tenon/tests/support.h"
 
 namespace tenon::cli {

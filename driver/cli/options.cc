@@ -22,7 +22,7 @@
 #include "absl/strings/strip.h"
 #include "tenon/driver/lower.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 
 namespace tenon::cli {
 namespace {

@@ -7,12 +7,12 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "tenon/driver/c_header.h"
+#include "tenon/driver/aot/c_header.h"
 #include "tenon/driver/cli/options.h"
-#include "tenon/driver/files.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/files.h"
+#include "tenon/support/try.h"
 
 namespace tenon::cli {
 namespace {

@@ -14,9 +14,9 @@
 #include "tenon/driver/call.h"
 #include "tenon/driver/cli/crash_guard.h"
 #include "tenon/driver/cli/run_command.h"
-#include "tenon/driver/files.h"
 #include "tenon/driver/tune.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/files.h"
+#include "tenon/support/try.h"
 
 namespace tenon::cli {
 namespace {

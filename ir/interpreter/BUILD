@@ -1,26 +1,47 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "interpreter",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":expr_runner",
+        ":rounding_error",
+        ":stmt_runner",
+        "//ir",
+        "//ir/semantics:argument",
+        "//ir/semantics:entry_checks",
+        "//ir/semantics:index_arithmetic",
+        "//ir/semantics:tables",
+        "//ir/semantics:workgroups",
+        "//support:try",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_test(
+    name = "interpreter_test",
+    deps = [
+        ":interpreter",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
     name = "expr_runner",
     deps = [
         ":memory",
         ":rounding_error",
         ":running_sum",
         "//ir",
-        "//ir:assertion",
-        "//ir:build",
-        "//ir:c_functions",
         "//ir:calls",
-        "//ir:data_type",
-        "//ir:entry_checks",
-        "//ir:expr",
-        "//ir:match_buffer",
-        "//ir:operation",
-        "//ir:scalar",
-        "//ir:span",
-        "//ir:stmt",
         "//ir:threads",
-        "//ir:visit",
+        "//ir/semantics:assertion",
+        "//ir/semantics:c_functions",
+        "//ir/semantics:entry_checks",
+        "//ir/semantics:match_buffer",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",
@@ -34,46 +55,11 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
-    name = "interpreter",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":expr_runner",
-        ":rounding_error",
-        ":stmt_runner",
-        "//ir",
-        "//ir:argument",
-        "//ir:data_type",
-        "//ir:entry_checks",
-        "//ir:function",
-        "//ir:index_arithmetic",
-        "//ir:scalar",
-        "//ir:tables",
-        "//ir:try",
-        "//ir:workgroups",
-        "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/status",
-        "@dlpack",
-    ],
-)
-
-tenon_cc_test(
-    name = "interpreter_test",
-    deps = [
-        ":interpreter",
-        "//ir",
-        "//ir:function",
-        "//tests:support",
-    ],
-)
-
-tenon_cc_library(
     name = "memory",
     deps = [
         ":rounding_error",
         ":running_sum",
         "//ir",
-        "//ir:data_type",
-        "//ir:scalar",
         "@com_google_absl//absl/container:flat_hash_map",
     ],
 )
@@ -83,25 +69,16 @@ tenon_cc_library(
     visibility = ["//:ir_users"],
     deps = [
         "//ir",
-        "//ir:data_type",
-        "//ir:operation",
-        "//ir:scalar",
-        "//ir:sums",
+        "//ir/semantics:sums",
     ],
 )
 
 tenon_cc_library(
     name = "running_sum",
-    visibility = ["//:ir_users"],
     deps = [
         ":rounding_error",
-        "//ir:data_type",
-        "//ir:expr",
-        "//ir:operation",
-        "//ir:scalar",
-        "//ir:stmt",
-        "//ir:sums",
-        "//ir:visit",
+        "//ir",
+        "//ir/semantics:sums",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -114,7 +91,7 @@ tenon_cc_test(
     deps = [
         ":rounding_error",
         ":running_sum",
-        "//ir:function",
+        "//ir",
         "//tests:support",
         "@com_google_absl//absl/strings",
     ],
@@ -127,13 +104,8 @@ tenon_cc_library(
         ":rounding_error",
         ":running_sum",
         "//ir",
-        "//ir:build",
-        "//ir:expr",
-        "//ir:reduction_nest",
-        "//ir:scalar",
-        "//ir:span",
-        "//ir:stmt",
         "//ir:threads",
+        "//ir/semantics:reduction_nest",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",

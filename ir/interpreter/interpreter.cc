@@ -6,15 +6,15 @@
 
 #include "dlpack/dlpack.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/entry_checks.h"
-#include "tenon/ir/index_arithmetic.h"
 #include "tenon/ir/interpreter/expr_runner.h"
 #include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/interpreter/stmt_runner.h"
 #include "tenon/ir/scalar.h"
-#include "tenon/ir/tables.h"
-#include "tenon/ir/try.h"
-#include "tenon/ir/workgroups.h"
+#include "tenon/ir/semantics/entry_checks.h"
+#include "tenon/ir/semantics/index_arithmetic.h"
+#include "tenon/ir/semantics/tables.h"
+#include "tenon/ir/semantics/workgroups.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 

@@ -7,9 +7,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "tenon/ir/argument.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/interpreter/rounding_error.h"
+#include "tenon/ir/semantics/argument.h"
 
 namespace tenon {
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "tenon/ir/operation.h"
-#include "tenon/ir/sums.h"
+#include "tenon/ir/semantics/sums.h"
 
 namespace tenon::interpreter {
 namespace {

@@ -15,8 +15,8 @@
 #include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/semantics/sums.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/sums.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon::interpreter {

@@ -7,8 +7,8 @@
 #include "absl/container/inlined_vector.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/interpreter/rounding_error.h"
+#include "tenon/ir/semantics/sums.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/sums.h"
 
 namespace tenon::interpreter {
 

@@ -17,8 +17,8 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/interpreter/running_sum.h"
-#include "tenon/ir/reduction_nest.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/semantics/reduction_nest.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
 

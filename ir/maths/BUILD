@@ -1,17 +1,6 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
-    name = "exponential",
-    visibility = ["//:ir_users"],
-    deps = [
-        ":real",
-        "//ir",
-        "//ir:build",
-        "//ir:expr",
-    ],
-)
-
-tenon_cc_library(
     name = "maths",
     visibility = ["//:ir_users"],
     deps = [
@@ -19,11 +8,6 @@ tenon_cc_library(
         ":real",
         ":trigonometric",
         "//ir",
-        "//ir:build",
-        "//ir:data_type",
-        "//ir:expr",
-        "//ir:operation",
-        "//ir:rewrite",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -33,11 +17,19 @@ tenon_cc_test(
     size = "medium",
     deps = [
         ":maths",
-        "//ir:rewrite",
+        "//ir",
         "//ir/interpreter",
         "//tests:accuracy",
         "@com_google_absl//absl/status",
-        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "exponential",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":real",
+        "//ir",
     ],
 )
 

@@ -20,8 +20,8 @@
 #include "tenon/ir/calls.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
-#include "tenon/ir/script/bounds.h"
-#include "tenon/ir/script/syntax.h"
+#include "tenon/ir/script/python/syntax.h"
+#include "tenon/ir/script/values/bounds.h"
 
 namespace tenon::script {
 namespace {

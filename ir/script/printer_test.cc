@@ -12,7 +12,7 @@
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
-#include "tenon/ir/index_arithmetic.h"
+#include "tenon/ir/semantics/index_arithmetic.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/tests/support.h"
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tenon/ir/sums.h"
-#include "tenon/ir/try.h"
+#include "tenon/ir/semantics/sums.h"
+#include "tenon/support/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/ops/dimensions.h"
 

@@ -35,7 +35,7 @@ cd "$work/project"
 cat >.bazelrc <<END
 common --curses=no --show_progress_rate_limit=60
 build --disk_cache=$cache/disk --incompatible_strict_action_env --test_output=errors
-build --host_compilation_mode=fastbuild
+build --host_compilation_mode=fastbuild --define=tenon_precompile=true
 END
 
 # An Abseil of the project's own, with nothing in its targets.

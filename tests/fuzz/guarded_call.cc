@@ -9,10 +9,10 @@
 #include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "dlpack/dlpack.h"
-#include "tenon/ir/argument.h"
-#include "tenon/ir/try.h"
+#include "tenon/ir/semantics/argument.h"
 #include "tenon/runtime/vulkan/result.h"
 #include "tenon/runtime/vulkan/stream.h"
+#include "tenon/support/try.h"
 
 namespace tenon::fuzz {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "absl/log/absl_check.h"
 #include "absl/status/statusor.h"
-#include "tenon/driver/npy.h"
-#include "tenon/driver/tensor.h"
+#include "tenon/driver/data/npy.h"
+#include "tenon/driver/data/tensor.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using tenon::ParseNpy;

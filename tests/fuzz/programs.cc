@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
-#include "tenon/analysis/divergence.h"
+#include "tenon/analysis/dependence/divergence.h"
 
 namespace tenon::fuzz {
 namespace {

@@ -16,10 +16,10 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/schedule/loop_primitives.h"
-#include "tenon/transforms/schedule/loop_tree.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/primitives/loops.h"
 
 namespace tenon::fuzz {
 namespace {

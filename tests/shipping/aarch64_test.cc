@@ -10,14 +10,14 @@
 #include "absl/strings/substitute.h"
 #include "gtest/gtest.h"
 #include "tenon/codegen/llvm/cpu.h"
-#include "tenon/driver/c_header.h"
+#include "tenon/driver/aot/c_header.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
-#include "tenon/driver/files.h"
+#include "tenon/driver/data/tensor.h"
 #include "tenon/driver/lower.h"
-#include "tenon/driver/tensor.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/function.h"
+#include "tenon/support/files.h"
 #include "tenon/tests/kernel_cases.h"
 #include "tenon/tests/support.h"
 
@@ -63,7 +63,8 @@ class Aarch64Test : public testing::TestWithParam<KernelCase> {
   static void SetUpTestSuite() {
     ASSERT_TRUE(
         Shell(absl::StrCat("root=$PWD; cd ", Path(""), " && ln -s \"$root\" tenon && ", Compiler(),
-                           "-std=c++20 -fno-exceptions -I. -r -o runtime.o tenon/runtime/*.cc")));
+                           "-std=c++20 -fno-exceptions -I. -r -o runtime.o tenon/runtime/*.cc "
+                           "tenon/support/cpu_budget.cc")));
   }
 
   static void RunEmulated(const PrimFunc& func, const LowerOptions& options, CallData& call) {

@@ -1,6 +1,7 @@
 """Runs clang-tidy as an aspect, so that Bazel caches it file by file."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("//tools/prefix:prefix_header.bzl", "CLANG_PRECOMPILE_FLAGS", "PrefixInfo")
 
 _PrecompiledInfo = provider("A precompiled header.", fields = ["file", "sources"])
 
@@ -22,18 +23,16 @@ def _flags(ctx, context, copts):
             flags.add("-isystem" if "/c++" in folder else "-idirafter", folder)
     return flags
 
-# buildifier: disable=native-cc-info
-# buildifier: disable=native-cc-common
-def _precompiled_header_impl(ctx):
-    context = cc_common.merge_cc_infos(cc_infos = [dep[CcInfo] for dep in ctx.attr.deps]).compilation_context
-    sources = depset([ctx.file.src], transitive = [context.headers])
-    file = ctx.actions.declare_file(ctx.label.name + ".pch")
+def _precompile(ctx, prefix):
+    """clang-tidy is of another version than the compiler, so it needs its own precompiled header."""
+    sources = depset([prefix.header], transitive = [prefix.context.headers])
+    file = ctx.actions.declare_file(ctx.label.name + ".tidy.pch")
     ctx.actions.run(
         executable = ctx.file._clang,
         arguments = [
-            _flags(ctx, context, ["-std=c++20", "-ffp-contract=off", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]),
+            _flags(ctx, prefix.context, prefix.copts + CLANG_PRECOMPILE_FLAGS),
             "-xc++-header",
-            ctx.file.src.path,
+            prefix.header.path,
             "-o" + file.path,
         ],
         env = _ENV,
@@ -41,20 +40,13 @@ def _precompiled_header_impl(ctx):
         outputs = [file],
         mnemonic = "PrecompileHeader",
     )
-    return [_PrecompiledInfo(file = file, sources = sources)]
+    return _PrecompiledInfo(file = file, sources = sources)
 
-precompiled_header = rule(
-    implementation = _precompiled_header_impl,
-    attrs = {
-        "deps": attr.label_list(),
-        "src": attr.label(allow_single_file = True),
-        "_clang": attr.label(default = "@tenon_lint//:bin/clang-22", allow_single_file = True),
-    },
-    toolchains = use_cpp_toolchain(),
-)
-
+# buildifier: disable=native-cc-common
 # buildifier: disable=native-cc-info
 def _clang_tidy_impl(target, ctx):
+    if PrefixInfo in target:
+        return [_precompile(ctx, target[PrefixInfo])]
     sources = [
         file
         for file in getattr(ctx.rule.files, "srcs", [])
@@ -63,14 +55,11 @@ def _clang_tidy_impl(target, ctx):
     if CcInfo not in target or not sources:
         return []
 
-    context = target[CcInfo].compilation_context
-    flags = _flags(ctx, context, ctx.rule.attr.copts)
-
-    # A precompiled header serves only the language that it was compiled as.
-    is_plain = not [flag for flag in ctx.rule.attr.copts if flag.startswith("-fno-")]
-    common = ctx.attr._common_headers[_PrecompiledInfo]
-    if is_plain:
-        flags.add("-include-pch", common.file)
+    private_deps = getattr(ctx.rule.attr, "implementation_deps", [])
+    context = cc_common.merge_cc_infos(cc_infos = [each[CcInfo] for each in [target] + private_deps]).compilation_context
+    prefixes = [dep[_PrecompiledInfo] for dep in ctx.rule.attr.deps + private_deps if _PrecompiledInfo in dep]
+    flags = _flags(ctx, context, [flag for flag in ctx.rule.attr.copts if not flag.startswith("-include")])
+    flags.add_all([prefix.file for prefix in prefixes], before_each = "-include-pch")
 
     # A formula takes its indices by value, as in `[](auto i)`, to read as briefly as Python.
     package = target.label.package
@@ -91,8 +80,8 @@ def _clang_tidy_impl(target, ctx):
             ] + exceptions + ["--", flags],
             env = _ENV,
             inputs = depset(
-                [source, ctx.file._clang_tidy, ctx.file._config, common.file],
-                transitive = [context.headers, common.sources],
+                [source, ctx.file._clang_tidy, ctx.file._config] + [prefix.file for prefix in prefixes],
+                transitive = [context.headers] + [prefix.sources for prefix in prefixes],
             ),
             outputs = [stamp],
             mnemonic = "ClangTidy",
@@ -103,9 +92,10 @@ def _clang_tidy_impl(target, ctx):
 
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,
+    attr_aspects = ["deps", "implementation_deps"],
     attrs = {
+        "_clang": attr.label(default = "@tenon_lint//:bin/clang-22", allow_single_file = True),
         "_clang_tidy": attr.label(default = "@tenon_lint//:bin/clang-tidy", allow_single_file = True),
-        "_common_headers": attr.label(default = "//tools/lint:common_headers"),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
     },
     toolchains = use_cpp_toolchain(),

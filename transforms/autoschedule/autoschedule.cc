@@ -4,19 +4,19 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tenon/analysis/work.h"
+#include "tenon/analysis/cost/work.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/autoschedule/contraction_rule.h"
-#include "tenon/transforms/autoschedule/default_rule.h"
-#include "tenon/transforms/autoschedule/fusion_rule.h"
-#include "tenon/transforms/autoschedule/gpu_schedule.h"
-#include "tenon/transforms/autoschedule/in_parts.h"
-#include "tenon/transforms/autoschedule/nest.h"
-#include "tenon/transforms/autoschedule/tuning.h"
-#include "tenon/transforms/schedule/loop_tree.h"
+#include "tenon/transforms/autoschedule/common/in_parts.h"
+#include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/autoschedule/common/tuning.h"
+#include "tenon/transforms/autoschedule/cpu/contraction_rule.h"
+#include "tenon/transforms/autoschedule/cpu/default_rule.h"
+#include "tenon/transforms/autoschedule/cpu/fusion_rule.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_schedule.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/target.h"
-#include "tenon/transforms/autoschedule/tuning.h"
+#include "tenon/transforms/autoschedule/common/tuning.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon {

@@ -17,16 +17,16 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/exits.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 #include "tenon/transforms/expand/hoist_calls.h"
 
 namespace tenon {

@@ -7,7 +7,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
-#include "tenon/ir/try.h"
+#include "tenon/support/try.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {

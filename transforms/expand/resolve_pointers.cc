@@ -21,9 +21,9 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/lower_match_buffers.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/normalize/lower_match_buffers.h"
 
 namespace tenon {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
-#include "tenon/analysis/accesses.h"
-#include "tenon/analysis/divergence.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/dependence/divergence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"

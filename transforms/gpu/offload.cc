@@ -14,7 +14,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/scoped_memory.h"
+#include "tenon/ir/semantics/scoped_memory.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"

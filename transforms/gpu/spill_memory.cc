@@ -11,12 +11,12 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/rows.h"
+#include "tenon/ir/semantics/private_copies.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 #include "tenon/transforms/threads/kernels.h"
 
 namespace tenon {

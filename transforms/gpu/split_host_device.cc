@@ -17,17 +17,17 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/entry_checks.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/marks.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
-#include "tenon/ir/try.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 namespace {

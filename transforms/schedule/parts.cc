@@ -12,7 +12,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/schedule/buffer_uses.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
 
 namespace tenon {
 namespace {

@@ -19,10 +19,10 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/schedule/intrinsic.h"
-#include "tenon/transforms/schedule/loop_primitives.h"
-#include "tenon/transforms/schedule/loop_tree.h"
-#include "tenon/transforms/schedule/simple_block.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/common/simple_block.h"
+#include "tenon/transforms/schedule/primitives/intrinsic.h"
+#include "tenon/transforms/schedule/primitives/loops.h"
 #include "tenon/transforms/schedule/trace.h"
 
 namespace tenon {

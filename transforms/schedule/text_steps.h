@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
-#include "tenon/ir/script/value.h"
-#include "tenon/transforms/schedule/intrinsic.h"
+#include "tenon/ir/script/values/value.h"
+#include "tenon/transforms/schedule/primitives/intrinsic.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon {

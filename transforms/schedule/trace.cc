@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/transforms/schedule/loop_tree.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon {
 

@@ -5,17 +5,17 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
-#include "tenon/analysis/divergence.h"
-#include "tenon/analysis/meeting.h"
-#include "tenon/analysis/sharing.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/dependence/divergence.h"
+#include "tenon/analysis/dependence/overlap.h"
+#include "tenon/analysis/dependence/sharing.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/shrinker.h"
+#include "tenon/transforms/memory/shrinker.h"
 #include "tenon/transforms/threads/kernels.h"
 
 namespace tenon {

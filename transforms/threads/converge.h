@@ -1,7 +1,7 @@
 #ifndef TENON_TRANSFORMS_THREADS_CONVERGE_H_
 #define TENON_TRANSFORMS_THREADS_CONVERGE_H_
 
-#include "tenon/analysis/divergence.h"
+#include "tenon/analysis/dependence/divergence.h"
 #include "tenon/ir/stmt.h"
 
 namespace tenon {

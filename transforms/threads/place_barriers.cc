@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "tenon/analysis/accesses.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/gpu.h"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tenon/analysis/sharing.h"
+#include "tenon/analysis/dependence/sharing.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"

@@ -10,7 +10,7 @@
 #include "tenon/ir/function.h"
 #include "tenon/ir/threads.h"
 #include "tenon/tests/support.h"
-#include "tenon/transforms/simplify.h"
+#include "tenon/transforms/normalize/simplify.h"
 
 namespace tenon {
 namespace {

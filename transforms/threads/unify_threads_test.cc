@@ -7,7 +7,7 @@
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
 #include "tenon/tests/support.h"
-#include "tenon/transforms/simplify.h"
+#include "tenon/transforms/normalize/simplify.h"
 
 namespace tenon {
 namespace {

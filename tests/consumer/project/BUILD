@@ -77,5 +77,5 @@ cc_test(
 cc_binary(
     name = "trespasser",
     tags = ["manual"],
-    deps = ["@tenon//transforms:simplify"],
+    deps = ["@tenon//transforms/normalize:simplify"],
 )

@@ -1,0 +1,90 @@
+#include "tenon/analysis/dependence/constants.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+// What one statement has to do with the rest of the function.
+struct Ties {
+  explicit Ties(const Stmt& stmt) : inputs(VarsUsedBy(stmt)), outputs(EffectsOf(stmt).writes) {
+    for (const Var& own : VarsDefinedBy(stmt)) {
+      std::erase(inputs, own);
+      outputs.erase(own);
+    }
+    ForEach<Call>(stmt,
+                  [&](const Call& call) { calls_c |= call.callee == Intrinsic::kCallExtern; });
+  }
+
+  std::vector<Var> inputs;
+  absl::flat_hash_set<Var> outputs;
+  bool calls_c = false;
+};
+
+}  // namespace
+
+bool HasFixedLayout(const Buffer& buffer) {
+  const auto is_fixed = [](const Expr& expr) { return VarsOf(expr).empty(); };
+  return absl::c_all_of(buffer->shape, is_fixed) && absl::c_all_of(buffer->strides, is_fixed) &&
+         is_fixed(buffer->elem_offset);
+}
+
+bool IsConstantArgument(const PrimFunc& func, const Buffer& buffer) {
+  const auto names_it = [&](const Annotation& attribute) {
+    const auto* names = std::get_if<std::string>(&attribute.value.value);
+    return attribute.key == kConstantsKey && names != nullptr &&
+           absl::StrContains(*names, absl::StrCat(" ", buffer->name, " "));
+  };
+  return absl::c_any_of(func.attrs, names_it) && HasFixedLayout(buffer) &&
+         absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
+}
+
+ConstantWork::ConstantWork(const PrimFunc& func) {
+  absl::flat_hash_set<Var> arguments;
+  for (const Param& param : func.params) {
+    if (param.buffer && IsConstantArgument(func, param.buffer))
+      arguments.insert(param.buffer->data);
+  }
+  if (arguments.empty()) return;
+  std::vector<Ties> ties;
+  for (const Stmt& stmt : StatementsOf(func.body)) {
+    const auto* allocation = stmt.As<Allocate>();
+    // A table is ready as it is, like a constant argument.
+    if (allocation != nullptr && HasFixedLayout(allocation->buffer))
+      (allocation->buffer->table ? arguments : temporaries).insert(allocation->buffer->data);
+    ties.emplace_back(stmt.As<DeclareView>() || allocation != nullptr ? Seq({}) : stmt);
+  }
+
+  // Each temporary counts as constant until something else writes it, or sees it unfinished.
+  const auto is_temporary = [&](const Var& var) { return temporaries.contains(var); };
+  const auto is_constant = [&](const Var& var) {
+    return is_temporary(var) || arguments.contains(var);
+  };
+  for (size_t count = 0; count != temporaries.size();) {
+    count = temporaries.size();
+    statements.clear();
+    absl::flat_hash_set<Var> seen;
+    for (size_t n = 0; n < ties.size(); ++n) {
+      const auto& [inputs, outputs, calls_c] = ties[n];
+      if (!calls_c && !outputs.empty() && !Overlap(outputs, seen) &&
+          absl::c_all_of(outputs, is_temporary) && absl::c_all_of(inputs, is_constant)) {
+        statements.insert(n);
+        continue;
+      }
+      seen.insert(inputs.begin(), inputs.end());
+      for (const Var& output : outputs) temporaries.erase(output);
+    }
+  }
+}
+
+}  // namespace tenon

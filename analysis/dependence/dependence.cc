@@ -1,0 +1,111 @@
+#include "tenon/analysis/dependence/dependence.h"
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/log/absl_check.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/relax.h"
+#include "tenon/analysis/dependence/overlap.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/script/printer.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+// Beyond this many pairs of accesses, a conflict is assumed.
+constexpr size_t kMaxPairs = 4096;
+
+// A loop over a * b that is used as `v // b` and `v % b` is two loops. Division
+// by a symbolic b is beyond affine reasoning, so this takes the fusion apart.
+// Returns the variables that together stand for `var`.
+std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>& accesses,
+                        const Analyzer& analyzer, bool is_range_known = true) {
+  const Binary* product = AsBinary(range.extent, BinaryOp::kMul);
+  if (product == nullptr || !IsInt(range.min, 0)) return {var};
+  const Var outer("outer", var.type());
+  const Var inner("inner", var.type());
+  // Both factors of a nonempty loop may be negative, and then the ranges are not known.
+  const bool is_positive = is_range_known && analyzer.BoundsOf(product->b).low >= 0;
+  const Varying parts_of_loop[] = {{outer, is_positive ? Range{range.min, product->a} : Range()},
+                                   {inner, is_positive ? Range{range.min, product->b} : Range()}};
+  std::vector<Access> rewritten = accesses;
+  bool only_in_parts = true;
+  const auto replace = [&](const Binary& e, const Expr& expr) -> Expr {
+    if (e.a != var || !StructurallyEqual(e.b, product->b)) return expr;
+    return e.op == BinaryOp::kFloorDiv ? outer : e.op == BinaryOp::kFloorMod ? inner : expr;
+  };
+  for (Access& access : rewritten) {
+    RewriteAccess(access, [&](const Expr& expr) { return RewriteEach<Binary>(expr, replace); });
+    for (const Expr& index : access.indices) only_in_parts = only_in_parts && !Mentions(index, var);
+    only_in_parts = only_in_parts && !Mentions(access.offset, var);
+    const auto loop = absl::c_find_if(access.loops, [&](const Varying& v) { return v.var == var; });
+    if (loop != access.loops.end()) access.loops.insert(loop, {parts_of_loop[0], parts_of_loop[1]});
+  }
+  if (!only_in_parts) return {var};
+  accesses = std::move(rewritten);
+  std::vector<Var> parts = Unfuse(outer, {range.min, product->a}, accesses, analyzer, is_positive);
+  parts.push_back(inner);
+  return parts;
+}
+
+}  // namespace
+
+void ForEachConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer, const Var& only_data,
+                     absl::FunctionRef<bool(const Conflict&)> visit) {
+  std::vector<Access> accesses = FindAccesses(loop);
+  absl::flat_hash_set<Var> written;
+  for (const Access& access : accesses) {
+    if (access.is_write && (!only_data || access.data == only_data)) written.insert(access.data);
+  }
+  std::erase_if(accesses, [&](const Access& access) { return !written.contains(access.data); });
+  const std::vector<Access> as_written = accesses;
+  std::vector<Var> carriers;
+  ForEach<For>(loop, [&](const For& inner) {
+    if (inner.var == carrier)
+      carriers = Unfuse(carrier, {inner.min, inner.extent}, accesses, analyzer);
+  });
+  ABSL_CHECK(!carriers.empty());
+
+  size_t pairs = 0;
+  for (const Access& write : accesses) {
+    for (const Access& other : accesses) {
+      if (!write.is_write || write.data != other.data || (other.is_write && &other < &write))
+        continue;
+      if (++pairs <= kMaxPairs && !MayMeet(write, other, {.one_differs = carriers}, analyzer))
+        continue;
+      if (!visit({as_written[&write - accesses.data()], as_written[&other - accesses.data()]}))
+        return;
+    }
+  }
+}
+
+std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
+                                     const Var& only_data) {
+  std::optional<Conflict> first;
+  ForEachConflict(loop, carrier, analyzer, only_data, [&](const Conflict& conflict) {
+    first = conflict;
+    return false;
+  });
+  return first;
+}
+
+std::string DescribeConflict(const Conflict& conflict) {
+  const auto name = [](const Access& access) {
+    if (!access.buffer)
+      return access.offset ? absl::StrCat(access.data.name(), "[", ToScript(access.offset), "]")
+                           : access.data.name();
+    return ToScript(Expr(BufferLoad{access.buffer, access.indices}));
+  };
+  return absl::StrCat("the write of ", name(conflict.write), " may meet another iteration's ",
+                      conflict.other.is_write ? "write" : "read", " of ", name(conflict.other));
+}
+
+}  // namespace tenon

@@ -1,0 +1,69 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "init_hoisting",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/dependence",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir:effects",
+        "//ir/semantics:reduction_nest",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "reduction",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:relax",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir:effects",
+        "//ir/semantics:sums",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "reduction_test",
+    deps = [
+        ":reduction",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "sum_loops",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//analysis/dependence",
+        "//analysis/dependence:accesses",
+        "//analysis/dependence:overlap",
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "//ir/semantics:sums",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "sum_loops_test",
+    deps = [
+        ":sum_loops",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -1,0 +1,42 @@
+#ifndef TENON_ANALYSIS_REDUCTIONS_REDUCTION_H_
+#define TENON_ANALYSIS_REDUCTIONS_REDUCTION_H_
+
+#include <optional>
+
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/stmt.h"
+
+namespace tenon {
+
+// A store of the form `A[i] = op(A[i], operand)`, where the updates may go in any order and the
+// operand does not read A. A float sum counts, and its operand has the type that it accumulates in.
+// A float product does not, since another order could overflow.
+struct Reduction {
+  BinaryOp op;
+  Expr operand;
+};
+
+// Also finds the accumulator deeper in a chain, as in `A[i] + x + y`.
+std::optional<Reduction> MatchReduction(const BufferStore& store);
+
+// `op` of the two in the operand's type, rounded to the accumulator's.
+Expr Accumulated(BinaryOp op, const Expr& accumulator, const Expr& operand);
+
+// `stmt` with each update of a float product made one of a sum. What is true of the result but not
+// of `stmt` is prevented only by the order that a product keeps.
+Stmt WithProductsAsSums(const Stmt& stmt);
+
+// Whether all that `loop` does is one such update, so that its iterations may go
+// in any order. Under `strict_fp` no float update is one.
+bool IsReorderableReduction(const Stmt& loop, bool strict_fp);
+// Whether in addition every iteration updates the same element.
+bool ReducesToOneElement(const Stmt& loop, bool strict_fp);
+
+// The value that `op` combines with any other to no effect.
+Expr IdentityOf(BinaryOp op, DataType type);
+
+}  // namespace tenon
+
+#endif  // TENON_ANALYSIS_REDUCTIONS_REDUCTION_H_

@@ -1,0 +1,46 @@
+#include "tenon/ir/script/python/syntax.h"
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+
+namespace tenon::script {
+namespace {
+
+constexpr std::string_view kReserved[] = {
+    "and",    "as",   "assert", "async",  "await",  "break",   "class",    "continue",
+    "def",    "del",  "elif",   "else",   "except", "finally", "for",      "from",
+    "global", "if",   "import", "in",     "is",     "lambda",  "nonlocal", "not",
+    "or",     "pass", "raise",  "return", "try",    "while",   "with",     "yield",
+};
+
+}  // namespace
+
+std::shared_ptr<const Source> SourceOf(std::string_view name, std::string_view text) {
+  return std::make_shared<const Source>(
+      std::string(name),
+      absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}}));
+}
+
+bool IsReservedWord(std::string_view word) {
+  return word.size() > 1 && absl::c_any_of(kReserved, [&](std::string_view reserved) {
+           return reserved[0] == word[0] && reserved == word;
+         });
+}
+
+void ForEachPart(const Syntax& root, absl::FunctionRef<void(const Syntax&)> visit) {
+  visit(root);
+  for (const Syntax& part : root.parts) ForEachPart(part, visit);
+}
+
+const char* EndOf(const Syntax& stmt) {
+  const bool is_open = stmt.form == Form::kSuite && !stmt.parts.empty();
+  return is_open ? EndOf(stmt.parts.back()) : stmt.text.end();
+}
+
+}  // namespace tenon::script

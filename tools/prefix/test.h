@@ -1,0 +1,4 @@
+// What nearly every test includes.
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tools/prefix/compiler.h"

@@ -1,0 +1,249 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "contraction_roles",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":nest",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//transforms/autoschedule/cpu:blocking",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "contraction_roles_test",
+    deps = [
+        ":contraction_roles",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "in_parts",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":inlining_rule",
+        ":nest",
+        ":seams",
+        ":tuning",
+        ":untangle",
+        "//ir",
+        "//transforms/schedule",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
+    name = "inlining_rule",
+    deps = [
+        ":contraction_roles",
+        ":nest",
+        ":tuning",
+        "//analysis/arith:analyzer",
+        "//analysis/cost:work",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir:effects",
+        "//support:try",
+        "//transforms/schedule",
+        "//transforms/schedule/common:buffer_uses",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_test(
+    name = "inlining_rule_test",
+    deps = [
+        ":inlining_rule",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "narrow_products",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":nest",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//ir:dot_product",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "narrow_products_test",
+    deps = [
+        ":narrow_products",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "nest",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":tuning",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//analysis/arith:simplifier",
+        "//analysis/dependence",
+        "//analysis/dependence:accesses",
+        "//analysis/dependence:constants",
+        "//ir",
+        "//ir:threads",
+        "//ir/semantics:entry_checks",
+        "//support:try",
+        "//transforms/schedule",
+        "//transforms/schedule:attributes",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "nest_test",
+    deps = [
+        ":nest",
+        "//tests:support",
+        "//transforms/schedule",
+    ],
+)
+
+tenon_cc_library(
+    name = "seams",
+    deps = [
+        ":nest",
+        "//ir",
+        "//ir:effects",
+        "//transforms/schedule:parts",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_test(
+    name = "seams_test",
+    deps = [
+        ":seams",
+        "//tests:support",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
+    name = "sizes",
+    srcs = [],
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+)
+
+tenon_cc_library(
+    name = "stage_group",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":contraction_roles",
+        ":nest",
+        ":sizes",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir/semantics:entry_checks",
+        "//support:try",
+        "//transforms/schedule/common:buffer_uses",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "stage_group_test",
+    deps = [
+        ":stage_group",
+        ":testing",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "testing",
+    testonly = True,
+    srcs = [],
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":nest",
+        "//tests:support",
+        "//transforms/schedule:parts",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "tuning",
+    srcs = [],
+    visibility = ["//:transforms_users"],
+)
+
+tenon_cc_library(
+    name = "untangle",
+    deps = [
+        ":contraction_roles",
+        ":nest",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "vector_plan",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":nest",
+        ":sizes",
+        "//analysis/cost:work",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//transforms/memory:memory_hints",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "vector_plan_test",
+    deps = [
+        ":testing",
+        ":vector_plan",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -1,0 +1,172 @@
+#include "tenon/transforms/autoschedule/common/inlining_rule.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/cost/work.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/autoschedule/common/contraction_roles.h"
+#include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/common/simple_block.h"
+
+namespace tenon::autoschedule {
+namespace {
+
+// A little repetition costs less than a trip through memory.
+constexpr double kMaxRepetition = 1.1;
+constexpr int kTripThroughMemory = 8;
+// Padding costs nothing away from the edges, but each element of a window is compiled for them.
+constexpr int kWideRow = 48;
+constexpr int kSmallWindow = 9;
+constexpr int kMaxNodes = 256;
+// What a call counts as.
+constexpr int kCostlyOperation = 16;
+constexpr int kDivision = 4;
+constexpr int kChoice = 6;
+
+int OperationsIn(const Expr& expr) {
+  if (const auto* binary = expr.As<Binary>()) {
+    const bool divides = binary->op == BinaryOp::kDiv && !binary->b.As<Constant>();
+    return (divides ? kDivision : 1) + OperationsIn(binary->a) + OperationsIn(binary->b);
+  }
+  if (const auto* cast = expr.As<Cast>()) return 1 + OperationsIn(cast->value);
+  if (const Call* choice = AsCall(expr, Intrinsic::kIfThenElse))
+    return kChoice + OperationsIn(choice->args[1]) + OperationsIn(choice->args[2]);
+  if (const Call* fused = AsCall(expr, Intrinsic::kFma))
+    return 1 + OperationsIn(fused->args[0]) + OperationsIn(fused->args[1]) +
+           OperationsIn(fused->args[2]);
+  if (const auto* load = expr.As<BufferLoad>()) {
+    // A gather's index is checked wherever it is used.
+    return absl::c_all_of(load->indices, [](const Expr& index) { return IsPure(index); })
+               ? 0
+               : kCostlyOperation;
+  }
+  return expr.As<Constant>() || expr.As<Variable>() ? 0 : kCostlyOperation;
+}
+
+// Whether its readers could load what it does as easily as they load its result.
+bool KeepsLayout(const Nest& producer) {
+  return absl::c_all_of(producer.loops, [&](const NestLoop& loop) {
+    return StrideOf(producer.Write(), loop.var) != Stride::kUnit ||
+           absl::c_none_of(producer.accesses, [&](const Access& access) {
+             return StrideOf(access, loop.var) == Stride::kOther;
+           });
+  });
+}
+
+bool PadsWideRows(const Nest& producer) {
+  const Call* choice = AsCall(producer.block->store.value, Intrinsic::kIfThenElse);
+  return choice != nullptr && IsPure(choice->args[0]) &&
+         OperationsIn(producer.block->store.value) == kChoice &&
+         producer.loops.back().is_constant && producer.loops.back().extent >= kWideRow;
+}
+
+// Whether the reader's rows go along those of the buffer, with nothing packed.
+bool StreamsThrough(const Nest& reader, const Buffer& buffer) {
+  const std::vector<NestLoop> loops = reader.Loops(true);
+  return !loops.empty() && !IsContraction(reader) &&
+         absl::c_all_of(reader.accesses, [&](const Access& read) {
+           return read.buffer != buffer || StrideOf(read, loops.back().var) == Stride::kUnit;
+         });
+}
+
+// How often the reader would work out the formula.
+double EvaluationsIn(const Nest& reader, const BufferStore& formula) {
+  // A contraction's operands are worked out as they are packed. Several tasks pack each, which is
+  // too often for a maths function.
+  const bool packs = IsContraction(reader) && MathsCallsIn(formula.value) == 0;
+  std::vector<const Access*> reads;
+  double evaluations = 0;
+  for (const Access& read : reader.accesses) {
+    const auto is_same = [&](const Access* other) {
+      return StructurallyEqual(other->indices, read.indices);
+    };
+    if (read.buffer != formula.buffer || absl::c_any_of(reads, is_same)) continue;
+    reads.push_back(&read);
+    double count = 1;
+    for (const NestLoop& loop : reader.loops) {
+      if (!packs || VariesWith(read, loop.var)) count *= loop.extent;
+    }
+    evaluations += count;
+  }
+  return evaluations;
+}
+
+// A formula would give a value there, where the check of a gather gives an error.
+bool MayReadOutside(const Nest& reader, const Buffer& buffer) {
+  Analyzer analyzer;
+  for (const NestLoop& loop : reader.loops) {
+    if (loop.is_constant && loop.starts_at_zero)
+      analyzer.AssumeLoop(loop.var, {Index(0), Index(loop.extent)});
+  }
+  for (const Access& read : reader.accesses) {
+    for (size_t d = 0; read.buffer == buffer && d < read.indices.size(); ++d) {
+      const Expr& index = read.indices[d];
+      if ((Contains<BufferLoad>(index) || Contains<Select>(index) || Contains<Call>(index)) &&
+          !(analyzer.Proves(Le(Index(0), index)) &&
+            analyzer.Proves(Lt(index, CastTo(kInt64, buffer->shape[d])))))
+        return true;
+    }
+  }
+  return false;
+}
+
+absl::Status InlineIfCheap(Schedule& schedule, const std::string& name, const Tuning& tuning) {
+  const SimpleBlock block = TENON_TRY(SimpleBlock::Find(schedule.func(), name));
+  const Buffer& buffer = block.store.buffer;
+  if (block.init || buffer->scope != "global" || !IsPlainTemporary(schedule.func(), buffer))
+    return absl::OkStatus();
+  const Nest producer = TENON_TRY(Nest::Around(schedule, name));
+  double evaluations = 0;
+  int64_t nodes = 0;
+  bool is_streamed = true;
+  for (const std::string& consumer : TENON_TRY(schedule.ConsumersOf(name))) {
+    const Nest reader = TENON_TRY(Nest::Around(schedule, consumer));
+    // One inside further loops may run any number of times.
+    if (NestStart(reader.block->path) != NestStart(block.path) || MayReadOutside(reader, buffer))
+      return absl::OkStatus();
+    evaluations += EvaluationsIn(reader, block.store);
+    is_streamed &= StreamsThrough(reader, buffer);
+    const int64_t uses = UsesOf(buffer, reader.block->path.back()).size();
+    nodes = std::max(nodes,
+                     CountNodes(reader.block->store.value) + uses * CountNodes(block.store.value));
+  }
+  const int operations = OperationsIn(block.store.value);
+  const double repetition = evaluations / std::max(producer.Iterations(), 1.0);
+  const bool saves_a_trip =
+      is_streamed && repetition <= kSmallWindow && tuning.inlined_operations > 0 &&
+      (PadsWideRows(producer) || operations * (repetition - 1) <= kTripThroughMemory);
+  const bool is_cheap =
+      (operations <= tuning.inlined_operations || saves_a_trip) && KeepsLayout(producer);
+  if (nodes == 0 || nodes > kMaxNodes || (!is_cheap && repetition > kMaxRepetition))
+    return absl::OkStatus();
+  return schedule.ComputeInline(name);
+}
+
+}  // namespace
+
+void InlineCheapStages(Schedule& schedule, const Tuning& tuning) {
+  std::vector<std::string> names;
+  ForEach<Block>(schedule.func().body, [&](const Block& block) { names.push_back(block.name); });
+  // Readers first, so that each producer sees how often it would really run.
+  for (const std::string& name : std::views::reverse(names))
+    InlineIfCheap(schedule, name, tuning).IgnoreError();
+}
+
+}  // namespace tenon::autoschedule

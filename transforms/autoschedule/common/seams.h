@@ -1,0 +1,16 @@
+#ifndef TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_SEAMS_H_
+#define TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_SEAMS_H_
+
+#include <vector>
+
+#include "tenon/ir/function.h"
+
+namespace tenon::autoschedule {
+
+// Where to cut a long function into parts that are scheduled one by one, as indices of its
+// outline's statements. Nothing is fused across a seam, so each is where the least data crosses.
+std::vector<size_t> FindSeams(const PrimFunc& func);
+
+}  // namespace tenon::autoschedule
+
+#endif  // TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_SEAMS_H_

@@ -1,0 +1,25 @@
+#ifndef TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_UNTANGLE_H_
+#define TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_UNTANGLE_H_
+
+#include <vector>
+
+#include "tenon/ir/expr.h"
+#include "tenon/transforms/schedule/schedule.h"
+
+namespace tenon::autoschedule {
+
+// Prepares hand-written loops for the rules. A scratch buffer that each iteration
+// overwrites becomes that iteration's own, and loops are distributed where that
+// sets a reduction free:
+//
+//   for i, j:                         for i, j, k: acc[i, j] += ...
+//     acc = 0                   =>    for i, j:    C[i, j] = max(acc[i, j], 0)
+//     for k: acc += ...
+//     C[i, j] = max(acc, 0)
+//
+// `nests` are the outermost loops to work on.
+void Untangle(Schedule& schedule, const std::vector<Var>& nests);
+
+}  // namespace tenon::autoschedule
+
+#endif  // TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_UNTANGLE_H_

@@ -1,0 +1,187 @@
+#include "tenon/transforms/autoschedule/common/vector_plan.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <tuple>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "tenon/analysis/cost/work.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/reductions/reduction.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/autoschedule/common/sizes.h"
+#include "tenon/transforms/memory/memory_hints.h"
+
+namespace tenon::autoschedule {
+namespace {
+
+using Unrolled = VectorPlan::Unrolled;
+
+constexpr int kMaxAccumulatedLanes = 64;
+// Each lane of a scattered access is an instruction, so wide vectors only swell the code.
+constexpr int kMaxScatteredLanes = 8;
+constexpr int kMaxTransposedLanes = 16;
+// Copies of a body with more nodes would take too long to compile.
+constexpr int kMaxUnrolledNodes = 1500;
+constexpr int kNodesPerFormula = 60;
+constexpr int kFewRows = 8;
+constexpr int kMathsLanes = 32;
+constexpr int kFewRegisters = 16;
+
+int64_t CostToCompile(const Expr& value) {
+  return CountNodes(value) + kNodesPerFormula * MathsCallsIn(value);
+}
+
+// The loops that go through neighbouring elements of an access, as far as `count` of those.
+std::vector<Unrolled> LoopsAlong(const Nest& nest, const Access& access, const NestLoop& vector,
+                                 int64_t count) {
+  std::vector<Unrolled> loops;
+  for (int64_t step = 1; step < count;) {
+    const auto next = absl::c_find_if(nest.loops, [&](const NestLoop& loop) {
+      return loop.is_independent && loop.var != vector.var && loop.extent > 1 &&
+             StepOf(access, loop.var) == step;
+    });
+    if (next == nest.loops.end() || count / step < 2) break;
+    loops.insert(loops.begin(), {*next, std::min(next->extent, count / step)});
+    step *= next->extent;
+  }
+  return loops;
+}
+
+// Roughly the time of one iteration, if this loop is the vector.
+double VectorCost(const Nest& nest, const NestLoop& loop, int lanes) {
+  double cost = 0;
+  for (const Access& access : nest.accesses) {
+    if (StrideOf(access, loop.var) != Stride::kOther) {
+      cost += 1;
+    } else if (IsDense(access, loop.var)) {
+      cost += 3;
+    } else {
+      cost += access.is_write                                 ? 2 * lanes
+              : LoopsAlong(nest, access, loop, lanes).empty() ? lanes
+                                                              : 4;
+    }
+  }
+  // Partial results have to be combined at the end.
+  const double combining = loop.is_independent ? 0 : 2.0 * lanes / loop.extent;
+  return cost / std::min<int64_t>(loop.extent, lanes) + combining;
+}
+
+// Whether neighbouring iterations of `loop` read some of the same vectors.
+bool SharesReads(const Nest& nest, const NestLoop& loop, const NestLoop& vector) {
+  return absl::c_any_of(nest.accesses, [&](const Access& read) {
+    if (read.is_write || !VariesWith(read, vector.var)) return false;
+    const auto index =
+        absl::c_find_if(read.indices, [&](const Expr& each) { return Mentions(each, loop.var); });
+    if (index == read.indices.end()) return nest.MovesWithReduction(read);
+    const bool is_stencil = absl::c_any_of(nest.accesses, [&](const Access& other) {
+      return other.buffer == read.buffer && VariesWith(other, loop.var) &&
+             !StructurallyEqual(other.indices[index - read.indices.begin()], *index);
+    });
+    return is_stencil || MentionsAny(*index, VarsOfLoops(nest.Loops(false)));
+  });
+}
+
+// Up to `most` rows, those of a short loop first.
+std::vector<Unrolled> JointRows(const Nest& nest, const NestLoop& vector, int64_t most, int usual) {
+  std::vector<NestLoop> loops = nest.Loops(true);
+  absl::c_stable_sort(loops,
+                      [](const NestLoop& a, const NestLoop& b) { return a.extent < b.extent; });
+  std::vector<Unrolled> rows;
+  for (const NestLoop& loop : loops) {
+    if (loop.var == vector.var || !SharesReads(nest, loop, vector)) continue;
+    int64_t count = std::min(most, loop.extent <= kFewRows ? loop.extent : usual);
+    if (loop.is_constant) count = DivisorNear(loop.extent, count);
+    if (count < 2) continue;
+    rows.insert(rows.begin(), {loop, count});
+    most /= count;
+  }
+  return rows;
+}
+
+// The widest of `lanes` times a power of two that leaves little of the last step empty.
+int64_t WidthFor(const NestLoop& loop, int64_t lanes, int64_t vectors) {
+  int64_t width = std::bit_floor<uint64_t>(
+      std::max(std::min<int64_t>(lanes * vectors, kMaxAccumulatedLanes), lanes));
+  while (width > lanes && loop.extent % width != 0 && loop.extent < 8 * width) width /= 2;
+  return width;
+}
+
+}  // namespace
+
+bool MayReorderReduction(const Nest& nest, bool strict_fp) {
+  return nest.block && IsReorderableReduction(nest.block->path.back(), strict_fp) &&
+         !nest.MovesWithReduction(nest.Write());
+}
+
+std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, bool strict_fp) {
+  int lanes = std::max(setting.cpu.vector_bytes / nest.widest_bytes, 2);
+  const bool reduces = MayReorderReduction(nest, strict_fp);
+  const NestLoop* vector = nullptr;
+  double least = std::numeric_limits<double>::infinity();
+  for (const NestLoop& loop : nest.loops) {
+    if (loop.extent < 2 || (!loop.is_independent && !reduces)) continue;
+    if (const double cost = VectorCost(nest, loop, lanes); cost <= least)
+      std::tie(least, vector) = std::pair(cost, &loop);
+  }
+  if (vector == nullptr) return std::nullopt;
+
+  VectorPlan plan{*vector};
+  const bool accumulates = !nest.Loops(false).empty();
+  const int64_t copies =
+      nest.block ? kMaxUnrolledNodes / CostToCompile(nest.block->store.value) : 1;
+  bool is_scattered = false;
+  for (const Access& access : nest.accesses) {
+    if (StrideOf(access, vector->var) != Stride::kOther) continue;
+    const bool is_dense = IsDense(access, vector->var);
+    const int64_t wanted =
+        is_dense ? StepOf(access, vector->var).value_or(1) : std::min(lanes, kMaxTransposedLanes);
+    const std::vector<Unrolled> along = LoopsAlong(nest, access, *vector, std::min(wanted, copies));
+    if (!is_dense && !access.is_write && !along.empty() && !accumulates) {
+      std::tie(plan.unrolled, plan.transposes) = std::pair(along, true);
+    } else if (!is_dense) {
+      is_scattered = true;
+    } else if (plan.unrolled.empty() && !accumulates) {
+      plan.unrolled = along;
+    }
+  }
+  if (plan.transposes) lanes = std::min(lanes, kMaxTransposedLanes);
+  if (is_scattered) lanes = std::min(lanes, kMaxScatteredLanes);
+  const bool has_few_registers = setting.cpu.vector_registers <= kFewRegisters;
+  if (plan.unrolled.empty() && !is_scattered && setting.tuning.joint_rows > 1) {
+    // Dot products then do best with more rows, of one vector each.
+    const int rows =
+        setting.tuning.joint_rows * (has_few_registers && !vector->is_independent ? 2 : 1);
+    plan.unrolled =
+        JointRows(nest, *vector, std::min<int64_t>(setting.cpu.vector_registers / 2, copies), rows);
+  }
+  int64_t vectors = accumulates && !is_scattered ? setting.tuning.accumulators : 1;
+  // With two, a step is a whole cache line, and asks for the next just once.
+  if (!accumulates && !is_scattered && plan.unrolled.empty() && copies >= 2 &&
+      2 * setting.cpu.vector_bytes == kLineBytes)
+    vectors = 2;
+  // Where the lanes are results, a window's weights need registers too.
+  if (!plan.unrolled.empty() && accumulates && !(has_few_registers && vector->is_independent))
+    vectors *= 2;
+  // A maths function is a long chain of dependent steps, so vectors go through it side by side.
+  if (!accumulates && !is_scattered && copies >= 2 && nest.block &&
+      MathsCallsIn(nest.block->store.value) > 0)
+    vectors = std::max(kMathsLanes / lanes, 2);
+  for (const Unrolled& rows : plan.unrolled) vectors /= rows.count;
+  plan.width = WidthFor(*vector, lanes, vectors);
+  // An odd width is fine within one step, but slow to carry to the next.
+  if (vector->extent < plan.width) {
+    plan.width = !vector->is_independent ? std::bit_floor<uint64_t>(vector->extent)
+                 : accumulates           ? std::bit_ceil<uint64_t>(vector->extent)
+                                         : vector->extent;
+  }
+  return plan;
+}
+
+}  // namespace tenon::autoschedule

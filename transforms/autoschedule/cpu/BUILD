@@ -1,0 +1,94 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "blocking",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        "//ir",
+        "//ir:dot_product",
+        "//transforms/autoschedule/common:sizes",
+        "//transforms/autoschedule/common:tuning",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "blocking_test",
+    deps = [":blocking"],
+)
+
+tenon_cc_library(
+    name = "contraction_rule",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":blocking",
+        ":default_rule",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir:dot_product",
+        "//ir/semantics:entry_checks",
+        "//support:try",
+        "//transforms/autoschedule/common:contraction_roles",
+        "//transforms/autoschedule/common:narrow_products",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:sizes",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "//transforms/schedule/primitives:loops",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "default_rule",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        "//analysis/cost:work",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir/semantics:entry_checks",
+        "//support:try",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:sizes",
+        "//transforms/autoschedule/common:vector_plan",
+        "//transforms/memory:memory_hints",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "//transforms/schedule/primitives:loops",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "fusion_rule",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        "//analysis/arith:relax",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//support:try",
+        "//transforms/autoschedule/common:contraction_roles",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:stage_group",
+        "//transforms/schedule",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "fusion_rule_test",
+    deps = [
+        ":fusion_rule",
+        "//tests:support",
+        "//transforms/autoschedule/common:testing",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -1,0 +1,148 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "gpu_contraction_rule",
+    deps = [
+        ":gpu_setting",
+        ":gpu_tile",
+        ":workgroup",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//support:try",
+        "//transforms/autoschedule/common:contraction_roles",
+        "//transforms/autoschedule/common:narrow_products",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:sizes",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_fusion_rule",
+    deps = [
+        ":gpu_contraction_rule",
+        ":gpu_rule",
+        ":gpu_setting",
+        ":workgroup",
+        "//support:try",
+        "//transforms/autoschedule/common:contraction_roles",
+        "//transforms/autoschedule/common:stage_group",
+        "//transforms/autoschedule/common:vector_plan",
+        "//transforms/schedule",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_rule",
+    deps = [
+        ":gpu_setting",
+        ":workgroup",
+        "//support:try",
+        "//transforms/autoschedule/common:contraction_roles",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:sizes",
+        "//transforms/autoschedule/common:vector_plan",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "gpu_rule_test",
+    deps = [
+        ":gpu_rule",
+        "//ir",
+        "//ir:gpu",
+        "//ir:threads",
+        "//tests:support",
+        "//transforms/autoschedule",
+        "//transforms/schedule",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_schedule",
+    visibility = ["//transforms/autoschedule:__subpackages__"],
+    deps = [
+        ":gpu_contraction_rule",
+        ":gpu_fusion_rule",
+        ":gpu_rule",
+        ":gpu_setting",
+        "//analysis:verify_memory",
+        "//analysis/cost:work",
+        "//support:try",
+        "//transforms/autoschedule/common:in_parts",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/gpu:offload",
+        "//transforms/schedule",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_test(
+    name = "gpu_schedule_test",
+    deps = [
+        ":gpu_schedule",
+        ":gpu_setting",
+        "//ir",
+        "//ir:gpu",
+        "//ir:threads",
+        "//tests:support",
+        "//transforms/schedule",
+        "//transforms/schedule:parts",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_setting",
+    srcs = [],
+    deps = [
+        "//ir:gpu",
+        "//ir:threads",
+        "//transforms/autoschedule/common:tuning",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_tile",
+    deps = [
+        ":gpu_setting",
+        ":workgroup",
+        "//ir:gpu",
+        "//transforms/autoschedule/common:sizes",
+        "//transforms/autoschedule/cpu:blocking",
+    ],
+)
+
+tenon_cc_test(
+    name = "gpu_tile_test",
+    deps = [
+        ":gpu_setting",
+        ":gpu_tile",
+        "//ir",
+        "//ir:gpu",
+        "//transforms/autoschedule/cpu:blocking",
+    ],
+)
+
+tenon_cc_library(
+    name = "workgroup",
+    deps = [
+        ":gpu_setting",
+        "//analysis/dependence:accesses",
+        "//support:try",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/schedule/common:scopes",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)

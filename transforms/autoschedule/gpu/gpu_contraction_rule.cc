@@ -1,0 +1,296 @@
+#include "tenon/transforms/autoschedule/gpu/gpu_contraction_rule.h"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <span>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
+#include "tenon/analysis/reductions/reduction.h"
+#include "tenon/ir/build.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/autoschedule/common/contraction_roles.h"
+#include "tenon/transforms/autoschedule/common/narrow_products.h"
+#include "tenon/transforms/autoschedule/common/sizes.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_tile.h"
+
+namespace tenon::autoschedule {
+namespace {
+
+constexpr int kMostRowsInWorkgroup = 8;
+constexpr int kMaxMatrixSteps = 64;
+
+// The loops of C[i, j] op= f(A[i, k], B[k, j]), one for each.
+struct ProductLoops {
+  std::vector<Var> batch;
+  Var i;
+  Var j;
+  std::vector<Var> k;  // Several only if they cannot be fused.
+  ContractionShape shape;
+};
+
+// Threads run along j, so that is where the result is contiguous. The rest are as long as can be.
+std::optional<Roles> FindGpuRoles(const Nest& nest) {
+  std::vector<Roles> castings = Castings(nest);
+  const auto merit = [&](const Roles& roles) {
+    return std::tuple(StrideOf(nest.Write(), roles.j.var) == Stride::kUnit, -roles.shape.batches,
+                      roles.i.extent);
+  };
+  if (castings.empty()) return std::nullopt;
+  return *absl::c_max_element(castings,
+                              [&](const Roles& a, const Roles& b) { return merit(a) < merit(b); });
+}
+
+absl::StatusOr<ProductLoops> AsProduct(Schedule& schedule, const Roles& roles) {
+  const auto with = [](std::vector<NestLoop> more, const NestLoop& main) {
+    more.push_back(main);
+    absl::c_stable_partition(more, [](const NestLoop& loop) { return !loop.is_constant; });
+    return more;
+  };
+  const std::vector<NestLoop> rows = with(roles.more_i, roles.i);
+  const std::vector<NestLoop> columns = with(roles.more_j, roles.j);
+  std::vector<Var> order;
+  for (const std::vector<NestLoop>& part : {roles.batch, rows, columns, roles.k})
+    absl::c_copy(VarsOfLoops(part), std::back_inserter(order));
+  TENON_TRY(schedule.Reorder(order));
+  ProductLoops product{VarsOfLoops(roles.batch),
+                       TENON_TRY(FuseAll(schedule, VarsOfLoops(rows))),
+                       TENON_TRY(FuseAll(schedule, VarsOfLoops(columns))),
+                       VarsOfLoops(roles.k),
+                       {Product(rows), Product(columns), roles.shape.depth, roles.shape.batches,
+                        roles.shape.element_bytes}};
+  if (absl::c_all_of(std::span(roles.k).subspan(1),
+                     [](const NestLoop& loop) { return loop.is_constant; }))
+    product.k = {TENON_TRY(FuseAll(schedule, product.k))};
+  return product;
+}
+
+// The device's matrix for the narrow type of both factors, if it is a plain sum of products.
+const MatrixShape* MatrixFor(const Nest& nest, const Roles& roles, const GpuSetting& setting) {
+  const int wish = setting.tuning.cooperative_matrices;
+  const std::optional<Reduction> sum = MatchReduction(nest.block->store);
+  const Binary* product =
+      sum && sum->op == BinaryOp::kAdd ? AsBinary(sum->operand, BinaryOp::kMul) : nullptr;
+  if (product == nullptr || (wish != 0 ? wish < 0 : !setting.UsesSharedMemory()) ||
+      roles.a.size() != 1 || roles.b.size() != 1)
+    return nullptr;
+  const auto* a = product->a.As<Cast>();
+  const auto* b = product->b.As<Cast>();
+  return a != nullptr && b != nullptr && a->value.type() == b->value.type() &&
+                 a->type == (a->value.type().is_float() ? kFloat32 : kInt32)
+             ? setting.gpu.MatrixFor(a->value.type())
+             : nullptr;
+}
+
+class GpuContraction {
+ public:
+  GpuContraction(Schedule& schedule, const Nest& nest, Roles roles)
+      : schedule_(schedule),
+        nest_(nest),
+        block_(nest.block->block().name),
+        roles_(std::move(roles)) {}
+
+  absl::Status InRegisters(const GpuSetting& setting) {
+    loops_ = TENON_TRY(AsProduct(schedule_, roles_));
+    // Without 8-bit integers, each would take a word of shared memory.
+    if (setting.gpu.Has(GpuFeature::kDotProduct) && setting.gpu.Has(GpuFeature::kInt8) &&
+        setting.UsesSharedMemory())
+      bytes_ = NarrowProducts::In(nest_, {kGpuLanes, false});
+    if (bytes_ && bytes_->steps() != kGpuLanes) bytes_.reset();
+    if (bytes_) loops_.shape.element_bytes = 1;
+    tile_ = ChooseGpuTile(loops_.shape, setting);
+    if (roles_.a.size() + roles_.b.size() > 2)
+      tile_.steps = tile_.steps * 2 / std::bit_ceil(roles_.a.size() + roles_.b.size()) / kGpuLanes *
+                    kGpuLanes;
+    const std::vector<Var> i =
+        TENON_TRY(schedule_.Split(loops_.i, Factors{std::nullopt, tile_.team.down, tile_.rows}));
+    const std::vector<Var> j = TENON_TRY(
+        schedule_.Split(loops_.j, Factors{std::nullopt, tile_.team.across, tile_.columns}));
+    std::vector<Var> steps = tile_.steps > 0 ? TENON_TRY(SplitSteps()) : std::vector<Var>();
+    std::vector<Var> group;
+    if (bytes_ && !steps.empty()) {
+      const auto [groups, step] = TENON_TRY(schedule_.Split(steps[0], kGpuLanes));
+      steps = {groups};
+      group = {step};
+    }
+    TENON_TRY(Arrange(i[0], j[0], Joined({{i[1], j[1]}, loops_.k, steps, {i[2]}, group, {j[2]}})));
+    const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
+    const std::vector<std::string> copies =
+        TENON_TRY(schedule_.CacheWritePacked(block_, j[1], /*pad=*/true));
+    Absorb(readers);
+    for (const std::string& copy : copies) TENON_TRY(ExpandTile(schedule_, copy, 2));
+    if (!steps.empty()) {
+      for (const Access* read : roles_.a)
+        TENON_TRY(Stage(*read, Joined({steps, {i[1], i[2]}, group})));
+      for (const Access* read : roles_.b)
+        TENON_TRY(Stage(*read, Joined({steps, {j[1], j[2]}, group})));
+    }
+    TENON_TRY(ExpandTile(schedule_, block_,
+                         2 + group.size() + (setting.gpu.is_software ? 0 : steps.size())));
+    TENON_TRY(schedule_.Bind(TENON_TRY(schedule_.Fuse(tiles_)), kWorkgroups));
+    if (tile_.team.down > 1) TENON_TRY(schedule_.Bind(i[1], kThreadsDown));
+    TENON_TRY(schedule_.Bind(j[1], kThreadsAcross));
+    return ShareStaging();
+  }
+
+  // The update is left unbound, in the form that the SPIR-V generator gives to the subgroups.
+  absl::Status InMatrices(const MatrixShape& matrix, const GpuSetting& setting) {
+    loops_ = TENON_TRY(AsProduct(schedule_, roles_));
+    const std::optional<GpuTile> tile = ChooseMatrixTile(loops_.shape, matrix, setting);
+    const NestLoop k = TENON_TRY(Measure(schedule_, loops_.k.back()));
+    if (!tile) return absl::InvalidArgumentError("no tile fits");
+    tile_ = *tile;
+    // A guard on the steps would be no plain product.
+    while (tile_.steps > matrix.k && k.is_constant && k.extent % tile_.steps != 0) tile_.steps /= 2;
+    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, tile_.rows));
+    const auto [tiles_j, j] = TENON_TRY(schedule_.Split(loops_.j, tile_.columns));
+    const Var step = TENON_TRY(SplitSteps())[0];
+    TENON_TRY(Arrange(tiles_i, tiles_j, Joined({loops_.k, {i, j, step}})));
+    if (!IsTrue(StepGuard())) return absl::InvalidArgumentError("the steps are not padded");
+    const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
+    std::vector<std::string> shared_out =
+        TENON_TRY(schedule_.CacheWritePacked(block_, tiles_j, /*pad=*/true));
+    Absorb(readers);
+    if (nest_.block->init)
+      shared_out.push_back(TENON_TRY(schedule_.DecomposeReduction(block_, loops_.k.front())));
+    TENON_TRY(MakeShared(schedule_, block_));
+    operand_ = matrix.operand;
+    for (const auto& [read, side] : {std::pair(roles_.a[0], i), {roles_.b[0], j}}) {
+      const bool runs_along_steps = IsDense(*read, roles_.k.back().var);
+      TENON_TRY(Stage(*read, runs_along_steps ? std::vector{side, step} : std::vector{step, side}));
+    }
+    if (staged_.size() != 2) return absl::InvalidArgumentError("an operand is not staged");
+    const Var workgroup = TENON_TRY(schedule_.Fuse(tiles_));
+    TENON_TRY(schedule_.Bind(workgroup, kWorkgroups));
+    for (const std::string& copy : shared_out)
+      TENON_TRY(ShareInWorkgroup(schedule_, copy, workgroup, tile_.team));
+    return ShareStaging();
+  }
+
+  absl::Status InWorkgroup(const Team& team) {
+    loops_ = TENON_TRY(AsProduct(schedule_, roles_));
+    const ContractionShape& shape = loops_.shape;
+    const int64_t each =
+        std::max<int64_t>(shape.batches * shape.rows * shape.columns / team.size(), 1);
+    const int64_t rows =
+        Evenly(shape.rows, std::clamp<int64_t>(each / kGpuLanes, 1, kMostRowsInWorkgroup));
+    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, rows));
+    const auto [tiles_j, j] = TENON_TRY(
+        schedule_.Split(loops_.j, std::min<int64_t>(std::bit_floor<uint64_t>(each), kGpuLanes)));
+    TENON_TRY(Arrange(tiles_i, tiles_j, Joined({loops_.k, {i, j}})));
+    const Var tiles = TENON_TRY(schedule_.Fuse(tiles_));
+    for (const std::string& copy :
+         TENON_TRY(schedule_.CacheWritePacked(block_, tiles, /*pad=*/true)))
+      TENON_TRY(ExpandTile(schedule_, copy, 2));
+    TENON_TRY(ExpandTile(schedule_, block_, 2));
+    return DealOut(schedule_, tiles, team).status();
+  }
+
+ private:
+  absl::StatusOr<std::vector<Var>> SplitSteps() {
+    const auto [outer, inner] = TENON_TRY(schedule_.Split(loops_.k.back(), tile_.steps));
+    loops_.k.back() = outer;
+    return std::vector{inner};
+  }
+
+  absl::Status Arrange(const Var& tiles_i, const Var& tiles_j, const std::vector<Var>& inside) {
+    tiles_ = Joined({loops_.batch, {tiles_i, tiles_j}});
+    return schedule_.Reorder(Joined({tiles_, inside}));
+  }
+
+  Expr StepGuard() const {
+    Expr guard;
+    for (const Expr& part :
+         Conjuncts(PathToBlock(schedule_.func(), block_)->back().As<Block>()->predicate)) {
+      if (MentionsAny(part, loops_.k)) guard = And(guard, part);
+    }
+    return guard;
+  }
+
+  // The store of the tile does the work of an elementwise reader.
+  void Absorb(const std::vector<std::string>& readers) {
+    if (readers.size() == 1 && Nest::Around(schedule_, readers[0]).ok())
+      schedule_.ReverseComputeInline(readers[0]).IgnoreError();
+  }
+
+  // An earlier copy may have taken this read along.
+  absl::Status Stage(const Access& read, const std::vector<Var>& layout) {
+    const absl::StatusOr<std::string> copy = schedule_.CacheReadPacked(
+        block_, read.buffer, loops_.k.back(), layout, bytes_ ? bytes_->TypeFor(read) : operand_);
+    if (!copy.ok()) return absl::OkStatus();
+    const Buffer buffer = TENON_TRY(MakeShared(schedule_, *copy));
+    const int64_t padding = std::max(kRowPaddingBytes / buffer->dtype.bytes(), 1);
+    staged_.push_back(*copy);
+    return schedule_.StorageAlign(*copy, buffer, 0, 2 * padding, padding);
+  }
+
+  absl::Status ShareStaging() {
+    for (const std::string& copy : staged_) {
+      TENON_TRY(ShareInWorkgroup(schedule_, copy, loops_.k.back(), tile_.team));
+      const Buffer buffer = TENON_TRY(schedule_.BufferOf(copy, Direction::kWrite, 0));
+      if (tile_.is_doubled) schedule_.DoubleBuffer(copy, buffer).IgnoreError();
+    }
+    return absl::OkStatus();
+  }
+
+  Schedule& schedule_;
+  const Nest& nest_;
+  std::string block_;
+  Roles roles_;
+  ProductLoops loops_{};
+  // They are fused last, or the guard on one operand's edge would seem to bear on the other too.
+  std::vector<Var> tiles_;
+  GpuTile tile_{};
+  std::optional<NarrowProducts> bytes_;
+  std::optional<DataType> operand_;
+  std::vector<std::string> staged_;
+};
+
+// Pads the steps with zeros, which the staging makes as it copies.
+absl::StatusOr<Nest> WithWholeSteps(Schedule& schedule, const Nest& nest, const NestLoop& k,
+                                    int64_t multiple) {
+  const Block& block = nest.block->block();
+  std::vector<int64_t> multiples(block.axes.size());
+  absl::c_transform(block.axes, multiples.begin(),
+                    [&](const BlockAxis& axis) { return axis.value == k.var ? multiple : 1; });
+  const std::vector<std::string> before = TENON_TRY(schedule.ProducersOf(block.name));
+  TENON_TRY(schedule.PadEinsum(block.name, multiples));
+  for (const std::string& producer : TENON_TRY(schedule.ProducersOf(block.name))) {
+    if (!absl::c_linear_search(before, producer)) TENON_TRY(schedule.ComputeInline(producer));
+  }
+  return Nest::Around(schedule, block.name);
+}
+
+}  // namespace
+
+absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest,
+                                    const GpuSetting& setting) {
+  const std::optional<Roles> roles = FindGpuRoles(nest);
+  if (!roles) return absl::InvalidArgumentError("not a contraction");
+  const MatrixShape* matrix = schedule.strict_fp() ? nullptr : MatrixFor(nest, *roles, setting);
+  const auto in_matrices = [&](Schedule& trial) -> absl::Status {
+    const NestLoop& k = roles->k.back();
+    const bool is_whole = roles->k.size() > 1 || (k.is_constant && k.extent % matrix->k == 0);
+    const Nest padded =
+        is_whole ? nest : TENON_TRY(WithWholeSteps(trial, nest, k, kMaxMatrixSteps));
+    std::optional<Roles> own = FindGpuRoles(padded);
+    if (!own) return absl::InvalidArgumentError("not a contraction");
+    return GpuContraction(trial, padded, *std::move(own)).InMatrices(*matrix, setting);
+  };
+  if (matrix != nullptr && schedule.Try(in_matrices)) return absl::OkStatus();
+  return GpuContraction(schedule, nest, *roles).InRegisters(setting);
+}
+
+absl::Status ScheduleContractionInWorkgroup(Schedule& schedule, const Nest& nest,
+                                            const Team& team) {
+  std::optional<Roles> roles = FindGpuRoles(nest);
+  if (!roles) return absl::InvalidArgumentError("not a contraction");
+  return GpuContraction(schedule, nest, *std::move(roles)).InWorkgroup(team);
+}
+
+}  // namespace tenon::autoschedule

@@ -1,0 +1,18 @@
+#ifndef TENON_TRANSFORMS_AUTOSCHEDULE_GPU_GPU_FUSION_RULE_H_
+#define TENON_TRANSFORMS_AUTOSCHEDULE_GPU_GPU_FUSION_RULE_H_
+
+#include <vector>
+
+#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/schedule/schedule.h"
+
+namespace tenon::autoschedule {
+
+// Makes one dispatch of each chain of stages round a reduction along rows, such as a softmax, a
+// norm or an attention. A workgroup takes a few rows through them all, with the temporaries in
+// shared memory.
+void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuSetting& setting);
+
+}  // namespace tenon::autoschedule
+
+#endif  // TENON_TRANSFORMS_AUTOSCHEDULE_GPU_GPU_FUSION_RULE_H_

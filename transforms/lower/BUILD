@@ -1,0 +1,184 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "flatten_buffers",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir/semantics:entry_checks",
+        "//transforms/normalize:fix_layouts",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "flatten_buffers_test",
+    deps = [
+        ":flatten_buffers",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "guard_accesses",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lower_blocks",
+        ":lower_init",
+        "//analysis:bounds",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//support:try",
+        "//transforms/normalize:fix_layouts",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "guard_accesses_test",
+    deps = [
+        ":guard_accesses",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower_blocks",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir",
+        "//ir:threads",
+        "@com_google_absl//absl/log:absl_check",
+    ],
+)
+
+tenon_cc_test(
+    name = "lower_blocks_test",
+    deps = [
+        ":lower_blocks",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "lower_init",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:init_hoisting",
+        "//ir",
+        "//ir/semantics:reduction_nest",
+        "//support:try",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "lower_init_test",
+    deps = [
+        ":lower_blocks",
+        ":lower_init",
+        "//ir",
+        "//ir/semantics:reduction_nest",
+        "//tests:support",
+        "//transforms/normalize:simplify",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "mark_kernels",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/dependence:constants",
+        "//ir",
+        "//ir:effects",
+        "//ir:marks",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "mark_kernels_test",
+    deps = [
+        ":mark_kernels",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
+    name = "partition_loops",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":unroll_loops",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//ir",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_test(
+    name = "partition_loops_test",
+    deps = [
+        ":partition_loops",
+        "//ir",
+        "//tests:support",
+        "//transforms/normalize:simplify",
+    ],
+)
+
+tenon_cc_library(
+    name = "split_constant_work",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/dependence:constants",
+        "//ir",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "split_constant_work_test",
+    deps = [
+        ":flatten_buffers",
+        ":split_constant_work",
+        "//analysis:well_formed",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "unroll_loops",
+    visibility = ["//:transforms_users"],
+    deps = ["//ir"],
+)
+
+tenon_cc_test(
+    name = "unroll_loops_test",
+    deps = [
+        ":unroll_loops",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)

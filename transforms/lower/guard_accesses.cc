@@ -1,0 +1,86 @@
+#include "tenon/transforms/lower/guard_accesses.h"
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/bounds.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/lower/lower_blocks.h"
+#include "tenon/transforms/lower/lower_init.h"
+#include "tenon/transforms/normalize/fix_layouts.h"
+
+namespace tenon {
+namespace {
+
+constexpr std::string_view kProvedKey = "tenon.bounds_proved";
+// No step can make such an index stop depending on data, so the others need no second proof.
+constexpr std::string_view kGathersLeftKey = "tenon.bounds_proved_but_for_gathers";
+
+// Returns whether the function had it.
+bool TakeAttribute(PrimFunc& func, std::string_view key) {
+  return std::erase_if(func.attrs, [&](const Annotation& attr) { return attr.key == key; }) > 0;
+}
+
+Stmt WithChecks(const Stmt& stmt, const BoundsChecks& checks) {
+  const Stmt before = Seq(checks.Before(stmt));
+  Stmt inside = MapChildren(stmt, [&](const Stmt& child) { return WithChecks(child, checks); });
+  if (IsNothing(before)) return inside;
+  if (stmt.As<While>())
+    inside = Edit<While>(inside, [&](While& copy) { copy.body = Seq({copy.body, before}); });
+  return Seq({before, inside});
+}
+
+// Keeps just the loads of each assertion that is inside or after some work.
+Stmt WithoutLateAssertions(const Stmt& stmt, bool& has_started) {
+  if (const auto* check = stmt.As<Assert>())
+    return has_started ? Stmt(Evaluate{check->condition}, stmt.span()) : stmt;
+  has_started |= stmt.As<For>() || stmt.As<While>() || stmt.As<BufferStore>();
+  return MapChildren(stmt,
+                     [&](const Stmt& child) { return WithoutLateAssertions(child, has_started); });
+}
+
+// A step may move a read ahead of such an assertion, so a proof that rests on one must be redone.
+bool NeedsLateAssertion(const PrimFunc& func, const BoundsChecks& checks) {
+  bool has_started = false;
+  const Stmt body = WithoutLateAssertions(func.body, has_started);
+  if (body == func.body) return false;
+  const absl::StatusOr<BoundsChecks> unaided = CheckBoundsOfBlocks(func.WithBody(body));
+  return !unaided.ok() || !unaided->are_all_gathers ||
+         unaided->in_place.empty() != checks.in_place.empty() ||
+         !StructurallyEqual(Seq(unaided->at_entry), Seq(checks.at_entry));
+}
+
+}  // namespace
+
+absl::StatusOr<BoundsChecks> CheckBoundsOfBlocks(const PrimFunc& func) {
+  return CheckBounds(FixLoadedLayouts(LowerBlocks(TENON_TRY(LowerInit(func)))));
+}
+
+absl::StatusOr<PrimFunc> CheckSizesAtEntry(const PrimFunc& func) {
+  const BoundsChecks checks = TENON_TRY(CheckBoundsOfBlocks(func));
+  PrimFunc checked = func.WithBody(Seq({Seq(checks.at_entry), func.body}));
+  TakeAttribute(checked, kProvedKey);
+  TakeAttribute(checked, kGathersLeftKey);
+  if (checks.are_all_gathers && !NeedsLateAssertion(func, checks))
+    checked.attrs.push_back({std::string(checks.in_place.empty() ? kProvedKey : kGathersLeftKey),
+                             {BoolConstant(true)}});
+  return checked;
+}
+
+absl::StatusOr<PrimFunc> GuardAccesses(const PrimFunc& func) {
+  PrimFunc guarded = func;
+  if (TakeAttribute(guarded, kProvedKey)) return guarded;
+  const bool just_gathers = TakeAttribute(guarded, kGathersLeftKey);
+  guarded = FixLoadedLayouts(guarded);
+  const BoundsChecks checks =
+      TENON_TRY(just_gathers ? CheckBoundsOfGathers(guarded) : CheckBounds(guarded));
+  return guarded.WithBody(Seq({Seq(checks.at_entry), WithChecks(guarded.body, checks)}));
+}
+
+}  // namespace tenon

@@ -1,0 +1,286 @@
+#include "tenon/transforms/lower/partition_loops.h"
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "tenon/analysis/arith/affine_form.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/relax.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/transforms/lower/unroll_loops.h"
+
+namespace tenon {
+namespace {
+
+constexpr int kMaxWindow = 7;
+// A longer test is one of many, as in a concatenation, and few iterations would pass them all.
+constexpr size_t kMaxTerms = 12;
+
+bool IsExpanded(const For& loop) {
+  return loop.kind == LoopKind::kVectorized || loop.kind == LoopKind::kUnrolled;
+}
+
+bool HasRealLoop(const Stmt& stmt) {
+  bool found = Contains<While>(stmt);
+  ForEach<For>(stmt, [&](const For& loop) { found = found || !IsExpanded(loop); });
+  return found;
+}
+
+// Finds the tests in a nest of expanded loops that can be settled from outside it.
+class GuardFinder : public Visitor {
+ public:
+  GuardFinder(const Stmt& nest, Var counter, Analyzer& analyzer)
+      : counter_(std::move(counter)), analyzer_(analyzer) {
+    Visit(nest);
+  }
+
+  // Where all of these are at least 0, each test or clamp in `outcomes` has its value throughout
+  // the nest.
+  std::vector<AffineForm> slacks;
+  absl::flat_hash_map<Expr, Expr> outcomes;
+  bool has_gathers = false;  // Where a clamp among those holds an index at its edge.
+
+ private:
+  void Visit(const Expr& expr) override {
+    if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) Consider(lazy->args[0]);
+    VisitChildren(expr);
+    if (const auto* binary = expr.As<Binary>()) ConsiderClamp(*binary, expr);
+  }
+
+  void Visit(const Stmt& stmt) override {
+    if (const auto* branch = stmt.As<If>()) Consider(branch->condition);
+    const Analyzer::Scope scope(analyzer_);
+    const auto* loop = stmt.As<For>();
+    if (loop != nullptr) {
+      if (loop->kind == LoopKind::kVectorized) lanes_.push_back(loop->var);
+      loops_.push_back({loop->var, {loop->min, loop->extent}});
+      analyzer_.AssumeLoop(loop->var, loops_.back().range);
+    }
+    VisitChildren(stmt);
+    if (loop != nullptr) loops_.pop_back();
+  }
+
+  using Visitor::Define;
+  void Define(const Var& var) override { inner_vars_.push_back(var); }
+
+  // The usual case is that every part of an `and` holds, and no part of an `or` does.
+  void Consider(const Expr& condition, bool usually = true) {
+    if (const auto* binary = condition.As<Binary>(); binary != nullptr && IsLogical(binary->op)) {
+      for (const Expr& part : {binary->a, binary->b}) Consider(part, binary->op == BinaryOp::kAnd);
+      return;
+    }
+    if (const Call* hint = AsCall(condition, Intrinsic::kLikely)) return Consider(hint->args[0]);
+    if (Settle(condition, usually)) outcomes[condition] = BoolConstant(usually);
+  }
+
+  // An index that is held at an edge is a gather, and away from the edge an ordinary vector.
+  void ConsiderClamp(const Binary& clamp, const Expr& expr) {
+    if ((clamp.op != BinaryOp::kMin && clamp.op != BinaryOp::kMax) || expr.type() != kInt64 ||
+        MentionsAny(clamp.a, lanes_) == MentionsAny(clamp.b, lanes_))
+      return;
+    auto [index, edge] =
+        MentionsAny(clamp.a, lanes_) ? std::pair(clamp.a, clamp.b) : std::pair(clamp.b, clamp.a);
+    if (outcomes.contains(index)) index = outcomes.at(index);
+    if (Settle(clamp.op == BinaryOp::kMin ? Le(index, edge) : Le(edge, index), true)) {
+      outcomes[expr] = index;
+      has_gathers = true;
+    }
+  }
+
+  // Adds the slack that gives the test that value, and returns whether there is one.
+  bool Settle(const Expr& test, bool value) {
+    analyzer_.BudgetFor(1);
+    const std::optional<AffineForm> slack = analyzer_.SlackOf(test);
+    if (!slack || slack->terms().size() > kMaxTerms || !IsPure(test) ||
+        !analyzer_.BoundsOf(*slack).FitsIn(kInt64))
+      return false;
+    const Expr least =
+        Relax((value ? *slack : *slack * -1 + -1).ToExpr(kInt64), loops_, {}, analyzer_).low;
+    if (!least || !IsPure(least) || MentionsAny(least, inner_vars_) ||
+        analyzer_.BoundsOf(least).high < 0)
+      return false;
+    const AffineForm form = analyzer_.FormOf(least);
+    for (const AffineForm::Term& term : form.terms()) {
+      if (term.atom != counter_ && Mentions(term.atom, counter_)) return false;
+    }
+    const auto same = [&](const AffineForm& known) {
+      return (known - form).is_constant() && known.constant() <= form.constant();
+    };
+    if (absl::c_none_of(slacks, same)) slacks.push_back(form);
+    return true;
+  }
+
+  Var counter_;
+  Analyzer& analyzer_;
+  std::vector<Varying> loops_;
+  std::vector<Var> inner_vars_;
+  std::vector<Var> lanes_;
+};
+
+class GuardRemover : public Rewriter {
+ public:
+  explicit GuardRemover(const GuardFinder& guards) : guards_(guards) {}
+  using Rewriter::Rewrite;
+  Expr Rewrite(const Expr& expr) override {
+    const auto outcome = guards_.outcomes.find(expr);
+    return outcome == guards_.outcomes.end() ? RewriteChildren(expr) : outcome->second;
+  }
+
+ private:
+  const GuardFinder& guards_;
+};
+
+// The code for where the guards are needed. Gathers are slow to compile and to run, so to unroll
+// them would not repay it.
+Stmt ForEdges(const Stmt& stmt, const GuardFinder& guards) {
+  return guards.has_gathers ? WithoutUnrolling(stmt) : stmt;
+}
+
+// Null if there are no guards.
+Expr WhereSteady(const GuardFinder& guards) {
+  Expr steady;
+  for (const AffineForm& slack : guards.slacks)
+    steady = And(steady, Le(Index(0), slack.ToExpr(kInt64)));
+  return steady;
+}
+
+Stmt Specialize(const Stmt& nest, Analyzer& analyzer) {
+  const GuardFinder guards(nest, Var(), analyzer);
+  const Expr steady = WhereSteady(guards);
+  if (!steady) return nest;
+  return Stmt(If{steady, Clone(GuardRemover(guards).Rewrite(nest)), ForEdges(nest, guards)},
+              nest.span());
+}
+
+// The innermost real loop under `stmt`. Null unless there is just one, and it is serial.
+const For* OnlyHotLoop(const Stmt& stmt) {
+  std::vector<const For*> innermost;
+  ForEach<For>(stmt, [&](const For& loop) {
+    if (!IsExpanded(loop) && !HasRealLoop(loop.body)) innermost.push_back(&loop);
+  });
+  return innermost.size() == 1 && innermost[0]->kind == LoopKind::kSerial ? innermost[0] : nullptr;
+}
+
+// Whether all its iterations store to the same elements.
+bool Accumulates(const For& loop) {
+  bool moves = false;
+  ForEach<BufferStore>(loop.body, [&](const BufferStore& store) {
+    for (const Expr& index : store.indices) moves |= Mentions(index, loop.var);
+  });
+  return !moves;
+}
+
+// Whether it is a nest of short loops that update the same elements, as a filter's window is.
+bool IsWindow(const Stmt& stmt) {
+  const auto* loop = stmt.As<For>();
+  if (loop == nullptr || IsExpanded(*loop)) return !HasRealLoop(stmt);
+  return Accumulates(*loop) && AsInt(loop->extent).value_or(kMaxWindow + 1) <= kMaxWindow &&
+         IsWindow(loop->body);
+}
+
+// Whether it is a reduction round the rows of a tile, with guards in which those have no say.
+bool StepsATile(const For& loop, Analyzer& analyzer) {
+  const auto* rows = loop.body.As<For>();
+  if (loop.kind != LoopKind::kSerial || rows == nullptr || rows->kind != LoopKind::kSerial ||
+      !AsInt(rows->extent) || HasRealLoop(rows->body) || !Accumulates(loop) || Accumulates(*rows))
+    return false;
+  const Analyzer::Scope scope(analyzer);
+  analyzer.AssumeLoop(loop.var, {loop.min, loop.extent});
+  const Expr steady = WhereSteady(GuardFinder(rows->body, rows->var, analyzer));
+  return steady && Mentions(steady, loop.var) && !Mentions(steady, rows->var);
+}
+
+// The outermost window under `stmt`, or null. Requires: it has only one hot loop.
+Stmt WindowIn(const Stmt& stmt) {
+  if (!HasRealLoop(stmt)) return Stmt();
+  if (IsWindow(stmt)) return stmt;
+  for (const Stmt& child : ChildrenOf(stmt)) {
+    if (Stmt window = WindowIn(child)) return window;
+  }
+  return Stmt();
+}
+
+Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
+  const Expr end = loop.min + loop.extent;
+  if (!IsPure(end) || !analyzer.BoundsOf(end).FitsIn(kInt64)) return stmt;
+  const Analyzer::Scope scope(analyzer);
+  analyzer.AssumeLoop(loop.var, {loop.min, loop.extent});
+  const GuardFinder guards(loop.body, loop.var, analyzer);
+  if (guards.slacks.empty()) return stmt;
+
+  Expr start = loop.min;
+  Expr stop = end;
+  Expr possible;
+  for (const AffineForm& slack : guards.slacks) {
+    const int64_t step = slack.CoefficientOf(loop.var);
+    const Expr rest = (slack - AffineForm(loop.var) * step).ToExpr(kInt64);
+    if (step == 0) possible = And(possible, Le(Index(0), rest));
+    if (step > 0) start = Max(start, FloorDiv(rest, Index(step)) * -1);
+    if (step < 0) stop = Min(stop, FloorDiv(rest, Index(-step)) + 1);
+  }
+  if (start != loop.min) start = Min(start, end);
+  if (stop != end) stop = Max(stop, start);
+  if (possible) stop = Expr(Select{possible, stop, start});
+  const auto part = [&](const Stmt& whole, const Expr& from, const Expr& to) {
+    if (from == to) return Stmt();
+    return Clone(Edit<For>(whole, [&](For& copy) {
+      copy.min = from;
+      copy.extent = to - from;
+    }));
+  };
+  const Stmt steady =
+      Edit<For>(stmt, [&](For& copy) { copy.body = GuardRemover(guards).Rewrite(copy.body); });
+  const Stmt edges = ForEdges(stmt, guards);
+  return Seq({part(edges, loop.min, start), part(steady, start, stop), part(edges, stop, end)});
+}
+
+Stmt Visit(const Stmt& stmt, Analyzer& analyzer);
+
+// Decides once for a whole tile, if its loops have no say in its guards. Null otherwise.
+Stmt Unswitch(const Stmt& tile, Analyzer& analyzer) {
+  const For* hot = OnlyHotLoop(tile);
+  if (hot == nullptr) return Stmt();
+  // Cutting up a window would leave hardly any steady part.
+  const Stmt window = WindowIn(tile);
+  const GuardFinder guards(window ? window : hot->body, window ? Var() : hot->var, analyzer);
+  const Expr steady = WhereSteady(guards);
+  if (!steady || MentionsAny(steady, VarsDefinedBy(tile))) return Stmt();
+  const Analyzer::Scope scope(analyzer);
+  analyzer.Assume(steady);
+  return Stmt(If{steady, Visit(Clone(GuardRemover(guards).Rewrite(tile)), analyzer),
+                 ForEdges(tile, guards)},
+              tile.span());
+}
+
+Stmt Visit(const Stmt& stmt, Analyzer& analyzer) {
+  const auto* loop = stmt.As<For>();
+  if (loop != nullptr && !HasRealLoop(loop->body)) {
+    if (IsExpanded(*loop)) return Specialize(stmt, analyzer);
+    if (loop->kind == LoopKind::kSerial) return Partition(stmt, *loop, analyzer);
+  }
+  if (loop != nullptr && StepsATile(*loop, analyzer)) return Partition(stmt, *loop, analyzer);
+  return MapChildren(stmt, analyzer, [&](const Stmt& child) {
+    const Stmt switched = loop != nullptr ? Unswitch(child, analyzer) : Stmt();
+    return switched ? switched : Visit(child, analyzer);
+  });
+}
+
+}  // namespace
+
+PrimFunc PartitionLoops(const PrimFunc& func) {
+  Analyzer analyzer(func);
+  return func.WithBody(Visit(func.body, analyzer));
+}
+
+}  // namespace tenon

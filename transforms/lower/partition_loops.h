@@ -1,0 +1,26 @@
+#ifndef TENON_TRANSFORMS_LOWER_PARTITION_LOOPS_H_
+#define TENON_TRANSFORMS_LOWER_PARTITION_LOOPS_H_
+
+#include "tenon/ir/function.h"
+
+namespace tenon {
+
+// Gives each innermost loop a steady part that is free of its guards, and of clamps on its
+// vectors' indices.
+//
+//   for i in 13:                        for i in 12:
+//     for j in vectorized(8):     =>      for j in vectorized(8): A[8i + j] = 0
+//       if 8i + j < 100:                for i in 12..13:
+//         A[8i + j] = 0                   (as before)
+//
+// A nest of only vectorized and unrolled loops gets a guard-free copy behind one
+// test instead. So does a tile whose own loops, a filter's window aside, have no say in the guards
+// of its innermost one. A reduction round a tile's rows is cut in their stead. No other outer loop
+// is copied, so code grows at most threefold.
+//
+// Requires: int64 indices, no blocks. SimplifyFunction tidies the result.
+PrimFunc PartitionLoops(const PrimFunc& func);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_LOWER_PARTITION_LOOPS_H_

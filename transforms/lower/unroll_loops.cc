@@ -1,0 +1,54 @@
+#include "tenon/transforms/lower/unroll_loops.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tenon/ir/build.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+constexpr int64_t kMaxUnrolledStatements = 4096;
+
+Stmt Unroll(const For& loop, const Stmt& stmt) {
+  if (loop.kind != LoopKind::kUnrolled) return stmt;
+  int64_t size = 0;
+  ForEachStmt(loop.body, [&](const Stmt& /*part*/) { ++size; });
+  const std::optional<int64_t> extent = AsInt(loop.extent);
+  if (!extent || *extent > kMaxUnrolledStatements / size || !IsPure(loop.min)) {
+    return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kSerial; });
+  }
+  // One test for all the copies.
+  if (const auto* branch = loop.body.As<If>(); branch != nullptr && !branch->else_body &&
+                                               IsPure(branch->condition) &&
+                                               !Mentions(branch->condition, loop.var)) {
+    const Stmt inner = Edit<For>(stmt, [&](For& copy) { copy.body = branch->then_body; });
+    return Guarded(branch->condition, Unroll(*inner.As<For>(), inner));
+  }
+  std::vector<Stmt> copies;
+  copies.reserve(std::max<int64_t>(*extent, 0));
+  for (int64_t i = 0; i < *extent; ++i)
+    copies.push_back(Clone(loop.body, {{loop.var, loop.min + i}}));
+  return Seq(copies);
+}
+
+}  // namespace
+
+PrimFunc UnrollLoops(const PrimFunc& func) {
+  return func.WithBody(RewriteEach<For>(func.body, Unroll));
+}
+
+Stmt WithoutUnrolling(const Stmt& stmt) {
+  return RewriteEach<For>(stmt, [](const For& loop, const Stmt& same) {
+    return loop.kind == LoopKind::kUnrolled
+               ? Edit<For>(same, [](For& copy) { copy.kind = LoopKind::kSerial; })
+               : same;
+  });
+}
+
+}  // namespace tenon

@@ -1,0 +1,115 @@
+#include "tenon/transforms/memory/double_buffer.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/private_copies.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/memory/memory_hints.h"
+#include "tenon/transforms/memory/shrinker.h"
+
+namespace tenon {
+namespace {
+
+absl::StatusOr<Stmt> Doubled(const Stmt& stmt, const Buffer& buffer, size_t position) {
+  const For& loop = *stmt.As<For>();
+  const Buffer halves = RowsOf(buffer, {Index(2)}, buffer->scope);
+  const auto in_half = [&](const Stmt& part) {
+    return IndexRows(part, buffer, halves, {FloorMod(loop.var - loop.min, Index(2))});
+  };
+  std::vector<Stmt> body = StatementsOf(loop.body);
+  const Stmt fetch = TENON_TRY(in_half(std::exchange(body[position], Stmt())));
+  std::erase_if(body, [&](const Stmt& part) {
+    return part.As<Allocate>() && part.As<Allocate>()->buffer == buffer;
+  });
+  const Stmt next =
+      Guarded(Lt(loop.var + 1, loop.min + loop.extent), Clone(fetch, {{loop.var, loop.var + 1}}));
+  const Stmt rest = TENON_TRY(in_half(Seq(body)));
+  return Seq({Stmt(Allocate{halves}, buffer->span),
+              Guarded(Lt(Index(0), loop.extent), Clone(fetch, {{loop.var, loop.min}})),
+              Edit<For>(stmt, [&](For& copy) { copy.body = Seq({next, rest}); })});
+}
+
+// A kernel's temporaries have been cut down already.
+Stmt Shrunk(const Stmt& stmt, const Buffer& buffer, Analyzer& analyzer) {
+  const Analyzer::Scope scope(analyzer);
+  const Stmt& body = stmt.As<For>()->body;
+  analyzer.Enter(stmt, body);
+  std::vector<Access> uses = UsesOf(buffer, body);
+  for (Access& use : uses) use.conditions.clear();
+  Shrinker shrinker;
+  shrinker.Plan(buffer, uses, analyzer);
+  return shrinker.Apply(stmt);
+}
+
+Buffer AllocatedIn(const For& loop, const std::string& name) {
+  for (const Stmt& part : StatementsOf(loop.body)) {
+    if (part.As<Allocate>() && part.As<Allocate>()->buffer->name == name)
+      return part.As<Allocate>()->buffer;
+  }
+  return Buffer();
+}
+
+absl::StatusOr<Stmt> Visit(const Stmt& original, const std::string& name, bool in_kernel,
+                           Analyzer& analyzer) {
+  const Buffer buffer = original.As<For>() ? AllocatedIn(*original.As<For>(), name) : Buffer();
+  if (buffer && FindFetch(*original.As<For>(), buffer)) {
+    const Stmt stmt = in_kernel ? original : Shrunk(original, buffer, analyzer);
+    const Buffer small = AllocatedIn(*stmt.As<For>(), name);
+    if (const std::optional<size_t> fetch = FindFetch(*stmt.As<For>(), small))
+      return Doubled(stmt, small, *fetch);
+  }
+  absl::Status status;
+  Stmt visited = MapChildren(original, analyzer, [&](const Stmt& child) {
+    const absl::StatusOr<Stmt> result = Visit(child, name, in_kernel || AxisOf(original), analyzer);
+    status.Update(result.status());
+    return result.value_or(child);
+  });
+  TENON_TRY(status);
+  return visited;
+}
+
+}  // namespace
+
+std::optional<size_t> FindFetch(const For& loop, const Buffer& buffer) {
+  const std::vector<Stmt> body = StatementsOf(loop.body);
+  const auto writes_it = [&](const Stmt& part) {
+    return EffectsOf(part).writes.contains(buffer->data);
+  };
+  const auto first = absl::c_find_if(body, writes_it);
+  const std::vector<Var> inner = VarsDefinedBy(loop.body);
+  if ((loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
+      !IsPure(loop.min + loop.extent) || AllocatedIn(loop, buffer->name) != buffer ||
+      absl::c_count_if(body, writes_it) != 1 || Mentions(LengthOf(buffer), loop.var) ||
+      MentionsAny(LengthOf(buffer), inner) || !IsPure(LengthOf(buffer)))
+    return std::nullopt;
+  const std::vector<Var> own = VarsDefinedBy(*first);
+  const absl::flat_hash_set<Var> written = EffectsOf(loop.body).writes;
+  const bool stands_alone = absl::c_all_of(VarsUsedBy(*first), [&](const Var& var) {
+    return var == buffer->data || absl::c_linear_search(own, var) ||
+           (!absl::c_linear_search(inner, var) && !written.contains(var));
+  });
+  return stands_alone ? std::optional<size_t>(first - body.begin()) : std::nullopt;
+}
+
+absl::StatusOr<PrimFunc> DoubleBuffers(const PrimFunc& func) {
+  Analyzer analyzer(func);
+  Stmt body = func.body;
+  for (const MemoryHint& hint : HintsIn(func.attrs, kDoubleBufferKey, 0))
+    body = TENON_TRY(Visit(body, hint.buffer, /*in_kernel=*/false, analyzer));
+  return func.WithBody(body);
+}
+
+}  // namespace tenon

@@ -1,0 +1,31 @@
+#ifndef TENON_TRANSFORMS_MEMORY_DOUBLE_BUFFER_H_
+#define TENON_TRANSFORMS_MEMORY_DOUBLE_BUFFER_H_
+
+#include <cstddef>
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
+
+namespace tenon {
+
+// Has each iteration fetch the next one's tile of a temporary that kDoubleBufferKey names.
+//
+//   for k in n:              allocate S[2, 8]
+//     allocate S[8]          if 0 < n: S[0, :] = A[0, :]
+//     S[:] = A[k, :]   =>    for k in n:
+//     use(S)                   if k + 1 < n: S[(k + 1) % 2, :] = A[k + 1, :]
+//                              use(S[k % 2])
+//
+// Requires: int64 indices, no blocks.
+absl::StatusOr<PrimFunc> DoubleBuffers(const PrimFunc& func);
+
+// The position in a serial loop's body of the one statement that fills a temporary of that body, if
+// it could run an iteration early.
+std::optional<size_t> FindFetch(const For& loop, const Buffer& buffer);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_MEMORY_DOUBLE_BUFFER_H_

@@ -1,0 +1,25 @@
+#ifndef TENON_TRANSFORMS_NORMALIZE_SIMPLIFY_H_
+#define TENON_TRANSFORMS_NORMALIZE_SIMPLIFY_H_
+
+#include "tenon/ir/function.h"
+
+namespace tenon {
+
+// Simplifies each expression with what its loops and branches tell, inlines
+// small index lets, and drops decided branches and loops of one iteration or none.
+//
+//   for i in range(4):                   for i in range(4):
+//     j = i + 8                    =>      A[i] = 2
+//     if j < 12: A[j % 4] = j // 4
+//
+// A reduction that still has its initializer is left alone: that runs even
+// where the loops tell that nothing does.
+PrimFunc SimplifyFunction(const PrimFunc& func);
+
+// Works out the maths functions of constants, which SimplifyFunction leaves. It must run before the
+// schedule, so that all copies of a formula give one value.
+PrimFunc FoldConstantMaths(const PrimFunc& func);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_NORMALIZE_SIMPLIFY_H_

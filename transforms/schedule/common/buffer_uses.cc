@@ -1,0 +1,184 @@
+#include "tenon/transforms/schedule/common/buffer_uses.h"
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/block_access_region.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/dependence/dependence.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/reduction_nest.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+class BufferFinder : public Visitor {
+ public:
+  std::vector<Buffer> buffers;
+
+  using Visitor::Define;
+  void Define(const Buffer& buffer) override { buffers.push_back(buffer); }
+  using Visitor::Visit;
+  void Visit(const Expr& /*expr*/) override {}
+};
+
+class Renamer : public Rewriter {
+ public:
+  explicit Renamer(absl::flat_hash_map<Buffer, std::string> names) : names_(std::move(names)) {}
+
+ private:
+  using Rewriter::Define;
+  Buffer Define(const Buffer& original) override {
+    Buffer buffer = Rewriter::Define(original);
+    if (!names_.contains(original)) return buffer;
+    BufferNode node = *buffer;
+    node.name = names_.at(original);
+    return Buffer(std::move(node));
+  }
+
+  absl::flat_hash_map<Buffer, std::string> names_;
+};
+
+class Reallocator : public Rewriter {
+ public:
+  Reallocator(const Buffer& from, const Buffer& to)
+      : Rewriter({}, {{from, to}}), from_(from), to_(to) {}
+
+ private:
+  using Rewriter::Define;
+  Buffer Define(const Buffer& buffer) override {
+    return buffer == from_ ? to_ : Rewriter::Define(buffer);
+  }
+
+  Buffer from_;
+  Buffer to_;
+};
+
+}  // namespace
+
+bool IsPlainTemporary(const PrimFunc& func, const Buffer& buffer) {
+  const auto shares_memory = [&](const Buffer& other) { return other->data == buffer->data; };
+  if (absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; }))
+    return false;
+  bool is_subject = false;
+  ForEach<Attribute>(func.body, [&](const Attribute& attribute) {
+    is_subject |= VolatileMemoryOf(attribute) == buffer->data;
+  });
+  return !buffer->table && WithoutAllocation(func, buffer).body != func.body &&
+         absl::c_count_if(BuffersOf(func), shares_memory) == 1 && !is_subject &&
+         IsPure(LengthOf(buffer)) &&
+         absl::c_all_of(UsesOf(buffer, func.body),
+                        [&](const Access& use) { return use.buffer == buffer && !use.atomic; });
+}
+
+bool HasOnlyScalarUses(const Buffer& buffer, const Stmt& root) {
+  bool is_scalar = true;
+  const auto check = [&](const auto& access) {
+    is_scalar &=
+        access.buffer != buffer ||
+        (!access.mask && (access.indices.empty() || !access.indices.back().type().is_vector()));
+  };
+  ForEach<BufferLoad>(root, [&](const BufferLoad& load) { check(load); });
+  ForEach<BufferStore>(root, [&](const BufferStore& store) { check(store); });
+  return is_scalar;
+}
+
+bool IsConfined(const PrimFunc& func, std::span<const Stmt> path, const Buffer& buffer) {
+  for (size_t i = path.size() - 1; i-- > 0;) {
+    if (absl::c_linear_search(VarsDefinedBy(path[i]), buffer->data)) break;
+    if (path[i].As<While>()) return false;
+    const auto* loop = path[i].As<For>();
+    if (loop == nullptr) continue;
+    Analyzer analyzer(func);
+    AssumeOutside(path.first(i + 1), analyzer);
+    if (FindConflict(path[i], loop->var, analyzer, buffer->data)) return false;
+  }
+  return true;
+}
+
+bool InitEscapes(const PrimFunc& func, const Stmt& stmt, const Buffer& buffer) {
+  return absl::c_any_of(ReductionNest::FindAll(func.body), [&](const ReductionNest& nest) {
+    return nest.outermost() != stmt && absl::c_linear_search(nest.path(), stmt) &&
+           absl::c_linear_search(VarsUsedBy(nest.block().As<Block>()->init), buffer->data);
+  });
+}
+
+Stmt WithoutStaleRegions(const Stmt& before, const Stmt& after) {
+  absl::flat_hash_set<const Block*> old;
+  ForEach<Block>(before, [&](const Block& block) { old.insert(&block); });
+  return RewriteEach<Block>(after, [&](const Block& block, const Stmt& stmt) {
+    return old.contains(&block)
+               ? stmt
+               : Edit<Block>(stmt, [](Block& copy) { copy.reads = copy.writes = std::nullopt; });
+  });
+}
+
+Stmt Reindexed(const Stmt& root, const Buffer& from, const Buffer& to, IndexMap map) {
+  const Stmt loads = RewriteEach<BufferLoad>(root, [&](const BufferLoad& load, const Expr& expr) {
+    return load.buffer == from ? Expr(BufferLoad{to, map(load.indices), load.mask}, expr.span())
+                               : expr;
+  });
+  const Stmt stores =
+      RewriteEach<BufferStore>(loads, [&](const BufferStore& store, const Stmt& stmt) {
+        return store.buffer == from
+                   ? Stmt(BufferStore{to, map(store.indices), store.value, store.mask}, stmt.span())
+                   : stmt;
+      });
+  return WithoutStaleRegions(root, Reallocator(from, to).Rewrite(stores));
+}
+
+Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype,
+                     std::vector<Expr> shape, std::string scope) {
+  return Buffer({.name = absl::StrCat(like->name, "_", suffix),
+                 .dtype = dtype,
+                 .shape = std::move(shape),
+                 .scope = std::move(scope),
+                 .span = like->span});
+}
+
+std::vector<Buffer> BuffersOf(const PrimFunc& func) {
+  BufferFinder finder;
+  finder.VisitFunction(func);
+  return finder.buffers;
+}
+
+PrimFunc WithDistinctBufferNames(const PrimFunc& func) {
+  const std::vector<Buffer> buffers = BuffersOf(func);
+  absl::flat_hash_set<std::string> taken;
+  absl::flat_hash_map<Buffer, std::string> names;
+  for (const Buffer& buffer : buffers) {
+    std::string name = buffer->name;
+    for (int suffix = 1; !taken.insert(name).second; ++suffix)
+      name = absl::StrCat(buffer->name, "_", suffix);
+    if (name != buffer->name) names[buffer] = name;
+  }
+  return names.empty() ? func : func.WithBody(Renamer(std::move(names)).Rewrite(func.body));
+}
+
+std::vector<Buffer> BuffersOf(const Block& block, Direction direction) {
+  std::optional<std::vector<BufferRegion>> regions =
+      direction == Direction::kRead ? block.reads : block.writes;
+  if (!regions) {
+    Analyzer analyzer;
+    BlockAccessRegion found = FindBlockAccessRegion(block, analyzer);
+    regions = std::move(direction == Direction::kRead ? found.reads : found.writes);
+  }
+  std::vector<Buffer> buffers(regions->size());
+  absl::c_transform(*regions, buffers.begin(),
+                    [](const BufferRegion& region) { return region.buffer; });
+  return buffers;
+}
+
+}  // namespace tenon

@@ -1,0 +1,147 @@
+#include "tenon/transforms/schedule/primitives/distribute.h"
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/relax.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/dependence/coverage.h"
+#include "tenon/analysis/dependence/dependence.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/private_copies.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/lower/lower_init.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
+
+namespace tenon {
+
+namespace {
+
+// As with the real and the imaginary parts of an array.
+bool DifferInConstantIndex(const Access& a, const Access& b) {
+  for (size_t d = 0; a.buffer && a.buffer == b.buffer && d < a.indices.size(); ++d) {
+    if (AsInt(a.indices[d]) && AsInt(b.indices[d]) && AsInt(a.indices[d]) != AsInt(b.indices[d]))
+      return true;
+  }
+  return false;
+}
+
+// The memory through which one of the statements may affect another.
+std::vector<Var> MemoryBetween(const std::vector<Stmt>& parts) {
+  std::vector<Var> memories;
+  std::vector<Access> earlier;
+  for (const Stmt& part : parts) {
+    const std::vector<Access> own = FindAccesses(part);
+    for (const Access& a : own) {
+      const auto meets = [&](const Access& b) {
+        return a.data == b.data && (a.is_write || b.is_write) && !DifferInConstantIndex(a, b);
+      };
+      if (!absl::c_linear_search(memories, a.data) && absl::c_any_of(earlier, meets))
+        memories.push_back(a.data);
+    }
+    earlier.insert(earlier.end(), own.begin(), own.end());
+  }
+  return memories;
+}
+
+}  // namespace
+
+absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
+  const Path path = TENON_TRY(PathToLoop(func, var));
+  const For& loop = *path.back().As<For>();
+  const auto refuse = [&](std::string_view reason) {
+    return ErrorAt(var.span(), absl::StrCat("cannot distribute '", var.name(), "': ", reason));
+  };
+  if (!IsPure(loop.min + loop.extent)) return refuse("its bounds read memory");
+
+  Analyzer analyzer(func);
+  AssumeOutside(path, analyzer);
+  // Each part keeps its own order.
+  for (const Var& data : MemoryBetween(StatementsOf(loop.body))) {
+    if (const std::optional<Conflict> conflict = FindConflict(path.back(), var, analyzer, data))
+      return refuse(DescribeConflict(*conflict));
+  }
+
+  std::vector<Stmt> result;
+  std::vector<Stmt> parts = StatementsOf(loop.body);
+  while (!parts.empty() && parts.front().As<Allocate>()) {
+    const Buffer buffer = parts.front().As<Allocate>()->buffer;
+    const Stmt rest = Seq({parts.begin() + 1, parts.end()});
+    const auto is_indirect = [&](const Access& access) {
+      return access.data == buffer->data && access.buffer != buffer;
+    };
+    const auto varies = [&](const Expr& extent) {
+      return Mentions(extent, var) || !IsPure(extent);
+    };
+    if (absl::c_any_of(FindAccesses(rest), is_indirect) || absl::c_any_of(buffer->shape, varies)) {
+      return refuse(absl::StrCat("'", buffer->name, "' cannot be given a row for each iteration"));
+    }
+    const Buffer rows = RowsOf(buffer, {loop.extent}, buffer->scope);
+    result.emplace_back(Allocate{rows}, buffer->span);
+    parts = StatementsOf(TENON_TRY(IndexRows(rest, buffer, rows, {var - loop.min})));
+  }
+  WithLoops step;
+  for (const Stmt& part : parts) {
+    if (!part.As<For>() && !part.As<Block>())
+      return refuse("its body is not just loops and blocks");
+    const Var& copy = step.loops.emplace_back(var.name(), var.type(), var.span());
+    result.push_back(Edit<For>(path.back(), [&](For& own) {
+      own.var = copy;
+      own.body = Substitute(part, {{var, copy}});
+    }));
+  }
+  step.func = ReplaceAt(func, path, Seq(result));
+  return step;
+}
+
+absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buffer,
+                                         const Var& loop) {
+  const auto refuse = [&](std::string_view reason) {
+    return ErrorAt(buffer->span, absl::StrCat("cannot privatize '", buffer->name, "': ", reason));
+  };
+  const PrimFunc rest = WithoutAllocation(func, buffer);
+  if (rest.body == func.body || !IsPure(LengthOf(buffer)))
+    return refuse("it is not a temporary of a fixed size");
+  const Path path = TENON_TRY(PathToLoop(rest, loop));
+  const PrimFunc plain = TENON_TRY(LowerInit(rest));
+  const Path plain_path = TENON_TRY(PathToLoop(plain, loop));
+  const Stmt& iteration = plain_path.back().As<For>()->body;
+  if (AccessesOf(buffer, iteration).size() != AccessesOf(buffer, plain.body).size())
+    return refuse("it is used outside the loop");
+  Analyzer analyzer(plain);
+  AssumeOutside(plain_path, analyzer);
+  const For& node = *plain_path.back().As<For>();
+  AssumeAll({{loop, {node.min, node.extent}}}, {}, analyzer);
+  if (!ReadsOnlyWhatItWrote(iteration, buffer, analyzer))
+    return refuse("an iteration may read what another wrote");
+  const PrimFunc moved = ReplaceAt(rest, path, Edit<For>(path.back(), [&](For& copy) {
+                                     copy.body =
+                                         Seq({Stmt(Allocate{buffer}, buffer->span), copy.body});
+                                   }));
+  // The blocks round the loop no longer see the buffer.
+  return moved.WithBody(
+      RewriteEach<Block>(moved.body, [&](const Block& /*block*/, const Stmt& stmt) {
+        if (!absl::c_linear_search(VarsDefinedBy(stmt), loop)) return stmt;
+        return Edit<Block>(stmt, [&](Block& copy) {
+          for (auto* regions : {&copy.reads, &copy.writes}) {
+            if (*regions)
+              std::erase_if(**regions, [&](const BufferRegion& r) { return r.buffer == buffer; });
+          }
+        });
+      }));
+}
+
+}  // namespace tenon

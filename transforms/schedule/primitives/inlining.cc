@@ -1,0 +1,176 @@
+#include "tenon/transforms/schedule/primitives/inlining.h"
+
+#include <cstddef>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/image.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/common/stage.h"
+
+namespace tenon {
+namespace {
+
+constexpr std::string_view kVerb = "inline";
+
+struct Definition {
+  Stage stage;
+  BufferStore store;  // In terms of the stage's coordinates.
+  Span span;
+};
+
+absl::StatusOr<Definition> FindFormula(const PrimFunc& func, const Path& path, size_t scope) {
+  Stage stage = TENON_TRY(Stage::Find(func, path, scope, kVerb));
+  const Stmt store = stage.OnlyStore();
+  if (!store)
+    return stage.Refuse(stage.block().init ? "it is a reduction" : "it is not a single store");
+  if (!HasOnlyScalarUses(stage.outputs[0].buffer, store)) return stage.Refuse("it stores a vector");
+  return Definition{std::move(stage), *store.As<BufferStore>(), store.span()};
+}
+
+// The block's own store, changed into that of `consumer` for the point that reads it.
+absl::StatusOr<Stmt> Merged(const Definition& producer, const Definition& consumer,
+                            Analyzer& analyzer) {
+  const Buffer& buffer = producer.store.buffer;
+  const std::vector<Access> reads = UsesOf(buffer, consumer.stage.core);
+  const auto is_same = [&](const Access& read) {
+    return StructurallyEqual(read.indices, reads[0].indices);
+  };
+  const auto is_sure = [](const Access& read) {
+    return read.conditions.empty() && read.conditions_are_complete;
+  };
+  const Image& points = consumer.stage.points;
+  const std::optional<Image> elements =
+      absl::c_all_of(reads, is_same) && absl::c_any_of(reads, is_sure) && reads[0].loops.empty()
+          ? ImageOf(reads[0].indices, points.coordinates, points.conditions, analyzer)
+          : std::nullopt;
+  if (!elements || !elements->is_one_to_one)
+    return consumer.stage.Refuse(absl::StrCat("each of its points must read an element of '",
+                                              buffer->name, "' of its own, and no other"));
+
+  const Block& block = producer.stage.block();
+  const BufferStore& old = *block.body.As<BufferStore>();
+  VarMap point;
+  for (const auto& [coordinate, value] : elements->iteration)
+    point[coordinate] = Substitute(value, elements->At(old.indices));
+  const Stmt store = RewriteEach<BufferLoad>(Substitute(Stmt(consumer.store, consumer.span), point),
+                                             [&](const BufferLoad& load, const Expr& expr) {
+                                               return load.buffer == buffer ? old.value : expr;
+                                             });
+  VarMap axes;
+  for (const BlockAxis& axis : block.axes) axes[axis.var] = axis.value;
+  const Analyzer::Scope scope(analyzer);
+  AssumeOutside(std::span(producer.stage.path).subspan(producer.stage.scope), analyzer);
+  analyzer.Assume(block.predicate);
+  return Edit<Block>(producer.stage.path.back(), [&](Block& copy) {
+    for (const Expr& part : elements->Holds(old.indices)) {
+      if (const Expr needed = Simplify(Substitute(part, axes), analyzer); !IsTrue(needed))
+        copy.predicate = And(copy.predicate, needed);
+    }
+    copy.body = store;
+    copy.reads = copy.writes = std::nullopt;
+  });
+}
+
+absl::StatusOr<PrimFunc> InlineInto(const PrimFunc& func, const Path& from, const Path& into) {
+  const size_t scope = absl::c_mismatch(from, into).first - from.begin();
+  const auto* sequence = from[scope - 1].As<Sequence>();
+  if (sequence == nullptr || NestStart(from) != scope)
+    return RefuseBlock(kVerb, from.back(), "its nest must stand beside its producer's");
+  const Definition consumer = TENON_TRY(FindFormula(func, from, scope));
+  const Definition producer = TENON_TRY(FindFormula(func, into, scope));
+  const auto first = absl::c_find(sequence->stmts, into[scope]);
+  const auto last = absl::c_find(sequence->stmts, from[scope]);
+  const Buffer& buffer = producer.store.buffer;
+  const Stage& stage = consumer.stage;
+  if (first > last || !IsPlainTemporary(func, buffer) || !HasOnlyScalarUses(buffer, func.body) ||
+      !producer.stage.is_repeatable ||
+      UsesOf(buffer, func.body).size() != UsesOf(buffer, from.back()).size() + 1 ||
+      !IsConfined(func, std::span(from).first(scope + 1), buffer))
+    return stage.Refuse(
+        absl::StrCat("'", buffer->name, "' must be a temporary that only it reads"));
+  if (!stage.is_repeatable && !(stage.points.is_one_to_one && producer.stage.points.is_one_to_one))
+    return stage.Refuse("an update would not run exactly once");
+  Effects own = EffectsOf(stage.core);
+  own.reads.erase(buffer->data);
+  if (Interfere(own, EffectsOf(Seq({first, last}))))
+    return stage.Refuse("code that it would pass touches what it does");
+
+  Analyzer analyzer(func);
+  AssumeOutside(std::span(from).first(scope + 1), analyzer);
+  const Stmt merged = TENON_TRY(Merged(producer, consumer, analyzer));
+  const PrimFunc rest = stage.Remove(func);
+  return WithoutAllocation(
+      ReplaceAt(rest, TENON_TRY(PathToBlock(rest, producer.stage.block().name)), merged), buffer);
+}
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> InlineProducer(const PrimFunc& func, std::string_view name) {
+  const Path path = TENON_TRY(PathToBlock(func, name));
+  const auto* store = path.back().As<Block>()->body.As<BufferStore>();
+  if (store == nullptr) return RefuseBlock(kVerb, path.back(), "it is not a single store");
+  const Buffer& buffer = store->buffer;
+  if (!IsPlainTemporary(func, buffer))
+    return RefuseBlock(kVerb, path.back(), absl::StrCat("'", buffer->name, "' is not a temporary"));
+  const size_t uses = UsesOf(buffer, func.body).size();
+  size_t scope = NestStart(path);
+  while (scope > 1 && UsesOf(buffer, path[scope - 1]).size() != uses) --scope;
+  const auto* sequence = scope > 0 ? path[scope - 1].As<Sequence>() : nullptr;
+  if (sequence == nullptr || !HasOnlyScalarUses(buffer, func.body))
+    return RefuseBlock(kVerb, path.back(),
+                       "its readers must come after it, and read single elements");
+  const Definition formula = TENON_TRY(FindFormula(func, path, scope));
+  const auto first = absl::c_find(sequence->stmts, path[scope]);
+  auto end = sequence->stmts.end();
+  while (end - 1 != first && UsesOf(buffer, end[-1]).empty()) --end;
+  TENON_TRY(CheckRecomputable(func, formula.stage, Seq({first, end})));
+
+  Analyzer analyzer(func);
+  AssumeOutside(std::span(path).first(scope + 1), analyzer);
+  const Image elements = *formula.stage.ElementsOf(formula.store.indices, analyzer);
+  const Expr value = Substitute(formula.store.value, elements.iteration);
+  const PrimFunc rest = WithoutAllocation(formula.stage.Remove(func), buffer);
+  const Stmt inlined =
+      RewriteEach<BufferLoad>(rest.body, [&](const BufferLoad& load, const Expr& expr) {
+        return load.buffer == buffer ? Substitute(value, elements.At(load.indices)) : expr;
+      });
+  return rest.WithBody(WithoutStaleRegions(rest.body, inlined));
+}
+
+absl::StatusOr<PrimFunc> InlineConsumer(const PrimFunc& func, std::string_view name) {
+  const Path path = TENON_TRY(PathToBlock(func, name));
+  const std::vector<std::string> producers = Neighbours(path, Direction::kRead);
+  if (producers.empty()) return RefuseBlock(kVerb, path.back(), "it has no producer");
+  absl::Status refusal;
+  for (const std::string& producer : std::views::reverse(producers)) {
+    absl::StatusOr<PrimFunc> inlined =
+        InlineInto(func, path, TENON_TRY(PathToBlock(func, producer)));
+    if (inlined.ok()) return inlined;
+    refusal.Update(inlined.status());
+  }
+  return refusal;
+}
+
+}  // namespace tenon

@@ -1,0 +1,132 @@
+#include "tenon/transforms/schedule/primitives/layouts.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/image.h"
+#include "tenon/analysis/arith/relax.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/entry_checks.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/memory/double_buffer.h"
+#include "tenon/transforms/memory/memory_hints.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/common/scopes.h"
+
+namespace tenon {
+namespace {
+
+absl::Status Refuse(std::string_view verb, const Buffer& buffer, std::string_view reason) {
+  return ErrorAt(buffer->span, absl::StrCat("cannot ", verb, " '", buffer->name, "': ", reason));
+}
+
+absl::Status CheckTemporary(std::string_view verb, const PrimFunc& func, const Buffer& buffer) {
+  if (IsPlainTemporary(func, buffer)) return absl::OkStatus();
+  return Refuse(
+      verb, buffer,
+      "it is not a temporary without views; an argument's caller sees it, so cache that first");
+}
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> RelayBuffer(const PrimFunc& func, const Buffer& buffer,
+                                     const std::vector<Var>& from, const std::vector<Expr>& to) {
+  constexpr std::string_view kVerb = "change the layout of";
+  TENON_TRY(CheckTemporary(kVerb, func, buffer));
+  if (from.size() != buffer->shape.size())
+    return Refuse(kVerb, buffer,
+                  absl::StrCat("the map must take ", buffer->shape.size(), " indices"));
+  if (!HasOnlyScalarUses(buffer, func.body) || !buffer->strides.empty())
+    return Refuse(kVerb, buffer, "it has strides or vector accesses");
+  std::vector<Varying> elements;
+  elements.reserve(from.size());
+  for (size_t d = 0; d < from.size(); ++d)
+    elements.push_back({from[d], {Index(0), buffer->shape[d]}});
+  const auto is_foreign = [&](const Expr& index) {
+    return absl::c_any_of(VarsOf(index),
+                          [&](const Var& var) { return !absl::c_linear_search(from, var); });
+  };
+  Analyzer analyzer(func);
+  const std::optional<Image> image =
+      absl::c_any_of(to, is_foreign) ? std::nullopt : ImageOf(to, elements, {}, analyzer);
+  if (!image || !image->is_one_to_one)
+    return Refuse(kVerb, buffer, "the map is not known to keep its elements apart");
+  BufferNode node = *buffer;
+  node.shape.clear();
+  for (const Varying& coordinate : image->coordinates)
+    node.shape.push_back(coordinate.range.extent);
+  return func.WithBody(
+      Reindexed(func.body, buffer, Buffer(std::move(node)), [&](const std::vector<Expr>& indices) {
+        VarMap values;
+        for (size_t d = 0; d < from.size(); ++d) values[from[d]] = indices[d];
+        std::vector<Expr> mapped(to.size());
+        for (size_t d = 0; d < to.size(); ++d)
+          mapped[d] = Substitute(to[d], values) - image->coordinates[d].range.min;
+        return mapped;
+      }));
+}
+
+absl::StatusOr<PrimFunc> SetBufferScope(const PrimFunc& func, const Buffer& buffer,
+                                        const std::string& scope) {
+  TENON_TRY(CheckTemporary("set the scope of", func, buffer));
+  return func.WithBody(WithScope(func.body, buffer, scope));
+}
+
+absl::StatusOr<PrimFunc> AlignBuffer(const PrimFunc& func, const Buffer& buffer, int64_t axis,
+                                     int64_t factor, int64_t offset) {
+  TENON_TRY(CheckTemporary("align", func, buffer));
+  const int64_t rank = buffer->shape.size();
+  if (axis < -rank || axis >= rank)
+    return Refuse("align", buffer, absl::StrCat("it has ", rank, " dimension(s)"));
+  if (factor < 1 || factor > kMaxAlignment || offset < 0)
+    return Refuse("align", buffer,
+                  absl::StrCat("the factor must be from 1 to ", kMaxAlignment,
+                               ", and the offset not negative"));
+  PrimFunc hinted = func;
+  AddHint(hinted.attrs, kStorageAlignKey,
+          {buffer->name, {rank - 1 - (axis + rank) % rank, factor, offset % factor}});
+  return hinted;
+}
+
+absl::StatusOr<PrimFunc> DoubleBufferOf(const PrimFunc& func, const Buffer& buffer) {
+  TENON_TRY(CheckTemporary("double", func, buffer));
+  bool can_double = false;
+  ForEach<For>(func.body,
+               [&](const For& loop) { can_double |= FindFetch(loop, buffer).has_value(); });
+  if (!can_double)
+    return Refuse("double", buffer,
+                  "it must be computed at a serial loop, from memory that the loop does not write");
+  PrimFunc hinted = func;
+  AddHint(hinted.attrs, kDoubleBufferKey, {buffer->name});
+  return hinted;
+}
+
+absl::StatusOr<PrimFunc> PrefetchIn(const PrimFunc& func, const Buffer& buffer, const Var& loop,
+                                    int64_t distance) {
+  const Path path = TENON_TRY(PathToLoop(func, loop));
+  if (AccessesOf(buffer, path.back()).empty())
+    return Refuse("prefetch", buffer, "it must be used in the loop, and allocated outside it");
+  if (distance < 1 || distance > kMaxSize)
+    return Refuse("prefetch", buffer, "the distance must be from 1 to 2^40");
+  return ReplaceAt(func, path, Edit<For>(path.back(), [&](For& copy) {
+                     AddHint(copy.annotations, kPrefetchKey, {buffer->name, {distance}});
+                   }));
+}
+
+}  // namespace tenon

@@ -1,0 +1,28 @@
+#ifndef TENON_TRANSFORMS_SCHEDULE_PRIMITIVES_LAYOUTS_H_
+#define TENON_TRANSFORMS_SCHEDULE_PRIMITIVES_LAYOUTS_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+
+namespace tenon {
+
+// Schedule documents each of these.
+
+absl::StatusOr<PrimFunc> RelayBuffer(const PrimFunc& func, const Buffer& buffer,
+                                     const std::vector<Var>& from, const std::vector<Expr>& to);
+absl::StatusOr<PrimFunc> SetBufferScope(const PrimFunc& func, const Buffer& buffer,
+                                        const std::string& scope);
+absl::StatusOr<PrimFunc> AlignBuffer(const PrimFunc& func, const Buffer& buffer, int64_t axis,
+                                     int64_t factor, int64_t offset);
+absl::StatusOr<PrimFunc> DoubleBufferOf(const PrimFunc& func, const Buffer& buffer);
+absl::StatusOr<PrimFunc> PrefetchIn(const PrimFunc& func, const Buffer& buffer, const Var& loop,
+                                    int64_t distance);
+
+}  // namespace tenon
+
+#endif  // TENON_TRANSFORMS_SCHEDULE_PRIMITIVES_LAYOUTS_H_

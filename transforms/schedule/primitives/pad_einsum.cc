@@ -1,0 +1,202 @@
+#include "tenon/transforms/schedule/primitives/pad_einsum.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/image.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/analysis/reductions/reduction.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/normalize/infer_blocks.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/common/simple_block.h"
+
+namespace tenon {
+namespace {
+
+// The loads of a product of loads, each of which may be cast. False if it is anything else.
+bool FindFactors(const Expr& expr, std::vector<Expr>& loads) {
+  if (const auto* cast = expr.As<Cast>()) return FindFactors(cast->value, loads);
+  if (const Binary* product = AsBinary(expr, BinaryOp::kMul))
+    return FindFactors(product->a, loads) && FindFactors(product->b, loads);
+  if (expr.As<BufferLoad>()) loads.push_back(expr);
+  return expr.As<BufferLoad>() && !expr.As<BufferLoad>()->mask;
+}
+
+class Padder {
+ public:
+  Padder(const PrimFunc& func, SimpleBlock block)
+      : func_(func),
+        block_(std::move(block)),
+        analyzer_(func),
+        loops_(LoopsOn(std::span(block_.path).subspan(NestStart(block_.path)))) {}
+
+  absl::StatusOr<PrimFunc> Run(const std::vector<int64_t>& multiples) {
+    const std::optional<Reduction> sum = MatchReduction(block_.store);
+    std::vector<Expr> factors;
+    const auto* init = block_.init.As<Constant>();
+    const auto is_plain = [](const For* loop) {
+      return IsInt(loop->min, 0) && loop->kind == LoopKind::kSerial;
+    };
+    // Adding a zero would turn -0 into 0.
+    if (!sum || sum->op != BinaryOp::kAdd || !FindFactors(sum->operand, factors) ||
+        init == nullptr || (init->value.ToDouble() == 0 && init->value.bits() != 0) ||
+        !block_.WritesWholeDomain() || !absl::c_all_of(loops_, is_plain))
+      return Refuse(
+          "it must be a sum of products with a constant T.init, in loops of its own that are not "
+          "split");
+    TENON_TRY(ChooseExtents(multiples));
+
+    Expr value = block_.store.value;
+    for (const Expr& factor : factors) {
+      const Expr padded = TENON_TRY(PadInput(factor));
+      value = RewriteExprs(value, [&](const Expr& part) { return part == factor ? padded : part; });
+    }
+    return Finish(value);
+  }
+
+ private:
+  absl::Status Refuse(std::string_view reason) const { return block_.Refuse("pad", reason); }
+
+  absl::Status ChooseExtents(const std::vector<int64_t>& multiples) {
+    const std::vector<BlockAxis>& axes = block_.block().axes;
+    if (multiples.size() != axes.size() || absl::c_any_of(multiples, [](int64_t multiple) {
+          return multiple < 1 || multiple > INT32_MAX;
+        }))
+      return Refuse(
+          absl::StrCat("it needs a positive multiple for each of its ", axes.size(), " axes"));
+    for (size_t i = 0; i < axes.size(); ++i) {
+      const Expr& extent = axes[i].domain.extent;
+      const Expr padded = Simplify(CeilDiv(extent, multiples[i]) * multiples[i], analyzer_);
+      old_[Var::From(axes[i].value)] = extent;
+      new_[Var::From(axes[i].value)] =
+          IsInt(Simplify(padded - extent, analyzer_), 0) ? extent : padded;
+    }
+    return absl::OkStatus();
+  }
+
+  bool IsPadded(const Expr& loop) const {
+    return old_.at(Var::From(loop)) != new_.at(Var::From(loop));
+  }
+
+  Image Box(const std::vector<Expr>& loops, const VarMap& extents) const {
+    Image box;
+    for (const Expr& loop : loops)
+      box.coordinates.push_back({Var("point", kInt64), {Index(0), extents.at(Var::From(loop))}});
+    return box;
+  }
+
+  Buffer PaddedLike(const Buffer& buffer, const std::vector<Expr>& loops) const {
+    std::vector<Expr> shape(loops.size());
+    absl::c_transform(loops, shape.begin(),
+                      [&](const Expr& loop) { return new_.at(Var::From(loop)); });
+    return TemporaryLike(buffer, "pad", buffer->dtype, shape, "global");
+  }
+
+  std::string NewName(const Buffer& buffer) const {
+    return UnusedBlockName(func_.WithBody(Seq({func_.body, Seq(before_)})), buffer->name);
+  }
+
+  absl::StatusOr<Expr> PadInput(const Expr& factor) {
+    const BufferLoad& load = *factor.As<BufferLoad>();
+    if (absl::c_any_of(load.indices,
+                       [&](const Expr& index) { return !old_.contains(Var::From(index)); }))
+      return Refuse("each index must be an axis");
+    Expr is_read;
+    for (const For* loop : loops_) {
+      if (absl::c_linear_search(load.indices, loop->var)) continue;
+      // An infinity times the padding would be NaN.
+      if (IsPadded(loop->var) && absl::c_linear_search(block_.reduction_loops, loop->var))
+        return Refuse(absl::StrCat("'", load.buffer->name,
+                                   "' does not vary along the padded axis '", loop->var.name(),
+                                   "'"));
+      is_read = And(is_read, Lt(Index(0), loop->extent));
+    }
+    if (absl::c_any_of(load.indices,
+                       [&](const Expr& index) { return absl::c_count(load.indices, index) > 1; }))
+      return Refuse("it reads a diagonal");
+    if (absl::c_none_of(load.indices, [&](const Expr& index) { return IsPadded(index); }))
+      return factor;
+    const Buffer padded = PaddedLike(load.buffer, load.indices);
+    const Span& span = factor.span();
+    const Stmt fill = BlockOverImage(
+        NewName(padded), Box(load.indices, new_), padded->shape, span,
+        [&](const std::vector<Expr>& point) {
+          Expr inside = is_read;
+          for (size_t d = 0; d < point.size(); ++d) {
+            if (IsPadded(load.indices[d]))
+              inside = And(inside, Lt(point[d], old_.at(Var::From(load.indices[d]))));
+          }
+          return Stmt(BufferStore{padded, point,
+                                  IfThenElse(Simplify(inside, analyzer_),
+                                             Expr(BufferLoad{load.buffer, point}, span),
+                                             IntConstant(factor.type(), 0))},
+                      span);
+        });
+    before_.insert(before_.end(), {Stmt(Allocate{padded}, span), fill});
+    return Expr(BufferLoad{padded, load.indices}, span);
+  }
+
+  PrimFunc Finish(const Expr& value) {
+    const BufferStore& store = block_.store;
+    const Span& span = block_.block().body.span();
+    std::vector<For> loops;
+    loops.reserve(loops_.size());
+    std::vector<const For*> around = LoopsOn(std::span(block_.path).first(NestStart(block_.path)));
+    for (const For* loop : loops_) loops.push_back({loop->var, loop->min, new_.at(loop->var)});
+    for (const For& loop : loops) around.push_back(&loop);
+    Stmt nest = InsideNewLoops(
+        loops, BlockOverLoops(block_.block().name, around, block_.reduction_loops,
+                              Stmt(BufferStore{store.buffer, store.indices, value}, span),
+                              Stmt(BufferStore{store.buffer, store.indices, block_.init}, span)));
+    if (absl::c_any_of(store.indices, [&](const Expr& index) { return IsPadded(index); })) {
+      const Buffer padded = PaddedLike(store.buffer, store.indices);
+      const Stmt copy = BlockOverImage(
+          NewName(padded), Box(store.indices, old_), padded->shape, span,
+          [&](const std::vector<Expr>& point) {
+            return Stmt(BufferStore{store.buffer, point, Expr(BufferLoad{padded, point}, span)},
+                        span);
+          });
+      nest =
+          Seq({Stmt(Allocate{padded}, span), Substitute(nest, {}, {{store.buffer, padded}}), copy});
+    }
+    return ReplaceAt(func_, std::span(block_.path).first(NestStart(block_.path) + 1),
+                     Seq({Seq(before_), nest}));
+  }
+
+  const PrimFunc& func_;
+  SimpleBlock block_;
+  Analyzer analyzer_;
+  std::vector<const For*> loops_;
+  VarMap old_;  // The extent of each loop.
+  VarMap new_;
+  std::vector<Stmt> before_;
+};
+
+}  // namespace
+
+absl::StatusOr<PrimFunc> PadContraction(const PrimFunc& func, std::string_view name,
+                                        const std::vector<int64_t>& multiples) {
+  return Padder(func, TENON_TRY(SimpleBlock::Find(func, name))).Run(multiples);
+}
+
+}  // namespace tenon

@@ -1,0 +1,188 @@
+#include "tenon/transforms/schedule/primitives/rfactor.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/dependence/dependence.h"
+#include "tenon/analysis/reductions/reduction.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/normalize/infer_blocks.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
+
+namespace tenon {
+namespace {
+
+constexpr std::string_view kVerb = "factor";
+
+// The parts of a predicate that mention none of `loops`.
+Expr Without(const Expr& predicate, const std::vector<Var>& loops) {
+  Expr rest;
+  for (const Expr& part : Conjuncts(predicate)) {
+    if (!MentionsAny(part, loops)) rest = And(rest, part);
+  }
+  return rest;
+}
+
+// The nest's loops that it reduces over. Checks that each point of the others has an element to
+// itself.
+absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const SimpleBlock& block,
+                                                    bool strict_fp) {
+  const size_t start = NestStart(block.path);
+  const std::vector<const For*> loops = LoopsOn(std::span(block.path).subspan(start));
+  if (!IsReorderableReduction(block.path[start], strict_fp) || !IsPure(block.block().predicate))
+    return block.Refuse(kVerb, strict_fp && block.store.value.type().is_float()
+                                   ? "--strict-fp keeps the order of its updates"
+                               : WithProductsAsSums(block.path[start]) != block.path[start]
+                                   ? "a float product keeps its order"
+                                   : "its update is not known to be associative and commutative");
+  Analyzer analyzer(func);
+  AssumeOutside(std::span(block.path).first(start + 1), analyzer);
+  std::vector<Var> reducing;
+  for (const For* loop : loops) {
+    if (block.init ? absl::c_linear_search(block.reduction_loops, loop->var)
+                   : !block.IndexMentions(loop->var)) {
+      reducing.push_back(loop->var);
+    } else if (MentionsAny(loop->min + loop->extent, reducing) ||
+               FindConflict(block.path[start], loop->var, analyzer)) {
+      return block.Refuse(kVerb, absl::StrCat("the iterations of '", loop->var.name(),
+                                              "' are not known to have elements of their own"));
+    }
+  }
+  if (block.init && reducing.size() != block.reduction_loops.size())
+    return block.Refuse(kVerb, "it shares a reduction loop with other code");
+  return reducing;
+}
+
+// With the spatial axes that it had, so that it can be moved like any other block.
+Stmt PartialBlock(const SimpleBlock& block, std::string name, const For& factored,
+                  const std::vector<const For*>& others, const Stmt& update, const Stmt& init) {
+  std::vector<const For*> own = {&factored};
+  std::vector<Var> reducing;
+  reducing.reserve(others.size());
+  for (const For* loop : others) reducing.push_back(own.emplace_back(loop)->var);
+  const Stmt made =
+      BlockOverLoops(std::move(name), own, reducing, update, init, block.block().predicate);
+  return Edit<Block>(made, [&](Block& copy) {
+    auto position = copy.axes.begin() + 1;
+    for (const BlockAxis& axis : block.block().axes) {
+      if (!MentionsAny(axis.value, reducing) && !Mentions(axis.value, factored.var)) {
+        position = copy.axes.insert(position, axis) + 1;
+        position[-1].kind = AxisKind::kSpatial;
+      }
+    }
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop, int64_t axis,
+                                           bool strict_fp) {
+  const Path path = TENON_TRY(PathToLoop(func, loop));
+  const For& factored = *path.back().As<For>();
+  const std::vector<std::string> inside = BlocksIn(path.back());
+  if (inside.size() != 1) return RefuseLoop(kVerb, factored, "it must hold one block");
+  const SimpleBlock block = TENON_TRY(SimpleBlock::Find(func, inside[0]));
+  const size_t start = NestStart(block.path);
+  if (start >= path.size()) return RefuseLoop(kVerb, factored, "it must be a perfect nest");
+  std::vector<Var> others = TENON_TRY(FindReductionLoops(func, block, strict_fp));
+  if (std::erase(others, loop) == 0)
+    return RefuseLoop(kVerb, factored, "it is not a reduction loop");
+  const std::vector<Var> nested = VarsDefinedBy(block.path[start]);
+  if (MentionsAny(factored.min + factored.extent, nested) ||
+      !IsPure(factored.min + factored.extent))
+    return RefuseLoop(kVerb, factored, "its range is not fixed");
+  const int64_t rank = block.store.indices.size() + 1;
+  if (axis < -rank || axis >= rank)
+    return RefuseLoop(kVerb, factored,
+                      absl::StrCat("the factor axis must be from ", -rank, " to ", rank - 1));
+  axis = (axis + rank) % rank;
+
+  std::vector<const For*> kept = LoopsOn(std::span(block.path).subspan(start));
+  const std::vector<const For*> all = kept;
+  const auto is_other = [&](const For* each) { return absl::c_linear_search(others, each->var); };
+  std::vector<const For*> dropped;
+  absl::c_copy_if(all, std::back_inserter(dropped), is_other);
+  std::erase_if(kept, is_other);
+  Expr predicate = Without(block.block().predicate, others);
+  if (!block.init) {
+    // An element that had no update must still not be touched.
+    std::vector<Var> spatial = nested;
+    std::erase_if(
+        spatial, [&](const Var& var) { return var == loop || absl::c_linear_search(others, var); });
+    for (const Expr& part : Conjuncts(block.block().predicate)) {
+      if (MentionsAny(part, others) && MentionsAny(part, spatial))
+        return block.Refuse(kVerb, "its predicate mixes both kinds of loop");
+    }
+    for (const For* each : dropped) {
+      if (!MentionsAny(each->extent, others))
+        predicate = And(predicate, Lt(Index(0), each->extent));
+    }
+  }
+
+  // The partial results are written in terms of the old spatial axes, and the loops for the rest.
+  const Block& old = block.block();
+  VarMap unbound;
+  for (const BlockAxis& each : old.axes) {
+    if (MentionsAny(each.value, others) || Mentions(each.value, loop))
+      unbound[each.var] = each.value;
+  }
+  const BufferStore store = *Substitute(old.body, unbound).As<BufferStore>();
+  const std::optional<Reduction> reduction = MatchReduction(store);
+  if (!reduction)
+    return block.Refuse(kVerb, "its update is not known to be associative and commutative");
+  std::vector<Expr> shape = store.buffer->shape;
+  shape.insert(shape.begin() + axis, factored.extent);
+  const Buffer partials =
+      TemporaryLike(store.buffer, "rf", reduction->operand.type(), shape, "global");
+  std::vector<Expr> element = store.indices;
+  element.insert(element.begin() + axis, loop - factored.min);
+  const Span& span = old.body.span();
+  const Expr partial(BufferLoad{partials, element}, span);
+  const std::string name = UnusedBlockName(func, old.name + "_rf");
+  const Stmt first = PartialBlock(
+      block, name, factored, dropped,
+      Stmt(BufferStore{partials, element, Fold(reduction->op, partial, reduction->operand)}, span),
+      Stmt(BufferStore{partials, element, IdentityOf(reduction->op, partials->dtype)}, span));
+
+  const Expr total =
+      Accumulated(reduction->op, Expr(BufferLoad{store.buffer, store.indices}, span), partial);
+  const Stmt combine = Edit<Block>(
+      PartialBlock(block, old.name, factored, {},
+                   Stmt(BufferStore{store.buffer, store.indices, total}, span),
+                   old.init ? Substitute(old.init, unbound) : Stmt()),
+      [&](Block& copy) {
+        copy.axes[0].kind = AxisKind::kReduce;
+        copy.predicate = IsTrue(predicate) ? Expr() : predicate;
+        std::erase_if(copy.axes,
+                      [&](const BlockAxis& each) { return MentionsAny(each.value, others); });
+        std::rotate(copy.axes.begin(), copy.axes.begin() + 1, copy.axes.end());
+      });
+  std::vector<For> serial;
+  serial.reserve(kept.size());
+  for (const For* each : kept) serial.push_back({each->var, each->min, each->extent});
+  const Stmt stmts = Seq({Stmt(Allocate{partials}, span), InsideLoops(all, first),
+                          Clone(InsideNewLoops(serial, combine))});
+  return WithBlocks{ReplaceAt(func, std::span(block.path).first(start + 1), stmts), {name}};
+}
+
+}  // namespace tenon

@@ -1,0 +1,106 @@
+#include "tenon/transforms/sums/sum_rewriter.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/dependence/dependence.h"
+#include "tenon/analysis/reductions/sum_loops.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+bool IsConcurrent(const Stmt& stmt) {
+  const auto* loop = stmt.As<For>();
+  return loop != nullptr && loop->kind != LoopKind::kSerial && loop->kind != LoopKind::kUnrolled;
+}
+
+}  // namespace
+
+Stmt SumRewriter::Visit(const Stmt& stmt) {
+  if (!stmt.As<For>() && !stmt.As<While>()) return VisitChildren(stmt);
+  const size_t first = companions();
+  const std::vector<LoopSum> sums = SumsIn(stmt, analyzer_);
+  return WithCompanions(sums.empty() ? VisitChildren(stmt) : RewriteLoop(stmt, sums), first);
+}
+
+Stmt SumRewriter::VisitChildren(const Stmt& stmt) {
+  if (IsConcurrent(stmt)) concurrent_.push_back(stmt);
+  Stmt visited = MapChildren(stmt, analyzer_, [&](const Stmt& child) { return Visit(child); });
+  if (IsConcurrent(stmt)) concurrent_.pop_back();
+  return visited;
+}
+
+bool SumRewriter::MayRace(const SummedElements& elements, const Stmt& loop) {
+  const Buffer& buffer = elements.access().buffer;
+  // Between barriers, threads may take turns at one element.
+  if (elements.is_exact() && !ContainsBarrier(loop)) return false;
+  if (IsShared(buffer) && (IsInKernel() || ContainsKernel(loop))) return true;
+  const Stmt visit = elements.ForEach([&](const std::vector<Expr>& element) {
+    return Stmt(BufferStore{buffer, element, FloatConstant(buffer->dtype, 0)});
+  });
+  const Stmt outermost =
+      concurrent_.empty() ? visit : RewriteStmts(concurrent_.front(), [&](const Stmt& stmt) {
+        return stmt == loop ? visit : stmt;
+      });
+  bool may_race = false;
+  ForEachStmt(outermost, [&](const Stmt& stmt) {
+    may_race = may_race || (IsConcurrent(stmt) &&
+                            FindConflict(stmt, stmt.As<For>()->var, analyzer_, buffer->data));
+  });
+  return may_race;
+}
+
+std::vector<SummedElements> SumRewriter::ElementsOf(const LoopSum& sum, const Stmt& loop,
+                                                    SummedElements::Scatter scatter) {
+  if (!IsPure(LengthOf(sum.buffer))) return {};
+  std::vector<SummedElements> all;
+  for (const Access& update : sum.updates) {
+    if (MayRace(all.emplace_back(update, loop, scatter, analyzer_), loop)) return {};
+  }
+  return all;
+}
+
+bool SumRewriter::IsInKernel() const {
+  return absl::c_any_of(concurrent_, [](const Stmt& loop) { return AxisOf(loop).has_value(); });
+}
+
+Buffer SumRewriter::Companion(const Buffer& buffer, std::string_view role, DataType dtype) {
+  Buffer companion({.name = absl::StrCat(buffer->name, "_", role),
+                    .dtype = dtype,
+                    .shape = buffer->shape,
+                    .scope = std::string(IsInKernel() ? kThreadScope : "global"),
+                    .span = buffer->span});
+  companions_.emplace_back(Allocate{companion}, buffer->span);
+  return companion;
+}
+
+Stmt SumRewriter::WithCompanions(const Stmt& stmt, size_t first) {
+  const auto is_vectorized = [](const Stmt& loop) {
+    return loop.As<For>()->kind == LoopKind::kVectorized;
+  };
+  if (companions_.size() == first || absl::c_any_of(concurrent_, is_vectorized)) return stmt;
+  const Stmt allocations = Seq({companions_.begin() + first, companions_.end()});
+  companions_.resize(first);
+  return Seq({allocations, stmt});
+}
+
+Stmt FollowStores(const Stmt& root, const std::vector<Stmt>& stores,
+                  absl::FunctionRef<Stmt(const BufferStore&)> follower) {
+  return RewriteEach<BufferStore>(root, [&](const BufferStore& store, const Stmt& stmt) {
+    return absl::c_linear_search(stores, stmt) ? Seq({stmt, follower(store)}) : stmt;
+  });
+}
+
+}  // namespace tenon

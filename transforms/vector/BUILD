@@ -1,0 +1,111 @@
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_library(
+    name = "group_products",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lanes",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//ir:dot_product",
+    ],
+)
+
+tenon_cc_test(
+    name = "group_products_test",
+    deps = [
+        ":group_products",
+        ":vectorize_loops",
+        "//ir",
+        "//tests:support",
+        "//transforms/lower:unroll_loops",
+        "//transforms/normalize:simplify",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "lanes",
+    deps = [
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//ir",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "lanes_test",
+    deps = [
+        ":lanes",
+        "//ir",
+    ],
+)
+
+tenon_cc_library(
+    name = "narrow_indices",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+    ],
+)
+
+tenon_cc_test(
+    name = "narrow_indices_test",
+    deps = [
+        ":narrow_indices",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "shuffle_accesses",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lanes",
+        "//ir",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "shuffle_accesses_test",
+    deps = [
+        ":shuffle_accesses",
+        ":vectorize_loops",
+        "//ir",
+        "//tests:support",
+        "//transforms/lower:unroll_loops",
+        "//transforms/normalize:simplify",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "vectorize_loops",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/reductions:reduction",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:overload",
+    ],
+)
+
+tenon_cc_test(
+    name = "vectorize_loops_test",
+    deps = [
+        ":vectorize_loops",
+        "//ir",
+        "//tests:support",
+        "//transforms/normalize:simplify",
+        "@com_google_absl//absl/strings",
+    ],
+)

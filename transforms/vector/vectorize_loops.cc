@@ -1,0 +1,229 @@
+#include "tenon/transforms/vector/vectorize_loops.h"
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/overload.h"
+#include "tenon/analysis/reductions/reduction.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+constexpr int kMaxMaskNodes = 100;
+
+constexpr int kMaxDirectLanes = 256;
+constexpr int kStripLanes = 16;
+
+Expr CombineLanes(BinaryOp op, const Expr& vector, std::vector<Stmt>& lets) {
+  const int lanes = vector.type().lanes;
+  if (lanes == 1) return vector;
+  const Var whole("lanes", vector.type());
+  lets.emplace_back(LetStmt{whole, vector}, vector.span());
+  const auto slice = [&](int first, int count) {
+    std::vector<int> picked(count);
+    absl::c_iota(picked, first);
+    return Expr(Shuffle{{whole}, picked});
+  };
+  const int half = lanes / 2;
+  Expr even = CombineLanes(op, Fold(op, slice(0, half), slice(half, half)), lets);
+  return lanes % 2 == 0 ? even : Fold(op, even, slice(lanes - 1, 1));
+}
+
+// Rewrites a loop's body for all lanes at once. An expression that is the same
+// in every lane stays scalar.
+class Vectorizer : public Rewriter {
+ public:
+  Vectorizer(const Var& var, const Expr& first, int lanes)
+      : Rewriter({{var, Expr(Ramp{first, IntConstant(var.type(), 1), lanes})}}), lanes_(lanes) {}
+
+  bool failed() const { return failed_; }
+
+  Expr Rewrite(const Expr& expr) override {
+    if (expr.type().is_vector()) return Fail(expr);
+    const Span& span = expr.span();
+    return expr.Match(absl::Overload{
+        [&](const Variable&) { return RewriteChildren(expr); },
+        [&](const Constant&) { return expr; },
+        [&](const Cast& e) {
+          const Expr value = Rewrite(e.value);
+          return Expr(Cast{e.type.with_lanes(value.type().lanes), value}, span);
+        },
+        [&](const Not& e) { return Expr(Not{Rewrite(e.value)}, span); },
+        [&](const Binary& e) {
+          const Expr a = Rewrite(e.a);
+          const Expr b =
+              IsLogical(e.op) ? Under(e.op == BinaryOp::kAnd ? a : Negated(a), e.b) : Rewrite(e.b);
+          const std::vector<Expr> both = Matched({a, b});
+          return Expr(Binary{e.op, both[0], both[1]}, span);
+        },
+        [&](const Select& e) {
+          const std::vector<Expr> all = Matched(RewriteAll({e.condition, e.if_true, e.if_false}));
+          return Expr(Select{all[0], all[1], all[2]}, span);
+        },
+        [&](const Let& e) {
+          const Expr value = Rewrite(e.value);
+          const Var var = Widen(e.var, value);
+          return Expr(Let{var, value, Rewrite(e.body)}, span);
+        },
+        [&](const Call& e) { return RewriteCall(e, expr); },
+        [&](const BufferLoad& e) {
+          if (e.mask) return Fail(expr);
+          // Under a mask even an invariant load is one: it may be out of bounds when no lane is on.
+          const Expr index = BroadcastTo(mask_ ? lanes_ : 1, Rewrite(e.indices[0]));
+          return Expr(BufferLoad{e.buffer, {index}, mask_}, span);
+        },
+        [&](const auto&) { return Fail(expr); },
+    });
+  }
+
+  Stmt Rewrite(const Stmt& stmt) override {
+    if (stmt.As<Sequence>()) return RewriteChildren(stmt);
+    if (const auto* store = stmt.As<BufferStore>()) return RewriteStore(*store, stmt);
+    if (const auto* branch = stmt.As<If>()) return RewriteBranch(*branch, stmt);
+    if (const auto* let = stmt.As<LetStmt>()) {
+      const Expr value = Rewrite(let->value);
+      return Stmt(LetStmt{Widen(let->var, value), value}, stmt.span());
+    }
+    const auto* loop = stmt.As<For>();
+    if (loop == nullptr || Rewrite(loop->min + loop->extent).type().is_vector()) return Fail(stmt);
+    return RewriteChildren(stmt);
+  }
+
+ private:
+  template <class Handle>
+  Handle Fail(const Handle& unchanged) {
+    failed_ = true;
+    return unchanged;
+  }
+
+  Var Widen(const Var& var, const Expr& value) {
+    Var wide(var.name(), value.type(), var.span());
+    Replace(var, wide);
+    return wide;
+  }
+
+  std::vector<Expr> Matched(std::vector<Expr> operands) {
+    if (absl::c_none_of(operands, [](const Expr& e) { return e.type().is_vector(); }))
+      return operands;
+    for (Expr& operand : operands) {
+      if (!operand.type().is_vector()) operand = BroadcastTo(lanes_, operand);
+    }
+    return operands;
+  }
+
+  template <class Handle>
+  Handle Under(const Expr& condition, const Handle& body) {
+    const Expr outer = std::exchange(mask_, And(mask_, BroadcastTo(lanes_, condition)));
+    Handle rewritten = Rewrite(body);
+    mask_ = outer;
+    return rewritten;
+  }
+
+  Expr RewriteCall(const Call& call, const Expr& expr) {
+    if (call.callee == Intrinsic::kLikely) return Rewrite(call.args[0]);
+    if (call.callee == Intrinsic::kIfThenElse && mask_ && CountNodes(mask_) > kMaxMaskNodes) {
+      // In a long chain of choices, each load would otherwise repeat all the tests before it.
+      const Var named("mask", mask_.type());
+      const Expr mask = std::exchange(mask_, named);
+      const Expr choice = RewriteCall(call, expr);
+      mask_ = mask;
+      return Expr(Let{named, mask, choice}, expr.span());
+    }
+    if (call.callee == Intrinsic::kIfThenElse) {
+      const Expr condition = Rewrite(call.args[0]);
+      if (!condition.type().is_vector()) {
+        const std::vector<Expr> arms = Matched(RewriteAll({call.args[1], call.args[2]}));
+        return IfThenElse(condition, arms[0], arms[1]);
+      }
+      const std::vector<Expr> all = Matched(
+          {condition, Under(condition, call.args[1]), Under(Negated(condition), call.args[2])});
+      return Expr(Select{all[0], all[1], all[2]}, expr.span());
+    }
+    if (InfoOf(call.callee).signature == Signature::kOther &&
+        call.callee != Intrinsic::kReinterpret)
+      return Fail(expr);
+    const std::vector<Expr> args = Matched(RewriteAll(call.args));
+    return Expr(Call{call.type.with_lanes(args[0].type().lanes), call.callee, args}, expr.span());
+  }
+
+  Stmt RewriteBranch(const If& branch, const Stmt& stmt) {
+    const Expr condition = Rewrite(branch.condition);
+    if (!condition.type().is_vector()) return RewriteChildren(stmt);
+    // Named, because the first arm may change what the condition reads.
+    const Var taken("taken", condition.type());
+    return Seq({Stmt(LetStmt{taken, condition}, stmt.span()), Under(taken, branch.then_body),
+                branch.else_body ? Under(Negated(taken), branch.else_body) : Stmt()});
+  }
+
+  Stmt RewriteStore(const BufferStore& store, const Stmt& stmt) {
+    if (store.mask || store.value.type().is_vector()) return Fail(stmt);
+    const Expr index = Rewrite(store.indices[0]);
+    const std::optional<Reduction> reduction = MatchReduction(store);
+    if (index.type().is_vector()) {
+      // A loaded index turns into a vector under a mask, though it may be one element.
+      if (reduction && mask_ && !IsPure(index)) return Fail(stmt);
+      return Stmt(
+          BufferStore{store.buffer, {index}, BroadcastTo(lanes_, Rewrite(store.value)), mask_},
+          stmt.span());
+    }
+    if (!reduction) return Fail(stmt);
+    std::vector<Stmt> stmts;
+    Expr operands = BroadcastTo(lanes_, Rewrite(reduction->operand));
+    if (mask_) operands = Expr(Select{mask_, operands, IdentityOf(reduction->op, operands.type())});
+    const Expr total = Accumulated(reduction->op, Expr(BufferLoad{store.buffer, {index}}),
+                                   CombineLanes(reduction->op, operands, stmts));
+    const Expr any = mask_ ? CombineLanes(BinaryOp::kOr, mask_, stmts) : Expr();
+    stmts.push_back(Guarded(any, Stmt(BufferStore{store.buffer, {index}, total}, stmt.span())));
+    return Seq(stmts);
+  }
+
+  int lanes_;
+  Expr mask_;  // Null where every lane is on.
+  bool failed_ = false;
+};
+
+// Null on failure.
+Stmt InLanes(const For& loop, const Stmt& body, const Expr& first, int lanes) {
+  Vectorizer vectorizer(loop.var, first, lanes);
+  const Stmt vector = vectorizer.Rewrite(body);
+  return vectorizer.failed() ? Stmt() : Clone(vector);
+}
+
+Stmt Vectorize(const For& loop, const Span& span) {
+  const DataType type = loop.var.type();
+  const int64_t lanes = AsInt(loop.extent).value_or(0);
+  if (!IsPure(loop.min + loop.extent)) return Stmt();
+  if (lanes > 1 && lanes <= kMaxDirectLanes) return InLanes(loop, loop.body, loop.min, lanes);
+  const Var strip("strip", type);
+  const Expr zero = IntConstant(type, 0);
+  const Expr strips = FloorDiv(Max(loop.extent, zero), IntConstant(type, kStripLanes));
+  const Stmt full = InLanes(loop, loop.body, loop.min + strip * kStripLanes, kStripLanes);
+  const Stmt tail = InLanes(loop, Guarded(Lt(loop.var, loop.min + loop.extent), loop.body),
+                            loop.min + strips * kStripLanes, kStripLanes);
+  if (!full || !tail) return Stmt();
+  return Seq({Stmt(For{strip, zero, strips, full}, span),
+              Guarded(Lt(strips * kStripLanes, loop.extent), tail)});
+}
+
+}  // namespace
+
+PrimFunc VectorizeLoops(const PrimFunc& func) {
+  return func.WithBody(RewriteEach<For>(func.body, [](const For& loop, const Stmt& stmt) {
+    if (loop.kind != LoopKind::kVectorized) return stmt;
+    if (Stmt vector = Vectorize(loop, stmt.span())) return vector;
+    return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kSerial; });
+  }));
+}
+
+}  // namespace tenon
