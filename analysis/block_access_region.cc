@@ -1,7 +1,6 @@
 #include "tenon/analysis/block_access_region.h"
 
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"

@@ -5,15 +5,10 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -29,6 +24,8 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 namespace {
@@ -132,7 +129,7 @@ absl::StatusOr<BoundsChecks> Check(const PrimFunc& func, bool just_gathers) {
   Analyzer analyzer(func);
   const ObligationFinder finder(func);
   BoundsChecks checks;
-  std::vector<std::string> errors;
+  Findings errors;
   absl::flat_hash_set<std::pair<std::string, uint32_t>> reported;
   for (size_t i = 0; i < finder.sites.size(); ++i) {
     const Obligation& obligation = finder.obligations[i];
@@ -151,8 +148,8 @@ absl::StatusOr<BoundsChecks> Check(const PrimFunc& func, bool just_gathers) {
                obligation.index, obligation.extent);
     } else if (verdict.outcome == RangeVerdict::kRefuted &&
                reported.emplace(Spelling(obligation.touch), obligation.touch.span.begin).second) {
-      errors.push_back(FormatDiagnostic(
-          obligation.touch.span, "error",
+      errors.Add(ErrorAt(
+          obligation.touch.span,
           Complaint(obligation, When(example, {extent, index}),
                     absl::StrCat(example.ValueOf(index)), absl::StrCat(example.ValueOf(extent))),
           Contains<Select>(obligation.stmt)
@@ -160,7 +157,7 @@ absl::StatusOr<BoundsChecks> Check(const PrimFunc& func, bool just_gathers) {
               : ""));
     }
   }
-  if (!errors.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
+  TENON_TRY(errors.status());
   return checks;
 }
 

@@ -2,7 +2,6 @@
 #define TENON_ANALYSIS_RACES_H_
 
 #include <optional>
-#include <string>
 
 #include "absl/status/status.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -13,21 +12,14 @@
 
 namespace tenon {
 
-// Why a loop's iterations may not be independent.
-struct Race {
-  Conflict conflict;
-  // Two iterations that collide. Empty if none were found, though none were ruled out either.
-  std::string example;
+// A dependence between iterations that are to run at once.
+using Race = Dependence;
 
-  std::string Describe() const;
-};
-
-// FindConflict, with a search that either finds two iterations or clears a short loop that is
-// not affine. One with an example comes first.
+// FindDependence with every effort, so that a refusal can show two iterations that race.
 std::optional<Race> FindRace(const Stmt& loop, const Var& carrier, Analyzer& analyzer);
 
 // What stands against a parallel or vectorized loop's kind. A vector may reduce to one element.
-// With `trusts_author`, a loop marked kIndependentKey is let off unless an example shows otherwise.
+// With `trusts_author`, a loop marked independent is let off unless an example shows otherwise.
 std::optional<Race> FindRaceInLoop(const Stmt& loop, bool strict_fp, bool trusts_author,
                                    Analyzer& analyzer);
 

@@ -1,19 +1,14 @@
 #include "tenon/analysis/tensor_buffer_map.h"
 
-#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/script/printer.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon {
 namespace {
@@ -34,8 +29,8 @@ class Checker : public Visitor {
 
   absl::Status Report(std::string_view step) const {
     if (!first_.buffer) return absl::OkStatus();
-    return absl::InternalError(
-        absl::StrCat("error: after '", step, "', the tensor '", first_.buffer->origin->name(),
+    return BrokenInvariant(
+        absl::StrCat("after '", step, "', the tensor '", first_.buffer->origin->name(),
                      "' has two buffers: ", first_.Describe(), ", and ", second_.Describe()));
   }
 

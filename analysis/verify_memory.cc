@@ -3,19 +3,20 @@
 #include <ranges>
 #include <string_view>
 #include <utility>
-#include <variant>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -25,16 +26,8 @@ constexpr std::string_view kDeviceTargets[] = {"vulkan",  "cuda", "nvptx",      
                                                "metal",   "rocm", "opengl",     "webgpu",
                                                "sdaccel", "aocl", "aocl_sw_emu"};
 
-bool HasDefaultCallingConvention(const PrimFunc& func) {
-  return absl::c_all_of(func.attrs, [](const Annotation& attr) {
-    const auto* value = std::get_if<Expr>(&attr.value.value);
-    return attr.key != "calling_conv" || (value != nullptr && IsInt(*value, 0));
-  });
-}
-
 bool IsThreadEnvironment(const Stmt& stmt) {
-  if (const auto* attribute = stmt.As<Attribute>())
-    return attribute->key == kThreadExtentKey || attribute->key == "pipeline_exec_scope";
+  if (const auto* attribute = stmt.As<Attribute>()) return RunsOnDevice(*attribute);
   return stmt.As<For>() && stmt.As<For>()->kind == LoopKind::kThreadBound;
 }
 
@@ -120,11 +113,6 @@ class HostAccessFinder : public Visitor {
   std::vector<HostAccess> found_;
 };
 
-absl::Status AllOf(const std::vector<std::string>& findings) {
-  return findings.empty() ? absl::OkStatus()
-                          : absl::InvalidArgumentError(absl::StrJoin(findings, "\n"));
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<HostAccess>> FindHostAccesses(const PrimFunc& func) {
@@ -140,7 +128,7 @@ absl::StatusOr<std::vector<HostAccess>> FindHostAccesses(const PrimFunc& func) {
 }
 
 absl::Status ReportHostAccesses(const std::vector<HostAccess>& accesses) {
-  std::vector<std::string> findings;
+  Findings findings;
   for (const HostAccess& access : accesses) {
     const std::string names = absl::StrCat("'", absl::StrJoin(access.arguments, "', '"),
                                            access.arguments.size() == 1 ? "' is" : "' are");
@@ -153,12 +141,12 @@ absl::Status ReportHostAccesses(const std::vector<HostAccess>& accesses) {
                                   ? absl::StrCat(": the loop over '", access.loop_to_bind.name(),
                                                  "' is not bound to threads")
                                   : "";
-    findings.push_back(FormatDiagnostic(
-        access.span, "error",
-        absl::StrCat(names, " in the device's memory, but the host would run this", where),
-        absl::StrCat(fix, ", or leave the whole nest to --schedule auto")));
+    findings.Add(
+        ErrorAt(access.span,
+                absl::StrCat(names, " in the device's memory, but the host would run this", where),
+                absl::StrCat(fix, ", or leave the whole nest to --schedule auto")));
   }
-  return AllOf(findings);
+  return findings.status();
 }
 
 absl::Status VerifyMemory(const PrimFunc& func) {
@@ -166,12 +154,9 @@ absl::Status VerifyMemory(const PrimFunc& func) {
 }
 
 absl::Status VerifyMemory(const Module& module) {
-  std::vector<std::string> findings;
-  for (const PrimFunc& func : module.functions) {
-    if (const absl::Status status = VerifyMemory(func); !status.ok())
-      findings.emplace_back(status.message());
-  }
-  return AllOf(findings);
+  Findings findings;
+  for (const PrimFunc& func : module.functions) findings.Add(VerifyMemory(func));
+  return findings.status();
 }
 
 }  // namespace tenon

@@ -1,7 +1,6 @@
 #include "tenon/analysis/well_formed.h"
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -9,9 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
@@ -23,8 +20,8 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
-#include "tenon/ir/trusted_arguments.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon {
 namespace {
@@ -35,12 +32,11 @@ class Checker : public Visitor {
  public:
   explicit Checker(FreeNames free_names) : allows_free_names_(free_names == FreeNames::kAllowed) {}
 
-  std::vector<std::string> Take() { return std::move(findings_); }
+  absl::Status status() const { return findings_.status(); }
 
  private:
   void Require(bool holds, std::string_view message, std::string_view hint = "") {
-    if (!holds && findings_.size() < kMaxFindings)
-      findings_.push_back(FormatDiagnostic(span_, "error", message, hint));
+    if (!holds && !findings_.is_full()) findings_.Add(ErrorAt(span_, message, hint));
   }
 
   void Visit(const Expr& expr) override {
@@ -160,6 +156,16 @@ class Checker : public Visitor {
             absl::StrCat("a ", s.value.type().name(), " is stored in '", s.buffer->name, "'"));
   }
 
+  void Check(const MatrixProduct& s) {
+    RequireIndex(s.depth, "a product's depth");
+    RequireCondition(s.condition);
+    for (const MatrixTile& tile : {s.sum, s.a, s.b}) {
+      RequireIndex(tile.start, "a tile's start");
+      Require(tile.buffer->shape.size() == 1 && !tile.buffer->dtype.is_vector(),
+              "a tile must be in a buffer of scalars with one dimension");
+    }
+  }
+
   void Check(const FlatStore& s) {
     Require(s.value.type() == AccessType(s.element, {s.index}),
             "a flat store changes its value's type");
@@ -208,7 +214,7 @@ class Checker : public Visitor {
   }
 
   bool allows_free_names_;
-  std::vector<std::string> findings_;
+  Findings findings_{kMaxFindings};
   Span span_;
   Expr whole_value_;  // Of the latest let or evaluation.
   bool in_sequence_ = false;
@@ -226,16 +232,9 @@ class Checker : public Visitor {
 }  // namespace
 
 absl::Status CheckWellFormed(const PrimFunc& func, FreeNames free_names) {
-  for (const Annotation& attribute : func.attrs) {
-    if (attribute.key == kTrustedArgumentsKey)
-      return ErrorAt(func.span,
-                     absl::StrCat("the attribute '", attribute.key, "' is the compiler's own"));
-  }
   Checker checker(free_names);
   checker.VisitFunction(func);
-  const std::vector<std::string> findings = checker.Take();
-  return findings.empty() ? absl::OkStatus()
-                          : absl::InvalidArgumentError(absl::StrJoin(findings, "\n"));
+  return checker.status();
 }
 
 }  // namespace tenon

@@ -24,6 +24,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -132,16 +133,15 @@ class Preparer {
 
   bool IsInAShape(const Var& var) const {
     return absl::c_any_of(func_.params, [&](const Param& param) {
-      return param.buffer && absl::c_any_of(param.buffer->shape, [&](const Expr& extent) {
-               return Mentions(extent, var);
-             });
+      return param.buffer && Mentions(param.buffer->shape, var);
     });
   }
 
   static absl::Status Missing(const Span& span, const std::string& name, std::string_view example) {
-    return absl::NotFoundError(
-        FormatDiagnostic(span, "error", absl::StrCat("'", name, "' is not given"),
-                         absl::StrCat("pass --in ", name, "=", example, ", or --random SEED")));
+    return Diagnostic{Diagnostic::kBadUsage, absl::StrCat("'", name, "' is not given"),
+                      absl::StrCat("pass --in ", name, "=", example, ", or --random SEED"),
+                      LocationOf(span)}
+        .ToStatus();
   }
 
   absl::Status Choose(const Var& var) {

@@ -1,29 +1,15 @@
 #include "tenon/driver/compile.h"
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "dlpack/dlpack.h"
-#include "tenon/codegen/llvm/codegen.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/codegen/llvm/jit.h"
 #include "tenon/codegen/spirv/codegen.h"
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/generate.h"
-#include "tenon/ir/calls.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/device_program.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/stmt.h"
-#include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/gpu/split_host_device.h"
@@ -74,11 +60,8 @@ absl::StatusOr<std::vector<uint32_t>> CompileToSpirv(const PrimFunc& func,
 }
 
 std::string SymbolOf(const PrimFunc& func) {
-  for (const Annotation& attr : func.attrs) {
-    const auto* symbol = std::get_if<std::string>(&attr.value.value);
-    if (attr.key == "global_symbol" && symbol != nullptr) return CSymbolFor(*symbol);
-  }
-  return CSymbolFor(func.name);
+  const std::string* symbol = GlobalSymbolOf(func);
+  return CSymbolFor(symbol != nullptr ? *symbol : func.name);
 }
 
 std::string PackedSymbolOf(const PrimFunc& func) {

@@ -5,14 +5,12 @@
 #include <iterator>
 #include <memory>
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/dependence/constants.h"
 #include "tenon/codegen/llvm/codegen.h"
@@ -26,7 +24,6 @@
 #include "tenon/ir/semantics/argument.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/trusted_arguments.h"
 #include "tenon/support/concurrently.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/lower/split_constant_work.h"
@@ -38,7 +35,7 @@ using Resident = std::shared_ptr<ResidentTensor>;
 
 absl::StatusOr<PrimFunc> Marked(PrimFunc func, const Constants& constants) {
   const std::vector<size_t> outputs = OutputsOf(func);
-  std::string names = " ";
+
   for (const auto& [name, tensor] : constants) {
     const auto is_it = [&](const Param& param) { return param.buffer && param.name() == name; };
     const auto param = absl::c_find_if(func.params, is_it);
@@ -48,11 +45,9 @@ absl::StatusOr<PrimFunc> Marked(PrimFunc func, const Constants& constants) {
     if (absl::c_linear_search(outputs, param - func.params.begin()))
       return ErrorAt(param->var.span(),
                      absl::StrCat("'", name, "' is written, so it cannot be a constant"));
-    absl::StrAppend(&names, name, " ");
+    func.directives.constants.push_back(param->buffer->data);
   }
-  std::erase_if(func.attrs,
-                [](const Annotation& attribute) { return attribute.key == kConstantsKey; });
-  func.attrs.push_back({std::string(kConstantsKey), {names}});
+
   return func;
 }
 
@@ -62,7 +57,7 @@ absl::StatusOr<Resident> RoomFor(const Buffer& flat, TenonContext* context) {
       ResidentTensor::Like({nullptr, {kDLCPU, 0}, 1, flat->dtype.ToDLPack(), &length}, context));
 }
 
-// As a call would, since no call will.
+// Calls are not given the constants, so their types and shapes are checked here instead.
 absl::Status CheckOnce(const Param& param, DLTensor tensor) {
   // Only its copy is read, and that is aligned.
   tensor.byte_offset = -std::bit_cast<uintptr_t>(tensor.data) % TENON_ALLOCATION_ALIGNMENT;
@@ -78,8 +73,7 @@ absl::StatusOr<Kernel> Load(PrimFunc lowered, const absl::flat_hash_map<Buffer, 
   const auto trusted = std::stable_partition(first, lowered.params.end(), [](const Param& param) {
     return !HasFixedLayout(param.buffer);
   });
-  lowered.attrs.push_back(
-      {std::string(kTrustedArgumentsKey), {Index(lowered.params.end() - trusted)}});
+  lowered.directives.trusted_arguments = lowered.params.end() - trusted;
   std::vector<Resident> last;
   std::transform(first, lowered.params.end(), std::back_inserter(last),
                  [&](const Param& param) { return resident.at(param.buffer); });

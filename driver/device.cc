@@ -1,14 +1,8 @@
 #include "tenon/driver/device.h"
 
-#include <cstdint>
-#include <memory>
-#include <span>
 #include <utility>
 #include <variant>
-#include <vector>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "tenon/driver/data/resident_tensor.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/try.h"

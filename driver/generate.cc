@@ -1,10 +1,5 @@
 #include "tenon/driver/generate.h"
 
-#include <string>
-#include <vector>
-
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "tenon/analysis/verify/host_support.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/codegen/spirv/codegen.h"

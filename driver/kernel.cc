@@ -2,15 +2,11 @@
 
 #include <bit>
 #include <cstdint>
-#include <memory>
 #include <optional>
-#include <span>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/status/status.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/data/resident_tensor.h"
 #include "tenon/ir/scalar.h"
@@ -33,8 +29,9 @@ absl::Status Kernel::Run(std::span<const Argument> arguments, TenonContext* cont
   std::optional<TenonContext> own;
   if (context == nullptr) context = &own.emplace();
   const auto entry = reinterpret_cast<int32_t (*)(TenonContext*, void* const*)>(entry_.get());
-  return entry(context, addresses.data()) == TENON_OK ? absl::OkStatus()
-                                                      : absl::InvalidArgumentError(context->error);
+  return entry(context, addresses.data()) == TENON_OK
+             ? absl::OkStatus()
+             : absl::FailedPreconditionError(context->error);
 }
 
 absl::Status Kernel::RunFromHost(std::span<const Argument> arguments, TenonContext* context) const {

@@ -2,17 +2,10 @@
 
 #include <cstdint>
 #include <iterator>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/dependence/sharing.h"
 #include "tenon/analysis/races.h"
@@ -24,9 +17,12 @@
 #include "tenon/analysis/verify/thread_races.h"
 #include "tenon/analysis/verify_memory.h"
 #include "tenon/analysis/well_formed.h"
+#include "tenon/ir/attributes.h"
+#include "tenon/ir/dot_product.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/semantics/index_arithmetic.h"
+#include "tenon/ir/semantics/matrix_product.h"
 #include "tenon/ir/semantics/reduction_nest.h"
 #include "tenon/ir/semantics/tables.h"
 #include "tenon/ir/semantics/workgroups.h"
@@ -37,6 +33,7 @@
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
 #include "tenon/transforms/gpu/exchange_in_subgroups.h"
+#include "tenon/transforms/gpu/form_matrix_products.h"
 #include "tenon/transforms/gpu/lower_reductions.h"
 #include "tenon/transforms/gpu/narrow_kernels.h"
 #include "tenon/transforms/gpu/offload.h"
@@ -60,7 +57,7 @@
 #include "tenon/transforms/normalize/name_quotients.h"
 #include "tenon/transforms/normalize/serialize_host_loops.h"
 #include "tenon/transforms/normalize/simplify.h"
-#include "tenon/transforms/schedule/attributes.h"
+#include "tenon/transforms/schedule/decision.h"
 #include "tenon/transforms/schedule/privatize_temporaries.h"
 #include "tenon/transforms/schedule/schedule_text.h"
 #include "tenon/transforms/schedule/trace.h"
@@ -72,6 +69,7 @@
 #include "tenon/transforms/threads/kernels.h"
 #include "tenon/transforms/threads/place_barriers.h"
 #include "tenon/transforms/threads/unify_threads.h"
+#include "tenon/transforms/vector/form_tile_products.h"
 #include "tenon/transforms/vector/group_products.h"
 #include "tenon/transforms/vector/narrow_indices.h"
 #include "tenon/transforms/vector/shuffle_accesses.h"
@@ -83,11 +81,15 @@ namespace {
 struct PassContext {
   const LowerOptions& options;
   CompileLog& log;
+  const PrimFunc& source;
+  // The schedule before its first step and after its last, once that pass has run.
+  std::optional<Schedule>& unscheduled;
+  std::optional<Schedule>& scheduled;
 };
 using PassResult = absl::StatusOr<PrimFunc>;
 
-// How far a function has come. Each stage includes those before it.
-enum class Stage : uint8_t { kAny, kWide, kNoMatches, kNoInit, kNoBlocks, kUnified, kFlat };
+// How far a function has come. Each level includes those before it.
+enum class Progress : uint8_t { kAny, kWide, kNoMatches, kNoInit, kNoBlocks, kUnified, kFlat };
 constexpr std::string_view kPassThatReaches[] = {"",
                                                  "widen_indices",
                                                  "lower_match_buffers",
@@ -96,17 +98,17 @@ constexpr std::string_view kPassThatReaches[] = {"",
                                                  "unify_threads",
                                                  "flatten_buffers"};
 
-Stage StageOf(const PrimFunc& func) {
-  if (!StructurallyEqual(func, WidenIndexArithmetic(func))) return Stage::kAny;
-  if (LowerMatchBuffers(func).body != func.body) return Stage::kWide;
-  if (!ReductionNest::FindAll(func.body).empty()) return Stage::kNoMatches;
-  if (Contains<Block>(func.body)) return Stage::kNoInit;
-  if (!AreThreadsUnified(func)) return Stage::kNoBlocks;
+Progress ProgressOf(const PrimFunc& func) {
+  if (!StructurallyEqual(func, WidenIndexArithmetic(func))) return Progress::kAny;
+  if (LowerMatchBuffers(func).body != func.body) return Progress::kWide;
+  if (!ReductionNest::FindAll(func.body).empty()) return Progress::kNoMatches;
+  if (Contains<Block>(func.body)) return Progress::kNoInit;
+  if (!AreThreadsUnified(func)) return Progress::kNoBlocks;
   bool flat = true;
   ForEach<BufferLoad>(func.body, [&](const BufferLoad& load) { flat &= load.indices.size() == 1; });
   ForEach<BufferStore>(func.body,
                        [&](const BufferStore& store) { flat &= store.indices.size() == 1; });
-  return flat ? Stage::kFlat : Stage::kUnified;
+  return flat ? Progress::kFlat : Progress::kUnified;
 }
 
 template <auto kTransform>
@@ -122,14 +124,13 @@ PrimFunc OnVulkan(PrimFunc func) {
 PassResult Verify(const PrimFunc& func, const PassContext& context) {
   const absl::StatusOr<PrimFunc> marked = CheckTemporaries(func);
   absl::StatusOr<PrimFunc> checked = CheckSizesAtEntry(marked.value_or(func));
-  std::vector<std::string> findings;
-  for (const absl::Status& status :
-       {checked.status(), CheckBlockClaims(func), CheckRaces(func, context.options.strict_fp)}) {
-    if (!status.ok()) findings.emplace_back(status.message());
-  }
+  Findings findings;
+  findings.Add(checked.status());
+  findings.Add(CheckBlockClaims(func));
+  findings.Add(CheckRaces(func, context.options.strict_fp));
   // A read out of bounds is also one of something unwritten.
-  if (checked.ok() && !marked.ok()) findings.emplace_back(marked.status().message());
-  if (!findings.empty()) return absl::InvalidArgumentError(absl::StrJoin(findings, "\n"));
+  if (checked.ok()) findings.Add(marked.status());
+  TENON_TRY(findings.status());
   return context.options.unchecked ? marked : checked;
 }
 
@@ -150,40 +151,41 @@ absl::StatusOr<bool> TakeSteps(absl::FunctionRef<absl::Status(Schedule&)> steps,
   const PrimFunc with_sums = func.WithBody(WithProductsAsSums(func.body));
   if (with_sums.body == func.body) return status;
   if (Schedule other(with_sums, schedule.strict_fp()); !steps(other).ok()) return status;
-  log.notes.push_back(FormatDiagnostic(
-      func.span, "note",
-      "this schedule would reorder a float product, so the automatic one is used instead"));
+  log.notes.push_back(
+      {Diagnostic::kNote,
+       "this schedule would reorder a float product, so the automatic one is used instead", "",
+       LocationOf(func.span)});
   return false;
 }
 
 PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
   const LowerOptions& options = context.options;
-  if (const std::string_view name = TextAttribute(func, kReassociatedKey);
+  if (const std::string& name = func.directives.reordered_reduction;
       options.strict_fp && !name.empty())
     return ErrorAt(func.span, absl::StrCat("--strict-fp does not let the reduction '", name,
                                            "' be reordered"));
+  PrimFunc start = options.gpu ? SerializeHostLoops(func) : func;
   if (!options.schedule && !options.auto_schedule) {
     context.log.schedule = Trace().text();
-    return options.gpu ? SerializeHostLoops(func) : func;
+    if (options.explain) context.scheduled = context.unscheduled = Schedule(start);
+    return start;
   }
-  const PrimFunc start = options.gpu ? SerializeHostLoops(func) : func;
-  Schedule schedule(start, options.strict_fp);
+  context.unscheduled = Schedule(start, options.strict_fp);
+  Schedule& schedule = context.scheduled.emplace(*context.unscheduled);
   const auto steps = [&](Schedule& target) {
-    return options.schedule
-               ? options.schedule(target)
-               : ApplyScheduleText(TextAttribute(func, kOwnScheduleKey), kOwnScheduleKey, target);
+    return options.schedule ? options.schedule(target)
+                            : ApplyScheduleText(func.directives.schedule, kScheduleKey, target);
   };
   if (!TENON_TRY(TakeSteps(steps, schedule, start, context.log)) || !options.schedule) {
     options.gpu ? ScheduleAutomatically(schedule, *options.gpu)
                 : ScheduleAutomatically(schedule, options.cpu);
   }
+  TENON_TRY(schedule.fault());
   context.log.schedule = schedule.trace();
   PrimFunc scheduled = schedule.func();
-  std::erase_if(scheduled.attrs,
-                [](const Annotation& attr) { return attr.key == kOwnScheduleKey; });
+  scheduled.directives.schedule.clear();
   if (!options.gpu) return scheduled;
-  if (FindAttribute(scheduled, kOffloadRestKey) == nullptr)
-    TENON_TRY(VerifyMemory(OnVulkan(scheduled)));
+  if (!scheduled.directives.offloads_rest) TENON_TRY(VerifyMemory(OnVulkan(scheduled)));
   return SerializeHostLoops(scheduled);
 }
 
@@ -229,7 +231,36 @@ PassResult VerifyBarriers(const PrimFunc& func, const PassContext& /*context*/) 
 }
 
 PassResult Mark(const PrimFunc& func, const PassContext& context) {
-  return context.options.profile ? MarkKernels(func) : func;
+  return context.options.profile ? MarkKernels(func, context.source) : func;
+}
+
+PassResult FormProducts(const PrimFunc& func, const PassContext& context) {
+  const LowerOptions& options = context.options;
+  if (!options.gpu) return ByteProducts::Of(options.cpu).has_tiles ? FormTileProducts(func) : func;
+  return options.strict_fp ? func : FormMatrixProducts(func, *options.gpu, context.log.notes);
+}
+
+// Fills in the log's stages. One that a rule shaped for the matrix unit would crawl without it, so
+// it is an error if the passes lost that shape.
+absl::Status Explain(const PrimFunc& lowered, const PassContext& context) {
+  const auto is_for_matrices = [](const Decision& each) {
+    return each.rule == kMatrixUnitRule && each.refusal.ok();
+  };
+  if (!context.scheduled ||
+      !(context.options.explain || absl::c_any_of(context.scheduled->decisions(), is_for_matrices)))
+    return absl::OkStatus();
+  context.log.stages = ExplainStages(context.unscheduled->func(), *context.scheduled, lowered);
+  for (const StageReport& stage : context.log.stages) {
+    if (context.options.passes.empty() && stage.lanes > 0 && !stage.uses_matrix_unit &&
+        absl::c_any_of(stage.decisions, is_for_matrices))
+      return Diagnostic{
+          Diagnostic::kInternal,
+          absl::StrCat("'", stage.name,
+                       "' was scheduled for the matrix unit, but is not lowered to it"),
+          "", stage.place}
+          .ToStatus();
+  }
+  return absl::OkStatus();
 }
 
 template <auto kTransform>
@@ -248,71 +279,73 @@ PassResult WithGpu(const PrimFunc& func, const PassContext& context) {
 
 absl::Status CheckResultOf(std::string_view pass, const PrimFunc& result) {
   TENON_TRY(CheckTensorBufferMap(result, pass));
-  const absl::Status form = CheckWellFormed(result);
-  return form.ok() ? form
-                   : absl::InternalError(absl::StrCat("error: after '", pass,
-                                                      "', the function is not well-formed:\n",
-                                                      form.message()));
+  return EditDiagnostics(CheckWellFormed(result), [&](Diagnostic& flaw) {
+    flaw.kind = Diagnostic::kInternal;
+    flaw.message =
+        absl::StrCat("after '", pass, "', the function is not well-formed: ", flaw.message);
+  });
 }
 
 enum class Targets : uint8_t { kBoth, kCpu, kGpu };
 
 struct Pass {
   std::string_view name;
-  Stage needs;
+  Progress needs;
   PassResult (*run)(const PrimFunc&, const PassContext&);
   Targets targets = Targets::kBoth;
 };
 
 constexpr Pass kPipeline[] = {
-    {"verify_memory", Stage::kAny, CheckMemory, Targets::kGpu},
-    {"hoist_tables", Stage::kAny, Plain<HoistTables>},
-    {"fold_maths", Stage::kAny, Plain<FoldConstantMaths>},
-    {"widen_indices", Stage::kAny, Plain<WidenIndexArithmetic>},
-    {"lower_match_buffers", Stage::kAny, Plain<LowerMatchBuffers>},
-    {"privatize_temporaries", Stage::kNoMatches, Plain<PrivatizeTemporaries>},
-    {"verify", Stage::kNoMatches, Verify},
-    {"schedule", Stage::kWide, ApplySchedule},
-    {"form_workgroups", Stage::kWide, Plain<FormWorkgroups>},
-    {"lower_init", Stage::kNoMatches, Plain<LowerInit>},
-    {"form_workgroups", Stage::kWide, Plain<FormWorkgroups>},
-    {"lower_blocks", Stage::kNoInit, Plain<LowerBlocks>},
-    {"guard_accesses", Stage::kNoBlocks, Guard},
-    {"offload_serial_code", Stage::kNoBlocks, Plain<OffloadSerialCode>, Targets::kGpu},
-    {"unify_threads", Stage::kNoBlocks, Unify},
-    {"compact_kernel_memory", Stage::kUnified, Plain<CompactKernelMemory>},
-    {"double_buffers", Stage::kNoBlocks, Plain<DoubleBuffers>},
-    {"interleave_virtual_threads", Stage::kUnified, Plain<InterleaveVirtualThreads>},
-    {"lower_thread_reductions", Stage::kUnified, Reduce, Targets::kGpu},
-    {"verify_threads", Stage::kUnified, VerifyThreads, Targets::kCpu},
-    {"exchange_in_subgroups", Stage::kUnified, Exchange},
-    {"place_barriers", Stage::kUnified, Plain<PlaceBarriers>},
-    {"verify_barriers", Stage::kUnified, VerifyBarriers},
-    {"interleave_threads", Stage::kUnified, Plain<InterleaveThreads>, Targets::kCpu},
-    {"widen_sums", Stage::kUnified, UnlessStrict<WidenSums>},
-    {"fuse_products", Stage::kNoBlocks, UnlessStrict<FuseProducts>},
-    {"level_sums", Stage::kUnified, UnlessStrict<LevelSums>},
-    {"simplify", Stage::kAny, Plain<SimplifyFunction>},
-    {"place_buffers", Stage::kNoBlocks, Plain<PlaceBuffers>},
-    {"shrink_buffers", Stage::kNoBlocks, Plain<ShrinkBuffers>},
-    {"align_storage", Stage::kNoBlocks, Plain<AlignStorage>},
-    {"insert_prefetches", Stage::kNoBlocks, Plain<InsertPrefetches>, Targets::kCpu},
-    {"spill_kernel_memory", Stage::kUnified, WithGpu<SpillKernelMemory>, Targets::kGpu},
-    {"name_quotients", Stage::kNoBlocks, Plain<NameQuotients>, Targets::kCpu},
-    {"partition_loops", Stage::kNoBlocks, Plain<PartitionLoops>, Targets::kCpu},
-    {"flatten_buffers", Stage::kNoBlocks, Plain<FlattenBuffers>},
-    {"clear_temporaries", Stage::kFlat, Clear},
-    {"simplify", Stage::kAny, Plain<SimplifyFunction>},
-    {"hoist_allocations", Stage::kFlat, Plain<HoistAllocations>, Targets::kCpu},
-    {"vectorize_loops", Stage::kFlat, Plain<VectorizeLoops>},
-    {"unroll_loops", Stage::kNoInit, Plain<UnrollLoops>},
-    {"simplify", Stage::kAny, Plain<SimplifyFunction>},
-    {"group_products", Stage::kFlat, Plain<GroupProducts>},
-    {"shuffle_accesses", Stage::kFlat, Plain<ShuffleAccesses>, Targets::kCpu},
-    {"narrow_indices", Stage::kNoBlocks, Plain<NarrowIndices>, Targets::kCpu},
-    {"narrow_kernels", Stage::kFlat, WithGpu<NarrowKernels>, Targets::kGpu},
-    {"mark_kernels", Stage::kNoBlocks, Mark},
-    {"share_temporaries", Stage::kFlat, Plain<ShareTemporaries>},
+    {"expand_matrix_products", Progress::kAny, Plain<ExpandMatrixProducts>},
+    {"verify_memory", Progress::kAny, CheckMemory, Targets::kGpu},
+    {"hoist_tables", Progress::kAny, Plain<HoistTables>},
+    {"fold_maths", Progress::kAny, Plain<FoldConstantMaths>},
+    {"widen_indices", Progress::kAny, Plain<WidenIndexArithmetic>},
+    {"lower_match_buffers", Progress::kAny, Plain<LowerMatchBuffers>},
+    {"privatize_temporaries", Progress::kNoMatches, Plain<PrivatizeTemporaries>},
+    {"verify", Progress::kNoMatches, Verify},
+    {"schedule", Progress::kWide, ApplySchedule},
+    {"form_workgroups", Progress::kWide, Plain<FormWorkgroups>},
+    {"lower_init", Progress::kNoMatches, Plain<LowerInit>},
+    {"form_workgroups", Progress::kWide, Plain<FormWorkgroups>},
+    {"lower_blocks", Progress::kNoInit, Plain<LowerBlocks>},
+    {"guard_accesses", Progress::kNoBlocks, Guard},
+    {"offload_serial_code", Progress::kNoBlocks, Plain<OffloadSerialCode>, Targets::kGpu},
+    {"unify_threads", Progress::kNoBlocks, Unify},
+    {"compact_kernel_memory", Progress::kUnified, Plain<CompactKernelMemory>},
+    {"double_buffers", Progress::kNoBlocks, Plain<DoubleBuffers>},
+    {"interleave_virtual_threads", Progress::kUnified, Plain<InterleaveVirtualThreads>},
+    {"lower_thread_reductions", Progress::kUnified, Reduce, Targets::kGpu},
+    {"verify_threads", Progress::kUnified, VerifyThreads, Targets::kCpu},
+    {"exchange_in_subgroups", Progress::kUnified, Exchange},
+    {"place_barriers", Progress::kUnified, Plain<PlaceBarriers>},
+    {"verify_barriers", Progress::kUnified, VerifyBarriers},
+    {"interleave_threads", Progress::kUnified, Plain<InterleaveThreads>, Targets::kCpu},
+    {"widen_sums", Progress::kUnified, UnlessStrict<WidenSums>},
+    {"fuse_products", Progress::kNoBlocks, UnlessStrict<FuseProducts>},
+    {"level_sums", Progress::kUnified, UnlessStrict<LevelSums>},
+    {"simplify", Progress::kAny, Plain<SimplifyFunction>},
+    {"place_buffers", Progress::kNoBlocks, Plain<PlaceBuffers>},
+    {"shrink_buffers", Progress::kNoBlocks, Plain<ShrinkBuffers>},
+    {"align_storage", Progress::kNoBlocks, Plain<AlignStorage>},
+    {"insert_prefetches", Progress::kNoBlocks, Plain<InsertPrefetches>, Targets::kCpu},
+    {"spill_kernel_memory", Progress::kUnified, WithGpu<SpillKernelMemory>, Targets::kGpu},
+    {"name_quotients", Progress::kNoBlocks, Plain<NameQuotients>, Targets::kCpu},
+    {"partition_loops", Progress::kNoBlocks, Plain<PartitionLoops>, Targets::kCpu},
+    {"flatten_buffers", Progress::kNoBlocks, Plain<FlattenBuffers>},
+    {"clear_temporaries", Progress::kFlat, Clear},
+    {"simplify", Progress::kAny, Plain<SimplifyFunction>},
+    {"hoist_allocations", Progress::kFlat, Plain<HoistAllocations>, Targets::kCpu},
+    {"vectorize_loops", Progress::kFlat, Plain<VectorizeLoops>},
+    {"unroll_loops", Progress::kNoInit, Plain<UnrollLoops>},
+    {"simplify", Progress::kAny, Plain<SimplifyFunction>},
+    {"group_products", Progress::kFlat, Plain<GroupProducts>},
+    {"shuffle_accesses", Progress::kFlat, Plain<ShuffleAccesses>, Targets::kCpu},
+    {"narrow_indices", Progress::kNoBlocks, Plain<NarrowIndices>, Targets::kCpu},
+    {"narrow_kernels", Progress::kFlat, WithGpu<NarrowKernels>, Targets::kGpu},
+    {"mark_kernels", Progress::kNoBlocks, Mark},
+    {"share_temporaries", Progress::kFlat, Plain<ShareTemporaries>},
+    {"form_matrix_products", Progress::kFlat, FormProducts},
 };
 
 }  // namespace
@@ -332,6 +365,9 @@ std::vector<std::string_view> LoweringPasses() {
 absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options, CompileLog& log) {
   const bool is_custom = !options.passes.empty();
   PrimFunc lowered = func;
+  std::optional<Schedule> unscheduled;
+  std::optional<Schedule> scheduled;
+  const PassContext context{options, log, func, unscheduled, scheduled};
   for (const std::string_view name :
        is_custom ? std::vector<std::string_view>(options.passes.begin(), options.passes.end())
                  : LoweringPasses()) {
@@ -345,16 +381,21 @@ absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options
         return ErrorAt({}, absl::StrCat("the pass '", name, "' is only for --target ",
                                         options.gpu ? "cpu" : "vulkan"));
     }
-    if (const Stage stage = is_custom ? StageOf(lowered) : pass->needs; stage < pass->needs) {
+    if (const Progress progress = is_custom ? ProgressOf(lowered) : pass->needs;
+        progress < pass->needs) {
       return ErrorAt(func.span, absl::StrCat("this function needs the pass '",
-                                             kPassThatReaches[static_cast<int>(stage) + 1],
+                                             kPassThatReaches[static_cast<int>(progress) + 1],
                                              "' before '", name, "'"));
     }
-    lowered = TENON_TRY(log.times.Measure(name == "schedule" || name == "verify" ? name : "lower",
-                                          [&] { return pass->run(lowered, {options, log}); }));
+    const auto run = [&] {
+      return log.pass_times.Measure(name, [&] { return pass->run(lowered, context); });
+    };
+    lowered =
+        TENON_TRY(log.times.Measure(name == "schedule" || name == "verify" ? name : "lower", run));
     if (options.verify_each) TENON_TRY(CheckResultOf(name, lowered));
     if (options.after_pass) options.after_pass(name, lowered);
   }
+  TENON_TRY(Explain(lowered, context));
   return lowered;
 }
 

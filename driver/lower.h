@@ -11,9 +11,11 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tenon/driver/explain.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/target.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon {
@@ -55,15 +57,19 @@ struct LowerOptions {
   bool verify_each = false;
   // Lets ProfileCall tell the time of each loop nest or dispatch.
   bool profile = false;
+  // Has the log say what became of each stage, and why.
+  bool explain = false;
 };
 
 // What a compilation has to say besides its result.
 struct CompileLog {
   std::string schedule;
   // Diagnostics for the user that are no errors.
-  std::vector<std::string> notes;
+  std::vector<Diagnostic> notes;
+  std::vector<StageReport> stages;  // With LowerOptions::explain.
 
   PhaseTimes times;
+  PhaseTimes pass_times;  // The phases "verify", "schedule" and "lower", by the name of each pass.
 };
 
 // The passes of both targets, in order. A pass may occur more than once.

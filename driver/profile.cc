@@ -3,14 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
-#include <string>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/try.h"

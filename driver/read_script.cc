@@ -1,7 +1,6 @@
 #include "tenon/driver/read_script.h"
 
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -9,17 +8,14 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/ir/call_graph.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
-#include "tenon/ir/script/parser.h"
-#include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/expand/expand.h"
 #include "tenon/transforms/normalize/script_complete.h"
@@ -30,17 +26,13 @@ namespace {
 // Goes on after an error, to report those of every function.
 absl::Status UpdateEach(Module& module,
                         absl::FunctionRef<absl::StatusOr<PrimFunc>(const PrimFunc&)> update) {
-  std::vector<std::string> errors;
+  Findings errors;
   for (PrimFunc& func : module.functions) {
     absl::StatusOr<PrimFunc> updated = update(func);
-    if (updated.ok()) {
-      func = *std::move(updated);
-    } else if (!absl::c_linear_search(errors, updated.status().message())) {
-      errors.emplace_back(updated.status().message());
-    }
+    errors.Add(updated.status());
+    if (updated.ok()) func = *std::move(updated);
   }
-  return errors.empty() ? absl::OkStatus()
-                        : absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
+  return errors.status();
 }
 
 absl::StatusOr<Module> Read(std::string_view text, std::string_view name,
@@ -108,11 +100,11 @@ absl::StatusOr<PrimFunc> SelectFunction(const Module& module, std::string_view n
     if (func.name == (name.empty() ? "main" : name)) return func;
     names.push_back(func.name);
   }
-  return absl::NotFoundError(
-      FormatDiagnostic({}, "error",
-                       name.empty() ? "there are several functions, and none is 'main'"
-                                    : absl::StrCat("there is no function '", name, "'"),
-                       absl::StrCat("choose with --func from: ", absl::StrJoin(names, ", "))));
+  return Diagnostic{Diagnostic::kBadUsage,
+                    name.empty() ? "there are several functions, and none is 'main'"
+                                 : absl::StrCat("there is no function '", name, "'"),
+                    absl::StrCat("choose with --func from: ", absl::StrJoin(names, ", "))}
+      .ToStatus();
 }
 
 }  // namespace tenon

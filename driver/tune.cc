@@ -1,29 +1,24 @@
 #include "tenon/driver/tune.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/verify.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/semantics/argument.h"
 #include "tenon/runtime/context.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
 #include "tenon/transforms/autoschedule/common/tuning.h"
-#include "tenon/transforms/schedule/attributes.h"
 #include "tenon/transforms/schedule/schedule.h"
 #include "tenon/transforms/schedule/schedule_text.h"
 
@@ -136,8 +131,7 @@ class Search {
   absl::StatusOr<Candidate> Build(const Tuning& tuning) {
     LowerOptions options = options_;
     options.schedule = [&](Schedule& schedule) -> absl::Status {
-      TENON_TRY(
-          ApplyScheduleText(TextAttribute(func_, kOwnScheduleKey), kOwnScheduleKey, schedule));
+      TENON_TRY(ApplyScheduleText(func_.directives.schedule, kScheduleKey, schedule));
       options_.gpu ? ScheduleAutomatically(schedule, *options_.gpu, tuning)
                    : ScheduleAutomatically(schedule, options_.cpu, tuning);
       return seen_.insert(schedule.trace()).second ? absl::OkStatus()

@@ -5,17 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tenon/driver/data/tensor.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -41,7 +37,7 @@ absl::StatusOr<Reference> Reference::Run(const PrimFunc& func, const CallData& c
 }
 
 absl::Status Reference::Compare(const CallData& actual) const {
-  std::vector<std::string> findings;
+  Findings findings;
   for (size_t p = 0; p < params_.size(); ++p) {
     if (!params_[p].buffer) continue;
     const Tensor& expected = expected_.tensor(p);
@@ -59,12 +55,13 @@ absl::Status Reference::Compare(const CallData& actual) const {
           tolerance > 0 && std::isfinite(tolerance) ? absl::StrCat(" within ", tolerance) : "");
     }
     if (differences == 0) continue;
-    findings.push_back(FormatDiagnostic(
-        params_[p].buffer->span, "error",
-        absl::StrCat(differences, " of ", expected.size(),
-                     " elements differ from the interpreter's: ", params_[p].name(), first)));
+    findings.Add(
+        {Diagnostic::kWrongResult,
+         absl::StrCat(differences, " of ", expected.size(),
+                      " elements differ from the interpreter's: ", params_[p].name(), first),
+         "", LocationOf(params_[p].buffer->span)});
   }
-  return findings.empty() ? absl::OkStatus() : absl::DataLossError(absl::StrJoin(findings, "\n"));
+  return findings.status();
 }
 
 bool Agree(const Tensor& actual, const Tensor& expected, bool is_exact) {

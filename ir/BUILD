@@ -27,6 +27,16 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "attributes",
+    visibility = ["//:ir_users"],
+    deps = [
+        ":ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
     name = "build",
     prefix = None,
     deps = [
@@ -34,6 +44,7 @@ tenon_cc_library(
         ":expr",
         ":operation",
         ":scalar",
+        ":span",
         ":stmt",
     ],
 )
@@ -47,9 +58,9 @@ tenon_cc_library(
     name = "call_graph",
     visibility = ["//:ir_users"],
     deps = [
+        ":attributes",
         ":calls",
         ":ir",
-        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
     ],
 )
@@ -234,12 +245,6 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "marks",
-    srcs = [],
-    visibility = ["//:ir_users"],
-)
-
-tenon_cc_library(
     name = "operation",
     prefix = None,
     deps = [
@@ -296,6 +301,7 @@ tenon_cc_library(
     name = "span",
     prefix = None,
     deps = [
+        "//support:diagnostic",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
@@ -355,12 +361,6 @@ tenon_cc_test(
         ":threads",
         "//tests:support",
     ],
-)
-
-tenon_cc_library(
-    name = "trusted_arguments",
-    srcs = [],
-    visibility = ["//:ir_users"],
 )
 
 tenon_cc_library(

@@ -5,8 +5,6 @@
 #include <ranges>
 #include <utility>
 
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/scalar.h"
 
 namespace tenon {
@@ -163,6 +161,19 @@ std::vector<Expr> Conjuncts(const Expr& condition) {
   std::vector<Expr> conjuncts;
   AppendConjuncts(condition, conjuncts);
   return conjuncts;
+}
+
+Expr LoadFrom(const Buffer& buffer, std::vector<Expr> indices, const Span& span) {
+  return Expr(BufferLoad{buffer, std::move(indices)}, span);
+}
+
+Stmt StoreTo(const Buffer& buffer, std::vector<Expr> indices, const Expr& value, const Span& span) {
+  return Stmt(BufferStore{buffer, std::move(indices), value}, span);
+}
+
+Expr LoadAdjacent(const Buffer& buffer, const Expr& first, int count) {
+  return LoadFrom(buffer,
+                  {count == 1 ? first : Expr(Ramp{first, IntConstant(first.type(), 1), count})});
 }
 
 Stmt Guarded(const Expr& condition, const Stmt& body) {

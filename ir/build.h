@@ -8,6 +8,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 
 namespace tenon {
@@ -61,6 +62,12 @@ Expr IfThenElse(const Expr& condition, const Expr& if_true, const Expr& if_false
 
 // The operands of a chain of `and`s, without `likely` hints.
 std::vector<Expr> Conjuncts(const Expr& condition);
+
+Expr LoadFrom(const Buffer& buffer, std::vector<Expr> indices, const Span& span = {});
+Stmt StoreTo(const Buffer& buffer, std::vector<Expr> indices, const Expr& value,
+             const Span& span = {});
+// `count` neighbouring elements of a flat buffer.
+Expr LoadAdjacent(const Buffer& buffer, const Expr& first, int count);
 
 // `body` under `condition`, which may be null or constant.
 Stmt Guarded(const Expr& condition, const Stmt& body);

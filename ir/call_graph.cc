@@ -1,17 +1,10 @@
 #include "tenon/ir/call_graph.h"
 
-#include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
-#include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/calls.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -19,14 +12,10 @@ namespace tenon {
 const PrimFunc* FindCallee(const Module& module, const Call& call) {
   if (call.callee != Intrinsic::kCallFunction && call.callee != Intrinsic::kCallExtern)
     return nullptr;
-  const auto is_its_symbol = [&](const Annotation& attr) {
-    const auto* symbol = std::get_if<std::string>(&attr.value.value);
-    return attr.key == "global_symbol" && symbol != nullptr && *symbol == NameOf(call);
-  };
   for (const PrimFunc& func : module.functions) {
-    if (func.name == NameOf(call) ||
-        (call.callee == Intrinsic::kCallExtern && absl::c_any_of(func.attrs, is_its_symbol)))
-      return &func;
+    const std::string* symbol =
+        call.callee == Intrinsic::kCallExtern ? GlobalSymbolOf(func) : nullptr;
+    if (func.name == NameOf(call) || (symbol != nullptr && *symbol == NameOf(call))) return &func;
   }
   return nullptr;
 }

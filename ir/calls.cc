@@ -1,17 +1,9 @@
 #include "tenon/ir/calls.h"
 
 #include <cstddef>
-#include <optional>
-#include <span>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/operation.h"
-#include "tenon/ir/span.h"
 
 namespace tenon {
 namespace {

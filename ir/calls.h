@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "tenon/ir/data_type.h"
@@ -33,9 +32,6 @@ Expr AddressOf(const Buffer& buffer, const Span& span);
 const BufferLoad* PointeeOf(const Expr& expr);
 // `pointer`, moved on by `count` elements of `element`.
 Expr PointerAt(const Expr& pointer, const Expr& count, DataType element, const Span& span);
-
-// Holds the T.comm_reducer of the kAllReduce calls under it, as its subject.
-inline constexpr std::string_view kReduceScopeKey = "reduce_scope";
 
 // Combines `values` over the threads that differ only in `threads`, and stores the result in each
 // thread's `places`. A thread for which `condition` is false gives the identity.

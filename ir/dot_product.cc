@@ -6,6 +6,8 @@
 #include "absl/strings/str_split.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 
 namespace tenon {
 
@@ -24,6 +26,12 @@ std::optional<DotProduct> DotProduct::Match(const Expr& expr) {
   if (!fills_the_lanes(a) || !fills_the_lanes(b)) return std::nullopt;
   const DotProduct dot{sum->a, a->value, b->value};
   return StructurallyEqual(dot.ToExpr(), expr) ? std::optional(dot) : std::nullopt;
+}
+
+Expr RepeatWord(const Expr& word, int times) {
+  const Expr words = BroadcastTo(times, Expr(Call{kInt32, Intrinsic::kReinterpret, {word}}));
+  return Expr(
+      Call{word.type().with_lanes(word.type().lanes * times), Intrinsic::kReinterpret, {words}});
 }
 
 ByteProducts ByteProducts::Of(const CpuDescription& cpu) {

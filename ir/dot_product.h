@@ -18,6 +18,9 @@ struct DotProduct {
   Expr b;
 };
 
+// A vector of 32 bits, `times` times over. It is broadcast as one word, which a load can do alone.
+Expr RepeatWord(const Expr& word, int times);
+
 // The dot products of bytes that a CPU has as instructions.
 struct ByteProducts {
   // A tile of AMX has this many rows, of this many 32-bit words.

@@ -3,10 +3,8 @@
 #include <optional>
 #include <ranges>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
@@ -82,6 +80,11 @@ Effects EffectsOf(const Stmt& stmt) {
   ForEachStmt(stmt, [&](const Stmt& part) {
     if (const auto* store = part.As<BufferStore>()) effects.writes.insert(store->buffer->data);
     if (const auto* store = part.As<FlatStore>()) effects.writes.insert(store->data);
+    if (const auto* product = part.As<MatrixProduct>()) {
+      effects.reads.insert(
+          {product->sum.buffer->data, product->a.buffer->data, product->b.buffer->data});
+      effects.writes.insert(product->sum.buffer->data);
+    }
     if (const auto* block = part.As<Block>()) {
       for (const MatchBuffer& match : block->matches) matches.push_back(&match);
     }

@@ -5,10 +5,6 @@
 #include "absl/algorithm/container.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/operation.h"
-#include "tenon/ir/span.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

@@ -1,6 +1,7 @@
 #ifndef TENON_IR_EXPR_H_
 #define TENON_IR_EXPR_H_
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -114,6 +115,10 @@ class Table {
  private:
   std::shared_ptr<const std::string> bytes_;
 };
+
+// No dimension, stride or size may exceed this, which lets the compiler prove that index arithmetic
+// does not overflow.
+inline constexpr int64_t kMaxSize = int64_t{1} << 40;
 
 struct BufferNode {
   std::string name;

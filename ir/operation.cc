@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstdint>
-#include <optional>
-#include <string_view>
 
 #include "absl/log/absl_log.h"
 #include "tenon/ir/data_type.h"

@@ -102,6 +102,11 @@ Stmt Rewriter::RewriteChildren(const Stmt& stmt) {
   return stmt.Match([&]<class Node>(Node node) {
     if (!RewriteField(node, false)) return stmt;
     if constexpr (std::is_same_v<Node, Sequence>) return Seq(node.stmts);
+    if constexpr (std::is_same_v<Node, For>) {
+      // A hint is no use of its memory, but follows it when that is replaced.
+      for (PrefetchHint& hint : node.directives.prefetches)
+        hint.data = Var::From(RewriteChildren(hint.data));
+    }
     return Stmt(std::move(node), stmt.span());
   });
 }

@@ -2,14 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
@@ -32,6 +27,10 @@ std::string Printable(std::string_view text) {
   return printable;
 }
 
+Diagnostic At(const Span& span, std::string_view message, std::string_view hint) {
+  return {Diagnostic::kBadInput, std::string(message), std::string(hint), LocationOf(span)};
+}
+
 }  // namespace
 
 Source::Source(std::string name, std::string text)
@@ -40,37 +39,37 @@ Source::Source(std::string name, std::string text)
     line_starts.push_back(++end);
 }
 
+Location LocationOf(const Span& span) {
+  if (!span) return {};
+  const std::string_view text = span.source->text;
+  std::string_view before = text.substr(0, span.begin);
+  const std::vector<uint32_t>& starts = span.source->line_starts;
+  const int line = absl::c_upper_bound(starts, span.begin) - starts.begin();
+  std::string_view after = text.substr(before.size());
+  before.remove_prefix(starts[line - 1]);
+  after = after.substr(0, after.find('\n'));
+  const int column = 1 + CountCharacters(before);
+
+  if (before.size() > kQuotedBytes) before.remove_prefix(before.size() - kQuotedBytes);
+  while (!before.empty() && ContinuesCharacter(before.front())) before.remove_prefix(1);
+  size_t shown = std::min(after.size(), kQuotedBytes);
+  while (shown < after.size() && ContinuesCharacter(after[shown])) ++shown;
+  after = after.substr(0, shown);
+
+  const size_t width = CountCharacters(after.substr(0, span.end - span.begin));
+  return {span.source->name, line, column,
+          absl::StrCat(Printable(before), Printable(after), "\n",
+                       std::string(CountCharacters(before), ' '), "^",
+                       std::string(std::max<size_t>(width, 1) - 1, '~'))};
+}
+
 std::string FormatDiagnostic(const Span& span, std::string_view severity, std::string_view message,
                              std::string_view hint) {
-  std::string out = absl::StrCat(severity, ": ", message);
-  if (span) {
-    const std::string_view text = span.source->text;
-    std::string_view before = text.substr(0, span.begin);
-    const std::vector<uint32_t>& starts = span.source->line_starts;
-    const size_t line = absl::c_upper_bound(starts, span.begin) - starts.begin();
-    std::string_view after = text.substr(before.size());
-    before.remove_prefix(starts[line - 1]);
-    after = after.substr(0, after.find('\n'));
-    const size_t column = 1 + CountCharacters(before);
-
-    if (before.size() > kQuotedBytes) before.remove_prefix(before.size() - kQuotedBytes);
-    while (!before.empty() && ContinuesCharacter(before.front())) before.remove_prefix(1);
-    size_t shown = std::min(after.size(), kQuotedBytes);
-    while (shown < after.size() && ContinuesCharacter(after[shown])) ++shown;
-    after = after.substr(0, shown);
-
-    const size_t width = CountCharacters(after.substr(0, span.end - span.begin));
-    out =
-        absl::StrCat(span.source->name, ":", line, ":", column, ": ", out, "\n", Printable(before),
-                     Printable(after), "\n", std::string(CountCharacters(before), ' '), "^",
-                     std::string(std::max<size_t>(width, 1) - 1, '~'));
-  }
-  if (!hint.empty()) absl::StrAppend(&out, "\nhint: ", hint);
-  return out;
+  return At(span, message, hint).Format(severity);
 }
 
 absl::Status ErrorAt(const Span& span, std::string_view message, std::string_view hint) {
-  return absl::InvalidArgumentError(FormatDiagnostic(span, "error", message, hint));
+  return At(span, message, hint).ToStatus();
 }
 
 }  // namespace tenon

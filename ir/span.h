@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon {
 
@@ -28,6 +29,9 @@ struct Span {
 
   explicit operator bool() const { return source != nullptr; }
 };
+
+// The file, line and column of a span, with the line quoted. Empty if it has no source.
+Location LocationOf(const Span& span);
 
 // Renders `file:line:column: severity: message`, the line, a caret and the hint.
 std::string FormatDiagnostic(const Span& span, std::string_view severity, std::string_view message,

@@ -122,6 +122,26 @@ struct ProducerStore {
 
 enum class LoopKind : uint8_t { kSerial, kParallel, kVectorized, kUnrolled, kThreadBound };
 
+// Asks a CPU to fetch what the iteration `distance` ahead uses of the memory at `data`.
+struct PrefetchHint {
+  Var data;
+  int64_t distance;
+};
+
+// What the compiler acts on in a loop, besides its kind. attributes.h spells these for scripts.
+struct LoopDirectives {
+  bool is_independent = false;  // A schedule's proof, or the author's word, that it has no race.
+  bool is_by_hand = false;      // The automatic schedule for a CPU leaves its nest as it is.
+  bool is_whole_workgroup = false;  // FormWorkgroups added it, to stand for all of the threads.
+  bool takes_turns = false;         // It has threads do their updates one after another.
+  std::vector<PrefetchHint> prefetches;
+  static constexpr auto Fields() {
+    using N = LoopDirectives;
+    return std::tuple(&N::is_independent, &N::is_by_hand, &N::is_whole_workgroup, &N::takes_turns,
+                      Cosmetic(&N::prefetches));
+  }
+};
+
 // The bounds are evaluated once. An extent of zero or less runs nothing.
 struct For {
   Var var;
@@ -131,9 +151,10 @@ struct For {
   LoopKind kind = LoopKind::kSerial;
   std::string thread;  // Such as "threadIdx.x", for a thread-bound loop.
   Annotations annotations;
+  LoopDirectives directives;
   static constexpr auto Fields() {
     return std::tuple(&For::min, &For::extent, &For::kind, &For::thread, &For::annotations,
-                      Defines(&For::var), &For::body);
+                      &For::directives, Defines(&For::var), &For::body);
   }
 };
 
@@ -276,10 +297,42 @@ struct ProducerRealize {
   }
 };
 
+// A matrix in a flat buffer, whose element (r, c) is at start + r * row_step + c * column_step.
+struct MatrixTile {
+  Buffer buffer;
+  Expr start;
+  int64_t row_step;
+  int64_t column_step;
+  static constexpr auto Fields() {
+    using N = MatrixTile;
+    return std::tuple(&N::buffer, &N::start, &N::row_step, &N::column_step);
+  }
+};
+
+// `sum += a @ b`, for a matrix unit to do. `a` is rows x depth and `b` is depth x columns. Each of
+// their elements is `group` neighbouring numbers, and they are multiplied in the type of `sum`.
+struct MatrixProduct {
+  MatrixTile sum;
+  MatrixTile a;
+  MatrixTile b;
+  int64_t rows;
+  int64_t columns;
+  Expr depth;
+  int64_t group = 1;
+  // It runs only where this holds; null means true. On a GPU it picks one thread, whose product
+  // the whole workgroup then does together.
+  Expr condition;
+  static constexpr auto Fields() {
+    using N = MatrixProduct;
+    return std::tuple(&N::sum, &N::a, &N::b, &N::rows, &N::columns, &N::depth, &N::group,
+                      &N::condition);
+  }
+};
+
 struct StmtNode {
   using Kind = std::variant<BufferStore, FlatStore, ProducerStore, For, While, If, LetStmt,
                             Allocate, DeclareView, Attribute, Assert, Sequence, Evaluate, Block,
-                            BufferRealize, ProducerRealize>;
+                            BufferRealize, ProducerRealize, MatrixProduct>;
   static std::shared_ptr<const StmtNode> Make(Kind&& kind, Span&& span);
 
   Kind kind;

@@ -17,6 +17,9 @@ struct Target {
   static constexpr auto Fields() { return std::tuple(&Target::kind, &Target::options); }
 };
 
+// A line of a CPU's cache, which is what one prefetch fetches.
+inline constexpr int kLineBytes = 64;
+
 // What the automatic schedule and the code generator know about a processor.
 struct CpuDescription {
   std::string name = "x86-64";  // As LLVM spells it.

@@ -1,7 +1,6 @@
 #include "tenon/ir/threads.h"
 
 #include <utility>
-#include <variant>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
@@ -91,24 +90,6 @@ bool IsShared(const Buffer& buffer) {
 
 bool IsLocal(const Buffer& buffer) {
   return buffer->scope.starts_with("local") || buffer->scope == kThreadScope;
-}
-
-bool IsMarked(const For& loop, std::string_view key) {
-  return absl::c_any_of(loop.annotations, [&](const Annotation& entry) {
-    const auto* value = std::get_if<Expr>(&entry.value.value);
-    return entry.key == key && value != nullptr && IsInt(*value, 1);
-  });
-}
-
-void Mark(For& loop, std::string_view key) {
-  loop.annotations.push_back({std::string(key), {BoolConstant(true)}});
-}
-
-Var VolatileMemoryOf(const Attribute& attribute) {
-  if (attribute.key != kVolatileKey) return Var();
-  if (const auto* buffer = std::get_if<Buffer>(&attribute.subject.value)) return (*buffer)->data;
-  const auto* data = std::get_if<Expr>(&attribute.subject.value);
-  return data != nullptr && data->type() == kHandle ? Var::From(*data) : Var();
 }
 
 Stmt Barrier(const Span& span) {

@@ -61,19 +61,6 @@ inline constexpr std::string_view kThreadScope = "thread";
 bool IsShared(const Buffer& buffer);
 bool IsLocal(const Buffer& buffer);
 
-// Whether a loop has the annotation `key: True`.
-bool IsMarked(const For& loop, std::string_view key);
-void Mark(For& loop, std::string_view key);
-
-// The schedule's proof, or the author's word, that a bound loop's iterations do not race.
-inline constexpr std::string_view kIndependentKey = "tenon.independent";
-
-inline constexpr std::string_view kThreadExtentKey = "thread_extent";
-// The attribute's subject is a buffer or its data variable.
-inline constexpr std::string_view kVolatileKey = "volatile_scope";
-// The data variable that an attribute makes volatile, or null.
-Var VolatileMemoryOf(const Attribute& attribute);
-
 // Waits for the whole workgroup, and makes its writes visible to it.
 Stmt Barrier(const Span& span);
 bool IsBarrier(const Stmt& stmt);

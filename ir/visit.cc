@@ -113,6 +113,16 @@ bool MentionsAny(const Expr& expr, const std::vector<Var>& vars) {
   return found;
 }
 
+bool Mentions(const std::vector<Expr>& exprs, const Var& var) { return MentionsAny(exprs, {var}); }
+
+bool MentionsAny(const std::vector<Expr>& exprs, const std::vector<Var>& vars) {
+  return absl::c_any_of(exprs, [&](const Expr& expr) { return MentionsAny(expr, vars); });
+}
+
+bool ArePure(const std::vector<Expr>& exprs) {
+  return absl::c_all_of(exprs, [](const Expr& expr) { return IsPure(expr); });
+}
+
 int64_t CountNodes(const Expr& expr) {
   int64_t count = 0;
   ForEachExpr(expr, [&](const Expr& /*node*/) { ++count; });

@@ -75,12 +75,16 @@ std::vector<Stmt> ChildrenOf(const Stmt& stmt);
 std::vector<Var> VarsOf(const Expr& expr);
 bool Mentions(const Expr& expr, const Var& var);
 bool MentionsAny(const Expr& expr, const std::vector<Var>& vars);
+// Whether one of `exprs` does, such as an access's indices.
+bool Mentions(const std::vector<Expr>& exprs, const Var& var);
+bool MentionsAny(const std::vector<Expr>& exprs, const std::vector<Var>& vars);
 
 // Counts a shared part each time that it occurs. `expr` may be null.
 int64_t CountNodes(const Expr& expr);
 
 // Whether `expr` depends on variables alone: it reads no memory and calls nothing external.
 bool IsPure(const Expr& expr);
+bool ArePure(const std::vector<Expr>& exprs);
 
 }  // namespace tenon
 

@@ -35,9 +35,30 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "diagnostic",
+    visibility = ["//:support_users"],
+    deps = [
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:cord",
+    ],
+)
+
+tenon_cc_test(
+    name = "diagnostic_test",
+    deps = [
+        ":diagnostic",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_library(
     name = "files",
     visibility = ["//:support_users"],
     deps = [
+        ":diagnostic",
         ":held_signals",
         ":try",
         "@com_google_absl//absl/algorithm:container",

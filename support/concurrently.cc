@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstddef>
 #include <future>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "tenon/support/cpu_budget.h"
 
 namespace tenon {

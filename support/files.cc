@@ -15,6 +15,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/held_signals.h"
 #include "tenon/support/try.h"
 
@@ -25,8 +26,9 @@ namespace {
 namespace fs = std::filesystem;
 
 absl::Status FileError(std::string_view path, std::string_view verb, int error = errno) {
-  return absl::InvalidArgumentError(
-      absl::StrCat(path, ": error: cannot ", verb, " it: ", std::strerror(error)));
+  return Diagnostic{.message = absl::StrCat("cannot ", verb, " it: ", std::strerror(error)),
+                    .place = {std::string(path)}}
+      .ToStatus();
 }
 
 bool IsStream(const std::string& path) {

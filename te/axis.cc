@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
+#include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon::te {
 
@@ -12,9 +12,17 @@ Axis::Axis(std::string name, const Value& begin, const Value& extent, bool is_re
   const Values bounds = {AsIndex(begin, "its start"), AsIndex(extent, "its extent")};
   range_ = {bounds[0].As(kInt64), bounds[1].As(kInt64)};
   const absl::Status status = StatusOf(bounds);
-  Value::operator=(status.ok()
-                       ? Value(var_)
-                       : Mistake(absl::StrCat("axis '", var_.name(), "': ", status.message())));
+  Value::operator=(status.ok() ? Value(var_) : Mistake(AxisError(*this, status)));
+}
+
+absl::Status AxisError(const Axis& axis, const absl::Status& problem) {
+  return EditDiagnostics(problem, [&](Diagnostic& each) {
+    if (each.place.stage.empty() && each.place.axis.empty()) each.place.axis = axis.name();
+  });
+}
+
+absl::Status AxisError(const Axis& axis, std::string_view problem) {
+  return AxisError(axis, ErrorAt({}, problem));
 }
 
 Axis ReduceAxis(const Value& extent, std::string name) {

@@ -2,7 +2,9 @@
 #define TENON_TE_AXIS_H_
 
 #include <string>
+#include <string_view>
 
+#include "absl/status/status.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
@@ -34,6 +36,10 @@ using Axes = List<Axis>;
 // An axis to reduce over. One that is made inside a formula may depend on its indices.
 Axis ReduceAxis(const Value& extent, std::string name = "k");
 Axis ReduceAxis(const Value& begin, const Value& end, std::string name = "k");
+
+// A mistake that is about an axis. One that has a stage or an axis already keeps that.
+absl::Status AxisError(const Axis& axis, const absl::Status& problem);
+absl::Status AxisError(const Axis& axis, std::string_view problem);
 
 }  // namespace tenon::te
 

@@ -105,7 +105,7 @@ std::vector<Tensor> internal::Compute(const Shape& shape,
                                       const std::string& name, size_t outputs) {
   const absl::StatusOr<OperationRef> operation = Define(shape, formula, name, outputs);
   return operation.ok() ? OutputsOf(*operation)
-                        : std::vector(outputs, MistakeIn(name, operation.status().message()));
+                        : std::vector(outputs, MistakeIn(name, operation.status()));
 }
 
 }  // namespace tenon::te

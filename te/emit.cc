@@ -20,7 +20,6 @@
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/formula_nest.h"
-#include "tenon/te/loop_nest.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/plan.h"
 #include "tenon/te/tensor.h"
@@ -130,8 +129,7 @@ class Emitter {
 
   static absl::StatusOr<Stmt> Loops(const Node& node, const std::optional<Clock>& clock) {
     const absl::StatusOr<Expr> predicate = StorePredicateOf(*node.stage);
-    if (!predicate.ok())
-      return StageError(node.stage->operation->name, predicate.status().message());
+    if (!predicate.ok()) return StageError(node.stage->operation->name, predicate.status());
     return NestOf(*node.stage->formula, TargetsOf(node), node.block, *predicate, clock);
   }
 

@@ -126,10 +126,7 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
   for (const auto& [from, to] : renewed) values[from->data] = to->data;
   foreign.body = Clone(SizeBinder(values, renewed, sizes).Rewrite(func.body));
   for (const Var& size : func.sizes) {
-    const auto mentions = [&](const ArrayType& output) {
-      return absl::c_any_of(output.shape,
-                            [&](const Expr& extent) { return Mentions(extent, size); });
-    };
+    const auto mentions = [&](const ArrayType& output) { return Mentions(output.shape, size); };
     if (absl::c_linear_search(VarsUsedBy(foreign.body), size) || absl::c_any_of(outputs, mentions))
       return Refuse("no input's shape decides its size '", size.name(), "'");
   }
@@ -140,8 +137,7 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
 
 Items<Tensor> Extern(const PrimFunc& func, const Tensors& inputs, const Values& scalars) {
   const absl::StatusOr<OperationRef> operation = Define(func, inputs, scalars);
-  return (operation.ok() ? Tensor(*operation, 0)
-                         : MistakeIn(func.name, operation.status().message()))
+  return (operation.ok() ? Tensor(*operation, 0) : MistakeIn(func.name, operation.status()))
       .siblings();
 }
 

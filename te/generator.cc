@@ -1,13 +1,9 @@
 #include "tenon/te/generator.h"
 
-#include <cstdint>
 #include <iostream>
-#include <string>
 #include <string_view>
 #include <utility>
 
-#include "absl/functional/function_ref.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"

@@ -16,11 +16,9 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
-#include "tenon/te/loop_nest.h"
 
 namespace tenon::te {
 namespace {
@@ -156,7 +154,7 @@ absl::Status FindCell(std::vector<Node>& nodes, const Node& owner,
                         absl::StrCat("it uses the cell of the scan '", owner.stage->operation->name,
                                      "' from outside; read the scan's result"));
     if (const absl::Status status = CheckStep(*node.stage, scan, cell); !status.ok())
-      return StageError(operation->name, status.message());
+      return StageError(operation->name, status);
     cell.insert(operation);
     node.scan = &scan;
   }

@@ -14,6 +14,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/loop_nest.h"
 #include "tenon/te/reducer_laws.h"
@@ -146,7 +147,7 @@ absl::StatusOr<OperationRef> AddRFactor(Plan& plan, StagePlan& stage, const Axis
     return AxisError(
         axis, "cannot rfactor it: its bounds vary; split it, and take the part that is fixed");
   if (const absl::Status laws = CheckReducerLaws(*old.folding, old.values); !laws.ok())
-    return AxisError(axis, absl::StrCat("cannot rfactor it: ", laws.message()));
+    return AxisError(axis, absl::StrCat("cannot rfactor it: ", ReasonOf(laws)));
 
   std::vector<Expr> shape = stage.operation->outputs[0].shape();
   shape.insert(shape.begin() + dimension, tenon::Max(axis.range().extent, Index(0)));

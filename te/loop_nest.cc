@@ -6,7 +6,6 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/support/try.h"
 #include "tenon/te/value.h"
@@ -22,10 +21,6 @@ bool IsReductionStep(const LoopNest::Step& step) {
 }
 
 }  // namespace
-
-absl::Status AxisError(const Axis& axis, std::string_view problem) {
-  return absl::InvalidArgumentError(absl::StrCat("axis '", axis.name(), "': ", problem));
-}
 
 absl::StatusOr<size_t> LoopNest::Find(const Axis& axis) const {
   const auto is_it = [&](const Axis& other) { return other.var() == axis.var(); };

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -68,8 +67,6 @@ class LoopNest {
   Axes loops_;
   std::vector<Step> steps_;
 };
-
-absl::Status AxisError(const Axis& axis, std::string_view problem);
 
 }  // namespace tenon::te
 

@@ -1,14 +1,11 @@
 #include "tenon/te/lower.h"
 
 #include <optional>
-#include <string>
 #include <variant>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
@@ -22,11 +19,9 @@
 #include "tenon/te/operation.h"
 #include "tenon/te/plan.h"
 #include "tenon/te/replay.h"
-#include "tenon/te/schedule.h"
 #include "tenon/te/tensor.h"
 #include "tenon/transforms/lower/lower_blocks.h"
 #include "tenon/transforms/normalize/script_complete.h"
-#include "tenon/transforms/schedule/attributes.h"
 
 namespace tenon::te {
 namespace {
@@ -105,9 +100,8 @@ absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>&
       CompleteScript(LowerRealizes(TENON_TRY(ToPrimFunc(current_args, body, name, bindings)))));
   if (absl::c_none_of(nodes, [](const Node& node) { return node.stage->is_scheduled; }))
     return func;
-  func.attrs.push_back({std::string(kOwnScheduleKey), {TENON_TRY(Replay(nodes, func))}});
-  if (!plan.reassociated.empty())
-    func.attrs.push_back({std::string(kReassociatedKey), {plan.reassociated}});
+  func.directives.schedule = TENON_TRY(Replay(nodes, func));
+  func.directives.reordered_reduction = plan.reassociated;
   return func;
 }
 

@@ -2,20 +2,11 @@
 
 #include <cstdint>
 #include <iterator>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
@@ -23,9 +14,9 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/printer.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon::te {
@@ -130,20 +121,22 @@ std::string Describe(const Producer& tensor) {
   return absl::StrCat(tensor.dtype().name(), "[", absl::StrJoin(tensor.shape(), ", ", print), "]");
 }
 
+absl::Status StageError(std::string_view stage, const absl::Status& problem) {
+  return EditDiagnostics(problem, [&](Diagnostic& each) {
+    if (each.place.stage.empty()) each.place.stage = stage;
+  });
+}
+
 absl::Status StageError(std::string_view stage, std::string_view problem) {
-  problem = absl::StripPrefix(problem, "error: ");
-  if (problem.starts_with("stage '")) return ErrorAt({}, problem);
-  return ErrorAt(
-      {}, absl::StrCat("stage '", stage, problem.starts_with("axis '") ? "', " : "': ", problem));
+  return StageError(stage, ErrorAt({}, problem));
 }
 
 absl::Status StageError(std::string_view stage, const Axis& axis, std::string_view problem) {
-  return StageError(
-      stage, absl::StrCat("axis '", axis.name(), "': ", absl::StripPrefix(problem, "error: ")));
+  return StageError(stage, AxisError(axis, problem));
 }
 
-Tensor MistakeIn(std::string_view stage, std::string_view problem) {
-  return Tensor::Mistake(StageError(stage, problem).message());
+Tensor MistakeIn(std::string_view stage, const absl::Status& problem) {
+  return Tensor::Mistake(StageError(stage, problem));
 }
 
 }  // namespace tenon::te

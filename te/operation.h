@@ -106,11 +106,11 @@ bool AreEqual(const Expr& a, const Expr& b);
 std::string Describe(const Expr& extent);
 std::string Describe(const Producer& tensor);
 
-// "error: stage 'C': problem". A problem that names its stage already is left as it is, and one
-// that starts "axis 'i': " follows the stage with a comma.
+// A mistake in a stage, or in one of its axes. One that has a stage already keeps that.
+absl::Status StageError(std::string_view stage, const absl::Status& problem);
 absl::Status StageError(std::string_view stage, std::string_view problem);
 absl::Status StageError(std::string_view stage, const Axis& axis, std::string_view problem);
-Tensor MistakeIn(std::string_view stage, std::string_view problem);
+Tensor MistakeIn(std::string_view stage, const absl::Status& problem);
 
 }  // namespace tenon::te
 

@@ -1,7 +1,5 @@
 #include "tenon/te/reduction.h"
 
-#include <functional>
-
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/operation.h"
 

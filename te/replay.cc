@@ -13,18 +13,18 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/loop_nest.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/plan.h"
 #include "tenon/te/tensor.h"
-#include "tenon/transforms/schedule/attributes.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
@@ -95,10 +95,10 @@ class StageReplay {
       TENON_TRY(ForEachOutput(
           [&](const Buffer& buffer) { return schedule_.DoubleBuffer(node_.block, buffer); }));
     for (const StagePlan::Alignment& wish : stage_.alignments) {
-      TENON_TRY(At(wish.axis, ForEachOutput([&](const Buffer& buffer) {
-                     return schedule_.StorageAlign(node_.block, buffer, wish.dimension, wish.factor,
-                                                   wish.offset);
-                   })));
+      TENON_TRY(AxisError(wish.axis, ForEachOutput([&](const Buffer& buffer) {
+                            return schedule_.StorageAlign(node_.block, buffer, wish.dimension,
+                                                          wish.factor, wish.offset);
+                          })));
     }
     return absl::OkStatus();
   }
@@ -119,17 +119,14 @@ class StageReplay {
     for (const LoopPlan& plan : stage_.loops) {
       for (const auto& [key, value] : plan.pragmas) {
         if (key == kAutoUnrollPragma)
-          TENON_TRY(At(plan.axis, UnrollUpTo(plan.axis, *AsInt(std::get<Expr>(value.value)))));
+          TENON_TRY(
+              AxisError(plan.axis, UnrollUpTo(plan.axis, *AsInt(std::get<Expr>(value.value)))));
       }
     }
     return absl::OkStatus();
   }
 
  private:
-  static absl::Status At(const Axis& axis, const absl::Status& status) {
-    return status.ok() ? status : AxisError(axis, absl::StripPrefix(status.message(), "error: "));
-  }
-
   // Steps on a buffer name a block, for TVM's sake. Any will do.
   std::string SomeBlock() const { return node_.block.empty() ? "root" : node_.block; }
 
@@ -163,7 +160,8 @@ class StageReplay {
       absl::FunctionRef<absl::Status(const LoopPlan&, const Var&)> step) const {
     for (const Axis& axis : stage_.nest.loops()) {
       for (const LoopPlan& plan : stage_.loops) {
-        if (plan.axis.var() == axis.var()) TENON_TRY(At(axis, step(plan, TENON_TRY(LoopOf(axis)))));
+        if (plan.axis.var() == axis.var())
+          TENON_TRY(AxisError(axis, step(plan, TENON_TRY(LoopOf(axis)))));
       }
     }
     return absl::OkStatus();
@@ -177,18 +175,19 @@ class StageReplay {
     const Axis& axis = stage_.parent_loop;
     const auto refuse = [&](std::string_view reason) {
       return absl::InvalidArgumentError(absl::StrCat("cannot compute it at the axis '", axis.name(),
-                                                     "' of '", stage_.parent->name,
-                                                     "': ", absl::StripPrefix(reason, "error: ")));
+                                                     "' of '", stage_.parent->name, "': ", reason));
     };
     if (parent == nullptr) return refuse("that stage does not use it");
     if (parent->stage_.placement == Placement::kInline) return refuse("that stage is inlined");
     if (const absl::Status found = parent->stage_.nest.Find(axis).status(); !found.ok())
-      return refuse(found.message());
+      return refuse(ReasonOf(found));
     const absl::StatusOr<Var> loop = parent->LoopOf(axis);
     const absl::Status moved =
         loop.ok() ? schedule_.ComputeAt(node_.block, *loop, /*keeps_unit_loops=*/true)
                   : loop.status();
-    return moved.ok() ? KeepByHand(*loop) : refuse(moved.message());
+    return moved.ok()                ? KeepByHand(*loop)
+           : absl::IsInternal(moved) ? moved
+                                     : refuse(ReasonOf(moved));
   }
 
   // The block's innermost loops are its own, wherever it is. A move gives a scan's time one too.
@@ -207,7 +206,7 @@ class StageReplay {
                                                  : Factors{std::nullopt, split.factor};
     const absl::StatusOr<std::vector<Var>> parts =
         schedule_.Split(TENON_TRY(LoopOf(split.whole)), factors);
-    TENON_TRY(At(split.whole, parts.status()));
+    TENON_TRY(AxisError(split.whole, parts.status()));
     loops_[split.outer.var()] = parts->front();
     loops_[split.inner.var()] = parts->back();
     return absl::OkStatus();
@@ -215,7 +214,7 @@ class StageReplay {
 
   absl::Status Do(const LoopNest::FuseStep& fuse) {
     const absl::StatusOr<Var> fused = schedule_.Fuse(TENON_TRY(LoopsOf(fuse.parts)));
-    TENON_TRY(At(fuse.fused, fused.status()));
+    TENON_TRY(AxisError(fuse.fused, fused.status()));
     loops_[fuse.fused.var()] = *fused;
     return absl::OkStatus();
   }
@@ -223,7 +222,7 @@ class StageReplay {
   absl::Status Do(const LoopNest::ReorderStep& reorder) {
     return reorder.order.empty()
                ? absl::OkStatus()
-               : At(reorder.order[0], schedule_.Reorder(TENON_TRY(LoopsOf(reorder.order))));
+               : AxisError(reorder.order[0], schedule_.Reorder(TENON_TRY(LoopsOf(reorder.order))));
   }
 
   absl::Status Tensorize(const LoopPlan& plan) {
@@ -279,7 +278,7 @@ absl::StatusOr<std::string> Replay(const std::vector<Node>& nodes, const PrimFun
   for (const auto& phase : phases) {
     for (StageReplay& replay : stages) {
       if (const absl::Status status = phase(replay); !status.ok())
-        return StageError(replay.stage().operation->name, status.message());
+        return StageError(replay.stage().operation->name, status);
     }
   }
   return schedule.trace();

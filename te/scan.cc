@@ -1,6 +1,5 @@
 #include "tenon/te/scan.h"
 
-#include <algorithm>
 #include <utility>
 #include <variant>
 
@@ -13,7 +12,6 @@
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/operation.h"
-#include "tenon/te/value.h"
 
 namespace tenon::te {
 namespace {
@@ -73,8 +71,7 @@ Items<Tensor> ScanTogether(const Tensors& inits, const Tensors& updates, const T
                            const std::string& name, int dimension) {
   const absl::StatusOr<OperationRef> operation =
       Define({Axis(), dimension, inits, updates, states}, name);
-  return (operation.ok() ? Tensor(*operation, 0) : MistakeIn(name, operation.status().message()))
-      .siblings();
+  return (operation.ok() ? Tensor(*operation, 0) : MistakeIn(name, operation.status())).siblings();
 }
 
 }  // namespace tenon::te

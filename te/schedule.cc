@@ -8,7 +8,6 @@
 #include "tenon/ir/build.h"
 #include "tenon/support/try.h"
 #include "tenon/te/graph_steps.h"
-#include "tenon/te/loop_nest.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/plan.h"
 
@@ -45,7 +44,7 @@ Stage Stage::Do(absl::FunctionRef<absl::Status()> step) {
       std::holds_alternative<Input>(operation.kind)
           ? absl::InvalidArgumentError("a placeholder is not computed, and has no schedule")
           : step();
-  if (!status.ok()) plan_->status = StageError(operation.name, status.message());
+  if (!status.ok()) plan_->status = StageError(operation.name, status);
   stage_->is_scheduled = true;
   return *this;
 }
@@ -161,7 +160,7 @@ Stage Stage::ComputeAt(const Stage& parent, const Axis& axis) {
     if (parent.plan_ != plan_)
       return absl::InvalidArgumentError("cannot compute it at a stage of another schedule");
     if (const absl::Status found = parent.stage_->nest.Find(axis).status(); !found.ok())
-      return StageError(parent.stage_->operation->name, found.message());
+      return StageError(parent.stage_->operation->name, found);
     stage_->placement = Placement::kAtLoop;
     stage_->parent = parent.stage_->operation;
     stage_->parent_loop = axis;
@@ -243,9 +242,9 @@ Tensor Schedule::Add(const Tensor& tensor, size_t output,
       plan_->Of(*added).is_scheduled = true;
       return {*added, output};
     }
-    plan_->status = StageError(tensor.operation()->name, added.status().message());
+    plan_->status = StageError(tensor.operation()->name, added.status());
   }
-  return Tensor::Mistake(plan_->status.message());
+  return Tensor::Mistake(plan_->status);
 }
 
 Tensor Schedule::CacheRead(const Tensor& tensor, const std::string& scope, const Tensors& readers) {

@@ -1,21 +1,15 @@
 #include "tenon/te/tensor.h"
 
 #include <iterator>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/te/operation.h"
 
 namespace tenon::te {
 
-Tensor Tensor::Mistake(std::string_view message) {
-  return {Operation::Make("?", {{kFloat32}}, Input(), absl::InvalidArgumentError(message)), 0};
+Tensor Tensor::Mistake(absl::Status error) {
+  return {Operation::Make("?", {{kFloat32}}, Input(), std::move(error)), 0};
 }
 
 std::optional<Tensor> Tensor::From(const ProducerRef& producer) {
@@ -30,13 +24,13 @@ const absl::Status& Tensor::status() const { return operation_->status; }
 Items<Value> Tensor::shape() const {
   Shape shape;
   for (const Expr& extent : producer()->shape()) shape.emplace_back(extent);
-  return {shape, Value::Mistake(status().ok() ? absl::StrCat("'", name(), "' has only ", rank(),
-                                                             " dimension(s)")
-                                              : status().message())};
+  return {shape, status().ok() ? Value::Mistake(absl::StrCat("'", name(), "' has only ", rank(),
+                                                             " dimension(s)"))
+                               : Value::Mistake(status())};
 }
 
 Value Tensor::operator()(const Indices& indices) const {
-  if (!status().ok()) return Value::Mistake(status().message());
+  if (!status().ok()) return Value::Mistake(status());
   if (indices.size() != rank())
     return Value::Mistake(absl::StrCat("'", name(), "' has ", rank(),
                                        " dimension(s), but is given ", indices.size(),
@@ -53,16 +47,17 @@ Value Tensor::operator()(const Indices& indices) const {
 Items<Tensor> Tensor::siblings() const {
   const std::string problem =
       absl::StrCat("it has only ", operation_->outputs.size(), " output(s)");
-  return {OutputsOf(operation_), status().ok() ? MistakeIn(operation_->name, problem) : *this};
+  return {OutputsOf(operation_),
+          status().ok() ? Mistake(StageError(operation_->name, problem)) : *this};
 }
 
 ProducerRef Tensor::producer() const { return {operation_, &operation_->outputs[index_]}; }
 
 Tensor Placeholder(const Shape& shape, DataType dtype, std::string name) {
   const absl::StatusOr<std::vector<Expr>> extents = ExtentsOf(shape);
-  if (!extents.ok()) return MistakeIn(name, extents.status().message());
+  if (!extents.ok()) return MistakeIn(name, extents.status());
   if (!dtype.is_number() || dtype.is_vector())
-    return MistakeIn(name, absl::StrCat("a tensor cannot hold ", dtype.name()));
+    return Tensor::Mistake(StageError(name, absl::StrCat("a tensor cannot hold ", dtype.name())));
   return {Operation::Make(std::move(name), {{dtype, *extents}}, Input()), 0};
 }
 

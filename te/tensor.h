@@ -26,8 +26,11 @@ class Tensor {
   Tensor(std::shared_ptr<const Operation> operation, size_t index)
       : operation_(std::move(operation)), index_(index) {}
 
-  // `message` is reported as it is, so it should name the stage.
-  static Tensor Mistake(std::string_view message);
+  // Lowering reports it under the first stage that reads the tensor, unless it has a stage.
+  static Tensor Mistake(absl::Status error);
+  static Tensor Mistake(std::string_view message) {
+    return Mistake(absl::InvalidArgumentError(message));
+  }
   // Null for a producer that is not a tensor.
   static std::optional<Tensor> From(const ProducerRef& producer);
 

@@ -16,9 +16,9 @@
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/operation.h"
-#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon::te {
 namespace {
@@ -142,7 +142,7 @@ class Bufferizer : public Rewriter {
   }
 
   absl::StatusOr<Param> ParamFor(const Value& value) const {
-    if (!value.status().ok()) return ErrorAt({}, value.status().message());
+    if (!value.status().ok()) return ErrorAt({}, ReasonOf(value.status()));
     if (const Var var = Var::From(value.expr())) return Param{var};
     return ErrorAt({}, absl::StrCat("argument ", func_.params.size(),
                                     " is not a Parameter, a Size, a tensor or a buffer"));
@@ -250,19 +250,19 @@ class Bufferizer : public Rewriter {
     const auto* buffer = Get<Buffer>(attribute.subject);
     if (buffer == nullptr) return;
     if (attribute.key == kDoubleBufferScope)
-      AddHint(func_.attrs, kDoubleBufferKey, {(*buffer)->name});
+      func_.directives.double_buffered.push_back((*buffer)->data);
     if (attribute.key != kBufferDimAlign) return;
     std::vector<int64_t> numbers;
     for (const Expr& number : ExprsIn(attribute.value))
       numbers.push_back(AsInt(number).value_or(-1));
     const int64_t rank = (*buffer)->shape.size();
     if (numbers.size() != 3 || numbers[0] < 0 || numbers[0] >= rank || numbers[1] < 1 ||
-        numbers[1] > kMaxAlignment || numbers[2] < 0)
+        numbers[1] > StrideAlignment::kMaxFactor || numbers[2] < 0)
       return status_.Update(
           ErrorAt({}, absl::StrCat("the ", kBufferDimAlign, " of '", (*buffer)->name,
                                    "' must be a dimension, a factor and an offset")));
-    AddHint(func_.attrs, kStorageAlignKey,
-            {(*buffer)->name, {rank - 1 - numbers[0], numbers[1], numbers[2] % numbers[1]}});
+    func_.directives.alignments.push_back(
+        {(*buffer)->data, rank - 1 - numbers[0], numbers[1], numbers[2] % numbers[1]});
   }
 
   static Stmt WithPrefetches(const Stmt& loop) {
@@ -272,8 +272,8 @@ class Bufferizer : public Rewriter {
         const auto* buffer = Get<Buffer>(attribute->subject);
         const std::vector<Expr> distance = ExprsIn(attribute->value);
         if (attribute->key == kPrefetchScope && buffer != nullptr && distance.size() == 1 &&
-            AsInt(distance[0]))
-          AddHint(copy.annotations, kPrefetchKey, {(*buffer)->name, {*AsInt(distance[0])}});
+            AsInt(distance[0]) >= 0 && AsInt(distance[0]) <= kMaxSize)
+          copy.directives.prefetches.push_back({(*buffer)->data, *AsInt(distance[0])});
       }
     });
   }

@@ -21,7 +21,6 @@
 #include "tenon/te/tensor.h"
 #include "tenon/te/value.h"
 #include "tenon/tests/support.h"
-#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon::te {
 namespace {
@@ -138,10 +137,11 @@ TEST_F(ToPrimFuncTest, AttributesMoveToBuffers) {
             "double_buffer_scope T.v0; double_buffer_scope T.v1; rolling_buffer_scope T.v0; "
             "rolling_buffer_scope T.v1; "
             "buffer_dim_align T.v1; prefetch_scope A; ");
-  EXPECT_EQ(HintsIn(func.attrs, kDoubleBufferKey, 0).size(), 2);
-  EXPECT_EQ(HintsIn(func.attrs, kStorageAlignKey, 3).at(0).numbers,
-            (std::vector<int64_t>{0, 8, 1}));
-  EXPECT_THAT(BodyOf(func), HasSubstr(kPrefetchKey));
+  EXPECT_EQ(func.directives.double_buffered.size(), 2);
+  const StrideAlignment alignment = func.directives.alignments.at(0);
+  EXPECT_THAT((std::vector{alignment.dimension, alignment.factor, alignment.offset}),
+              testing::ElementsAre(0, 8, 1));
+  EXPECT_THAT(BodyOf(func), HasSubstr("tenon.prefetch"));
 }
 
 TEST_F(ToPrimFuncTest, ABoundBufferIsPartOfATensor) {

@@ -1,12 +1,8 @@
 #include "tenon/te/value.h"
 
 #include <algorithm>
-#include <cstdint>
 
 #include "absl/strings/str_cat.h"
-#include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/visit.h"
 
@@ -35,7 +31,7 @@ Value AsLiteral(const Scalar& number) {
   return number.type().is_float() ? Value(number.ToDouble()) : Value(number.ToInt());
 }
 
-Value FirstMistake(const Values& values) { return Value::Mistake(StatusOf(values).message()); }
+Value FirstMistake(const Values& values) { return Value::Mistake(StatusOf(values)); }
 
 template <class Make>
 Value WithCommonType(const Value& a, const Value& b, Make make) {
@@ -97,9 +93,9 @@ Value::Value(Expr expr) : expr_(std::move(expr)) {
     *this = Mistake("a value must be a scalar number");
 }
 
-Value Value::Mistake(std::string_view message) {
+Value Value::Mistake(absl::Status error) {
   Value mistake(0);
-  mistake.status_ = absl::InvalidArgumentError(message);
+  mistake.status_ = std::move(error);
   return mistake;
 }
 

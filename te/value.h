@@ -30,7 +30,10 @@ class Value {
     requires std::is_arithmetic_v<Number>
   Value(Number number) : Value(FromNumber(number)) {}
 
-  static Value Mistake(std::string_view message);
+  static Value Mistake(absl::Status error);
+  static Value Mistake(std::string_view message) {
+    return Mistake(absl::InvalidArgumentError(message));
+  }
 
   const absl::Status& status() const { return status_; }
   // A C++ number that has met nothing is an int32 where it fits, or a float32.

@@ -27,7 +27,6 @@ tenon_cc_library(
         ":inequalities",
         ":interval",
         "//ir",
-        "//ir/semantics:entry_checks",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",

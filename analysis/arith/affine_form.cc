@@ -7,7 +7,6 @@
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
-#include "tenon/ir/expr.h"
 
 namespace tenon {
 

@@ -7,12 +7,10 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/inlined_vector.h"
-#include "tenon/analysis/arith/inequalities.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

@@ -381,9 +381,7 @@ std::vector<Expr> Image::Point() const {
 std::optional<Image> ImageOf(const std::vector<Expr>& indices, const std::vector<Varying>& loops,
                              const std::vector<Expr>& conditions, Analyzer& analyzer) {
   const auto is_index = [](const Expr& index) { return index.type() == kInt64 && IsPure(index); };
-  if (!absl::c_all_of(indices, is_index) ||
-      !absl::c_all_of(conditions, [](const Expr& each) { return IsPure(each); }))
-    return std::nullopt;
+  if (!absl::c_all_of(indices, is_index) || !ArePure(conditions)) return std::nullopt;
   std::optional<Image> image;
   {
     const Analyzer::Scope scope(analyzer);

@@ -1,18 +1,12 @@
 #include "tenon/analysis/arith/inequalities.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <numeric>
 #include <optional>
-#include <span>
 #include <tuple>
-#include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"

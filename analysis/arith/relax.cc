@@ -177,4 +177,12 @@ Extremes Union(const Extremes& a, const Extremes& b, Analyzer& analyzer) {
   return {pick(a.low, b.low, false), pick(a.high, b.high, true)};
 }
 
+std::optional<Clamp> MatchClamp(const Expr& expr, const std::vector<Var>& moving) {
+  const auto* e = expr.As<Binary>();
+  if (e == nullptr || (e->op != BinaryOp::kMin && e->op != BinaryOp::kMax)) return std::nullopt;
+  const bool is_first = MentionsAny(e->a, moving);
+  if (is_first == MentionsAny(e->b, moving)) return std::nullopt;
+  return Clamp{is_first ? e->a : e->b, is_first ? e->b : e->a, e->op == BinaryOp::kMin};
+}
+
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #ifndef TENON_ANALYSIS_ARITH_RELAX_H_
 #define TENON_ANALYSIS_ARITH_RELAX_H_
 
+#include <optional>
 #include <vector>
 
 #include "tenon/analysis/arith/analyzer.h"
@@ -33,6 +34,14 @@ Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
 
 // The smallest range that holds both.
 Extremes Union(const Extremes& a, const Extremes& b, Analyzer& analyzer);
+
+// An index that some variables move, and that a min or a max holds at an edge which they do not.
+struct Clamp {
+  Expr index;
+  Expr edge;
+  bool is_upper;
+};
+std::optional<Clamp> MatchClamp(const Expr& expr, const std::vector<Var>& moving);
 
 }  // namespace tenon
 

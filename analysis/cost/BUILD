@@ -27,6 +27,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:interval",
         "//ir",
+        "//ir/semantics:matrix_product",
     ],
 )
 

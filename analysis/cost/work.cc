@@ -1,12 +1,12 @@
 #include "tenon/analysis/cost/work.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <vector>
 
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/semantics/matrix_product.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -14,6 +14,9 @@ namespace tenon {
 namespace {
 
 double Total(const Stmt& stmt, int64_t (*count)(const Stmt&)) {
+  // Without a matrix unit, a store would do this many of its multiply-adds.
+  constexpr double kProductsPerVector = 64;
+  if (stmt.As<MatrixProduct>()) return Total(AsLoops(stmt), count) / kProductsPerVector;
   constexpr int64_t kLongLoop = 1024;
   double work = count(stmt);
   for (const Stmt& child : ChildrenOf(stmt)) work += Total(child, count);

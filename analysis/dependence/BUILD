@@ -5,8 +5,11 @@ tenon_cc_library(
     visibility = ["//:analysis_users"],
     deps = [
         ":accesses",
-        ":overlap",
+        ":algebra",
+        ":enumeration",
+        ":witness",
         "//analysis/arith:analyzer",
+        "//analysis/arith:example",
         "//analysis/arith:relax",
         "//ir",
         "//ir/script:printer",
@@ -41,6 +44,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:threads",
         "//ir/semantics:match_buffer",
+        "//ir/semantics:matrix_product",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -59,16 +63,18 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "collision",
+    name = "algebra",
     visibility = ["//:analysis_users"],
     deps = [
         ":accesses",
+        ":digits",
+        "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
-        "//analysis/arith:example",
+        "//analysis/arith:interval",
         "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -80,7 +86,6 @@ tenon_cc_library(
         "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -94,7 +99,6 @@ tenon_cc_library(
         "//analysis/arith:relax",
         "//analysis/arith:simplifier",
         "//ir",
-        "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -153,7 +157,7 @@ tenon_cc_library(
     name = "enumeration",
     deps = [
         ":accesses",
-        ":overlap",
+        ":algebra",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
@@ -169,22 +173,6 @@ tenon_cc_test(
         "//ir",
         "//tests:support",
         "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "overlap",
-    visibility = ["//:analysis_users"],
-    deps = [
-        ":accesses",
-        ":digits",
-        "//analysis/arith:affine_form",
-        "//analysis/arith:analyzer",
-        "//analysis/arith:interval",
-        "//analysis/arith:relax",
-        "//analysis/arith:simplifier",
-        "//ir",
-        "@com_google_absl//absl/algorithm:container",
     ],
 )
 
@@ -205,14 +193,28 @@ tenon_cc_library(
     visibility = ["//:analysis_users"],
     deps = [
         ":accesses",
+        ":algebra",
+        ":dependence",
         ":divergence",
-        ":enumeration",
-        ":overlap",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//ir",
         "//ir:effects",
         "//ir:threads",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "witness",
+    visibility = ["//:analysis_users"],
+    deps = [
+        ":accesses",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:example",
+        "//analysis/arith:relax",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
     ],
 )

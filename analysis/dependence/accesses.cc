@@ -1,21 +1,19 @@
 #include "tenon/analysis/dependence/accesses.h"
 
 #include <iterator>
-#include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/functional/function_ref.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/match_buffer.h"
+#include "tenon/ir/semantics/matrix_product.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
@@ -102,6 +100,8 @@ class AccessFinder : public Visitor {
       Visit(attribute->body);
     } else if (const auto* sequence = stmt.As<Sequence>()) {
       VisitSequence(sequence->stmts);
+    } else if (stmt.As<MatrixProduct>()) {
+      Visit(AsLoops(stmt));
     } else if (stmt.As<While>()) {
       ++unknown_conditions_;
       VisitChildren(stmt);

@@ -1,12 +1,8 @@
 #include "tenon/analysis/dependence/constants.h"
 
-#include <string>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/stmt.h"
@@ -40,12 +36,7 @@ bool HasFixedLayout(const Buffer& buffer) {
 }
 
 bool IsConstantArgument(const PrimFunc& func, const Buffer& buffer) {
-  const auto names_it = [&](const Annotation& attribute) {
-    const auto* names = std::get_if<std::string>(&attribute.value.value);
-    return attribute.key == kConstantsKey && names != nullptr &&
-           absl::StrContains(*names, absl::StrCat(" ", buffer->name, " "));
-  };
-  return absl::c_any_of(func.attrs, names_it) && HasFixedLayout(buffer) &&
+  return absl::c_linear_search(func.directives.constants, buffer->data) && HasFixedLayout(buffer) &&
          absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
 }
 

@@ -10,7 +10,6 @@
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/effects.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

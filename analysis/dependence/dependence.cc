@@ -8,9 +8,12 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/log/absl_check.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/example.h"
 #include "tenon/analysis/arith/relax.h"
-#include "tenon/analysis/dependence/overlap.h"
+#include "tenon/analysis/dependence/enumeration.h"
+#include "tenon/analysis/dependence/witness.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
@@ -20,7 +23,9 @@
 namespace tenon {
 namespace {
 
-// Beyond this many pairs of accesses, a conflict is assumed.
+// Each search for an example may take its whole budget.
+constexpr int kMaxFruitlessSearches = 2;
+// Beyond this many pairs of accesses, algebra is not tried.
 constexpr size_t kMaxPairs = 4096;
 
 // A loop over a * b that is used as `v // b` and `v % b` is two loops. Division
@@ -56,10 +61,42 @@ std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>&
   return parts;
 }
 
+// What is left of a dependence that algebra has not ruled out.
+std::optional<Dependence> AfterFurtherEffort(const Access& first, const Access& second,
+                                             const RunPair& runs, Analyzer& analyzer,
+                                             Effort effort) {
+  if (effort >= Effort::kEnumeration &&
+      !(MayOverlapInSomeIteration(first, second, runs, analyzer) &&
+        MayOverlapByEnumeration(first, second, runs)))
+    return std::nullopt;
+  Witness witness;
+  if (effort == Effort::kExample)
+    witness = FindWitness(first, second, {runs.one_differs.begin(), runs.one_differs.end()},
+                          runs.same, analyzer);
+  if (witness.outcome == Example::kNone) return std::nullopt;
+  return Dependence{first.is_write ? AccessPair{first, second} : AccessPair{second, first},
+                    witness.description};
+}
+
 }  // namespace
 
-void ForEachConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer, const Var& only_data,
-                     absl::FunctionRef<bool(const Conflict&)> visit) {
+std::optional<Dependence> FindDependence(const Access& first, const Access& second,
+                                         const RunPair& runs, Analyzer& analyzer, Effort effort) {
+  if (!MayOverlapByAlgebra(first, second, runs, analyzer)) return std::nullopt;
+  return AfterFurtherEffort(first, second, runs, analyzer, effort);
+}
+
+std::optional<Dependence> FindDependence(Access first, Access second, Analyzer& analyzer) {
+  // In a loop that neither mentions, every pair of runs can differ.
+  const Varying turn = {Var("turn", kInt64), {Index(0), Index(2)}};
+  for (Access* access : {&first, &second}) access->loops.insert(access->loops.begin(), turn);
+  return FindDependence(first, second, {.one_differs = {turn.var}}, analyzer);
+}
+
+void ForEachDependence(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
+                       const DependenceOptions& options,
+                       absl::FunctionRef<bool(const Dependence&)> visit) {
+  const auto& [only_data, effort] = options;
   std::vector<Access> accesses = FindAccesses(loop);
   absl::flat_hash_set<Var> written;
   for (const Access& access : accesses) {
@@ -79,25 +116,30 @@ void ForEachConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer, c
     for (const Access& other : accesses) {
       if (!write.is_write || write.data != other.data || (other.is_write && &other < &write))
         continue;
-      if (++pairs <= kMaxPairs && !MayMeet(write, other, {.one_differs = carriers}, analyzer))
+      if (++pairs <= kMaxPairs &&
+          !MayOverlapByAlgebra(write, other, {.one_differs = carriers}, analyzer))
         continue;
-      if (!visit({as_written[&write - accesses.data()], as_written[&other - accesses.data()]}))
-        return;
+      const std::optional<Dependence> found = AfterFurtherEffort(
+          as_written[&write - accesses.data()], as_written[&other - accesses.data()],
+          {.one_differs = {carrier}}, analyzer, effort);
+      if (found && !visit(*found)) return;
     }
   }
 }
 
-std::optional<Conflict> FindConflict(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
-                                     const Var& only_data) {
-  std::optional<Conflict> first;
-  ForEachConflict(loop, carrier, analyzer, only_data, [&](const Conflict& conflict) {
-    first = conflict;
-    return false;
+std::optional<Dependence> FindDependence(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
+                                         const DependenceOptions& options) {
+  std::optional<Dependence> best;
+  int searches = 0;
+  ForEachDependence(loop, carrier, analyzer, options, [&](const Dependence& found) {
+    if (!best || !found.example.empty()) best = found;
+    return options.effort == Effort::kExample && found.example.empty() &&
+           ++searches < kMaxFruitlessSearches;
   });
-  return first;
+  return best;
 }
 
-std::string DescribeConflict(const Conflict& conflict) {
+std::string Dependence::Describe() const {
   const auto name = [](const Access& access) {
     if (!access.buffer)
       return access.offset ? absl::StrCat(access.data.name(), "[", ToScript(access.offset), "]")
@@ -105,7 +147,8 @@ std::string DescribeConflict(const Conflict& conflict) {
     return ToScript(Expr(BufferLoad{access.buffer, access.indices}));
   };
   return absl::StrCat("the write of ", name(conflict.write), " may meet another iteration's ",
-                      conflict.other.is_write ? "write" : "read", " of ", name(conflict.other));
+                      conflict.other.is_write ? "write" : "read", " of ", name(conflict.other),
+                      example.empty() ? "" : ": ", example);
 }
 
 }  // namespace tenon

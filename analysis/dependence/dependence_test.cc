@@ -17,7 +17,7 @@ bool IsIndependent(std::string_view loops, std::string_view body) {
                             "T.int64()\n A = T.match_buffer(a, (n, m))\n for ",
                             loops, ": ", body));
   Analyzer analyzer(func);
-  return !FindConflict(func.body, VarNamed(func, "i"), analyzer);
+  return !FindDependence(func.body, VarNamed(func, "i"), analyzer);
 }
 
 TEST(DependenceTest, ProvesIndependence) {
@@ -53,7 +53,7 @@ def f(A: T.Buffer((4, 4, 64), "int32"), n: T.int64, m: T.int64):
         A[T.max(i // m // 4, 0), i // m % 4, i % m + 63] += 1
 )");
   Analyzer analyzer(func);
-  EXPECT_TRUE(FindConflict(func.body, VarNamed(func, "i"), analyzer));
+  EXPECT_TRUE(FindDependence(func.body, VarNamed(func, "i"), analyzer));
 }
 
 }  // namespace

@@ -39,9 +39,8 @@ bool ForEachTouch(const Access& access, const std::vector<Var>& same, const std:
   std::vector<const Varying*> loops;
   int64_t points = 1;
   for (const Varying& loop : access.loops) {
-    const auto moves = [&](const Expr& index) { return Mentions(index, loop.var); };
     if (!absl::c_linear_search(apart, loop.var) && !absl::c_linear_search(same, loop.var) &&
-        absl::c_none_of(access.indices, moves))
+        !Mentions(access.indices, loop.var))
       continue;
     const int64_t extent = AsInt(loop.range.extent).value_or(0);
     if (!AsInt(loop.range.min) || extent <= 0 || extent > kMaxPoints / points) return false;
@@ -79,12 +78,11 @@ bool ForEachTouch(const Access& access, const std::vector<Var>& same, const std:
 
 }  // namespace
 
-bool MayMeetByEnumeration(const Access& first, const Access& second, const RunPair& runs) {
+bool MayOverlapByEnumeration(const Access& first, const Access& second, const RunPair& runs) {
   if (!first.buffer || first.buffer != second.buffer || !first.buffer->strides.empty()) return true;
   std::vector<Var> same = runs.same;
   std::erase_if(same, [&](const Var& loop) {
-    const auto moves = [&](const Expr& index) { return Mentions(index, loop); };
-    return absl::c_none_of(first.indices, moves) && absl::c_none_of(second.indices, moves);
+    return !Mentions(first.indices, loop) && !Mentions(second.indices, loop);
   });
   // The run that touches each element, or none if several do.
   absl::flat_hash_map<Tuple, std::optional<Tuple>> runs_at;

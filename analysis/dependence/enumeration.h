@@ -2,13 +2,13 @@
 #define TENON_ANALYSIS_DEPENDENCE_ENUMERATION_H_
 
 #include "tenon/analysis/dependence/accesses.h"
-#include "tenon/analysis/dependence/overlap.h"
+#include "tenon/analysis/dependence/algebra.h"
 
 namespace tenon {
 
-// Like MayMeet, but works out every element that the two touch. That decides any index, however it
-// is spelled, if its loops are short and of constant length. It ignores `runs.later`.
-bool MayMeetByEnumeration(const Access& first, const Access& second, const RunPair& runs);
+// Like MayOverlapByAlgebra, but works out every element that the two touch. That decides any index,
+// however it is spelled, if its loops are short and of constant length. It ignores `runs.later`.
+bool MayOverlapByEnumeration(const Access& first, const Access& second, const RunPair& runs);
 
 }  // namespace tenon
 

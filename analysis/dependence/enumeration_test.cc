@@ -16,7 +16,7 @@ bool MayRace(std::string_view index, std::string_view extent = "8") {
       WideFunc(absl::StrCat("def f(A: T.Buffer(99), n: T.int32):\n    for t, k in T.grid(", extent,
                             ", 4):\n        A[", index, "] = 0"));
   const Access write = FindAccesses(func.body).front();
-  return MayMeetByEnumeration(write, write, {.one_differs = {VarNamed(func, "t")}});
+  return MayOverlapByEnumeration(write, write, {.one_differs = {VarNamed(func, "t")}});
 }
 
 TEST(Enumeration, DecidesAnyIndex) {

@@ -30,8 +30,7 @@ std::vector<Access> Probes::Locate(const Stmt& root) const {
 }
 
 bool IsExactlyKnown(const Access& access) {
-  return access.conditions_are_complete &&
-         absl::c_all_of(access.indices, [](const Expr& index) { return IsPure(index); }) &&
+  return access.conditions_are_complete && ArePure(access.indices) &&
          absl::c_all_of(access.loops, [](const Varying& loop) {
            return loop.range.min && IsPure(loop.range.min + loop.range.extent);
          });

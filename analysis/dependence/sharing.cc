@@ -2,12 +2,11 @@
 
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/arith/relax.h"
-#include "tenon/analysis/dependence/enumeration.h"
-#include "tenon/analysis/dependence/overlap.h"
+#include "tenon/analysis/dependence/algebra.h"
+#include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
@@ -100,8 +99,8 @@ void Sharing::DropRedundant(const Access& first, const Access& second, bool is_i
                 [&](const Var& loop) { return (varies & divergence_.AxisOfLoop(loop)) == 0; });
 }
 
-bool Sharing::MayCollide(const Access& first, const Access& second, std::vector<Var> threads,
-                         const std::vector<Var>& together, const Var& later) const {
+bool Sharing::MayDepend(const Access& first, const Access& second, std::vector<Var> threads,
+                        const std::vector<Var>& together, const Var& later) const {
   if (!MayConflict(first, second)) return false;
   Axes same = divergence_.OwnersOf(first.data);
   for (const For* loop : launch_.workgroups) same |= divergence_.AxisOfLoop(loop->var);
@@ -112,16 +111,16 @@ bool Sharing::MayCollide(const Access& first, const Access& second, std::vector<
   if (threads.empty()) return false;
   RunPair pair{together, std::move(threads), later && is_same(later) ? later : Var()};
   std::erase_if(pair.same, [&](const Var& loop) { return !is_same(loop); });
-  return MayMeet(first, second, pair, analyzer_) &&
-         (!is_in_step || (MayMeetInSomeIteration(first, second, pair, analyzer_) &&
-                          MayMeetByEnumeration(first, second, pair)));
+  return FindDependence(first, second, pair, analyzer_,
+                        is_in_step ? Effort::kEnumeration : Effort::kAlgebra)
+      .has_value();
 }
 
-bool Sharing::MayCollideAcrossWorkgroups(const Access& first, const Access& second) const {
+bool Sharing::MayDependAcrossWorkgroups(const Access& first, const Access& second) const {
   if (!MayConflict(first, second) || divergence_.IsTemporary(first.data)) return false;
   RunPair pair{.one_differs = workgroups_};
   DropRedundant(first, second, /*is_in_step=*/false, pair.one_differs);
-  return !pair.one_differs.empty() && MayMeet(first, second, pair, analyzer_);
+  return !pair.one_differs.empty() && FindDependence(first, second, pair, analyzer_);
 }
 
 }  // namespace tenon

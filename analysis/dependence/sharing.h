@@ -32,9 +32,9 @@ class Sharing {
   // Whether two threads of a workgroup that differ in one of `threads` may touch one element, and
   // one of them write it. Both are in one iteration of `together`, and `second` in a later one of
   // `later`.
-  bool MayCollide(const Access& first, const Access& second, std::vector<Var> threads,
-                  const std::vector<Var>& together, const Var& later = Var()) const;
-  bool MayCollideAcrossWorkgroups(const Access& first, const Access& second) const;
+  bool MayDepend(const Access& first, const Access& second, std::vector<Var> threads,
+                 const std::vector<Var>& together, const Var& later = Var()) const;
+  bool MayDependAcrossWorkgroups(const Access& first, const Access& second) const;
 
  private:
   // The value, with a constant for each part that is the same in all `threads` that store to one

@@ -15,6 +15,21 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "matrix_units",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:dot_product",
+        "//ir:gpu",
+        "//ir:threads",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "reduction",
     visibility = ["//:analysis_users"],
     deps = [
@@ -46,7 +61,6 @@ tenon_cc_library(
         "//analysis/arith:relax",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
-        "//analysis/dependence:overlap",
         "//ir",
         "//ir:effects",
         "//ir:threads",

@@ -55,7 +55,7 @@ bool ConfusesPoints(const ReductionNest& nest, Analyzer& analyzer) {
     const auto* loop = stmt.As<For>();
     return loop != nullptr && absl::c_linear_search(used, loop->var) &&
            !absl::c_linear_search(nest.reduction_loops(), loop->var) &&
-           FindConflict(nest.ForEachSpatialPoint(MarkOfPoint(block.axes)), loop->var, analyzer);
+           FindDependence(nest.ForEachSpatialPoint(MarkOfPoint(block.axes)), loop->var, analyzer);
   });
 }
 
@@ -73,8 +73,8 @@ bool CanHoistInit(const ReductionNest& nest, Analyzer& analyzer) {
   return absl::c_all_of(nest.path(), [&](const Stmt& stmt) {
     const auto* loop = stmt.As<For>();
     return loop == nullptr || absl::c_linear_search(nest.reduction_loops(), loop->var) ||
-           (!FindConflict(early, loop->var, analyzer) &&
-            (points == early || !FindConflict(points, loop->var, analyzer)));
+           (!FindDependence(early, loop->var, analyzer) &&
+            (points == early || !FindDependence(points, loop->var, analyzer)));
   });
 }
 

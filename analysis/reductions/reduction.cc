@@ -71,6 +71,13 @@ std::optional<Reduction> MatchReduction(const BufferStore& store) {
   return std::nullopt;
 }
 
+std::optional<ProductTerm> MatchSumOfProducts(const BufferStore& store) {
+  const std::optional<Reduction> sum = MatchReduction(store);
+  const Binary* product =
+      sum && sum->op == BinaryOp::kAdd ? AsBinary(sum->operand, BinaryOp::kMul) : nullptr;
+  return product != nullptr ? std::optional(ProductTerm{product->a, product->b}) : std::nullopt;
+}
+
 Expr Accumulated(BinaryOp op, const Expr& accumulator, const Expr& operand) {
   return CastTo(accumulator.type(), Fold(op, CastTo(operand.type(), accumulator), operand));
 }
@@ -109,9 +116,7 @@ bool ReducesToOneElement(const Stmt& loop, bool strict_fp) {
   const auto is_fixed = [&](const Access& access) {
     return absl::c_none_of(access.loops, [&](const Varying& inner) {
       const bool varies = inner.var == loop.As<For>()->var || !inner.range.min;
-      return varies && absl::c_any_of(access.indices, [&](const Expr& index) {
-               return Mentions(index, inner.var);
-             });
+      return varies && Mentions(access.indices, inner.var);
     });
   };
   return IsReorderableReduction(loop, strict_fp) &&

@@ -21,6 +21,13 @@ struct Reduction {
 // Also finds the accumulator deeper in a chain, as in `A[i] + x + y`.
 std::optional<Reduction> MatchReduction(const BufferStore& store);
 
+// The factors of a reduction of the form `A[i] += a * b`, in the type that it accumulates in.
+struct ProductTerm {
+  Expr a;
+  Expr b;
+};
+std::optional<ProductTerm> MatchSumOfProducts(const BufferStore& store);
+
 // `op` of the two in the operand's type, rounded to the accumulator's.
 Expr Accumulated(BinaryOp op, const Expr& accumulator, const Expr& operand);
 

@@ -2,25 +2,18 @@
 
 #include <optional>
 #include <ranges>
+#include <tuple>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
-#include "absl/functional/function_ref.h"
-#include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
-#include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
-#include "tenon/analysis/dependence/overlap.h"
-#include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/sums.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
@@ -89,15 +82,15 @@ std::optional<LoopSum> SumAmong(const std::vector<Access>& accesses, const Stmt&
       return std::nullopt;
     sum.restarts.push_back(access.statement);
   }
-  if (counted != nullptr &&
-      (IsInt(counted->extent, 1) || !FindConflict(loop, counted->var, analyzer, sum.buffer->data)))
+  if (counted != nullptr && (IsInt(counted->extent, 1) ||
+                             !FindDependence(loop, counted->var, analyzer, {sum.buffer->data})))
     return std::nullopt;
   for (const Access& read : accesses) {
     if (read.is_write || ReadsAccumulator(read, sum.updates)) continue;
     for (const Access& update : sum.updates) {
       const SummedElements elements(update, loop, SummedElements::Scatter::kWholeDimension,
                                     analyzer);
-      if (MayEverMeet(elements.access(), read, analyzer)) return std::nullopt;
+      if (FindDependence(elements.access(), read, analyzer)) return std::nullopt;
     }
   }
   return sum;
@@ -128,8 +121,7 @@ std::vector<LoopSum> SumsIn(const Stmt& loop, Analyzer& analyzer) {
 bool StaysInPlace(const Access& update, const Stmt& loop) {
   std::vector<Var> moving = Unknowns(update);
   if (const For* counted = loop.As<For>()) moving.push_back(counted->var);
-  return absl::c_none_of(update.indices,
-                         [&](const Expr& index) { return MentionsAny(index, moving); });
+  return !MentionsAny(update.indices, moving);
 }
 
 SummedElements::SummedElements(const Access& update, const Stmt& loop, Scatter scatter,
@@ -192,7 +184,8 @@ SummedElements::SummedElements(const Access& update, const Stmt& loop, Scatter s
     For& copy = loops_.emplace_back(statements.contains(var) ? *statements[var] : For{var});
     copy.min = range.min;
     copy.extent = range.extent;
-    if (!AxisOf(copy)) copy.annotations.clear();
+    if (!AxisOf(copy))
+      std::tie(copy.annotations, copy.directives) = std::pair(Annotations(), LoopDirectives());
     // A replayed scatter's lanes may meet.
     if (!AxisOf(copy) && !StaysInPlace(update, loop)) copy.kind = LoopKind::kSerial;
   }

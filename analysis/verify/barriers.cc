@@ -7,6 +7,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -20,8 +21,10 @@ absl::Status CheckInKernel(const Stmt& stmt, const Divergence& divergence, Axes 
                        : stmt.As<While>() ? stmt.As<While>()->condition
                                           : Expr();
   if ((divergence.Of(control) & threads) != 0)
-    return absl::InternalError(FormatDiagnostic(
-        stmt.span(), "error", "just some threads of the workgroup may reach a barrier in this"));
+    return Diagnostic{Diagnostic::kInternal,
+                      "just some threads of the workgroup may reach a barrier in this", "",
+                      LocationOf(stmt.span())}
+        .ToStatus();
   for (const Stmt& child : ChildrenOf(stmt)) TENON_TRY(CheckInKernel(child, divergence, threads));
   return absl::OkStatus();
 }

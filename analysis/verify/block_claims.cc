@@ -10,17 +10,15 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/example.h"
 #include "tenon/analysis/arith/image.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/dependence/accesses.h"
-#include "tenon/analysis/dependence/collision.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/analysis/dependence/probes.h"
+#include "tenon/analysis/dependence/witness.h"
 #include "tenon/analysis/verify/in_range.h"
 #include "tenon/analysis/verify/touches.h"
 #include "tenon/ir/build.h"
@@ -33,6 +31,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon {
 namespace {
@@ -47,10 +46,10 @@ class ClaimChecker {
  public:
   explicit ClaimChecker(const PrimFunc& func) : func_(func), analyzer_(func) {}
 
-  std::vector<std::string> Run() {
+  absl::Status Run() {
     const std::vector<Access> sites = probes_.Locate(WithProbes(func_.body, {}));
     for (size_t i = 0; i < sites.size(); ++i) checks_[i](sites[i]);
-    return errors_;
+    return errors_.status();
   }
 
  private:
@@ -62,8 +61,7 @@ class ClaimChecker {
   }
 
   void Report(const Span& span, std::string_view message, std::string_view hint = "") {
-    const std::string error = FormatDiagnostic(span, "error", message, hint);
-    if (!absl::c_linear_search(errors_, error)) errors_.push_back(error);
+    errors_.Add(ErrorAt(span, message, hint));
   }
 
   // `nest` is the outermost of the loops that hold nothing but `stmt`, or null.
@@ -235,21 +233,21 @@ class ClaimChecker {
     };
     for (Stmt loop = nest; loop.As<For>(); loop = loop.As<For>()->body) {
       const Var& var = loop.As<For>()->var;
-      if (absl::c_none_of(spatial, [&](const Expr& value) { return Mentions(value, var); }))
-        continue;
+      if (!Mentions(spatial, var)) continue;
       bool is_refuted = false;
-      ForEachConflict(loop, var, analyzer_, Var(), [&](const Conflict& conflict) {
+      ForEachDependence(loop, var, analyzer_, {}, [&](const Dependence& dependence) {
+        const AccessPair& conflict = dependence.conflict;
         if (!conflict.write.buffer || conflict.write.atomic || is_scratch(conflict.write.buffer))
           return true;
         for (const BlockAxis& axis : block.axes) {
           if (axis.kind != AxisKind::kSpatial || !Mentions(axis.value, var) || is_refuted) continue;
-          const Collision collision =
-              FindCollision(conflict.write, conflict.other, {axis.value}, {}, analyzer_);
-          is_refuted = collision.outcome == Example::kFound;
+          const Witness witness =
+              FindWitness(conflict.write, conflict.other, {axis.value}, {}, analyzer_);
+          is_refuted = witness.outcome == Example::kFound;
           if (is_refuted)
             Report(axis.var.span() ? axis.var.span() : conflict.write.span,
                    absl::StrCat("the axis '", axis.var.name(), "' of block '", block.name,
-                                "' is not spatial: ", collision.description),
+                                "' is not spatial: ", witness.description),
                    "declare it with T.axis.reduce, T.axis.scan or T.axis.opaque");
         }
         return false;
@@ -263,16 +261,13 @@ class ClaimChecker {
   std::vector<std::function<void(const Access&)>> checks_;  // One for each probe.
   // The blocks around that declare regions, each with what is defined in it.
   std::vector<std::pair<const Block*, absl::flat_hash_set<Var>>> blocks_;
-  std::vector<std::string> errors_;
+  Findings errors_;
 };
 
 }  // namespace
 
 absl::Status CheckBlockClaims(const PrimFunc& func) {
-  if (!Contains<Block>(func.body)) return absl::OkStatus();
-  const std::vector<std::string> errors = ClaimChecker(func).Run();
-  return errors.empty() ? absl::OkStatus()
-                        : absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
+  return Contains<Block>(func.body) ? ClaimChecker(func).Run() : absl::OkStatus();
 }
 
 }  // namespace tenon

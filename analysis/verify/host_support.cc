@@ -3,23 +3,19 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/semantics/c_functions.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon {
 namespace {
@@ -30,12 +26,11 @@ bool IsCType(DataType type) { return !type.is_vector() && (!type.is_float() || t
 
 class Checker : public Visitor {
  public:
-  std::vector<std::string> findings;
+  Findings findings{kMaxFindings};
 
  private:
   void Report(const Span& span, std::string_view message, std::string_view hint = "") {
-    if (findings.size() < kMaxFindings)
-      findings.push_back(FormatDiagnostic(span, "error", message, hint));
+    if (!findings.is_full()) findings.Add(ErrorAt(span, message, hint));
   }
 
   void Report(const ProducerRef& producer, const Span& span) {
@@ -99,9 +94,7 @@ class Checker : public Visitor {
 absl::Status CheckHostSupport(const PrimFunc& func) {
   Checker checker;
   checker.VisitFunction(func);
-  return checker.findings.empty()
-             ? absl::OkStatus()
-             : absl::InvalidArgumentError(absl::StrJoin(checker.findings, "\n"));
+  return checker.findings.status();
 }
 
 std::vector<Expr> CCallsOf(const PrimFunc& func) {

@@ -1,6 +1,5 @@
 #include "tenon/analysis/verify/in_range.h"
 
-#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <utility>
@@ -152,9 +151,7 @@ class Decider {
       const auto term = absl::c_find_if(
           form.terms(), [&](const AffineForm::Term& each) { return Mentions(each.atom, var); });
       const bool last =
-          term == form.terms().end()
-              ? absl::c_any_of(happens, [&](const Expr& part) { return Mentions(part, var); })
-              : (term->coefficient > 0) == upper;
+          term == form.terms().end() ? Mentions(happens, var) : (term->coefficient > 0) == upper;
       const VarMap value = {{var, last ? range.min + range.extent - 1 : range.min}};
       corner = Substitute(corner, value);
       for (Expr& part : happens) part = Substitute(part, value);

@@ -8,8 +8,9 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/dependence/collision.h"
 #include "tenon/analysis/dependence/divergence.h"
+#include "tenon/analysis/dependence/witness.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
@@ -26,15 +27,15 @@ namespace tenon {
 namespace {
 
 bool AreMarkedIndependent(const std::vector<const For*>& loops) {
-  return absl::c_all_of(loops, [](const For* loop) { return IsMarked(*loop, kIndependentKey); });
+  return absl::c_all_of(loops, [](const For* loop) { return loop->directives.is_independent; });
 }
 
 // The loops around an access, down to the last that its indices mention.
 std::vector<Var> LoopsThatMove(const Access& access) {
   std::vector<Var> loops = LoopsAround(access);
-  const auto moves = [&](const Expr& index) { return Mentions(index, loops.back()); };
+
   while (!loops.empty() && access.loops.size() == access.depth &&
-         absl::c_none_of(access.indices, moves))
+         !Mentions(access.indices, loops.back()))
     loops.pop_back();
   return loops;
 }
@@ -65,11 +66,11 @@ class RaceChecker {
     if (write.atomic && write.atomic == other.atomic) return absl::OkStatus();
     const bool threads_meet =
         write.statement == other.statement &&
-        sharing_.MayCollide(write, other, sharing_.threads(), LoopsAround(write));
+        sharing_.MayDepend(write, other, sharing_.threads(), LoopsAround(write));
     if (threads_meet && UpdateAt(write) == nullptr &&
         !AreMarkedIndependent(sharing_.launch().threads))
       return Refuse(write, other, "threads", sharing_.launch().threads);
-    if (!sharing_.MayCollideAcrossWorkgroups(write, other)) return absl::OkStatus();
+    if (!sharing_.MayDependAcrossWorkgroups(write, other)) return absl::OkStatus();
     const std::optional<BinaryOp> op = MakeAtomicIfPossible(write);
     if ((op && op == MakeAtomicIfPossible(other)) ||
         AreMarkedIndependent(sharing_.launch().workgroups))
@@ -128,7 +129,7 @@ class RaceChecker {
     // update stands for those of all the iterations in which the element stays the same.
     Access read = write;
     read.is_write = false;
-    update.needs_atomic = sharing_.MayCollide(write, read, others, LoopsThatMove(write));
+    update.needs_atomic = sharing_.MayDepend(write, read, others, LoopsThatMove(write));
     if (update.needs_atomic && !CanBeAtomic(update))
       update = {&write, std::nullopt, sharing_.launch().threads};
     return &update;
@@ -154,7 +155,7 @@ class RaceChecker {
               sharing_.divergence().AxesOfLoops(sharing_.threads())) != 0;
     });
     Analyzer analyzer;
-    const std::string example = FindCollision(write, other, distinct, same, analyzer).description;
+    const std::string example = FindWitness(write, other, distinct, same, analyzer).description;
     const auto* store = write.statement.As<BufferStore>();
     const bool is_float_sum =
         strict_fp_ && store != nullptr && store->value.type().is_float() && MatchReduction(*store);

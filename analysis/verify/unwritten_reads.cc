@@ -9,12 +9,9 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/example.h"
 #include "tenon/analysis/arith/image.h"
@@ -24,14 +21,13 @@
 #include "tenon/analysis/verify/in_range.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -143,9 +139,7 @@ class TemporaryChecker {
         fresh[var] = own.back().var;
       }
       RewriteAccess(renamed, [&](const Expr& expr) { return Substitute(expr, fresh); });
-      const bool is_known =
-          absl::c_all_of(own, IsPureRange) &&
-          absl::c_all_of(renamed.indices, [](const Expr& index) { return IsPure(index); });
+      const bool is_known = absl::c_all_of(own, IsPureRange) && ArePure(renamed.indices);
       const std::optional<Image> image =
           is_known ? ImageOf(renamed.indices, own, renamed.conditions, analyzer_) : std::nullopt;
       Cover cover{image ? image->Holds(element) : std::vector<Expr>(),
@@ -285,14 +279,14 @@ absl::StatusOr<absl::flat_hash_set<Var>> FindUnwrittenReads(const PrimFunc& func
     accesses[access.data].push_back(std::move(access));
 
   Analyzer analyzer(func);
-  std::vector<std::string> errors;
+  Findings errors;
   for (const auto& [buffer, depth] : temporaries) {
     const absl::StatusOr<bool> is_proved =
         TemporaryChecker(buffer, depth, loops, analyzer).Check(std::move(accesses[buffer->data]));
-    if (!is_proved.ok()) errors.emplace_back(is_proved.status().message());
+    errors.Add(is_proved.status());
     if (!is_proved.value_or(true)) undecided.insert(buffer->data);
   }
-  if (!errors.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
+  TENON_TRY(errors.status());
   return undecided;
 }
 

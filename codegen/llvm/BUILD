@@ -17,9 +17,9 @@ tenon_cc_library(
         "//ir",
         "//ir/semantics:entry_checks",
         "//runtime:abi",
+        "//support:diagnostic",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
@@ -135,7 +135,9 @@ tenon_cc_library(
         ":emit_context",
         ":emit_control",
         ":emit_expr",
-        ":tile_product",
+        "//ir",
+        "//ir:dot_product",
+        "//ir/semantics:matrix_product",
         "@com_google_absl//absl/functional:function_ref",
         "@tenon_llvm//:llvm",
     ],
@@ -235,12 +237,13 @@ tenon_cc_library(
         ":emit_expr",
         ":emit_stream",
         ":task_cache",
-        ":tile_product",
         "//analysis/cost:work",
+        "//analysis/reductions:matrix_units",
         "//ir",
+        "//ir:attributes",
         "//ir:effects",
-        "//ir:marks",
         "//ir:stack",
+        "//ir/semantics:matrix_product",
         "//ir/semantics:overlap_checks",
         "//runtime:abi",
         "@com_google_absl//absl/functional:function_ref",
@@ -268,6 +271,7 @@ tenon_cc_library(
     visibility = ["//:codegen_users"],
     deps = [
         ":machine",
+        "//support:diagnostic",
         "//support:try",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -281,7 +285,7 @@ tenon_cc_library(
     prefix = "llvm",
     deps = [
         "//ir",
-        "@com_google_absl//absl/status",
+        "//support:diagnostic",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
@@ -308,26 +312,5 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@tenon_llvm//:llvm",
-    ],
-)
-
-tenon_cc_library(
-    name = "tile_product",
-    deps = [
-        "//analysis/arith:affine_form",
-        "//analysis/arith:analyzer",
-        "//ir",
-        "//ir:dot_product",
-    ],
-)
-
-tenon_cc_test(
-    name = "tile_product_test",
-    deps = [
-        ":tile_product",
-        "//driver",
-        "//ir",
-        "//ir/script:parser",
-        "//tests:support",
     ],
 )

@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 #include <gnu/lib-names.h>
 
-#include <string>
 #include <string_view>
 #include <vector>
 

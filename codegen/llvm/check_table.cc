@@ -1,24 +1,15 @@
 #include "tenon/codegen/llvm/check_table.h"
 
-#include <cstdint>
-#include <vector>
-
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Module.h"
-#include "tenon/codegen/llvm/emit_context.h"
 #include "tenon/codegen/llvm/emit_control.h"
-#include "tenon/codegen/llvm/emit_expr.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/stmt.h"
 
 namespace tenon::llvm_backend {
 namespace {

@@ -2,13 +2,8 @@
 
 #include <algorithm>
 #include <memory>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -27,6 +22,7 @@
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/codegen/llvm/pieces.h"
 #include "tenon/ir/semantics/entry_checks.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -186,7 +182,7 @@ absl::StatusOr<std::string> Finish(llvm::Module& module, llvm::TargetMachine& ma
     const auto kind = output == LlvmOutput::kObject ? llvm::CodeGenFileType::ObjectFile
                                                     : llvm::CodeGenFileType::AssemblyFile;
     if (machine.addPassesToEmitFile(passes, stream, nullptr, kind))
-      return absl::InternalError("LLVM cannot emit code");
+      return BrokenInvariant("LLVM cannot emit code");
     passes.run(module);
   }
   return std::string(text);
@@ -220,7 +216,7 @@ absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
 
   std::string faults;
   if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(module, &stream))
-    return absl::InternalError(absl::StrCat("invalid LLVM IR: ", faults));
+    return BrokenInvariant(absl::StrCat("invalid LLVM IR: ", faults));
   if (output != LlvmOutput::kArchive) return Finish(module, *machine, output);
   return llvm_backend::CompileInPieces(
       module, [&](llvm::Module& piece) -> absl::StatusOr<std::string> {

@@ -9,6 +9,11 @@
 #include "llvm/IR/Module.h"
 #include "tenon/codegen/llvm/emit_context.h"
 #include "tenon/codegen/llvm/emit_control.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/dot_product.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/semantics/matrix_product.h"
 
 namespace tenon::llvm_backend {
 namespace {
@@ -36,21 +41,37 @@ std::array<uint8_t, kRowBytes> Configuration() {
   return bytes;
 }
 
-llvm::Intrinsic::ID InstructionFor(const TileProduct& product) {
+llvm::Intrinsic::ID InstructionFor(const MatrixProduct& product) {
   const bool is_b_signed = product.b.buffer->dtype.is_signed();
   if (product.a.buffer->dtype.is_signed())
     return is_b_signed ? llvm::Intrinsic::x86_tdpbssd : llvm::Intrinsic::x86_tdpbsud;
   return is_b_signed ? llvm::Intrinsic::x86_tdpbusd : llvm::Intrinsic::x86_tdpbuud;
 }
 
+// The product as dot products of vectors.
+Stmt AsDotProducts(const MatrixProduct& product) {
+  const Var i("i", kInt64), k("k", kInt64);
+  std::vector<Stmt> row;
+  for (int64_t j = 0; j < product.columns; j += kSide) {
+    const Expr sums = LoadAdjacent(product.sum.buffer, IndexIn(product.sum, i, Index(j)), kSide);
+    const Expr a = RepeatWord(LoadAdjacent(product.a.buffer, IndexIn(product.a, i, k), 4), kSide);
+    const Expr b = LoadAdjacent(product.b.buffer, IndexIn(product.b, k, Index(j)), kRowBytes);
+    row.push_back(StoreTo(product.sum.buffer, sums.As<BufferLoad>()->indices,
+                          DotProduct{sums, a, b}.ToExpr()));
+  }
+  return Stmt(For{k, Index(0), CastTo(kInt64, product.depth),
+                  Stmt(For{i, Index(0), Index(product.rows), Seq(row)})});
+}
+
 }  // namespace
 
-void AmxEmitter::Emit(const TileProduct& product, llvm::Value* extent,
-                      absl::FunctionRef<void()> plain) {
+void AmxEmitter::Emit(const MatrixProduct& product,
+                      absl::FunctionRef<void(const Stmt&)> emit_plain) {
   is_used_ = true;
+  llvm::Value* extent = exprs_.Emit(CastTo(kInt64, product.depth));
   EmitIf(
       b_, b_.CreateAnd(IsPermitted(), b_.CreateICmpSGT(extent, b_.getInt64(0))),
-      [&] { Multiply(product, extent); }, plain);
+      [&] { Multiply(product, extent); }, [&] { emit_plain(AsDotProducts(product)); });
 }
 
 void AmxEmitter::Release() {
@@ -91,14 +112,14 @@ void AmxEmitter::Configure() {
          });
 }
 
-void AmxEmitter::Multiply(const TileProduct& product, llvm::Value* extent) {
+void AmxEmitter::Multiply(const MatrixProduct& product, llvm::Value* extent) {
   Configure();
   const Rows sum = RowsOf(product.sum);
   const Rows a = RowsOf(product.a);
   const Rows b = RowsOf(product.b);
   const auto transfer_sums = [&](llvm::Intrinsic::ID how) {
-    for (int i = 0; i < product.down; ++i) {
-      for (int j = 0; j < product.across; ++j) Transfer(how, 2 * i + j, sum, i, j);
+    for (int i = 0; i < product.rows / kSide; ++i) {
+      for (int j = 0; j < product.columns / kSide; ++j) Transfer(how, 2 * i + j, sum, i, j);
     }
   };
   const auto a_at = [&](llvm::Value* step) {
@@ -115,10 +136,10 @@ void AmxEmitter::Multiply(const TileProduct& product, llvm::Value* extent) {
   transfer_sums(llvm::Intrinsic::x86_tilestored64);
 }
 
-void AmxEmitter::Step(const TileProduct& product, const Rows& a, const Rows& b) {
-  for (int i = 0; i < product.down; ++i) {
+void AmxEmitter::Step(const MatrixProduct& product, const Rows& a, const Rows& b) {
+  for (int i = 0; i < product.rows / kSide; ++i) {
     Transfer(llvm::Intrinsic::x86_tileloadd64, kFirstOfA + i, a, i, 0);
-    for (int j = 0; j < product.across; ++j) {
+    for (int j = 0; j < product.columns / kSide; ++j) {
       // B streams past, and the hint keeps it from pushing A out of L1.
       if (i == 0) Transfer(llvm::Intrinsic::x86_tileloaddt164, kFirstOfB + j, b, 0, j);
       b_.CreateIntrinsic(InstructionFor(product), {b_.getInt8(2 * i + j), b_.getInt8(kFirstOfA + i),
@@ -128,7 +149,7 @@ void AmxEmitter::Step(const TileProduct& product, const Rows& a, const Rows& b) 
 }
 
 // From copies, since a tile reads whole rows. A's is padded with zeros, so B's need not be.
-void AmxEmitter::LastStep(const TileProduct& product, const Rows& a, const Rows& b,
+void AmxEmitter::LastStep(const MatrixProduct& product, const Rows& a, const Rows& b,
                           llvm::Value* words) {
   auto* row = llvm::FixedVectorType::get(b_.getInt32Ty(), kSide);
   const Rows a_copy{exprs_.Reserve(llvm::ArrayType::get(row, 2 * kSide)), kRowBytes};
@@ -136,22 +157,23 @@ void AmxEmitter::LastStep(const TileProduct& product, const Rows& a, const Rows&
   llvm::Value* mask =
       b_.CreateICmpULT(b_.CreateStepVector(row),
                        b_.CreateVectorSplat(kSide, b_.CreateTrunc(words, b_.getInt32Ty())));
-  Repeat(b_.getInt64(product.down * kSide), [&](llvm::Value* i) {
+  Repeat(b_.getInt64(product.rows), [&](llvm::Value* i) {
     b_.CreateStore(b_.CreateMaskedLoad(row, Row(a, i), llvm::Align(1), mask,
                                        llvm::Constant::getNullValue(row)),
                    Row(a_copy, i));
   });
   Repeat(words, [&](llvm::Value* k) {
     b_.CreateMemCpyInline(Row(b_copy, k), llvm::Align(1), Row(b, k), llvm::Align(1),
-                          b_.getInt64(product.across * kRowBytes));
+                          b_.getInt64(product.columns * 4));
   });
   Step(product, a_copy, b_copy);
 }
 
-AmxEmitter::Rows AmxEmitter::RowsOf(const TileProduct::Matrix& matrix) {
+AmxEmitter::Rows AmxEmitter::RowsOf(const MatrixTile& matrix) {
   const int64_t bytes = matrix.buffer->dtype.bytes();
-  return {Row({exprs_.ValueOf(matrix.buffer->data), bytes}, exprs_.Emit(matrix.start)),
-          matrix.stride * bytes};
+  return {
+      Row({exprs_.ValueOf(matrix.buffer->data), bytes}, exprs_.Emit(CastTo(kInt64, matrix.start))),
+      matrix.row_step * bytes};
 }
 
 llvm::Value* AmxEmitter::Row(const Rows& rows, llvm::Value* row) {

@@ -4,7 +4,7 @@
 #include "absl/functional/function_ref.h"
 #include "llvm/IR/IRBuilder.h"
 #include "tenon/codegen/llvm/emit_expr.h"
-#include "tenon/codegen/llvm/tile_product.h"
+#include "tenon/ir/stmt.h"
 
 namespace tenon::llvm_backend {
 
@@ -13,8 +13,9 @@ class AmxEmitter {
  public:
   AmxEmitter(llvm::IRBuilder<>& builder, ExprEmitter& exprs) : b_(builder), exprs_(exprs) {}
 
-  // The loop has `extent` iterations. `plain` emits it for a process that Linux denies the unit.
-  void Emit(const TileProduct& product, llvm::Value* extent, absl::FunctionRef<void()> plain);
+  // `emit_plain` emits the statement that stands in where Linux denies the process the unit.
+  // Requires: FitsAmx.
+  void Emit(const MatrixProduct& product, absl::FunctionRef<void(const Stmt&)> emit_plain);
   // Before the function returns. Tiles in use make each switch of threads save 8 KiB more.
   void Release();
 
@@ -26,10 +27,10 @@ class AmxEmitter {
 
   llvm::Value* IsPermitted();
   void Configure();
-  void Multiply(const TileProduct& product, llvm::Value* extent);
-  void Step(const TileProduct& product, const Rows& a, const Rows& b);
-  void LastStep(const TileProduct& product, const Rows& a, const Rows& b, llvm::Value* words);
-  Rows RowsOf(const TileProduct::Matrix& matrix);
+  void Multiply(const MatrixProduct& product, llvm::Value* extent);
+  void Step(const MatrixProduct& product, const Rows& a, const Rows& b);
+  void LastStep(const MatrixProduct& product, const Rows& a, const Rows& b, llvm::Value* words);
+  Rows RowsOf(const MatrixTile& matrix);
   llvm::Value* Row(const Rows& rows, llvm::Value* row);
   // Loads or stores the tile that is `down` and `across` tiles from the start.
   void Transfer(llvm::Intrinsic::ID how, int tile, const Rows& rows, int down, int across);

@@ -2,17 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "tenon/codegen/llvm/avx512.h"
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/operation.h"
-#include "tenon/ir/scalar.h"
 
 namespace tenon::llvm_backend {
 

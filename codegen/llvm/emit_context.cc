@@ -1,11 +1,7 @@
 #include "tenon/codegen/llvm/emit_context.h"
 
-#include <cstdint>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/str_replace.h"
 #include "llvm/IR/Module.h"
 #include "tenon/ir/data_type.h"
@@ -139,8 +135,7 @@ void ContextCalls::Mark(std::string_view name) {
 
 // The diagnostic, as printf wants it.
 llvm::Constant* ContextCalls::FormatOf(const Assert& check, const Span& span) {
-  std::string format = absl::StrReplaceAll(
-      MarkedDiagnostic(span, check.message, check.values.size()), {{"%", "%%"}});
+  std::string format = absl::StrReplaceAll(FailureOf(check, span).Format(), {{"%", "%%"}});
   for (const Expr& value : check.values)
     format.replace(format.find('\1'), 1, value.type() == kHandle ? "%s" : "%lld");
   return b_.CreateGlobalString(format);

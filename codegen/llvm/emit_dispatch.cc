@@ -1,10 +1,5 @@
 #include "tenon/codegen/llvm/emit_dispatch.h"
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "absl/strings/str_cat.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"

@@ -1,10 +1,8 @@
 #include "tenon/codegen/llvm/emit_expr.h"
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "absl/functional/overload.h"
 #include "absl/log/absl_check.h"
@@ -22,7 +20,6 @@
 #include "tenon/ir/calls.h"
 #include "tenon/ir/maths/exponential.h"
 #include "tenon/ir/maths/maths.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"

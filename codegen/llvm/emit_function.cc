@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "llvm/IR/MDBuilder.h"
 #include "tenon/analysis/cost/work.h"
+#include "tenon/analysis/reductions/matrix_units.h"
 #include "tenon/codegen/llvm/check_table.h"
 #include "tenon/codegen/llvm/emit_amx.h"
 #include "tenon/codegen/llvm/emit_arithmetic.h"
@@ -21,12 +21,12 @@
 #include "tenon/codegen/llvm/emit_control.h"
 #include "tenon/codegen/llvm/emit_stream.h"
 #include "tenon/codegen/llvm/task_cache.h"
-#include "tenon/codegen/llvm/tile_product.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/marks.h"
+#include "tenon/ir/semantics/matrix_product.h"
 #include "tenon/ir/semantics/overlap_checks.h"
 #include "tenon/ir/stack.h"
 #include "tenon/ir/visit.h"
@@ -162,8 +162,7 @@ class FunctionEmitter {
   void Emit(const LetStmt& s, const Stmt& /*stmt*/) { exprs_.Bind(s.var, exprs_.Emit(s.value)); }
   void Emit(const DeclareView& /*view*/, const Stmt& /*stmt*/) {}
   void Emit(const Attribute& marker, const Stmt& /*stmt*/) {
-    const auto* name = std::get_if<std::string>(&marker.value.value);
-    if (marker.key == kMarkKey && name != nullptr) calls_.Mark(*name);
+    if (const std::string* name = ProfileMarkOf(marker)) calls_.Mark(*name);
   }
   void Emit(const Evaluate& s, const Stmt& /*stmt*/) { exprs_.Emit(s.value); }
 
@@ -198,17 +197,15 @@ class FunctionEmitter {
   }
 
   void EmitSerial(const For& loop, llvm::Value* min, llvm::Value* extent) {
-    const auto plain = [&] {
-      EmitLoop(b_, min, extent, loop.var.name(), [&](llvm::Value* counter) {
-        exprs_.Bind(loop.var, counter);
-        EmitScope(loop.body);
-      });
-    };
-    const std::optional<TileProduct> product =
-        kernel_.byte_products.has_tiles && loop.kind != LoopKind::kParallel
-            ? TileProduct::Match(loop)
-            : std::nullopt;
-    product ? amx_.Emit(*product, extent, plain) : plain();
+    EmitLoop(b_, min, extent, loop.var.name(), [&](llvm::Value* counter) {
+      exprs_.Bind(loop.var, counter);
+      EmitScope(loop.body);
+    });
+  }
+
+  void Emit(const MatrixProduct& product, const Stmt& stmt) {
+    if (!kernel_.byte_products.has_tiles || !FitsAmx(product)) return Emit(AsLoops(stmt));
+    amx_.Emit(product, [&](const Stmt& plain) { Emit(plain); });
   }
 
   void EmitParallel(const Stmt& stmt, llvm::Value* min, llvm::Value* extent) {

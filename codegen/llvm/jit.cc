@@ -1,19 +1,16 @@
 #include "tenon/codegen/llvm/jit.h"
 
-#include <memory>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "tenon/codegen/llvm/machine.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -21,7 +18,7 @@ namespace tenon {
 namespace {
 
 absl::Status LoadError(llvm::Error error) {
-  return absl::InternalError(
+  return BrokenInvariant(
       absl::StrCat("cannot load the kernel: ", llvm::toString(std::move(error))));
 }
 
@@ -56,7 +53,7 @@ absl::StatusOr<std::shared_ptr<void>> LoadObject(std::string_view object,
     auto parsed = llvm::object::ObjectFile::createObjectFile(*copy);
     if (!parsed) return LoadError(parsed.takeError());
     if ((*parsed)->getArch() != llvm::Triple::x86_64)
-      return absl::InternalError("cannot load the kernel: it is not for x86-64");
+      return BrokenInvariant("cannot load the kernel: it is not for x86-64");
     if (llvm::Error error = jit->addObjectFile(std::move(copy))) return LoadError(std::move(error));
   }
   auto address = jit->lookup(symbol);

@@ -1,11 +1,7 @@
 #include "tenon/codegen/llvm/machine.h"
 
-#include <memory>
 #include <string>
-#include <string_view>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -13,6 +9,7 @@
 #include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon::llvm_backend {
 
@@ -39,7 +36,7 @@ absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(const CpuDesc
   const llvm::Triple triple(is_x86 ? "x86_64-unknown-linux-gnu" : "aarch64-unknown-linux-gnu");
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
-  if (target == nullptr) return absl::InternalError(error);
+  if (target == nullptr) return BrokenInvariant(error);
   llvm::TargetOptions options;
   options.UseInitArray = true;
   return std::unique_ptr<llvm::TargetMachine>(

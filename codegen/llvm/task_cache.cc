@@ -1,7 +1,6 @@
 #include "tenon/codegen/llvm/task_cache.h"
 
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "llvm/IR/Constant.h"

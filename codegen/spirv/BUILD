@@ -8,7 +8,6 @@ tenon_cc_library(
     deps = [
         ":assembler",
         ":emit_shader",
-        ":matrix_product",
         "//ir",
         "//ir:gpu",
         "//runtime:abi",
@@ -81,7 +80,10 @@ tenon_cc_library(
     deps = [
         ":assembler",
         ":emit_expr",
-        ":matrix_product",
+        ":memory",
+        ":shader_state",
+        "//analysis/reductions:matrix_units",
+        "//ir",
     ],
 )
 
@@ -92,34 +94,23 @@ tenon_cc_library(
         ":assembler",
         ":emit_expr",
         ":emit_matrices",
-        ":matrix_product",
         ":memory",
         ":scalars",
         ":shader_state",
+        "//analysis/reductions:matrix_units",
         "//ir",
         "//ir:effects",
         "//ir:gpu",
         "//ir:threads",
         "//ir/semantics:assertion",
         "//runtime:abi",
+        "//support:diagnostic",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@spirv_headers",
-    ],
-)
-
-tenon_cc_library(
-    name = "matrix_product",
-    deps = [
-        "//analysis/arith:affine_form",
-        "//analysis/arith:analyzer",
-        "//analysis/dependence:divergence",
-        "//analysis/reductions:reduction",
-        "//ir",
-        "//ir:gpu",
-        "//ir:threads",
     ],
 )
 

@@ -3,13 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string_view>
 #include <utility>
-#include <vector>
-
-#include "absl/functional/function_ref.h"
 
 namespace tenon::spirv_backend {
 namespace {

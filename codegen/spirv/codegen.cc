@@ -4,8 +4,8 @@
 
 #include "tenon/codegen/spirv/assembler.h"
 #include "tenon/codegen/spirv/emit_shader.h"
-#include "tenon/codegen/spirv/matrix_product.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -31,8 +31,7 @@ uint64_t HashOf(const std::vector<uint32_t>& words) {
 
 absl::StatusOr<Shader> GenerateShader(const PrimFunc& kernel, const SpirvOptions& options) {
   spirv_backend::Assembler assembler(options.gpu.vulkan_minor);
-  if (spirv_backend::HasMatrixProduct(kernel, options.gpu, options.strict_fp))
-    assembler.UseVulkanMemoryModel();
+  if (Contains<MatrixProduct>(kernel.body)) assembler.UseVulkanMemoryModel();
   const auto shader = std::make_shared<OwnedShader>();
   shader->interface = TENON_TRY(
       spirv_backend::EmitShader(kernel, "main", options.gpu, options.strict_fp, assembler));
@@ -62,8 +61,7 @@ absl::StatusOr<std::vector<uint32_t>> GenerateSpirv(std::span<const PrimFunc> ke
                                                     const SpirvOptions& options) {
   spirv_backend::Assembler assembler(options.gpu.vulkan_minor);
   for (const PrimFunc& kernel : kernels) {
-    if (spirv_backend::HasMatrixProduct(kernel, options.gpu, options.strict_fp))
-      assembler.UseVulkanMemoryModel();
+    if (Contains<MatrixProduct>(kernel.body)) assembler.UseVulkanMemoryModel();
   }
   // A module needs an entry point.
   const PrimFunc idle{.body = Seq({})};

@@ -8,7 +8,6 @@
 #include <optional>
 
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
 #include "absl/functional/overload.h"
 #include "absl/strings/str_cat.h"
 #include "spirv/unified1/spirv.hpp11"

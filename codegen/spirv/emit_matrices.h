@@ -4,9 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "tenon/analysis/reductions/matrix_units.h"
 #include "tenon/codegen/spirv/assembler.h"
 #include "tenon/codegen/spirv/emit_expr.h"
-#include "tenon/codegen/spirv/matrix_product.h"
+#include "tenon/ir/stmt.h"
 
 namespace tenon::spirv_backend {
 
@@ -14,8 +15,8 @@ namespace tenon::spirv_backend {
 // and the workgroup must be converged throughout.
 class MatrixEmitter {
  public:
-  MatrixEmitter(const MatrixProduct& product, Id subgroup, ShaderState& state, ShaderMemory& memory,
-                ExprEmitter& exprs);
+  MatrixEmitter(const MatrixProduct& product, const SubgroupPlan& plan, Id subgroup,
+                ShaderState& state, ShaderMemory& memory, ExprEmitter& exprs);
 
   void MultiplyAndAdd();
   void Store();
@@ -23,14 +24,15 @@ class MatrixEmitter {
  private:
   Id TypeOf(spv::CooperativeMatrixUse use);
   // What a load or a store takes for the fragment that starts at an element of a tile.
-  std::pair<Id, std::vector<Id>> Locate(const MatrixProduct::Tile& tile, const Expr& row,
+  std::pair<Id, std::vector<Id>> Locate(const MatrixTile& tile, const Expr& row,
                                         const Expr& column);
-  Id Load(spv::CooperativeMatrixUse use, const MatrixProduct::Tile& tile, const Expr& row,
+  Id Load(spv::CooperativeMatrixUse use, const MatrixTile& tile, const Expr& row,
           const Expr& column);
   Expr RowOf(int64_t fragment) const;
   Expr ColumnOf(int64_t fragment) const;
 
-  MatrixProduct product_;
+  const MatrixProduct& product_;
+  SubgroupPlan plan_;
   Assembler& a_;
   ShaderMemory& memory_;
   ExprEmitter& exprs_;

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <iterator>
-#include <optional>
-#include <span>
 #include <tuple>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "spirv/unified1/spirv.hpp11"
+#include "tenon/analysis/reductions/matrix_units.h"
 #include "tenon/codegen/spirv/arithmetic.h"
 #include "tenon/codegen/spirv/emit_expr.h"
 #include "tenon/codegen/spirv/emit_matrices.h"
-#include "tenon/codegen/spirv/matrix_product.h"
 #include "tenon/codegen/spirv/memory.h"
 #include "tenon/codegen/spirv/scalars.h"
 #include "tenon/codegen/spirv/shader_state.h"
@@ -27,6 +26,7 @@
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon::spirv_backend {
@@ -49,7 +49,7 @@ class ShaderEmitter {
         memory_(state_, s_, kernel),
         exprs_(state_, s_, memory_),
         has_barriers_(ContainsBarrier(kernel.body)),
-        has_matrices_(HasMatrixProduct(kernel, gpu, strict_fp)),
+        strict_fp_(strict_fp),
         launch_(Launch::Of(kernel.body)) {}
 
   absl::StatusOr<ShaderInterface> Emit(std::string_view name) {
@@ -162,7 +162,7 @@ class ShaderEmitter {
     }
     state_.RequireAtMost(std::min(threads, 0x1p62), gpu.max_invocations, "threads in a workgroup",
                          kHint);
-    bool uses_subgroups = has_matrices_;
+    bool uses_subgroups = Contains<MatrixProduct>(launch.body);
     ForEach<Allocate>(launch.body, [&](const Allocate& s) {
       uses_subgroups |= s.buffer->scope == kSubgroupScope;
     });
@@ -237,23 +237,33 @@ class ShaderEmitter {
 
   void Emit(const Sequence& s) {
     for (size_t n = 0; n < s.stmts.size(); ++n) {
-      const std::optional<MatrixProduct> product = ProductAt(s.stmts, n);
-      if (!product) {
+      const auto* product = s.stmts[n].As<MatrixProduct>();
+      if (product == nullptr || product != held_product_) {
         Emit(s.stmts[n]);
-      } else if (held_ != nullptr && &s == holder_) {
+      } else {
         held_->MultiplyAndAdd();
         if (!IsBarrier(NextIn(s.stmts, n))) a_.Barrier();
-      } else {
-        MatrixEmitter matrices(*product, subgroup_, state_, memory_, exprs_);
-        matrices.MultiplyAndAdd();
-        matrices.Store();
-        a_.Barrier();
       }
     }
   }
 
-  std::optional<MatrixProduct> ProductAt(std::span<const Stmt> stmts, size_t index) const {
-    return has_matrices_ ? MatrixProduct::Match(stmts, index, launch_, state_.gpu) : std::nullopt;
+  void Emit(const MatrixProduct& product) {
+    WithSums(product, [](MatrixEmitter& matrices) { matrices.MultiplyAndAdd(); });
+  }
+
+  // Keeps the product's sums in the subgroups' registers while `emit` runs.
+  void WithSums(const MatrixProduct& product, absl::FunctionRef<void(MatrixEmitter&)> emit) {
+    if (strict_fp_ || !product.condition)
+      return state_.Fail(
+          "a matrix product must be left to one thread, and be free to reorder its sum");
+    const absl::StatusOr<SubgroupPlan> plan =
+        SubgroupPlan::For(product, interface_.workgroup_size[0], state_.gpu);
+    if (!plan.ok())
+      return state_.Fail(absl::StrCat("cannot do this matrix product: ", ReasonOf(plan.status())));
+    MatrixEmitter matrices(product, *plan, subgroup_, state_, memory_, exprs_);
+    emit(matrices);
+    matrices.Store();
+    a_.Barrier();
   }
 
   // What a loop with this body runs next.
@@ -265,32 +275,25 @@ class ShaderEmitter {
   }
 
   // The loop's one product, if its sum can stay in registers from the first iteration to the last.
-  std::optional<MatrixProduct> HeldProductIn(const For& loop) const {
+  static const MatrixProduct* HeldProductIn(const For& loop) {
     std::vector<Stmt> others = StatementsOf(loop.body);
-    std::optional<MatrixProduct> only;
-    for (size_t n = others.size(); n-- > 0;) {
-      const std::optional<MatrixProduct> product = ProductAt(others, n);
-      if (!product) continue;
-      if (std::exchange(only, product)) return std::nullopt;
-      others.erase(others.begin() + n);
-    }
-    return only && VarsOf(only->sum.start).empty() &&
-                   !absl::c_linear_search(VarsUsedBy(Seq(others)), only->sum.buffer->data)
-               ? only
-               : std::nullopt;
+    const auto is_product = [](const Stmt& stmt) { return stmt.As<MatrixProduct>() != nullptr; };
+    if (others.size() < 2 || absl::c_count_if(others, is_product) != 1) return nullptr;
+    const MatrixProduct* only = absl::c_find_if(others, is_product)->As<MatrixProduct>();
+    std::erase_if(others, is_product);
+    const bool is_alone = !absl::c_linear_search(VarsUsedBy(Seq(others)), only->sum.buffer->data);
+    return is_alone && VarsOf(only->sum.start).empty() ? only : nullptr;
   }
 
   void Emit(const For& loop) {
-    const std::optional<MatrixProduct> product =
-        has_matrices_ && held_ == nullptr ? HeldProductIn(loop) : std::nullopt;
-    if (!product) return EmitLoop(loop);
+    const MatrixProduct* product = held_ == nullptr ? HeldProductIn(loop) : nullptr;
+    if (product == nullptr) return EmitLoop(loop);
     a_.Barrier();
-    MatrixEmitter matrices(*product, subgroup_, state_, memory_, exprs_);
-    std::tie(held_, holder_) = std::pair(&matrices, loop.body.As<Sequence>());
-    EmitLoop(loop);
-    held_ = nullptr;
-    matrices.Store();
-    a_.Barrier();
+    WithSums(*product, [&](MatrixEmitter& matrices) {
+      std::tie(held_, held_product_) = std::pair(&matrices, product);
+      EmitLoop(loop);
+      std::tie(held_, held_product_) = std::pair(nullptr, nullptr);
+    });
   }
 
   void Emit(const BufferStore& s) {
@@ -345,7 +348,7 @@ class ShaderEmitter {
 
   // The thread ends, unless others would wait for it at a barrier.
   void Emit(const Assert& s) {
-    interface_.failures.push_back(MarkedDiagnostic(state_.span, s.message, s.values.size()));
+    interface_.failures.push_back(FailureOf(s, state_.span).Format());
     const Id number = a_.Word(interface_.failures.size());
     a_.If(
         exprs_.EmitScalar(s.condition), [] {},
@@ -385,12 +388,12 @@ class ShaderEmitter {
   ShaderMemory memory_;
   ExprEmitter exprs_;
   bool has_barriers_;
-  bool has_matrices_;
+  bool strict_fp_;
   Launch launch_;
   Id subgroup_ = 0;
   // The product whose sum is in registers, and the body of the loop that keeps it there.
   MatrixEmitter* held_ = nullptr;
-  const Sequence* holder_ = nullptr;
+  const MatrixProduct* held_product_ = nullptr;
   ShaderInterface interface_;
   int bindings_ = 0;
   Id failure_ = 0;

@@ -1,7 +1,5 @@
 #include "tenon/codegen/spirv/shader_state.h"
 
-#include <string>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "spirv/unified1/spirv.hpp11"

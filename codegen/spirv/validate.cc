@@ -16,7 +16,7 @@ absl::Status ValidateSpirv(std::span<const uint32_t> words, int vulkan_minor) {
                                const char* message) { findings += message; });
   return tools.Validate(words.data(), words.size())
              ? absl::OkStatus()
-             : absl::InternalError("invalid SPIR-V: " + findings);
+             : BrokenInvariant("invalid SPIR-V: " + findings);
 }
 
 std::string DisassembleSpirv(std::span<const uint32_t> words) {

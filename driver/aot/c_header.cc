@@ -1,7 +1,6 @@
 #include "tenon/driver/aot/c_header.h"
 
 #include <cstddef>
-#include <string_view>
 #include <vector>
 
 #include "absl/algorithm/container.h"

@@ -2,14 +2,12 @@
 
 #include <cstdint>
 #include <set>
-#include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/substitute.h"
 #include "tenon/driver/compile.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/runtime/ffi.h"
 
 namespace tenon {

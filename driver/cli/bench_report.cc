@@ -4,12 +4,8 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"

@@ -2,15 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include "absl/strings/str_format.h"
 #include "tenon/analysis/verify/host_support.h"
 #include "tenon/analysis/verify_memory.h"
 #include "tenon/codegen/llvm/codegen.h"
@@ -24,13 +22,16 @@
 #include "tenon/driver/cli/targets.h"
 #include "tenon/driver/cli/tune_command.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/explain.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/read_script.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/files.h"
 #include "tenon/support/try.h"
 
@@ -52,29 +53,26 @@ absl::Status CheckLowering(const PrimFunc& func, const Options& options, LowerOp
                : Lower(func, lowering, log).status();
   }
   // Unless a flag chooses, a function that names its target is also verified for that.
-  absl::Status memory =
-      options.target.empty() && func.target ? VerifyMemory(func) : absl::OkStatus();
+  Findings findings;
+  if (options.target.empty() && func.target) findings.Add(VerifyMemory(func));
   if (!CheckHostSupport(func).ok())
     lowering.passes = {"widen_indices", "lower_match_buffers", "privatize_temporaries", "verify"};
-  const absl::Status rest = Lower(func, lowering, log).status();
-  if (memory.ok() || rest.ok()) return memory.ok() ? rest : memory;
-  return absl::InvalidArgumentError(absl::StrCat(memory.message(), "\n", rest.message()));
+  findings.Add(Lower(func, lowering, log).status());
+  return findings.status();
 }
 
 Output Check(const Module& module, const Options& options, const LowerOptions& lowering,
              CompileLog& log) {
-  std::vector<std::string> findings;
+  Findings findings;
   std::string passed;
   for (const PrimFunc& func : module.functions) {
-    const size_t before = findings.size();
-    for (const absl::Status& status : {CheckHostSupport(func), EntryChecks(func).status(),
-                                       CheckLowering(func, options, lowering, log)}) {
-      if (!status.ok()) findings.emplace_back(status.message());
-    }
-    if (findings.size() == before) absl::StrAppend(&passed, func.name, ": ok\n");
+    findings.Add(CheckHostSupport(func));
+    findings.Add(EntryChecks(func).status());
+    findings.Add(CheckLowering(func, options, lowering, log));
+    absl::StrAppend(&passed, func.name, ": ok\n");
   }
-  if (findings.empty()) return passed;
-  return absl::InvalidArgumentError(absl::StrJoin(findings, "\n"));
+  TENON_TRY(findings.status());
+  return passed;
 }
 
 std::vector<LowerOptions> ForEachCpu(const LowerOptions& lowering, const Machine& machine) {
@@ -138,11 +136,7 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
   for (const std::string& note : module.notes) err << note << "\n";
   const bool takes_all = options.command == Command::kPrint || options.command == Command::kCheck;
   if (!takes_all) module.functions = {TENON_TRY(SelectFunction(module))};
-  if (!takes_all && !options.symbol.empty()) {
-    Annotations& attrs = module.functions[0].attrs;
-    std::erase_if(attrs, [](const Annotation& attr) { return attr.key == "global_symbol"; });
-    attrs.push_back({"global_symbol", {options.symbol}});
-  }
+  if (!takes_all && !options.symbol.empty()) SetGlobalSymbol(module.functions[0], options.symbol);
   switch (options.command) {
     case Command::kPrint:
       return ToScript(module);
@@ -159,12 +153,20 @@ Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
   }
 }
 
+std::string ExplanationText(const CompileLog& log) {
+  std::string text = FormatExplanation(log.stages) + "passes, in ms:\n";
+  for (const auto& [pass, milliseconds] : log.pass_times.milliseconds())
+    absl::StrAppendFormat(&text, "  %8.2f %s\n", milliseconds, pass);
+  return text;
+}
+
 absl::Status Run(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
   const Options options = TENON_TRY(ParseOptions(words));
   TENON_TRY(CheckOverwrites(options));
   CompileLog log;
   const std::string text = TENON_TRY(Execute(options, log, err));
-  for (const std::string& note : log.notes) err << note << "\n";
+  for (const Diagnostic& note : log.notes) err << note.Format() << "\n";
+  if (options.explain) err << ExplanationText(log);
   if (options.verify) err << "note: the results agree with the interpreter's\n";
   if (options.command != Command::kBuild && !options.output.empty())
     return WriteFiles({{options.output, text}});
@@ -177,11 +179,12 @@ absl::Status Run(const std::vector<std::string>& words, std::ostream& out, std::
 int RunCommandLine(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
   const absl::Status status = Run(words, out, err);
   if (status.ok()) return 0;
-  err << (status.message().starts_with("error: ") ? "tenon: "
-          : absl::IsInternal(status)              ? "tenon: internal error: "
-                                                  : "")
-      << status.message() << "\n";
-  return absl::IsInvalidArgument(status) ? 1 : absl::IsNotFound(status) ? 2 : 3;
+  const Diagnostic first = DiagnosticsOf(status).front();
+  // Generated code words its own failures, with their places.
+  const bool has_place = !first.place.file.empty() || first.kind == Diagnostic::kFailedCall;
+  err << (has_place ? "" : "tenon: ") << status.message() << "\n";
+  if (absl::IsInvalidArgument(status) || absl::IsFailedPrecondition(status)) return 1;
+  return absl::IsNotFound(status) ? 2 : 3;
 }
 
 }  // namespace tenon::cli

@@ -3,16 +3,10 @@
 #include <cstddef>
 #include <filesystem>
 #include <iterator>
-#include <map>
-#include <string>
-#include <string_view>
 #include <system_error>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -21,7 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tenon/driver/lower.h"
-#include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon::cli {
@@ -133,6 +127,8 @@ constexpr Flag kFlags[] = {
      }},
     {"--strict-fp", "", "", "Never fuse, reorder or replace float operations.",
      SetTrue<&Options::strict_fp>},
+    {"--explain", "", "lower, run, bench, build",
+     "Say how each stage was scheduled and why, and time each pass.", SetTrue<&Options::explain>},
     {"--link", "LIBRARY", "run, bench, tune, build",
      "A library with C functions for T.call_extern. Repeatable.",
      [](Options& o, std::string_view v) {
@@ -213,7 +209,7 @@ absl::Status CheckCombination(Options& options) {
 }  // namespace
 
 absl::Status UsageError(std::string_view message, std::string_view hint) {
-  return absl::NotFoundError(FormatDiagnostic({}, "error", message, hint));
+  return Diagnostic{Diagnostic::kBadUsage, std::string(message), std::string(hint)}.ToStatus();
 }
 
 absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {

@@ -42,6 +42,7 @@ struct Options {
   std::string schedule = "auto";  // Or "none", or a file.
   bool unchecked = false;
   bool verify_each = false;
+  bool explain = false;
   bool strict_fp = false;
   std::vector<std::string> libraries;
 

@@ -1,14 +1,11 @@
 #include "tenon/driver/cli/overwrites.h"
 
 #include <filesystem>
-#include <string>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tenon/driver/aot/c_header.h"
-#include "tenon/driver/cli/options.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/files.h"

@@ -4,20 +4,17 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/verify/host_support.h"
 #include "tenon/codegen/llvm/cpu.h"
-#include "tenon/driver/call.h"
 #include "tenon/driver/cli/bench_report.h"
 #include "tenon/driver/cli/crash_guard.h"
 #include "tenon/driver/compile.h"
@@ -37,6 +34,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/files.h"
 #include "tenon/support/try.h"
 
@@ -122,7 +120,7 @@ absl::StatusOr<Kernel> LoadBuilt(const PrimFunc& func, const std::string& path,
   return ErrorAt(
       {},
       absl::StrCat("'", path, "' is not an x86-64 object file with '", SymbolOf(func),
-                   "' and its parameters (", kernel.status().message(), ")"),
+                   "' and its parameters (", ReasonOf(kernel.status()), ")"),
       "give --built the .o from `tenon build`, and the same --func, --symbol and --link");
 }
 

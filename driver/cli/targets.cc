@@ -3,14 +3,10 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
-#include <vector>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -20,11 +16,11 @@
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/target.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/runtime/context.h"
 #include "tenon/runtime/vulkan/device.h"
 #include "tenon/runtime/vulkan/result.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/files.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/schedule.h"
@@ -60,7 +56,9 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
   Machine machine;
   for (const std::string& name : options.cpus) {
     const absl::StatusOr<CpuDescription> cpu = DescribeCpu(name);
-    if (!cpu.ok()) return absl::NotFoundError(cpu.status().message());
+    if (!cpu.ok())
+      return EditDiagnostics(cpu.status(),
+                             [](Diagnostic& each) { each.kind = Diagnostic::kBadUsage; });
     machine.cpus.push_back(*cpu);
     machine.cpus.back().threads = options.threads > 0 ? options.threads : TenonDefaultThreads();
   }
@@ -69,6 +67,7 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
   machine.lowering.unchecked = options.unchecked;
   machine.lowering.profile = options.profile;
   machine.lowering.verify_each = options.verify_each;
+  machine.lowering.explain = options.explain;
   if (options.schedule != "auto" && options.schedule != "none") {
     machine.lowering.schedule =
         [name = options.schedule, text = TENON_TRY(ReadSchedule(options.schedule))](

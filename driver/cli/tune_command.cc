@@ -5,11 +5,9 @@
 #include <chrono>
 #include <csignal>
 #include <iostream>
-#include <string>
 #include <utility>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/cli/crash_guard.h"

@@ -6,9 +6,9 @@ tenon_cc_library(
     deps = [
         ":tensor",
         "//ir",
+        "//support:diagnostic",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
         "@com_google_absl//absl/strings:str_format",

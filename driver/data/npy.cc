@@ -5,15 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
@@ -23,6 +19,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -113,7 +110,7 @@ std::optional<DataType> TypeOfDescr(std::string_view descr) {
 
 absl::StatusOr<Tensor> ParseNpy(std::string_view bytes, std::string_view name) {
   const auto refuse = [&](const auto&... reason) {
-    return absl::InvalidArgumentError(absl::StrCat(name, ": error: ", reason...));
+    return Diagnostic{.message = absl::StrCat(reason...), .place = {std::string(name)}}.ToStatus();
   };
   if (bytes.starts_with("PK")) return refuse("this is an archive; save one array with numpy.save");
   if (!absl::ConsumePrefix(&bytes, kMagic) || bytes.size() < 6)

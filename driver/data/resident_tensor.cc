@@ -2,14 +2,9 @@
 
 #include <sys/mman.h>
 
-#include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <memory>
-#include <string_view>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/try.h"
@@ -55,7 +50,7 @@ void* AllocateOnHost(uint64_t bytes) {
 char* FirstByteOf(const DLTensor& host) { return static_cast<char*>(host.data) + host.byte_offset; }
 
 absl::Status StatusOf(int32_t code, const TenonContext* context) {
-  return code == TENON_OK ? absl::OkStatus() : absl::InvalidArgumentError(context->error);
+  return code == TENON_OK ? absl::OkStatus() : absl::FailedPreconditionError(context->error);
 }
 
 }  // namespace

@@ -4,37 +4,25 @@
 #include <bit>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <iterator>
-#include <memory>
 #include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/inlined_vector.h"
 #include "absl/functional/overload.h"
 #include "absl/log/absl_log.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "dlpack/dlpack.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
-#include "tenon/ir/interpreter/rounding_error.h"
-#include "tenon/ir/interpreter/running_sum.h"
-#include "tenon/ir/operation.h"
-#include "tenon/ir/scalar.h"
 #include "tenon/ir/semantics/assertion.h"
 #include "tenon/ir/semantics/c_functions.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/semantics/match_buffer.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon::interpreter {
 namespace {
@@ -54,17 +42,20 @@ T* AsPointer(int64_t address) {
 }  // namespace
 
 void ExprRunner::Fail(const Span& span, std::string_view message) {
-  if (status_.ok()) status_ = ErrorAt(span, message);
+  if (status_.ok())
+    status_ =
+        Diagnostic{Diagnostic::kFailedCall, std::string(message), "", LocationOf(span)}.ToStatus();
 }
 
 void ExprRunner::Fail(const Span& span, const Assert& failed) {
-  std::string text = MarkedDiagnostic(span, failed.message, failed.values.size());
+  Diagnostic failure = FailureOf(failed, span);
   for (const Expr& value : failed.values) {
+    std::string& text = absl::StrContains(failure.message, '\1') ? failure.message : failure.hint;
     const int64_t bits = RunInt(value);
     text.replace(text.find('\1'), 1,
                  value.type() == kHandle ? AsPointer<const char>(bits) : absl::StrCat(bits));
   }
-  status_.Update(absl::InvalidArgumentError(text));
+  status_.Update(failure.ToStatus());
 }
 
 Lanes ExprRunner::Run(const Expr& expr) {

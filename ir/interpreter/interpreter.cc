@@ -7,11 +7,11 @@
 #include "dlpack/dlpack.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/interpreter/expr_runner.h"
-#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/interpreter/stmt_runner.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/semantics/index_arithmetic.h"
+#include "tenon/ir/semantics/matrix_product.h"
 #include "tenon/ir/semantics/tables.h"
 #include "tenon/ir/semantics/workgroups.h"
 #include "tenon/support/try.h"
@@ -21,7 +21,8 @@ namespace tenon {
 absl::Status Interpret(const PrimFunc& func, std::span<const Argument> arguments, FloatRules rules,
                        Tolerances* tolerances) {
   TENON_TRY(CheckArguments(func.params, arguments));
-  const PrimFunc wide = TENON_TRY(FormWorkgroups(WidenIndexArithmetic(HoistTables(func))));
+  const PrimFunc wide =
+      TENON_TRY(FormWorkgroups(WidenIndexArithmetic(HoistTables(ExpandMatrixProducts(func)))));
   absl::Status status;
   interpreter::ExprRunner exprs(rules, tolerances != nullptr, status);
   for (size_t i = 0; i < arguments.size(); ++i) {

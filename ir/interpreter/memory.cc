@@ -1,12 +1,7 @@
 #include "tenon/ir/interpreter/memory.h"
 
-#include <cstdint>
 #include <cstring>
-#include <memory>
-#include <optional>
-#include <utility>
 
-#include "tenon/ir/interpreter/running_sum.h"
 #include "tenon/ir/scalar.h"
 
 namespace tenon::interpreter {

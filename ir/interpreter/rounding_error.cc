@@ -1,8 +1,5 @@
 #include "tenon/ir/interpreter/rounding_error.h"
 
-#include <span>
-
-#include "tenon/ir/operation.h"
 #include "tenon/ir/semantics/sums.h"
 
 namespace tenon::interpreter {

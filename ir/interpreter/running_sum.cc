@@ -2,21 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
-#include "tenon/ir/semantics/sums.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon::interpreter {

@@ -101,6 +101,9 @@ class StmtRunner {
   static void Step(const ProducerRealize& s, const Span& span, ExprRunner& exprs) {
     FailOn(s.producer, span, exprs);
   }
+  static void Step(const MatrixProduct& /*product*/, const Span& span, ExprRunner& exprs) {
+    exprs.Fail(span, "a matrix product runs as its loops, and has not been expanded");
+  }
   static void FailOn(const ProducerRef& producer, const Span& span, ExprRunner& exprs) {
     exprs.Fail(span, absl::StrCat("the tensor '", producer->name(), "' has no buffer"));
   }

@@ -6,11 +6,9 @@
 #include "absl/algorithm/container.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/maths/exponential.h"
 #include "tenon/ir/maths/real.h"
 #include "tenon/ir/maths/trigonometric.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 
 namespace tenon {

@@ -32,6 +32,7 @@ tenon_cc_library(
         "//ir/script/values:evaluator",
         "//ir/script/values:names",
         "//ir/script/values:value",
+        "//support:diagnostic",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
@@ -60,6 +61,7 @@ tenon_cc_library(
     deps = [
         ":expr_printer",
         "//ir",
+        "//ir:attributes",
         "//ir:calls",
         "//ir:effects",
         "@com_google_absl//absl/algorithm:container",

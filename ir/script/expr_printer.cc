@@ -2,11 +2,8 @@
 
 #include <cmath>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/overload.h"

@@ -3,8 +3,6 @@
 #include <deque>
 #include <memory>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -12,9 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tenon/ir/call_graph.h"
 #include "tenon/ir/script/python/grammar.h"
@@ -27,6 +23,7 @@
 #include "tenon/ir/script/values/names.h"
 #include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -129,26 +126,21 @@ class ModuleReader {
     const bool has_kernel = !module_.functions.empty();
     const absl::flat_hash_set<std::string> needed = FunctionsReachedFrom(module_, only_function_);
     const bool is_found = !only_function_.empty() && names_.contains(only_function_);
-    std::vector<std::string_view> errors;
+    Findings errors(script::kMaxErrors);
     for (const Failure& failure : failures_) {
       const bool matters = failure.function.empty()
                                ? !failure.is_nested || !(is_found || has_kernel)
                            : !only_function_.empty() ? needed.contains(failure.function)
                                                      : !failure.is_nested || !has_kernel;
-      if (!matters && only_function_.empty()) {
-        module_.notes.push_back(absl::StrReplaceAll(
-            failure.error.message(),
-            {{": error: ",
-              absl::StrCat(
-                  ": note: ", failure.function.empty() ? "this" : "'" + failure.function + "'",
-                  " is skipped: ")}}));
-      } else if (matters && errors.size() < script::kMaxErrors &&
-                 !absl::c_linear_search(errors, failure.error.message())) {
-        errors.push_back(failure.error.message());
+      if (matters) errors.Add(failure.error);
+      if (matters || !only_function_.empty()) continue;
+      const std::string skipped = failure.function.empty() ? "this" : "'" + failure.function + "'";
+      for (Diagnostic& note : DiagnosticsOf(failure.error)) {
+        note.message = absl::StrCat(skipped, " is skipped: ", note.message);
+        module_.notes.push_back(note.Format("note"));
       }
     }
-    return errors.empty() ? absl::OkStatus()
-                          : absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
+    return errors.status();
   }
 
   void ReadStatement(const Syntax& stmt) {
@@ -330,8 +322,10 @@ class ModuleReader {
 absl::StatusOr<Module> ParseScript(std::string_view text, std::string_view name,
                                    const Definitions& definitions, std::string_view only_function) {
   if (text.size() > kMaxScriptBytes) {
-    return absl::InvalidArgumentError(absl::StrCat(name, ":1:1: error: a script can have at most ",
-                                                   kMaxScriptBytes >> 20, " MiB"));
+    return Diagnostic{
+        .message = absl::StrCat("a script can have at most ", kMaxScriptBytes >> 20, " MiB"),
+        .place = {std::string(name), 1, 1}}
+        .ToStatus();
   }
   const auto source = script::SourceOf(name, text);
   const Syntax file = TENON_TRY(script::ParseSyntax(source));

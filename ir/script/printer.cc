@@ -1,7 +1,6 @@
 #include "tenon/ir/script/printer.h"
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,12 +11,12 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/expr_printer.h"
@@ -32,7 +31,9 @@ constexpr std::string_view kLoopFunctions[] = {"T.serial", "T.parallel", "T.vect
                                                "T.thread_binding"};
 constexpr std::string_view kAxisFunctions[] = {"spatial", "reduce", "scan", "opaque"};
 
-bool IsPlain(const For& loop) { return loop.kind == LoopKind::kSerial && loop.annotations.empty(); }
+bool IsPlain(const For& loop) {
+  return loop.kind == LoopKind::kSerial && SpellAnnotations(loop).empty();
+}
 
 // Whether a signature can describe the buffer, with no T.match_buffer.
 bool HasConstantLayout(const Buffer& buffer) {
@@ -115,7 +116,8 @@ class Printer {
         entries.insert(entries.begin(), {"kind", {func.target->kind}});
         Line("T.func_attr({\"target\": T.target(", exprs_.Print(entries), ")})");
       }
-      if (!func.attrs.empty()) Line("T.func_attr(", exprs_.Print(func.attrs), ")");
+      if (const Annotations attrs = SpellAttributes(func); !attrs.empty())
+        Line("T.func_attr(", exprs_.Print(attrs), ")");
       PrintStmt(func.body);
     });
   }
@@ -193,6 +195,16 @@ class Printer {
     Line(exprs_.Subscripted(s.producer->name(), s.indices), " = ", exprs_.Print(s.value));
   }
 
+  void Print(const MatrixProduct& s) {
+    const auto tile = [&](const MatrixTile& t) {
+      return absl::StrCat("(", exprs_.NameOf(t.buffer), ", ", exprs_.Print(t.start), ", ",
+                          t.row_step, ", ", t.column_step, "), ");
+    };
+    Line("T.matrix_product(", tile(s.sum), tile(s.a), tile(s.b), s.rows, ", ", s.columns, ", ",
+         exprs_.Print(s.depth), ", ", s.group, s.condition ? ", " + exprs_.Print(s.condition) : "",
+         ")");
+  }
+
   void Print(const For& outer) {
     const size_t mark = exprs_.Mark();
     std::vector<Var> vars;
@@ -216,8 +228,8 @@ class Printer {
       std::string args = exprs_.Bounds({loop->min, loop->extent});
       if (loop->kind == LoopKind::kThreadBound)
         absl::StrAppend(&args, ", thread=", Quoted(loop->thread));
-      if (!loop->annotations.empty())
-        absl::StrAppend(&args, ", annotations=", exprs_.Print(loop->annotations));
+      if (const Annotations annotations = SpellAnnotations(*loop); !annotations.empty())
+        absl::StrAppend(&args, ", annotations=", exprs_.Print(annotations));
       Line("for ", exprs_.Define(loop->var), " in ",
            IsPlain(*loop) ? "range" : kLoopFunctions[static_cast<int>(loop->kind)], "(", args,
            "):");

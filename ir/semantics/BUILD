@@ -16,6 +16,7 @@ tenon_cc_library(
     visibility = ["//:ir_users"],
     deps = [
         "//ir",
+        "//support:diagnostic",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
     ],
@@ -49,7 +50,6 @@ tenon_cc_library(
         ":overlap_checks",
         "//ir",
         "//ir:effects",
-        "//ir:trusted_arguments",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -84,6 +84,12 @@ tenon_cc_library(
         "//ir",
         "@com_google_absl//absl/algorithm:container",
     ],
+)
+
+tenon_cc_library(
+    name = "matrix_product",
+    visibility = ["//:ir_users"],
+    deps = ["//ir"],
 )
 
 tenon_cc_library(

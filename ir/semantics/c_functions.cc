@@ -4,17 +4,9 @@
 
 #include <array>
 #include <bit>
-#include <cstddef>
 #include <cstdint>
-#include <span>
-#include <string>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/scalar.h"
-#include "tenon/ir/span.h"
 
 namespace tenon {
 namespace {

@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <span>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -18,7 +15,6 @@
 #include "tenon/ir/semantics/assertion.h"
 #include "tenon/ir/semantics/overlap_checks.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/trusted_arguments.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
@@ -39,11 +35,7 @@ struct Expectation {
 };
 
 std::span<const Param> TrustedArguments(const PrimFunc& func) {
-  for (const Annotation& attribute : func.attrs) {
-    if (attribute.key == kTrustedArgumentsKey)
-      return std::span(func.params).last(AsInt(std::get<Expr>(attribute.value.value)).value_or(0));
-  }
-  return {};
+  return std::span(func.params).last(func.directives.trusted_arguments);
 }
 
 class EntryBuilder {

@@ -14,10 +14,6 @@
 
 namespace tenon {
 
-// No dimension, stride or size may exceed this, which lets the compiler prove
-// that index arithmetic does not overflow.
-inline constexpr int64_t kMaxSize = int64_t{1} << 40;
-
 // What Intrinsic::kTensorField(handle, field, argument) reads from a DLTensor.
 // kTypeName, kData and kBuffer are pointers, and the rest are int64.
 enum class TensorField : uint8_t {

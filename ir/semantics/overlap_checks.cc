@@ -2,9 +2,7 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -12,9 +10,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/scalar.h"
-#include "tenon/ir/stmt.h"
 
 namespace tenon {
 namespace {
@@ -55,13 +51,13 @@ class SortedCheck {
       stmts.emplace_back(Allocate{buffer});
     for (size_t n = 0; n < footprints_.size(); ++n) {
       const Footprint& each = footprints_[n];
-      if (each.memory) stmts.push_back(Set(memories_, Index(n), each.memory));
-      stmts.insert(stmts.end(),
-                   {Set(begins_, Index(n), each.begin), Set(ends_, Index(n), each.end)});
+      if (each.memory) stmts.push_back(StoreTo(memories_, {Index(n)}, each.memory));
+      stmts.insert(stmts.end(), {StoreTo(begins_, {Index(n)}, each.begin),
+                                 StoreTo(ends_, {Index(n)}, each.end)});
     }
     const Var n("n", kInt64);
     stmts.insert(stmts.end(),
-                 {Stmt(For{n, Index(0), count_, Set(order_, n, n)}), HeapSort(), Sweep()});
+                 {Stmt(For{n, Index(0), count_, StoreTo(order_, {n}, n)}), HeapSort(), Sweep()});
     return Seq(stmts);
   }
 
@@ -69,14 +65,8 @@ class SortedCheck {
   // The variables that change, which are the elements of `cells_`.
   enum Cell : uint8_t { kParent, kFurthest, kFurthestWritten, kCellCount };
 
-  static Expr At(const Buffer& buffer, const Expr& index) {
-    return Expr(BufferLoad{buffer, {index}});
-  }
-  static Stmt Set(const Buffer& buffer, const Expr& index, const Expr& value) {
-    return Stmt(BufferStore{buffer, {index}, value});
-  }
-  Expr Get(Cell cell) const { return At(cells_, Index(cell)); }
-  Stmt Set(Cell cell, const Expr& value) const { return Set(cells_, Index(cell), value); }
+  Expr Get(Cell cell) const { return LoadFrom(cells_, {Index(cell)}); }
+  Stmt Set(Cell cell, const Expr& value) const { return StoreTo(cells_, {Index(cell)}, value); }
 
   static Buffer Scratch(std::string name, size_t length) {
     return Buffer({.name = std::move(name),
@@ -111,25 +101,26 @@ class SortedCheck {
   }
 
   Expr NameOf(const Expr& argument) const {
-    return PointerAt(names_->data, At(name_starts_, argument), kUInt8, {});
+    return PointerAt(names_->data, LoadFrom(name_starts_, {argument}), kUInt8, {});
   }
 
   Expr InOneMemory(const Expr& a, const Expr& b) const {
-    return footprints_[0].memory ? Eq(At(memories_, a), At(memories_, b)) : BoolConstant(true);
+    return footprints_[0].memory ? Eq(LoadFrom(memories_, {a}), LoadFrom(memories_, {b}))
+                                 : BoolConstant(true);
   }
 
   // Of the arguments at two places in the order.
   Expr ComesBefore(const Expr& first, const Expr& second) const {
-    const Expr a = At(order_, first);
-    const Expr b = At(order_, second);
-    return IfThenElse(InOneMemory(a, b), Lt(At(begins_, a), At(begins_, b)),
-                      Lt(At(memories_, a), At(memories_, b)));
+    const Expr a = LoadFrom(order_, {first});
+    const Expr b = LoadFrom(order_, {second});
+    return IfThenElse(InOneMemory(a, b), Lt(LoadFrom(begins_, {a}), LoadFrom(begins_, {b})),
+                      Lt(LoadFrom(memories_, {a}), LoadFrom(memories_, {b})));
   }
 
   Stmt Swap(const Expr& a, const Expr& b) const {
     const Var held("held", kInt64);
-    return Seq(
-        {Stmt(LetStmt{held, At(order_, a)}), Set(order_, a, At(order_, b)), Set(order_, b, held)});
+    return Seq({Stmt(LetStmt{held, LoadFrom(order_, {a})}),
+                StoreTo(order_, {a}, LoadFrom(order_, {b})), StoreTo(order_, {b}, held)});
   }
 
   // Moves the argument at `root` down the heap in the first `size` places, until no child comes
@@ -158,29 +149,30 @@ class SortedCheck {
   Stmt Sweep() const {
     const Var place("place", kInt64);
     const Var self("self", kInt64);
-    const Expr is_written = At(written_, self);
+    const Expr is_written = LoadFrom(written_, {self});
     // A cell holds -1 until it has seen an argument.
     const auto reaches_past = [&](Cell cell, const Expr& address) {
       return And(And(Le(Index(0), Get(cell)), InOneMemory(Get(cell), self)),
-                 Lt(address, At(ends_, Get(cell))));
+                 Lt(address, LoadFrom(ends_, {Get(cell)})));
     };
     const auto refuse = [&](Cell cell, const Expr& written, const Expr& other) {
-      return Stmt(Assert{Negated(reaches_past(cell, At(begins_, self))),
+      return Stmt(Assert{Negated(reaches_past(cell, LoadFrom(begins_, {self}))),
                          "argument '{}': is written, and overlaps argument '{}'",
                          {NameOf(written), NameOf(other)}});
     };
     const auto record = [&](Cell cell) {
-      return Guarded(Negated(reaches_past(cell, At(ends_, self))), Set(cell, self));
+      return Guarded(Negated(reaches_past(cell, LoadFrom(ends_, {self}))), Set(cell, self));
     };
     const Stmt visit =
         Seq({refuse(kFurthestWritten, Get(kFurthestWritten), self),
              Guarded(is_written,
                      Seq({refuse(kFurthest, self, Get(kFurthest)), record(kFurthestWritten)})),
              record(kFurthest)});
-    return Seq({Set(kFurthest, Index(-1)), Set(kFurthestWritten, Index(-1)),
-                Stmt(For{place, Index(0), count_,
-                         Seq({Stmt(LetStmt{self, At(order_, place)}),
-                              Guarded(Lt(At(begins_, self), At(ends_, self)), visit)})})});
+    return Seq(
+        {Set(kFurthest, Index(-1)), Set(kFurthestWritten, Index(-1)),
+         Stmt(For{place, Index(0), count_,
+                  Seq({Stmt(LetStmt{self, LoadFrom(order_, {place})}),
+                       Guarded(Lt(LoadFrom(begins_, {self}), LoadFrom(ends_, {self})), visit)})})});
   }
 
   const std::vector<Footprint>& footprints_;

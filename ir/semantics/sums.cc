@@ -1,15 +1,9 @@
 #include "tenon/ir/semantics/sums.h"
 
-#include <optional>
-#include <vector>
-
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

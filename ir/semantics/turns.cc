@@ -1,6 +1,5 @@
 #include "tenon/ir/semantics/turns.h"
 
-#include <string_view>
 #include <utility>
 
 #include "tenon/ir/build.h"
@@ -14,7 +13,6 @@
 namespace tenon {
 namespace {
 
-constexpr std::string_view kTurnsKey = "tenon.turns";
 constexpr int kMaxInlinedNodes = 1000;
 
 // Null unless it is lets, and then stores of which none reads what another writes.
@@ -48,12 +46,12 @@ Stmt TakeTurns(const Stmt& body, const std::vector<const For*>& threads) {
   }
   const Var turn("turn", kInt64, body.span());
   For turns{turn, Index(0), count, Guarded(Eq(position, turn), body)};
-  Mark(turns, kTurnsKey);
+  turns.directives.takes_turns = true;
   return Stmt(std::move(turns), body.span());
 }
 
 Stmt AsWholeUpdates(const Stmt& body, const std::vector<const For*>& threads) {
-  const bool is_in_turns = body.As<For>() && IsMarked(*body.As<For>(), kTurnsKey);
+  const bool is_in_turns = body.As<For>() && body.As<For>()->directives.takes_turns;
   // Threads that work together inside the block cannot take turns at it.
   if (is_in_turns || ContainsKernel(body) || Contains<Block>(body)) return body;
   const Stmt stores = AsSeparateStores(body);

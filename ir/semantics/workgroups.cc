@@ -99,15 +99,15 @@ class WorkgroupBuilder {
       nest =
           BoundLoop({ThreadLevel::kThread, d}, ids_[d], size_[d] ? size_[d] : Index(1), nest, span);
       const auto vouches = [&](const For* loop) {
-        return AxisOf(*loop)->dimension == d && IsMarked(*loop, kIndependentKey);
+        return AxisOf(*loop)->dimension == d && loop->directives.is_independent;
       };
       bool all_vouch = true;
       ForEach<For>(body_, [&](const For& loop) {
         all_vouch &= AxisOf(loop) != ThreadAxis{ThreadLevel::kThread, d} || vouches(&loop);
       });
       nest = Edit<For>(nest, [&](For& copy) {
-        Mark(copy, kWholeWorkgroupKey);
-        if (all_vouch || absl::c_any_of(outermost, vouches)) Mark(copy, kIndependentKey);
+        copy.directives.is_whole_workgroup = true;
+        if (all_vouch || absl::c_any_of(outermost, vouches)) copy.directives.is_independent = true;
       });
     }
     return nest;
@@ -278,7 +278,7 @@ class KernelFormer {
     const Launch launch = Launch::Of(kernel);
     const std::vector<const For*>& workgroups = launch.workgroups;
     std::vector<const For*> wrappers = launch.threads;
-    std::erase_if(wrappers, [](const For* loop) { return !IsMarked(*loop, kWholeWorkgroupKey); });
+    std::erase_if(wrappers, [](const For* loop) { return !loop->directives.is_whole_workgroup; });
     const Stmt& inside = !wrappers.empty()     ? wrappers.back()->body
                          : !workgroups.empty() ? workgroups.back()->body
                                                : kernel;

@@ -1,8 +1,6 @@
 #ifndef TENON_IR_SEMANTICS_WORKGROUPS_H_
 #define TENON_IR_SEMANTICS_WORKGROUPS_H_
 
-#include <string_view>
-
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
 
@@ -31,9 +29,6 @@ namespace tenon {
 //
 // Requires: int64 indices.  Ensures: each temporary in a kernel IsShared or IsLocal.
 absl::StatusOr<PrimFunc> FormWorkgroups(const PrimFunc& func);
-
-// Marks the loops that it adds.
-inline constexpr std::string_view kWholeWorkgroupKey = "tenon.whole_workgroup";
 
 }  // namespace tenon
 

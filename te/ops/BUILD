@@ -23,7 +23,6 @@ tenon_cc_library(
     deps = [
         "//analysis/arith:analyzer",
         "//ir",
-        "//ir/semantics:entry_checks",
         "//ir/semantics:sums",
         "//te:axis",
         "//te:compute",
@@ -175,7 +174,6 @@ tenon_cc_library(
     deps = [
         ":dimensions",
         "//ir",
-        "//ir/semantics:entry_checks",
         "//support:try",
         "//te:compute",
         "//te:tensor",

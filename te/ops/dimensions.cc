@@ -1,16 +1,8 @@
 #include "tenon/te/ops/dimensions.h"
 
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "absl/functional/function_ref.h"
-#include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/semantics/sums.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/operation.h"
@@ -24,7 +16,7 @@ Tensor Define(std::string_view name, const std::vector<Tensor>& inputs,
     if (!input.status().ok()) return input;
   }
   const absl::StatusOr<Tensor> result = definition();
-  return result.ok() ? *result : MistakeIn(name, result.status().message());
+  return result.ok() ? *result : MistakeIn(name, result.status());
 }
 
 std::string Described(const Tensor& tensor) {

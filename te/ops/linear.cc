@@ -2,9 +2,6 @@
 
 #include <iterator>
 #include <map>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 

@@ -1,15 +1,12 @@
 #include "tenon/te/ops/shape.h"
 
 #include <cmath>
-#include <cstdint>
 #include <cstdlib>
 #include <iterator>
 #include <optional>
 #include <span>
-#include <string>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
@@ -17,7 +14,6 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/operation.h"

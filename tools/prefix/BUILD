@@ -42,6 +42,7 @@ prefix_header(
     copts = TEST_COPTS,
     includes = [
         ":compiler_includes",
+        "//tests:support",
         "@com_google_googletest//:gtest",
     ],
 )

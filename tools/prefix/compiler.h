@@ -1,6 +1,7 @@
 // Nearly every file of the compiler includes these, and parsing them takes over half of its build.
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <functional>
 #include <memory>

@@ -1,4 +1,5 @@
 // What nearly every test includes.
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/tests/support.h"
 #include "tools/prefix/compiler.h"

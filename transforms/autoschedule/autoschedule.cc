@@ -1,17 +1,16 @@
 #include "tenon/transforms/autoschedule/autoschedule.h"
 
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "tenon/analysis/cost/work.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/common/in_parts.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
-#include "tenon/transforms/autoschedule/common/tuning.h"
 #include "tenon/transforms/autoschedule/cpu/contraction_rule.h"
 #include "tenon/transforms/autoschedule/cpu/default_rule.h"
 #include "tenon/transforms/autoschedule/cpu/fusion_rule.h"
@@ -32,6 +31,7 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, Setting setting) {
   const absl::StatusOr<Path> path = PathToLoop(schedule.func(), outermost);
   if (!path.ok() || !Contains<Block>(path->back())) return;
   const Nest nest = *Nest::At(schedule, outermost);
+  const std::vector<std::string> blocks = BlocksIn(path->back());
   Stmt body = path->back();
   while (body.As<For>()) body = body.As<For>()->body;
   const auto parallelize = [&](Schedule& trial) {
@@ -45,16 +45,19 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, Setting setting) {
       ScheduleBody(trial, nest.loops.back().var, {setting.cpu, setting.tuning, false});
       return parallelize(trial);
     };
-    if (!wants_threads || autoschedule::Product(nest.Loops(true)) < 2 ||
-        !schedule.Try(with_threads))
+    if (!wants_threads || autoschedule::Product(nest.IndependentLoops()) < 2 ||
+        !schedule.TryRule("outer threads", blocks, with_threads))
       ScheduleBody(schedule, nest.loops.back().var, setting);
     return;
   }
-  for (const auto rule : {autoschedule::ScheduleContraction, autoschedule::ScheduleByDefault}) {
-    if (schedule.Try([&](Schedule& trial) { return rule(trial, nest, setting); })) return;
+  for (const auto& [name, rule] : {std::pair("contraction", &autoschedule::ScheduleContraction),
+                                   {"default", &autoschedule::ScheduleByDefault}}) {
+    if (schedule.TryRule(name, blocks, [&](Schedule& trial) { return rule(trial, nest, setting); }))
+      return;
   }
   const Var inner = nest.loops.size() > 1 ? nest.loops[1].var : Var();
-  if (wants_threads && schedule.Try(parallelize)) setting.may_use_threads = false;
+  if (wants_threads && schedule.TryRule("outer threads", blocks, parallelize))
+    setting.may_use_threads = false;
   // Bounds that depend on outer loops defeat a reordering, but the inner loops may still do.
   if (inner) ScheduleNest(schedule, inner, setting);
 }

@@ -84,6 +84,7 @@ tenon_cc_library(
     deps = [
         ":hoist_calls",
         "//ir",
+        "//ir:attributes",
         "//ir:calls",
         "//ir:threads",
         "//ir/semantics:entry_checks",
@@ -139,7 +140,6 @@ tenon_cc_library(
         "//ir",
         "//ir:calls",
         "//ir:effects",
-        "//ir:threads",
         "@com_google_absl//absl/strings",
     ],
 )

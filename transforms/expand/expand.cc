@@ -8,12 +8,10 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/call_graph.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"

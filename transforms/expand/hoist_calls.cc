@@ -4,14 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

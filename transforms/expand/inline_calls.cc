@@ -9,22 +9,16 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/exits.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/entry_checks.h"
-#include "tenon/ir/span.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/expand/hoist_calls.h"
@@ -149,10 +143,9 @@ class Site {
     Buffer whole = AsCall(arg, Intrinsic::kWholeBuffer) ? PointeeOf(arg)->buffer : Buffer();
     // Only a whole buffer can give sizes, so the pointer of one stands for it if they are needed.
     const auto owner = owners_.find(Var::From(arg));
-    const auto is_size = [&](const Expr& extent) {
-      return MentionsAny(extent, callee_.func.sizes);
-    };
-    if (owner != owners_.end() && absl::c_any_of(param->shape, is_size)) whole = owner->second;
+
+    if (owner != owners_.end() && MentionsAny(param->shape, callee_.func.sizes))
+      whole = owner->second;
     if (whole && whole->dtype != param->dtype)
       return ErrorAt(span_, absl::StrCat("'", param->name, "' takes ", param->dtype.name(),
                                          ", but '", whole->name, "' holds ", whole->dtype.name()));

@@ -6,13 +6,12 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
@@ -21,7 +20,6 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/expand/hoist_calls.h"
@@ -48,9 +46,7 @@ class CollectiveLowerer {
       for (const BlockAxis& axis : block->axes) aliases_[axis.var] = axis.value;
     }
     const auto* attribute = stmt.As<Attribute>();
-    const Formula* reducer = attribute != nullptr && attribute->key == kReduceScopeKey
-                                 ? std::get_if<Formula>(&attribute->subject.value)
-                                 : nullptr;
+    const Formula* reducer = attribute != nullptr ? ReducerOf(*attribute) : nullptr;
     const Formula* const outer = std::exchange(reducer_, reducer != nullptr ? reducer : reducer_);
     const std::optional<ThreadAxis> axis = AxisOf(stmt);
     const bool is_thread = axis && axis->level != ThreadLevel::kWorkgroup;

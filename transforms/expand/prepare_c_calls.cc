@@ -12,8 +12,6 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/stmt.h"
-#include "tenon/ir/threads.h"
 #include "tenon/transforms/expand/hoist_calls.h"
 
 namespace tenon {
@@ -62,8 +60,8 @@ Stmt PrepareCCalls(const Stmt& body) {
     return Edit<For>(stmt, [](For& copy) {
       if (copy.kind == LoopKind::kVectorized) {
         copy.kind = LoopKind::kSerial;
-      } else if (!IsMarked(copy, kIndependentKey)) {
-        Mark(copy, kIndependentKey);
+      } else {
+        copy.directives.is_independent = true;
       }
     });
   });

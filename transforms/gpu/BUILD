@@ -27,6 +27,26 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "form_matrix_products",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/dependence:divergence",
+        "//analysis/reductions:matrix_units",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//ir:gpu",
+        "//ir:threads",
+        "//support:diagnostic",
+        "//support:try",
+        "//transforms/threads:kernels",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "lower_reductions",
     visibility = ["//:transforms_users"],
     deps = [
@@ -148,10 +168,10 @@ tenon_cc_library(
     deps = [
         "//analysis/arith:analyzer",
         "//ir",
+        "//ir:attributes",
         "//ir:device_program",
         "//ir:effects",
         "//ir:gpu",
-        "//ir:marks",
         "//ir:threads",
         "//ir/semantics:entry_checks",
         "//support:try",

@@ -1,6 +1,5 @@
 #include "tenon/transforms/gpu/lower_reductions.h"
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <functional>
@@ -183,10 +182,8 @@ Stmt RunOfUpdates(const Stmt& stmt, const Access& write) {
     Stmt run = RunOfUpdates(child, write);
     if (!run) continue;
     const std::vector<Var> defined = VarsDefinedBy(stmt);
-    const bool moves = absl::c_linear_search(defined, write.data) ||
-                       absl::c_any_of(write.indices, [&](const Expr& index) {
-                         return MentionsAny(index, defined);
-                       });
+    const bool moves =
+        absl::c_linear_search(defined, write.data) || MentionsAny(write.indices, defined);
     return run == child && !moves && AccessesOf(write.buffer, stmt).size() == 2 ? stmt : run;
   }
   return Stmt();

@@ -10,16 +10,15 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/marks.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/entry_checks.h"
@@ -196,7 +195,7 @@ class Splitter : public Rewriter {
           allocate->buffer, Index(0), LengthOf(allocate->buffer) * allocate->buffer->dtype.bytes()};
     if (const auto* view = stmt.As<DeclareView>()) views_.push_back(view->buffer);
     if (const auto* marker = stmt.As<Attribute>()) {
-      if (marker->key == kMarkKey) return stmt;
+      if (ProfileMarkOf(*marker) != nullptr) return stmt;
       if (const auto found = memory_.find(VolatileMemoryOf(*marker)); found != memory_.end())
         found->second.volatile_marker = stmt;
     }

@@ -53,7 +53,6 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         "//ir",
-        "//ir:threads",
         "@com_google_absl//absl/log:absl_check",
     ],
 )
@@ -100,10 +99,11 @@ tenon_cc_library(
     name = "mark_kernels",
     visibility = ["//:transforms_users"],
     deps = [
+        "//analysis/dependence:accesses",
         "//analysis/dependence:constants",
         "//ir",
-        "//ir:effects",
-        "//ir:marks",
+        "//ir:attributes",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/strings",
     ],

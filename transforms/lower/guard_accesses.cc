@@ -1,11 +1,8 @@
 #include "tenon/transforms/lower/guard_accesses.h"
 
-#include <string>
-#include <string_view>
+#include <utility>
 
-#include "absl/status/statusor.h"
 #include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/bounds.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/rewrite.h"
@@ -17,15 +14,6 @@
 
 namespace tenon {
 namespace {
-
-constexpr std::string_view kProvedKey = "tenon.bounds_proved";
-// No step can make such an index stop depending on data, so the others need no second proof.
-constexpr std::string_view kGathersLeftKey = "tenon.bounds_proved_but_for_gathers";
-
-// Returns whether the function had it.
-bool TakeAttribute(PrimFunc& func, std::string_view key) {
-  return std::erase_if(func.attrs, [&](const Annotation& attr) { return attr.key == key; }) > 0;
-}
 
 Stmt WithChecks(const Stmt& stmt, const BoundsChecks& checks) {
   const Stmt before = Seq(checks.Before(stmt));
@@ -65,21 +53,21 @@ absl::StatusOr<BoundsChecks> CheckBoundsOfBlocks(const PrimFunc& func) {
 absl::StatusOr<PrimFunc> CheckSizesAtEntry(const PrimFunc& func) {
   const BoundsChecks checks = TENON_TRY(CheckBoundsOfBlocks(func));
   PrimFunc checked = func.WithBody(Seq({Seq(checks.at_entry), func.body}));
-  TakeAttribute(checked, kProvedKey);
-  TakeAttribute(checked, kGathersLeftKey);
-  if (checks.are_all_gathers && !NeedsLateAssertion(func, checks))
-    checked.attrs.push_back({std::string(checks.in_place.empty() ? kProvedKey : kGathersLeftKey),
-                             {BoolConstant(true)}});
+  // No step can make a gather's index stop depending on data, so the rest needs no second proof.
+  checked.directives.bounds = !checks.are_all_gathers || NeedsLateAssertion(func, checks)
+                                  ? BoundsProof::kNone
+                              : checks.in_place.empty() ? BoundsProof::kComplete
+                                                        : BoundsProof::kAllButGathers;
   return checked;
 }
 
 absl::StatusOr<PrimFunc> GuardAccesses(const PrimFunc& func) {
   PrimFunc guarded = func;
-  if (TakeAttribute(guarded, kProvedKey)) return guarded;
-  const bool just_gathers = TakeAttribute(guarded, kGathersLeftKey);
+  const BoundsProof proof = std::exchange(guarded.directives.bounds, BoundsProof::kNone);
+  if (proof == BoundsProof::kComplete) return guarded;
   guarded = FixLoadedLayouts(guarded);
-  const BoundsChecks checks =
-      TENON_TRY(just_gathers ? CheckBoundsOfGathers(guarded) : CheckBounds(guarded));
+  const BoundsChecks checks = TENON_TRY(
+      proof == BoundsProof::kAllButGathers ? CheckBoundsOfGathers(guarded) : CheckBounds(guarded));
   return guarded.WithBody(Seq({Seq(checks.at_entry), WithChecks(guarded.body, checks)}));
 }
 

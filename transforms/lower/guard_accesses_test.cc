@@ -53,7 +53,7 @@ TEST(GuardAccessesTest, AScriptCannotClaimToBeProved) {
 // What is left to guard once a step has put the accesses of `moved` in place of those of `written`.
 std::string ChecksAfterAStep(std::string_view written, std::string_view moved) {
   PrimFunc func = FuncWith(moved);
-  func.attrs = Must(CheckSizesAtEntry(FuncWith(written))).attrs;
+  func.directives = Must(CheckSizesAtEntry(FuncWith(written))).directives;
   return BodyOf(Must(GuardAccesses(func)));
 }
 

@@ -7,7 +7,6 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/threads.h"
 
 namespace tenon {
 namespace {

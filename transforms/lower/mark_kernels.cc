@@ -1,48 +1,76 @@
 #include "tenon/transforms/lower/mark_kernels.h"
 
+#include <cstddef>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_join.h"
+#include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/constants.h"
-#include "tenon/ir/effects.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/marks.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
 
 namespace tenon {
 namespace {
 
-Stmt Mark(std::string name) {
-  return Stmt(Attribute{{}, std::string(kMarkKey), {std::move(name)}, Seq({})});
+// Lowering replaces buffers, but keeps their names.
+using Names = std::vector<std::string>;
+
+void AddOnce(Names& names, const std::string& name) {
+  if (!absl::c_linear_search(names, name)) names.push_back(name);
+}
+
+Names WrittenIn(const Stmt& stmt) {
+  Names names;
+  for (const Access& access : FindAllAccesses(stmt)) {
+    if (access.is_write) AddOnce(names, access.buffer ? access.buffer->name : access.data.name());
+  }
+  return names;
+}
+
+// For each buffer that is written, those that are read in the same innermost loop.
+void FindInputs(const Stmt& stmt, absl::flat_hash_map<std::string, Names>& inputs) {
+  if (Contains<For>(stmt)) {
+    for (const Stmt& child : ChildrenOf(stmt)) FindInputs(child, inputs);
+    return;
+  }
+  for (const std::string& name : WrittenIn(stmt)) {
+    Names& read = inputs[name];
+    ForEach<BufferLoad>(stmt, [&](const BufferLoad& load) { AddOnce(read, load.buffer->name); });
+  }
 }
 
 }  // namespace
 
-PrimFunc MarkKernels(const PrimFunc& func) {
-  absl::flat_hash_map<Var, std::string> names;
-  for (const Param& param : func.params) {
-    if (param.buffer) names[param.buffer->data] = param.name();
-  }
+PrimFunc MarkKernels(const PrimFunc& func, const PrimFunc& source) {
+  absl::flat_hash_map<std::string, Names> inputs;
+  FindInputs(source.body, inputs);
+  const Names stages = WrittenIn(source.body);
+  const Names stored = WrittenIn(func.body);
   const ConstantWork constant(func);
   const std::vector<Stmt> statements = StatementsOf(func.body);
   std::vector<Stmt> marked;
   for (size_t n = 0; n < statements.size(); ++n) {
-    const Stmt& stmt = statements[n];
-    if (const auto* allocation = stmt.As<Allocate>())
-      names[allocation->buffer->data] = allocation->buffer->name;
-    const Effects effects = EffectsOf(stmt);
-    std::vector<std::string> written;
-    for (const Var& var : VarsUsedBy(stmt)) {
-      if (effects.writes.contains(var) && names.contains(var)) written.push_back(names[var]);
+    Names here = WrittenIn(statements[n]);
+    for (size_t i = 0; i < here.size(); ++i) {
+      for (const std::string& input : inputs[here[i]]) {
+        if (!absl::c_linear_search(stored, input)) AddOnce(here, input);
+      }
     }
-    if (!written.empty() && !constant.statements.contains(n))
-      marked.push_back(Mark(absl::StrJoin(written, ", ")));
-    marked.push_back(stmt);
+    Names named = stages;
+    std::erase_if(named,
+                  [&](const std::string& name) { return !absl::c_linear_search(here, name); });
+    // A nest that the schedule has added, such as a copy, goes by what it writes.
+    if (named.empty()) named = WrittenIn(statements[n]);
+    if (!named.empty() && !constant.statements.contains(n))
+      marked.push_back(ProfileMark(absl::StrJoin(named, ", ")));
+    marked.push_back(statements[n]);
   }
-  marked.push_back(Mark(""));
+  marked.push_back(ProfileMark(""));
   return func.WithBody(Seq(marked));
 }
 

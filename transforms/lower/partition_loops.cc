@@ -55,7 +55,7 @@ class GuardFinder : public Visitor {
   void Visit(const Expr& expr) override {
     if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) Consider(lazy->args[0]);
     VisitChildren(expr);
-    if (const auto* binary = expr.As<Binary>()) ConsiderClamp(*binary, expr);
+    ConsiderClamp(expr);
   }
 
   void Visit(const Stmt& stmt) override {
@@ -85,14 +85,13 @@ class GuardFinder : public Visitor {
   }
 
   // An index that is held at an edge is a gather, and away from the edge an ordinary vector.
-  void ConsiderClamp(const Binary& clamp, const Expr& expr) {
-    if ((clamp.op != BinaryOp::kMin && clamp.op != BinaryOp::kMax) || expr.type() != kInt64 ||
-        MentionsAny(clamp.a, lanes_) == MentionsAny(clamp.b, lanes_))
-      return;
-    auto [index, edge] =
-        MentionsAny(clamp.a, lanes_) ? std::pair(clamp.a, clamp.b) : std::pair(clamp.b, clamp.a);
+  void ConsiderClamp(const Expr& expr) {
+    const std::optional<Clamp> clamp =
+        expr.type() == kInt64 ? MatchClamp(expr, lanes_) : std::nullopt;
+    if (!clamp) return;
+    auto [index, edge, is_upper] = *clamp;
     if (outcomes.contains(index)) index = outcomes.at(index);
-    if (Settle(clamp.op == BinaryOp::kMin ? Le(index, edge) : Le(edge, index), true)) {
+    if (Settle(is_upper ? Le(index, edge) : Le(edge, index), true)) {
       outcomes[expr] = index;
       has_gathers = true;
     }

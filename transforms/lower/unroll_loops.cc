@@ -7,7 +7,6 @@
 
 #include "tenon/ir/build.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

@@ -4,7 +4,6 @@ tenon_cc_library(
     name = "align_storage",
     visibility = ["//:transforms_users"],
     deps = [
-        ":memory_hints",
         "//analysis/dependence:accesses",
         "//ir",
         "@com_google_absl//absl/container:flat_hash_set",
@@ -15,7 +14,6 @@ tenon_cc_test(
     name = "align_storage_test",
     deps = [
         ":align_storage",
-        ":memory_hints",
         "//ir",
         "//tests:support",
     ],
@@ -53,7 +51,6 @@ tenon_cc_library(
     name = "double_buffer",
     visibility = ["//:transforms_users"],
     deps = [
-        ":memory_hints",
         ":shrinker",
         "//analysis/arith:analyzer",
         "//analysis/dependence:accesses",
@@ -73,7 +70,6 @@ tenon_cc_test(
     name = "double_buffer_test",
     deps = [
         ":double_buffer",
-        ":memory_hints",
         "//ir",
         "//tests:support",
         "@com_google_absl//absl/strings",
@@ -106,7 +102,6 @@ tenon_cc_library(
     name = "insert_prefetches",
     visibility = ["//:transforms_users"],
     deps = [
-        ":memory_hints",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//analysis/arith:simplifier",
@@ -121,20 +116,9 @@ tenon_cc_test(
     name = "insert_prefetches_test",
     deps = [
         ":insert_prefetches",
-        ":memory_hints",
         "//ir",
         "//tests:support",
         "//transforms/normalize:simplify",
-    ],
-)
-
-tenon_cc_library(
-    name = "memory_hints",
-    visibility = ["//:transforms_users"],
-    deps = [
-        "//ir",
-        "//ir/semantics:entry_checks",
-        "@com_google_absl//absl/algorithm:container",
     ],
 )
 
@@ -170,7 +154,6 @@ tenon_cc_library(
         "//analysis/dependence:constants",
         "//ir",
         "//ir:effects",
-        "//ir:threads",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
     ],

@@ -9,14 +9,13 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon {
 namespace {
 
 class Aligner : public Rewriter {
  public:
-  Aligner(const PrimFunc& func, std::vector<MemoryHint> hints) : hints_(std::move(hints)) {
+  explicit Aligner(const PrimFunc& func) : hints_(func.directives.alignments) {
     for (const Access& access : FindAllAccesses(func.body)) {
       if (!access.buffer || access.buffer->is_view) indirect_.insert(access.data);
     }
@@ -31,11 +30,11 @@ class Aligner : public Rewriter {
     bool is_padded = false;
     Expr stride = Index(1);
     for (size_t d = node.shape.size(); d-- > 0;) {
-      for (const auto& [name, numbers] : hints_) {
-        if (name != node.name || numbers[0] != node.shape.size() - 1 - d || numbers[1] < 1 ||
-            numbers[1] > kMaxAlignment)
+      for (const auto& [data, dimension, factor, offset] : hints_) {
+        if (data != node.data || dimension != node.shape.size() - 1 - d || factor < 1 ||
+            factor > StrideAlignment::kMaxFactor)
           continue;
-        stride = stride + FloorMod(Index(numbers[2]) - stride, Index(numbers[1]));
+        stride = stride + FloorMod(Index(offset) - stride, Index(factor));
         is_padded = true;
       }
       node.strides[d] = stride;
@@ -44,15 +43,15 @@ class Aligner : public Rewriter {
     return is_padded ? Buffer(std::move(node)) : buffer;
   }
 
-  std::vector<MemoryHint> hints_;
+  std::vector<StrideAlignment> hints_;
   absl::flat_hash_set<Var> indirect_;
 };
 
 }  // namespace
 
 PrimFunc AlignStorage(const PrimFunc& func) {
-  std::vector<MemoryHint> hints = HintsIn(func.attrs, kStorageAlignKey, 3);
-  return hints.empty() ? func : func.WithBody(Aligner(func, std::move(hints)).Rewrite(func.body));
+  return func.directives.alignments.empty() ? func
+                                            : func.WithBody(Aligner(func).Rewrite(func.body));
 }
 
 }  // namespace tenon

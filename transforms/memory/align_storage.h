@@ -5,7 +5,7 @@
 
 namespace tenon {
 
-// Pads the temporaries that kStorageAlignKey names, so that a dimension's stride is an offset
+// Pads the temporaries that have a StrideAlignment, so that a dimension's stride is an offset
 // more than a multiple of a factor.
 //
 //   allocate S[32, 32], dimension 0 at 32k + 1    =>    allocate S[32, 32], strides (33, 1)

@@ -4,7 +4,6 @@
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
 #include "tenon/tests/support.h"
-#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon {
 namespace {
@@ -18,7 +17,7 @@ def f(A: T.Buffer((2, 3, 32))):
     for b, i, j in T.grid(2, 3, 32):
         A[b, i, j] = S[1 - b, 2 - i, j]
 )");
-  AddHint(func.attrs, kStorageAlignKey, {"S", {1, 32, 1}});
+  func.directives.alignments = {{BufferNamed(func, "S")->data, 1, 32, 1}};
   EXPECT_THAT(BodyOf(AlignStorage(func)), testing::HasSubstr("strides=(99, 33, 1)"));
   ExpectSameMeaning(func, AlignStorage(func));
 }

@@ -1,6 +1,5 @@
 #include "tenon/transforms/memory/double_buffer.h"
 
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -17,7 +16,6 @@
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
-#include "tenon/transforms/memory/memory_hints.h"
 #include "tenon/transforms/memory/shrinker.h"
 
 namespace tenon {
@@ -54,26 +52,26 @@ Stmt Shrunk(const Stmt& stmt, const Buffer& buffer, Analyzer& analyzer) {
   return shrinker.Apply(stmt);
 }
 
-Buffer AllocatedIn(const For& loop, const std::string& name) {
+Buffer AllocatedIn(const For& loop, const Var& data) {
   for (const Stmt& part : StatementsOf(loop.body)) {
-    if (part.As<Allocate>() && part.As<Allocate>()->buffer->name == name)
+    if (part.As<Allocate>() && part.As<Allocate>()->buffer->data == data)
       return part.As<Allocate>()->buffer;
   }
   return Buffer();
 }
 
-absl::StatusOr<Stmt> Visit(const Stmt& original, const std::string& name, bool in_kernel,
+absl::StatusOr<Stmt> Visit(const Stmt& original, const Var& data, bool in_kernel,
                            Analyzer& analyzer) {
-  const Buffer buffer = original.As<For>() ? AllocatedIn(*original.As<For>(), name) : Buffer();
+  const Buffer buffer = original.As<For>() ? AllocatedIn(*original.As<For>(), data) : Buffer();
   if (buffer && FindFetch(*original.As<For>(), buffer)) {
     const Stmt stmt = in_kernel ? original : Shrunk(original, buffer, analyzer);
-    const Buffer small = AllocatedIn(*stmt.As<For>(), name);
+    const Buffer small = AllocatedIn(*stmt.As<For>(), data);
     if (const std::optional<size_t> fetch = FindFetch(*stmt.As<For>(), small))
       return Doubled(stmt, small, *fetch);
   }
   absl::Status status;
   Stmt visited = MapChildren(original, analyzer, [&](const Stmt& child) {
-    const absl::StatusOr<Stmt> result = Visit(child, name, in_kernel || AxisOf(original), analyzer);
+    const absl::StatusOr<Stmt> result = Visit(child, data, in_kernel || AxisOf(original), analyzer);
     status.Update(result.status());
     return result.value_or(child);
   });
@@ -91,7 +89,7 @@ std::optional<size_t> FindFetch(const For& loop, const Buffer& buffer) {
   const auto first = absl::c_find_if(body, writes_it);
   const std::vector<Var> inner = VarsDefinedBy(loop.body);
   if ((loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
-      !IsPure(loop.min + loop.extent) || AllocatedIn(loop, buffer->name) != buffer ||
+      !IsPure(loop.min + loop.extent) || AllocatedIn(loop, buffer->data) != buffer ||
       absl::c_count_if(body, writes_it) != 1 || Mentions(LengthOf(buffer), loop.var) ||
       MentionsAny(LengthOf(buffer), inner) || !IsPure(LengthOf(buffer)))
     return std::nullopt;
@@ -107,8 +105,8 @@ std::optional<size_t> FindFetch(const For& loop, const Buffer& buffer) {
 absl::StatusOr<PrimFunc> DoubleBuffers(const PrimFunc& func) {
   Analyzer analyzer(func);
   Stmt body = func.body;
-  for (const MemoryHint& hint : HintsIn(func.attrs, kDoubleBufferKey, 0))
-    body = TENON_TRY(Visit(body, hint.buffer, /*in_kernel=*/false, analyzer));
+  for (const Var& data : func.directives.double_buffered)
+    body = TENON_TRY(Visit(body, data, /*in_kernel=*/false, analyzer));
   return func.WithBody(body);
 }
 

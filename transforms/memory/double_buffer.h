@@ -11,7 +11,7 @@
 
 namespace tenon {
 
-// Has each iteration fetch the next one's tile of a temporary that kDoubleBufferKey names.
+// Has each iteration fetch the next one's tile of a temporary that is to be double-buffered.
 //
 //   for k in n:              allocate S[2, 8]
 //     allocate S[8]          if 0 < n: S[0, :] = A[0, :]

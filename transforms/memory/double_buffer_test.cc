@@ -7,7 +7,6 @@
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
 #include "tenon/tests/support.h"
-#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon {
 namespace {
@@ -23,7 +22,7 @@ def f(a: T.handle, Sum: T.Buffer(())):
             S[j] = A[k, j]
         )",
                                         use));
-  AddHint(func.attrs, kDoubleBufferKey, {"S"});
+  func.directives.double_buffered = {BufferNamed(func, "S")->data};
   return func;
 }
 

@@ -21,7 +21,6 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon {
 namespace {
@@ -64,10 +63,10 @@ struct Lines {
 };
 
 // Null if the part that an iteration uses is not known.
-std::optional<Lines> LinesFor(const For& loop, const MemoryHint& hint, Analyzer& analyzer) {
+std::optional<Lines> LinesFor(const For& loop, const PrefetchHint& hint, Analyzer& analyzer) {
   std::vector<Access> uses = FindAccesses(loop.body);
-  const auto named = absl::c_find_if(
-      uses, [&](const Access& use) { return use.buffer && use.buffer->name == hint.buffer; });
+  const auto named =
+      absl::c_find_if(uses, [&](const Access& use) { return use.buffer && use.data == hint.data; });
   if (named == uses.end()) return std::nullopt;
   const Buffer buffer = named->buffer;
   std::erase_if(uses, [&](const Access& use) { return use.buffer != buffer; });
@@ -96,7 +95,7 @@ std::optional<Lines> LinesFor(const For& loop, const MemoryHint& hint, Analyzer&
   if (all_lines > CountAccesses(uses)) return std::nullopt;
   return Lines{buffer, loops,
                Substitute(OffsetOf(buffer, indices) * buffer->dtype.bytes(),
-                          {{loop.var, loop.var + hint.numbers[0]}})};
+                          {{loop.var, loop.var + hint.distance}})};
 }
 
 Stmt AllAtOnce(const Lines& lines) {
@@ -139,15 +138,14 @@ Stmt AlongTheWay(const Lines& lines, const Stmt& nest) {
 
 PrimFunc InsertPrefetches(const PrimFunc& func) {
   return func.WithBody(RewriteEach<For>(func.body, [&](const For& loop, const Stmt& stmt) {
-    const std::vector<MemoryHint> hints = HintsIn(loop.annotations, kPrefetchKey, 1);
-    if (hints.empty()) return stmt;
+    if (loop.directives.prefetches.empty()) return stmt;
     std::vector<Stmt> first;
     std::vector<Stmt> stages = StatementsOf(loop.body);
     const auto busiest = absl::c_max_element(stages, [](const Stmt& a, const Stmt& b) {
       return EstimateMathsCalls(a) < EstimateMathsCalls(b);
     });
     const bool is_busy = busiest != stages.end() && EstimateMathsCalls(*busiest) > 0;
-    for (const MemoryHint& hint : hints) {
+    for (const PrefetchHint& hint : loop.directives.prefetches) {
       Analyzer analyzer(func);
       const std::optional<Lines> lines = LinesFor(loop, hint, analyzer);
       if (!lines) continue;
@@ -158,8 +156,7 @@ PrimFunc InsertPrefetches(const PrimFunc& func) {
       }
     }
     return Edit<For>(stmt, [&](For& copy) {
-      std::erase_if(copy.annotations,
-                    [](const Annotation& entry) { return entry.key == kPrefetchKey; });
+      copy.directives.prefetches.clear();
       copy.body = Seq({Seq(first), Seq(stages)});
     });
   }));

@@ -5,7 +5,8 @@
 
 namespace tenon {
 
-// Starts each loop that has kPrefetchKey by asking for the cache lines that a later iteration uses.
+// Starts each loop that has a PrefetchHint by asking for the cache lines that a later iteration
+// uses.
 //
 //   for i (2 ahead in A):            for i:
 //     for j in 32: use(A[i, j])  =>    for line in 2: prefetch(A[i + 2, 16 * line])

@@ -28,7 +28,7 @@ bool CanSinkInto(const Stmt& user, const Buffer& buffer, Analyzer& analyzer) {
          loop->kind != LoopKind::kThreadBound && !IsShared(buffer) && IsPure(LengthOf(buffer)) &&
          !IsFilledWhenAllocated(buffer) &&
          !EffectsOf(loop->min + loop->extent).reads.contains(buffer->data) &&
-         !FindConflict(user, loop->var, analyzer, buffer->data);
+         !FindDependence(user, loop->var, analyzer, {buffer->data});
 }
 
 Stmt Place(const Stmt& stmt, Analyzer& analyzer) {

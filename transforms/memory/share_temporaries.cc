@@ -13,7 +13,6 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <ranges>
-#include <span>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -24,7 +23,7 @@ namespace tenon {
 namespace {
 
 bool IndexMentions(const BufferStore& store, const Var& var) {
-  return absl::c_any_of(store.indices, [&](const Expr& index) { return Mentions(index, var); });
+  return Mentions(store.indices, var);
 }
 
 class BlockMaker {

@@ -4,11 +4,12 @@ tenon_cc_library(
     name = "schedule",
     visibility = ["//visibility:public"],
     deps = [
-        ":attributes",
+        ":decision",
         ":parts",
         ":trace",
         "//analysis:well_formed",
         "//ir",
+        "//ir:attributes",
         "//ir:effects",
         "//ir:threads",
         "//ir/script:expr_printer",
@@ -17,6 +18,7 @@ tenon_cc_library(
         "//ir/semantics:scoped_memory",
         "//ir/semantics:tables",
         "//support:concurrently",
+        "//support:diagnostic",
         "//support:try",
         "//transforms/lower:lower_blocks",
         "//transforms/normalize:infer_blocks",
@@ -63,10 +65,10 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "attributes",
+    name = "decision",
     srcs = [],
     visibility = ["//:transforms_users"],
-    deps = ["//ir"],
+    deps = ["@com_google_absl//absl/status"],
 )
 
 tenon_cc_library(
@@ -130,6 +132,7 @@ tenon_cc_library(
         "//ir/script/python:syntax",
         "//ir/script/values:evaluator",
         "//ir/script/values:value",
+        "//support:diagnostic",
         "//support:try",
         "//transforms/normalize:script_complete",
         "//transforms/schedule/primitives:intrinsic",

@@ -16,8 +16,8 @@ PrimFunc PrivatizeTemporaries(const PrimFunc& func) {
   ForEach<For>(func.body, [&](const For& loop, const Stmt& stmt) {
     if (loop.kind != LoopKind::kParallel) return;
     absl::flat_hash_set<Buffer> tried;
-    ForEachConflict(stmt, loop.var, analyzer, Var(), [&](const Conflict& conflict) {
-      const Buffer& buffer = conflict.write.buffer;
+    ForEachDependence(stmt, loop.var, analyzer, {}, [&](const Dependence& dependence) {
+      const Buffer& buffer = dependence.conflict.write.buffer;
       if (buffer && tried.insert(buffer).second)
         result = PrivatizeBuffer(result, buffer, loop.var).value_or(result);
       return true;

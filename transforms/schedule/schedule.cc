@@ -1,22 +1,15 @@
 #include "tenon/transforms/schedule/schedule.h"
 
 #include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
+#include <iterator>
+#include <mutex>
 
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/well_formed.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/expr_printer.h"
@@ -26,11 +19,11 @@
 #include "tenon/ir/semantics/tables.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/concurrently.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/lower/lower_blocks.h"
 #include "tenon/transforms/normalize/infer_blocks.h"
 #include "tenon/transforms/normalize/lower_match_buffers.h"
-#include "tenon/transforms/schedule/attributes.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/concurrency.h"
 #include "tenon/transforms/schedule/common/scopes.h"
@@ -65,12 +58,6 @@ int64_t SizeOf(const Stmt& stmt) {
   int64_t size = 0;
   ForEachExpr(stmt, [&](const Expr& /*expr*/) { ++size; });
   return size;
-}
-
-int DepthOf(const Stmt& stmt) {
-  int depth = 0;
-  for (const Stmt& child : ChildrenOf(stmt)) depth = std::max(depth, DepthOf(child));
-  return depth + 1;
 }
 
 // A block with blocks inside would only have its regions go stale.
@@ -116,9 +103,16 @@ Operand Arg(const Factors& factors, std::string keyword) {
 
 }  // namespace
 
+// The parts of a function are scheduled on several threads.
+struct Schedule::Fault {
+  std::mutex mutex;
+  absl::Status first;
+};
+
 Schedule::Schedule(const PrimFunc& func, bool strict_fp)
     : func_(Prepared(func)),
       strict_fp_(strict_fp),
+      fault_(std::make_shared<Fault>()),
       max_size_(kMaxGrowth * SizeOf(func_.body) + kSpareNodes) {
   if (!ContainsKernel(func_.body)) return;
   const std::vector<Buffer> ordinary = ScopedMemory::Find(func_.body).ordinary;
@@ -136,7 +130,13 @@ absl::StatusOr<PrimFunc> Schedule::Accept(PrimFunc func, Risk risk) const {
   if (DepthOf(func.body) > std::max(kMaxDepth, DepthOf(func_.body)) ||
       SizeOf(func.body) > max_size_)
     return ErrorAt(func.span, "the function would grow too large");
-  if (risk == Risk::kRaces) TENON_TRY(CheckWellFormed(func));
+  if (const absl::Status form = risk == Risk::kRaces ? CheckWellFormed(func) : absl::OkStatus();
+      !form.ok()) {
+    // A step may be asked to move code away from a name that it uses. Any other flaw is its own.
+    if (CheckWellFormed(func, FreeNames::kAllowed).ok()) return form;
+    return Noted(
+        BrokenInvariant(absl::StrCat("a step made an ill-formed function: ", ReasonOf(form))));
+  }
   func = SettleScopes(WithDistinctBufferNames(func), authors_memory_);
   const std::vector<Stmt> kernels =
       authors_kernels_.empty() ? std::vector<Stmt>() : KernelsOf(func.body);
@@ -187,25 +187,62 @@ absl::StatusOr<std::vector<BlockName>> Schedule::Commit(WithBlocks done, std::st
 
 bool Schedule::Try(absl::FunctionRef<absl::Status(Schedule&)> attempt) {
   Schedule trial = *this;
-  if (!attempt(trial).ok()) return false;
+  if (!Noted(attempt(trial)).ok()) return false;
   *this = std::move(trial);
   return true;
+}
+
+bool Schedule::TryRule(std::string_view rule, std::vector<BlockName> blocks,
+                       absl::FunctionRef<absl::Status(Schedule&)> attempt) {
+  Decision decision{std::string(rule), std::move(blocks)};
+  Try([&](Schedule& trial) {
+    trial.Record(decision);
+    decision.refusal = attempt(trial);
+    return absl::IsNotFound(decision.refusal)
+               ? BrokenInvariant(
+                     absl::StrCat("in the rule '", rule, "', ", ReasonOf(decision.refusal)))
+               : decision.refusal;
+  });
+  if (decision.refusal.ok()) return true;
+  Record(std::move(decision));
+  return false;
+}
+
+std::vector<Decision> Schedule::decisions() const {
+  std::vector<Decision> all(decisions_.size());
+  absl::c_transform(decisions_, all.begin(), [](const auto& each) { return *each; });
+  return all;
+}
+
+absl::Status Schedule::Noted(absl::Status status) const {
+  if (!absl::IsInternal(status)) return status;
+  const std::scoped_lock lock(fault_->mutex);
+  fault_->first.Update(status);
+  return status;
+}
+
+absl::Status Schedule::fault() const {
+  const std::scoped_lock lock(fault_->mutex);
+  return fault_->first;
 }
 
 void Schedule::InParts(const std::vector<size_t>& starts, absl::FunctionRef<void(Schedule&)> work) {
   std::vector<PrimFunc> parts;
   if (!starts.empty() && !ContainsKernel(func_.body)) parts = CutIntoParts(func_, starts);
   if (parts.empty()) return work(*this);
-  std::vector<Trace> traces(parts.size());
+  Schedule blank = *this;
+  blank.trace_ = trace_.Sequel();
+  blank.decisions_.clear();
+  std::vector<Schedule> schedules(parts.size(), blank);
   Concurrently(parts.size(), [&](size_t n) {
-    Schedule own = *this;
-    own.func_ = parts[n];
-    own.trace_ = trace_.Sequel();
-    work(own);
-    parts[n] = std::move(own.func_);
-    traces[n] = std::move(own.trace_);
+    schedules[n].func_ = parts[n];
+    work(schedules[n]);
+    parts[n] = schedules[n].func_;
   });
-  for (const Trace& trace : traces) trace_.Append(trace);
+  for (const Schedule& own : schedules) {
+    trace_.Append(own.trace_);
+    absl::c_copy(own.decisions_, std::back_inserter(decisions_));
+  }
   func_ = JoinParts(func_, parts);
 }
 
@@ -315,8 +352,7 @@ absl::Status Schedule::Bind(const Var& loop, ThreadAxis axis) {
 
 absl::Status Schedule::OffloadRest() {
   PrimFunc func = func_;
-  std::erase_if(func.attrs, [](const Annotation& attr) { return attr.key == kOffloadRestKey; });
-  func.attrs.push_back({std::string(kOffloadRestKey), {BoolConstant(true)}});
+  func.directives.offloads_rest = true;
   return Commit(std::move(func), Risk::kNone, "offload_rest", {});
 }
 
@@ -417,7 +453,7 @@ absl::Status Schedule::PadEinsum(const BlockName& block, const std::vector<int64
 absl::Status Schedule::TransformLayout(const BlockName& block, const Buffer& buffer,
                                        const std::vector<Var>& from, const std::vector<Expr>& to) {
   TENON_TRY(PathToBlock(func_, block));
-  PrimFunc func = TENON_TRY(RelayBuffer(func_, buffer, from, to));
+  PrimFunc func = TENON_TRY(TransformBufferLayout(func_, buffer, from, to));
   VarMap names;
   std::vector<std::string> parameters;
   for (const Var& index : from)
@@ -491,12 +527,8 @@ absl::Status Schedule::Tensorize(const Place& place, const TensorIntrinsic& intr
 absl::Status Schedule::Annotate(const Place& place, const std::string& key,
                                 const AttrValue& value) {
   const bool removes = std::holds_alternative<std::monostate>(value.value);
-  if (key.starts_with("tenon.") && key != kIndependentKey && key != kByHandKey)
+  if (IsReservedKey(key))
     return ErrorAt(func_.span, absl::StrCat("the annotation '", key, "' is the compiler's own"));
-  const auto change = [&](auto& node) {
-    std::erase_if(node.annotations, [&](const Annotation& entry) { return entry.key == key; });
-    if (!removes) node.annotations.push_back({key, value});
-  };
   // A function of plain loops has no root block to keep a note on.
   if (place == Place("root") && !PathTo(place).ok()) return absl::OkStatus();
   const Path path = TENON_TRY(PathTo(place));
@@ -504,7 +536,10 @@ absl::Status Schedule::Annotate(const Place& place, const std::string& key,
     return RefuseLoop("annotate", *path.back().As<For>(), "it is bound already");
   PrimFunc func = ReplaceAt(
       func_, path,
-      path.back().As<For>() ? Edit<For>(path.back(), change) : Edit<Block>(path.back(), change));
+      path.back().As<For>()
+          ? Edit<For>(path.back(), [&](For& loop) { SetAnnotation(loop, key, value); })
+          : Edit<Block>(path.back(),
+                        [&](Block& block) { SetAnnotation(block.annotations, key, value); }));
   return Commit(std::move(func), Risk::kNone, removes ? "unannotate" : "annotate",
                 {Arg(place), Text(key), removes ? Operand() : Python(ToScript(value))});
 }

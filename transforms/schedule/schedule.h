@@ -2,6 +2,7 @@
 #define TENON_TRANSFORMS_SCHEDULE_SCHEDULE_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
+#include "tenon/transforms/schedule/decision.h"
 #include "tenon/transforms/schedule/primitives/intrinsic.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
 #include "tenon/transforms/schedule/trace.h"
@@ -50,6 +52,18 @@ class Schedule {
 
   // Keeps the steps of `attempt` only if they all succeed, and says whether they did.
   bool Try(absl::FunctionRef<absl::Status(Schedule&)> attempt);
+
+  // Likewise, for a rule of the automatic schedule, and records the decision. A rule names only
+  // loops and blocks that exist, so it is at fault if one is not found.
+  bool TryRule(std::string_view rule, std::vector<BlockName> blocks,
+               absl::FunctionRef<absl::Status(Schedule&)> attempt);
+  void Record(Decision decision) {
+    decisions_.push_back(std::make_shared<Decision>(std::move(decision)));
+  }
+  std::vector<Decision> decisions() const;
+  // The first internal error of a step, of this schedule or of any copy, even if it was then
+  // tried and dropped. Lowering reports it, so that a mistake cannot pass for a refusal.
+  absl::Status fault() const;
 
   // A step takes time in proportion to the whole function. This hands `work` each part that
   // CutIntoParts makes, on several threads. It must be the last step: the text may name new blocks
@@ -192,6 +206,10 @@ class Schedule {
   using Operands = std::vector<Trace::Operand>;
   // Whether a step could make independent iterations depend on each other.
   enum class Risk : uint8_t { kNone, kRaces };
+  struct Fault;
+
+  // Returns `status`, and keeps it as the fault if it is an internal error.
+  absl::Status Noted(absl::Status status) const;
 
   absl::Status SetKind(const Var& loop, LoopKind kind, std::string_view step);
   absl::StatusOr<Path> PathTo(const Place& place) const;
@@ -208,6 +226,8 @@ class Schedule {
   PrimFunc func_;
   bool strict_fp_;
   Trace trace_;
+  std::vector<std::shared_ptr<const Decision>> decisions_;
+  std::shared_ptr<Fault> fault_;
   int64_t max_size_;
   // The kernels that the author bound and no step has changed, and the scoped memory that they use.
   std::vector<Stmt> authors_kernels_;

@@ -1,13 +1,10 @@
 #include "tenon/transforms/schedule/schedule_text.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -21,6 +18,7 @@
 #include "tenon/ir/script/values/evaluator.h"
 #include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/normalize/script_complete.h"
 #include "tenon/transforms/schedule/primitives/intrinsic.h"
@@ -47,20 +45,19 @@ absl::Status CheckFormat(const std::shared_ptr<const Source>& source) {
                  "a later release of Tenon may have written it");
 }
 
-// A refusal points into the kernel. This puts its words at the step, and keeps the rest as a note.
+// A refusal points into the kernel. This moves it to the step, and adds a note at its old place.
 absl::Status AtStep(const absl::Status& status, const Span& step) {
-  constexpr std::string_view kSeverity = "error: ";
-  const std::string_view text = status.message();
-  const size_t start = text.find(kSeverity);
-  if (start == std::string_view::npos || text.starts_with(absl::StrCat(step.source->name, ":")))
-    return status;
-  const size_t end = std::min(text.find('\n', start), text.size());
-  const std::string error = FormatDiagnostic(
-      step, "error", text.substr(start + kSeverity.size(), end - start - kSeverity.size()));
-  return absl::Status(status.code(), start == 0 ? error
-                                                : absl::StrCat(error, "\n", text.substr(0, start),
-                                                               "note: in the kernel, that is here",
-                                                               text.substr(end)));
+  Findings moved;
+  for (const Diagnostic& refusal : DiagnosticsOf(status)) {
+    if (refusal.place.file == step.source->name) return status;
+    // A name that is not found is a mistake in the text, and not in how the command is used.
+    const Diagnostic::Kind kind =
+        refusal.kind == Diagnostic::kBadUsage ? Diagnostic::kBadInput : refusal.kind;
+    moved.Add({kind, refusal.message, refusal.hint, LocationOf(step)});
+    if (!refusal.place.file.empty())
+      moved.Add({Diagnostic::kNote, "in the kernel, that is here", "", refusal.place});
+  }
+  return moved.status();
 }
 
 class TextReader {

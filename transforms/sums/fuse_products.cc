@@ -9,7 +9,6 @@
 #include "tenon/analysis/reductions/sum_loops.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/sums.h"

@@ -15,7 +15,6 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/entry_checks.h"
@@ -50,14 +49,6 @@ struct Level {
   Expr iterations;
 };
 
-Expr Load(const Buffer& buffer, const std::vector<Expr>& element) {
-  return Expr(BufferLoad{buffer, element}, buffer->span);
-}
-
-Stmt Store(const Buffer& buffer, const std::vector<Expr>& element, const Expr& value) {
-  return Stmt(BufferStore{buffer, element, value}, buffer->span);
-}
-
 Stmt Clear(const Buffer& high, const std::vector<Expr>& element, const Expr& mask = Expr()) {
   return Stmt(
       BufferStore{high, element, FloatConstant(AccessType(high->dtype, element), -0.0), mask},
@@ -81,13 +72,13 @@ Stmt HandOver(const Level& level) {
   const Buffer& low = level.elements.access().buffer;
   return ForEachElement(level, [&](const auto& element) {
     const Var total("total", low->dtype);
-    const Expr remainder = Load(low, element) - (total - Load(level.high, element));
+    const Expr remainder = LoadFrom(low, element) - (total - LoadFrom(level.high, element));
     // An infinite total would leave a NaN behind.
     const Expr is_finite(Call{kBool.with_lanes(low->dtype.lanes), Intrinsic::kIsFinite, {total}});
     return Seq(
-        {Stmt(LetStmt{total, Load(level.high, element) + Load(low, element)}, low->span),
-         Store(low, element, Expr(Select{is_finite, remainder, FloatConstant(low->dtype, -0.0)})),
-         Store(level.high, element, total)});
+        {Stmt(LetStmt{total, LoadFrom(level.high, element) + LoadFrom(low, element)}, low->span),
+         StoreTo(low, element, Expr(Select{is_finite, remainder, FloatConstant(low->dtype, -0.0)})),
+         StoreTo(level.high, element, total)});
   });
 }
 
@@ -95,7 +86,7 @@ Stmt HandOver(const Level& level) {
 Stmt Finish(const Level& level) {
   const Buffer& low = level.elements.access().buffer;
   return ForEachElement(level, [&](const auto& element) {
-    return Seq({Store(low, element, Load(level.high, element) + Load(low, element)),
+    return Seq({StoreTo(low, element, LoadFrom(level.high, element) + LoadFrom(low, element)),
                 Clear(level.high, element)});
   });
 }
@@ -141,9 +132,8 @@ class Leveller : public SumRewriter {
     });
     double additions = 1;
     for (const auto& [var, range] : std::span(update.loops).first(update.depth)) {
-      const auto moves = [&](const Expr& index) { return Mentions(index, var); };
       const bool is_own = loop.As<For>() && loop.As<For>()->var == var;
-      if (!is_own && !trees.contains(var) && absl::c_none_of(update.indices, moves))
+      if (!is_own && !trees.contains(var) && !Mentions(update.indices, var))
         additions *=
             range.min ? std::max<int64_t>(analyzer().BoundsOf(range.extent).high, 1) : kMaxSize;
       if (range.min) analyzer().AssumeLoop(var, range);
@@ -230,12 +220,13 @@ class Leveller : public SumRewriter {
         continue;
       }
       const Buffer count = Companion(Buffer({.name = level.high->name}), "count", kInt32);
-      const Stmt reset = Store(count, {}, IntConstant(kInt32, 0));
+      const Stmt reset = StoreTo(count, {}, IntConstant(kInt32, 0));
       const Expr limit = CastTo(kInt32, Min(level.iterations, Index(INT32_MAX)));
       before.push_back(reset);
-      ending.emplace_back(If{Lt(Load(count, {}), limit), Store(count, {}, Load(count, {}) + 1),
-                             Seq({HandOver(level), reset})},
-                          loop.span());
+      ending.emplace_back(
+          If{Lt(LoadFrom(count, {}), limit), StoreTo(count, {}, LoadFrom(count, {}) + 1),
+             Seq({HandOver(level), reset})},
+          loop.span());
     }
     return Seq({Seq(before),
                 Edit<While>(loop, [&](While& copy) { copy.body = Seq({copy.body, Seq(ending)}); }),

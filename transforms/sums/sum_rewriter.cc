@@ -1,20 +1,13 @@
 #include "tenon/transforms/sums/sum_rewriter.h"
 
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
-#include "tenon/analysis/reductions/sum_loops.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
@@ -57,7 +50,7 @@ bool SumRewriter::MayRace(const SummedElements& elements, const Stmt& loop) {
   bool may_race = false;
   ForEachStmt(outermost, [&](const Stmt& stmt) {
     may_race = may_race || (IsConcurrent(stmt) &&
-                            FindConflict(stmt, stmt.As<For>()->var, analyzer_, buffer->data));
+                            FindDependence(stmt, stmt.As<For>()->var, analyzer_, {buffer->data}));
   });
   return may_race;
 }

@@ -8,8 +8,9 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/dependence/algebra.h"
+#include "tenon/analysis/dependence/dependence.h"
 #include "tenon/analysis/dependence/divergence.h"
-#include "tenon/analysis/dependence/overlap.h"
 #include "tenon/analysis/dependence/sharing.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
@@ -83,7 +84,7 @@ class Lifetime {
   bool MayFlow(const RunPair& pair) const {
     return absl::c_any_of(accesses_, [&](const Access& write) {
       return write.is_write && absl::c_any_of(accesses_, [&](const Access& read) {
-               return !read.is_write && MayMeet(write, read, pair, analyzer_);
+               return !read.is_write && FindDependence(write, read, pair, analyzer_);
              });
     });
   }

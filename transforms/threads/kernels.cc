@@ -1,13 +1,11 @@
 #include "tenon/transforms/threads/kernels.h"
 
 #include <functional>
-#include <string>
-#include <vector>
 
-#include "absl/status/status.h"
-#include "absl/strings/str_join.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"
+#include "tenon/support/diagnostic.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 
@@ -16,15 +14,15 @@ absl::StatusOr<PrimFunc> MapKernels(
     absl::FunctionRef<absl::StatusOr<Stmt>(const Stmt& kernel, Analyzer& analyzer)> rewrite) {
   if (!ContainsKernel(func.body)) return func;
   Analyzer analyzer(func);
-  std::vector<std::string> errors;
+  Findings errors;
   const std::function<Stmt(const Stmt&)> visit = [&](const Stmt& stmt) {
     if (!AxisOf(stmt)) return MapChildren(stmt, analyzer, visit);
     const absl::StatusOr<Stmt> kernel = rewrite(stmt, analyzer);
-    if (!kernel.ok()) errors.emplace_back(kernel.status().message());
+    errors.Add(kernel.status());
     return kernel.value_or(stmt);
   };
   const Stmt body = visit(func.body);
-  if (!errors.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors, "\n"));
+  TENON_TRY(errors.status());
   return func.WithBody(body);
 }
 

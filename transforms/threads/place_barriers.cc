@@ -68,12 +68,11 @@ class BarrierPlacer {
            b.statement.As<Evaluate>();
   }
 
-  bool MayCollide(const Accesses& earlier, const Accesses& later,
-                  const Var& carrier = Var()) const {
+  bool MayDepend(const Accesses& earlier, const Accesses& later, const Var& carrier = Var()) const {
     return absl::c_any_of(earlier, [&](const Access* a) {
       if (knows_subgroups_ && a->buffer && a->buffer->scope == kSubgroupScope) return false;
       return absl::c_any_of(later, [&](const Access* b) {
-        return !Commute(*a, *b) && sharing_.MayCollide(*a, *b, threads_, loops_, carrier);
+        return !Commute(*a, *b) && sharing_.MayDepend(*a, *b, threads_, loops_, carrier);
       });
     });
   }
@@ -84,7 +83,7 @@ class BarrierPlacer {
 
   Fenced VisitAfter(const Accesses& pending, const Stmt& stmt) {
     Fenced part = Visit(stmt);
-    if (MayCollide(pending, part.head)) FenceStart(part);
+    if (MayDepend(pending, part.head)) FenceStart(part);
     return part;
   }
 
@@ -120,8 +119,7 @@ class BarrierPlacer {
     loops_.push_back(loop.var);
     Fenced body = Visit(loop.body);
     loops_.pop_back();
-    if (MayCollide(bounds, body.head) || MayCollide(body.tail, body.head, loop.var))
-      FenceStart(body);
+    if (MayDepend(bounds, body.head) || MayDepend(body.tail, body.head, loop.var)) FenceStart(body);
     const Stmt fenced = Edit<For>(stmt, [&](For& copy) {
       copy.body = body.stmt;
       if (copy.kind == LoopKind::kVectorized && ContainsBarrier(body.stmt))
@@ -136,7 +134,7 @@ class BarrierPlacer {
     const While& loop = *stmt.As<While>();
     Fenced body = VisitAfter(condition, loop.body);
     // Any variable that is no loop's says that the iterations differ.
-    if (MayCollide(body.tail, Joined(condition, body.head), Var("iteration", kInt64)))
+    if (MayDepend(body.tail, Joined(condition, body.head), Var("iteration", kInt64)))
       body = {Seq({body.stmt, Barrier(stmt.span())}), body.head};
     return {Stmt(While{loop.condition, body.stmt}, stmt.span()), Joined(condition, body.head),
             Joined(condition, body.tail)};

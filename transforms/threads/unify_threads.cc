@@ -67,8 +67,7 @@ class Unifier {
     std::deque<For> threads;
     for (const For* loop : launch.threads) {
       For& copy = threads.emplace_back(*loop);
-      std::erase_if(copy.annotations,
-                    [](const Annotation& mark) { return mark.key == kWholeWorkgroupKey; });
+      copy.directives.is_whole_workgroup = false;
       copy.var = Var(loop->var.name(), kInt64, LoopNamedFor(*loop).span());
       if (for_gpu_) copy.extent = TENON_TRY(ConstantSize(*loop, launch));
       positions_[AxisOf(copy)->dimension] = {IsInt(copy.extent, 1) ? Index(0) : copy.var,
@@ -264,7 +263,7 @@ bool AreThreadsUnified(const PrimFunc& func) {
   const auto inspect = [&](const Stmt& kernel, Analyzer& /*analyzer*/) {
     const Launch launch = Launch::Of(kernel);
     are_unified &=
-        !launch.threads.empty() && !IsMarked(*launch.threads.front(), kWholeWorkgroupKey) &&
+        !launch.threads.empty() && !launch.threads.front()->directives.is_whole_workgroup &&
         absl::c_all_of(launch.threads, [](const For* loop) { return IsInt(loop->min, 0); });
     ForEach<For>(launch.body, [&](const For& loop) {
       are_unified &= !AxisOf(loop) || IsBoundTo(ThreadLevel::kVirtual, loop);

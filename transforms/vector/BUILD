@@ -1,6 +1,30 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "form_tile_products",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lanes",
+        "//analysis/reductions:matrix_units",
+        "//ir",
+        "//ir:dot_product",
+        "//ir/semantics:matrix_product",
+    ],
+)
+
+tenon_cc_test(
+    name = "form_tile_products_test",
+    deps = [
+        ":form_tile_products",
+        "//driver",
+        "//driver:lower",
+        "//ir",
+        "//ir/script:parser",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
     name = "group_products",
     visibility = ["//:transforms_users"],
     deps = [

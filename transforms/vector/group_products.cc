@@ -53,28 +53,19 @@ Expr Zipped(const std::vector<Expr>& factors) {
     if (!own || Distance(start, own) != step) return Expr();
   }
   const int lanes = factors[0].type().lanes;
-  if (is_vector) return LoadAdjacent(first->buffer, start, steps * lanes);
-  // Broadcast as one word, which a load can do by itself.
-  const Expr word(
-      Call{kInt32, Intrinsic::kReinterpret, {LoadAdjacent(first->buffer, start, steps)}});
-  return Expr(Call{first->buffer->dtype.with_lanes(steps * lanes),
-                   Intrinsic::kReinterpret,
-                   {BroadcastTo(lanes, word)}});
+  return is_vector ? LoadAdjacent(first->buffer, start, steps * lanes)
+                   : RepeatWord(LoadAdjacent(first->buffer, start, steps), lanes);
 }
 
-// What a statement adds to adjacent int32 elements, if that is a product. Or null.
-Expr ProductIn(const Stmt& stmt) {
+// What a statement adds to adjacent int32 elements, if that is a product.
+std::optional<ProductTerm> ProductIn(const Stmt& stmt) {
   const auto* store = stmt.As<BufferStore>();
-  if (store == nullptr || store->mask || store->buffer->dtype != kInt32) return Expr();
+  if (store == nullptr || store->buffer->dtype != kInt32) return std::nullopt;
   const Expr& index = store->indices[0];
   const auto* ramp = index.As<Ramp>();
   const bool is_adjacent = ramp != nullptr ? IsInt(ramp->stride, 1) && ramp->lanes <= kMaxLanes
                                            : !index.type().is_vector();
-  const std::optional<Reduction> sum = MatchReduction(*store);
-  return is_adjacent && IsPure(index) && sum && sum->op == BinaryOp::kAdd &&
-                 AsBinary(sum->operand, BinaryOp::kMul)
-             ? sum->operand
-             : Expr();
+  return is_adjacent && IsPure(index) ? MatchSumOfProducts(*store) : std::nullopt;
 }
 
 // If the first statements are a group, one for them all, and how many they are.
@@ -83,13 +74,13 @@ std::pair<Stmt, int> Grouped(std::span<const Stmt> stmts) {
   std::vector<Expr> as;
   std::vector<Expr> bs;
   for (const Stmt& stmt : stmts.first(std::min<size_t>(stmts.size(), 4))) {
-    const Expr product = ProductIn(stmt);
+    const std::optional<ProductTerm> product = ProductIn(stmt);
     const auto* store = stmt.As<BufferStore>();
     if (!product || store->buffer != first->buffer ||
         !StructurallyEqual(store->indices, first->indices))
       break;
-    as.push_back(product.As<Binary>()->a);
-    bs.push_back(product.As<Binary>()->b);
+    as.push_back(product->a);
+    bs.push_back(product->b);
     const DotProduct dot{Expr(BufferLoad{first->buffer, first->indices}), Zipped(as), Zipped(bs)};
     if (dot.a && dot.b)
       return {Edit<BufferStore>(stmts[0], [&](BufferStore& copy) { copy.value = dot.ToExpr(); }),

@@ -42,11 +42,6 @@ std::optional<LaneOffsets> LaneOffsets::Of(const Expr& index) {
   return lanes;
 }
 
-Expr LoadAdjacent(const Buffer& buffer, const Expr& first, int count) {
-  return Expr(BufferLoad{
-      buffer, {count == 1 ? first : Expr(Ramp{first, IntConstant(first.type(), 1), count})}});
-}
-
 Expr PickLanes(std::vector<Expr> vectors, int count, absl::FunctionRef<int(int)> lane) {
   std::vector<int> lanes(count);
   for (int n = 0; n < count; ++n) lanes[n] = lane(n);

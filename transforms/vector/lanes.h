@@ -21,9 +21,6 @@ struct LaneOffsets {
   std::vector<int64_t> offsets;
 };
 
-// `count` neighbouring elements of a flat buffer.
-Expr LoadAdjacent(const Buffer& buffer, const Expr& first, int count);
-
 // The `count` lanes `lane(0)`, `lane(1)`, ... of the concatenation of `vectors`.
 Expr PickLanes(std::vector<Expr> vectors, int count, absl::FunctionRef<int(int)> lane);
 

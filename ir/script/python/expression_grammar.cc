@@ -1,9 +1,7 @@
 #include "tenon/ir/script/python/expression_grammar.h"
 
 #include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "tenon/ir/script/python/lexer.h"
 

@@ -1,12 +1,10 @@
 #include "tenon/ir/script/python/grammar.h"
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/script/python/expression_grammar.h"

@@ -1,11 +1,6 @@
 #include "tenon/ir/script/python/syntax.h"
 
-#include <memory>
-#include <string>
-#include <string_view>
-
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 

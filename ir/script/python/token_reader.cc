@@ -1,13 +1,5 @@
 #include "tenon/ir/script/python/token_reader.h"
 
-#include <algorithm>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-#include "absl/strings/str_cat.h"
-
 namespace tenon::script {
 
 Syntax TokenReader::Fail(std::string message) {

@@ -1,26 +1,16 @@
 #include "tenon/ir/script/statements/assignments.h"
 
-#include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/script/python/syntax.h"
 #include "tenon/ir/script/statements/dialect.h"
 #include "tenon/ir/script/values/buffers.h"
-#include "tenon/ir/script/values/evaluator.h"
 #include "tenon/ir/script/values/names.h"
-#include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 

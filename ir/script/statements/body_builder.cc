@@ -1,25 +1,14 @@
 #include "tenon/ir/script/statements/body_builder.h"
 
 #include <ranges>
-#include <string>
-#include <utility>
 #include <variant>
 
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/python/syntax.h"
-#include "tenon/ir/script/statements/header.h"
 #include "tenon/ir/script/values/buffers.h"
 #include "tenon/ir/script/values/names.h"
-#include "tenon/ir/script/values/value.h"
-#include "tenon/ir/span.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"

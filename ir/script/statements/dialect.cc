@@ -1,13 +1,10 @@
 #include "tenon/ir/script/statements/dialect.h"
 
-#include <string_view>
-
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "tenon/ir/script/python/syntax.h"
 
 namespace tenon::script {
 namespace {

@@ -1,6 +1,5 @@
 #include "tenon/ir/script/statements/function_reader.h"
 
-#include <cstddef>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -12,28 +11,24 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/exits.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/script/python/syntax.h"
 #include "tenon/ir/script/statements/assignments.h"
 #include "tenon/ir/script/statements/body_builder.h"
-#include "tenon/ir/script/statements/dialect.h"
 #include "tenon/ir/script/statements/header.h"
 #include "tenon/ir/script/statements/loops.h"
 #include "tenon/ir/script/statements/scoped_calls.h"
 #include "tenon/ir/script/statements/signature.h"
 #include "tenon/ir/script/values/builtins.h"
-#include "tenon/ir/script/values/evaluator.h"
 #include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {
@@ -91,8 +86,8 @@ class FunctionReader {
       func.params = TENON_TRY(ReadParameters(definition, builder_));
       return absl::OkStatus();
     });
-    Note(body.status());
-    if (!errors_.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors_, "\n"));
+    errors_.Add(body.status());
+    TENON_TRY(errors_.status());
     func.body = *body;
     func.result =
         declared_result_.value_or(AlwaysExits(func.body) ? first_result_.value_or(kVoid) : kVoid);
@@ -102,7 +97,7 @@ class FunctionReader {
       if (param.buffer)
         absl::c_copy(DefineSizes(*param.buffer, arguments), std::back_inserter(func.sizes));
     }
-    return func;
+    return ReadDirectives(std::move(func));
   }
 
  private:
@@ -130,12 +125,6 @@ class FunctionReader {
     return InSuite(suite, header, absl::OkStatus);
   }
 
-  void Note(const absl::Status& status) {
-    if (!status.ok() && errors_.size() < kMaxErrors &&
-        !absl::c_linear_search(errors_, status.message()))
-      errors_.emplace_back(status.message());
-  }
-
   // What a failed statement would have named repeats its error, which is then not reported again.
   void Poison(const Syntax& target, const absl::Status& error) {
     if (target.form == Form::kName && !evaluator_.names().IsBoundInInnermostScope(target.word))
@@ -148,10 +137,10 @@ class FunctionReader {
     switch (stmt.form) {
       case Form::kSuite:
         for (const Syntax& part : stmt.parts) {
-          if (errors_.size() >= kMaxErrors || (macro_ != nullptr && macro_->result)) break;
+          if (errors_.is_full() || (macro_ != nullptr && macro_->result)) break;
           const absl::Status status = ReadStatement(part);
           if (status.ok()) continue;
-          Note(status);
+          errors_.Add(status);
           if (part.form == Form::kAssign) Poison(part[0], status);
           if (part.form == Form::kInvalid)
             absl::c_for_each(part.parts, [&](const Syntax& name) { Poison(name, status); });
@@ -437,7 +426,7 @@ class FunctionReader {
   int loops_ = 0;
   std::optional<DataType> declared_result_;
   std::optional<DataType> first_result_;
-  std::vector<std::string> errors_;
+  Findings errors_{kMaxErrors};
 };
 
 }  // namespace

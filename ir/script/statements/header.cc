@@ -2,26 +2,15 @@
 
 #include <cstddef>
 #include <iterator>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/values/buffers.h"
 #include "tenon/ir/script/values/builtins.h"
-#include "tenon/ir/script/values/names.h"
 #include "tenon/ir/script/values/operators.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/target.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"

@@ -12,14 +12,11 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/script/python/syntax.h"
-#include "tenon/ir/script/statements/body_builder.h"
 #include "tenon/ir/script/values/evaluator.h"
 #include "tenon/ir/script/values/operators.h"
 #include "tenon/ir/script/values/suggestion.h"

@@ -4,19 +4,16 @@
 #include <iterator>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/script/python/syntax.h"
-#include "tenon/ir/script/statements/body_builder.h"
 #include "tenon/ir/script/statements/dialect.h"
 #include "tenon/ir/script/statements/header.h"
 #include "tenon/ir/script/values/buffers.h"
@@ -85,9 +82,7 @@ absl::Status ReadAttribute(const ScopedCall& call) {
     return ReadAttributes(call);
   const Tuple args = TENON_TRY(call.arguments.Bind({"node", "key", "value"}, 3));
   Attribute attribute{.key = TENON_TRY(ToText(args[1]))};
-  if (args[0].As<ThreadName>() &&
-      (attribute.key == kThreadExtentKey || attribute.key == "virtual_thread"))
-    return Launch(call, args[0], args[2]);
+  if (args[0].As<ThreadName>() && LaunchesThread(attribute)) return Launch(call, args[0], args[2]);
   // TVM hangs pragmas on variables that are gone.
   const Var subject = args[0].As<Expr>() ? Var::From(*args[0].As<Expr>()) : Var();
   const bool is_gone =
@@ -130,6 +125,29 @@ absl::Status ReadAssert(const ScopedCall& call) {
   Assert check{TENON_TRY(ToScalarCondition(args[0]))};
   for (const Value& part : ToItems(args[1])) check.message += TENON_TRY(ToText(part));
   return call.builder.Emit(std::move(check), call.span());
+}
+
+absl::StatusOr<MatrixTile> ToTile(const Value& value) {
+  const Tuple items = ToItems(value);
+  if (items.size() != 4 || !items[0].As<Buffer>())
+    return Mismatch(value, "(buffer, start, row step, column step)");
+  return MatrixTile{*items[0].As<Buffer>(), TENON_TRY(ToScalarInteger(items[1])),
+                    TENON_TRY(ToConstantInt(items[2])), TENON_TRY(ToConstantInt(items[3]))};
+}
+
+absl::Status ReadMatrixProduct(const ScopedCall& call) {
+  const Tuple args = TENON_TRY(
+      call.arguments.Bind({"sum", "a", "b", "rows", "columns", "depth", "group", "condition"}, 7));
+  MatrixProduct product{};
+  product.sum = TENON_TRY(ToTile(args[0]));
+  product.a = TENON_TRY(ToTile(args[1]));
+  product.b = TENON_TRY(ToTile(args[2]));
+  product.rows = TENON_TRY(ToConstantInt(args[3]));
+  product.columns = TENON_TRY(ToConstantInt(args[4]));
+  product.depth = TENON_TRY(ToScalarInteger(args[5]));
+  product.group = TENON_TRY(ToConstantInt(args[6]));
+  if (!args[7].is_none()) product.condition = TENON_TRY(ToScalarCondition(args[7]));
+  return call.builder.Emit(std::move(product), call.span());
 }
 
 // The name is that of the pointer.
@@ -224,6 +242,7 @@ constexpr std::pair<std::string_view, absl::Status (*)(const ScopedCall&)> kRead
     {"T.bind", ReadLet},
     {"T.let", ReadLet},
     {"T.Assert", ReadAssert},
+    {"T.matrix_product", ReadMatrixProduct},
 };
 
 auto ReaderOf(std::string_view callee) {

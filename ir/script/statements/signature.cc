@@ -1,23 +1,13 @@
 #include "tenon/ir/script/statements/signature.h"
 
-#include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
-#include "tenon/ir/script/python/syntax.h"
 #include "tenon/ir/script/statements/assignments.h"
-#include "tenon/ir/script/statements/body_builder.h"
-#include "tenon/ir/script/values/evaluator.h"
-#include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/try.h"
 

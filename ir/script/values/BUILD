@@ -55,6 +55,7 @@ tenon_cc_library(
         "//ir",
         "//ir/script/python:lexer",
         "//ir/script/python:syntax",
+        "//support:diagnostic",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",

@@ -1,24 +1,17 @@
 #include "tenon/ir/script/values/buffers.h"
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/script/values/suggestion.h"
-#include "tenon/ir/script/values/value.h"
-#include "tenon/ir/span.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {

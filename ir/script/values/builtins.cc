@@ -4,8 +4,6 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
-#include <optional>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,8 +11,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"

@@ -1,19 +1,13 @@
 #include "tenon/ir/script/values/constants.h"
 
 #include <cstddef>
-#include <map>
 #include <memory>
-#include <string>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/script/python/lexer.h"
-#include "tenon/ir/script/python/syntax.h"
-#include "tenon/ir/script/values/evaluator.h"
-#include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon::script {
 
@@ -106,8 +100,10 @@ void Constants::BindParameters(const Syntax& definition, const Arguments* call) 
 absl::Status Constants::CheckAllUsed() const {
   for (const auto& [name, value] : definitions_) {
     if (evaluator_.names().WasReadFromModule(name) || overridden_.contains(name)) continue;
-    return absl::NotFoundError(
-        absl::StrCat("error: -D", name, ": the script uses no constant or free name '", name, "'"));
+    return Diagnostic{
+        Diagnostic::kBadUsage,
+        absl::StrCat("-D", name, ": the script uses no constant or free name '", name, "'")}
+        .ToStatus();
   }
   return absl::OkStatus();
 }

@@ -1,39 +1,23 @@
 #include "tenon/ir/script/values/evaluator.h"
 
 #include <cmath>
-#include <cstddef>
-#include <memory>
-#include <optional>
 #include <ranges>
-#include <string>
-#include <string_view>
-#include <utility>
 #include <variant>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/python/grammar.h"
 #include "tenon/ir/script/python/lexer.h"
-#include "tenon/ir/script/python/syntax.h"
 #include "tenon/ir/script/values/buffers.h"
 #include "tenon/ir/script/values/builtins.h"
 #include "tenon/ir/script/values/foreign_calls.h"
 #include "tenon/ir/script/values/literals.h"
-#include "tenon/ir/script/values/names.h"
 #include "tenon/ir/script/values/operators.h"
 #include "tenon/ir/script/values/python_builtins.h"
 #include "tenon/ir/script/values/suggestion.h"
-#include "tenon/ir/script/values/value.h"
-#include "tenon/ir/span.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {

@@ -5,22 +5,18 @@
 #include <iterator>
 #include <ranges>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "absl/types/span.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
 #include "tenon/support/try.h"

@@ -3,22 +3,15 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <string>
-#include <string_view>
 #include <system_error>
 #include <utility>
 
-#include "absl/functional/function_ref.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/scalar.h"
-#include "tenon/ir/script/values/value.h"
-#include "tenon/ir/span.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {

@@ -2,16 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
 

@@ -5,12 +5,10 @@
 #include <optional>
 #include <ranges>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tenon/ir/data_type.h"
@@ -18,7 +16,6 @@
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/values/literals.h"
 #include "tenon/ir/script/values/operators.h"
-#include "tenon/ir/script/values/value.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/try.h"
 

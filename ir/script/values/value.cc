@@ -1,20 +1,10 @@
 #include "tenon/ir/script/values/value.h"
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "absl/algorithm/container.h"
 #include "absl/functional/overload.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "absl/types/span.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/values/suggestion.h"

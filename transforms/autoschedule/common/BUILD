@@ -10,6 +10,7 @@ tenon_cc_library(
         "//ir",
         "//transforms/autoschedule/cpu:blocking",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
     ],
 )
 
@@ -34,7 +35,9 @@ tenon_cc_library(
         ":untangle",
         "//ir",
         "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
     ],
 )
 
@@ -48,7 +51,6 @@ tenon_cc_library(
         "//analysis/cost:work",
         "//analysis/dependence:accesses",
         "//ir",
-        "//ir:effects",
         "//support:try",
         "//transforms/schedule",
         "//transforms/schedule/common:buffer_uses",
@@ -56,6 +58,8 @@ tenon_cc_library(
         "//transforms/schedule/common:simple_block",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings:str_format",
     ],
 )
 
@@ -103,21 +107,21 @@ tenon_cc_library(
         "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
         "//analysis/arith:interval",
+        "//analysis/arith:relax",
         "//analysis/arith:simplifier",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
         "//analysis/dependence:constants",
         "//ir",
-        "//ir:threads",
-        "//ir/semantics:entry_checks",
+        "//support:diagnostic",
         "//support:try",
         "//transforms/schedule",
-        "//transforms/schedule:attributes",
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/common:simple_block",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -167,7 +171,6 @@ tenon_cc_library(
         "//analysis/arith:interval",
         "//analysis/dependence:accesses",
         "//ir",
-        "//ir/semantics:entry_checks",
         "//support:try",
         "//transforms/schedule/common:buffer_uses",
         "@com_google_absl//absl/algorithm:container",
@@ -233,7 +236,6 @@ tenon_cc_library(
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",
         "//ir",
-        "//transforms/memory:memory_hints",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <optional>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/stmt.h"
 
 namespace tenon::autoschedule {
@@ -33,10 +30,8 @@ std::vector<const Access*> Operands(const Nest& nest, const Var& along, const Va
 }
 
 bool IsOneInstruction(const BufferStore& store) {
-  const std::optional<Reduction> reduction = MatchReduction(store);
-  const Binary* product = reduction ? AsBinary(reduction->operand, BinaryOp::kMul) : nullptr;
-  return product != nullptr && reduction->op == BinaryOp::kAdd && store.value.type().is_float() &&
-         !product->a.As<Binary>();
+  const std::optional<ProductTerm> product = MatchSumOfProducts(store);
+  return product && store.value.type().is_float() && !product->a.As<Binary>();
 }
 
 bool IsGuessed(const NestLoop& main, const std::vector<NestLoop>& more) {
@@ -47,11 +42,11 @@ bool IsGuessed(const NestLoop& main, const std::vector<NestLoop>& more) {
 std::optional<Roles> Assign(const Nest& nest, const NestLoop& i, const NestLoop& j) {
   Roles roles{.i = i,
               .j = j,
-              .k = nest.Loops(false),
+              .k = nest.DependentLoops(),
               .a = Operands(nest, i.var, j.var),
               .b = Operands(nest, j.var, i.var)};
   if (roles.a.empty() || roles.b.empty() || i.extent < 2 || j.extent < 4) return std::nullopt;
-  for (const NestLoop& loop : nest.Loops(true)) {
+  for (const NestLoop& loop : nest.IndependentLoops()) {
     if (loop.var == i.var || loop.var == j.var) continue;
     // It will be fused with the tiles, and a division by a symbolic size defeats the proofs.
     const auto joins = [&](const NestLoop& main, const std::vector<NestLoop>& group,
@@ -114,23 +109,31 @@ bool HasConstantColumns(const Nest& nest, const Roles& roles) {
   });
 }
 
-std::vector<Roles> Castings(const Nest& nest) {
-  std::vector<Roles> castings;
-  if (!nest.block || nest.Iterations() == 0 || nest.Iterations() > 0x1p60) return castings;
-  for (const NestLoop& j : nest.Loops(true)) {
-    for (const NestLoop& i : nest.Loops(true)) {
-      if (std::optional<Roles> roles = Assign(nest, i, j)) castings.push_back(*std::move(roles));
+std::vector<Roles> PossibleRoles(const Nest& nest) {
+  std::vector<Roles> candidates;
+  if (!nest.block || nest.Iterations() == 0 || nest.Iterations() > 0x1p60) return candidates;
+  for (const NestLoop& j : nest.IndependentLoops()) {
+    for (const NestLoop& i : nest.IndependentLoops()) {
+      if (std::optional<Roles> roles = Assign(nest, i, j)) candidates.push_back(*std::move(roles));
     }
   }
-  return castings;
+  return candidates;
 }
 
-bool IsContraction(const Nest& nest) { return !Castings(nest).empty(); }
+bool IsContraction(const Nest& nest) { return !PossibleRoles(nest).empty(); }
+
+absl::Status NotAContraction(const Nest& nest) {
+  return absl::InvalidArgumentError(
+      !nest.block ? "its body is more than one store"
+      : nest.DependentLoops().empty()
+          ? "it reduces over no loop"
+          : "it has no two long, independent loops that each leave one operand unchanged");
+}
 
 std::optional<Roles> FindRoles(const Nest& nest, const Setting& setting) {
   std::optional<Roles> best;
   double least = 0;
-  for (Roles& roles : Castings(nest)) {
+  for (Roles& roles : PossibleRoles(nest)) {
     roles.tile = ChooseTile(roles.shape, setting.cpu, setting.tuning);
     // Of equals the last, whose rows are nearest in memory.
     if (const double cycles = CyclesOf(nest, roles); !best || cycles <= least) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
 #include "tenon/transforms/autoschedule/cpu/blocking.h"
@@ -30,7 +31,7 @@ struct Roles {
 bool HasConstantColumns(const Nest& nest, const Roles& roles);
 
 // Every way to cast it, with no tile chosen.
-std::vector<Roles> Castings(const Nest& nest);
+std::vector<Roles> PossibleRoles(const Nest& nest);
 
 // The casting that should run fastest on a CPU, if the nest is a contraction.
 std::optional<Roles> FindRoles(const Nest& nest, const Setting& setting);
@@ -38,6 +39,8 @@ std::optional<Roles> FindRoles(const Nest& nest, const Setting& setting);
 // Whether it is a reduction in which two spatial loops each leave one operand unchanged, as in a
 // matrix product or a convolution, whatever the arithmetic.
 bool IsContraction(const Nest& nest);
+// The refusal of a nest that is none, with the reason.
+absl::Status NotAContraction(const Nest& nest);
 
 }  // namespace tenon::autoschedule
 

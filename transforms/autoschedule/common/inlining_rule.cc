@@ -8,11 +8,12 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_format.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
@@ -53,9 +54,7 @@ int OperationsIn(const Expr& expr) {
            OperationsIn(fused->args[2]);
   if (const auto* load = expr.As<BufferLoad>()) {
     // A gather's index is checked wherever it is used.
-    return absl::c_all_of(load->indices, [](const Expr& index) { return IsPure(index); })
-               ? 0
-               : kCostlyOperation;
+    return ArePure(load->indices) ? 0 : kCostlyOperation;
   }
   return expr.As<Constant>() || expr.As<Variable>() ? 0 : kCostlyOperation;
 }
@@ -79,7 +78,7 @@ bool PadsWideRows(const Nest& producer) {
 
 // Whether the reader's rows go along those of the buffer, with nothing packed.
 bool StreamsThrough(const Nest& reader, const Buffer& buffer) {
-  const std::vector<NestLoop> loops = reader.Loops(true);
+  const std::vector<NestLoop> loops = reader.IndependentLoops();
   return !loops.empty() && !IsContraction(reader) &&
          absl::c_all_of(reader.accesses, [&](const Access& read) {
            return read.buffer != buffer || StrideOf(read, loops.back().var) == Stride::kUnit;
@@ -127,20 +126,20 @@ bool MayReadOutside(const Nest& reader, const Buffer& buffer) {
   return false;
 }
 
-absl::Status InlineIfCheap(Schedule& schedule, const std::string& name, const Tuning& tuning) {
-  const SimpleBlock block = TENON_TRY(SimpleBlock::Find(schedule.func(), name));
+absl::Status InlineIfCheap(Schedule& schedule, const SimpleBlock& block, const Tuning& tuning) {
+  const std::string& name = block.block().name;
   const Buffer& buffer = block.store.buffer;
-  if (block.init || buffer->scope != "global" || !IsPlainTemporary(schedule.func(), buffer))
-    return absl::OkStatus();
   const Nest producer = TENON_TRY(Nest::Around(schedule, name));
   double evaluations = 0;
   int64_t nodes = 0;
   bool is_streamed = true;
   for (const std::string& consumer : TENON_TRY(schedule.ConsumersOf(name))) {
     const Nest reader = TENON_TRY(Nest::Around(schedule, consumer));
-    // One inside further loops may run any number of times.
-    if (NestStart(reader.block->path) != NestStart(block.path) || MayReadOutside(reader, buffer))
-      return absl::OkStatus();
+    if (NestStart(reader.block->path) != NestStart(block.path))
+      return absl::InvalidArgumentError(
+          "a reader is inside further loops, and may run any number of times");
+    if (MayReadOutside(reader, buffer))
+      return absl::InvalidArgumentError("a reader's index depends on data, and must be checked");
     evaluations += EvaluationsIn(reader, block.store);
     is_streamed &= StreamsThrough(reader, buffer);
     const int64_t uses = UsesOf(buffer, reader.block->path.back()).size();
@@ -154,8 +153,12 @@ absl::Status InlineIfCheap(Schedule& schedule, const std::string& name, const Tu
       (PadsWideRows(producer) || operations * (repetition - 1) <= kTripThroughMemory);
   const bool is_cheap =
       (operations <= tuning.inlined_operations || saves_a_trip) && KeepsLayout(producer);
-  if (nodes == 0 || nodes > kMaxNodes || (!is_cheap && repetition > kMaxRepetition))
-    return absl::OkStatus();
+  if (nodes == 0 || nodes > kMaxNodes)
+    return absl::InvalidArgumentError(nodes == 0 ? "it has no reader"
+                                                 : "a reader's formula would grow too large");
+  if (!is_cheap && repetition > kMaxRepetition)
+    return absl::InvalidArgumentError(
+        absl::StrFormat("each element would be computed %.3g times", repetition));
   return schedule.ComputeInline(name);
 }
 
@@ -165,8 +168,14 @@ void InlineCheapStages(Schedule& schedule, const Tuning& tuning) {
   std::vector<std::string> names;
   ForEach<Block>(schedule.func().body, [&](const Block& block) { names.push_back(block.name); });
   // Readers first, so that each producer sees how often it would really run.
-  for (const std::string& name : std::views::reverse(names))
-    InlineIfCheap(schedule, name, tuning).IgnoreError();
+  for (const std::string& name : std::views::reverse(names)) {
+    const absl::StatusOr<SimpleBlock> block = SimpleBlock::Find(schedule.func(), name);
+    if (!block.ok() || block->init || block->store.buffer->scope != "global" ||
+        !IsPlainTemporary(schedule.func(), block->store.buffer))
+      continue;
+    schedule.TryRule("inlining", {name},
+                     [&](Schedule& trial) { return InlineIfCheap(trial, *block, tuning); });
+  }
 }
 
 }  // namespace tenon::autoschedule

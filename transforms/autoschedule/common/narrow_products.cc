@@ -22,10 +22,8 @@ bool Makes(const Expr& factor, const Access& read) {
 }  // namespace
 
 std::optional<NarrowProducts> NarrowProducts::In(const Nest& nest, const ByteProducts& bytes) {
-  const std::optional<Reduction> sum = MatchReduction(nest.block->store);
-  const Binary* product = sum ? AsBinary(sum->operand, BinaryOp::kMul) : nullptr;
-  if (product == nullptr || sum->op != BinaryOp::kAdd || sum->operand.type() != kInt32)
-    return std::nullopt;
+  const std::optional<ProductTerm> product = MatchSumOfProducts(nest.block->store);
+  if (!product || product->a.type() != kInt32) return std::nullopt;
   const bool are_apart = absl::c_none_of(nest.accesses, [&](const Access& read) {
     return Makes(product->a, read) && Makes(product->b, read);
   });

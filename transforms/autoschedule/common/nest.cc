@@ -2,31 +2,23 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/interval.h"
+#include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence/constants.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/semantics/entry_checks.h"
-#include "tenon/ir/stmt.h"
-#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
-#include "tenon/transforms/schedule/attributes.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::autoschedule {
@@ -38,7 +30,7 @@ constexpr int kMaxDepth = 32;
 
 bool IsScheduledByHand(const For& loop) {
   return (loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
-         IsMarked(loop, kByHandKey);
+         loop.directives.is_by_hand;
 }
 
 // The farthest apart that lanes are still shuffled.
@@ -46,11 +38,7 @@ constexpr int64_t kMaxDenseStep = 4;
 
 // As it is away from the edges, with the digits of a fused loop put back together.
 AffineForm FormOf(const Expr& clamped, const Var& loop) {
-  const Expr position = RewriteEach<Binary>(clamped, [&](const Binary& binary, const Expr& expr) {
-    const bool is_clamp = (binary.op == BinaryOp::kMin || binary.op == BinaryOp::kMax) &&
-                          Mentions(binary.a, loop) != Mentions(binary.b, loop);
-    return !is_clamp ? expr : Mentions(binary.a, loop) ? binary.a : binary.b;
-  });
+  const Expr position = WithoutClamps(clamped, loop);
   Analyzer analyzer;
   const AffineForm form = analyzer.WrappingFormOf(position);
   const auto is_digit = [](const AffineForm::Term& term) {
@@ -61,16 +49,9 @@ AffineForm FormOf(const Expr& clamped, const Var& loop) {
              : form;
 }
 
-int DepthOf(const Stmt& stmt) {
-  int depth = 0;
-  for (const Stmt& child : ChildrenOf(stmt)) depth = std::max(depth, DepthOf(child));
-  return depth + (stmt.As<For>() ? 1 : 0);
-}
-
 void FindUnscheduledNests(const Stmt& stmt, std::vector<Var>& nests) {
   if (const auto* loop = stmt.As<For>()) {
-    if (!autoschedule::IsScheduledByHand(stmt) && DepthOf(stmt) <= kMaxDepth)
-      nests.push_back(loop->var);
+    if (CheckOpenToRules(stmt).ok()) nests.push_back(loop->var);
     return;
   }
   for (const Stmt& child : ChildrenOf(stmt)) FindUnscheduledNests(child, nests);
@@ -106,8 +87,13 @@ int64_t Product(std::span<const NestLoop> loops) {
   return static_cast<int64_t>(std::min<double>(product, kMaxSize));
 }
 
-bool VariesWith(const Access& access, const Var& loop) {
-  return absl::c_any_of(access.indices, [&](const Expr& index) { return Mentions(index, loop); });
+bool VariesWith(const Access& access, const Var& loop) { return Mentions(access.indices, loop); }
+
+Expr WithoutClamps(const Expr& index, const Var& loop) {
+  return RewriteExprs(index, [&](const Expr& part) {
+    const std::optional<Clamp> clamp = MatchClamp(part, {loop});
+    return clamp ? clamp->index : part;
+  });
 }
 
 std::optional<int64_t> StepOf(const Expr& position, const Var& loop) {
@@ -149,7 +135,7 @@ absl::StatusOr<Nest> Nest::Around(const Schedule& schedule, const std::string& b
     Nest nest = TENON_TRY(At(schedule, outermost.As<For>()->var));
     if (nest.block) return nest;
   }
-  return absl::InvalidArgumentError("not a nest for the rules");
+  return absl::InvalidArgumentError("it is not alone in its loops, or is scheduled by hand");
 }
 
 absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
@@ -160,7 +146,7 @@ absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
   Stmt body = path.back();
   for (; body.As<For>(); body = body.As<For>()->body) {
     nest.loops.push_back(MeasureLoop(*body.As<For>(), analyzer));
-    nest.loops.back().is_independent = !FindConflict(path.back(), body.As<For>()->var, analyzer);
+    nest.loops.back().is_independent = !FindDependence(path.back(), body.As<For>()->var, analyzer);
   }
   if (const auto* block = body.As<Block>()) {
     if (absl::StatusOr<SimpleBlock> simple = SimpleBlock::Find(schedule.func(), block->name);
@@ -179,9 +165,15 @@ absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
   return nest;
 }
 
-std::vector<NestLoop> Nest::Loops(bool independent) const {
+std::vector<NestLoop> Nest::IndependentLoops() const {
   std::vector<NestLoop> chosen = loops;
-  std::erase_if(chosen, [&](const NestLoop& loop) { return loop.is_independent != independent; });
+  std::erase_if(chosen, [](const NestLoop& loop) { return !loop.is_independent; });
+  return chosen;
+}
+
+std::vector<NestLoop> Nest::DependentLoops() const {
+  std::vector<NestLoop> chosen = loops;
+  std::erase_if(chosen, [](const NestLoop& loop) { return loop.is_independent; });
   return chosen;
 }
 
@@ -228,10 +220,13 @@ absl::StatusOr<std::vector<Var>> LoopsInside(const Schedule& schedule, const std
   return loops;
 }
 
-bool IsScheduledByHand(const Stmt& nest) {
+absl::Status CheckOpenToRules(const Stmt& nest) {
   bool scheduled = false;
   ForEach<For>(nest, [&](const For& loop) { scheduled |= IsScheduledByHand(loop); });
-  return scheduled;
+  if (scheduled) return absl::InvalidArgumentError("its author has scheduled one of its loops");
+  if (DepthOf(nest, [](const Stmt& each) { return each.As<For>() != nullptr; }) > kMaxDepth)
+    return absl::InvalidArgumentError(absl::StrCat("it is more than ", kMaxDepth, " loops deep"));
+  return absl::OkStatus();
 }
 
 std::vector<Var> NestsIn(const Schedule& schedule, const Var& loop) {
@@ -267,7 +262,8 @@ absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int6
 
 absl::Status ExpandTile(Schedule& schedule, const std::string& block, int count) {
   const std::vector<Var> loops = TENON_TRY(schedule.LoopsOf(block));
-  if (loops.size() < count) return absl::InvalidArgumentError("the tile has too few loops");
+  if (loops.size() < count)
+    return BrokenInvariant(absl::StrCat("the tile of '", block, "' has too few loops"));
   for (int n = count; n > 1; --n) TENON_TRY(schedule.Unroll(loops.end()[-n]));
   return schedule.Vectorize(loops.back());
 }

@@ -33,6 +33,8 @@ struct Setting {
 enum class Stride : uint8_t { kNone, kUnit, kOther };
 Stride StrideOf(const Access& access, const Var& loop);
 bool VariesWith(const Access& access, const Var& loop);
+// The index as it is away from the edges that `loop` takes it to.
+Expr WithoutClamps(const Expr& index, const Var& loop);
 // How far it moves in each iteration, if that is a constant.
 std::optional<int64_t> StepOf(const Expr& position, const Var& loop);
 std::optional<int64_t> StepOf(const Access& access, const Var& loop);
@@ -63,7 +65,9 @@ struct Nest {
   // The nest round a simple block, unless it is scheduled by hand.
   static absl::StatusOr<Nest> Around(const Schedule& schedule, const std::string& block);
 
-  std::vector<NestLoop> Loops(bool independent) const;
+  // The loops that carry no dependence, and those that may, such as a reduction's.
+  std::vector<NestLoop> IndependentLoops() const;
+  std::vector<NestLoop> DependentLoops() const;
   // The product of the extents.
   double Iterations() const;
   // Requires: a simple block.
@@ -86,10 +90,9 @@ std::vector<Var> Joined(const std::vector<std::vector<Var>>& parts);
 absl::StatusOr<std::vector<Var>> LoopsInside(const Schedule& schedule, const std::string& block,
                                              const Var& at);
 
-// Whether its author has parallelized, vectorized or bound one of its loops.
-bool IsScheduledByHand(const Stmt& nest);
-
-// The outermost loops in the body of `loop`, or of the function if that is null, that are not.
+// Refuses, with the reason, a nest that the rules leave as it is.
+absl::Status CheckOpenToRules(const Stmt& nest);
+// The outermost loops in the body of `loop`, or of the function if that is null, that are open.
 std::vector<Var> NestsIn(const Schedule& schedule, const Var& loop);
 
 // Fuses as many of the directly nested `loops` as give each thread several tasks,

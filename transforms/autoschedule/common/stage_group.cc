@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
-#include <span>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -12,10 +12,7 @@
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
@@ -47,14 +44,6 @@ bool Feeds(const PrimFunc& func, const Nest& producer, const std::vector<const N
          UsesOf(buffer, func.body).size() == reads + uses(producer);
 }
 
-bool IsClamped(const Expr& index, const Var& loop) {
-  bool found = false;
-  ForEach<Binary>(index, [&](const Binary& binary, const Expr& part) {
-    found |= (binary.op == BinaryOp::kMin || binary.op == BinaryOp::kMax) && Mentions(part, loop);
-  });
-  return found;
-}
-
 // Fuses what it can into the last nest, and returns those that it took.
 std::vector<const Nest*> FuseIntoLast(
     Schedule& schedule, const std::vector<const Nest*>& nests,
@@ -78,7 +67,10 @@ std::vector<const Nest*> FuseIntoLast(
     return a.Nests().size() > b.Nests().size();
   });
   for (const StageGroup& group : groups) {
-    if (schedule.Try([&](Schedule& trial) { return fuse(trial, group); })) return group.Nests();
+    std::vector<std::string> blocks;
+    for (const Nest* nest : group.Nests()) blocks.insert(blocks.begin(), nest->block->block().name);
+    if (schedule.TryRule("fusion", blocks, [&](Schedule& trial) { return fuse(trial, group); }))
+      return group.Nests();
   }
   return {nests.back()};
 }
@@ -95,7 +87,7 @@ bool MayRunOnce(const NestLoop& loop, std::span<const NestLoop> among) {
 
 StageGroup::StageGroup(const Nest& last) : members_{{&last, IsContraction(last)}} {
   for (const Expr& index : last.block->store.indices) {
-    for (const NestLoop& loop : last.Loops(true)) {
+    for (const NestLoop& loop : last.IndependentLoops()) {
       const auto is_same = [&](const NestLoop& other) { return other.var == loop.var; };
       if (!Mentions(index, loop.var) || absl::c_any_of(loops_, is_same)) continue;
       loops_.push_back(loop);
@@ -128,10 +120,10 @@ std::optional<StageGroup::Course> StageGroup::CourseOf(const Nest& producer, siz
         return std::nullopt;
       // Behind a clamp, a tile's bounds are formulas that grow with each stage. They would put the
       // costly code for edges in every piece of a row.
-      if (IsClamped(*position, reader.loop) &&
-          (position + 1 == read.indices.end() || reader.is_clamped))
+      const bool has_clamp = WithoutClamps(*position, reader.loop) != *position;
+      if (has_clamp && (position + 1 == read.indices.end() || reader.is_clamped))
         return std::nullopt;
-      is_clamped |= reader.is_clamped || IsClamped(*position, reader.loop);
+      is_clamped |= reader.is_clamped || has_clamp;
       low = std::min(low, rest.low);
       high = std::max(high, rest.high + step * reader.halo);
       course = {own, step * reader.scale, std::max<int64_t>(high - low + 1 - step, 0), is_clamped};
@@ -201,7 +193,8 @@ double StageGroup::TemporaryBytes(const std::vector<int64_t>& tile) const {
   double total = 0;
   for (const Member& member : std::span(members_).subspan(1)) {
     double bytes = member.nest->block->store.buffer->dtype.bytes();
-    for (const NestLoop& loop : member.nest->Loops(true)) bytes *= ExtentOf(loop, member, tile);
+    for (const NestLoop& loop : member.nest->IndependentLoops())
+      bytes *= ExtentOf(loop, member, tile);
     total += bytes;
   }
   return total;

@@ -60,7 +60,7 @@ void SeparateReductions(Schedule& schedule, const Var& nest) {
 
 // Whether a reduction reads neighbouring elements for neighbouring results.
 bool GoesDownColumns(const Nest& nest) {
-  return nest.block && absl::c_any_of(nest.Loops(true), [&](const NestLoop& loop) {
+  return nest.block && absl::c_any_of(nest.IndependentLoops(), [&](const NestLoop& loop) {
            return loop.extent >= kShortestVector &&
                   absl::c_any_of(nest.accesses, [&](const Access& read) {
                     return nest.MovesWithReduction(read) &&

@@ -13,10 +13,8 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
-#include "tenon/transforms/memory/memory_hints.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -84,13 +82,13 @@ bool SharesReads(const Nest& nest, const NestLoop& loop, const NestLoop& vector)
       return other.buffer == read.buffer && VariesWith(other, loop.var) &&
              !StructurallyEqual(other.indices[index - read.indices.begin()], *index);
     });
-    return is_stencil || MentionsAny(*index, VarsOfLoops(nest.Loops(false)));
+    return is_stencil || MentionsAny(*index, VarsOfLoops(nest.DependentLoops()));
   });
 }
 
 // Up to `most` rows, those of a short loop first.
 std::vector<Unrolled> JointRows(const Nest& nest, const NestLoop& vector, int64_t most, int usual) {
-  std::vector<NestLoop> loops = nest.Loops(true);
+  std::vector<NestLoop> loops = nest.IndependentLoops();
   absl::c_stable_sort(loops,
                       [](const NestLoop& a, const NestLoop& b) { return a.extent < b.extent; });
   std::vector<Unrolled> rows;
@@ -133,7 +131,7 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
   if (vector == nullptr) return std::nullopt;
 
   VectorPlan plan{*vector};
-  const bool accumulates = !nest.Loops(false).empty();
+  const bool accumulates = !nest.DependentLoops().empty();
   const int64_t copies =
       nest.block ? kMaxUnrolledNodes / CostToCompile(nest.block->store.value) : 1;
   bool is_scattered = false;

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
@@ -28,6 +27,7 @@
 #include "tenon/transforms/autoschedule/cpu/default_rule.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
+#include "tenon/transforms/schedule/decision.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
 
 namespace tenon::autoschedule {
@@ -102,6 +102,7 @@ class Contraction {
     const bool is_b_constant = HasConstantColumns(nest_, roles_);
     const bool packs_b = is_b_constant || PacksB();
     if (!packs_b && !IsBNear()) sizes_.depth = std::min<int64_t>(sizes_.depth, kStreamedRows);
+    if (UsesTiles()) schedule_.Record({std::string(kMatrixUnitRule), {block_}});
     TENON_TRY(Tile());
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     TENON_TRY(AccumulateInRegisters());
@@ -113,9 +114,10 @@ class Contraction {
     if (PacksA()) {
       for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
     }
-    const bool is_absorbed = readers.size() == 1 && schedule_.Try([&](Schedule& trial) {
-      return Absorb(trial, readers[0]);
-    });
+    const bool is_absorbed =
+        readers.size() == 1 && schedule_.TryRule("epilogue", readers, [&](Schedule& trial) {
+          return Absorb(trial, readers[0]);
+        });
     if (!is_absorbed || !outer_k_.empty()) TENON_TRY(PrefetchResults());
     TENON_TRY(ExpandTile(schedule_, block_, ExpandedLoops() + group_.size()));
     TENON_TRY(UnrollDepth());
@@ -319,9 +321,9 @@ class Contraction {
   // Runs an elementwise reader on each part of C while that is in the cache.
   absl::Status Absorb(Schedule& schedule, const std::string& reader) const {
     const Nest nest = TENON_TRY(Nest::Around(schedule, reader));
-    if (!nest.Loops(false).empty() || setting_.tuning.fusion_percent == 0 ||
-        nest.Iterations() > Product(nest_.Loops(true)))
-      return absl::InvalidArgumentError("not an epilogue");
+    if (!nest.DependentLoops().empty() || setting_.tuning.fusion_percent == 0 ||
+        nest.Iterations() > Product(nest_.IndependentLoops()))
+      return absl::InvalidArgumentError("it is not elementwise on the contraction's result");
     TENON_TRY(schedule.ReverseComputeAt(reader, Finishing()));
     return ScheduleInside(schedule, reader, Finishing(), setting_);
   }
@@ -380,8 +382,9 @@ class Contraction {
 
 absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, Setting setting) {
   std::optional<Roles> roles = FindRoles(nest, setting);
-  if (!roles || (!schedule.strict_fp() && IsBetterAsDotProducts(*roles)))
-    return absl::InvalidArgumentError("not a contraction");
+  if (!roles) return NotAContraction(nest);
+  if (!schedule.strict_fp() && IsBetterAsDotProducts(*roles))
+    return absl::InvalidArgumentError("it has so few rows that dot products are faster");
   // A multiply-add in a register tile is a small fraction of an ordinary operation.
   setting.may_use_threads &= IsWorthThreads(nest.Iterations() / 8);
   if (!setting.may_use_threads) setting.cpu.threads = 1;

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <optional>
 #include <ranges>
-#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -16,11 +15,11 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/semantics/entry_checks.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/autoschedule/common/vector_plan.h"
-#include "tenon/transforms/memory/memory_hints.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
@@ -89,14 +88,14 @@ const For* BusyTilesOf(const SimpleBlock& block) {
 }
 
 bool IsPrefetchedAt(const For& loop, const Buffer& buffer) {
-  return absl::c_any_of(HintsIn(loop.annotations, kPrefetchKey, 1),
-                        [&](const MemoryHint& hint) { return hint.buffer == buffer->name; });
+  return absl::c_any_of(loop.directives.prefetches,
+                        [&](const PrefetchHint& hint) { return hint.data == buffer->data; });
 }
 
 // Gives each thread a part of a reduction that has too few results to share out.
 absl::Status ReduceInParts(Schedule& schedule, const Nest& nest, const Setting& setting) {
-  const NestLoop loop = nest.Loops(false).front();
-  const int64_t unit = nest.Loops(false).size() == 1 ? kShortLoop : 1;
+  const NestLoop loop = nest.DependentLoops().front();
+  const int64_t unit = nest.DependentLoops().size() == 1 ? kShortLoop : 1;
   const int64_t size = Ceil(Ceil(loop.extent, setting.Tasks()), unit) * unit;
   if (size >= loop.extent) return absl::InvalidArgumentError("the reduction is short");
   const Var parts = TENON_TRY(schedule.Split(loop.var, size)).first;
@@ -120,8 +119,8 @@ class Vectorization {
         nest_(nest),
         plan_(std::move(plan)),
         setting_(setting),
-        outer_(VarsOfLoops(nest.Loops(true))),
-        steps_(VarsOfLoops(nest.Loops(false))) {}
+        outer_(VarsOfLoops(nest.IndependentLoops())),
+        steps_(VarsOfLoops(nest.DependentLoops())) {}
 
   absl::Status Run() {
     // Hardware that prefetches many rows at once wants each to advance a line at a time.
@@ -202,12 +201,12 @@ class Vectorization {
   // Symbolic rows may be few, so their strips are tasks too. A task divides to find its place,
   // which is too slow to do for each strip.
   absl::Status GoByRuns() {
-    std::vector<NestLoop> rows = nest_.Loops(true);
+    std::vector<NestLoop> rows = nest_.IndependentLoops();
     std::erase_if(rows, [&](const NestLoop& loop) { return loop.var == plan_.vector.var; });
     const bool are_symbolic =
         std::erase_if(rows, [](const NestLoop& loop) { return !loop.is_constant; }) > 0;
     const int64_t strips =
-        kRunElements / plan_.width / std::max<int64_t>(Product(nest_.Loops(false)), 1);
+        kRunElements / plan_.width / std::max<int64_t>(Product(nest_.DependentLoops()), 1);
     if (setting_.may_use_threads && are_symbolic && Product(rows) < setting_.Tasks() && strips > 1)
       middle_ = {TENON_TRY(Cut(strips_, strips, Tail::kShorten))};
     return absl::OkStatus();
@@ -215,7 +214,7 @@ class Vectorization {
 
   bool GoesDownLongColumns() const {
     if (steps_.empty() || plan_.vector.extent <= 2 * plan_.width) return false;
-    const NestLoop down = nest_.Loops(false).back();
+    const NestLoop down = nest_.DependentLoops().back();
     return down.extent > kMaxUnrolledWindow &&
            absl::c_any_of(nest_.accesses, [&](const Access& access) {
              return VariesWith(access, plan_.vector.var) && VariesWith(access, down.var) &&
@@ -226,7 +225,7 @@ class Vectorization {
   // A few rows at a time, which the hardware can prefetch. The results stay in L1.
   absl::Status GoByRows() {
     const int64_t strips = Ceil(plan_.vector.extent, plan_.width);
-    const int64_t others = Product(nest_.Loops(true)) / plan_.vector.extent;
+    const int64_t others = Product(nest_.IndependentLoops()) / plan_.vector.extent;
     const int64_t tasks =
         setting_.may_use_threads ? Ceil(setting_.cpu.threads, std::max<int64_t>(others, 1)) : 1;
     const int64_t fitting = setting_.cpu.l1_bytes / 2 / (plan_.width * nest_.widest_bytes);
@@ -312,13 +311,17 @@ absl::Status ScheduleByDefault(Schedule& schedule, const Nest& nest, Setting set
   if (const std::optional<Nest> fused = WithShortLoopFused(schedule, nest, setting))
     return ScheduleByDefault(schedule, *fused, setting);
   const std::optional<VectorPlan> plan = PlanVectors(nest, setting, schedule.strict_fp());
-  if (!plan) return absl::InvalidArgumentError("no loop can be a vector");
+  if (!plan)
+    return absl::InvalidArgumentError(
+        "each loop is too short for a vector, or carries a dependence that is no reduction");
   setting.may_use_threads &= IsWorthThreads(nest.Iterations());
   const int64_t tasks =
-      Product(nest.Loops(true)) / (plan->vector.is_independent ? 2 * plan->width : 1);
-  if (setting.may_use_threads && tasks < setting.cpu.threads && !nest.Loops(false).empty() &&
+      Product(nest.IndependentLoops()) / (plan->vector.is_independent ? 2 * plan->width : 1);
+  if (setting.may_use_threads && tasks < setting.cpu.threads && !nest.DependentLoops().empty() &&
       MayReorderReduction(nest, schedule.strict_fp()) &&
-      schedule.Try([&](Schedule& trial) { return ReduceInParts(trial, nest, setting); }))
+      schedule.TryRule(
+          "reduction in parts", {nest.block->block().name},
+          [&](Schedule& trial) { return ReduceInParts(trial, nest, setting); }))
     return absl::OkStatus();
   return Vectorization(schedule, nest, *plan, setting).Run();
 }
@@ -329,7 +332,8 @@ absl::Status ScheduleInside(Schedule& schedule, const std::string& block, const 
   if (loops.empty()) return absl::OkStatus();
   const Nest nest = TENON_TRY(Nest::At(schedule, loops[0]));
   setting.may_use_threads = false;
-  schedule.Try([&](Schedule& trial) { return ScheduleByDefault(trial, nest, setting); });
+  schedule.TryRule("default", {block},
+                   [&](Schedule& trial) { return ScheduleByDefault(trial, nest, setting); });
   return absl::OkStatus();
 }
 

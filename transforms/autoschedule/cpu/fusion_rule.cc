@@ -1,9 +1,9 @@
 #include "tenon/transforms/autoschedule/cpu/fusion_rule.h"
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -11,12 +11,11 @@
 #include "absl/status/statusor.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/dependence/accesses.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/target.h"
-#include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/common/stage_group.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -65,11 +64,12 @@ void FuseStages(Schedule& schedule, const std::vector<Var>& nests, const Setting
   if (setting.tuning.fusion_percent == 0) return;
   OfferGroups(schedule, nests, [&](Schedule& trial, const StageGroup& group) {
     const std::vector<const Nest*> members = group.Nests();
-    if (members.size() == 2 && IsContraction(*members[1]) && members[0]->Loops(false).empty())
+    if (members.size() == 2 && IsContraction(*members[1]) && members[0]->DependentLoops().empty())
       return absl::InvalidArgumentError("a contraction sees to its own epilogue");
     const std::optional<std::vector<int64_t>> tile = group.ChooseTile(setting);
     return tile ? FuseGroup(trial, group, *tile).status()
-                : absl::InvalidArgumentError("no tile fits");
+                : absl::InvalidArgumentError(
+                      "no tile both fits the cache and keeps the threads busy");
   });
 }
 
@@ -85,7 +85,8 @@ void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const Setting&
       continue;
     }
     if (last && ShareLongRows(*last, *nest, setting.cpu)) {
-      schedule.Try([&](Schedule& trial) -> absl::Status {
+      const std::vector<std::string> blocks = BlocksIn(PathToLoop(schedule.func(), loop)->back());
+      schedule.TryRule("shared rows", blocks, [&](Schedule& trial) -> absl::Status {
         Nest merged =
             TENON_TRY(Nest::At(trial, TENON_TRY(trial.Merge({last->loops[0].var, loop}))));
         if (!merged.loops[0].is_independent)

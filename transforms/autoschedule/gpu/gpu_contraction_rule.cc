@@ -18,6 +18,7 @@
 #include "tenon/transforms/autoschedule/common/narrow_products.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_tile.h"
+#include "tenon/transforms/schedule/decision.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -36,13 +37,13 @@ struct ProductLoops {
 
 // Threads run along j, so that is where the result is contiguous. The rest are as long as can be.
 std::optional<Roles> FindGpuRoles(const Nest& nest) {
-  std::vector<Roles> castings = Castings(nest);
+  std::vector<Roles> candidates = PossibleRoles(nest);
   const auto merit = [&](const Roles& roles) {
     return std::tuple(StrideOf(nest.Write(), roles.j.var) == Stride::kUnit, -roles.shape.batches,
                       roles.i.extent);
   };
-  if (castings.empty()) return std::nullopt;
-  return *absl::c_max_element(castings,
+  if (candidates.empty()) return std::nullopt;
+  return *absl::c_max_element(candidates,
                               [&](const Roles& a, const Roles& b) { return merit(a) < merit(b); });
 }
 
@@ -73,11 +74,9 @@ absl::StatusOr<ProductLoops> AsProduct(Schedule& schedule, const Roles& roles) {
 // The device's matrix for the narrow type of both factors, if it is a plain sum of products.
 const MatrixShape* MatrixFor(const Nest& nest, const Roles& roles, const GpuSetting& setting) {
   const int wish = setting.tuning.cooperative_matrices;
-  const std::optional<Reduction> sum = MatchReduction(nest.block->store);
-  const Binary* product =
-      sum && sum->op == BinaryOp::kAdd ? AsBinary(sum->operand, BinaryOp::kMul) : nullptr;
-  if (product == nullptr || (wish != 0 ? wish < 0 : !setting.UsesSharedMemory()) ||
-      roles.a.size() != 1 || roles.b.size() != 1)
+  const std::optional<ProductTerm> product = MatchSumOfProducts(nest.block->store);
+  if (!product || (wish != 0 ? wish < 0 : !setting.UsesSharedMemory()) || roles.a.size() != 1 ||
+      roles.b.size() != 1)
     return nullptr;
   const auto* a = product->a.As<Cast>();
   const auto* b = product->b.As<Cast>();
@@ -138,7 +137,7 @@ class GpuContraction {
     return ShareStaging();
   }
 
-  // The update is left unbound, in the form that the SPIR-V generator gives to the subgroups.
+  // The update is left unbound, in the form that FormMatrixProducts gives to the subgroups.
   absl::Status InMatrices(const MatrixShape& matrix, const GpuSetting& setting) {
     loops_ = TENON_TRY(AsProduct(schedule_, roles_));
     const std::optional<GpuTile> tile = ChooseMatrixTile(loops_.shape, matrix, setting);
@@ -271,7 +270,7 @@ absl::StatusOr<Nest> WithWholeSteps(Schedule& schedule, const Nest& nest, const 
 absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest,
                                     const GpuSetting& setting) {
   const std::optional<Roles> roles = FindGpuRoles(nest);
-  if (!roles) return absl::InvalidArgumentError("not a contraction");
+  if (!roles) return NotAContraction(nest);
   const MatrixShape* matrix = schedule.strict_fp() ? nullptr : MatrixFor(nest, *roles, setting);
   const auto in_matrices = [&](Schedule& trial) -> absl::Status {
     const NestLoop& k = roles->k.back();
@@ -279,17 +278,19 @@ absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest,
     const Nest padded =
         is_whole ? nest : TENON_TRY(WithWholeSteps(trial, nest, k, kMaxMatrixSteps));
     std::optional<Roles> own = FindGpuRoles(padded);
-    if (!own) return absl::InvalidArgumentError("not a contraction");
+    if (!own) return NotAContraction(nest);
     return GpuContraction(trial, padded, *std::move(own)).InMatrices(*matrix, setting);
   };
-  if (matrix != nullptr && schedule.Try(in_matrices)) return absl::OkStatus();
+  if (matrix != nullptr &&
+      schedule.TryRule(kMatrixUnitRule, {nest.block->block().name}, in_matrices))
+    return absl::OkStatus();
   return GpuContraction(schedule, nest, *roles).InRegisters(setting);
 }
 
 absl::Status ScheduleContractionInWorkgroup(Schedule& schedule, const Nest& nest,
                                             const Team& team) {
   std::optional<Roles> roles = FindGpuRoles(nest);
-  if (!roles) return absl::InvalidArgumentError("not a contraction");
+  if (!roles) return NotAContraction(nest);
   return GpuContraction(schedule, nest, *std::move(roles)).InWorkgroup(team);
 }
 

@@ -31,16 +31,16 @@ absl::Status FuseInWorkgroups(Schedule& schedule, const StageGroup& group,
   int64_t longest = 0;
   int contractions = 0;
   for (const Nest* nest : nests) {
-    const std::vector<Roles> castings = Castings(*nest);
-    if (!castings.empty()) {
-      const ContractionShape& shape = castings[0].shape;
+    const std::vector<Roles> candidates = PossibleRoles(*nest);
+    if (!candidates.empty()) {
+      const ContractionShape& shape = candidates[0].shape;
       if (4.0 * shape.depth * std::min(shape.rows, shape.columns) > kMaxOperandBytes)
         return refusal;
       ++contractions;
-    } else if (!nest->Loops(false).empty()) {
+    } else if (!nest->DependentLoops().empty()) {
       if (!ReducesAlongMemory(*nest) || !MayReorderReduction(*nest, schedule.strict_fp()))
         return refusal;
-      longest = std::max(longest, Product(nest->Loops(false)));
+      longest = std::max(longest, Product(nest->DependentLoops()));
     }
   }
   // A lone contraction is better off with its own tiles.
@@ -67,7 +67,7 @@ absl::Status FuseInWorkgroups(Schedule& schedule, const StageGroup& group,
     const auto as_contraction = [&](Schedule& trial) -> absl::Status {
       return ScheduleContractionInWorkgroup(trial, TENON_TRY(Nest::At(trial, loops[0])), team);
     };
-    if (loops.empty() || !schedule.Try(as_contraction))
+    if (loops.empty() || !schedule.TryRule("contraction", {block}, as_contraction))
       TENON_TRY(ShareInWorkgroup(schedule, block, workgroup, team));
   }
   return absl::OkStatus();

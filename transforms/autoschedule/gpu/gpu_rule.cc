@@ -39,13 +39,12 @@ absl::Status ScheduleThreadPerTile(Schedule& schedule, const Nest& nest,
   Setting lanes{{.vector_bytes = kGpuLanes * nest.widest_bytes, .vector_registers = 16},
                 setting.tuning};
   lanes.tuning.accumulators = 1;
-  const std::optional<VectorPlan> plan =
-      nest.block ? PlanVectors(nest, lanes, /*strict_fp=*/true) : std::nullopt;
+  const std::optional<VectorPlan> plan = PlanVectors(nest, lanes, /*strict_fp=*/true);
   if (!plan || !plan->vector.is_independent || !plan->vector.is_constant ||
       plan->vector.extent % plan->width != 0)
     return absl::InvalidArgumentError("no loop makes whole vectors");
-  std::vector<Var> outer = VarsOfLoops(nest.Loops(true));
-  std::vector<Var> inner = VarsOfLoops(nest.Loops(false));
+  std::vector<Var> outer = VarsOfLoops(nest.IndependentLoops());
+  std::vector<Var> inner = VarsOfLoops(nest.DependentLoops());
   int64_t each = plan->width;
   for (const auto& [loop, count] : plan->unrolled) {
     const auto [groups, row] = TENON_TRY(schedule.Split(loop.var, count));
@@ -53,7 +52,7 @@ absl::Status ScheduleThreadPerTile(Schedule& schedule, const Nest& nest,
     inner.push_back(row);
     each *= count;
   }
-  if (Product(nest.Loops(true)) / each < setting.EnoughThreads())
+  if (Product(nest.IndependentLoops()) / each < setting.EnoughThreads())
     return absl::InvalidArgumentError("too few threads would be left");
   const auto [vectors, lane] = TENON_TRY(schedule.Split(plan->vector.var, plan->width));
   std::erase(outer, plan->vector.var);
@@ -63,7 +62,7 @@ absl::Status ScheduleThreadPerTile(Schedule& schedule, const Nest& nest,
   TENON_TRY(schedule.Reorder(inner));
   const Var points = TENON_TRY(FuseAll(schedule, outer));
   const std::string& block = nest.block->block().name;
-  const std::vector<NestLoop> steps = nest.Loops(false);
+  const std::vector<NestLoop> steps = nest.DependentLoops();
   int expanded = plan->unrolled.size() + 1;
   if (!steps.empty()) {
     for (const std::string& copy :
@@ -79,12 +78,14 @@ absl::Status ScheduleThreadPerTile(Schedule& schedule, const Nest& nest,
 
 absl::Status ScheduleThreadPerPoint(Schedule& schedule, const Nest& nest,
                                     const GpuSetting& setting) {
-  if (setting.tuning.thread_columns != 1 &&
-      schedule.Try([&](Schedule& trial) { return ScheduleThreadPerTile(trial, nest, setting); }))
+  if (setting.tuning.thread_columns != 1 && nest.block &&
+      schedule.TryRule("thread for each vector", {nest.block->block().name}, [&](Schedule& trial) {
+        return ScheduleThreadPerTile(trial, nest, setting);
+      }))
     return absl::OkStatus();
-  std::vector<NestLoop> points = ContiguousLast(nest.Loops(true), nest.accesses);
+  std::vector<NestLoop> points = ContiguousLast(nest.IndependentLoops(), nest.accesses);
   std::vector<Var> order = VarsOfLoops(points);
-  absl::c_copy(VarsOfLoops(nest.Loops(false)), std::back_inserter(order));
+  absl::c_copy(VarsOfLoops(nest.DependentLoops()), std::back_inserter(order));
   if (!schedule.Reorder(order).ok())
     points = {nest.loops.begin(), absl::c_find_if(nest.loops, [](const NestLoop& loop) {
                 return !loop.is_independent;
@@ -97,7 +98,7 @@ absl::Status ScheduleThreadPerPoint(Schedule& schedule, const Nest& nest,
   }
   // Accumulates in a register. It is refused for a scan, which then works in memory.
   if (nest.block && fused.ok() && points.size() < nest.loops.size() &&
-      points.size() == nest.Loops(true).size())
+      points.size() == nest.IndependentLoops().size())
     schedule.CacheWritePacked(nest.block->block().name, *fused, /*pad=*/false).IgnoreError();
   return BindPoints(schedule, TENON_TRY(fused), setting.Threads(kThreads));
 }
@@ -119,14 +120,14 @@ bool ReducesAlongMemory(const Nest& nest) {
         (largest == nullptr || nest.BytesOf(access) > nest.BytesOf(*largest)))
       largest = &access;
   }
-  return largest != nullptr && Product(nest.Loops(false)) >= kLongReduction &&
-         absl::c_any_of(nest.Loops(false),
+  return largest != nullptr && Product(nest.DependentLoops()) >= kLongReduction &&
+         absl::c_any_of(nest.DependentLoops(),
                         [&](const NestLoop& loop) { return IsDense(*largest, loop.var); });
 }
 
 absl::Status ScheduleRowPerPoint(Schedule& schedule, const Nest& nest, const GpuSetting& setting) {
-  const std::vector<NestLoop> points = nest.Loops(true);
-  const std::vector<NestLoop> steps = ContiguousLast(nest.Loops(false), nest.accesses);
+  const std::vector<NestLoop> points = nest.IndependentLoops();
+  const std::vector<NestLoop> steps = ContiguousLast(nest.DependentLoops(), nest.accesses);
   const auto moves_result = [&](const NestLoop& loop) {
     return nest.block->IndexMentions(loop.var);
   };
@@ -153,7 +154,7 @@ absl::Status ScheduleRowPerPoint(Schedule& schedule, const Nest& nest, const Gpu
 absl::Status ScheduleTransposition(Schedule& schedule, const Nest& nest,
                                    const GpuSetting& setting) {
   absl::Status refusal = absl::InvalidArgumentError("it is no transposition");
-  if (!nest.block || !nest.Loops(false).empty() || !setting.UsesSharedMemory()) return refusal;
+  if (!nest.block || !nest.DependentLoops().empty() || !setting.UsesSharedMemory()) return refusal;
   const auto along = [&](const Access& access) {
     return absl::c_find_if(nest.loops, [&](const NestLoop& loop) {
       return loop.extent >= kSquare / 2 && StrideOf(access, loop.var) == Stride::kUnit;
@@ -185,10 +186,10 @@ absl::Status ScheduleTransposition(Schedule& schedule, const Nest& nest,
 
 absl::StatusOr<std::string> SplitReduction(Schedule& schedule, const Nest& nest,
                                            const GpuSetting& setting) {
-  const std::vector<NestLoop> steps = nest.Loops(false);
+  const std::vector<NestLoop> steps = nest.DependentLoops();
   if (steps.empty() || !MayReorderReduction(nest, schedule.strict_fp()))
     return absl::InvalidArgumentError("it is no reduction");
-  double threads = Product(nest.Loops(true));
+  double threads = Product(nest.IndependentLoops());
   int64_t least = kLeastPart;
   if (IsContraction(nest)) {
     threads /= kResultsPerThread;

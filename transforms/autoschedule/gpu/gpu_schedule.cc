@@ -1,7 +1,7 @@
 #include "tenon/transforms/autoschedule/gpu/gpu_schedule.h"
 
-#include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -15,6 +15,7 @@
 #include "tenon/transforms/autoschedule/gpu/gpu_fusion_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_rule.h"
 #include "tenon/transforms/gpu/offload.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -34,12 +35,16 @@ constexpr double kFewThreads = 32;
 constexpr int kMoreInlining = 4;
 
 bool ApplyRules(Schedule& schedule, const Nest& nest, const GpuSetting& setting) {
-  return absl::c_any_of(
-      std::array{ScheduleGpuContraction, ScheduleTransposition, ScheduleRowPerPoint,
-                 ScheduleThreadPerPoint},
-      [&](const auto rule) {
-        return schedule.Try([&](Schedule& trial) { return rule(trial, nest, setting); });
-      });
+  const std::vector<std::string> blocks =
+      BlocksIn(PathToLoop(schedule.func(), nest.loops[0].var)->back());
+  for (const auto& [name, rule] : {std::pair("contraction", &ScheduleGpuContraction),
+                                   {"transposition", &ScheduleTransposition},
+                                   {"threads along a reduction", &ScheduleRowPerPoint},
+                                   {"thread for each point", &ScheduleThreadPerPoint}}) {
+    if (schedule.TryRule(name, blocks, [&](Schedule& trial) { return rule(trial, nest, setting); }))
+      return true;
+  }
+  return false;
 }
 
 bool ScheduleNest(Schedule& schedule, const Nest& nest, const GpuSetting& setting) {
@@ -51,7 +56,9 @@ bool ScheduleNest(Schedule& schedule, const Nest& nest, const GpuSetting& settin
     }
     return absl::OkStatus();
   };
-  return (nest.block && schedule.Try(in_parts)) || ApplyRules(schedule, nest, setting);
+  return (nest.block &&
+          schedule.TryRule("reduction in parts", {nest.block->block().name}, in_parts)) ||
+         ApplyRules(schedule, nest, setting);
 }
 
 void ScheduleStatement(Schedule& schedule, const Stmt& stmt, const GpuSetting& setting) {
@@ -74,7 +81,7 @@ void ScheduleStatement(Schedule& schedule, const Stmt& stmt, const GpuSetting& s
     while (body.As<For>()) body = body.As<For>()->body;
     // A few long iterations are better run in turn, each on many threads.
     const double threads =
-        absl::c_accumulate(nest.Loops(true), 1.0,
+        absl::c_accumulate(nest.IndependentLoops(), 1.0,
                            [](double product, const auto& each) { return product * each.extent; });
     if (threads < kFewThreads && EstimateWork(body) >= kFewThreads * kWorthDispatch) {
       const Stmt before = schedule.func().body;

@@ -88,8 +88,8 @@ absl::Status ShareInWorkgroup(Schedule& schedule, const std::string& block, cons
   std::vector<Access> far = nest.accesses;
   std::erase_if(far,
                 [](const Access& access) { return !access.buffer || WantsShared(access.buffer); });
-  const std::vector<NestLoop> points = ContiguousLast(nest.Loops(true), far);
-  const std::vector<NestLoop> steps = ContiguousLast(nest.Loops(false), nest.accesses);
+  const std::vector<NestLoop> points = ContiguousLast(nest.IndependentLoops(), far);
+  const std::vector<NestLoop> steps = ContiguousLast(nest.DependentLoops(), nest.accesses);
   std::vector<Var> order = VarsOfLoops(points);
   absl::c_copy(VarsOfLoops(steps), std::back_inserter(order));
   TENON_TRY(schedule.Reorder(order));

@@ -12,9 +12,9 @@
 #include "tenon/analysis/block_access_region.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/reduction_nest.h"
@@ -103,7 +103,7 @@ bool IsConfined(const PrimFunc& func, std::span<const Stmt> path, const Buffer& 
     if (loop == nullptr) continue;
     Analyzer analyzer(func);
     AssumeOutside(path.first(i + 1), analyzer);
-    if (FindConflict(path[i], loop->var, analyzer, buffer->data)) return false;
+    if (FindDependence(path[i], loop->var, analyzer, {buffer->data})) return false;
   }
   return true;
 }

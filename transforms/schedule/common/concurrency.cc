@@ -18,7 +18,6 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 
@@ -91,9 +90,7 @@ bool UpdatesInTurns(const Stmt& stmt) {
     for (const Access& other : accesses) {
       if (!write.is_write || other.data != write.data) continue;
       if (write.atomic || other.buffer != write.buffer ||
-          !StructurallyEqual(other.indices, write.indices) ||
-          absl::c_any_of(write.indices,
-                         [&](const Expr& index) { return Mentions(index, loop.var); }) ||
+          !StructurallyEqual(other.indices, write.indices) || Mentions(write.indices, loop.var) ||
           write.loops.size() != write.depth)
         return false;
     }
@@ -118,9 +115,7 @@ bool IsThreadReduction(const Stmt& loop, bool strict_fp) {
   }
   const Stmt updates = Edit<For>(loop, [&](For& copy) { copy.body = last; });
   for (const Access& access : FindAccesses(updates)) {
-    if (access.is_write &&
-        !absl::c_all_of(access.indices, [](const Expr& index) { return IsPure(index); }))
-      return false;
+    if (access.is_write && !ArePure(access.indices)) return false;
   }
   return ReducesToOneElement(updates, strict_fp) || UpdatesInTurns(updates);
 }
@@ -130,8 +125,7 @@ Buffer FindUnevenTemporary(const Stmt& loop) {
   const std::vector<Var> own = VarsDefinedBy(loop);
   Buffer found;
   const auto consider = [&](const Buffer& buffer) {
-    if (absl::c_any_of(buffer->shape, [&](const Expr& size) { return MentionsAny(size, own); }))
-      found = buffer;
+    if (MentionsAny(buffer->shape, own)) found = buffer;
   };
   ForEach<Allocate>(loop, [&](const Allocate& allocation) { consider(allocation.buffer); });
   ForEach<Block>(loop, [&](const Block& block) { absl::c_for_each(block.allocations, consider); });

@@ -1,6 +1,8 @@
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
+#include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -10,6 +12,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 
 namespace tenon {
 namespace {
@@ -24,20 +27,30 @@ bool FindPath(Path& path, absl::FunctionRef<bool(const Stmt&)> is_goal) {
   return false;
 }
 
+absl::Status Missing(const Span& span, std::string message) {
+  return Diagnostic{Diagnostic::kBadUsage, std::move(message), "", LocationOf(span)}.ToStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Path> PathToLoop(const PrimFunc& func, const Var& loop) {
   Path path = {func.body};
   if (FindPath(path, [&](const Stmt& s) { return s.As<For>() && s.As<For>()->var == loop; }))
     return path;
-  return ErrorAt(loop.span(), absl::StrCat("there is no loop over '", loop.name(), "' any more"));
+  return Missing(loop.span(), absl::StrCat("there is no loop over '", loop.name(), "' any more"));
 }
 
 absl::StatusOr<Path> PathToBlock(const PrimFunc& func, std::string_view name) {
   Path path = {func.body};
   if (FindPath(path, [&](const Stmt& s) { return s.As<Block>() && s.As<Block>()->name == name; }))
     return path;
-  return ErrorAt(func.span, absl::StrCat("there is no block named '", name, "'"));
+  return Missing(func.span, absl::StrCat("there is no block named '", name, "'"));
+}
+
+int DepthOf(const Stmt& stmt, bool (*counts)(const Stmt&)) {
+  int depth = 0;
+  for (const Stmt& child : ChildrenOf(stmt)) depth = std::max(depth, DepthOf(child, counts));
+  return depth + (counts == nullptr || counts(stmt));
 }
 
 std::vector<const For*> LoopsOn(std::span<const Stmt> path) {

@@ -47,6 +47,9 @@ std::span<const Stmt> WithinBlock(std::span<const Stmt> path);
 // Null for a block with no T.init.
 std::optional<ReductionNest> ReductionOf(const PrimFunc& func, const Stmt& block);
 
+// The most statements of the kinds that `counts` picks, or of any, that stand inside one another.
+int DepthOf(const Stmt& stmt, bool (*counts)(const Stmt&) = nullptr);
+
 // The names of the outermost blocks in a statement, which may be one itself.
 std::vector<std::string> BlocksIn(const Stmt& stmt);
 std::vector<Var> LoopsNamed(const PrimFunc& func, std::string_view name);

@@ -165,15 +165,14 @@ class Settler {
     for (size_t i = 0; i < uses.size() && Allocates(uses[i]); ++i) {
       if (!AxisOf(uses[i]) || IsBoundTo(ThreadLevel::kWorkgroup, *uses[i].As<For>())) continue;
       const std::vector<Var> own = VarsDefinedBy(uses[i]);
-      if (absl::c_any_of(buffer_->shape, [&](const Expr& size) { return MentionsAny(size, own); }))
-        return false;
+      if (MentionsAny(buffer_->shape, own)) return false;
       const Path path(uses.begin(), uses.begin() + i + 1);
       if (IsFilledAlike(func_, uses[i], buffer_) || HasOneValueEach(func_, path, buffer_))
         return true;
       Analyzer analyzer(func_);
       AssumeOutside(path, analyzer);
-      if (FindConflict(WithoutAllocation(func_.WithBody(uses[i]), buffer_).body,
-                       uses[i].As<For>()->var, analyzer, buffer_->data))
+      if (FindDependence(WithoutAllocation(func_.WithBody(uses[i]), buffer_).body,
+                         uses[i].As<For>()->var, analyzer, {buffer_->data}))
         return false;
     }
     return true;

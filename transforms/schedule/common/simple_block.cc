@@ -85,9 +85,7 @@ bool SimpleBlock::WritesWholeDomain() const {
          spatial == store.indices.size() && !reads_elsewhere;
 }
 
-bool SimpleBlock::IndexMentions(const Var& loop) const {
-  return absl::c_any_of(store.indices, [&](const Expr& index) { return Mentions(index, loop); });
-}
+bool SimpleBlock::IndexMentions(const Var& loop) const { return Mentions(store.indices, loop); }
 
 Stmt BlockOverImage(std::string name, const Image& image, const std::vector<Expr>& shape,
                     const Span& span,

@@ -7,8 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
-#include "tenon/analysis/dependence/accesses.h"
-#include "tenon/analysis/dependence/overlap.h"
+#include "tenon/analysis/dependence/dependence.h"
 #include "tenon/analysis/dependence/probes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -48,10 +47,7 @@ absl::Status CheckPointwise(Stage& stage, Analyzer& analyzer) {
                              !init.reads.contains(access.data) && !Contains<If>(stage.block().init);
   }
   for (const Access& output : stage.outputs) {
-    const auto moves = [&](const Varying& loop) {
-      return absl::c_any_of(output.indices,
-                            [&](const Expr& index) { return Mentions(index, loop.var); });
-    };
+    const auto moves = [&](const Varying& loop) { return Mentions(output.indices, loop.var); };
     const std::optional<Image> elements = absl::c_any_of(output.loops, moves)
                                               ? std::nullopt
                                               : stage.ElementsOf(output.indices, analyzer);
@@ -70,16 +66,13 @@ bool MayChangeInputs(const PrimFunc& func, const Stage& stage, const Stmt& regio
   AssumeOutside(std::span(stage.path).first(stage.scope + 1), analyzer);
   const std::vector<Access> reads = FindAccesses(stage.path[stage.scope]);
   const auto is_fixed = [](const Access& access) {
-    return access.buffer &&
-           absl::c_all_of(access.indices, [](const Expr& index) { return IsPure(index); }) &&
-           absl::c_all_of(access.conditions,
-                          [](const Expr& condition) { return IsPure(condition); });
+    return access.buffer && ArePure(access.indices) && ArePure(access.conditions);
   };
   for (const Access& write : FindAccesses(region)) {
     for (const Access& read : reads) {
       if (write.is_write && !read.is_write && write.data == read.data &&
           inputs.contains(read.data) &&
-          (!is_fixed(write) || !is_fixed(read) || MayEverMeet(write, read, analyzer)))
+          (!is_fixed(write) || !is_fixed(read) || FindDependence(write, read, analyzer)))
         return true;
     }
   }

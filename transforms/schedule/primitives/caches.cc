@@ -3,15 +3,11 @@
 #include <cstddef>
 #include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/image.h"
@@ -281,9 +277,7 @@ absl::StatusOr<WithBlocks> AddReindexCache(const PrimFunc& func, std::string_vie
   const OneElement element = TENON_TRY(FindOneElement(func, cache, buffer));
   std::vector<Expr> axes;
   for (const BlockAxis& axis : path.back().As<Block>()->axes) {
-    if (absl::c_any_of(element.indices,
-                       [&](const Expr& index) { return Mentions(index, axis.var); }))
-      axes.push_back(axis.var);
+    if (Mentions(element.indices, axis.var)) axes.push_back(axis.var);
   }
   const std::optional<Image> part = HasOnlyScalarUses(buffer, path.back())
                                         ? ImageOfPoints(func, cache, element, axes)

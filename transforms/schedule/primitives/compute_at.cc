@@ -163,12 +163,12 @@ absl::Status CheckMovedConsumer(const PrimFunc& moved, const Stage& before, cons
     Analyzer analyzer(moved);
     AssumeOutside(std::span(path).first(i + 1), analyzer);
     for (const Var& data : VarsUsedBy(before.core)) {
-      const auto conflict = data.type() == kHandle
-                                ? FindConflict(path[i], path[i].As<For>()->var, analyzer, data)
-                                : std::nullopt;
-      if (conflict)
+      const auto dependence =
+          data.type() == kHandle ? FindDependence(path[i], path[i].As<For>()->var, analyzer, {data})
+                                 : std::nullopt;
+      if (dependence)
         return before.Refuse(absl::StrCat("in the loop over '", path[i].As<For>()->var.name(),
-                                          "', ", DescribeConflict(*conflict)));
+                                          "', ", dependence->Describe()));
     }
   }
 
@@ -204,10 +204,8 @@ absl::StatusOr<std::vector<Range>> ReadyPoints(const Stage& consumer, const Stmt
       box.push_back(written[d]);
     }
     std::vector<Varying> coordinates = consumer.points.coordinates;
-    std::erase_if(coordinates, [&](const Varying& coordinate) {
-      return absl::c_none_of(indices,
-                             [&](const Expr& index) { return Mentions(index, coordinate.var); });
-    });
+    std::erase_if(coordinates,
+                  [&](const Varying& coordinate) { return !Mentions(indices, coordinate.var); });
     const std::optional<Image> elements = ImageOf(indices, coordinates, {}, analyzer);
     if (!elements || !elements->is_one_to_one) continue;
     PointBox points(consumer, analyzer);

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
@@ -15,7 +14,6 @@
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/private_copies.h"
@@ -71,8 +69,9 @@ absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
   AssumeOutside(path, analyzer);
   // Each part keeps its own order.
   for (const Var& data : MemoryBetween(StatementsOf(loop.body))) {
-    if (const std::optional<Conflict> conflict = FindConflict(path.back(), var, analyzer, data))
-      return refuse(DescribeConflict(*conflict));
+    if (const std::optional<Dependence> dependence =
+            FindDependence(path.back(), var, analyzer, {data}))
+      return refuse(dependence->Describe());
   }
 
   std::vector<Stmt> result;

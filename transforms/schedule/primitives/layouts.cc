@@ -1,16 +1,12 @@
 #include "tenon/transforms/schedule/primitives/layouts.h"
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/image.h"
@@ -18,13 +14,11 @@
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/memory/double_buffer.h"
-#include "tenon/transforms/memory/memory_hints.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/scopes.h"
@@ -45,8 +39,9 @@ absl::Status CheckTemporary(std::string_view verb, const PrimFunc& func, const B
 
 }  // namespace
 
-absl::StatusOr<PrimFunc> RelayBuffer(const PrimFunc& func, const Buffer& buffer,
-                                     const std::vector<Var>& from, const std::vector<Expr>& to) {
+absl::StatusOr<PrimFunc> TransformBufferLayout(const PrimFunc& func, const Buffer& buffer,
+                                               const std::vector<Var>& from,
+                                               const std::vector<Expr>& to) {
   constexpr std::string_view kVerb = "change the layout of";
   TENON_TRY(CheckTemporary(kVerb, func, buffer));
   if (from.size() != buffer->shape.size())
@@ -94,13 +89,13 @@ absl::StatusOr<PrimFunc> AlignBuffer(const PrimFunc& func, const Buffer& buffer,
   const int64_t rank = buffer->shape.size();
   if (axis < -rank || axis >= rank)
     return Refuse("align", buffer, absl::StrCat("it has ", rank, " dimension(s)"));
-  if (factor < 1 || factor > kMaxAlignment || offset < 0)
+  if (factor < 1 || factor > StrideAlignment::kMaxFactor || offset < 0)
     return Refuse("align", buffer,
-                  absl::StrCat("the factor must be from 1 to ", kMaxAlignment,
+                  absl::StrCat("the factor must be from 1 to ", StrideAlignment::kMaxFactor,
                                ", and the offset not negative"));
   PrimFunc hinted = func;
-  AddHint(hinted.attrs, kStorageAlignKey,
-          {buffer->name, {rank - 1 - (axis + rank) % rank, factor, offset % factor}});
+  hinted.directives.alignments.push_back(
+      {buffer->data, rank - 1 - (axis + rank) % rank, factor, offset % factor});
   return hinted;
 }
 
@@ -113,7 +108,7 @@ absl::StatusOr<PrimFunc> DoubleBufferOf(const PrimFunc& func, const Buffer& buff
     return Refuse("double", buffer,
                   "it must be computed at a serial loop, from memory that the loop does not write");
   PrimFunc hinted = func;
-  AddHint(hinted.attrs, kDoubleBufferKey, {buffer->name});
+  hinted.directives.double_buffered.push_back(buffer->data);
   return hinted;
 }
 
@@ -125,7 +120,7 @@ absl::StatusOr<PrimFunc> PrefetchIn(const PrimFunc& func, const Buffer& buffer, 
   if (distance < 1 || distance > kMaxSize)
     return Refuse("prefetch", buffer, "the distance must be from 1 to 2^40");
   return ReplaceAt(func, path, Edit<For>(path.back(), [&](For& copy) {
-                     AddHint(copy.annotations, kPrefetchKey, {buffer->name, {distance}});
+                     copy.directives.prefetches.push_back({buffer->data, distance});
                    }));
 }
 

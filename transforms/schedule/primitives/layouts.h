@@ -13,8 +13,9 @@ namespace tenon {
 
 // Schedule documents each of these.
 
-absl::StatusOr<PrimFunc> RelayBuffer(const PrimFunc& func, const Buffer& buffer,
-                                     const std::vector<Var>& from, const std::vector<Expr>& to);
+absl::StatusOr<PrimFunc> TransformBufferLayout(const PrimFunc& func, const Buffer& buffer,
+                                               const std::vector<Var>& from,
+                                               const std::vector<Expr>& to);
 absl::StatusOr<PrimFunc> SetBufferScope(const PrimFunc& func, const Buffer& buffer,
                                         const std::string& scope);
 absl::StatusOr<PrimFunc> AlignBuffer(const PrimFunc& func, const Buffer& buffer, int64_t axis,

@@ -32,7 +32,7 @@ absl::StatusOr<PrimFunc> Change(const PrimFunc& func, const Var& var, std::strin
   const std::optional<Race> race =
       AxisOf(changed) ? FindRaceInBoundLoop(changed, strict_fp, analyzer)
                       : FindRaceInLoop(changed, strict_fp, /*trusts_author=*/false, analyzer);
-  if (race && !(race->example.empty() && IsMarked(loop, kIndependentKey)))
+  if (race && !(race->example.empty() && loop.directives.is_independent))
     return RefuseLoop(verb, loop, race->Describe());
   return ReplaceAt(func, path, changed);
 }
@@ -61,7 +61,7 @@ absl::StatusOr<PrimFunc> BindLoop(const PrimFunc& func, const Var& var, ThreadAx
     loop.kind = LoopKind::kThreadBound;
     loop.thread = axis.name();
     // Lowering makes the proof harder to repeat.
-    if (!IsMarked(loop, kIndependentKey)) Mark(loop, kIndependentKey);
+    loop.directives.is_independent = true;
   });
 }
 

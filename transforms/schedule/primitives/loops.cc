@@ -20,13 +20,10 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/printer.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/semantics/reduction_nest.h"
 #include "tenon/ir/span.h"
-#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
-#include "tenon/transforms/memory/memory_hints.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon {
@@ -127,10 +124,11 @@ absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, const 
     // Two negative extents must not make a positive step.
     if (!factor && !loops.empty()) count = Simplify(Max(count, Index(0)), analyzer);
     loops.push_back({part, Index(0), count});
-    if (loops.size() == 1) loops[0].annotations = loop.annotations;
-    if (loops.size() > 1 && IsMarked(loop, kIndependentKey)) Mark(loops.back(), kIndependentKey);
+    loops.back().directives.is_independent = loop.directives.is_independent;
     step = step * count + part;
   }
+  loops[0].annotations = loop.annotations;
+  loops[0].directives = loop.directives;
   Stmt body = Substitute(loop.body, {{var, loop.min + step}});
   if (!divides && tail == Tail::kGuard) body = WithGuard(body, Lt(step, extent));
   if (!divides && tail == Tail::kShorten)
@@ -181,10 +179,9 @@ absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>
   Expr extent = extents.front();
   for (const Expr& factor : extents | std::views::drop(1)) extent = extent * factor;
   For loop{fused, Index(0), extent, Substitute(body, values)};
-  if (absl::c_all_of(loops, [](const For* each) { return IsMarked(*each, kIndependentKey); }))
-    Mark(loop, kIndependentKey);
-  for (const MemoryHint& hint : HintsIn(loops.back()->annotations, kPrefetchKey, 1))
-    AddHint(loop.annotations, kPrefetchKey, hint);
+  loop.directives.is_independent =
+      absl::c_all_of(loops, [](const For* each) { return each->directives.is_independent; });
+  loop.directives.prefetches = loops.back()->directives.prefetches;
   const Stmt nest(std::move(loop), path.back().span());
   return WithLoops{ReplaceAt(func, path, nest), {fused}};
 }
@@ -253,7 +250,7 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
     return reordered;
   auto earliest = after.begin();
   for (const For* loop : before) {
-    if (!FindConflict(path.back(), loop->var, analyzer)) continue;
+    if (!FindDependence(path.back(), loop->var, analyzer)) continue;
     earliest = std::find(earliest, after.end(), loop);
     if (earliest != after.end()) continue;
     const std::optional<Race> race = FindRace(path.back(), loop->var, analyzer);

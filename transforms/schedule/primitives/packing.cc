@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/dependence/accesses.h"
@@ -21,7 +17,6 @@
 #include "tenon/analysis/reductions/init_hoisting.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
@@ -373,8 +368,8 @@ absl::Status CheckAccumulates(const PrimFunc& func, const Tile& tile,
   Analyzer analyzer(func);
   AssumeOutside(tile.path_to_body(), analyzer);
   for (const Var& loop : spatial) {
-    if (const auto conflict = FindConflict(block.path[tile.start], loop, analyzer))
-      return refuse(DescribeConflict(*conflict));
+    if (const auto dependence = FindDependence(block.path[tile.start], loop, analyzer))
+      return refuse(dependence->Describe());
   }
   return absl::OkStatus();
 }

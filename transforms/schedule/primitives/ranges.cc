@@ -13,7 +13,6 @@
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
-#include "tenon/analysis/dependence/overlap.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
@@ -71,14 +70,15 @@ absl::StatusOr<PrimFunc> MergePair(const PrimFunc& func, const Var& first, const
   for (const Access& early : std::span(earlier).first(count)) {
     for (const Access& late : std::span(earlier).subspan(count)) {
       if (early.data == late.data && (early.is_write || late.is_write) &&
-          MayMeet(late, early, {.one_differs = {first}, .later = first}, analyzer))
-        return refuse(
-            DescribeConflict(early.is_write ? Conflict{early, late} : Conflict{late, early}));
+          FindDependence(late, early, {.one_differs = {first}, .later = first}, analyzer))
+        return refuse(Dependence{early.is_write ? AccessPair{early, late} : AccessPair{late, early}}
+                          .Describe());
     }
   }
   *from = Edit<For>(path.back(), [&](For& copy) {
     copy.body = Seq({a.body, body});
     copy.annotations.clear();
+    copy.directives = {};
   });
   stmts.erase(to);
   return ReplaceAt(func, std::span(path).first(path.size() - 1), Seq(stmts));

@@ -60,7 +60,8 @@ absl::Status CheckRows(const PrimFunc& func, const SimpleBlock& block, size_t st
       return Mentions(loop->min + loop->extent, row->var);
     };
     if (!IsInt(row->min, 0) || AsInt(row->extent).value_or(0) < 1 ||
-        absl::c_any_of(loops, depends_on_it) || FindConflict(block.path[start], row->var, analyzer))
+        absl::c_any_of(loops, depends_on_it) ||
+        FindDependence(block.path[start], row->var, analyzer))
       return block.Refuse("factor",
                           absl::StrCat("'", row->var.name(),
                                        "' must go over a constant number of elements of its own"));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <span>
@@ -12,7 +11,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/dependence/dependence.h"
@@ -63,7 +61,7 @@ absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const 
                    : !block.IndexMentions(loop->var)) {
       reducing.push_back(loop->var);
     } else if (MentionsAny(loop->min + loop->extent, reducing) ||
-               FindConflict(block.path[start], loop->var, analyzer)) {
+               FindDependence(block.path[start], loop->var, analyzer)) {
       return block.Refuse(kVerb, absl::StrCat("the iterations of '", loop->var.name(),
                                               "' are not known to have elements of their own"));
     }

@@ -23,10 +23,8 @@ absl::StatusOr<WithBlocks> AddToFactor(const PrimFunc& func, std::string_view na
   constexpr std::string_view kVerb = "shift a factor of";
   const SimpleBlock block = TENON_TRY(SimpleBlock::Find(func, name));
   const DataType type = block.store.value.type();
-  const std::optional<Reduction> sum = MatchReduction(block.store);
-  const Binary* product =
-      sum && sum->op == BinaryOp::kAdd ? AsBinary(sum->operand, BinaryOp::kMul) : nullptr;
-  if (product == nullptr || !type.is_integer() || type.is_vector() || !block.init)
+  const std::optional<ProductTerm> product = MatchSumOfProducts(block.store);
+  if (!product || !type.is_integer() || type.is_vector() || !block.init)
     return block.Refuse(kVerb, "it must be an integer sum of products, with a T.init");
   const auto reads_buffer = [&](const Expr& factor) {
     return EffectsOf(factor).reads.contains(buffer->data);

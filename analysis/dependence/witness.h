@@ -1,5 +1,5 @@
-#ifndef TENON_ANALYSIS_DEPENDENCE_COLLISION_H_
-#define TENON_ANALYSIS_DEPENDENCE_COLLISION_H_
+#ifndef TENON_ANALYSIS_DEPENDENCE_WITNESS_H_
+#define TENON_ANALYSIS_DEPENDENCE_WITNESS_H_
 
 #include <string>
 #include <vector>
@@ -12,17 +12,16 @@
 namespace tenon {
 
 // The end of a search for two runs in which two accesses touch one element.
-struct Collision {
+struct Witness {
   Example::Outcome outcome = Example::kGaveUp;
   std::string description;  // Such as "i = 0 and i = 1 both touch A[1]".
 };
 
 // `first` happens in one run and `second` in the other. The runs must differ in one of
 // `distinct`, which are in terms of the loops, and agree in the loops `same`.
-Collision FindCollision(const Access& first, const Access& second,
-                        const std::vector<Expr>& distinct, const std::vector<Var>& same,
-                        Analyzer& analyzer);
+Witness FindWitness(const Access& first, const Access& second, const std::vector<Expr>& distinct,
+                    const std::vector<Var>& same, Analyzer& analyzer);
 
 }  // namespace tenon
 
-#endif  // TENON_ANALYSIS_DEPENDENCE_COLLISION_H_
+#endif  // TENON_ANALYSIS_DEPENDENCE_WITNESS_H_

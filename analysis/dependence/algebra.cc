@@ -1,4 +1,4 @@
-#include "tenon/analysis/dependence/overlap.h"
+#include "tenon/analysis/dependence/algebra.h"
 
 #include <array>
 #include <cstddef>
@@ -67,9 +67,9 @@ Expr WithoutUnitDivisions(const Expr& index) {
 }
 
 // What is known if two runs, the second with twins for variables, touch one element.
-class Meeting {
+class OverlapFacts {
  public:
-  Meeting(const VarMap& twins, Analyzer& analyzer) : twins_(twins), analyzer_(analyzer) {}
+  OverlapFacts(const VarMap& twins, Analyzer& analyzer) : twins_(twins), analyzer_(analyzer) {}
 
   AffineForm FormOf(const Expr& index) const {
     // Arithmetic on indices alone does not overflow; on data it may.
@@ -94,7 +94,7 @@ class Meeting {
 
   // Each that is found to be the same helps with the next.
   bool MayChangeAny(const std::vector<Var>& vars) const {
-    Meeting more = *this;
+    OverlapFacts more = *this;
     return absl::c_any_of(vars, [&](const Var& var) {
       if (!twins_.contains(var) || more.MayChange(var)) return true;
       more.AssumeZero(Change(var));
@@ -196,7 +196,8 @@ class Meeting {
 
 }  // namespace
 
-bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& analyzer) {
+bool MayOverlapByAlgebra(const Access& first, Access second, const RunPair& runs,
+                         Analyzer& analyzer) {
   const std::optional<std::vector<Expr>> here = Coordinates(first, second);
   if (!here) return true;
   VarMap twins;
@@ -210,32 +211,25 @@ bool MayMeet(const Access& first, Access second, const RunPair& runs, Analyzer& 
   AssumeAll(first.loops, first.conditions, analyzer);
   AssumeAll(second.loops, second.conditions, analyzer);
 
-  Meeting meeting(twins, analyzer);
+  OverlapFacts overlap(twins, analyzer);
   const std::vector<Expr> there = *Coordinates(second, first);
   for (size_t d = 0; d < there.size(); ++d) {
-    meeting.AssumeZero(meeting.FormOf((*here)[d]) - meeting.FormOf(there[d]));
+    overlap.AssumeZero(overlap.FormOf((*here)[d]) - overlap.FormOf(there[d]));
     if (StructurallyEqual(Substitute((*here)[d], twins), there[d])) {
-      meeting.AssumeSame((*here)[d], first);
+      overlap.AssumeSame((*here)[d], first);
     } else {
-      meeting.AssumeEqual((*here)[d], there[d], first);
+      overlap.AssumeEqual((*here)[d], there[d], first);
     }
   }
   if (twins.contains(runs.later)) {
-    if (!meeting.MayChange(runs.later)) return false;
-    meeting.AssumeNonNegative(meeting.Change(runs.later) + -1);
+    if (!overlap.MayChange(runs.later)) return false;
+    overlap.AssumeNonNegative(overlap.Change(runs.later) + -1);
   }
-  return meeting.MayChangeAny(runs.one_differs);
+  return overlap.MayChangeAny(runs.one_differs);
 }
 
-bool MayEverMeet(Access first, Access second, Analyzer& analyzer) {
-  // In a loop that neither mentions, every pair of runs can differ.
-  const Varying turn = {Var("turn", kInt64), {Index(0), Index(2)}};
-  for (Access* access : {&first, &second}) access->loops.insert(access->loops.begin(), turn);
-  return MayMeet(first, std::move(second), {.one_differs = {turn.var}}, analyzer);
-}
-
-bool MayMeetInSomeIteration(const Access& first, const Access& second, const RunPair& runs,
-                            Analyzer& analyzer) {
+bool MayOverlapInSomeIteration(const Access& first, const Access& second, const RunPair& runs,
+                               Analyzer& analyzer) {
   return absl::c_all_of(first.loops, [&](const Varying& loop) {
     const int64_t extent = AsInt(loop.range.extent).value_or(INT64_MAX);
     if (extent > kMaxIterationsTried || !absl::c_linear_search(runs.same, loop.var)) return true;
@@ -245,7 +239,7 @@ bool MayMeetInSomeIteration(const Access& first, const Access& second, const Run
         RewriteAccess(access, [&](const Expr& expr) {
           return Simplify(Substitute(expr, {{loop.var, loop.range.min + i}}), analyzer);
         });
-      if (MayMeet(pair[0], pair[1], runs, analyzer)) return true;
+      if (MayOverlapByAlgebra(pair[0], pair[1], runs, analyzer)) return true;
     }
     return false;
   });

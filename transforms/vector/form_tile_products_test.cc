@@ -1,11 +1,14 @@
-#include "tenon/codegen/llvm/tile_product.h"
+#include "tenon/transforms/vector/form_tile_products.h"
 
 #include <optional>
 
 #include "gtest/gtest.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/lower.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/function.h"
 #include "tenon/ir/script/parser.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/tests/support.h"
 
 namespace tenon::llvm_backend {

@@ -1,4 +1,4 @@
-#include "tenon/analysis/dependence/collision.h"
+#include "tenon/analysis/dependence/witness.h"
 
 #include <array>
 #include <cstddef>
@@ -13,9 +13,8 @@
 
 namespace tenon {
 
-Collision FindCollision(const Access& first, const Access& second,
-                        const std::vector<Expr>& distinct, const std::vector<Var>& same,
-                        Analyzer& analyzer) {
+Witness FindWitness(const Access& first, const Access& second, const std::vector<Expr>& distinct,
+                    const std::vector<Var>& same, Analyzer& analyzer) {
   if (!first.buffer || first.buffer != second.buffer || !first.buffer->strides.empty()) return {};
   VarMap twins;
   std::vector<Varying> loops = first.loops;

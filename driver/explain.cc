@@ -1,0 +1,127 @@
+#include "tenon/driver/explain.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/span.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
+
+namespace tenon {
+namespace {
+
+// A store of the lowered function. Its buffer and its span are what tie it to a block.
+struct LoweredStore {
+  std::string buffer;
+  Span span;
+  int lanes;
+  bool is_threaded;
+  bool uses_matrix_unit;
+};
+
+void FindStores(const Stmt& stmt, bool is_threaded, std::vector<LoweredStore>& stores) {
+  if (const auto* product = stmt.As<MatrixProduct>())
+    stores.push_back({product->sum.buffer->name, stmt.span(), 1, is_threaded, true});
+  // A reduction's lanes show only in the value.
+  int lanes = 1;
+  const auto* store = stmt.As<BufferStore>();
+  const Expr value = store != nullptr      ? store->value
+                     : stmt.As<Evaluate>() ? stmt.As<Evaluate>()->value
+                                           : Expr();
+  ForEachExpr(value, [&](const Expr& part) { lanes = std::max<int>(lanes, part.type().lanes); });
+  if (const std::optional<Atomic> atomic = value ? MatchAtomic(value) : std::nullopt)
+    stores.push_back({atomic->place->buffer->name, stmt.span(), lanes, is_threaded, false});
+  if (store != nullptr)
+    stores.push_back({store->buffer->name, stmt.span(), lanes, is_threaded, false});
+  if (const auto* loop = stmt.As<For>(); loop != nullptr && !IsInt(loop->extent, 1))
+    is_threaded |= loop->kind == LoopKind::kParallel || loop->kind == LoopKind::kThreadBound;
+  for (const Stmt& child : ChildrenOf(stmt)) FindStores(child, is_threaded, stores);
+}
+
+// The blocks that hold no others.
+std::vector<Stmt> StagesOf(const PrimFunc& func) {
+  std::vector<Stmt> stages;
+  ForEach<Block>(func.body, [&](const Block& block, const Stmt& stmt) {
+    if (!Contains<Block>(block.body)) stages.push_back(stmt);
+  });
+  return stages;
+}
+
+void AddOutcome(const Stmt& stage, const std::vector<LoweredStore>& stores, StageReport& report) {
+  ForEach<BufferStore>(stage.As<Block>()->body, [&](const BufferStore& store, const Stmt& stmt) {
+    const Span& span = stmt.span();
+    const auto has_span = [&](const LoweredStore& each) {
+      return each.span.source == span.source && each.span.begin == span.begin;
+    };
+    // Lowering may give a sum an accumulator of its own, which is named after the buffer.
+    for (const LoweredStore& each : stores) {
+      if (!has_span(each) || !each.buffer.starts_with(store.buffer->name) ||
+          (!span && each.buffer != store.buffer->name))
+        continue;
+      report.lanes = std::max(report.lanes, each.lanes);
+      report.is_threaded |= each.is_threaded;
+      report.uses_matrix_unit |= each.uses_matrix_unit;
+    }
+  });
+}
+
+std::string OutcomeOf(const StageReport& stage) {
+  if (stage.lanes == 0) return "no code of its own";
+  return absl::StrCat(stage.uses_matrix_unit ? "on the matrix unit"
+                      : stage.lanes > 1      ? absl::StrCat("vectorized, ", stage.lanes, " lanes")
+                                             : "not vectorized",
+                      stage.is_threaded ? "; threaded" : "; on one thread");
+}
+
+}  // namespace
+
+std::vector<StageReport> ExplainStages(const PrimFunc& start, const Schedule& schedule,
+                                       const PrimFunc& lowered) {
+  std::vector<LoweredStore> stores;
+  FindStores(lowered.body, /*is_threaded=*/false, stores);
+  std::vector<StageReport> reports;
+  absl::flat_hash_map<std::string, size_t> positions;
+  const auto report_for = [&](const Stmt& stage, bool is_added) -> StageReport& {
+    const auto [position, is_new] = positions.try_emplace(stage.As<Block>()->name, reports.size());
+    if (is_new) reports.push_back({position->first, LocationOf(stage.span()), {}, is_added});
+    return reports[position->second];
+  };
+  for (const Stmt& stage : StagesOf(start)) report_for(stage, /*is_added=*/false);
+  for (const Decision& decision : schedule.decisions()) {
+    for (const std::string& block : decision.blocks) {
+      if (positions.contains(block)) reports[positions.at(block)].decisions.push_back(decision);
+    }
+  }
+  for (const Stmt& stage : StagesOf(schedule.func()))
+    AddOutcome(stage, stores, report_for(stage, /*is_added=*/true));
+  return reports;
+}
+
+std::string FormatExplanation(const std::vector<StageReport>& stages) {
+  std::string text;
+  for (const StageReport& stage : stages) {
+    if (stage.place.line > 0) absl::StrAppend(&text, stage.place.file, ":", stage.place.line, ": ");
+    absl::StrAppend(&text, stage.name, stage.is_added ? " (added by the schedule)\n" : "\n");
+    absl::flat_hash_set<std::string> said;
+    for (const auto& [rule, blocks, refusal] : stage.decisions) {
+      std::vector<std::string> others = blocks;
+      std::erase(others, stage.name);
+      const std::string line = absl::StrCat(
+          "  ", rule, ": ", refusal.ok() ? "yes" : "no, " + ReasonOf(refusal),
+          refusal.ok() && !others.empty() ? ", with " + absl::StrJoin(others, ", ") : "", "\n");
+      if (said.insert(line).second) text += line;
+    }
+    absl::StrAppend(&text, "  result: ", OutcomeOf(stage), "\n");
+  }
+  return text;
+}
+
+}  // namespace tenon
