@@ -30,7 +30,7 @@ struct Result {
   std::optional<Reduction> reduction;
 };
 
-// Always gives `outputs` tensors, if only mistakes.
+// Always gives `outputs` tensors, which after an error all hold the mistake.
 std::vector<Tensor> Compute(const Shape& shape, absl::FunctionRef<Result(const Indices&)> formula,
                             const std::string& name, size_t outputs);
 
@@ -67,8 +67,8 @@ std::array<T, kCount> ToArray(const std::vector<T>& items) {
 //   Tensor C = Compute({m, n}, [&](Value i, Value j) { return Sum(A(i, k) * B(k, j), k); }, "C");
 //   auto [where, what] = Compute<2>({m}, [&](Value i) { return ArgMax(A(i, k), k); }, "best");
 //
-// The formula takes a Value for each dimension, or all of them as `const Indices&`. It runs once,
-// at once, and returns a Value, Values or a Reduction.
+// The formula takes a Value for each dimension, or all of them as `const Indices&`. Compute calls
+// it once, before returning. It gives a Value, Values or a Reduction.
 template <size_t kOutputs = 1, class Lambda>
 auto Compute(const Shape& shape, const Lambda& formula, const std::string& name = "compute") {
   auto outputs = internal::ToArray<kOutputs>(internal::Compute(

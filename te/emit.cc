@@ -63,7 +63,7 @@ absl::StatusOr<Expr> StorePredicateOf(const StagePlan& stage) {
   const VarMap made = stage.nest.LoopsFromRoots();
   Expr predicate;
   for (const Expr& part : Conjuncts(stage.store_predicate)) {
-    // Threads that reduce together store their result once as it is.
+    // Threads that reduce together store their result only once, so a test for thread 0 is dropped.
     const auto picks_a_thread = [&](const LoopPlan& loop) {
       const Binary* test = AsBinary(part, BinaryOp::kEq);
       return loop.kind == LoopKind::kThreadBound && loop.axis.is_reduction() && test != nullptr &&
@@ -96,7 +96,7 @@ class Emitter {
   }
 
   absl::StatusOr<Stmt> Run() {
-    // The stages have the first pick of names.
+    // The stages are named first, so that a clash with any other block renames that block.
     for (Node& node : nodes_) {
       if (node.stage->formula) node.block = NewName(node.stage->operation->name);
     }
@@ -106,10 +106,10 @@ class Emitter {
       if (node.scan != nullptr) continue;
       const Operation::Kind& kind = node.stage->operation->kind;
       const auto* scan = std::get_if<Recurrence>(&kind);
-      const auto* foreign = std::get_if<Foreign>(&kind);
-      stmts.push_back(foreign != nullptr ? Loops(node, *foreign)
-                      : scan != nullptr  ? TENON_TRY(Loops(node, *scan))
-                                         : TENON_TRY(Loops(node, std::nullopt)));
+      const auto* external = std::get_if<ExternBody>(&kind);
+      stmts.push_back(external != nullptr ? ExternLoops(node, *external)
+                      : scan != nullptr   ? TENON_TRY(ScanLoops(node, *scan))
+                                          : TENON_TRY(FormulaLoops(node, std::nullopt)));
       AddTemporaries(node, temporaries);
     }
     return Realized(temporaries, Seq(stmts));
@@ -127,52 +127,51 @@ class Emitter {
                     [&](const ProducerRef& tensor) { return !has_memory_.contains(tensor); });
   }
 
-  static absl::StatusOr<Stmt> Loops(const Node& node, const std::optional<Clock>& clock) {
+  static absl::StatusOr<Stmt> FormulaLoops(const Node& node,
+                                           const std::optional<TimeLoop>& time_loop) {
     const absl::StatusOr<Expr> predicate = StorePredicateOf(*node.stage);
     if (!predicate.ok()) return StageError(node.stage->operation->name, predicate.status());
-    return NestOf(*node.stage->formula, TargetsOf(node), node.block, *predicate, clock);
+    return NestOf(*node.stage->formula, TargetsOf(node), node.block, *predicate, time_loop);
   }
 
-  absl::StatusOr<Stmt> Loops(Node& owner, const Recurrence& scan) {
+  absl::StatusOr<Stmt> ScanLoops(Node& owner, const Recurrence& scan) {
     const std::vector<ProducerRef> results = TargetsOf(owner);
     std::vector<Stmt> stmts;
     absl::flat_hash_map<ProducerRef, ProducerRef> targets;
     for (size_t i = 0; i < results.size(); ++i) {
-      Formula copy;
-      for (const Value& extent : scan.inits[i].shape())
-        copy.axes.emplace_back(absl::StrCat("i", copy.axes.size()), 0, extent, false);
+      Formula copy{AxesOver(scan.inits[i].producer()->shape())};
       copy.values = {scan.inits[i](Indices(copy.axes.begin(), copy.axes.end())).expr()};
       stmts.push_back(NestOf(copy, {results[i]}, NewName(owner.stage->operation->name + "_init")));
       for (const Tensor& part : {scan.states[i], scan.updates[i]})
         targets[part.producer()] = results[i];
       has_memory_.insert(scan.updates[i].producer());
     }
-    const Clock clock{Var(scan.time.name(), kInt64), scan.dimension};
+    const TimeLoop time_loop{Var(scan.time.name(), kInt64), scan.dimension};
     std::vector<Stmt> step;
     std::vector<ProducerRef> temporaries;
     for (const Node& node : nodes_) {
       if (node.scan != &scan) continue;
-      step.push_back(TENON_TRY(Loops(node, clock)));
+      step.push_back(TENON_TRY(FormulaLoops(node, time_loop)));
       AddTemporaries(node, temporaries);
       owner.block = node.block;
     }
     const Range& time = scan.time.range();
-    stmts.emplace_back(For{clock.loop, time.min, time.extent,
+    stmts.emplace_back(For{time_loop.loop, time.min, time.extent,
                            Realized(temporaries, Retargeted(Seq(step), targets))});
     return Seq(stmts);
   }
 
-  Stmt Loops(const Node& node, const Foreign& foreign) {
-    Stmt body = RewriteEach<Block>(foreign.body, [&](const Block& /*block*/, const Stmt& stmt) {
+  Stmt ExternLoops(const Node& node, const ExternBody& external) {
+    Stmt body = RewriteEach<Block>(external.body, [&](const Block& /*block*/, const Stmt& stmt) {
       return Edit<Block>(stmt, [&](Block& copy) { copy.name = NewName(copy.name); });
     });
-    std::vector<Tensor> tensors = foreign.inputs;
+    std::vector<Tensor> tensors = external.inputs;
     absl::c_copy(OutputsOf(node.stage->operation), std::back_inserter(tensors));
     for (size_t i = tensors.size(); i-- > 0;) {
       std::vector<AttrValue> bounds;
-      for (const Expr& extent : foreign.buffers[i]->shape)
+      for (const Expr& extent : external.buffers[i]->shape)
         bounds.insert(bounds.end(), {{Index(0)}, {extent}});
-      const std::vector<AttrValue> pair = {{foreign.buffers[i]}, {tensors[i].producer()}};
+      const std::vector<AttrValue> pair = {{external.buffers[i]}, {tensors[i].producer()}};
       body = Stmt(Attribute{{pair}, std::string(kBufferBindScope), {bounds}, body});
     }
     return body;

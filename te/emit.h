@@ -10,8 +10,8 @@
 
 namespace tenon::te {
 
-// The stages' plain loops, in order, and over tensors. What is not among `args` is realized round
-// them all. Gives each node its block's name.
+// The stages' plain loops, in order, and over tensors. Each tensor that is not among `args` is
+// realized round all the loops. Gives each node its block's name.
 absl::StatusOr<Stmt> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args);
 
 }  // namespace tenon::te

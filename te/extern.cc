@@ -6,9 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -25,11 +23,6 @@
 
 namespace tenon::te {
 namespace {
-
-template <class... Words>
-absl::Status Refuse(const Words&... words) {
-  return absl::InvalidArgumentError(absl::StrCat(words...));
-}
 
 // The values of the function's scalar parameters, and of the sizes that its inputs show.
 absl::StatusOr<VarMap> BindVariables(const PrimFunc& func, const std::vector<Buffer>& buffers,
@@ -60,8 +53,8 @@ absl::StatusOr<VarMap> BindVariables(const PrimFunc& func, const std::vector<Buf
   return values;
 }
 
-// Substitutes. Where an int32 size is widened, it is the caller's int64 itself, and is not cut
-// down.
+// Substitutes the caller's values. Where the script widens an int32 size, the caller's int64 value
+// is used directly, so that it is not truncated on the way.
 class SizeBinder : public Rewriter {
  public:
   SizeBinder(const VarMap& values, const BufferMap& buffers, std::vector<Var> sizes)
@@ -101,7 +94,7 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
       absl::c_copy(VarsOf(extent), std::back_inserter(sizes));
   }
 
-  Foreign foreign{inputs};
+  ExternBody external{inputs};
   BufferMap renewed;
   std::vector<ArrayType> outputs;
   const absl::flat_hash_set<Var> written = EffectsOf(func.body).writes;
@@ -110,7 +103,7 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
     for (const Expr& extent : buffer->shape)
       shape.emplace_back(SizeBinder(values, {}, sizes).Rewrite(extent));
     const ArrayType type{buffer->dtype, TENON_TRY(ExtentsOf(shape))};
-    if (const size_t i = foreign.buffers.size(); i >= inputs.size()) {
+    if (const size_t i = external.buffers.size(); i >= inputs.size()) {
       outputs.push_back(type);
     } else if (inputs[i].dtype() != type.dtype ||
                !absl::c_equal(inputs[i].producer()->shape(), type.shape, AreEqual)) {
@@ -121,16 +114,16 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
     }
     if (type.dtype.is_vector()) return Refuse("its buffer '", buffer->name, "' holds vectors");
     renewed[buffer] =
-        foreign.buffers.emplace_back(BufferNode{buffer->name, type.dtype, type.shape});
+        external.buffers.emplace_back(BufferNode{buffer->name, type.dtype, type.shape});
   }
   for (const auto& [from, to] : renewed) values[from->data] = to->data;
-  foreign.body = Clone(SizeBinder(values, renewed, sizes).Rewrite(func.body));
+  external.body = Clone(SizeBinder(values, renewed, sizes).Rewrite(func.body));
   for (const Var& size : func.sizes) {
     const auto mentions = [&](const ArrayType& output) { return Mentions(output.shape, size); };
-    if (absl::c_linear_search(VarsUsedBy(foreign.body), size) || absl::c_any_of(outputs, mentions))
+    if (absl::c_linear_search(VarsUsedBy(external.body), size) || absl::c_any_of(outputs, mentions))
       return Refuse("no input's shape decides its size '", size.name(), "'");
   }
-  return Operation::Make(func.name, outputs, std::move(foreign));
+  return Operation::Make(func.name, outputs, std::move(external));
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "tenon/te/formula_nest.h"
 
-#include <ranges>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -13,6 +12,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
 #include "tenon/te/axis.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::te {
 namespace {
@@ -26,14 +26,14 @@ Stmt Stores(const std::vector<ProducerRef>& targets, const std::vector<Expr>& in
   return Seq(stores);
 }
 
-// Whether it is a plain sum or the like, in which the identity can stand for a point that is
-// skipped.
-bool IgnoresItsIdentity(const Folding& folding) {
-  const auto* step = folding.combined[0].As<Binary>();
-  if (folding.combined.size() > 1 || step == nullptr || step->a != folding.so_far[0] ||
-      step->b != folding.next[0])
+// Whether the reducer is a plain sum, product, min or max, so that combining with the identity is
+// the same as skipping a point.
+bool IgnoresItsIdentity(const ReduceClause& reduce) {
+  const auto* step = reduce.combined[0].As<Binary>();
+  if (reduce.combined.size() > 1 || step == nullptr || step->a != reduce.so_far[0] ||
+      step->b != reduce.next[0])
     return false;
-  const Expr& identity = folding.identity[0];
+  const Expr& identity = reduce.identity[0];
   if (step->op == BinaryOp::kAdd)
     return StructurallyEqual(identity, IntConstant(identity.type(), 0));
   return (step->op == BinaryOp::kMul || step->op == BinaryOp::kMin || step->op == BinaryOp::kMax) &&
@@ -43,9 +43,9 @@ bool IgnoresItsIdentity(const Folding& folding) {
 // One step of a reduction, which skips the point unless `condition` holds.
 Stmt Update(const Formula& formula, const std::vector<ProducerRef>& targets,
             const std::vector<Expr>& indices, const Expr& condition) {
-  const Folding& folding = *formula.folding;
-  // A single store is what the other steps know as a reduction. A tuple's parts must all be read
-  // before any is written.
+  const ReduceClause& reduce = *formula.reduce;
+  // One output needs no lets, and stays a single store, which schedule steps recognize as a
+  // reduction. Several outputs need lets, since all must be read before any is written.
   std::vector<Stmt> lets;
   const auto named = [&](std::string name, const Expr& value) -> Expr {
     if (targets.size() == 1) return value;
@@ -54,15 +54,15 @@ Stmt Update(const Formula& formula, const std::vector<ProducerRef>& targets,
   const Expr taken = IsTrue(condition) ? condition : named("taken", condition);
   VarMap operands;
   for (size_t i = 0; i < targets.size(); ++i) {
-    operands[folding.so_far[i]] =
+    operands[reduce.so_far[i]] =
         named(absl::StrCat("so_far", i), Expr(ProducerLoad{targets[i], indices}));
-    operands[folding.next[i]] = named(
-        absl::StrCat("next", i), tenon::IfThenElse(taken, formula.values[i], folding.identity[i]));
+    operands[reduce.next[i]] = named(
+        absl::StrCat("next", i), tenon::IfThenElse(taken, formula.values[i], reduce.identity[i]));
   }
-  std::vector<Expr> combined = folding.combined;
+  std::vector<Expr> combined = reduce.combined;
   for (size_t i = 0; i < combined.size(); ++i) {
-    if (!IgnoresItsIdentity(folding))
-      combined[i] = tenon::IfThenElse(taken, combined[i], folding.so_far[i]);
+    if (!IgnoresItsIdentity(reduce))
+      combined[i] = tenon::IfThenElse(taken, combined[i], reduce.so_far[i]);
     combined[i] = Substitute(combined[i], operands);
   }
   return Seq({Seq(lets), Stores(targets, indices, combined)});
@@ -71,22 +71,22 @@ Stmt Update(const Formula& formula, const std::vector<ProducerRef>& targets,
 }  // namespace
 
 Stmt NestOf(const Formula& formula, const std::vector<ProducerRef>& targets, std::string block_name,
-            const Expr& predicate, const std::optional<Clock>& clock) {
+            const Expr& predicate, const std::optional<TimeLoop>& time_loop) {
   Block block{.name = std::move(block_name), .predicate = predicate};
   std::vector<Expr> indices;
   for (const Axis& axis : formula.axes) indices.push_back(axis.var());
-  if (!formula.folding) {
+  if (!formula.reduce) {
     block.body = Stores(targets, indices, formula.values);
   } else {
     std::vector<Var> reducing;
-    for (const Axis& axis : formula.folding->axes) reducing.push_back(axis.var());
-    // A part of a block's predicate that no reduction loop is in would also skip the initial value.
+    for (const Axis& axis : formula.reduce->axes) reducing.push_back(axis.var());
+    // Only conditions on a reduction loop join the predicate; others would skip the T.init too.
     Expr rest;
-    for (const Expr& part : Conjuncts(formula.folding->where)) {
+    for (const Expr& part : Conjuncts(formula.reduce->where)) {
       Expr& whole = IsPure(part) && MentionsAny(part, reducing) ? block.predicate : rest;
       whole = And(whole, part);
     }
-    const Stmt init = Stores(targets, indices, formula.folding->init);
+    const Stmt init = Stores(targets, indices, formula.reduce->init);
     const Stmt update = Update(formula, targets, indices, rest);
     block.init = reducing.empty() ? Stmt() : init;
     block.body = reducing.empty() ? Seq({init, update}) : update;
@@ -99,9 +99,9 @@ Stmt NestOf(const Formula& formula, const std::vector<ProducerRef>& targets, std
     const std::string name = absl::StrReplaceAll(axis.name(), {{".", "_"}});
     const Range range = {Substitute(axis.range().min, outside),
                          Substitute(axis.range().extent, outside)};
-    const bool is_time = clock && block.axes.size() == clock->dimension;
+    const bool is_time = time_loop && block.axes.size() == time_loop->dimension;
     const Var loop = is_time
-                         ? clock->loop
+                         ? time_loop->loop
                          : loops.emplace_back(For{Var(name, kInt64), range.min, range.extent}).var;
     const AxisKind kind = is_time               ? AxisKind::kScan
                           : axis.is_reduction() ? AxisKind::kReduce
@@ -113,12 +113,7 @@ Stmt NestOf(const Formula& formula, const std::vector<ProducerRef>& targets, std
   block.predicate = Substitute(block.predicate, outside);
   block.body = Substitute(block.body, inside);
   if (block.init) block.init = Substitute(block.init, inside);
-  Stmt nest(std::move(block));
-  for (For& loop : std::views::reverse(loops)) {
-    loop.body = nest;
-    nest = Stmt(std::move(loop));
-  }
-  return nest;
+  return InsideNewLoops(loops, Stmt(std::move(block)));
 }
 
 }  // namespace tenon::te

@@ -12,7 +12,7 @@
 namespace tenon::te {
 
 // A scan's loop over its steps, as the stages of its cell see it.
-struct Clock {
+struct TimeLoop {
   Var loop;
   int dimension;
 };
@@ -24,10 +24,11 @@ struct Clock {
 //       init: B(i) = 0
 //       B(i) = B(i) + A(i, k)
 //
-// There is a loop for each axis, in order, but for the one that `clock` stands for. `predicate` is
-// in terms of the spatial axes, and may be null.
+// There is a loop for each axis, in order, except the one that `time_loop` stands for. `predicate`
+// is in terms of the spatial axes, and may be null.
 Stmt NestOf(const Formula& formula, const std::vector<ProducerRef>& targets, std::string block,
-            const Expr& predicate = Expr(), const std::optional<Clock>& clock = std::nullopt);
+            const Expr& predicate = Expr(),
+            const std::optional<TimeLoop>& time_loop = std::nullopt);
 
 }  // namespace tenon::te
 

@@ -23,7 +23,7 @@
 namespace tenon::te {
 namespace {
 
-// With a stack of its own, as a graph may be thousands of stages deep.
+// Sorts the stages topologically. It does not recurse, as a graph may be thousands of stages deep.
 std::vector<Node> InOrder(Plan& plan, const std::vector<Tensor>& outputs) {
   struct Visit {
     const StagePlan* stage;
@@ -55,12 +55,10 @@ using Cell = absl::flat_hash_set<OperationRef>;
 // A step may read the cell's other stages at its own time, and the states at any earlier one.
 absl::Status CheckStep(const StagePlan& stage, const Recurrence& scan, const Cell& cell) {
   const int d = scan.dimension;
-  if (!stage.formula)
-    return absl::InvalidArgumentError("only stages from Compute may be in a scan's cell");
+  if (!stage.formula) return Refuse("only stages from Compute may be in a scan's cell");
   if (stage.formula->axes.size() <= d ||
       !AreEqual(stage.formula->axes[d].range().extent, scan.states[0].producer()->shape()[d]))
-    return absl::InvalidArgumentError(
-        absl::StrCat("it is in a scan's cell, so its dimension ", d, " must be the scan's time"));
+    return Refuse("it is in a scan's cell, so its dimension ", d, " must be the scan's time");
   const Axis& time = stage.formula->axes[d];
   Analyzer analyzer;
   for (const Axis& axis : stage.formula->AllAxes()) analyzer.AssumeLoop(axis.var(), axis.range());
@@ -87,7 +85,7 @@ absl::Status CheckStep(const StagePlan& stage, const Recurrence& scan, const Cel
   return status;
 }
 
-// How many steps back all the reads of a copy are, if they agree.
+// How many steps of time before the current one the reads of `copy` are, if they all agree.
 std::optional<int64_t> DelayOf(const Tensor& copy, const std::vector<Node>& nodes, int d) {
   absl::flat_hash_set<std::optional<int64_t>> delays;
   Analyzer analyzer;
@@ -105,7 +103,8 @@ std::optional<int64_t> DelayOf(const Tensor& copy, const std::vector<Node>& node
   return delays.size() == 1 ? *delays.begin() : std::nullopt;
 }
 
-// A cache of a state cannot hold the current step. It holds the earlier one that its readers want.
+// A state is not yet computed at the current step, so its cache is shifted to hold the earlier step
+// that its readers want.
 void DelayCaches(Plan& plan, const std::vector<Node>& nodes, const Recurrence& scan) {
   const auto shift = [&](StagePlan& stage, const Tensor& tensor, int64_t steps) {
     if (!stage.formula) return;
@@ -131,7 +130,7 @@ void DelayCaches(Plan& plan, const std::vector<Node>& nodes, const Recurrence& s
   }
 }
 
-// Marks the stages before `owner` that depend on its states, and its updates.
+// Marks the cell of the scan `owner`: its updates, and the stages that depend on its states.
 absl::Status FindCell(std::vector<Node>& nodes, const Node& owner,
                       const std::vector<Tensor>& outputs) {
   const Recurrence& scan = std::get<Recurrence>(owner.stage->operation->kind);

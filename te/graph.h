@@ -14,7 +14,7 @@ namespace tenon::te {
 // A stage that some outputs need.
 struct Node {
   const StagePlan* stage;
-  // The scan whose cell it is in, which owns one of its loops. Or null.
+  // The scan whose cell the stage is in, which owns the stage's loop over time. Or null.
   const Recurrence* scan = nullptr;
   std::string block;  // The name of its block. A scan has none, and takes its last update's.
 };

@@ -23,14 +23,6 @@
 namespace tenon::te {
 namespace {
 
-// Fresh spatial axes, named by their places.
-Axes AxesOver(const std::vector<Expr>& shape) {
-  Axes axes;
-  for (const Expr& extent : shape)
-    axes.emplace_back(absl::StrCat("i", axes.size()), 0, Value(extent), false);
-  return axes;
-}
-
 std::vector<Expr> ValuesOf(const Axes& axes) {
   std::vector<Expr> values;
   for (const Axis& axis : axes) values.push_back(axis.var());
@@ -69,7 +61,7 @@ Formula Rebound(const Formula& formula, const VarMap& values, const Axes& axes) 
     renewed[axis.var()] = reducing.back().var();
   }
   Formula rebound = formula.Mapped(change);
-  if (rebound.folding) rebound.folding->axes = reducing;
+  if (rebound.reduce) rebound.reduce->axes = reducing;
   return rebound;
 }
 
@@ -85,7 +77,7 @@ absl::Status CheckReductionIsUnmarked(const StagePlan& stage, std::string_view s
 
 absl::StatusOr<OperationRef> AddCacheRead(Plan& plan, const Tensor& tensor,
                                           const std::string& scope, const Tensors& readers) {
-  if (readers.empty()) return absl::InvalidArgumentError("a cache needs a reader");
+  if (readers.empty()) return Refuse("a cache needs a reader");
   const Axes axes = AxesOver(tensor.producer()->shape());
   OperationRef cache =
       NewOperation(absl::StrCat(tensor.name(), "_", scope),
@@ -100,7 +92,9 @@ absl::StatusOr<OperationRef> AddCacheRead(Plan& plan, const Tensor& tensor,
       return StageError(reader.operation()->name,
                         absl::StrCat("it has no formula that reads '", tensor.name(), "'"));
     formula = formula->Mapped([&](const Expr& expr) {
-      return Redirected(expr, tensor.producer(), Tensor(cache, 0).producer());
+      return RewriteEach<ProducerLoad>(expr, [&](const ProducerLoad& load, const Expr& same) {
+        return load.producer == tensor.producer() ? ElementsOf(cache, load.indices)[0] : same;
+      });
     });
   }
   plan.Of(cache).scope = scope;
@@ -109,8 +103,7 @@ absl::StatusOr<OperationRef> AddCacheRead(Plan& plan, const Tensor& tensor,
 }
 
 absl::StatusOr<OperationRef> AddCacheWrite(Plan& plan, StagePlan& stage, const std::string& scope) {
-  if (!stage.formula)
-    return absl::InvalidArgumentError("only a stage from Compute can have its writes cached");
+  if (!stage.formula) return Refuse("only a stage from Compute can have its writes cached");
   TENON_TRY(CheckReductionIsUnmarked(stage, "cache_write"));
   for (const Axis& root : stage.nest.roots()) {
     if (root.is_reduction() && !stage.nest.Find(root).ok())
@@ -120,7 +113,7 @@ absl::StatusOr<OperationRef> AddCacheWrite(Plan& plan, StagePlan& stage, const s
   const Axes axes = AxesOver(stage.operation->outputs[0].shape());
   VarMap values;
   for (size_t d = 0; d < axes.size(); ++d) values[old.axes[d].var()] = axes[d].var();
-  Formula moved = Rebound(old, values, old.folding ? old.folding->axes : Axes());
+  Formula moved = Rebound(old, values, old.reduce ? old.reduce->axes : Axes());
   moved.axes = axes;
   OperationRef cache =
       NewOperation(absl::StrCat(stage.operation->name, "_", scope), std::move(moved));
@@ -146,7 +139,7 @@ absl::StatusOr<OperationRef> AddRFactor(Plan& plan, StagePlan& stage, const Axis
       }))
     return AxisError(
         axis, "cannot rfactor it: its bounds vary; split it, and take the part that is fixed");
-  if (const absl::Status laws = CheckReducerLaws(*old.folding, old.values); !laws.ok())
+  if (const absl::Status laws = CheckReducerLaws(*old.reduce, old.values); !laws.ok())
     return AxisError(axis, absl::StrCat("cannot rfactor it: ", ReasonOf(laws)));
 
   std::vector<Expr> shape = stage.operation->outputs[0].shape();
@@ -162,8 +155,8 @@ absl::StatusOr<OperationRef> AddRFactor(Plan& plan, StagePlan& stage, const Axis
                 [&](const Axis& loop) { return !loop.is_reduction() || loop.var() == axis.var(); });
 
   Formula partial = old;
-  partial.folding->where = And(point.guard, old.folding->where);
-  partial.folding->init = old.folding->identity;
+  partial.reduce->where = And(point.guard, old.reduce->where);
+  partial.reduce->init = old.reduce->identity;
   partial = Rebound(partial, values, others);
   partial.axes = axes;
   OperationRef factored = NewOperation(stage.operation->name + "_rf", std::move(partial));
@@ -171,8 +164,8 @@ absl::StatusOr<OperationRef> AddRFactor(Plan& plan, StagePlan& stage, const Axis
   std::vector<Expr> indices = ValuesOf(old.axes);
   indices.insert(indices.begin() + dimension, axis.var() - axis.range().min);
   old.values = ElementsOf(factored, indices);
-  old.folding->axes = axis;
-  old.folding->where = BoolConstant(true);
+  old.reduce->axes = axis;
+  old.reduce->where = BoolConstant(true);
   stage.nest.ReplaceReduction(axis);
   if (absl::c_any_of(old.values, [](const Expr& value) { return value.type().is_float(); }))
     plan.reassociated = stage.operation->name;

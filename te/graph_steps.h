@@ -11,8 +11,8 @@
 
 namespace tenon::te {
 
-// The steps that add a stage, and change the formulas of others. Schedule documents each. They
-// return the new operation.
+// The steps that add a stage and change the formulas of others: CacheRead, CacheWrite and RFactor.
+// Each returns the new operation.
 
 absl::StatusOr<OperationRef> AddCacheRead(Plan& plan, const Tensor& tensor,
                                           const std::string& scope, const Tensors& readers);

@@ -32,7 +32,7 @@ class LoopNest {
   };
   struct ReorderStep {
     Axes order;
-    Axes before;  // All the loops, so that the step can be restated when some of them go.
+    Axes before;  // All the loops, so that ReplaceReduction can restate the step with fewer.
     Axes after;
   };
   using Step = std::variant<SplitStep, FuseStep, ReorderStep>;
@@ -53,7 +53,7 @@ class LoopNest {
   // Forgets the reduction's loops and what was done to them, and puts `axes` innermost.
   void ReplaceReduction(const Axes& axes);
 
-  // The roots' values in terms of the loops, and what those must meet to give a point.
+  // The roots' values in terms of the loops, and the guard that skips the tails of splits.
   struct Point {
     VarMap values;
     Expr guard;

@@ -58,9 +58,9 @@ absl::Status CheckVariables(const std::vector<Node>& nodes, const PrimFunc& sign
     absl::flat_hash_set<Var> known(signature.sizes.begin(), signature.sizes.end());
     for (const Param& param : signature.params) known.insert(param.var);
     for (const Axis& axis : stage.formula->AllAxes()) known.insert(axis.var());
-    if (const std::optional<Folding>& folding = stage.formula->folding) {
-      known.insert(folding->so_far.begin(), folding->so_far.end());
-      known.insert(folding->next.begin(), folding->next.end());
+    if (const std::optional<ReduceClause>& reduce = stage.formula->reduce) {
+      known.insert(reduce->so_far.begin(), reduce->so_far.end());
+      known.insert(reduce->next.begin(), reduce->next.end());
     }
     std::vector<Expr> exprs = stage.formula->Expressions();
     if (stage.store_predicate)

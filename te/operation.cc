@@ -5,14 +5,12 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
@@ -24,11 +22,11 @@ namespace tenon::te {
 Formula Formula::Mapped(absl::FunctionRef<Expr(const Expr&)> change) const {
   Formula mapped = *this;
   for (Expr& value : mapped.values) value = change(value);
-  if (!folding) return mapped;
-  for (auto* list : {&mapped.folding->combined, &mapped.folding->identity, &mapped.folding->init}) {
+  if (!reduce) return mapped;
+  for (auto* list : {&mapped.reduce->combined, &mapped.reduce->identity, &mapped.reduce->init}) {
     for (Expr& value : *list) value = change(value);
   }
-  mapped.folding->where = change(folding->where);
+  mapped.reduce->where = change(reduce->where);
   return mapped;
 }
 
@@ -42,7 +40,7 @@ std::vector<Expr> Formula::Expressions() const {
 
 Axes Formula::AllAxes() const {
   Axes all = axes;
-  if (folding) all.insert(all.end(), folding->axes.begin(), folding->axes.end());
+  if (reduce) all.insert(all.end(), reduce->axes.begin(), reduce->axes.end());
   return all;
 }
 
@@ -83,10 +81,11 @@ std::vector<Tensor> TensorsIn(const std::vector<Expr>& exprs) {
   return tensors;
 }
 
-Expr Redirected(const Expr& expr, const ProducerRef& from, const ProducerRef& to) {
-  return RewriteEach<ProducerLoad>(expr, [&](const ProducerLoad& load, const Expr& same) {
-    return load.producer == from ? Expr(ProducerLoad{to, load.indices}) : same;
-  });
+Axes AxesOver(const std::vector<Expr>& shape) {
+  Axes axes;
+  for (const Expr& extent : shape)
+    axes.emplace_back(absl::StrCat("i", axes.size()), 0, Value(extent), false);
+  return axes;
 }
 
 absl::StatusOr<std::vector<Expr>> ExtentsOf(const Shape& shape) {
@@ -96,13 +95,11 @@ absl::StatusOr<std::vector<Expr>> ExtentsOf(const Shape& shape) {
     const std::string role = absl::StrCat("the extent of dimension ", extents.size());
     const Value extent = AsIndex(given, role);
     TENON_TRY(extent.status());
-    if (!IsPure(extent.expr()))
-      return absl::InvalidArgumentError(absl::StrCat(role, " reads a tensor"));
+    if (!IsPure(extent.expr())) return Refuse(role, " reads a tensor");
     const int64_t constant =
         AsInt(extents.emplace_back(Simplify(extent.expr(), analyzer))).value_or(0);
     if (constant < 0 || constant > kMaxSize)
-      return absl::InvalidArgumentError(
-          absl::StrCat(role, " is ", constant, ", but must be from 0 to 2^40"));
+      return Refuse(role, " is ", constant, ", but must be from 0 to 2^40");
   }
   return extents;
 }

@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
@@ -25,27 +26,27 @@ namespace tenon::te {
 struct Input {};
 
 // A Reduction whose lambda has been run.
-struct Folding {
+struct ReduceClause {
   std::vector<Var> so_far;
   std::vector<Var> next;
-  std::vector<Expr> combined;  // In terms of those two.
+  std::vector<Expr> combined;  // In terms of `so_far` and `next`.
   std::vector<Expr> identity;
   std::vector<Expr> init;
   Axes axes;
   Expr where;
 };
 
-// An element of each output at each point of `axes`: `values`, or their folding.
+// An element of each output at each point of `axes`: `values`, or with `reduce` their reduction.
 struct Formula {
-  // Every expression in it but the shape, changed.
+  // A copy with `change` applied to each expression, except the ranges of the axes.
   Formula Mapped(absl::FunctionRef<Expr(const Expr&)> change) const;
   std::vector<Expr> Expressions() const;
-  // The spatial ones, then those of the reduction.
+  // The spatial axes, then those of the reduction.
   Axes AllAxes() const;
 
   Axes axes;
   std::vector<Expr> values;
-  std::optional<Folding> folding;
+  std::optional<ReduceClause> reduce;
 };
 
 // Each output starts as a copy of its `init`, and goes on as its `update`, which reads the output's
@@ -59,7 +60,7 @@ struct Recurrence {
 };
 
 // Loops that were written as a script. `buffers` stand for the inputs and then the outputs.
-struct Foreign {
+struct ExternBody {
   Tensors inputs;
   std::vector<Buffer> buffers;
   Stmt body;
@@ -82,7 +83,7 @@ struct Output : Producer {
 using OperationRef = std::shared_ptr<const Operation>;
 
 struct Operation {
-  using Kind = std::variant<Input, Formula, Recurrence, Foreign>;
+  using Kind = std::variant<Input, Formula, Recurrence, ExternBody>;
 
   static OperationRef Make(std::string name, const std::vector<ArrayType>& types, Kind kind,
                            absl::Status status = absl::OkStatus());
@@ -96,9 +97,9 @@ struct Operation {
 std::vector<Tensor> OutputsOf(const OperationRef& operation);
 // The tensors that are read, each once, in order of appearance.
 std::vector<Tensor> TensorsIn(const std::vector<Expr>& exprs);
-// `expr` with its reads of `from` made reads of `to`.
-Expr Redirected(const Expr& expr, const ProducerRef& from, const ProducerRef& to);
-// As simple int64 expressions.
+// A fresh spatial axis for each extent, named i0, i1 and so on.
+Axes AxesOver(const std::vector<Expr>& shape);
+// A shape's extents as simplified int64 expressions, or why they are not valid extents.
 absl::StatusOr<std::vector<Expr>> ExtentsOf(const Shape& shape);
 // Whether two extents are equal whatever the sizes.
 bool AreEqual(const Expr& a, const Expr& b);
@@ -106,7 +107,13 @@ bool AreEqual(const Expr& a, const Expr& b);
 std::string Describe(const Expr& extent);
 std::string Describe(const Producer& tensor);
 
-// A mistake in a stage, or in one of its axes. One that has a stage already keeps that.
+// A mistake whose message is the words, joined. StageError adds the stage later.
+template <class... Words>
+absl::Status Refuse(const Words&... words) {
+  return absl::InvalidArgumentError(absl::StrCat(words...));
+}
+
+// A mistake in a stage or one of its axes. A problem that already names a stage is left as it is.
 absl::Status StageError(std::string_view stage, const absl::Status& problem);
 absl::Status StageError(std::string_view stage, std::string_view problem);
 absl::Status StageError(std::string_view stage, const Axis& axis, std::string_view problem);

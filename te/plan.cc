@@ -5,7 +5,7 @@
 namespace tenon::te {
 
 std::vector<Tensor> StagePlan::Inputs() const {
-  if (const auto* foreign = std::get_if<Foreign>(&operation->kind)) return foreign->inputs;
+  if (const auto* external = std::get_if<ExternBody>(&operation->kind)) return external->inputs;
   if (const auto* scan = std::get_if<Recurrence>(&operation->kind)) {
     std::vector<Tensor> parts = scan->inits;
     parts.insert(parts.end(), scan->updates.begin(), scan->updates.end());

@@ -52,17 +52,17 @@ struct StagePlan {
     int64_t offset;
   };
 
-  // Whether it says how the stage's own loops run.
+  // Whether the plan says how the stage's own loops run.
   bool HasLoopSteps() const { return !nest.steps().empty() || !loops.empty(); }
-  // The tensors that it reads, or that its scan is made of.
+  // The tensors that the stage reads, or for a scan its inits and updates.
   std::vector<Tensor> Inputs() const;
 
   OperationRef operation;
-  // The operation's own, until a cache or an rfactor changes it. Unset for other kinds.
+  // The formula of a Compute, as caches and rfactors have changed it. Unset for other kinds.
   std::optional<Formula> formula;
   LoopNest nest;
   std::vector<LoopPlan> loops;
-  bool is_scheduled = false;  // Some step has named it.
+  bool is_scheduled = false;  // Some step has named the stage.
   bool is_read_cache = false;
 
   Placement placement = Placement::kRoot;

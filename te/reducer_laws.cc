@@ -21,6 +21,7 @@ namespace {
 
 using Tuple = std::vector<Expr>;
 
+// More trials catch rarer violations of a law, and make each RFactor slower.
 constexpr int kTrials = 200;
 // Every other trial has larger values, which show a reducer that saturates.
 constexpr int kLarge = 41;
@@ -28,21 +29,22 @@ constexpr int kLarge = 41;
 // Works out a reducer on constants.
 class Trial {
  public:
-  explicit Trial(const Folding& folding) : folding_(folding) {}
+  explicit Trial(const ReduceClause& reduce) : reduce_(reduce) {}
 
   Tuple Combine(const Tuple& so_far, const Tuple& next) {
     VarMap values;
     for (size_t i = 0; i < so_far.size(); ++i) {
-      values[folding_.so_far[i]] = so_far[i];
-      values[folding_.next[i]] = next[i];
+      values[reduce_.so_far[i]] = so_far[i];
+      values[reduce_.next[i]] = next[i];
     }
     Tuple result;
-    for (const Expr& value : folding_.combined)
+    for (const Expr& value : reduce_.combined)
       result.push_back(Simplify(Substitute(value, values), analyzer_));
     return result;
   }
 
-  // Few enough that ties are common. Times `scale`, unless a product would then overflow.
+  // A random term, drawn from so few values that ties are common. It is multiplied by `scale`,
+  // except in a float type so narrow that a product would overflow.
   Tuple Term(const std::vector<Expr>& sources, int scale) {
     Tuple term;
     for (const Expr& source : sources) {
@@ -57,7 +59,7 @@ class Trial {
   }
 
  private:
-  const Folding& folding_;
+  const ReduceClause& reduce_;
   Analyzer analyzer_;
   std::mt19937 random_{1};
 };
@@ -83,25 +85,23 @@ absl::Status Compare(const Tuple& left, const Tuple& right, std::string_view pro
                      const std::vector<Tuple>& terms) {
   const auto is_constant = [](const Expr& value) { return value.As<Constant>() != nullptr; };
   if (!absl::c_all_of(left, is_constant) || !absl::c_all_of(right, is_constant))
-    return absl::InvalidArgumentError(
-        "its reducer uses more than its operands, so it cannot be checked");
+    return Refuse("its reducer uses more than its operands, so it cannot be checked");
   if (absl::c_equal(left, right, IsClose)) return absl::OkStatus();
   const auto print = [](std::string* out, const Tuple& term) { out->append(Spelling(term)); };
-  return absl::InvalidArgumentError(
-      absl::StrCat("its reducer ", problem, ": ", absl::StrJoin(terms, ", ", print),
-                   " give(s) both ", Spelling(left), " and ", Spelling(right)));
+  return Refuse("its reducer ", problem, ": ", absl::StrJoin(terms, ", ", print), " give(s) both ",
+                Spelling(left), " and ", Spelling(right));
 }
 
 }  // namespace
 
-absl::Status CheckReducerLaws(const Folding& folding, const std::vector<Expr>& sources) {
-  Trial trial(folding);
-  const Tuple& identity = folding.identity;
+absl::Status CheckReducerLaws(const ReduceClause& reduce, const std::vector<Expr>& sources) {
+  Trial trial(reduce);
+  const Tuple& identity = reduce.identity;
   for (int i = 0; i < kTrials; ++i) {
     const Tuple a = trial.Term(sources, i % 2 == 0 ? 1 : kLarge);
     const Tuple b = trial.Term(sources, i % 2 == 0 ? 1 : kLarge);
     const Tuple c = trial.Term(sources, i % 2 == 0 ? 1 : kLarge);
-    // As a partial result has them: begun from the identity.
+    // Each term is combined with the identity first, as it would be in a partial result.
     const Tuple just_a = trial.Combine(identity, a);
     const Tuple just_b = trial.Combine(identity, b);
     const Tuple both = trial.Combine(just_a, b);

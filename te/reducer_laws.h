@@ -12,7 +12,7 @@ namespace tenon::te {
 // Checks that a reduction gives one result however its terms are grouped and ordered, and that its
 // identity changes nothing. That is not proved but tested, on sample values in place of those
 // `sources` that are not constant. The error says which law fails, and for what.
-absl::Status CheckReducerLaws(const Folding& folding, const std::vector<Expr>& sources);
+absl::Status CheckReducerLaws(const ReduceClause& reduce, const std::vector<Expr>& sources);
 
 }  // namespace tenon::te
 

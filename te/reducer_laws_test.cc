@@ -24,7 +24,7 @@ std::string Verdict(const Reduction& reduction) {
   const std::vector<Tensor> outputs =
       internal::Compute({}, [&](const Indices& /*none*/) { return reduction; }, "r", kOutputs);
   const Formula& formula = std::get<Formula>(outputs[0].operation()->kind);
-  return MessageOf(CheckReducerLaws(*formula.folding, formula.values));
+  return MessageOf(CheckReducerLaws(*formula.reduce, formula.values));
 }
 
 TEST(ReducerLawsTest, TheBuiltInReducersPass) {

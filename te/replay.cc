@@ -12,7 +12,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
@@ -41,13 +40,12 @@ class StageReplay {
 
   const StagePlan& stage() const { return stage_; }
 
-  // Before anything moves, as the scope decides how much is computed at a loop.
+  // Sets scopes before any stage moves, since the scope decides how much is computed at a loop.
   absl::Status Prepare() {
-    // A scan's loop is no longer the outermost once its cell has moved.
+    // A scan's loop is found first, as it may not be the outermost once its cell has moved.
     if (std::holds_alternative<Recurrence>(stage_.operation->kind))
       loops_[stage_.nest.roots()[0].var()] = TENON_TRY(schedule_.LoopsOf(node_.block)).front();
-    if (stage_.placement == Placement::kInline) return absl::OkStatus();
-    if (stage_.scope.empty()) return absl::OkStatus();
+    if (stage_.placement == Placement::kInline || stage_.scope.empty()) return absl::OkStatus();
     return ForEachOutput([&](const Buffer& buffer) {
       return schedule_.SetScope(SomeBlock(), buffer, stage_.scope);
     });
@@ -55,8 +53,7 @@ class StageReplay {
 
   absl::Status Inline() {
     if (stage_.placement != Placement::kInline) return absl::OkStatus();
-    if (stage_.HasLoopSteps())
-      return absl::InvalidArgumentError("it is inlined, so it has no loops to schedule");
+    if (stage_.HasLoopSteps()) return Refuse("it is inlined, so it has no loops to schedule");
     return schedule_.ComputeInline(node_.block);
   }
 
@@ -67,7 +64,7 @@ class StageReplay {
     if (stage_.formula) TENON_TRY(FindLoops());
     for (const LoopNest::Step& step : stage_.nest.steps())
       TENON_TRY(std::visit([&](const auto& each) { return Do(each); }, step));
-    // A nest with a step of its user's is not the automatic schedule's to change.
+    // A nest that the user has scheduled is marked, so that the automatic schedule leaves it alone.
     for (const Axis& axis : stage_.nest.loops()) {
       if (!stage_.HasLoopSteps() || !loops_.contains(axis.var())) continue;
       TENON_TRY(KeepByHand(loops_.at(axis.var())));
@@ -114,7 +111,7 @@ class StageReplay {
     });
   }
 
-  // Last, since it takes only loops that are still serial.
+  // Runs last, so that it unrolls only the loops that the other steps have left serial.
   absl::Status UnrollShortLoops() {
     for (const LoopPlan& plan : stage_.loops) {
       for (const auto& [key, value] : plan.pragmas) {
@@ -127,15 +124,14 @@ class StageReplay {
   }
 
  private:
-  // Steps on a buffer name a block, for TVM's sake. Any will do.
+  // Steps on a buffer also take a block, as TVM's do, but only check that it exists.
   std::string SomeBlock() const { return node_.block.empty() ? "root" : node_.block; }
 
   absl::StatusOr<Buffer> BufferOf(const Tensor& tensor) const {
     for (const Buffer& buffer : BuffersOf(schedule_.func())) {
       if (buffer->origin == tensor.producer()) return buffer;
     }
-    return absl::InvalidArgumentError(
-        absl::StrCat("'", tensor.name(), "' has no memory of its own"));
+    return Refuse("'", tensor.name(), "' has no memory of its own");
   }
 
   absl::Status ForEachOutput(absl::FunctionRef<absl::Status(const Buffer&)> step) const {
@@ -174,8 +170,8 @@ class StageReplay {
   absl::Status Attach(const StageReplay* parent) {
     const Axis& axis = stage_.parent_loop;
     const auto refuse = [&](std::string_view reason) {
-      return absl::InvalidArgumentError(absl::StrCat("cannot compute it at the axis '", axis.name(),
-                                                     "' of '", stage_.parent->name, "': ", reason));
+      return Refuse("cannot compute it at the axis '", axis.name(), "' of '", stage_.parent->name,
+                    "': ", reason);
     };
     if (parent == nullptr) return refuse("that stage does not use it");
     if (parent->stage_.placement == Placement::kInline) return refuse("that stage is inlined");
@@ -190,7 +186,8 @@ class StageReplay {
                                      : refuse(ReasonOf(moved));
   }
 
-  // The block's innermost loops are its own, wherever it is. A move gives a scan's time one too.
+  // Wherever the block is, its innermost loops are those of its own axes. In a scan's cell the time
+  // axis has such a loop only after a ComputeAt.
   absl::Status FindLoops() {
     Axes roots = stage_.nest.roots();
     if (node_.scan != nullptr && stage_.placement != Placement::kAtLoop)

@@ -5,9 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/ir/expr.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
@@ -17,12 +15,9 @@ namespace tenon::te {
 namespace {
 
 absl::StatusOr<OperationRef> Define(Recurrence scan, const std::string& name) {
-  const auto refuse = [](const auto&... words) {
-    return absl::InvalidArgumentError(absl::StrCat(words...));
-  };
   if (scan.states.empty() || scan.inits.size() != scan.states.size() ||
       scan.updates.size() != scan.states.size())
-    return refuse("it needs an init and an update for each state");
+    return Refuse("it needs an init and an update for each state");
   std::vector<ArrayType> types;
   absl::flat_hash_set<ProducerRef> seen;
   const int d = scan.dimension;
@@ -32,15 +27,15 @@ absl::StatusOr<OperationRef> Define(Recurrence scan, const std::string& name) {
     const Tensor& update = scan.updates[i];
     for (const Tensor& tensor : {state, init, update}) {
       TENON_TRY(tensor.status());
-      if (d < 0 || d >= tensor.rank()) return refuse("'", tensor.name(), "' has no dimension ", d);
+      if (d < 0 || d >= tensor.rank()) return Refuse("'", tensor.name(), "' has no dimension ", d);
     }
     if (!std::holds_alternative<Input>(state.operation()->kind))
-      return refuse("its state '", state.name(), "' must be a placeholder");
+      return Refuse("its state '", state.name(), "' must be a placeholder");
     if (!std::holds_alternative<Formula>(update.operation()->kind))
-      return refuse("its update '", update.name(), "' must come from Compute");
+      return Refuse("its update '", update.name(), "' must come from Compute");
     for (const Tensor& tensor : {state, update}) {
       if (!seen.insert(tensor.producer()).second)
-        return refuse("'", tensor.name(), "' is given twice");
+        return Refuse("'", tensor.name(), "' is given twice");
     }
     for (const auto& [tensor, first] :
          {std::pair(state, scan.states[0]), std::pair(update, scan.states[0]),
@@ -49,7 +44,7 @@ absl::StatusOr<OperationRef> Define(Recurrence scan, const std::string& name) {
       wanted[d] = first.producer()->shape()[d];
       if (tensor.dtype() != state.dtype() ||
           !absl::c_equal(tensor.producer()->shape(), wanted, AreEqual))
-        return refuse("'", tensor.name(), "' is ", Describe(*tensor.producer()),
+        return Refuse("'", tensor.name(), "' is ", Describe(*tensor.producer()),
                       ", which does not fit the state '", state.name(), "', ",
                       Describe(*state.producer()), ", or the other states' steps");
     }

@@ -26,9 +26,9 @@ class Plan;
 struct StagePlan;
 struct LoopPlan;
 
-// How one operation is computed. A step only takes a note, and te::Lower does them all, with the
-// checks that any schedule gets. After a mistake, steps do nothing, and Schedule::status() has it.
-// docs/te.md says what each does to the loops.
+// How one operation is computed. A step is only recorded, and te::Lower does them all, with the
+// checks that any schedule gets. After a mistake, steps do nothing, and Schedule::status() reports
+// the mistake. docs/te.md says what each step does to the loops.
 class Stage {
  public:
   // The formula's axes, whatever has been done to them. A scan's one axis is its time.
@@ -48,8 +48,7 @@ class Stage {
 
   // Loops.
 
-  // Both return the outer loop and the inner one. They fix the inner one's extent, and the outer
-  // one's.
+  // Both return the outer and the inner loop. Split fixes the inner extent, SplitInto the outer.
   std::array<Axis, 2> Split(const Axis& axis, int64_t factor);
   std::array<Axis, 2> SplitInto(const Axis& axis, int64_t parts);
   Axis Fuse(const Axes& axes);
@@ -95,7 +94,7 @@ class Stage {
 
   Stage(std::shared_ptr<Plan> plan, StagePlan& stage) : plan_(std::move(plan)), stage_(&stage) {}
 
-  // Does a step unless there has been a mistake, and keeps its own.
+  // Does a step unless there has been a mistake, and records the step's own error in the plan.
   Stage Do(absl::FunctionRef<absl::Status()> step);
   Stage Mark(const Axis& axis, absl::FunctionRef<absl::Status(LoopPlan&)> step);
   Stage SetKind(const Axis& axis, LoopKind kind, std::string_view thread = "");

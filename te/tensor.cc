@@ -57,7 +57,7 @@ Tensor Placeholder(const Shape& shape, DataType dtype, std::string name) {
   const absl::StatusOr<std::vector<Expr>> extents = ExtentsOf(shape);
   if (!extents.ok()) return MistakeIn(name, extents.status());
   if (!dtype.is_number() || dtype.is_vector())
-    return Tensor::Mistake(StageError(name, absl::StrCat("a tensor cannot hold ", dtype.name())));
+    return MistakeIn(name, Refuse("a tensor cannot hold ", dtype.name()));
   return {Operation::Make(std::move(name), {{dtype, *extents}}, Input()), 0};
 }
 

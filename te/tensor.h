@@ -18,15 +18,15 @@ namespace tenon::te {
 
 struct Operation;
 
-// One output of an operation: an array that has a formula, or a caller, but no memory yet. Copies
-// are the same tensor. Like a Value, it may hold a mistake.
+// One output of an operation: an array that a formula defines or a caller supplies, but that has no
+// memory yet. Copies are the same tensor. Like a Value, it may hold a mistake.
 class Tensor {
  public:
   Tensor() : Tensor(Mistake("a tensor is used before it is set")) {}
   Tensor(std::shared_ptr<const Operation> operation, size_t index)
       : operation_(std::move(operation)), index_(index) {}
 
-  // Lowering reports it under the first stage that reads the tensor, unless it has a stage.
+  // An error that names no stage is reported under the first stage that reads the tensor.
   static Tensor Mistake(absl::Status error);
   static Tensor Mistake(std::string_view message) {
     return Mistake(absl::InvalidArgumentError(message));

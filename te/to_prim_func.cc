@@ -68,7 +68,7 @@ class Bufferizer : public Rewriter {
     TENON_TRY(status_);
     func_.name = name;
     func_.attrs.push_back({"from_legacy_te_schedule", {BoolConstant(true)}});
-    // What the caller has named keeps its name.
+    // The caller's buffers and scalars keep their names, so those are reserved before any tensor's.
     for (const Arg& arg : args) {
       const auto* buffer = std::get_if<Buffer>(&arg);
       if (buffer != nullptr && *buffer) names_.insert((*buffer)->name);
@@ -245,7 +245,7 @@ class Bufferizer : public Rewriter {
     return body;
   }
 
-  // Lowering acts on hints, and drops attributes.
+  // Records an attribute among the function's directives, since lowering ignores attributes.
   void AddHints(const Attribute& attribute) {
     const auto* buffer = Get<Buffer>(attribute.subject);
     if (buffer == nullptr) return;
@@ -278,7 +278,7 @@ class Bufferizer : public Rewriter {
     });
   }
 
-  // A block is what can define a buffer as part of another.
+  // Wraps the attribute in a block, since only a block can define a buffer as part of another.
   Stmt Bind(const Attribute& attribute, const Span& span) {
     const auto* pair = Get<std::vector<AttrValue>>(attribute.subject);
     const bool is_pair = pair != nullptr && pair->size() == 2 && Get<Buffer>(pair->front()) &&

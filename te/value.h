@@ -41,7 +41,7 @@ class Value {
   Expr expr() const { return As(dtype()); }
   // Converted, so that a C++ number is rounded just once.
   Expr As(DataType type) const { return CastTo(type, expr_); }
-  // The same, but a C++ number that an integer type cannot hold is a mistake.
+  // Like As, but a C++ number that an integer type cannot hold is a mistake.
   Value Fitted(DataType type) const;
   bool is_literal() const { return is_literal_; }
 

@@ -1,5 +1,6 @@
 #include "tenon/te/ops/dimensions.h"
 
+#include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
@@ -23,10 +24,15 @@ std::string Described(const Tensor& tensor) {
   return absl::StrCat("'", tensor.name(), "' is ", Describe(*tensor.producer()));
 }
 
+absl::Status CheckFloats(const Tensor& x) {
+  return x.dtype().is_float() ? absl::OkStatus() : Refuse(Described(x), ", but must hold floats");
+}
+
 bool IsSame(const Value& a, const Value& b) { return AreEqual(a.As(kInt64), b.As(kInt64)); }
 
 Value NotNegative(const Value& extent, const Tensor& source) {
-  // It must stay the same as other tensors' extents, and a call checks that no extent is negative.
+  // A bare size stays as it is, so that it still equals other tensors' extents. It needs no clamp,
+  // since a call checks that no extent is negative.
   if (Var::From(extent.expr())) return extent;
   Analyzer analyzer;
   for (const Expr& known : source.producer()->shape())

@@ -8,7 +8,6 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/tensor.h"
@@ -22,14 +21,12 @@ namespace tenon::te::ops {
 Tensor Define(std::string_view name, const std::vector<Tensor>& inputs,
               absl::FunctionRef<absl::StatusOr<Tensor>()> definition);
 
-template <class... Words>
-absl::Status Refuse(const Words&... words) {
-  return absl::InvalidArgumentError(absl::StrCat(words...));
-}
-
 // Such as "'A' is float32[n, 3]".
 std::string Described(const Tensor& tensor);
 
+absl::Status CheckFloats(const Tensor& x);
+
+// Whether two extents are equal whatever the sizes.
 bool IsSame(const Value& a, const Value& b);
 
 // An extent that follows from those of `source`, or 0 where it would be less.

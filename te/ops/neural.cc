@@ -5,7 +5,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
@@ -13,6 +12,7 @@
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
 #include "tenon/te/ops/linear.h"
@@ -23,13 +23,9 @@
 namespace tenon::te::ops {
 namespace {
 
-absl::Status CheckFloats(const Tensor& x) {
-  return x.dtype().is_float() ? absl::OkStatus() : Refuse(Described(x), ", but must hold floats");
-}
-
 Value Wide(const Value& value) { return te::Cast(AccumulatorType(value.dtype()), value); }
 
-// The parts of a softmax. The first and the last keep their dimension.
+// The parts of a softmax. `largest` and `sum` keep the reduced dimension, with an extent of 1.
 struct Exponentials {
   static absl::StatusOr<Exponentials> Of(const Tensor& x, int dimension, const std::string& name) {
     TENON_TRY(CheckFloats(x));
@@ -107,7 +103,7 @@ Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, doubl
       return Refuse(Described(bias), ", but ", Described(scale));
     const Tensor mean =
         TENON_TRY(RowMeans(x, scale, [&](const Indices& i) { return Wide(x(i)); }, name + "_mean"));
-    // From the mean, since the mean of the squares would cancel against it.
+    // The variance uses deviations, since mean(x * x) - mean(x)^2 would suffer cancellation.
     const auto square = [&](const Indices& i) {
       const Value deviation = x(i) - mean(BroadcastIndices(mean.shape(), i));
       return deviation * deviation;

@@ -9,6 +9,7 @@
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
 #include "tenon/te/reduction.h"
@@ -94,7 +95,7 @@ Tensor Sum(const Tensor& x, const List<int>& dimensions, Reduced reduced, const 
 Tensor Mean(const Tensor& x, const List<int>& dimensions, Reduced reduced,
             const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
-    if (!x.dtype().is_float()) return Refuse(Described(x), ", but must hold floats");
+    TENON_TRY(CheckFloats(x));
     const Collapse collapse = TENON_TRY(Collapse::Of(x, dimensions, reduced));
     Value count = 1;
     for (const Axis& axis : collapse.axes) count = count * Value(axis.range().extent);

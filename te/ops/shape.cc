@@ -66,8 +66,8 @@ bool HaveSameSize(std::span<const Value> a, std::span<const Value> b) {
   return quotient ? IsSame(*quotient, 1) : IsInt(x.constant, 0) && IsInt(y.constant, 0);
 }
 
-// Goes by the shortest runs of dimensions that are of one size, so that an index takes no more
-// divisions than it must.
+// The indices into the shape `from` of the element at `indices` in the shape `to`. It matches the
+// shortest runs of dimensions that are of equal size, so that an index takes few divisions.
 Indices Unravelled(std::span<const Value> from, std::span<const Value> to,
                    std::span<const Value> indices) {
   size_t taken = from.size();

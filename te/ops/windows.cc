@@ -15,6 +15,7 @@
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/shape.h"
 #include "tenon/te/reduction.h"
@@ -171,7 +172,7 @@ Tensor MaxPool(const Tensor& x, const List<int64_t>& size, const Window& window,
 Tensor AveragePool(const Tensor& x, const List<int64_t>& size, const Window& window,
                    const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
-    if (!x.dtype().is_float()) return Refuse(Described(x), ", but must hold floats");
+    TENON_TRY(CheckFloats(x));
     const Sliding sliding = TENON_TRY(PoolOver(x, size, window));
     const Tensor padded = sliding.Padded(0, name);
     const auto term = [&](const Indices& i, DataType type) {

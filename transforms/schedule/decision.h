@@ -9,14 +9,14 @@
 
 namespace tenon {
 
-// That a rule of the automatic schedule was tried on some blocks, and what came of it.
+// Records that a rule of the automatic schedule was tried on some blocks, and what came of it.
 struct Decision {
   std::string rule;
   std::vector<std::string> blocks;
-  absl::Status refusal;  // OK if the rule took them.
+  absl::Status refusal;  // OK if the rule has scheduled the blocks.
 };
 
-// The rule that plans a MatrixProduct. Lowering is at fault if it then forms none.
+// The rule that shapes loops for a MatrixProduct. It is an error if lowering then forms none.
 inline constexpr std::string_view kMatrixUnitRule = "matrix unit";
 
 }  // namespace tenon

@@ -24,7 +24,8 @@ bool IsRoot(const Stmt& stmt) {
          IsTrue(block->predicate) && block->matches.empty();
 }
 
-// A schedule's text finds a loop through a block in it, or else by counting its namesakes.
+// A schedule's text finds a loop with no block by its position among all the loops of its name, and
+// that position would differ between a part and the whole function.
 bool HasLoopWithoutBlock(const Stmt& body) {
   bool found = false;
   ForEach<For>(body, [&](const For& loop) { found |= !Contains<Block>(loop.body); });
@@ -79,8 +80,8 @@ std::vector<PrimFunc> CutIntoParts(const PrimFunc& func, const std::vector<size_
   for (size_t n = 0; n < runs.size(); ++n) {
     for (const Var& var : VarsUsedBy(Seq({Seq(whole.checks), Seq(runs[n])}))) users[var].insert(n);
   }
-  // A step takes time for each parameter, so a part has just those that it uses, and those whose
-  // shapes tell more of the sizes than their range.
+  // Each parameter slows every step, so a part has only those that it uses, the scalars, and
+  // buffers with a formula in their shape, from which the analyzer learns more about the sizes.
   PrimFunc bare = func;
   bare.params.clear();
   std::vector<PrimFunc> parts(runs.size(), bare);

@@ -19,9 +19,9 @@ struct Outline {
   std::vector<Stmt> statements;
 };
 
-// Makes a function of each run of the outline's statements; `starts` says where those after the
-// first begin. A temporary that several use is an argument of each. Empty if the statements have
-// more in common than buffers, as they do with a let or a view among them.
+// Makes a function of each run of the outline's statements; `starts` says where each run after the
+// first begins. A temporary that several parts use is an argument of each. Returns no parts if the
+// statements have more in common than buffers, as they do with a let or a view among them.
 std::vector<PrimFunc> CutIntoParts(const PrimFunc& func, const std::vector<size_t>& starts);
 
 // `func`, with its statements replaced by those of its parts, however steps have changed them.

@@ -46,10 +46,12 @@
 namespace tenon {
 namespace {
 
+using operands::Arg, operands::Number, operands::Python, operands::Switch, operands::Text;
 using Operand = Trace::Operand;
 using BlockName = Schedule::BlockName;
 
-// Inlining and fusing can double a function at each step.
+// Inlining and fusing can double a function at each step. These limits leave a schedule room to
+// grow its function, and stop one that would exhaust the compiler's memory or stack.
 constexpr int64_t kMaxGrowth = 32;
 constexpr int64_t kSpareNodes = 50000;
 constexpr int kMaxDepth = 400;
@@ -60,7 +62,8 @@ int64_t SizeOf(const Stmt& stmt) {
   return size;
 }
 
-// A block with blocks inside would only have its regions go stale.
+// Brings a function into the form that steps work on. A block with blocks inside loses its declared
+// regions, since steps on the inner blocks would make them stale.
 PrimFunc Prepared(const PrimFunc& original) {
   const PrimFunc func = WithDistinctBufferNames(
       InferBlocks(LowerRealizes(LowerMatchBuffers(WidenIndexArithmetic(HoistTables(original))))));
@@ -71,34 +74,10 @@ PrimFunc Prepared(const PrimFunc& original) {
   }));
 }
 
-// How the trace writes each kind of argument.
-Operand Arg(const Var& loop, std::string keyword = "") { return {{loop}, std::move(keyword)}; }
-Operand Arg(const BlockName& block) { return {{Trace::BlockRef{block}}}; }
-Operand Arg(const Schedule::Place& place) {
-  return std::visit([](const auto& each) { return Arg(each); }, place);
-}
-Operand Arg(const std::vector<Var>& loops, std::string keyword = "") {
-  const bool is_list = !keyword.empty() && !loops.empty();
-  return {{loops.begin(), loops.end()}, std::move(keyword), is_list};
-}
-Operand Python(std::string text, std::string keyword = "") {
-  return {{std::move(text)}, std::move(keyword)};
-}
-Operand Text(std::string_view text, std::string keyword = "") {
-  return Python(PythonString(text), std::move(keyword));
-}
-Operand Arg(const Buffer& buffer) { return Text(buffer->name); }
-Operand Number(int64_t number, std::string keyword = "") {
-  return Python(absl::StrCat(number), std::move(keyword));
-}
-Operand Switch(bool is_on, std::string keyword) {
-  return is_on ? Python("True", std::move(keyword)) : Operand();
-}
-Operand Arg(const Factors& factors, std::string keyword) {
-  Operand list{{}, std::move(keyword), true};
-  for (const std::optional<int64_t>& factor : factors)
-    list.items.emplace_back(factor ? absl::StrCat(*factor) : "None");
-  return list;
+// The one loop or block that a step has made.
+template <class T>
+absl::StatusOr<T> Only(const absl::StatusOr<std::vector<T>>& made) {
+  return TENON_TRY(made).front();
 }
 
 }  // namespace
@@ -132,15 +111,15 @@ absl::StatusOr<PrimFunc> Schedule::Accept(PrimFunc func, Risk risk) const {
     return ErrorAt(func.span, "the function would grow too large");
   if (const absl::Status form = risk == Risk::kRaces ? CheckWellFormed(func) : absl::OkStatus();
       !form.ok()) {
-    // A step may be asked to move code away from a name that it uses. Any other flaw is its own.
+    // A step may be asked to move code out of the scope of a name that it uses, which is the user's
+    // mistake. Any other flaw is a bug in the step.
     if (CheckWellFormed(func, FreeNames::kAllowed).ok()) return form;
-    return Noted(
+    return RecordIfFault(
         BrokenInvariant(absl::StrCat("a step made an ill-formed function: ", ReasonOf(form))));
   }
   func = SettleScopes(WithDistinctBufferNames(func), authors_memory_);
   const std::vector<Stmt> kernels =
       authors_kernels_.empty() ? std::vector<Stmt>() : KernelsOf(func.body);
-
   for (const Stmt& kernel : authors_kernels_) {
     if (absl::c_linear_search(kernels, kernel)) continue;
     const auto is_authors = [&](const Var& data) { return authors_memory_.contains(data); };
@@ -187,7 +166,7 @@ absl::StatusOr<std::vector<BlockName>> Schedule::Commit(WithBlocks done, std::st
 
 bool Schedule::Try(absl::FunctionRef<absl::Status(Schedule&)> attempt) {
   Schedule trial = *this;
-  if (!Noted(attempt(trial)).ok()) return false;
+  if (!RecordIfFault(attempt(trial)).ok()) return false;
   *this = std::move(trial);
   return true;
 }
@@ -214,7 +193,7 @@ std::vector<Decision> Schedule::decisions() const {
   return all;
 }
 
-absl::Status Schedule::Noted(absl::Status status) const {
+absl::Status Schedule::RecordIfFault(absl::Status status) const {
   if (!absl::IsInternal(status)) return status;
   const std::scoped_lock lock(fault_->mutex);
   fault_->first.Update(status);
@@ -231,7 +210,7 @@ void Schedule::InParts(const std::vector<size_t>& starts, absl::FunctionRef<void
   if (!starts.empty() && !ContainsKernel(func_.body)) parts = CutIntoParts(func_, starts);
   if (parts.empty()) return work(*this);
   Schedule blank = *this;
-  blank.trace_ = trace_.Sequel();
+  blank.trace_ = trace_.Continuation();
   blank.decisions_.clear();
   std::vector<Schedule> schedules(parts.size(), blank);
   Concurrently(parts.size(), [&](size_t n) {
@@ -266,11 +245,11 @@ absl::StatusOr<std::vector<BlockName>> Schedule::ChildrenOf(const Place& place) 
 }
 
 absl::StatusOr<std::vector<BlockName>> Schedule::ProducersOf(const BlockName& block) const {
-  return Neighbours(TENON_TRY(PathToBlock(func_, block)), Direction::kRead);
+  return ProducersOrConsumers(TENON_TRY(PathToBlock(func_, block)), Direction::kRead);
 }
 
 absl::StatusOr<std::vector<BlockName>> Schedule::ConsumersOf(const BlockName& block) const {
-  return Neighbours(TENON_TRY(PathToBlock(func_, block)), Direction::kWrite);
+  return ProducersOrConsumers(TENON_TRY(PathToBlock(func_, block)), Direction::kWrite);
 }
 
 absl::StatusOr<Buffer> Schedule::BufferOf(const BlockName& block, Direction direction,
@@ -309,8 +288,7 @@ absl::StatusOr<std::pair<Var, Var>> Schedule::Split(const Var& loop, int64_t fac
 }
 
 absl::StatusOr<Var> Schedule::Fuse(const std::vector<Var>& loops) {
-  return TENON_TRY(Commit(TENON_TRY(FuseLoops(func_, loops)), Risk::kNone, "fuse", {Arg(loops)}))
-      .front();
+  return Only(Commit(TENON_TRY(FuseLoops(func_, loops)), Risk::kNone, "fuse", {Arg(loops)}));
 }
 
 absl::Status Schedule::Reorder(const std::vector<Var>& order) {
@@ -320,14 +298,12 @@ absl::Status Schedule::Reorder(const std::vector<Var>& order) {
 }
 
 absl::StatusOr<Var> Schedule::Merge(const std::vector<Var>& loops) {
-  return TENON_TRY(Commit(TENON_TRY(MergeLoops(func_, loops)), Risk::kRaces, "merge", {Arg(loops)}))
-      .front();
+  return Only(Commit(TENON_TRY(MergeLoops(func_, loops)), Risk::kRaces, "merge", {Arg(loops)}));
 }
 
 absl::StatusOr<Var> Schedule::AddUnitLoop(const Place& place) {
-  return TENON_TRY(Commit(TENON_TRY(AddUnitLoopAround(func_, TENON_TRY(PathTo(place)))),
-                          Risk::kNone, "add_unit_loop", {Arg(place)}))
-      .front();
+  return Only(Commit(TENON_TRY(AddUnitLoopAround(func_, TENON_TRY(PathTo(place)))), Risk::kNone,
+                     "add_unit_loop", {Arg(place)}));
 }
 
 absl::StatusOr<std::vector<Var>> Schedule::Partition(const Var& loop, const Factors& sizes) {
@@ -361,33 +337,28 @@ absl::StatusOr<BlockName> Schedule::CacheRead(const BlockName& block, const Buff
                                               const std::vector<BlockName>& consumers) {
   Operand readers{{}, "consumer_blocks", !consumers.empty()};
   for (const BlockName& consumer : consumers) readers.items.emplace_back(Trace::BlockRef{consumer});
-  return TENON_TRY(Commit(TENON_TRY(AddReadCache(func_, block, buffer, scope, consumers)),
-                          "cache_read", {Arg(block), Arg(buffer), Text(scope), readers}))
-      .front();
+  return Only(Commit(TENON_TRY(AddReadCache(func_, block, buffer, scope, consumers)), "cache_read",
+                     {Arg(block), Arg(buffer), Text(scope), readers}));
 }
 
 absl::StatusOr<BlockName> Schedule::CacheWrite(const BlockName& block, const Buffer& buffer,
                                                const std::string& scope) {
-  return TENON_TRY(Commit(TENON_TRY(AddWriteCache(func_, block, buffer, scope)), "cache_write",
-                          {Arg(block), Arg(buffer), Text(scope)}))
-      .front();
+  return Only(Commit(TENON_TRY(AddWriteCache(func_, block, buffer, scope)), "cache_write",
+                     {Arg(block), Arg(buffer), Text(scope)}));
 }
 
 absl::StatusOr<BlockName> Schedule::Reindex(const BlockName& block, const Buffer& buffer) {
-  return TENON_TRY(Commit(TENON_TRY(AddReindexCache(func_, block, buffer)), "reindex",
-                          {Arg(block), Arg(buffer)}))
-      .front();
+  return Only(Commit(TENON_TRY(AddReindexCache(func_, block, buffer)), "reindex",
+                     {Arg(block), Arg(buffer)}));
 }
 
 absl::StatusOr<BlockName> Schedule::CacheReadPacked(const BlockName& block, const Buffer& buffer,
                                                     const Var& at, const std::vector<Var>& layout,
                                                     std::optional<DataType> dtype) {
-  return TENON_TRY(
-             Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout, dtype)),
-                    "cache_read_packed",
-                    {Arg(block), Arg(buffer), at ? Arg(at, "at") : Operand(), Arg(layout, "layout"),
-                     dtype ? Text(dtype->name(), "dtype") : Operand()}))
-      .front();
+  return Only(Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout, dtype)),
+                     "cache_read_packed",
+                     {Arg(block), Arg(buffer), at ? Arg(at, "at") : Operand(),
+                      Arg(layout, "layout"), dtype ? Text(dtype->name(), "dtype") : Operand()}));
 }
 
 absl::StatusOr<std::vector<BlockName>> Schedule::CacheWritePacked(const BlockName& block,
@@ -421,15 +392,13 @@ absl::Status Schedule::ReverseComputeInline(const BlockName& consumer) {
 }
 
 absl::StatusOr<BlockName> Schedule::DecomposeReduction(const BlockName& block, const Var& loop) {
-  return TENON_TRY(Commit(TENON_TRY(SeparateInit(func_, block, loop)), "decompose_reduction",
-                          {Arg(block), Arg(loop)}))
-      .front();
+  return Only(Commit(TENON_TRY(SeparateInit(func_, block, loop)), "decompose_reduction",
+                     {Arg(block), Arg(loop)}));
 }
 
 absl::StatusOr<BlockName> Schedule::RFactor(const Var& loop, int64_t axis) {
-  return TENON_TRY(Commit(TENON_TRY(FactorReduction(func_, loop, axis, strict_fp_)), "rfactor",
-                          {Arg(loop), Number(axis, "factor_axis")}))
-      .front();
+  return Only(Commit(TENON_TRY(FactorReduction(func_, loop, axis, strict_fp_)), "rfactor",
+                     {Arg(loop), Number(axis, "factor_axis")}));
 }
 
 absl::StatusOr<std::vector<BlockName>> Schedule::SplitAccumulator(const BlockName& block,
@@ -440,9 +409,8 @@ absl::StatusOr<std::vector<BlockName>> Schedule::SplitAccumulator(const BlockNam
 
 absl::StatusOr<BlockName> Schedule::ShiftFactor(const BlockName& block, const Buffer& buffer,
                                                 int64_t amount) {
-  return TENON_TRY(Commit(TENON_TRY(AddToFactor(func_, block, buffer, amount)), "shift_factor",
-                          {Arg(block), Arg(buffer), Number(amount)}))
-      .front();
+  return Only(Commit(TENON_TRY(AddToFactor(func_, block, buffer, amount)), "shift_factor",
+                     {Arg(block), Arg(buffer), Number(amount)}));
 }
 
 absl::Status Schedule::PadEinsum(const BlockName& block, const std::vector<int64_t>& multiples) {
@@ -507,7 +475,7 @@ absl::Status Schedule::Privatize(const Buffer& buffer, const Var& loop) {
 }
 
 absl::StatusOr<BlockName> Schedule::Blockize(const Var& loop) {
-  return TENON_TRY(Commit(TENON_TRY(BlockizeLoop(func_, loop)), "blockize", {Arg(loop)})).front();
+  return Only(Commit(TENON_TRY(BlockizeLoop(func_, loop)), "blockize", {Arg(loop)}));
 }
 
 absl::Status Schedule::Tensorize(const Place& place, const TensorIntrinsic& intrinsic) {

@@ -54,7 +54,7 @@ class Schedule {
   bool Try(absl::FunctionRef<absl::Status(Schedule&)> attempt);
 
   // Likewise, for a rule of the automatic schedule, and records the decision. A rule names only
-  // loops and blocks that exist, so it is at fault if one is not found.
+  // loops and blocks that exist, so one that is not found is an internal error.
   bool TryRule(std::string_view rule, std::vector<BlockName> blocks,
                absl::FunctionRef<absl::Status(Schedule&)> attempt);
   void Record(Decision decision) {
@@ -65,9 +65,9 @@ class Schedule {
   // tried and dropped. Lowering reports it, so that a mistake cannot pass for a refusal.
   absl::Status fault() const;
 
-  // A step takes time in proportion to the whole function. This hands `work` each part that
-  // CutIntoParts makes, on several threads. It must be the last step: the text may name new blocks
-  // otherwise.
+  // Runs `work` on each part that CutIntoParts makes, on several threads, because a step takes time
+  // in proportion to the function that it is given. No step may follow: joining the parts renames
+  // new blocks, so the trace might then know them by other names.
   void InParts(const std::vector<size_t>& starts, absl::FunctionRef<void(Schedule&)> work);
 
   // Finding things.
@@ -76,7 +76,7 @@ class Schedule {
   absl::StatusOr<std::vector<Var>> LoopsOf(const BlockName& block) const;
   // The outermost blocks inside. "root" stands for the function.
   absl::StatusOr<std::vector<BlockName>> ChildrenOf(const Place& place) const;
-  // The blocks beside it that write what it reads, and that read what it writes.
+  // The blocks beside `block` that write what it reads, and those that read what it writes.
   absl::StatusOr<std::vector<BlockName>> ProducersOf(const BlockName& block) const;
   absl::StatusOr<std::vector<BlockName>> ConsumersOf(const BlockName& block) const;
   // The `index`th that the block reads or writes.
@@ -109,10 +109,10 @@ class Schedule {
     return SetKind(loop, LoopKind::kVectorized, "vectorize");
   }
   absl::Status Unroll(const Var& loop) { return SetKind(loop, LoopKind::kUnrolled, "unroll"); }
-  // Undoes one of those three.
+  // Undoes Parallel, Vectorize or Unroll.
   absl::Status Serialize(const Var& loop) { return SetKind(loop, LoopKind::kSerial, "serialize"); }
-  // Binds a loop whose iterations are independent, or that threads can reduce over. Inside
-  // another on the same axis, its threads fill shared memory together.
+  // Binds a loop whose iterations are independent, or that threads can reduce over. If a loop
+  // outside has the same axis, the threads divide this loop among them to fill shared memory.
   absl::Status Bind(const Var& loop, ThreadAxis axis);
 
   // Lets what is still outside kernels run on one thread of the GPU, which is otherwise an error.
@@ -127,7 +127,7 @@ class Schedule {
   // Makes the block write into a temporary that is then copied out.
   absl::StatusOr<BlockName> CacheWrite(const BlockName& block, const Buffer& buffer,
                                        const std::string& scope);
-  // Either of those, with a copy that is indexed by the block's axes.
+  // Like CacheRead or CacheWrite, with a copy that is indexed by the block's axes.
   absl::StatusOr<BlockName> Reindex(const BlockName& block, const Buffer& buffer);
   // Caches what the block reads of `buffer` in each iteration of `at`, indexed by
   // the loops that the read varies with, in the order of `layout` or else of the
@@ -137,10 +137,10 @@ class Schedule {
   absl::StatusOr<BlockName> CacheReadPacked(const BlockName& block, const Buffer& buffer,
                                             const Var& at, const std::vector<Var>& layout = {},
                                             std::optional<DataType> dtype = std::nullopt);
-  // Accumulates in a tile for each iteration of `at`, indexed by the spatial
-  // loops inside it. With `pad`, the block drops its tail guards and computes the
-  // whole tile, reading zeros past the edge. Returns the blocks that initialize
-  // the tile and that load it, where the reduction starts outside, and the one that stores it.
+  // Accumulates in a tile for each iteration of `at`, indexed by the spatial loops inside it. With
+  // `pad`, the block drops its tail guards and computes the whole tile, reading zeros past the
+  // edge. Returns the copying blocks: those that initialize and load the tile, if the reduction
+  // starts outside `at`, and then the one that stores it.
   absl::StatusOr<std::vector<BlockName>> CacheWritePacked(const BlockName& block, const Var& at,
                                                           bool pad);
 
@@ -163,12 +163,13 @@ class Schedule {
   // Computes a partial result for each iteration of a reduction loop, in the block returned, into a
   // temporary that has that loop as its dimension `axis`. The old block then combines them.
   absl::StatusOr<BlockName> RFactor(const Var& loop, int64_t axis);
-  // The same within the innermost loops, which frees that loop to be vectorized.
-  // Unrolled spatial loops among them get partial results of their own.
-  // Returns the blocks that clear and combine the partial results.
+  // Like RFactor, but within the innermost loops, which frees `loop` to be vectorized. Unrolled
+  // spatial loops among them get partial results of their own. Returns the blocks that clear and
+  // combine the partial results.
   absl::StatusOr<std::vector<BlockName>> SplitAccumulator(const BlockName& block, const Var& loop);
-  // In an integer sum of products, adds `amount` to the factor that reads `buffer`, and starts the
-  // sum that much lower. Returns the block that sums the other factor.
+  // In an integer sum of products, adds `amount` to the factor that reads `buffer`, and makes up
+  // for that by subtracting `amount` times the sum of the other factor from the initial value.
+  // Returns the block that computes this sum.
   absl::StatusOr<BlockName> ShiftFactor(const BlockName& block, const Buffer& buffer,
                                         int64_t amount);
   // Rounds each axis of a sum of products up to a multiple, with copies that are padded with zeros.
@@ -176,7 +177,7 @@ class Schedule {
 
   // Temporaries.
 
-  // Keeps element `from` at `to`, which is in terms of it.
+  // Stores the element with indices `from` at the indices `to`, which are in terms of `from`.
   absl::Status TransformLayout(const BlockName& block, const Buffer& buffer,
                                const std::vector<Var>& from, const std::vector<Expr>& to);
   absl::Status SetScope(const BlockName& block, const Buffer& buffer, const std::string& scope);
@@ -209,12 +210,13 @@ class Schedule {
   struct Fault;
 
   // Returns `status`, and keeps it as the fault if it is an internal error.
-  absl::Status Noted(absl::Status status) const;
+  absl::Status RecordIfFault(absl::Status status) const;
 
   absl::Status SetKind(const Var& loop, LoopKind kind, std::string_view step);
   absl::StatusOr<Path> PathTo(const Place& place) const;
 
-  // What every step must leave true. Returns the function with its buffers named and placed.
+  // Checks what every step must leave true. Returns the function with distinct buffer names and
+  // settled scopes.
   absl::StatusOr<PrimFunc> Accept(PrimFunc func, Risk risk) const;
   absl::Status Commit(PrimFunc func, Risk risk, std::string_view step, const Operands& arguments,
                       const std::vector<Trace::Item>& results = {}, bool gives_list = false);

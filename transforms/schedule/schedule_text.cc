@@ -110,7 +110,8 @@ class TextReader {
     return evaluator_.Assign(stmt[0], TENON_TRY(evaluator_.Evaluate(stmt[2])));
   }
 
-  // TVM prints a trace as a function of the schedule. One with a decorator is half of an intrinsic.
+  // TVM prints a trace as a function of the schedule. A function with a decorator is the
+  // description or the implementation of an intrinsic.
   absl::Status ReadFunction(const Syntax& function) {
     if (function[0].parts.empty()) {
       if (function[2].form == Form::kInvalid) return Read(function[2]);
@@ -144,7 +145,7 @@ class TextReader {
   std::shared_ptr<const Source> source_;
   script::Evaluator evaluator_;
   Schedule& schedule_;
-  Library library_;
+  IntrinsicLibrary library_;
 };
 
 }  // namespace

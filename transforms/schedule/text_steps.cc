@@ -40,7 +40,7 @@ constexpr std::string_view kInlined = "<inlined>";
 // One call, with its arguments in the order of the step's parameters.
 class Step {
  public:
-  Step(Schedule& schedule, const Library& library, Tuple args, Span span)
+  Step(Schedule& schedule, const IntrinsicLibrary& library, Tuple args, Span span)
       : sch(schedule), library(library), args(std::move(args)), span_(std::move(span)) {}
 
   absl::StatusOr<std::string> Block(int i) const { return BlockOf(args[i]); }
@@ -75,7 +75,8 @@ class Step {
         });
   }
 
-  // One of the first argument's: by its name, its position, or a pair such as ("read", 0).
+  // A buffer, given by its name, or as an index or a pair such as ("read", 0) into the buffers of
+  // the block that is the first argument.
   absl::StatusOr<Buffer> BufferAt(int i, Direction direction) const {
     if (const auto* name = args[i].As<std::string>()) return sch.BufferNamed(*name);
     const Tuple parts = script::ToItems(args[i]);
@@ -111,7 +112,7 @@ class Step {
   }
 
   Schedule& sch;
-  const Library& library;
+  const IntrinsicLibrary& library;
   const Tuple args;
 
  private:
@@ -216,8 +217,8 @@ Result TransformLayout(const Step& s) {
 
 Result Tensorize(const Step& s) {
   const Schedule::Place place = TENON_TRY(s.Place(0));
-  const bool is_pair = s.args[2].As<std::string>() != nullptr;
-  if (is_pair)
+  // A trace passes the description and the implementation, in place of a registered name.
+  if (s.args[2].As<std::string>())
     return s.Give(s.sch.Tensorize(place, TENON_TRY(s.library.Pair(s.args[1], s.args[2]))));
   const auto found = s.library.intrinsics.find(TENON_TRY(s.Text(1)));
   if (found != s.library.intrinsics.end()) return s.Give(s.sch.Tensorize(place, found->second));
@@ -266,7 +267,7 @@ Result SampleCategorical(const Step& s) {
              : script::Mismatch(s.args[2], "the index of a candidate");
 }
 
-// The decision counts the loops of the block's first consumer.
+// The decision is an index into the loops of the block's first consumer.
 Result SampleComputeLocation(const Step& s) {
   TENON_TRY(NeedsDecision(s));
   const int64_t index = TENON_TRY(s.Int(1));
@@ -383,8 +384,8 @@ constexpr StepInfo kSteps[] = {
 
 }  // namespace
 
-absl::StatusOr<TensorIntrinsic> Library::Pair(const script::Value& description,
-                                              const script::Value& implementation) const {
+absl::StatusOr<TensorIntrinsic> IntrinsicLibrary::Pair(const script::Value& description,
+                                                       const script::Value& implementation) const {
   const auto find = [&](const Value& name) -> absl::StatusOr<PrimFunc> {
     const auto found = functions.find(name.As<std::string>() ? *name.As<std::string>() : "");
     return found != functions.end() ? absl::StatusOr<PrimFunc>(found->second)
@@ -393,8 +394,8 @@ absl::StatusOr<TensorIntrinsic> Library::Pair(const script::Value& description,
   return TensorIntrinsic{TENON_TRY(find(description)), TENON_TRY(find(implementation))};
 }
 
-absl::StatusOr<script::Value> CallStep(const script::Arguments& call, const Library& library,
-                                       Schedule& schedule) {
+absl::StatusOr<script::Value> CallStep(const script::Arguments& call,
+                                       const IntrinsicLibrary& library, Schedule& schedule) {
   const std::string name = call.callee.substr(call.callee.find('.') + 1);
   const StepInfo* step =
       absl::c_find_if(kSteps, [&](const StepInfo& info) { return info.name == name; });

@@ -13,7 +13,7 @@
 namespace tenon {
 
 // The intrinsics and the functions that a schedule's text has defined so far, by name.
-struct Library {
+struct IntrinsicLibrary {
   absl::flat_hash_map<std::string, PrimFunc> functions;
   absl::flat_hash_map<std::string, TensorIntrinsic> intrinsics;
 
@@ -24,8 +24,8 @@ struct Library {
 
 // Does what one call such as `sch.split(i, factors=[None, 8])` says. In its arguments and its
 // result, a block is its name and a loop its variable.
-absl::StatusOr<script::Value> CallStep(const script::Arguments& call, const Library& library,
-                                       Schedule& schedule);
+absl::StatusOr<script::Value> CallStep(const script::Arguments& call,
+                                       const IntrinsicLibrary& library, Schedule& schedule);
 
 }  // namespace tenon
 

@@ -1,6 +1,7 @@
 #include "tenon/transforms/schedule/trace.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
@@ -9,10 +10,15 @@
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon {
+namespace {
+
+using Operand = Trace::Operand;
 
 std::string PythonString(std::string_view text) {
   return ToScript(Expr(StringConstant{std::string(text)}));
 }
+
+}  // namespace
 
 void Trace::Add(const PrimFunc& func, std::string_view step, const std::vector<Operand>& arguments,
                 const std::vector<Item>& results, bool gives_list) {
@@ -35,15 +41,15 @@ std::string Trace::Define(PrimFunc func, std::string_view role) {
   return func.name;
 }
 
-Trace Trace::Sequel() const {
-  Trace sequel;
-  sequel.names_made_ = names_made_;
-  return sequel;
+Trace Trace::Continuation() const {
+  Trace continuation;
+  continuation.names_made_ = names_made_;
+  return continuation;
 }
 
-void Trace::Append(const Trace& sequel) {
-  lines_ += sequel.lines_;
-  names_made_ = std::max(names_made_, sequel.names_made_);
+void Trace::Append(const Trace& continuation) {
+  lines_ += continuation.lines_;
+  names_made_ = std::max(names_made_, continuation.names_made_);
 }
 
 void Trace::AddLine(const std::vector<std::string>& names, bool is_list, std::string_view call) {
@@ -84,5 +90,38 @@ void Trace::LookUp(const PrimFunc& func, const Var& loop) {
     names.push_back(loops_.contains(each->var) ? "_" : NewName(each->var));
   AddLine(names, true, absl::StrCat("get_loops(", block, ")"));
 }
+
+namespace operands {
+
+Operand Arg(const Var& loop, std::string keyword) { return {{loop}, std::move(keyword)}; }
+Operand Arg(const std::string& block) { return {{Trace::BlockRef{block}}}; }
+Operand Arg(const std::variant<std::string, Var>& block_or_loop) {
+  return std::visit([](const auto& each) { return Arg(each); }, block_or_loop);
+}
+Operand Arg(const Buffer& buffer) { return Text(buffer->name); }
+Operand Arg(const std::vector<Var>& loops, std::string keyword) {
+  const bool is_list = !keyword.empty() && !loops.empty();
+  return {{loops.begin(), loops.end()}, std::move(keyword), is_list};
+}
+Operand Arg(const std::vector<std::optional<int64_t>>& factors, std::string keyword) {
+  Operand list{{}, std::move(keyword), true};
+  for (const std::optional<int64_t>& factor : factors)
+    list.items.emplace_back(factor ? absl::StrCat(*factor) : "None");
+  return list;
+}
+Operand Python(std::string text, std::string keyword) {
+  return {{std::move(text)}, std::move(keyword)};
+}
+Operand Text(std::string_view text, std::string keyword) {
+  return Python(PythonString(text), std::move(keyword));
+}
+Operand Number(int64_t number, std::string keyword) {
+  return Python(absl::StrCat(number), std::move(keyword));
+}
+Operand Switch(bool is_on, std::string keyword) {
+  return is_on ? Python("True", std::move(keyword)) : Operand();
+}
+
+}  // namespace operands
 
 }  // namespace tenon

@@ -1,6 +1,8 @@
 #ifndef TENON_TRANSFORMS_SCHEDULE_TRACE_H_
 #define TENON_TRANSFORMS_SCHEDULE_TRACE_H_
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -27,7 +29,7 @@ class Trace {
   using Item = std::variant<std::string, Var, BlockRef>;
   struct Operand {
     std::vector<Item> items;
-    std::string keyword;  // Empty for a positional one.
+    std::string keyword;  // Empty for a positional argument.
     bool is_list = false;
   };
 
@@ -37,9 +39,10 @@ class Trace {
   // Adds a function's text, and returns what it is called there.
   std::string Define(PrimFunc func, std::string_view role);
 
-  // An empty one, whose steps can be appended to these. Two sequels reuse each other's names.
-  Trace Sequel() const;
-  void Append(const Trace& sequel);
+  // An empty trace whose steps can later be appended to this one. Two continuations may use the
+  // same variable names, so neither may refer to the other's results.
+  Trace Continuation() const;
+  void Append(const Trace& continuation);
 
   std::string text() const { return absl::StrCat(kScheduleHeading, kScheduleFormat, "\n", lines_); }
 
@@ -55,8 +58,25 @@ class Trace {
   int names_made_ = 0;
 };
 
-// As a Python string.
-std::string PythonString(std::string_view text);
+// How the text writes each kind of argument. An operand with no items is left out of the call,
+// unless it is a list.
+namespace operands {
+
+Trace::Operand Arg(const Var& loop, std::string keyword = "");
+Trace::Operand Arg(const std::string& block);
+Trace::Operand Arg(const std::variant<std::string, Var>& block_or_loop);
+Trace::Operand Arg(const Buffer& buffer);
+// With a keyword the loops are one list, and without one they are separate arguments.
+Trace::Operand Arg(const std::vector<Var>& loops, std::string keyword = "");
+Trace::Operand Arg(const std::vector<std::optional<int64_t>>& factors, std::string keyword);
+// Python writes its text as it is, and Text in quotes.
+Trace::Operand Python(std::string text, std::string keyword = "");
+Trace::Operand Text(std::string_view text, std::string keyword = "");
+Trace::Operand Number(int64_t number, std::string keyword = "");
+// `keyword=True`, or nothing.
+Trace::Operand Switch(bool is_on, std::string keyword);
+
+}  // namespace operands
 
 }  // namespace tenon
 

@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/block_access_region.h"
-#include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
@@ -34,44 +33,29 @@ class BufferFinder : public Visitor {
   void Visit(const Expr& /*expr*/) override {}
 };
 
-class Renamer : public Rewriter {
+class Redefiner : public Rewriter {
  public:
-  explicit Renamer(absl::flat_hash_map<Buffer, std::string> names) : names_(std::move(names)) {}
-
- private:
-  using Rewriter::Define;
-  Buffer Define(const Buffer& original) override {
-    Buffer buffer = Rewriter::Define(original);
-    if (!names_.contains(original)) return buffer;
-    BufferNode node = *buffer;
-    node.name = names_.at(original);
-    return Buffer(std::move(node));
-  }
-
-  absl::flat_hash_map<Buffer, std::string> names_;
-};
-
-class Reallocator : public Rewriter {
- public:
-  Reallocator(const Buffer& from, const Buffer& to)
-      : Rewriter({}, {{from, to}}), from_(from), to_(to) {}
+  explicit Redefiner(Redefine redefine, BufferMap uses = {})
+      : Rewriter({}, std::move(uses)), redefine_(redefine) {}
 
  private:
   using Rewriter::Define;
   Buffer Define(const Buffer& buffer) override {
-    return buffer == from_ ? to_ : Rewriter::Define(buffer);
+    return redefine_(buffer, Rewriter::Define(buffer));
   }
 
-  Buffer from_;
-  Buffer to_;
+  Redefine redefine_;
 };
 
 }  // namespace
 
+bool IsArgument(const PrimFunc& func, const Buffer& buffer) {
+  return absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
+}
+
 bool IsPlainTemporary(const PrimFunc& func, const Buffer& buffer) {
+  if (IsArgument(func, buffer)) return false;
   const auto shares_memory = [&](const Buffer& other) { return other->data == buffer->data; };
-  if (absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; }))
-    return false;
   bool is_subject = false;
   ForEach<Attribute>(func.body, [&](const Attribute& attribute) {
     is_subject |= VolatileMemoryOf(attribute) == buffer->data;
@@ -95,14 +79,32 @@ bool HasOnlyScalarUses(const Buffer& buffer, const Stmt& root) {
   return is_scalar;
 }
 
-bool IsConfined(const PrimFunc& func, std::span<const Stmt> path, const Buffer& buffer) {
+bool ShapeVariesIn(const Stmt& loop, const Buffer& buffer) {
+  return MentionsAny(buffer->shape, VarsDefinedBy(loop));
+}
+
+bool IsUnconditional(const Access& access) {
+  return access.conditions.empty() && access.conditions_are_complete;
+}
+
+bool MayDependOn(Access access, const std::vector<Var>& vars) {
+  bool may_depend =
+      !access.conditions_are_complete ||
+      absl::c_any_of(access.loops, [](const Varying& loop) { return !loop.range.min; });
+  RewriteAccess(access, [&](const Expr& expr) {
+    may_depend |= MentionsAny(expr, vars);
+    return expr;
+  });
+  return may_depend;
+}
+
+bool IsIterationLocal(const PrimFunc& func, std::span<const Stmt> path, const Buffer& buffer) {
   for (size_t i = path.size() - 1; i-- > 0;) {
     if (absl::c_linear_search(VarsDefinedBy(path[i]), buffer->data)) break;
     if (path[i].As<While>()) return false;
     const auto* loop = path[i].As<For>();
     if (loop == nullptr) continue;
-    Analyzer analyzer(func);
-    AssumeOutside(path.first(i + 1), analyzer);
+    Analyzer analyzer = AnalyzerAt(func, path.first(i + 1));
     if (FindDependence(path[i], loop->var, analyzer, {buffer->data})) return false;
   }
   return true;
@@ -136,7 +138,14 @@ Stmt Reindexed(const Stmt& root, const Buffer& from, const Buffer& to, IndexMap 
                    ? Stmt(BufferStore{to, map(store.indices), store.value, store.mask}, stmt.span())
                    : stmt;
       });
-  return WithoutStaleRegions(root, Reallocator(from, to).Rewrite(stores));
+  const auto reallocate = [&](const Buffer& original, const Buffer& current) {
+    return original == from ? to : current;
+  };
+  return WithoutStaleRegions(root, Redefiner(reallocate, {{from, to}}).Rewrite(stores));
+}
+
+Stmt RedefineBuffers(const Stmt& root, Redefine redefine) {
+  return Redefiner(redefine).Rewrite(root);
 }
 
 Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype,
@@ -164,7 +173,13 @@ PrimFunc WithDistinctBufferNames(const PrimFunc& func) {
       name = absl::StrCat(buffer->name, "_", suffix);
     if (name != buffer->name) names[buffer] = name;
   }
-  return names.empty() ? func : func.WithBody(Renamer(std::move(names)).Rewrite(func.body));
+  const auto rename = [&](const Buffer& original, const Buffer& current) {
+    if (!names.contains(original)) return current;
+    BufferNode node = *current;
+    node.name = names.at(original);
+    return Buffer(std::move(node));
+  };
+  return names.empty() ? func : func.WithBody(RedefineBuffers(func.body, rename));
 }
 
 std::vector<Buffer> BuffersOf(const Block& block, Direction direction) {

@@ -20,19 +20,20 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
 
 namespace tenon {
 namespace {
 
-// A loop inside another on its axis is shared out among that one's iterations. So they must all
-// want the same done, and see the result.
+// When `loop` and `outer` are bound to one axis, the threads of `outer` divide the iterations of
+// `loop` among them. So every thread must ask for the same work, and be able to see the result.
 std::optional<std::string> FindObstacleToSharing(const Stmt& outer, const For& loop) {
   const For& threads = *outer.As<For>();
   if (!IsBoundTo(ThreadLevel::kThread, loop) || !AsInt(threads.extent))
     return "only threads of a constant number can share a loop out";
   const std::vector<Var> allocated = VarsDefinedBy(outer);
   const absl::flat_hash_set<Var> written = EffectsOf(outer).writes;
-  for (Access& access : FindAllAccesses(outer)) {
+  for (const Access& access : FindAllAccesses(outer)) {
     if (absl::c_none_of(access.loops, [&](const Varying& each) { return each.var == loop.var; }))
       continue;
     if (access.is_write ? !access.buffer || !IsShared(access.buffer) ||
@@ -42,21 +43,14 @@ std::optional<std::string> FindObstacleToSharing(const Stmt& outer, const For& l
           "it must only fill shared memory that is computed inside that loop, but it ",
           access.is_write ? "writes '" : "reads '",
           access.buffer ? access.buffer->name : access.data.name(), "'");
-    bool differs =
-        !access.conditions_are_complete ||
-        absl::c_any_of(access.loops, [](const Varying& each) { return !each.range.min; });
-    RewriteAccess(access, [&](const Expr& expr) {
-      differs |= Mentions(expr, threads.var);
-      return expr;
-    });
-    if (differs)
+    if (MayDependOn(access, {threads.var}))
       return "it differs from thread to thread; bind the outer loop before computing there";
   }
   return std::nullopt;
 }
 
-// Whether the loop's body is a block in which each store updates an element that stays the same.
-// Threads do that in turns, and so in the loop's order.
+// Whether the loop's body is a block in which each store updates the same element in every
+// iteration. Threads take turns at such updates, which keeps the loop's order.
 bool UpdatesInTurns(const Stmt& stmt) {
   const For& loop = *stmt.As<For>();
   const auto* block = loop.body.As<Block>();
@@ -122,10 +116,9 @@ bool IsThreadReduction(const Stmt& loop, bool strict_fp) {
 
 // A temporary in the loop whose size may differ between its iterations, or null.
 Buffer FindUnevenTemporary(const Stmt& loop) {
-  const std::vector<Var> own = VarsDefinedBy(loop);
   Buffer found;
   const auto consider = [&](const Buffer& buffer) {
-    if (MentionsAny(buffer->shape, own)) found = buffer;
+    if (ShapeVariesIn(loop, buffer)) found = buffer;
   };
   ForEach<Allocate>(loop, [&](const Allocate& allocation) { consider(allocation.buffer); });
   ForEach<Block>(loop, [&](const Block& block) { absl::c_for_each(block.allocations, consider); });
@@ -184,7 +177,8 @@ class Checker {
                                      "', which is allocated in their kernel"));
       }
     }
-    // The threads inside would share it, so all iterations' copies would be rows of one buffer.
+    // The threads inside share the loop's temporaries, so the copies for all iterations become rows
+    // of one buffer, and must be of one size.
     if (AxisOf(loop) && !IsBoundTo(ThreadLevel::kWorkgroup, loop) && ContainsKernel(loop.body)) {
       if (const Buffer uneven = FindUnevenTemporary(stmt))
         return refuse(absl::StrCat("the size of '", uneven->name, "' differs between its threads"));

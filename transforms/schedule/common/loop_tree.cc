@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
@@ -29,6 +28,11 @@ bool FindPath(Path& path, absl::FunctionRef<bool(const Stmt&)> is_goal) {
 
 absl::Status Missing(const Span& span, std::string message) {
   return Diagnostic{Diagnostic::kBadUsage, std::move(message), "", LocationOf(span)}.ToStatus();
+}
+
+absl::Status Refuse(const Span& span, std::string_view verb, std::string_view name,
+                    std::string_view reason) {
+  return ErrorAt(span, absl::StrCat("cannot ", verb, " '", name, "': ", reason));
 }
 
 }  // namespace
@@ -79,6 +83,12 @@ void AssumeOutside(std::span<const Stmt> path, Analyzer& analyzer) {
   }
 }
 
+Analyzer AnalyzerAt(const PrimFunc& func, std::span<const Stmt> path) {
+  Analyzer analyzer(func);
+  AssumeOutside(path, analyzer);
+  return analyzer;
+}
+
 PrimFunc WithoutAllocation(const PrimFunc& func, const Buffer& buffer) {
   return func.WithBody(RewriteStmts(func.body, [&](const Stmt& stmt) {
     if (stmt.As<Allocate>() && stmt.As<Allocate>()->buffer == buffer) return Seq({});
@@ -86,6 +96,13 @@ PrimFunc WithoutAllocation(const PrimFunc& func, const Buffer& buffer) {
       return stmt;
     return Edit<Block>(stmt, [&](Block& copy) { std::erase(copy.allocations, buffer); });
   }));
+}
+
+PrimFunc WithAllocationInLoop(const PrimFunc& func, const Path& path, const Buffer& buffer) {
+  const Stmt loop = Edit<For>(path.back(), [&](For& copy) {
+    copy.body = Seq({Stmt(Allocate{buffer}, buffer->span), copy.body});
+  });
+  return ReplaceAt(func, path, loop);
 }
 
 std::string UnusedBlockName(const PrimFunc& func, const std::string& wanted) {
@@ -101,6 +118,11 @@ size_t NestStart(std::span<const Stmt> path) {
   return start;
 }
 
+Stmt InnermostBody(Stmt nest) {
+  while (nest.As<For>()) nest = nest.As<For>()->body;
+  return nest;
+}
+
 std::span<const Stmt> WithinBlock(std::span<const Stmt> path) {
   size_t start = path.size() - 1;
   while (start > 0 && !path[start - 1].As<Block>()) --start;
@@ -113,6 +135,19 @@ std::optional<ReductionNest> ReductionOf(const PrimFunc& func, const Stmt& block
     if (nest.block() == block) return nest;
   }
   return std::nullopt;
+}
+
+Stmt WithoutInit(const Stmt& block) {
+  return Edit<Block>(block, [](Block& copy) {
+    copy.init = Stmt();
+    copy.reads.reset();
+  });
+}
+
+VarMap AxisValues(const Block& block) {
+  VarMap values;
+  for (const BlockAxis& axis : block.axes) values[axis.var] = axis.value;
+  return values;
 }
 
 std::vector<std::string> BlocksIn(const Stmt& stmt) {
@@ -131,7 +166,7 @@ std::vector<Var> LoopsNamed(const PrimFunc& func, std::string_view name) {
   return loops;
 }
 
-std::vector<std::string> Neighbours(const Path& path, Direction direction) {
+std::vector<std::string> ProducersOrConsumers(const Path& path, Direction direction) {
   const PrimFunc scope{.body = WithinBlock(path).front()};
   std::vector<std::string> names = BlocksIn(scope.body);
   const auto own = absl::c_find(names, path.back().As<Block>()->name);
@@ -153,13 +188,15 @@ Stmt InsideNewLoops(const std::vector<For>& loops, const Stmt& body) {
 }
 
 absl::Status RefuseBlock(std::string_view verb, const Stmt& block, std::string_view reason) {
-  return ErrorAt(block.span(),
-                 absl::StrCat("cannot ", verb, " '", block.As<Block>()->name, "': ", reason));
+  return Refuse(block.span(), verb, block.As<Block>()->name, reason);
 }
 
 absl::Status RefuseLoop(std::string_view verb, const For& loop, std::string_view reason) {
-  return ErrorAt(loop.var.span(),
-                 absl::StrCat("cannot ", verb, " '", loop.var.name(), "': ", reason));
+  return Refuse(loop.var.span(), verb, loop.var.name(), reason);
+}
+
+absl::Status RefuseBuffer(std::string_view verb, const Buffer& buffer, std::string_view reason) {
+  return Refuse(buffer->span, verb, buffer->name, reason);
 }
 
 }  // namespace tenon

@@ -15,7 +15,6 @@
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
@@ -28,10 +27,14 @@ namespace {
 
 constexpr std::string_view kUnplaced = "unplaced.";
 
-Buffer AsWished(const Buffer& buffer) {
+Buffer InScope(const Buffer& buffer, std::string_view scope) {
   BufferNode node = *buffer;
-  node.scope = absl::StripPrefix(buffer->scope, kUnplaced);
+  node.scope = scope;
   return Buffer(std::move(node));
+}
+
+Buffer AsRequested(const Buffer& buffer) {
+  return InScope(buffer, absl::StripPrefix(buffer->scope, kUnplaced));
 }
 
 // Whether each thread that writes an element of the buffer inside `path.back()` gives it the same
@@ -52,7 +55,7 @@ bool HasOneValueEach(const PrimFunc& func, const Path& path, const Buffer& buffe
   std::vector<Var> others = VarsDefinedBy(path.back());
   std::erase_if(others, [&](const Var& var) { return absl::c_linear_search(store.indices, var); });
   return !MentionsAny(store.value, others) ||
-         Stage::Find(func, *PathToBlock(func, block.name), path.size() - 1, "").ok();
+         MovableBlock::Find(func, *PathToBlock(func, block.name), path.size() - 1, "").ok();
 }
 
 // Whether all the threads of `outer`, a loop over them, fill the buffer alike and in step.
@@ -70,32 +73,25 @@ bool IsFilledAlike(const PrimFunc& func, const Stmt& outer, const Buffer& buffer
       writer = block.name;
   });
   const absl::StatusOr<SimpleBlock> block = SimpleBlock::Find(func, writer);
-  if (writes.size() != 1 || !block.ok() || !writes[0].conditions_are_complete ||
-      absl::c_any_of(writes[0].loops, [](const Varying& loop) { return !loop.range.min; }))
-    return false;
-  // Whatever else the value mentions that is defined in there could depend on the thread.
+  if (writes.size() != 1 || !block.ok()) return false;
+  // Any variable that `outer` defines may depend on the thread, except the write's other loops.
   std::vector<Var> suspects = VarsDefinedBy(outer);
   for (const Varying& loop : writes[0].loops) {
     if (!absl::c_linear_search(threads, loop.var)) std::erase(suspects, loop.var);
   }
-  bool is_alike = !MentionsAny(block->store.value, suspects) &&
-                  !Overlap(EffectsOf(block->store.value).reads, EffectsOf(outer).writes);
-  RewriteAccess(writes[0], [&](const Expr& expr) {
-    is_alike &= !MentionsAny(expr, suspects);
-    return expr;
-  });
-  return is_alike;
+  return !MayDependOn(writes[0], suspects) && !MentionsAny(block->store.value, suspects) &&
+         !Overlap(EffectsOf(block->store.value).reads, EffectsOf(outer).writes);
 }
 
-class Settler {
+class ScopeSettler {
  public:
-  Settler(PrimFunc func, Buffer buffer)
+  ScopeSettler(PrimFunc func, Buffer buffer)
       : func_(std::move(func)), buffer_(std::move(buffer)), is_shared_(WantsShared(buffer_)) {}
 
   PrimFunc Run() {
     const bool is_granted = !IsUsedInKernel(func_.body, false) || (Place() && ThreadsAgree());
-    const std::string wish = AsWished(buffer_)->scope;
-    const std::string scope = is_granted ? wish : absl::StrCat(kUnplaced, wish);
+    const std::string requested = AsRequested(buffer_)->scope;
+    const std::string scope = is_granted ? requested : absl::StrCat(kUnplaced, requested);
     return scope == buffer_->scope ? func_ : func_.WithBody(WithScope(func_.body, buffer_, scope));
   }
 
@@ -114,19 +110,20 @@ class Settler {
                           }));
   }
 
-  // Whether a bound loop under `stmt` uses it, does not allocate it, and gives its iterations
-  // copies of their own.
-  bool IsSplitUp(const Stmt& stmt, bool in_kernel) const {
+  // Whether a bound loop under `stmt` uses the buffer without allocating it, although the scope
+  // gives each iteration of that loop its own copy.
+  bool NeedsCopyPerIteration(const Stmt& stmt, bool in_kernel) const {
     if (!Uses(stmt)) return false;
     const std::optional<ThreadAxis> axis = AxisOf(stmt);
     if (axis && (!is_shared_ || !in_kernel || axis->level == ThreadLevel::kWorkgroup) &&
         !Allocates(stmt))
       return true;
-    return absl::c_any_of(ChildrenOf(stmt),
-                          [&](const Stmt& child) { return IsSplitUp(child, in_kernel || axis); });
+    return absl::c_any_of(ChildrenOf(stmt), [&](const Stmt& child) {
+      return NeedsCopyPerIteration(child, in_kernel || axis);
+    });
   }
 
-  // The statements that hold all its uses.
+  // The path to the innermost statement that holds all the buffer's uses.
   Path PathToUses() const {
     Path path = {func_.body};
     while (true) {
@@ -140,37 +137,34 @@ class Settler {
   }
 
   bool Place() {
-    if (!IsSplitUp(func_.body, false)) return true;
+    if (!NeedsCopyPerIteration(func_.body, false)) return true;
     if (!IsPlainTemporary(func_, buffer_)) return false;
     const Path uses = PathToUses();
     for (size_t i = 0; i + 1 < uses.size(); ++i) {
-      if (!AxisOf(uses[i]) || Allocates(uses[i]) || IsSplitUp(uses[i + 1], true)) continue;
-      if (!IsConfined(func_, std::span(uses).first(i + 2), buffer_) ||
+      if (!AxisOf(uses[i]) || Allocates(uses[i]) || NeedsCopyPerIteration(uses[i + 1], true))
+        continue;
+      if (!IsIterationLocal(func_, std::span(uses).first(i + 2), buffer_) ||
           InitEscapes(func_, uses[i + 1], buffer_))
         return false;
       const PrimFunc rest = WithoutAllocation(func_, buffer_);
-      const Path loop = *PathToLoop(rest, uses[i].As<For>()->var);
-      func_ = ReplaceAt(rest, loop, Edit<For>(loop.back(), [&](For& copy) {
-                          copy.body = Seq({Stmt(Allocate{buffer_}, buffer_->span), copy.body});
-                        }));
+      func_ = WithAllocationInLoop(rest, *PathToLoop(rest, uses[i].As<For>()->var), buffer_);
       return true;
     }
     return false;
   }
 
-  // Shared memory that is allocated inside a loop over threads is one for them all.
+  // Shared memory that is allocated inside a loop over threads has one copy for all those threads,
+  // so they must write the same values, or touch different elements.
   bool ThreadsAgree() const {
     if (!is_shared_) return true;
     const Path uses = PathToUses();
     for (size_t i = 0; i < uses.size() && Allocates(uses[i]); ++i) {
       if (!AxisOf(uses[i]) || IsBoundTo(ThreadLevel::kWorkgroup, *uses[i].As<For>())) continue;
-      const std::vector<Var> own = VarsDefinedBy(uses[i]);
-      if (MentionsAny(buffer_->shape, own)) return false;
+      if (ShapeVariesIn(uses[i], buffer_)) return false;
       const Path path(uses.begin(), uses.begin() + i + 1);
       if (IsFilledAlike(func_, uses[i], buffer_) || HasOneValueEach(func_, path, buffer_))
         return true;
-      Analyzer analyzer(func_);
-      AssumeOutside(path, analyzer);
+      Analyzer analyzer = AnalyzerAt(func_, path);
       if (FindDependence(WithoutAllocation(func_.WithBody(uses[i]), buffer_).body,
                          uses[i].As<For>()->var, analyzer, {buffer_->data}))
         return false;
@@ -183,41 +177,23 @@ class Settler {
   bool is_shared_;
 };
 
-class Rescoper : public Rewriter {
- public:
-  Rescoper(Var data, std::string_view scope) : data_(std::move(data)), scope_(scope) {}
-
- private:
-  using Rewriter::Define;
-  Buffer Define(const Buffer& original) override {
-    Buffer buffer = Rewriter::Define(original);
-    if (buffer->data != data_) return buffer;
-    BufferNode node = *buffer;
-    node.scope = scope_;
-    return Buffer(std::move(node));
-  }
-
-  Var data_;
-  std::string_view scope_;
-};
-
 }  // namespace
 
-bool WantsShared(const Buffer& buffer) { return IsShared(AsWished(buffer)); }
+bool WantsShared(const Buffer& buffer) { return IsShared(AsRequested(buffer)); }
 
 Stmt WithScope(const Stmt& body, const Buffer& buffer, std::string_view scope) {
-  return Rescoper(buffer->data, scope).Rewrite(body);
+  return RedefineBuffers(body, [&](const Buffer& /*original*/, const Buffer& each) {
+    return each->data == buffer->data ? InScope(each, scope) : each;
+  });
 }
 
 PrimFunc SettleScopes(const PrimFunc& func, const absl::flat_hash_set<Var>& fixed) {
   if (!ContainsKernel(func.body)) return func;
   PrimFunc settled = func;
   for (const Buffer& buffer : BuffersOf(func)) {
-    const auto is_argument = [&](const Param& param) { return param.buffer == buffer; };
-    if (!buffer->is_view && !fixed.contains(buffer->data) &&
-        absl::c_none_of(func.params, is_argument) &&
-        (WantsShared(buffer) || IsLocal(AsWished(buffer))))
-      settled = Settler(settled, buffer).Run();
+    if (!buffer->is_view && !fixed.contains(buffer->data) && !IsArgument(func, buffer) &&
+        (WantsShared(buffer) || IsLocal(AsRequested(buffer))))
+      settled = ScopeSettler(settled, buffer).Run();
   }
   return settled;
 }

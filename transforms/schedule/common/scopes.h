@@ -10,16 +10,17 @@
 
 namespace tenon {
 
-// To a schedule, a scope is a wish. Its steps treat every loop as serial and every temporary as
+// To a schedule, a scope is a request. Steps treat every loop as serial, and every temporary as
 // living where it is allocated. A temporary has the scope "shared" or "local" only while a GPU's
-// threads then see the same, and else "unplaced.shared" or "unplaced.local", which are ordinary.
+// threads would read the same values there as a serial run does. Otherwise its scope is
+// "unplaced.shared" or "unplaced.local", which is ordinary memory.
 
 bool WantsShared(const Buffer& buffer);
 
 Stmt WithScope(const Stmt& body, const Buffer& buffer, std::string_view scope);
 
-// Grants each wish that it can, moving an allocation into a kernel if need be, and suspends the
-// others. It leaves alone the memory in `fixed`.
+// Grants each request that is safe, moving an allocation into a kernel if need be, and marks the
+// others as unplaced. Leaves alone the memory in `fixed`.
 PrimFunc SettleScopes(const PrimFunc& func, const absl::flat_hash_set<Var>& fixed);
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #include "tenon/transforms/schedule/common/simple_block.h"
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -31,32 +32,29 @@ absl::StatusOr<SimpleBlock> SimpleBlock::Find(const PrimFunc& func, std::string_
       !block.allocations.empty()) {
     return simple.Refuse("restructure", "it is not a single scalar store");
   }
-  VarMap loops;
   for (const BlockAxis& axis : block.axes) {
     if (!IsPure(axis.value)) return simple.Refuse("restructure", "an axis is loaded from memory");
-    loops[axis.var] = axis.value;
   }
+  const VarMap loops = AxisValues(block);
   simple.store = *Substitute(block.body, loops).As<BufferStore>();
   if (init == nullptr) return simple;
   simple.init = Substitute(init->value, loops);
-  for (const ReductionNest& nest : ReductionNest::FindAll(func.body)) {
-    if (nest.block() != simple.path.back()) continue;
-    simple.reduction_loops = nest.reduction_loops();
-    const auto reduces = [&](const Expr& expr) { return nest.DependsOnReduction(expr); };
-    if (nest.has_shared_loops() || reduces(simple.init) ||
-        absl::c_any_of(simple.store.indices, reduces)) {
-      return simple.Refuse("restructure", "its reduction axes are mixed up with its spatial ones");
-    }
-  }
+  const std::optional<ReductionNest> nest = ReductionOf(func, simple.path.back());
+  if (!nest) return simple;
+  simple.reduction_loops = nest->reduction_loops();
+  const auto reduces = [&](const Expr& expr) { return nest->DependsOnReduction(expr); };
+  if (nest->has_shared_loops() || reduces(simple.init) ||
+      absl::c_any_of(simple.store.indices, reduces))
+    return simple.Refuse("restructure", "its reduction axes are mixed up with its spatial ones");
   return simple;
 }
 
-absl::Status SimpleBlock::Refuse(std::string_view verb, std::string_view reason) const {
-  return RefuseBlock(verb, path.back(), reason);
+std::vector<const For*> SimpleBlock::NestLoops() const {
+  return LoopsOn(std::span(path).subspan(NestStart(path)));
 }
 
 bool SimpleBlock::WritesWholeDomain() const {
-  const std::vector<const For*> loops = LoopsOn(std::span(path).subspan(NestStart(path)));
+  const std::vector<const For*> loops = NestLoops();
   std::vector<Var> vars;
   vars.reserve(loops.size());
   for (const For* loop : loops) vars.push_back(loop->var);
@@ -86,6 +84,18 @@ bool SimpleBlock::WritesWholeDomain() const {
 }
 
 bool SimpleBlock::IndexMentions(const Var& loop) const { return Mentions(store.indices, loop); }
+
+bool SimpleBlock::ReducesOver(const Var& loop) const {
+  return init ? absl::c_linear_search(reduction_loops, loop) : !IndexMentions(loop);
+}
+
+Expr SimpleBlock::PredicateWithout(const std::vector<Var>& loops) const {
+  Expr rest;
+  for (const Expr& part : Conjuncts(block().predicate)) {
+    if (!MentionsAny(part, loops)) rest = And(rest, part);
+  }
+  return rest;
+}
 
 Stmt BlockOverImage(std::string name, const Image& image, const std::vector<Expr>& shape,
                     const Span& span,

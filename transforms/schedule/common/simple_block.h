@@ -23,12 +23,20 @@ struct SimpleBlock {
   static absl::StatusOr<SimpleBlock> Find(const PrimFunc& func, std::string_view name);
 
   const Block& block() const { return *path.back().As<Block>(); }
-  absl::Status Refuse(std::string_view verb, std::string_view reason) const;
+  // The loops of the perfect nest directly around the block, outermost first.
+  std::vector<const For*> NestLoops() const;
+  absl::Status Refuse(std::string_view verb, std::string_view reason) const {
+    return RefuseBlock(verb, path.back(), reason);
+  }
 
-  // Whether the nest around it gives each axis a loop of its own over its whole domain,
-  // and the store's indices are the spatial ones. It then writes all of a box, once.
+  // Whether the nest gives each axis a loop of its own over its whole domain, and the store's
+  // indices are the spatial loops. The block then writes each element of a box at just one point.
   bool WritesWholeDomain() const;
   bool IndexMentions(const Var& loop) const;
+  // Whether the T.init reduces over the loop. With no T.init, whether the store's indices omit it.
+  bool ReducesOver(const Var& loop) const;
+  // The parts of the predicate that mention none of `loops`. May be null.
+  Expr PredicateWithout(const std::vector<Var>& loops) const;
 
   Path path;
   BufferStore store;

@@ -28,17 +28,17 @@ std::optional<Access> SiteOf(const PrimFunc& func, std::span<const Stmt> path,
 
 // A block whose spatial points each compute elements of their own, so that they may run in any
 // order and in any loops.
-struct Stage {
+struct MovableBlock {
   // As seen from `path[scope]`: the loops outside that statement count as fixed.
-  static absl::StatusOr<Stage> Find(const PrimFunc& func, Path path, size_t scope,
-                                    std::string_view verb);
+  static absl::StatusOr<MovableBlock> Find(const PrimFunc& func, Path path, size_t scope,
+                                           std::string_view verb);
 
   const Block& block() const { return *path.back().As<Block>(); }
   absl::Status Refuse(std::string_view reason) const {
     return RefuseBlock(verb, path.back(), reason);
   }
 
-  // The memory that it reads and does not write.
+  // The memory that the block reads and does not write.
   absl::flat_hash_set<Var> Inputs() const;
   // For a block that is one store with no T.init, that store in terms of the coordinates. Else
   // null.
@@ -46,9 +46,9 @@ struct Stage {
   // The image of the indices of one of `accesses`, in terms of the coordinates.
   std::optional<Image> ElementsOf(const std::vector<Expr>& indices, Analyzer& analyzer) const;
 
-  // New loops that run those of its points that are in `box`, which has a range for each
-  // coordinate.
-  Stmt Over(const std::vector<Range>& box, bool keeps_unit_loops, Analyzer& analyzer) const;
+  // New loops that run the block at those of its points that are in `box`, which has a range for
+  // each coordinate.
+  Stmt LoopsOver(const std::vector<Range>& box, bool keeps_unit_loops, Analyzer& analyzer) const;
   // `func` without the block and the loops that hold nothing else.
   PrimFunc Remove(const PrimFunc& func) const;
 
@@ -65,9 +65,10 @@ struct Stage {
   bool is_repeatable = true;
 };
 
-// Checks that a stage may compute any of its points anew, anywhere in `region`. That holds the
-// stage and all that reads its results, which must be temporaries of its own.
-absl::Status CheckRecomputable(const PrimFunc& func, const Stage& stage, const Stmt& region);
+// Checks that a block may compute any of its points again, anywhere in `region`. The region must
+// hold the block and every reader of its results, which must be temporaries that only it writes.
+absl::Status CheckRecomputable(const PrimFunc& func, const MovableBlock& movable,
+                               const Stmt& region);
 
 }  // namespace tenon
 

@@ -44,9 +44,9 @@ size_t Outermost(const Path& path, const Buffer& buffer,
   return start;
 }
 
-std::vector<Expr> Same(const std::vector<Expr>& indices) { return indices; }
+std::vector<Expr> SameIndices(const std::vector<Expr>& indices) { return indices; }
 
-// A cache for one statement, and what is known outside that.
+// A cache of `source` for the statement `block[start]`, its user, and what is known outside that.
 class Cache {
  public:
   Cache(const PrimFunc& func, const Path& block, size_t start, Buffer source, std::string_view verb)
@@ -55,9 +55,7 @@ class Cache {
         start_(start),
         source_(std::move(source)),
         verb_(verb),
-        analyzer_(func) {
-    AssumeOutside(outside(), analyzer_);
-  }
+        analyzer_(AnalyzerAt(func, outside())) {}
 
   absl::Status Refuse(std::string_view reason) const {
     return RefuseBlock(verb_, block_.back(), reason);
@@ -89,17 +87,14 @@ class Cache {
             Direction direction) const {
     const Span& span = block_.back().span();
     return BlockOverImage(name, part, cache->shape, span, [&](const std::vector<Expr>& point) {
-      const BufferLoad cached{cache, point};
-      const BufferLoad original{source_, in_source(point)};
-      const BufferLoad& to = direction == Direction::kRead ? cached : original;
-      return Stmt(BufferStore{to.buffer, to.indices,
-                              Expr(direction == Direction::kRead ? original : cached, span)},
-                  span);
+      if (direction == Direction::kRead)
+        return StoreTo(cache, point, LoadFrom(source_, in_source(point), span), span);
+      return StoreTo(source_, in_source(point), LoadFrom(cache, point, span), span);
     });
   }
 
-  // Puts `redirected` in the user's place, between the copies that are wanted. The last one is the
-  // step's block.
+  // Puts `redirected` in the user's place, after a copy into the cache if `loads`, and before a
+  // copy out of it if `stores`. The last copy is the block that the step returns.
   WithBlocks Install(const Buffer& cache, const Image& part, IndexMap in_source,
                      const Stmt& redirected, bool loads, bool stores) const {
     const std::string name = UnusedBlockName(func_, cache->name);
@@ -128,7 +123,6 @@ class Cache {
   // A copy of a temporary must leave out the elements that were never written.
   std::optional<Image> WrittenPart(const std::vector<Access>& reads) {
     Image box = BoxAround(reads);
-
     for (size_t i = 0; i < start_; ++i) {
       const auto* sequence = block_[i].As<Sequence>();
       for (size_t s = 0; sequence != nullptr && sequence->stmts[s] != block_[i + 1]; ++s) {
@@ -179,10 +173,7 @@ absl::StatusOr<OneElement> FindOneElement(const PrimFunc& func, const Cache& cac
   const auto is_plain = [&](const Access& use) {
     return StructurallyEqual(use.indices, element.indices) && use.loops.empty();
   };
-  const auto is_sure = [](const Access& use) {
-    return use.conditions.empty() && use.conditions_are_complete;
-  };
-  if (!absl::c_all_of(uses, is_plain) || !is_sure(uses[0]) ||
+  if (!absl::c_all_of(uses, is_plain) || !IsUnconditional(uses[0]) ||
       UsesOf(buffer, stmt).size() != uses.size())
     return cache.Refuse(absl::StrCat("each of its points must touch one element of '", buffer->name,
                                      "', unconditionally"));
@@ -196,7 +187,8 @@ absl::StatusOr<OneElement> FindOneElement(const PrimFunc& func, const Cache& cac
   return element;
 }
 
-// Where the block touches it. That is also where a T.init runs, if it does.
+// The tuples that `values` take at the points where the block touches the element. A T.init that
+// writes the element runs at the same spatial points.
 std::optional<Image> ImageOfPoints(const PrimFunc& func, Cache& cache, const OneElement& element,
                                    const std::vector<Expr>& values) {
   Path inside(cache.inside().begin(), cache.inside().end());
@@ -234,9 +226,8 @@ absl::StatusOr<WithBlocks> AddReadCache(const PrimFunc& func, std::string_view n
     return cache.Refuse(absl::StrCat("it also writes '", source->name, "'"));
   const std::vector<Access> reads = UsesOf(source, cache.user());
   TENON_TRY(cache.CheckUses(reads));
-  const auto is_argument = [&](const Param& param) { return param.buffer == source; };
   const std::optional<Image> part =
-      absl::c_any_of(func.params, is_argument) ? cache.BoxAround(reads) : cache.WrittenPart(reads);
+      IsArgument(func, source) ? cache.BoxAround(reads) : cache.WrittenPart(reads);
   if (!part)
     return cache.Refuse(
         absl::StrCat("the part of '", source->name, "' that is written cannot be worked out"));
@@ -249,7 +240,7 @@ absl::StatusOr<WithBlocks> AddReadCache(const PrimFunc& func, std::string_view n
                          ? Substitute(stmt, {}, {{source, copy}})
                          : stmt;
             });
-  return cache.Install(copy, *part, Same, redirected, /*loads=*/true, /*stores=*/false);
+  return cache.Install(copy, *part, SameIndices, redirected, /*loads=*/true, /*stores=*/false);
 }
 
 absl::StatusOr<WithBlocks> AddWriteCache(const PrimFunc& func, std::string_view name,
@@ -262,7 +253,7 @@ absl::StatusOr<WithBlocks> AddWriteCache(const PrimFunc& func, std::string_view 
   if (!part || !element.is_written)
     return cache.Refuse("the elements that it writes cannot be worked out");
   const Buffer copy = TemporaryLike(target, scope, target->dtype, target->shape, scope);
-  return cache.Install(copy, *part, Same, Substitute(cache.user(), {}, {{target, copy}}),
+  return cache.Install(copy, *part, SameIndices, Substitute(cache.user(), {}, {{target, copy}}),
                        element.needs_old_value, /*stores=*/true);
 }
 

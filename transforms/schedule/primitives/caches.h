@@ -12,7 +12,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that put a copy between a block and a buffer: cache_read, cache_write and reindex.
 
 absl::StatusOr<WithBlocks> AddReadCache(const PrimFunc& func, std::string_view name,
                                         const Buffer& source, const std::string& scope,

@@ -34,13 +34,14 @@ namespace {
 
 constexpr std::string_view kVerb = "move";
 
-// A range for each coordinate of a stage, which is its whole range until something narrows it.
+// A range for each coordinate of a block, which is its whole range until Add narrows it.
 class PointBox {
  public:
-  PointBox(const Stage& stage, Analyzer& analyzer) : stage_(stage), analyzer_(analyzer) {}
+  PointBox(const MovableBlock& movable, Analyzer& analyzer)
+      : movable_(movable), analyzer_(analyzer) {}
 
-  // Takes in the points that give the elements of `box`. `elements` is an image of some
-  // coordinates.
+  // Adds the points that access the elements in `box`. `elements` is the image of that access over
+  // some of the coordinates.
   void Add(const Image& elements, const std::vector<Extremes>& box) {
     std::vector<Varying> wanted = elements.coordinates;
     for (size_t d = 0; d < box.size(); ++d) {
@@ -57,7 +58,7 @@ class PointBox {
 
   std::vector<Range> Ranges() const {
     std::vector<Range> ranges;
-    for (const auto& [coordinate, whole] : stage_.points.coordinates) {
+    for (const auto& [coordinate, whole] : movable_.points.coordinates) {
       const auto found = extremes_.find(coordinate);
       ranges.push_back(whole);
       if (found == extremes_.end() || !found->second.low || !found->second.high) continue;
@@ -69,7 +70,7 @@ class PointBox {
   }
 
  private:
-  const Stage& stage_;
+  const MovableBlock& movable_;
   Analyzer& analyzer_;
   absl::flat_hash_map<Var, Extremes> extremes_;
 };
@@ -97,7 +98,8 @@ std::vector<Access> TileReads(const Buffer& buffer, const Path& into) {
   return reads;
 }
 
-// The statements of the deepest sequence that holds both, and where each is among them.
+// The statements of the deepest sequence that holds both a block and a loop, and the positions of
+// those two among them.
 struct Siblings {
   static Siblings Of(const Path& block, const Path& into) {
     size_t common = absl::c_mismatch(block, into).first - block.begin();
@@ -123,12 +125,12 @@ struct Siblings {
   std::vector<Stmt> stmts;
   size_t block = 0;
   size_t loop = 0;
-  bool holds_block = false;  // They are the loop's own body.
+  bool holds_block = false;  // The block is inside the loop, whose body is `stmts`.
 };
 
-// Checks that the consumer can run ahead of everything up to its old place, but for what `into`
-// itself writes.
-absl::Status CheckNothingInBetween(const PrimFunc& func, const Stage& consumer,
+// Checks that the consumer may move ahead of all the code between the loop and its old place. What
+// the loop's body itself writes is left to CheckMovedConsumer.
+absl::Status CheckNothingInBetween(const PrimFunc& func, const MovableBlock& consumer,
                                    const Siblings& siblings, const Path& into) {
   const Effects passed = EffectsOf(siblings.From(siblings.loop, siblings.block));
   for (const Access& output : consumer.outputs) {
@@ -154,14 +156,13 @@ absl::Status CheckNothingInBetween(const PrimFunc& func, const Stage& consumer,
 
 // Checks that in its new place the consumer runs each of its points once, and after all that it
 // needs.
-absl::Status CheckMovedConsumer(const PrimFunc& moved, const Stage& before, const Var& loop,
+absl::Status CheckMovedConsumer(const PrimFunc& moved, const MovableBlock& before, const Var& loop,
                                 const Var& outermost) {
   const Path path = TENON_TRY(PathToBlock(moved, before.block().name));
   const size_t scope = TENON_TRY(PathToLoop(moved, outermost)).size() - 1;
   for (size_t i = scope; i < TENON_TRY(PathToLoop(moved, loop)).size(); ++i) {
     if (!path[i].As<For>()) continue;
-    Analyzer analyzer(moved);
-    AssumeOutside(std::span(path).first(i + 1), analyzer);
+    Analyzer analyzer = AnalyzerAt(moved, std::span(path).first(i + 1));
     for (const Var& data : VarsUsedBy(before.core)) {
       const auto dependence =
           data.type() == kHandle ? FindDependence(path[i], path[i].As<For>()->var, analyzer, {data})
@@ -172,9 +173,8 @@ absl::Status CheckMovedConsumer(const PrimFunc& moved, const Stage& before, cons
     }
   }
 
-  const Stage after = TENON_TRY(Stage::Find(moved, path, scope, kVerb));
-  Analyzer analyzer(moved);
-  AssumeOutside(std::span(path).first(scope + 1), analyzer);
+  const MovableBlock after = TENON_TRY(MovableBlock::Find(moved, path, scope, kVerb));
+  Analyzer analyzer = AnalyzerAt(moved, std::span(path).first(scope + 1));
   if (after.points.coordinates.size() != before.points.coordinates.size() ||
       !Includes(after.points, before.points, analyzer))
     return before.Refuse("the loop is not known to produce all that it reads");
@@ -182,7 +182,7 @@ absl::Status CheckMovedConsumer(const PrimFunc& moved, const Stage& before, cons
 }
 
 // The consumer's points whose inputs one iteration writes.
-absl::StatusOr<std::vector<Range>> ReadyPoints(const Stage& consumer, const Stmt& body,
+absl::StatusOr<std::vector<Range>> ReadyPoints(const MovableBlock& consumer, const Stmt& body,
                                                bool heeds_guards, Analyzer& analyzer) {
   for (const Access& read : consumer.accesses) {
     std::vector<Access> writes = read.buffer ? UsesOf(read.buffer, body) : std::vector<Access>();
@@ -225,7 +225,7 @@ absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view nam
   if (siblings.holds_block ? NestStart(block) < siblings.depth
                            : !siblings.HasLoop() || siblings.loop <= siblings.block)
     return RefuseBlock(kVerb, block.back(), "the loop does not come after it");
-  const Stage producer = TENON_TRY(Stage::Find(func, block, siblings.depth, kVerb));
+  const MovableBlock producer = TENON_TRY(MovableBlock::Find(func, block, siblings.depth, kVerb));
   const auto reads_it = [&](const Stmt& stmt) {
     return Overlap(EffectsOf(stmt).reads, EffectsOf(producer.core).writes);
   };
@@ -239,8 +239,7 @@ absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view nam
   PrimFunc rest = producer.Remove(func);
   for (const Access& output : producer.outputs) rest = WithoutAllocation(rest, output.buffer);
   const Path into = TENON_TRY(PathInto(rest, loop));
-  Analyzer analyzer(rest);
-  AssumeOutside(into, analyzer);
+  Analyzer analyzer = AnalyzerAt(rest, into);
   PointBox needed(producer, analyzer);
   std::vector<Stmt> added;
   for (const Access& output : producer.outputs) {
@@ -256,7 +255,7 @@ absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view nam
     if (!reads.empty()) needed.Add(*elements, BoundingBox(reads, analyzer));
     added.emplace_back(Allocate{buffer}, buffer->span);
   }
-  added.push_back(producer.Over(needed.Ranges(), keeps_unit_loops, analyzer));
+  added.push_back(producer.LoopsOver(needed.Ranges(), keeps_unit_loops, analyzer));
   std::vector<Stmt> body = StatementsOf(into.back());
   body.insert(absl::c_find_if(body, reads_it), Seq(added));
   return ReplaceAt(rest, into, Seq(body));
@@ -271,22 +270,22 @@ absl::StatusOr<PrimFunc> MoveConsumer(const PrimFunc& func, std::string_view nam
       NestStart(block) != siblings.depth || !target[siblings.depth].As<For>())
     return RefuseBlock(kVerb, block.back(),
                        "the loop must be in a nest that stands before its own");
-  const Stage consumer = TENON_TRY(Stage::Find(func, block, siblings.depth, kVerb));
+  const MovableBlock consumer = TENON_TRY(MovableBlock::Find(func, block, siblings.depth, kVerb));
   if (!consumer.is_repeatable && !consumer.points.is_one_to_one)
     return consumer.Refuse("it updates an element more than once");
   TENON_TRY(CheckNothingInBetween(func, consumer, siblings, target));
 
   const PrimFunc rest = consumer.Remove(func);
   const Path into = TENON_TRY(PathInto(rest, loop));
-  Analyzer analyzer(rest);
-  AssumeOutside(into, analyzer);
+  Analyzer analyzer = AnalyzerAt(rest, into);
   absl::Status refusal;
-  // A tile of constant size is best, but one from a nested split may then overlap the next.
+  // Ignoring the producer's guards gives a tile of constant size, which is best. After a nested
+  // split such a tile may overlap the next, so the second attempt heeds the guards.
   for (const bool heeds_guards : {false, true}) {
     const std::vector<Range> box =
         TENON_TRY(ReadyPoints(consumer, into.back(), heeds_guards, analyzer));
-    PrimFunc moved =
-        ReplaceAt(rest, into, Seq({into.back(), consumer.Over(box, keeps_unit_loops, analyzer)}));
+    PrimFunc moved = ReplaceAt(
+        rest, into, Seq({into.back(), consumer.LoopsOver(box, keeps_unit_loops, analyzer)}));
     const absl::Status status =
         CheckMovedConsumer(moved, consumer, loop, target[siblings.depth].As<For>()->var);
     if (status.ok()) return moved;

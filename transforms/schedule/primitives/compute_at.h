@@ -9,7 +9,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that move a block into another's loop: compute_at and reverse_compute_at.
 
 absl::StatusOr<PrimFunc> MoveProducer(const PrimFunc& func, std::string_view name, const Var& loop,
                                       bool keeps_unit_loops);

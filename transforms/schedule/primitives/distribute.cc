@@ -17,7 +17,6 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/private_copies.h"
-#include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
@@ -25,10 +24,9 @@
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon {
-
 namespace {
 
-// As with the real and the imaginary parts of an array.
+// Whether two accesses differ in a constant index, like the real and imaginary parts of an array.
 bool DifferInConstantIndex(const Access& a, const Access& b) {
   for (size_t d = 0; a.buffer && a.buffer == b.buffer && d < a.indices.size(); ++d) {
     if (AsInt(a.indices[d]) && AsInt(b.indices[d]) && AsInt(a.indices[d]) != AsInt(b.indices[d]))
@@ -61,13 +59,12 @@ absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
   const Path path = TENON_TRY(PathToLoop(func, var));
   const For& loop = *path.back().As<For>();
   const auto refuse = [&](std::string_view reason) {
-    return ErrorAt(var.span(), absl::StrCat("cannot distribute '", var.name(), "': ", reason));
+    return RefuseLoop("distribute", loop, reason);
   };
   if (!IsPure(loop.min + loop.extent)) return refuse("its bounds read memory");
 
-  Analyzer analyzer(func);
-  AssumeOutside(path, analyzer);
-  // Each part keeps its own order.
+  Analyzer analyzer = AnalyzerAt(func, path);
+  // Each statement keeps the order of its own iterations, so only memory that they share matters.
   for (const Var& data : MemoryBetween(StatementsOf(loop.body))) {
     if (const std::optional<Dependence> dependence =
             FindDependence(path.back(), var, analyzer, {data}))
@@ -109,7 +106,7 @@ absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
 absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buffer,
                                          const Var& loop) {
   const auto refuse = [&](std::string_view reason) {
-    return ErrorAt(buffer->span, absl::StrCat("cannot privatize '", buffer->name, "': ", reason));
+    return RefuseBuffer("privatize", buffer, reason);
   };
   const PrimFunc rest = WithoutAllocation(func, buffer);
   if (rest.body == func.body || !IsPure(LengthOf(buffer)))
@@ -120,16 +117,12 @@ absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buf
   const Stmt& iteration = plain_path.back().As<For>()->body;
   if (AccessesOf(buffer, iteration).size() != AccessesOf(buffer, plain.body).size())
     return refuse("it is used outside the loop");
-  Analyzer analyzer(plain);
-  AssumeOutside(plain_path, analyzer);
+  Analyzer analyzer = AnalyzerAt(plain, plain_path);
   const For& node = *plain_path.back().As<For>();
   AssumeAll({{loop, {node.min, node.extent}}}, {}, analyzer);
   if (!ReadsOnlyWhatItWrote(iteration, buffer, analyzer))
     return refuse("an iteration may read what another wrote");
-  const PrimFunc moved = ReplaceAt(rest, path, Edit<For>(path.back(), [&](For& copy) {
-                                     copy.body =
-                                         Seq({Stmt(Allocate{buffer}, buffer->span), copy.body});
-                                   }));
+  const PrimFunc moved = WithAllocationInLoop(rest, path, buffer);
   // The blocks round the loop no longer see the buffer.
   return moved.WithBody(
       RewriteEach<Block>(moved.body, [&](const Block& /*block*/, const Stmt& stmt) {

@@ -8,7 +8,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that give a loop's statements or iterations their own copies: distribute and privatize.
 absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var);
 absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buffer,
                                          const Var& loop);

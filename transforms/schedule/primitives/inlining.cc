@@ -33,41 +33,40 @@ namespace {
 constexpr std::string_view kVerb = "inline";
 
 struct Definition {
-  Stage stage;
-  BufferStore store;  // In terms of the stage's coordinates.
+  MovableBlock movable;
+  BufferStore store;  // In terms of the movable's coordinates.
   Span span;
 };
 
 absl::StatusOr<Definition> FindFormula(const PrimFunc& func, const Path& path, size_t scope) {
-  Stage stage = TENON_TRY(Stage::Find(func, path, scope, kVerb));
-  const Stmt store = stage.OnlyStore();
+  MovableBlock movable = TENON_TRY(MovableBlock::Find(func, path, scope, kVerb));
+  const Stmt store = movable.OnlyStore();
   if (!store)
-    return stage.Refuse(stage.block().init ? "it is a reduction" : "it is not a single store");
-  if (!HasOnlyScalarUses(stage.outputs[0].buffer, store)) return stage.Refuse("it stores a vector");
-  return Definition{std::move(stage), *store.As<BufferStore>(), store.span()};
+    return movable.Refuse(movable.block().init ? "it is a reduction" : "it is not a single store");
+  if (!HasOnlyScalarUses(movable.outputs[0].buffer, store))
+    return movable.Refuse("it stores a vector");
+  return Definition{std::move(movable), *store.As<BufferStore>(), store.span()};
 }
 
-// The block's own store, changed into that of `consumer` for the point that reads it.
+// The producer's block, with its store replaced by the consumer's for the point that reads it.
 absl::StatusOr<Stmt> Merged(const Definition& producer, const Definition& consumer,
                             Analyzer& analyzer) {
   const Buffer& buffer = producer.store.buffer;
-  const std::vector<Access> reads = UsesOf(buffer, consumer.stage.core);
+  const std::vector<Access> reads = UsesOf(buffer, consumer.movable.core);
   const auto is_same = [&](const Access& read) {
     return StructurallyEqual(read.indices, reads[0].indices);
   };
-  const auto is_sure = [](const Access& read) {
-    return read.conditions.empty() && read.conditions_are_complete;
-  };
-  const Image& points = consumer.stage.points;
+  const Image& points = consumer.movable.points;
   const std::optional<Image> elements =
-      absl::c_all_of(reads, is_same) && absl::c_any_of(reads, is_sure) && reads[0].loops.empty()
+      absl::c_all_of(reads, is_same) && absl::c_any_of(reads, IsUnconditional) &&
+              reads[0].loops.empty()
           ? ImageOf(reads[0].indices, points.coordinates, points.conditions, analyzer)
           : std::nullopt;
   if (!elements || !elements->is_one_to_one)
-    return consumer.stage.Refuse(absl::StrCat("each of its points must read an element of '",
-                                              buffer->name, "' of its own, and no other"));
+    return consumer.movable.Refuse(absl::StrCat("each of its points must read an element of '",
+                                                buffer->name, "' of its own, and no other"));
 
-  const Block& block = producer.stage.block();
+  const Block& block = producer.movable.block();
   const BufferStore& old = *block.body.As<BufferStore>();
   VarMap point;
   for (const auto& [coordinate, value] : elements->iteration)
@@ -76,12 +75,11 @@ absl::StatusOr<Stmt> Merged(const Definition& producer, const Definition& consum
                                              [&](const BufferLoad& load, const Expr& expr) {
                                                return load.buffer == buffer ? old.value : expr;
                                              });
-  VarMap axes;
-  for (const BlockAxis& axis : block.axes) axes[axis.var] = axis.value;
+  const VarMap axes = AxisValues(block);
   const Analyzer::Scope scope(analyzer);
-  AssumeOutside(std::span(producer.stage.path).subspan(producer.stage.scope), analyzer);
+  AssumeOutside(std::span(producer.movable.path).subspan(producer.movable.scope), analyzer);
   analyzer.Assume(block.predicate);
-  return Edit<Block>(producer.stage.path.back(), [&](Block& copy) {
+  return Edit<Block>(producer.movable.path.back(), [&](Block& copy) {
     for (const Expr& part : elements->Holds(old.indices)) {
       if (const Expr needed = Simplify(Substitute(part, axes), analyzer); !IsTrue(needed))
         copy.predicate = And(copy.predicate, needed);
@@ -101,26 +99,26 @@ absl::StatusOr<PrimFunc> InlineInto(const PrimFunc& func, const Path& from, cons
   const auto first = absl::c_find(sequence->stmts, into[scope]);
   const auto last = absl::c_find(sequence->stmts, from[scope]);
   const Buffer& buffer = producer.store.buffer;
-  const Stage& stage = consumer.stage;
+  const MovableBlock& movable = consumer.movable;
   if (first > last || !IsPlainTemporary(func, buffer) || !HasOnlyScalarUses(buffer, func.body) ||
-      !producer.stage.is_repeatable ||
+      !producer.movable.is_repeatable ||
       UsesOf(buffer, func.body).size() != UsesOf(buffer, from.back()).size() + 1 ||
-      !IsConfined(func, std::span(from).first(scope + 1), buffer))
-    return stage.Refuse(
+      !IsIterationLocal(func, std::span(from).first(scope + 1), buffer))
+    return movable.Refuse(
         absl::StrCat("'", buffer->name, "' must be a temporary that only it reads"));
-  if (!stage.is_repeatable && !(stage.points.is_one_to_one && producer.stage.points.is_one_to_one))
-    return stage.Refuse("an update would not run exactly once");
-  Effects own = EffectsOf(stage.core);
+  if (!movable.is_repeatable &&
+      !(movable.points.is_one_to_one && producer.movable.points.is_one_to_one))
+    return movable.Refuse("an update would not run exactly once");
+  Effects own = EffectsOf(movable.core);
   own.reads.erase(buffer->data);
   if (Interfere(own, EffectsOf(Seq({first, last}))))
-    return stage.Refuse("code that it would pass touches what it does");
+    return movable.Refuse("code that it would pass touches what it does");
 
-  Analyzer analyzer(func);
-  AssumeOutside(std::span(from).first(scope + 1), analyzer);
+  Analyzer analyzer = AnalyzerAt(func, std::span(from).first(scope + 1));
   const Stmt merged = TENON_TRY(Merged(producer, consumer, analyzer));
-  const PrimFunc rest = stage.Remove(func);
+  const PrimFunc rest = movable.Remove(func);
   return WithoutAllocation(
-      ReplaceAt(rest, TENON_TRY(PathToBlock(rest, producer.stage.block().name)), merged), buffer);
+      ReplaceAt(rest, TENON_TRY(PathToBlock(rest, producer.movable.block().name)), merged), buffer);
 }
 
 }  // namespace
@@ -143,13 +141,12 @@ absl::StatusOr<PrimFunc> InlineProducer(const PrimFunc& func, std::string_view n
   const auto first = absl::c_find(sequence->stmts, path[scope]);
   auto end = sequence->stmts.end();
   while (end - 1 != first && UsesOf(buffer, end[-1]).empty()) --end;
-  TENON_TRY(CheckRecomputable(func, formula.stage, Seq({first, end})));
+  TENON_TRY(CheckRecomputable(func, formula.movable, Seq({first, end})));
 
-  Analyzer analyzer(func);
-  AssumeOutside(std::span(path).first(scope + 1), analyzer);
-  const Image elements = *formula.stage.ElementsOf(formula.store.indices, analyzer);
+  Analyzer analyzer = AnalyzerAt(func, std::span(path).first(scope + 1));
+  const Image elements = *formula.movable.ElementsOf(formula.store.indices, analyzer);
   const Expr value = Substitute(formula.store.value, elements.iteration);
-  const PrimFunc rest = WithoutAllocation(formula.stage.Remove(func), buffer);
+  const PrimFunc rest = WithoutAllocation(formula.movable.Remove(func), buffer);
   const Stmt inlined =
       RewriteEach<BufferLoad>(rest.body, [&](const BufferLoad& load, const Expr& expr) {
         return load.buffer == buffer ? Substitute(value, elements.At(load.indices)) : expr;
@@ -159,7 +156,7 @@ absl::StatusOr<PrimFunc> InlineProducer(const PrimFunc& func, std::string_view n
 
 absl::StatusOr<PrimFunc> InlineConsumer(const PrimFunc& func, std::string_view name) {
   const Path path = TENON_TRY(PathToBlock(func, name));
-  const std::vector<std::string> producers = Neighbours(path, Direction::kRead);
+  const std::vector<std::string> producers = ProducersOrConsumers(path, Direction::kRead);
   if (producers.empty()) return RefuseBlock(kVerb, path.back(), "it has no producer");
   absl::Status refusal;
   for (const std::string& producer : std::views::reverse(producers)) {

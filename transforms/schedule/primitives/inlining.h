@@ -8,7 +8,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that replace a temporary by its formula: compute_inline and reverse_compute_inline.
 
 absl::StatusOr<PrimFunc> InlineProducer(const PrimFunc& func, std::string_view name);
 absl::StatusOr<PrimFunc> InlineConsumer(const PrimFunc& func, std::string_view name);

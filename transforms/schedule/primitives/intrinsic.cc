@@ -37,11 +37,13 @@
 namespace tenon {
 namespace {
 
+// More trials catch rarer differences, and larger limits admit larger intrinsics. Both cost compile
+// time, since each trial runs the two functions in the interpreter.
 constexpr int kTrials = 8;
 constexpr int64_t kMaxElements = 1 << 16;
-// Of two random operands.
-constexpr double kLargestProduct = 4;
 constexpr double kMaxWork = 1 << 20;
+// The largest product of two random floats, which are from -2 to 2.
+constexpr double kLargestProduct = 4;
 
 // The arguments of one trial.
 class Operands {

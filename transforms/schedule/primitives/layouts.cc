@@ -14,7 +14,6 @@
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
@@ -26,13 +25,9 @@
 namespace tenon {
 namespace {
 
-absl::Status Refuse(std::string_view verb, const Buffer& buffer, std::string_view reason) {
-  return ErrorAt(buffer->span, absl::StrCat("cannot ", verb, " '", buffer->name, "': ", reason));
-}
-
 absl::Status CheckTemporary(std::string_view verb, const PrimFunc& func, const Buffer& buffer) {
   if (IsPlainTemporary(func, buffer)) return absl::OkStatus();
-  return Refuse(
+  return RefuseBuffer(
       verb, buffer,
       "it is not a temporary without views; an argument's caller sees it, so cache that first");
 }
@@ -45,10 +40,10 @@ absl::StatusOr<PrimFunc> TransformBufferLayout(const PrimFunc& func, const Buffe
   constexpr std::string_view kVerb = "change the layout of";
   TENON_TRY(CheckTemporary(kVerb, func, buffer));
   if (from.size() != buffer->shape.size())
-    return Refuse(kVerb, buffer,
-                  absl::StrCat("the map must take ", buffer->shape.size(), " indices"));
+    return RefuseBuffer(kVerb, buffer,
+                        absl::StrCat("the map must take ", buffer->shape.size(), " indices"));
   if (!HasOnlyScalarUses(buffer, func.body) || !buffer->strides.empty())
-    return Refuse(kVerb, buffer, "it has strides or vector accesses");
+    return RefuseBuffer(kVerb, buffer, "it has strides or vector accesses");
   std::vector<Varying> elements;
   elements.reserve(from.size());
   for (size_t d = 0; d < from.size(); ++d)
@@ -61,7 +56,7 @@ absl::StatusOr<PrimFunc> TransformBufferLayout(const PrimFunc& func, const Buffe
   const std::optional<Image> image =
       absl::c_any_of(to, is_foreign) ? std::nullopt : ImageOf(to, elements, {}, analyzer);
   if (!image || !image->is_one_to_one)
-    return Refuse(kVerb, buffer, "the map is not known to keep its elements apart");
+    return RefuseBuffer(kVerb, buffer, "the map is not known to keep its elements apart");
   BufferNode node = *buffer;
   node.shape.clear();
   for (const Varying& coordinate : image->coordinates)
@@ -88,11 +83,11 @@ absl::StatusOr<PrimFunc> AlignBuffer(const PrimFunc& func, const Buffer& buffer,
   TENON_TRY(CheckTemporary("align", func, buffer));
   const int64_t rank = buffer->shape.size();
   if (axis < -rank || axis >= rank)
-    return Refuse("align", buffer, absl::StrCat("it has ", rank, " dimension(s)"));
+    return RefuseBuffer("align", buffer, absl::StrCat("it has ", rank, " dimension(s)"));
   if (factor < 1 || factor > StrideAlignment::kMaxFactor || offset < 0)
-    return Refuse("align", buffer,
-                  absl::StrCat("the factor must be from 1 to ", StrideAlignment::kMaxFactor,
-                               ", and the offset not negative"));
+    return RefuseBuffer("align", buffer,
+                        absl::StrCat("the factor must be from 1 to ", StrideAlignment::kMaxFactor,
+                                     ", and the offset not negative"));
   PrimFunc hinted = func;
   hinted.directives.alignments.push_back(
       {buffer->data, rank - 1 - (axis + rank) % rank, factor, offset % factor});
@@ -105,8 +100,9 @@ absl::StatusOr<PrimFunc> DoubleBufferOf(const PrimFunc& func, const Buffer& buff
   ForEach<For>(func.body,
                [&](const For& loop) { can_double |= FindFetch(loop, buffer).has_value(); });
   if (!can_double)
-    return Refuse("double", buffer,
-                  "it must be computed at a serial loop, from memory that the loop does not write");
+    return RefuseBuffer(
+        "double", buffer,
+        "it must be computed at a serial loop, from memory that the loop does not write");
   PrimFunc hinted = func;
   hinted.directives.double_buffered.push_back(buffer->data);
   return hinted;
@@ -116,9 +112,10 @@ absl::StatusOr<PrimFunc> PrefetchIn(const PrimFunc& func, const Buffer& buffer, 
                                     int64_t distance) {
   const Path path = TENON_TRY(PathToLoop(func, loop));
   if (AccessesOf(buffer, path.back()).empty())
-    return Refuse("prefetch", buffer, "it must be used in the loop, and allocated outside it");
+    return RefuseBuffer("prefetch", buffer,
+                        "it must be used in the loop, and allocated outside it");
   if (distance < 1 || distance > kMaxSize)
-    return Refuse("prefetch", buffer, "the distance must be from 1 to 2^40");
+    return RefuseBuffer("prefetch", buffer, "the distance must be from 1 to 2^40");
   return ReplaceAt(func, path, Edit<For>(path.back(), [&](For& copy) {
                      copy.directives.prefetches.push_back({buffer->data, distance});
                    }));

@@ -11,7 +11,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that change how a buffer is stored or fetched, and leave the loop order as it is.
 
 absl::StatusOr<PrimFunc> TransformBufferLayout(const PrimFunc& func, const Buffer& buffer,
                                                const std::vector<Var>& from,

@@ -22,8 +22,7 @@ absl::StatusOr<PrimFunc> Change(const PrimFunc& func, const Var& var, std::strin
   const For& loop = *path.back().As<For>();
   if (loop.kind != LoopKind::kSerial) return RefuseLoop(verb, loop, "it is not a serial loop");
   const Stmt changed = Edit<For>(path.back(), change);
-  Analyzer analyzer(func);
-  AssumeOutside(path, analyzer);
+  Analyzer analyzer = AnalyzerAt(func, path);
   if (AxisOf(changed) && !IsBoundTo(ThreadLevel::kWorkgroup, *changed.As<For>()) &&
       analyzer.BoundsOf(Simplify(loop.extent, analyzer)).high > kMaxBoundedThreads &&
       !AsInt(Simplify(loop.extent, analyzer)))
@@ -60,7 +59,8 @@ absl::StatusOr<PrimFunc> BindLoop(const PrimFunc& func, const Var& var, ThreadAx
   return Change(func, var, "bind", strict_fp, [&](For& loop) {
     loop.kind = LoopKind::kThreadBound;
     loop.thread = axis.name();
-    // Lowering makes the proof harder to repeat.
+    // Change proves that the loop has no race. The mark keeps that proof, which would be harder to
+    // repeat on lowered code.
     loop.directives.is_independent = true;
   });
 }

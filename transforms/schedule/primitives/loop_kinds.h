@@ -9,7 +9,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that say how a loop's iterations run: parallel, vectorize, unroll, serialize and bind.
 
 absl::StatusOr<PrimFunc> SetLoopKind(const PrimFunc& func, const Var& var, LoopKind kind,
                                      bool strict_fp);

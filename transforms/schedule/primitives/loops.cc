@@ -96,7 +96,7 @@ absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, const 
     if (__builtin_mul_overflow(product, factor.value_or(1), &product) || product > kMaxSize)
       return refuse("the factors multiply to more than 2^40");
   }
-  // Only the sizes are known: an initializer runs even where the loops around it do not.
+  // Nothing is assumed from the loops around, since a T.init runs even where they are empty.
   Analyzer analyzer(func);
   const Expr extent =
       Simplify(analyzer.BoundsOf(loop.extent).has_low() ? loop.extent : Max(loop.extent, Index(0)),
@@ -171,7 +171,7 @@ absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>
   VarMap values;
   Expr rest = fused;
   for (size_t i = vars.size() - 1; i > 0; --i) {
-    // Unfolded, so that a block still shows which loop feeds each axis.
+    // These are not constant-folded, so that a block still shows which loop feeds each axis.
     values[vars[i]] = loops[i]->min + Expr(Binary{BinaryOp::kFloorMod, rest, extents[i]});
     rest = Expr(Binary{BinaryOp::kFloorDiv, rest, extents[i]});
   }
@@ -228,8 +228,7 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
   }
 
   // Loops that carry no dependence may go anywhere; the others must keep their order.
-  Analyzer analyzer(func);
-  AssumeOutside(path, analyzer);
+  Analyzer analyzer = AnalyzerAt(func, path);
   const auto init_ignores_order = [&](const PrimFunc& version) {
     return absl::c_all_of(
         ReductionNest::FindAll(version.body), [&](const ReductionNest& reduction) {

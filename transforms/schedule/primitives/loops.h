@@ -21,7 +21,7 @@ enum class Tail : uint8_t {
   kRefuse,   // The split is refused unless the factor is proved to divide.
 };
 
-// One of them may be left open, to make up the rest.
+// One factor may be left open, to make up the rest of the extent.
 using Factors = std::vector<std::optional<int64_t>>;
 absl::Status CheckFactors(std::string_view verb, const For& loop, const Factors& factors);
 
@@ -31,7 +31,7 @@ struct WithLoops {
   std::vector<Var> loops;
 };
 
-// Schedule documents each of these.
+// The steps that reshape a perfect nest: split, fuse and reorder.
 absl::StatusOr<WithLoops> SplitLoop(const PrimFunc& func, const Var& var, const Factors& factors,
                                     Tail tail);
 absl::StatusOr<WithLoops> FuseLoops(const PrimFunc& func, const std::vector<Var>& vars);

@@ -34,9 +34,11 @@
 namespace tenon {
 namespace {
 
-// A larger bound on an extent comes from the range of a size's type, and would waste memory.
+// Up to this bound on a loop's extent, a tile has a constant size at the cost of some unused
+// elements. A larger bound comes from the range of a size's type, and would waste memory.
 constexpr int64_t kMaxFixedExtent = 1 << 16;
 
+// Whether the analyzer proves each read in `expr` to be inside its buffer.
 bool ReadsInRange(const Expr& expr, Analyzer& analyzer) {
   return absl::c_all_of(FindAccesses(Stmt(Evaluate{expr})), [&](const Access& read) {
     const Analyzer::Scope scope(analyzer);
@@ -50,7 +52,14 @@ bool ReadsInRange(const Expr& expr, Analyzer& analyzer) {
   });
 }
 
-// One iteration of a loop around a simple block, or with no such loop all that are around it.
+// Whether `stmt` is a sequence with no let and no view, whose names a copy could not use.
+bool IsSequenceWithoutAliases(const Stmt& stmt) {
+  const auto is_alias = [](const Stmt& s) { return s.As<LetStmt>() || s.As<DeclareView>(); };
+  return stmt.As<Sequence>() && absl::c_none_of(StatementsOf(stmt), is_alias);
+}
+
+// The part of a simple block's nest that one iteration of the loop `at` runs. With a null `at`,
+// that is all the loops around the block.
 struct Tile {
   static absl::StatusOr<Tile> Find(const PrimFunc& func, std::string_view name, const Var& at) {
     Tile tile{TENON_TRY(SimpleBlock::Find(func, name))};
@@ -62,12 +71,10 @@ struct Tile {
           "pack for", at ? absl::StrCat("it is not inside '", at.name(), "'") : "it is in no loop");
     tile.start = loop - path.begin() + (at ? 1 : 0);
     for (const Stmt& stmt : tile.inside()) {
-      const bool defines = absl::c_any_of(
-          StatementsOf(stmt), [](const Stmt& s) { return s.As<LetStmt>() || s.As<DeclareView>(); });
       const auto* inner = stmt.As<For>();
       if (inner != nullptr) tile.vars.push_back(inner->var);
       if (inner != nullptr ? IsInt(inner->min, 0) && IsPure(inner->extent)
-                           : stmt == path.back() || (stmt.As<Sequence>() && !defines))
+                           : stmt == path.back() || IsSequenceWithoutAliases(stmt))
         continue;
       return tile.block.Refuse("pack for",
                                "only loops from 0 may stand between it and the given loop");
@@ -82,8 +89,8 @@ struct Tile {
     return *absl::c_find_if(loops, [&](const For* loop) { return loop->var == var; });
   }
 
-  // Takes in the loops of `layout` that are outside, so that a copy covers all their iterations.
-  // Returns the statement in which what it copies must stay the same.
+  // Adds to the tile the loops of `layout` that are outside it, so that a copy covers all their
+  // iterations. Returns the statement throughout which the copied data must not change.
   absl::StatusOr<Stmt> Widen(const std::vector<Var>& layout) {
     size_t top = start;
     for (size_t n = start; n-- > 0;) {
@@ -96,12 +103,9 @@ struct Tile {
     }
     for (const Stmt& stmt : std::span(block.path).subspan(top, start - top)) {
       const auto* loop = stmt.As<For>();
-      const auto is_allocation_or_work = [](const Stmt& s) {
-        return !s.As<LetStmt>() && !s.As<DeclareView>();
-      };
       if (loop != nullptr
               ? !IsPure(loop->min + loop->extent) || !VarsIn(loop->min + loop->extent).empty()
-              : !stmt.As<Sequence>() || !absl::c_all_of(StatementsOf(stmt), is_allocation_or_work))
+              : !IsSequenceWithoutAliases(stmt))
         return block.Refuse("pack for", "the loops outside must all run the given one alike");
     }
     return block.path[top];
@@ -122,8 +126,7 @@ struct Tile {
   // A buffer with a dimension for each of `dimensions`, as long as that loop can be.
   absl::StatusOr<Buffer> BufferOver(const PrimFunc& func, const std::vector<Var>& dimensions,
                                     const Buffer& like, DataType dtype) const {
-    Analyzer analyzer(func);
-    AssumeOutside(block.path, analyzer);
+    Analyzer analyzer = AnalyzerAt(func, block.path);
     std::vector<Expr> shape;
     std::vector<Var> earlier;
     for (const Var& var : dimensions) {
@@ -140,11 +143,10 @@ struct Tile {
                          LoopsOn(std::span(block.path).first(start)).empty() ? "global" : "local");
   }
 
-  // Something that holds if the block runs at all in the tile's loops other than `spatial`. Where
-  // it does not, the block touches nothing, and so its copies must not. May be null.
-  Expr WhereItRuns(const PrimFunc& func, const std::vector<Var>& spatial) const {
-    Analyzer analyzer(func);
-    AssumeOutside(path_to_body(), analyzer);
+  // A condition that holds if the block runs at all in the tile's loops other than `spatial`. Where
+  // the condition fails the block touches nothing, so its copies must not either. May be null.
+  Expr RunCondition(const PrimFunc& func, const std::vector<Var>& spatial) const {
+    Analyzer analyzer = AnalyzerAt(func, path_to_body());
     std::vector<Expr> needed;
     VarMap first;
     for (const Var& var : vars) {
@@ -170,15 +172,12 @@ struct Tile {
   // Whether `operand` reads only inside arguments, even where the block would not have run.
   bool IsAlwaysSafe(const PrimFunc& func, const Expr& operand, const std::vector<Var>& dimensions,
                     const Expr& predicate) const {
-    Analyzer analyzer(func);
-    AssumeOutside(path_to_body(), analyzer);
+    Analyzer analyzer = AnalyzerAt(func, path_to_body());
     for (const Var& var : dimensions) analyzer.AssumeLoop(var, {Index(0), Loop(var)->extent});
     if (predicate) analyzer.Assume(predicate);
     bool reads_arguments = true;
-    ForEach<BufferLoad>(operand, [&](const BufferLoad& load) {
-      reads_arguments &= absl::c_any_of(
-          func.params, [&](const Param& param) { return param.buffer == load.buffer; });
-    });
+    ForEach<BufferLoad>(
+        operand, [&](const BufferLoad& load) { reads_arguments &= IsArgument(func, load.buffer); });
     return reads_arguments && ReadsInRange(operand, analyzer);
   }
 
@@ -192,9 +191,9 @@ struct Tile {
     return Clone(nest);
   }
 
-  // The tile's body, with the block doing this instead.
+  // The tile's body, with the block's store, initial value and predicate replaced.
   Stmt BodyWith(const BufferStore& store, const Expr& init, const Expr& predicate) const {
-    const Stmt first = init ? Stmt(BufferStore{store.buffer, store.indices, init}, span()) : Stmt();
+    const Stmt first = init ? StoreTo(store.buffer, store.indices, init, span()) : Stmt();
     const Stmt changed =
         BlockOverLoops(block.block().name, LoopsOn(block.path), block.reduction_loops,
                        Stmt(store, span()), first, predicate);
@@ -204,11 +203,12 @@ struct Tile {
   const Span& span() const { return block.block().body.span(); }
 
   SimpleBlock block;
-  size_t start = 0;       // Where the loop's body is on the block's path.
-  std::vector<Var> vars;  // Of the loops inside it.
+  size_t start = 0;       // Where the tile's body is on the block's path.
+  std::vector<Var> vars;  // Of the tile's loops, outermost first.
 };
 
-// What is evaluated only under a condition has to move together with it.
+// Whether `expr` must be copied whole: a part that is evaluated only under a condition, or that
+// uses a let, cannot move without it.
 bool IsIndivisible(const Expr& expr) {
   const auto* binary = expr.As<Binary>();
   return expr.As<BufferLoad>() || expr.As<Let>() || AsCall(expr, Intrinsic::kIfThenElse) ||
@@ -237,7 +237,7 @@ Expr OperandAround(const PrimFunc& func, const Expr& expr, const Buffer& buffer,
   if (IsIndivisible(expr)) {
     if (is_stable && (layout.empty() || absl::c_is_permutation(layout, tile.VarsIn(expr))))
       return expr;
-    // What is in range anyway can leave its condition behind.
+    // A read that is in range whatever the condition may be copied without the condition.
     const Call* choice = AsCall(expr, Intrinsic::kIfThenElse);
     const Expr operand = choice != nullptr ? inside(choice->args[1]) : Expr();
     return operand && tile.IsAlwaysSafe(func, operand, tile.VarsIn(operand), Expr()) ? operand
@@ -314,17 +314,16 @@ class LoadGuarder : public Rewriter {
   Buffer padded_;
 };
 
-// What holds when a reduction that starts outside the tile comes back to it. Null if it starts
-// inside.
-absl::StatusOr<Expr> WhereItResumes(const PrimFunc& func, const Tile& tile) {
+// For a reduction that starts outside the tile, the condition that an earlier iteration has already
+// updated the tile's elements. Null if the reduction starts inside.
+absl::StatusOr<Expr> ResumeCondition(const PrimFunc& func, const Tile& tile) {
   const SimpleBlock& block = tile.block;
   std::vector<Var> outer = block.reduction_loops;
   std::erase_if(outer, [&](const Var& var) { return absl::c_linear_search(tile.vars, var); });
   if (outer.empty()) return Expr();
   const ReductionNest nest = *ReductionOf(func, block.path.back());
-  Analyzer analyzer(func);
   const size_t start = block.path.size() - nest.path().size();
-  AssumeOutside(std::span(block.path).first(start + 1), analyzer);
+  Analyzer analyzer = AnalyzerAt(func, std::span(block.path).first(start + 1));
   // Every element must be visited in the first iteration, and by nothing else in between.
   bool has_first =
       start >= NestStart(block.path) && !nest.has_shared_loops() && CanHoistInit(nest, analyzer);
@@ -365,8 +364,7 @@ absl::Status CheckAccumulates(const PrimFunc& func, const Tile& tile,
   if (EffectsOf(block.init).reads.contains(block.store.buffer->data))
     return refuse("its T.init reads what it writes");
   if (!IsPure(block.block().predicate)) return refuse("its predicate reads memory");
-  Analyzer analyzer(func);
-  AssumeOutside(tile.path_to_body(), analyzer);
+  Analyzer analyzer = AnalyzerAt(func, tile.path_to_body());
   for (const Var& loop : spatial) {
     if (const auto dependence = FindDependence(block.path[tile.start], loop, analyzer))
       return refuse(dependence->Describe());
@@ -415,9 +413,8 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
   const std::vector<Expr> indices(dimensions.begin(), dimensions.end());
   BufferStore store = block.store;
   store.value = RewriteExprs(store.value, [&](const Expr& expr) {
-    return StructurallyEqual(expr, operand)
-               ? CastTo(operand.type(), Expr(BufferLoad{packed, indices}))
-               : expr;
+    return StructurallyEqual(expr, operand) ? CastTo(operand.type(), LoadFrom(packed, indices))
+                                            : expr;
   });
   const std::string copy = UnusedBlockName(func, packed->name);
   const Stmt body = Seq({Stmt(Allocate{packed}, tile.span()),
@@ -435,9 +432,9 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   std::vector<Var> spatial = tile.vars;
   std::erase_if(spatial, [&](const Var& var) { return !block.IndexMentions(var); });
   TENON_TRY(CheckAccumulates(func, tile, spatial));
-  const Expr resumes = TENON_TRY(WhereItResumes(func, tile));
+  const Expr resumes = TENON_TRY(ResumeCondition(func, tile));
 
-  Expr inside;  // Where an element of the tile is a real one.
+  Expr inside;  // Holds where an element of the tile is not padding.
   Expr predicate;
   for (const Expr& part : Conjuncts(block.block().predicate)) {
     const bool is_spatial = tile.UsesOnly(part, spatial);
@@ -455,7 +452,7 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   const Buffer packed =
       TENON_TRY(tile.BufferOver(func, spatial, target, sum ? sum->type : target->dtype));
   const std::vector<Expr> indices(spatial.begin(), spatial.end());
-  const Expr accumulator(BufferLoad{packed, indices}, tile.span());
+  const Expr accumulator = LoadFrom(packed, indices, tile.span());
   LoadGuarder guarder(func, tile, pad ? Conjuncts(inside) : std::vector<Expr>(), packed);
   const Expr init = block.init ? CastTo(packed->dtype, guarder.Rewrite(block.init)) : Expr();
   guarder.Assume(predicate);
@@ -465,16 +462,16 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
   const Expr value = guarder.Rewrite(sum ? absl::c_accumulate(sum->terms, accumulator)
                                          : RewriteEach<BufferLoad>(block.store.value, in_tile));
 
-  const Expr old(BufferLoad{target, block.store.indices}, tile.span());
-  const Expr runs = loads ? tile.WhereItRuns(func, spatial) : Expr();
+  const Expr old = LoadFrom(target, block.store.indices, tile.span());
+  const Expr runs = loads ? tile.RunCondition(func, spatial) : Expr();
   std::vector<Stmt> body = {Stmt(Allocate{packed}, tile.span())};
   std::vector<std::string> copies;
   const auto copy = [&](const char* suffix, const BufferStore& store, const Expr& condition) {
     copies.push_back(UnusedBlockName(func, packed->name + suffix));
     body.push_back(tile.CopyNest(copies.back(), spatial, store, condition));
   };
-  // A float sum that starts outside adds each tile to its result, which rounds less often at the
-  // size of the whole sum, and lets later passes see that sum.
+  // A float sum that starts outside sums each tile from zero and adds that to its result. Fewer
+  // additions then round at the magnitude of the whole sum, and later passes still see that sum.
   const bool adds = sum && (resumes || loads);
   if (resumes && adds)
     copy("_init", {target, block.store.indices, block.init}, And(Negated(resumes), inside));

@@ -13,7 +13,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that cache a tile in the order of its loops: cache_read_packed and cache_write_packed.
 absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
                                     const Buffer& buffer, const Var& at,
                                     const std::vector<Var>& layout, std::optional<DataType> dtype);

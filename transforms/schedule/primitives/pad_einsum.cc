@@ -41,10 +41,7 @@ bool FindFactors(const Expr& expr, std::vector<Expr>& loads) {
 class Padder {
  public:
   Padder(const PrimFunc& func, SimpleBlock block)
-      : func_(func),
-        block_(std::move(block)),
-        analyzer_(func),
-        loops_(LoopsOn(std::span(block_.path).subspan(NestStart(block_.path)))) {}
+      : func_(func), block_(std::move(block)), analyzer_(func), loops_(block_.NestLoops()) {}
 
   absl::StatusOr<PrimFunc> Run(const std::vector<int64_t>& multiples) {
     const std::optional<Reduction> sum = MatchReduction(block_.store);
@@ -53,7 +50,7 @@ class Padder {
     const auto is_plain = [](const For* loop) {
       return IsInt(loop->min, 0) && loop->kind == LoopKind::kSerial;
     };
-    // Adding a zero would turn -0 into 0.
+    // An initial value of -0 is refused, since adding the padding's zeros would turn it into 0.
     if (!sum || sum->op != BinaryOp::kAdd || !FindFactors(sum->operand, factors) ||
         init == nullptr || (init->value.ToDouble() == 0 && init->value.bits() != 0) ||
         !block_.WritesWholeDomain() || !absl::c_all_of(loops_, is_plain))
@@ -142,14 +139,13 @@ class Padder {
             if (IsPadded(load.indices[d]))
               inside = And(inside, Lt(point[d], old_.at(Var::From(load.indices[d]))));
           }
-          return Stmt(BufferStore{padded, point,
-                                  IfThenElse(Simplify(inside, analyzer_),
-                                             Expr(BufferLoad{load.buffer, point}, span),
-                                             IntConstant(factor.type(), 0))},
-                      span);
+          const Expr value =
+              IfThenElse(Simplify(inside, analyzer_), LoadFrom(load.buffer, point, span),
+                         IntConstant(factor.type(), 0));
+          return StoreTo(padded, point, value, span);
         });
     before_.insert(before_.end(), {Stmt(Allocate{padded}, span), fill});
-    return Expr(BufferLoad{padded, load.indices}, span);
+    return LoadFrom(padded, load.indices, span);
   }
 
   PrimFunc Finish(const Expr& value) {
@@ -162,16 +158,15 @@ class Padder {
     for (const For& loop : loops) around.push_back(&loop);
     Stmt nest = InsideNewLoops(
         loops, BlockOverLoops(block_.block().name, around, block_.reduction_loops,
-                              Stmt(BufferStore{store.buffer, store.indices, value}, span),
-                              Stmt(BufferStore{store.buffer, store.indices, block_.init}, span)));
+                              StoreTo(store.buffer, store.indices, value, span),
+                              StoreTo(store.buffer, store.indices, block_.init, span)));
     if (absl::c_any_of(store.indices, [&](const Expr& index) { return IsPadded(index); })) {
       const Buffer padded = PaddedLike(store.buffer, store.indices);
-      const Stmt copy = BlockOverImage(
-          NewName(padded), Box(store.indices, old_), padded->shape, span,
-          [&](const std::vector<Expr>& point) {
-            return Stmt(BufferStore{store.buffer, point, Expr(BufferLoad{padded, point}, span)},
-                        span);
-          });
+      const Stmt copy =
+          BlockOverImage(NewName(padded), Box(store.indices, old_), padded->shape, span,
+                         [&](const std::vector<Expr>& point) {
+                           return StoreTo(store.buffer, point, LoadFrom(padded, point, span), span);
+                         });
       nest =
           Seq({Stmt(Allocate{padded}, span), Substitute(nest, {}, {{store.buffer, padded}}), copy});
     }
@@ -183,7 +178,7 @@ class Padder {
   SimpleBlock block_;
   Analyzer analyzer_;
   std::vector<const For*> loops_;
-  VarMap old_;  // The extent of each loop.
+  VarMap old_;  // The extent of each loop, before the padding and after it.
   VarMap new_;
   std::vector<Stmt> before_;
 };

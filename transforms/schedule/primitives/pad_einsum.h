@@ -10,7 +10,7 @@
 
 namespace tenon {
 
-// Schedule documents this.
+// The step pad_einsum, which rounds up the axes of a sum of products by padding with zeros.
 absl::StatusOr<PrimFunc> PadContraction(const PrimFunc& func, std::string_view name,
                                         const std::vector<int64_t>& multiples);
 

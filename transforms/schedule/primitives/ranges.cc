@@ -27,7 +27,7 @@
 namespace tenon {
 namespace {
 
-// Whether a T.init waits for the end of this loop, or of one around it.
+// Whether the loop is at or inside the outermost reduction loop of a block that has a T.init.
 bool IsInReduction(const PrimFunc& func, const Stmt& loop) {
   return absl::c_any_of(ReductionNest::FindAll(func.body), [&](const ReductionNest& nest) {
     return absl::c_linear_search(nest.path(), loop);
@@ -47,8 +47,7 @@ absl::StatusOr<PrimFunc> MergePair(const PrimFunc& func, const Var& first, const
         "the loops must stand side by side, or inside loops that do and hold nothing else");
   if (a.kind != LoopKind::kSerial || b.kind != LoopKind::kSerial)
     return refuse("the loops must be serial");
-  Analyzer analyzer(func);
-  AssumeOutside(path, analyzer);
+  Analyzer analyzer = AnalyzerAt(func, path);
   if (!IsPure(a.min + a.extent) || !IsInt(Simplify(a.min - b.min, analyzer), 0) ||
       !IsInt(Simplify(a.extent - b.extent, analyzer), 0))
     return refuse(absl::StrCat("its range is not that of '", first.name(), "'"));
@@ -98,8 +97,7 @@ absl::StatusOr<WithLoops> PartitionLoop(const PrimFunc& func, const Var& var,
   if (IsInReduction(func, path.back()))
     return refuse("it is part of a reduction with a T.init; decompose that first");
   TENON_TRY(CheckFactors("partition", loop, sizes));
-  Analyzer analyzer(func);
-  AssumeOutside(path, analyzer);
+  Analyzer analyzer = AnalyzerAt(func, path);
   int64_t given = 0;
   for (const std::optional<int64_t>& size : sizes) given += size.value_or(0);
   Factors all = sizes;
@@ -134,7 +132,7 @@ absl::StatusOr<WithLoops> MergeLoops(const PrimFunc& func, const std::vector<Var
   for (const Var& var : std::span(vars).subspan(1)) {
     const Path first = TENON_TRY(PathToLoop(merged, vars[0]));
     const Path second = TENON_TRY(PathToLoop(merged, var));
-    // The loops outside them go first.
+    // The loops around the two are merged first, from the outermost inward.
     const size_t common = absl::c_mismatch(first, second).first - first.begin();
     const std::vector<const For*> outer =
         LoopsOn(std::span(first).subspan(std::min(common, first.size() - 1)));

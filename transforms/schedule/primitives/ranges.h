@@ -11,8 +11,7 @@
 
 namespace tenon {
 
-// The steps that cut a loop's range in pieces, or run several loops as one. Schedule documents
-// each.
+// The steps that cut a loop's range in pieces, run several loops as one, or add a loop.
 
 absl::StatusOr<WithLoops> PartitionLoop(const PrimFunc& func, const Var& var, const Factors& sizes);
 absl::StatusOr<WithLoops> MergeLoops(const PrimFunc& func, const std::vector<Var>& vars);

@@ -27,7 +27,8 @@
 namespace tenon {
 namespace {
 
-// The reduction loops come back from ForEachSpatialPoint as lets, which would break up the nest.
+// Turns the result of ForEachSpatialPoint into a perfect nest round a block with no reduction axes.
+// That result has a let for each reduction loop, which would break up the nest.
 Stmt AsInitBlock(const Stmt& nest, const ReductionNest& reduction, const std::string& name) {
   VarMap first;
   const Stmt perfect = RewriteEach<LetStmt>(nest, [&](const LetStmt& let, const Stmt& stmt) {
@@ -52,8 +53,7 @@ Stmt AsInitBlock(const Stmt& nest, const ReductionNest& reduction, const std::st
 // Checks the spatial loops that stand among the reduction loops from `path[start]` on.
 absl::Status CheckRows(const PrimFunc& func, const SimpleBlock& block, size_t start,
                        const std::vector<const For*>& rows) {
-  Analyzer analyzer(func);
-  AssumeOutside(std::span(block.path).first(start + 1), analyzer);
+  Analyzer analyzer = AnalyzerAt(func, std::span(block.path).first(start + 1));
   const std::vector<const For*> loops = LoopsOn(std::span(block.path).subspan(start));
   for (const For* row : rows) {
     const auto depends_on_it = [&](const For* loop) {
@@ -76,7 +76,7 @@ absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view n
   const Path block = TENON_TRY(PathToBlock(func, name));
   const Path start = TENON_TRY(PathToLoop(func, loop));
   const auto refuse = [&](std::string_view reason) {
-    return ErrorAt(block.back().span(), absl::StrCat("cannot decompose '", name, "': ", reason));
+    return RefuseBlock("decompose", block.back(), reason);
   };
   std::optional<ReductionNest> nest = ReductionOf(func, block.back());
   if (nest) nest = nest->From(start.back());
@@ -89,12 +89,8 @@ absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view n
   const std::string init = UnusedBlockName(func, absl::StrCat(name, "_init"));
   const Stmt before =
       Clone(AsInitBlock(nest->ForEachSpatialPoint(block.back().As<Block>()->init), *nest, init));
-  const Stmt update = Edit<Block>(block.back(), [](Block& copy) {
-    copy.init = Stmt();
-    copy.reads.reset();
-  });
-  return WithBlocks{ReplaceAt(func, start, Seq({before, ReplaceAt({}, nest->path(), update).body})),
-                    {init}};
+  const Stmt updates = ReplaceAt({}, nest->path(), WithoutInit(block.back())).body;
+  return WithBlocks{ReplaceAt(func, start, Seq({before, updates})), {init}};
 }
 
 absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_view name,
@@ -103,13 +99,9 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
   const SimpleBlock block = TENON_TRY(SimpleBlock::Find(func, name));
   // The innermost loops that all update one element.
   size_t start = block.path.size() - 1;
-  const auto reduces = [&](const Var& loop) {
-    return block.init ? absl::c_linear_search(block.reduction_loops, loop)
-                      : !block.IndexMentions(loop);
-  };
   for (size_t n = start; n > NestStart(block.path); --n) {
     const For& loop = *block.path[n - 1].As<For>();
-    if (reduces(loop.var))
+    if (block.ReducesOver(loop.var))
       start = n - 1;
     else if (loop.kind != LoopKind::kUnrolled)
       break;
@@ -118,7 +110,7 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
   std::vector<Var> vars;
   std::vector<const For*> rows;
   for (const For* loop : loops)
-    reduces(loop->var) ? vars.push_back(loop->var) : rows.push_back(loop);
+    block.ReducesOver(loop->var) ? vars.push_back(loop->var) : rows.push_back(loop);
   if (!absl::c_linear_search(vars, var) || (block.init && vars != block.reduction_loops)) {
     return block.Refuse(kVerb, "its reduction loops must be innermost, and include the given one");
   }
@@ -146,17 +138,8 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
   };
   const Buffer partials =
       TemporaryLike(block.store.buffer, "partial", reduction.operand.type(), shape, "local");
-  const Expr partial(BufferLoad{partials, indices}, span);
-  const auto store_partial = [&](const Expr& value) {
-    return Stmt(BufferStore{partials, indices, value}, span);
-  };
-  const auto store_result = [&](const Expr& value) {
-    return Stmt(BufferStore{block.store.buffer, block.store.indices, value}, span);
-  };
-  Expr spatial;
-  for (const Expr& part : Conjuncts(block.block().predicate)) {
-    if (!MentionsAny(part, vars)) spatial = And(spatial, part);
-  }
+  const Expr partial = LoadFrom(partials, indices, span);
+  Expr spatial = block.PredicateWithout(vars);
   // Without an initializer, a reduction that never ran must not touch its element.
   if (!block.init) {
     for (const For* loop : loops) {
@@ -166,18 +149,19 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
   const std::vector<const For*> around = LoopsOn(block.path);
   const std::string clear = UnusedBlockName(func, partials->name + "_init");
   const std::string combine = UnusedBlockName(func, absl::StrCat(name, "_combine"));
-  const Expr result(BufferLoad{block.store.buffer, block.store.indices}, span);
+  const auto& [target, element, value, mask] = block.store;
+  const Expr result = LoadFrom(target, element, span);
+  const Stmt reset = StoreTo(partials, indices, IdentityOf(reduction.op, partials->dtype), span);
+  const Stmt update =
+      StoreTo(partials, indices, Fold(reduction.op, partial, reduction.operand), span);
+  const Stmt total = StoreTo(target, element, Accumulated(reduction.op, result, partial), span);
+  const Stmt init = block.init ? StoreTo(target, element, block.init, span) : Stmt();
   const Stmt stmts = Seq({
       Stmt(Allocate{partials}, span),
-      over_partials(BlockOverLoops(clear, around, {},
-                                   store_partial(IdentityOf(reduction.op, partials->dtype)))),
-      InsideLoops(loops,
-                  BlockOverLoops(std::string(name), around, {},
-                                 store_partial(Fold(reduction.op, partial, reduction.operand)),
-                                 Stmt(), block.block().predicate)),
-      over_partials(BlockOverLoops(combine, around, {var},
-                                   store_result(Accumulated(reduction.op, result, partial)),
-                                   block.init ? store_result(block.init) : Stmt(), spatial)),
+      over_partials(BlockOverLoops(clear, around, {}, reset)),
+      InsideLoops(loops, BlockOverLoops(std::string(name), around, {}, update, Stmt(),
+                                        block.block().predicate)),
+      over_partials(BlockOverLoops(combine, around, {var}, total, init, spatial)),
   });
   return WithBlocks{ReplaceAt(func, std::span(block.path).first(start + 1), stmts),
                     {clear, combine}};

@@ -10,7 +10,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that take a reduction apart in place: decompose_reduction and split_accumulator.
 absl::StatusOr<WithBlocks> SeparateInit(const PrimFunc& func, std::string_view name,
                                         const Var& loop);
 absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_view name,

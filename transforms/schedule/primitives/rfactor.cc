@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,33 +31,21 @@ namespace {
 
 constexpr std::string_view kVerb = "factor";
 
-// The parts of a predicate that mention none of `loops`.
-Expr Without(const Expr& predicate, const std::vector<Var>& loops) {
-  Expr rest;
-  for (const Expr& part : Conjuncts(predicate)) {
-    if (!MentionsAny(part, loops)) rest = And(rest, part);
-  }
-  return rest;
-}
-
-// The nest's loops that it reduces over. Checks that each point of the others has an element to
-// itself.
+// The loops that the block reduces over. Checks that each point of the nest's other loops has an
+// element to itself.
 absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const SimpleBlock& block,
                                                     bool strict_fp) {
   const size_t start = NestStart(block.path);
-  const std::vector<const For*> loops = LoopsOn(std::span(block.path).subspan(start));
   if (!IsReorderableReduction(block.path[start], strict_fp) || !IsPure(block.block().predicate))
     return block.Refuse(kVerb, strict_fp && block.store.value.type().is_float()
                                    ? "--strict-fp keeps the order of its updates"
                                : WithProductsAsSums(block.path[start]) != block.path[start]
                                    ? "a float product keeps its order"
                                    : "its update is not known to be associative and commutative");
-  Analyzer analyzer(func);
-  AssumeOutside(std::span(block.path).first(start + 1), analyzer);
+  Analyzer analyzer = AnalyzerAt(func, std::span(block.path).first(start + 1));
   std::vector<Var> reducing;
-  for (const For* loop : loops) {
-    if (block.init ? absl::c_linear_search(block.reduction_loops, loop->var)
-                   : !block.IndexMentions(loop->var)) {
+  for (const For* loop : block.NestLoops()) {
+    if (block.ReducesOver(loop->var)) {
       reducing.push_back(loop->var);
     } else if (MentionsAny(loop->min + loop->extent, reducing) ||
                FindDependence(block.path[start], loop->var, analyzer)) {
@@ -71,7 +58,8 @@ absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const 
   return reducing;
 }
 
-// With the spatial axes that it had, so that it can be moved like any other block.
+// A block over `factored` that reduces over `others`. It keeps the old block's spatial axes, so
+// that it can be moved like any other block.
 Stmt PartialBlock(const SimpleBlock& block, std::string name, const For& factored,
                   const std::vector<const For*>& others, const Stmt& update, const Stmt& init) {
   std::vector<const For*> own = {&factored};
@@ -115,13 +103,17 @@ absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop
                       absl::StrCat("the factor axis must be from ", -rank, " to ", rank - 1));
   axis = (axis + rank) % rank;
 
-  std::vector<const For*> kept = LoopsOn(std::span(block.path).subspan(start));
-  const std::vector<const For*> all = kept;
-  const auto is_other = [&](const For* each) { return absl::c_linear_search(others, each->var); };
+  const std::vector<const For*> all = block.NestLoops();
   std::vector<const For*> dropped;
-  absl::c_copy_if(all, std::back_inserter(dropped), is_other);
-  std::erase_if(kept, is_other);
-  Expr predicate = Without(block.block().predicate, others);
+  std::vector<For> kept;  // The serial loops of the nest that combines the partial results.
+  for (const For* each : all) {
+    if (absl::c_linear_search(others, each->var)) {
+      dropped.push_back(each);
+    } else {
+      kept.push_back({each->var, each->min, each->extent});
+    }
+  }
+  Expr predicate = block.PredicateWithout(others);
   if (!block.init) {
     // An element that had no update must still not be touched.
     std::vector<Var> spatial = nested;
@@ -137,7 +129,7 @@ absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop
     }
   }
 
-  // The partial results are written in terms of the old spatial axes, and the loops for the rest.
+  // The old spatial axes stay, and each axis that a reduction loop feeds becomes its value.
   const Block& old = block.block();
   VarMap unbound;
   for (const BlockAxis& each : old.axes) {
@@ -155,18 +147,17 @@ absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop
   std::vector<Expr> element = store.indices;
   element.insert(element.begin() + axis, loop - factored.min);
   const Span& span = old.body.span();
-  const Expr partial(BufferLoad{partials, element}, span);
+  const Expr partial = LoadFrom(partials, element, span);
   const std::string name = UnusedBlockName(func, old.name + "_rf");
   const Stmt first = PartialBlock(
       block, name, factored, dropped,
-      Stmt(BufferStore{partials, element, Fold(reduction->op, partial, reduction->operand)}, span),
-      Stmt(BufferStore{partials, element, IdentityOf(reduction->op, partials->dtype)}, span));
+      StoreTo(partials, element, Fold(reduction->op, partial, reduction->operand), span),
+      StoreTo(partials, element, IdentityOf(reduction->op, partials->dtype), span));
 
   const Expr total =
-      Accumulated(reduction->op, Expr(BufferLoad{store.buffer, store.indices}, span), partial);
+      Accumulated(reduction->op, LoadFrom(store.buffer, store.indices, span), partial);
   const Stmt combine = Edit<Block>(
-      PartialBlock(block, old.name, factored, {},
-                   Stmt(BufferStore{store.buffer, store.indices, total}, span),
+      PartialBlock(block, old.name, factored, {}, StoreTo(store.buffer, store.indices, total, span),
                    old.init ? Substitute(old.init, unbound) : Stmt()),
       [&](Block& copy) {
         copy.axes[0].kind = AxisKind::kReduce;
@@ -175,11 +166,8 @@ absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop
                       [&](const BlockAxis& each) { return MentionsAny(each.value, others); });
         std::rotate(copy.axes.begin(), copy.axes.begin() + 1, copy.axes.end());
       });
-  std::vector<For> serial;
-  serial.reserve(kept.size());
-  for (const For* each : kept) serial.push_back({each->var, each->min, each->extent});
   const Stmt stmts = Seq({Stmt(Allocate{partials}, span), InsideLoops(all, first),
-                          Clone(InsideNewLoops(serial, combine))});
+                          Clone(InsideNewLoops(kept, combine))});
   return WithBlocks{ReplaceAt(func, std::span(block.path).first(start + 1), stmts), {name}};
 }
 

@@ -10,7 +10,7 @@
 
 namespace tenon {
 
-// Schedule documents this.
+// The step rfactor, which computes a partial result for each iteration of a reduction loop.
 absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop, int64_t axis,
                                            bool strict_fp);
 

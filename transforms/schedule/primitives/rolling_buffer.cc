@@ -32,28 +32,28 @@ namespace {
 
 constexpr std::string_view kVerb = "roll the buffer of";
 
-// Whether an element of what the stage writes has the same value in every iteration of
+// Whether each element that the block writes has the same value in every iteration of
 // `path[scope]`.
-bool IsSameThroughout(const PrimFunc& func, const Stage& stage) {
-  const Stmt& loop = stage.path[stage.scope];
+bool IsSameThroughout(const PrimFunc& func, const MovableBlock& movable) {
+  const Stmt& loop = movable.path[movable.scope];
   std::vector<std::string> earlier;
   ForEach<Block>(loop, [&](const Block& block) { earlier.push_back(block.name); });
-  earlier.erase(absl::c_find(earlier, stage.block().name), earlier.end());
+  earlier.erase(absl::c_find(earlier, movable.block().name), earlier.end());
   const auto is_steady = [&](const Var& input) {
     return !EffectsOf(loop).writes.contains(input) ||
            absl::c_any_of(earlier, [&](const std::string& name) {
-             const absl::StatusOr<Stage> producer =
-                 Stage::Find(func, *PathToBlock(func, name), stage.scope, kVerb);
+             const absl::StatusOr<MovableBlock> producer =
+                 MovableBlock::Find(func, *PathToBlock(func, name), movable.scope, kVerb);
              return producer.ok() && EffectsOf(producer->core).writes.contains(input) &&
                     !EffectsOf(producer->Remove(func).body).writes.contains(input) &&
                     absl::c_linear_search(VarsDefinedBy(loop), input) &&
                     IsSameThroughout(func, *producer);
            });
   };
-  return stage.is_repeatable && absl::c_all_of(stage.Inputs(), is_steady);
+  return movable.is_repeatable && absl::c_all_of(movable.Inputs(), is_steady);
 }
 
-// Whether what an iteration writes below `fresh` in dimension `d`, the one before wrote too.
+// Whether the previous iteration wrote all that this one writes below `fresh` in dimension `d`.
 bool WasWrittenBefore(const Image& written, const For& loop, size_t d, const Expr& fresh,
                       Analyzer& analyzer) {
   const Analyzer::Scope scope(analyzer);
@@ -72,16 +72,15 @@ bool WasWrittenBefore(const Image& written, const For& loop, size_t d, const Exp
 absl::StatusOr<PrimFunc> RollAlong(const PrimFunc& func, const Path& path, size_t scope,
                                    const Buffer& buffer) {
   const For& loop = *path[scope].As<For>();
-  const Stage stage = TENON_TRY(Stage::Find(func, path, scope, kVerb));
-  if (stage.outputs.size() != 1 || !IsSameThroughout(func, stage) ||
-      EffectsOf(stage.Remove(func).body).writes.contains(buffer->data) ||
+  const MovableBlock movable = TENON_TRY(MovableBlock::Find(func, path, scope, kVerb));
+  if (movable.outputs.size() != 1 || !IsSameThroughout(func, movable) ||
+      EffectsOf(movable.Remove(func).body).writes.contains(buffer->data) ||
       InitEscapes(func, loop.body, buffer))
-    return stage.Refuse(absl::StrCat("an element of '", buffer->name,
-                                     "' may differ from one iteration to the next"));
-  Analyzer analyzer(func);
-  AssumeOutside(std::span(path).first(scope + 2), analyzer);
+    return movable.Refuse(absl::StrCat("an element of '", buffer->name,
+                                       "' may differ from one iteration to the next"));
+  Analyzer analyzer = AnalyzerAt(func, std::span(path).first(scope + 2));
   const std::vector<Expr> indices =
-      UsesOf(buffer, Seq({stage.block().init, stage.block().body})).back().indices;
+      UsesOf(buffer, Seq({movable.block().init, movable.block().body})).back().indices;
   const std::optional<Access> site = SiteOf(func, std::span(path).subspan(scope + 1), indices);
   const std::optional<Image> written =
       site ? ImageOf(site->indices, site->loops, site->conditions, analyzer) : std::nullopt;
@@ -97,10 +96,8 @@ absl::StatusOr<PrimFunc> RollAlong(const PrimFunc& func, const Path& path, size_
     if (!WasWrittenBefore(*written, loop, d, fresh, analyzer)) continue;
 
     const Stmt block = Edit<Block>(path.back(), [&](Block& copy) {
-      VarMap axes;
-      for (const BlockAxis& axis : copy.axes) axes[axis.var] = axis.value;
-      copy.predicate =
-          And(copy.predicate, Or(Eq(loop.var, loop.min), Le(fresh, Substitute(indices[d], axes))));
+      const Expr is_fresh = Le(fresh, Substitute(indices[d], AxisValues(copy)));
+      copy.predicate = And(copy.predicate, Or(Eq(loop.var, loop.min), is_fresh));
     });
     BufferNode node = *buffer;
     node.shape[d] = Index(window);
@@ -114,7 +111,7 @@ absl::StatusOr<PrimFunc> RollAlong(const PrimFunc& func, const Path& path, size_
     return ReplaceAt(func, std::span(path).first(scope + 1),
                      Seq({Stmt(Allocate{ring}, buffer->span), rolled}));
   }
-  return stage.Refuse("no loop moves a window over it in overlapping steps of constant size");
+  return movable.Refuse("no loop moves a window over it in overlapping steps of constant size");
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace tenon {
 
-// Schedule documents this.
+// The step rolling_buffer, which keeps a window of a producer so that overlaps are computed once.
 absl::StatusOr<PrimFunc> RollBuffer(const PrimFunc& func, std::string_view name,
                                     const Buffer& buffer);
 

@@ -34,7 +34,7 @@ absl::StatusOr<WithBlocks> AddToFactor(const PrimFunc& func, std::string_view na
   const auto [shifted, other] = reads_buffer(product->a) ? std::pair(product->a, product->b)
                                                          : std::pair(product->b, product->a);
   const size_t start = NestStart(block.path);
-  const std::vector<const For*> nest = LoopsOn(std::span(block.path).subspan(start));
+  const std::vector<const For*> nest = block.NestLoops();
   const auto is_plain = [](const For* loop) {
     return loop->kind == LoopKind::kSerial && IsInt(loop->min, 0);
   };
@@ -63,23 +63,20 @@ absl::StatusOr<WithBlocks> AddToFactor(const PrimFunc& func, std::string_view na
   }
   const Span& span = block.block().body.span();
   const Buffer excess = TemporaryLike(block.store.buffer, "excess", type, shape, "global");
-  const Expr extra(BufferLoad{excess, indices}, span);
+  const Expr extra = LoadFrom(excess, indices, span);
   const Expr shift = IntConstant(type, amount);
-  const auto store = [&](const Buffer& to, const std::vector<Expr>& at, const Expr& value) {
-    return Stmt(BufferStore{to, at, value}, span);
-  };
   const std::vector<const For*> around = LoopsOn(block.path);
   const std::string added = UnusedBlockName(func, excess->name);
   const Stmt before =
       InsideLoops(loops, BlockOverLoops(added, around, block.reduction_loops,
-                                        store(excess, indices, extra + other),
-                                        store(excess, indices, IntConstant(type, 0)),
+                                        StoreTo(excess, indices, extra + other, span),
+                                        StoreTo(excess, indices, IntConstant(type, 0), span),
                                         IsTrue(is_needed) ? Expr() : is_needed));
   const auto& [result, point, value, mask] = block.store;
   const Stmt update = BlockOverLoops(
       std::string(name), around, block.reduction_loops,
-      store(result, point, Expr(BufferLoad{result, point}, span) + (shifted + shift) * other),
-      store(result, point, block.init - extra * shift));
+      StoreTo(result, point, LoadFrom(result, point, span) + (shifted + shift) * other, span),
+      StoreTo(result, point, block.init - extra * shift, span));
   return WithBlocks{
       ReplaceAt(func, std::span(block.path).first(start + 1),
                 Seq({Stmt(Allocate{excess}, span), Clone(before), InsideLoops(nest, update)})),

@@ -10,7 +10,7 @@
 
 namespace tenon {
 
-// Schedule documents it.
+// The step shift_factor, which offsets one factor of an integer product and corrects the sum.
 absl::StatusOr<WithBlocks> AddToFactor(const PrimFunc& func, std::string_view name,
                                        const Buffer& buffer, int64_t amount);
 

@@ -39,30 +39,27 @@ namespace {
 constexpr std::string_view kVerb = "tensorize";
 
 // The block that is all there is in a perfect nest, or null.
-const Block* OnlyBlock(Stmt nest) {
-  while (nest.As<For>()) nest = nest.As<For>()->body;
-  return nest.As<Block>();
-}
+const Block* OnlyBlock(const Stmt& nest) { return InnermostBody(nest).As<Block>(); }
 
 // A nest that runs a block's T.init at the spatial points of `loops`.
 Stmt InitNest(const PrimFunc& func, const ReductionNest& nest, std::vector<const For*> loops) {
   std::erase_if(loops, [&](const For* loop) {
     return absl::c_linear_search(nest.reduction_loops(), loop->var);
   });
-  return Clone(InsideLoops(loops, Edit<Block>(nest.block(), [&](Block& copy) {
-                             copy.name = UnusedBlockName(func, copy.name + "_init");
-                             std::erase_if(copy.axes, [&](const BlockAxis& axis) {
-                               return nest.DependsOnReduction(axis.value);
-                             });
-                             copy.predicate = nest.SpatialPart(copy.predicate);
-                             copy.body = std::exchange(copy.init, Stmt());
-                             copy.reads = copy.writes = std::nullopt;
-                           })));
+  const Stmt init = Edit<Block>(nest.block(), [&](Block& copy) {
+    copy.name = UnusedBlockName(func, copy.name + "_init");
+    std::erase_if(copy.axes,
+                  [&](const BlockAxis& axis) { return nest.DependsOnReduction(axis.value); });
+    copy.predicate = nest.SpatialPart(copy.predicate);
+    copy.body = std::exchange(copy.init, Stmt());
+    copy.reads = copy.writes = std::nullopt;
+  });
+  return Clone(InsideLoops(loops, init));
 }
 
 // A store in a nest of constant loops.
 struct Pattern {
-  // `start` is where on the block's path the nest does.
+  // `start` is the position on the block's path at which the nest starts.
   static absl::StatusOr<Pattern> Of(const PrimFunc& func, const SimpleBlock& block, size_t start) {
     Pattern pattern;
     VarMap first;
@@ -73,8 +70,7 @@ struct Pattern {
       if (IsInt(loop->extent, 1)) first[loop->var] = loop->min;
       if (!IsInt(loop->extent, 1)) pattern.loops.push_back({loop->var, {loop->min, loop->extent}});
     }
-    Analyzer analyzer(func);
-    AssumeOutside(block.path, analyzer);
+    Analyzer analyzer = AnalyzerAt(func, block.path);
     if (!analyzer.Proves(block.block().predicate))
       return block.Refuse(kVerb, "it has a guard; split by a factor that divides, or pad first");
     pattern.store = Substitute(Stmt(block.store), first);
@@ -91,7 +87,7 @@ struct Pattern {
     return accesses;
   }
 
-  // What it computes, apart from where it loads.
+  // The stored and the initial value with their loads made opaque, to compare the arithmetic alone.
   std::vector<Expr> Shape(const VarMap& renamed) const {
     std::vector<Expr> shape = {store.As<BufferStore>()->value,
                                init ? init : Expr(StringConstant{"none"})};
@@ -206,13 +202,7 @@ absl::StatusOr<WithBlocks> BlockizeLoop(const PrimFunc& func, const Var& loop) {
         !CanHoistInit(*nest, analyzer))
       return refuse("its T.init cannot move to the new block");
     init = InitNest(func, *nest, LoopsOn(inside));
-    body = ReplaceAt({}, inside,
-                     Edit<Block>(block.back(),
-                                 [](Block& copy) {
-                                   copy.init = Stmt();
-                                   copy.reads.reset();
-                                 }))
-               .body;
+    body = ReplaceAt({}, inside, WithoutInit(block.back())).body;
   }
   const std::string name = UnusedBlockName(func, inner->name + "_o");
   return WithBlocks{
@@ -236,8 +226,7 @@ absl::StatusOr<PrimFunc> TensorizeBlock(const PrimFunc& func, std::string_view n
   if (const auto nest = ReductionOf(func, block.path.back());
       nest && nest->path().size() > block.path.size() - path.size())
     return block.Refuse(kVerb, "its T.init belongs to loops outside");
-  Analyzer analyzer(func);
-  AssumeOutside(block.path, analyzer);
+  Analyzer analyzer = AnalyzerAt(func, block.path);
   const auto regions =
       TENON_TRY(Match(TENON_TRY(DescribedBy(intrinsic.description)),
                       TENON_TRY(Pattern::Of(func, block, path.size())), block, analyzer));

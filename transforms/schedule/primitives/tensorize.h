@@ -11,7 +11,7 @@
 
 namespace tenon {
 
-// Schedule documents each of these.
+// The steps that treat a perfect nest as one operation: blockize and tensorize.
 
 absl::StatusOr<WithBlocks> BlockizeLoop(const PrimFunc& func, const Var& loop);
 absl::StatusOr<PrimFunc> TensorizeBlock(const PrimFunc& func, std::string_view name,
