@@ -43,7 +43,7 @@ bool Covers(const BufferRegion& outer, const BufferRegion& inner, const Analyzer
 }  // namespace
 
 BlockAccessRegion FindBlockAccessRegion(const Block& block, Analyzer& analyzer) {
-  // Without its axes, so that they stay in the result.
+  // The copy has no axes, so FindAccesses leaves their variables in the indices.
   const Stmt inside(Block{.allocations = block.allocations,
                           .matches = block.matches,
                           .init = block.init,
@@ -60,7 +60,7 @@ BlockAccessRegion FindBlockAccessRegion(const Block& block, Analyzer& analyzer) 
   }
   const Analyzer::Scope scope(analyzer);
   for (const BlockAxis& axis : block.axes) {
-    // An axis of one value stays in the region by name.
+    // Given an axis's only value, the analyzer would put that constant in place of its name.
     if (!IsInt(axis.domain.extent, 1)) analyzer.AssumeLoop(axis.var, axis.domain);
   }
   result.reads = Regions(reads, analyzer);

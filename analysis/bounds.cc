@@ -13,6 +13,7 @@
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/example.h"
+#include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/probes.h"
 #include "tenon/analysis/verify/in_range.h"
@@ -30,13 +31,13 @@
 namespace tenon {
 namespace {
 
-// That `0 <= index < extent` where `touch` happens.
+// The claim to prove: `0 <= index < extent` wherever `touch` happens.
 struct Obligation {
   Stmt stmt;
   Touch touch;
   Expr index;
   Expr extent;
-  std::string subject;  // Whose extent it is.
+  std::string subject;  // What an error calls the extent.
 };
 
 const void* IdentityOf(const Stmt& stmt) {
@@ -53,7 +54,7 @@ class ObligationFinder {
   }
 
   std::vector<Obligation> obligations;
-  std::vector<Access> sites;  // One for each, with its index and extent.
+  std::vector<Access> sites;  // For each obligation: its index, extent and context.
 
  private:
   Stmt WithProbes(const Stmt& stmt) {
@@ -89,7 +90,7 @@ class ObligationFinder {
   absl::flat_hash_map<Var, Buffer> owners_;
 };
 
-std::string Complaint(const Obligation& obligation, std::string_view when, std::string_view index,
+std::string ErrorText(const Obligation& obligation, std::string_view when, std::string_view index,
                       std::string_view extent) {
   return absl::StrCat(absl::StrReplaceAll(Spelling(obligation.touch), {{"{}", "{ }"}}),
                       " is out of bounds", when, ": the index is ", index, ", and ",
@@ -103,8 +104,8 @@ void AddCheck(std::vector<Stmt>& checks, const Obligation& obligation, const Exp
     return StructurallyEqual(check.As<Assert>()->condition, condition);
   };
   if (absl::c_any_of(checks, is_same)) return;
-  // The values are worked out on failure alone, so `when` guards their loads too.
-  checks.emplace_back(Assert{condition, Complaint(obligation, "", "{}", "{}"), {index, extent}},
+  // An assertion evaluates its values only when it fails, so `when` guards their loads too.
+  checks.emplace_back(Assert{condition, ErrorText(obligation, "", "{}", "{}"), {index, extent}},
                       obligation.touch.span);
 }
 
@@ -120,9 +121,7 @@ bool HasTermFromArgument(const PrimFunc& func, const Expr& index) {
 }
 
 bool DependsOnData(const Access& site) {
-  return !IsPure(site.indices[0]) || absl::c_any_of(site.loops, [](const Varying& loop) {
-    return !loop.range.min || !IsPure(loop.range.min) || !IsPure(loop.range.extent);
-  });
+  return !IsPure(site.indices[0]) || !absl::c_all_of(site.loops, HasPureRange);
 }
 
 absl::StatusOr<BoundsChecks> Check(const PrimFunc& func, bool just_gathers) {
@@ -150,7 +149,7 @@ absl::StatusOr<BoundsChecks> Check(const PrimFunc& func, bool just_gathers) {
                reported.emplace(Spelling(obligation.touch), obligation.touch.span.begin).second) {
       errors.Add(ErrorAt(
           obligation.touch.span,
-          Complaint(obligation, When(example, {extent, index}),
+          ErrorText(obligation, When(example, {extent, index}),
                     absl::StrCat(example.ValueOf(index)), absl::StrCat(example.ValueOf(extent))),
           Contains<Select>(obligation.stmt)
               ? "T.Select evaluates both sides; T.if_then_else can guard a load"

@@ -12,12 +12,12 @@ namespace tenon {
 
 // What it takes to keep a function inside its buffers.
 struct BoundsChecks {
-  // For the accesses that are in bounds for just some sizes. They refuse no other call.
+  // Assertions on the sizes, which refuse exactly the calls that would go out of bounds.
   std::vector<Stmt> at_entry;
-  // For the rest: assertions to run just before a statement evaluates its own expressions.
+  // For undecided accesses: assertions to run just before a statement evaluates its expressions.
   absl::flat_hash_map<const void*, std::vector<Stmt>> in_place;
 
-  // Whether each of those has a term in its index that is loaded from an argument.
+  // Whether every index in `in_place` has a term that is loaded from an argument.
   bool are_all_gathers = true;
 
   std::vector<Stmt> Before(const Stmt& stmt) const;
@@ -30,7 +30,7 @@ struct BoundsChecks {
 // Requires: int64 indices, no blocks, no layout that reads memory.
 absl::StatusOr<BoundsChecks> CheckBounds(const PrimFunc& func);
 
-// The same for just the accesses whose place depends on data.
+// Like CheckBounds, but only for the accesses whose index or loop ranges depend on loaded data.
 absl::StatusOr<BoundsChecks> CheckBoundsOfGathers(const PrimFunc& func);
 
 }  // namespace tenon

@@ -18,7 +18,7 @@ std::optional<Race> FindRace(const Stmt& loop, const Var& carrier, Analyzer& ana
 std::optional<Race> FindRaceInLoop(const Stmt& loop, bool strict_fp, bool trusts_author,
                                    Analyzer& analyzer) {
   const For& node = *loop.As<For>();
-  // The lanes of a float product go in order.
+  // A vectorized float product multiplies its lanes in order, so it is as safe as a sum.
   if (node.kind != LoopKind::kParallel &&
       (node.kind != LoopKind::kVectorized ||
        ReducesToOneElement(WithProductsAsSums(loop), strict_fp)))

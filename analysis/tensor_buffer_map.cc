@@ -51,7 +51,7 @@ class Checker : public Visitor {
 
   void Use(const Buffer& buffer) override {
     if (!seen_.insert(buffer).second) return;
-    // Its layout may read other tensors.
+    // The buffer's layout may read other tensors.
     Visitor::Define(buffer);
     if (!buffer->origin || buffer->is_view) return;
     const Place here{place_.stmt, place_.expr, buffer};

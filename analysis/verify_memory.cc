@@ -14,7 +14,6 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
@@ -105,7 +104,7 @@ class HostAccessFinder : public Visitor {
     if (!absl::c_linear_search(names, argument->second)) names.push_back(argument->second);
   }
 
-  absl::flat_hash_map<Var, std::string> arguments_;  // By each pointer into one.
+  absl::flat_hash_map<Var, std::string> arguments_;  // The argument behind each pointer.
   VarMap values_;
   std::vector<Stmt> loops_;
   Stmt statement_;

@@ -25,14 +25,14 @@ namespace tenon {
 struct HostAccess {
   Span span;
   std::vector<std::string> arguments;
-  Stmt outermost_loop;  // Null if it is in none.
-  Var loop_to_bind;     // The outermost that moves the access, or else that one.
+  Stmt outermost_loop;  // Null if the statement is in no loop.
+  Var loop_to_bind;     // The outermost loop that the indices use, or else `outermost_loop`.
 };
 
 // In program order. A function with no target is an error.
 absl::StatusOr<std::vector<HostAccess>> FindHostAccesses(const PrimFunc& func);
 
-// An error for each, or ok if there are none.
+// An error for each access, or ok if there are none.
 absl::Status ReportHostAccesses(const std::vector<HostAccess>& accesses);
 
 // Both report every finding at once.

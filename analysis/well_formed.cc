@@ -216,7 +216,7 @@ class Checker : public Visitor {
   bool allows_free_names_;
   Findings findings_{kMaxFindings};
   Span span_;
-  Expr whole_value_;  // Of the latest let or evaluation.
+  Expr whole_value_;  // Of the latest LetStmt or Evaluate: the one place for an atomic update.
   bool in_sequence_ = false;
   absl::flat_hash_set<Var> defined_;
   absl::flat_hash_set<Var> reported_;

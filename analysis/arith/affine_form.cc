@@ -12,7 +12,7 @@ namespace tenon {
 
 namespace {
 
-// Most atoms are variables, which need no more than a look at their identity.
+// Most atoms are variables, for which comparing identities is enough.
 bool IsSameAtom(const Expr& a, const Expr& b) {
   return a == b || (!b.As<Variable>() && StructurallyEqual(a, b));
 }
@@ -48,7 +48,8 @@ AffineForm& AffineForm::operator+=(int64_t constant) {
 AffineForm& AffineForm::Add(const AffineForm& other, int64_t factor) {
   valid_ = valid_ && other.valid_;
   constant_ = Checked(other.constant_, factor, constant_);
-  // The other's atoms differ from each other, and long forms tend to list theirs in one order.
+  // The atoms of `other` are distinct, so only the original terms need searching. Long forms tend
+  // to list their atoms in the same order, so the term after the last match is tried first.
   const size_t own = terms_.size();
   size_t next = 0;
   for (const Term& added : other.terms_) {

@@ -18,11 +18,12 @@ namespace {
 
 // No run lasts this many iterations of one loop, whatever its extent says.
 constexpr int64_t kMaxIterations = int64_t{1} << 52;
+// Limits on one elimination. Larger ones prove more, at a steep cost in compile time.
 constexpr size_t kMaxAtoms = 48;
 constexpr size_t kMaxTerms = 16;
 constexpr size_t kMaxCaseSplits = 4;
-// In the solver's units. Most expressions need none, and what they save serves the few that need
-// much.
+// The budget of BudgetFor, in the solver's units, which trades simplifications for compile time.
+// Most expressions need no elimination, and what they save is kept for the few that need much.
 constexpr int64_t kWorkPerExpression = 500;
 constexpr int64_t kMostWorkSaved = 100'000;
 
@@ -35,8 +36,7 @@ bool IsSum(const Expr& expr) {
   return binary != nullptr && binary->op <= BinaryOp::kMul;
 }
 
-// Such as a sum of many sizes. It is too long to eliminate, and is proved from a single fact or not
-// at all.
+// A long form, such as a sum of many sizes, skips elimination: one fact must prove it alone.
 bool IsLong(const AffineForm& form) { return form.terms().size() > kMaxTerms; }
 
 bool BearsOn(const AffineForm& fact, const Expr& atom) {
@@ -81,7 +81,7 @@ void Analyzer::AssumeNonNegative(const AffineForm& form) {
   if (!form.valid() || BoundsOf(form).low >= 0) return;
   if (!absl::c_all_of(form.terms(), [](const AffineForm::Term& term) { return IsPure(term.atom); }))
     return;
-  // Each variable is bounded by the terms before it and those after it.
+  // Each variable gets a bound from the interval of all the other terms.
   const std::vector<AffineForm::Term>& terms = form.terms();
   const auto bounds_of = [&](size_t n) {
     return BoundsOf(terms[n].atom) * Interval::Point(terms[n].coefficient);
@@ -128,7 +128,7 @@ void Analyzer::Assume(const Expr& condition, bool value) {
 void Analyzer::AssumeLoop(const Var& var, const Range& range) {
   const Interval steps{0, std::clamp<int64_t>(BoundsOf(range.extent).high, 1, kMaxIterations) - 1};
   const Interval values = BoundsOf(range.min) + steps;
-  // A narrow variable whose end might wrap says nothing. An int64 one is an index, and does not.
+  // A narrow variable that might wrap has no known range. An int64 index never wraps.
   if (var.type() != kInt64 && !values.FitsIn(var.type())) return;
   Narrow(var, values);
   const AffineForm step = AffineForm(var) - FormOf(range.min);
@@ -146,7 +146,8 @@ void Analyzer::Enter(const Stmt& parent, const Stmt& child) {
   } else if (const auto* branch = parent.As<If>()) {
     Assume(branch->condition, child == branch->then_body);
   } else if (const auto* block = parent.As<Block>(); block != nullptr && child == block->body) {
-    // The declared domain is only a claim, and an initializer also runs where there is no update.
+    // An axis's declared domain is only a claim, so it is not assumed. Nothing is assumed in the
+    // initializer, which also runs at points that get no update.
     Assume(block->predicate);
     for (const BlockAxis& axis : block->axes) {
       AssumeLet(axis.var, axis.value);
@@ -343,8 +344,8 @@ bool Analyzer::ProvesNonNegative(const AffineForm& form) const {
                         [&](const AffineForm& fact) { return BoundsOf(form - fact).low >= 0; });
 }
 
-void Analyzer::Explain(const Expr& atom, std::vector<AffineForm>& system,
-                       std::vector<InequalitySolver::Choice>& cases) const {
+void Analyzer::AddDefinition(const Expr& atom, std::vector<AffineForm>& system,
+                             std::vector<InequalitySolver::Choice>& cases) const {
   const AffineForm self(atom);
   const Interval bounds = BoundsOf(atom);
   if (bounds.has_low()) system.push_back(self - AffineForm(bounds.low));
@@ -375,7 +376,7 @@ void Analyzer::Explain(const Expr& atom, std::vector<AffineForm>& system,
 
 bool Analyzer::RulesOut(std::vector<AffineForm> nonnegative) const {
   if (!solver_.has_work_left()) return false;
-  // Gathers what bears on the atoms, and on those that this brings in.
+  // Gathers the definitions and facts about the system's atoms, and transitively about theirs.
   std::vector<AffineForm>& system = nonnegative;
   std::vector<InequalitySolver::Choice> cases;
   std::vector<bool> included(facts_.size());
@@ -384,7 +385,7 @@ bool Analyzer::RulesOut(std::vector<AffineForm> nonnegative) const {
     for (const auto& [atom, coefficient] : std::vector(system[i].terms())) {
       if (seen.terms().size() >= kMaxAtoms || seen.CoefficientOf(atom) != 0) continue;
       seen.Add(AffineForm(atom));
-      Explain(atom, system, cases);
+      AddDefinition(atom, system, cases);
       for (size_t f = 0; f < facts_.size(); ++f) {
         if (included[f] || IsLong(facts_[f]) || !BearsOn(facts_[f], atom)) continue;
         included[f] = true;

@@ -44,18 +44,18 @@ class Analyzer {
     size_t changes_;
   };
 
-  // These keep what they can use. Memory may change, so that is nothing about a load.
+  // These ignore what they cannot use, such as any fact about a load, since memory may change.
   void Assume(const Expr& condition);
   void AssumeLoop(const Var& var, const Range& range);
   void AssumeLet(const Var& var, const Expr& value);
   void AssumeNonNegative(const AffineForm& form);
-  // What holds inside `child`, a statement directly under `parent`.
+  // Assumes what holds inside `child`, a statement directly under `parent`.
   void Enter(const Stmt& parent, const Stmt& child);
-  // What holds for the rest of the sequence after `stmt`.
+  // Assumes what holds for the rest of the sequence after `stmt`.
   void Pass(const Stmt& stmt);
 
-  // For reasoning that only serves speed. From the first call on, elimination stops whenever it has
-  // used up what `expressions` more of those deserve, and intervals alone decide.
+  // Grants elimination the work for `expressions` more expressions. Once this has been called, only
+  // intervals decide while the budget is spent, so it suits optimizations and not required proofs.
   void BudgetFor(int64_t expressions);
 
   // Covers every lane of an integer or bool expression.
@@ -64,8 +64,7 @@ class Analyzer {
 
   // A form with exactly the value of a scalar integer expression.
   AffineForm FormOf(const Expr& expr) const;
-  // A form equal to it modulo its type's range. `form_of_atom` gives that of each part that is no
-  // sum.
+  // A form equal to `expr` modulo its type's range. `form_of_atom` converts the leaves of the sum.
   AffineForm WrappingFormOf(const Expr& expr,
                             absl::FunctionRef<AffineForm(const Expr&)> form_of_atom) const;
   AffineForm WrappingFormOf(const Expr& expr) const;
@@ -82,13 +81,13 @@ class Analyzer {
   bool Holds(const Expr& condition, bool value) const;
   void Assume(const Expr& condition, bool value);
   void Narrow(const Var& var, const Interval& bounds);
-  // Of a node other than a sum, before it is wrapped to its type.
+  // The bounds of a node from those of its operands, before it is wrapped to its type.
   Interval AtomBounds(const Expr& atom) const;
   Interval BinaryBounds(const Binary& binary) const;
   Interval CallBounds(const Call& call) const;
-  // What defines an atom, as inequalities; and for a min or max, the two cases.
-  void Explain(const Expr& atom, std::vector<AffineForm>& system,
-               std::vector<InequalitySolver::Choice>& cases) const;
+  // Adds the inequalities that define an atom to `system`, and its case split, if any, to `cases`.
+  void AddDefinition(const Expr& atom, std::vector<AffineForm>& system,
+                     std::vector<InequalitySolver::Choice>& cases) const;
 
   mutable InequalitySolver solver_;
   absl::flat_hash_map<Expr, Interval> bounds_;

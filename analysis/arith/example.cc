@@ -14,12 +14,12 @@
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
 namespace {
 
+// Bisections in one search. More would find more examples, but slow down every search that fails.
 constexpr int kMaxSteps = 5000;
 
 class Search {
@@ -27,13 +27,13 @@ class Search {
   Search(std::vector<Var> vars, Analyzer& analyzer) : vars_(std::move(vars)), analyzer_(analyzer) {}
 
   Example Run(const std::vector<Expr>& conditions) {
-    if (Fix(0, conditions)) return {Example::kFound, values_};
+    if (AssignFrom(0, conditions)) return {Example::kFound, values_};
     return {is_complete_ ? Example::kNone : Example::kGaveUp};
   }
 
  private:
   // Gives values to the variables from `next` on.
-  bool Fix(size_t next, const std::vector<Expr>& before) {
+  bool AssignFrom(size_t next, const std::vector<Expr>& before) {
     std::vector<Expr> conditions;
     for (const Expr& condition : before) {
       const Expr now = Substitute(condition, values_);
@@ -47,21 +47,19 @@ class Search {
     }
     const Var& var = vars_[next];
     const Interval bounds = Given(conditions, [&] { return analyzer_.BoundsOf(var); });
-    const auto is_free = [&](const Expr& condition) { return !Mentions(condition, var); };
-    // What does not bear on the conditions gets one try.
-    const bool matters = !absl::c_all_of(conditions, is_free);
     const auto attempt = [&](int64_t value) {
       values_[var] = IntConstant(var.type(), value);
-      if (Fix(next + 1, conditions)) return true;
+      if (AssignFrom(next + 1, conditions)) return true;
       values_.erase(var);
       return false;
     };
-    if (!matters) return attempt(std::clamp<int64_t>(0, bounds.low, bounds.high));
+    // No condition depends on this variable, so one value is as good as any other.
+    if (!Mentions(conditions, var)) return attempt(std::clamp<int64_t>(0, bounds.low, bounds.high));
     is_complete_ &= bounds.low >= -kMaxSize && bounds.high <= kMaxSize;
-    return Scan(var, {std::max<int64_t>(bounds.low, 0), std::min(bounds.high, kMaxSize)},
-                conditions, attempt) ||
-           Scan(var, {std::max(bounds.low, -kMaxSize), std::min<int64_t>(bounds.high, -1)},
-                conditions, attempt);
+    return Bisect(var, {std::max<int64_t>(bounds.low, 0), std::min(bounds.high, kMaxSize)},
+                  conditions, attempt) ||
+           Bisect(var, {std::max(bounds.low, -kMaxSize), std::min<int64_t>(bounds.high, -1)},
+                  conditions, attempt);
   }
 
   template <class Question>
@@ -71,8 +69,8 @@ class Search {
     return question();
   }
 
-  bool Scan(const Var& var, const Interval& part, const std::vector<Expr>& conditions,
-            absl::FunctionRef<bool(int64_t)> attempt) {
+  bool Bisect(const Var& var, const Interval& part, const std::vector<Expr>& conditions,
+              absl::FunctionRef<bool(int64_t)> attempt) {
     if (part.low > part.high) return false;
     is_complete_ &= ++steps_ <= kMaxSteps;
     if (steps_ > kMaxSteps) return false;
@@ -82,8 +80,8 @@ class Search {
     };
     if (Given(conditions, is_ruled_out)) return false;
     const int64_t middle = part.low + (part.high - part.low) / 2;
-    return Scan(var, {part.low, middle}, conditions, attempt) ||
-           Scan(var, {middle + 1, part.high}, conditions, attempt);
+    return Bisect(var, {part.low, middle}, conditions, attempt) ||
+           Bisect(var, {middle + 1, part.high}, conditions, attempt);
   }
 
   std::vector<Var> vars_;
@@ -128,11 +126,10 @@ Example FindExample(const std::vector<Varying>& loops, const std::vector<Expr>& 
   absl::c_stable_partition(vars, [&](const Var& var) {
     return absl::c_none_of(loops, [&](const Varying& loop) { return loop.var == var; });
   });
-  const auto is_pure = [](const Expr& expr) { return IsPure(expr); };
-  if (!absl::c_all_of(all, is_pure) || !absl::c_all_of(wanted, is_pure) ||
-      absl::c_any_of(
-          vars, [](const Var& var) { return !var.type().is_integer() && !var.type().is_bool(); }))
-    return {};
+  const auto is_countable = [](const Var& var) {
+    return var.type().is_integer() || var.type().is_bool();
+  };
+  if (!ArePure(all) || !ArePure(wanted) || !absl::c_all_of(vars, is_countable)) return {};
   return Search(std::move(vars), analyzer).Run(all);
 }
 

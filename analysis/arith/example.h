@@ -13,7 +13,7 @@
 
 namespace tenon {
 
-// The end of a search for values that meet some conditions.
+// The result of a search for values that satisfy some conditions.
 struct Example {
   enum Outcome : uint8_t { kFound, kNone, kGaveUp };
   Outcome outcome = kGaveUp;

@@ -13,20 +13,16 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
 namespace {
 
+// Changes of variables before ImageOf gives up, which bounds its time on tangled indices.
 constexpr int kMaxSteps = 100;
 
-Expr Remade(const Expr& expr, const VarMap& values, Analyzer& analyzer) {
-  return Simplify(Substitute(expr, values), analyzer);
-}
-
-// `product / factor`, where that factor is written out in it. Or null.
+// `product / factor` if `factor` is written out in the product, and else null.
 Expr WithoutFactor(const Expr& product, const Expr& factor) {
   if (StructurallyEqual(product, factor)) return Index(1);
   const Binary* parts = AsBinary(product, BinaryOp::kMul);
@@ -43,11 +39,11 @@ void AppendMinimands(const Expr& expr, std::vector<Expr>& parts) {
   AppendMinimands(least->b, parts);
 }
 
-// Changes variables until each index has one of its own. The variables count from 0, and their
-// extents mention none of them and are never negative.
-class Untangler {
+// Changes variables until each index has a variable of its own. Every variable counts from 0, and
+// its extent is never negative and mentions no other variable.
+class ImageSolver {
  public:
-  Untangler(std::vector<Expr> indices, std::vector<Expr> conditions, Analyzer& analyzer)
+  ImageSolver(std::vector<Expr> indices, std::vector<Expr> conditions, Analyzer& analyzer)
       : indices_(std::move(indices)), conditions_(std::move(conditions)), analyzer_(analyzer) {}
 
   std::optional<Image> Run(const std::vector<Varying>& loops) {
@@ -55,8 +51,9 @@ class Untangler {
       return std::nullopt;
     Replace(iteration_, /*in_iteration=*/false);
     for (int step = 0; step < kMaxSteps; ++step) {
-      Tidy();
-      if (!Trim() && !Unsplit(/*may_overlap=*/false) && !Unfuse() && !Unsplit(/*may_overlap=*/true))
+      Normalize();
+      if (!FoldBoundIntoRange() && !Unsplit(/*may_overlap=*/false) && !Unfuse() &&
+          !Unsplit(/*may_overlap=*/true))
         return Solve();
     }
     return std::nullopt;
@@ -64,8 +61,7 @@ class Untangler {
 
  private:
   bool AddLoop(const Varying& loop) {
-    if (!loop.range.min || loop.var.type() != kInt64 || !IsPure(loop.range.min + loop.range.extent))
-      return false;
+    if (!HasPureRange(loop) || loop.var.type() != kInt64) return false;
     const Expr extent = Substitute(loop.range.extent, iteration_);
     std::vector<Expr> limits;
     AppendMinimands(extent, limits);
@@ -80,12 +76,11 @@ class Untangler {
     for (const Expr& limit : limits) {
       if (most != extent) conditions_.push_back(Lt(var, limit));
     }
-    Expr value = Substitute(loop.range.min, iteration_) + var;
-    iteration_[loop.var] = std::move(value);
+    iteration_[loop.var] = Substitute(loop.range.min, iteration_) + var;
     return true;
   }
 
-  // Knowing a variable's range tells the analyzer that it is not empty, so the image has to say so.
+  // The analyzer takes a variable's range to be nonempty, so the image must state that condition.
   void RequirePositive(const Expr& count) {
     const Expr simple = Simplify(count, analyzer_);
     const auto* e = simple.As<Binary>();
@@ -106,7 +101,7 @@ class Untangler {
     return var;
   }
 
-  // Null for anything but one of the variables.
+  // Null unless `var` is one of `vars_`.
   Expr ExtentOf(const Expr& var) const {
     const auto found = absl::c_find_if(vars_, [&](const Varying& each) { return each.var == var; });
     return found == vars_.end() ? Expr() : found->range.extent;
@@ -124,7 +119,7 @@ class Untangler {
     std::erase_if(vars_, [&](const Varying& each) { return values.contains(each.var); });
   }
 
-  void Tidy() {
+  void Normalize() {
     VarMap zeros;
     for (const auto& [var, range] : vars_) {
       if (IsInt(range.extent, 1)) zeros[var] = Index(0);
@@ -144,8 +139,7 @@ class Untangler {
     return slack && negation ? *slack * -1 + -1 : slack;
   }
 
-  // Folds a bound on one variable into its range.
-  bool Trim() {
+  bool FoldBoundIntoRange() {
     for (auto condition = conditions_.begin(); condition != conditions_.end(); ++condition) {
       const std::optional<AffineForm> slack = SlackOf(*condition);
       for (size_t v = 0; slack && v < vars_.size(); ++v) {
@@ -206,18 +200,16 @@ class Untangler {
   bool Join(const Var& outer, const Var& inner, const Expr& multiple, const Expr& stride) {
     const Var whole("whole", kInt64);
     const bool overlaps = !StructurallyEqual(stride, ExtentOf(inner));
-    // With nothing known of the variables, the sums cancel and nothing else changes.
+    // An analyzer with no facts only cancels the sums, and simplifies nothing else.
     Analyzer nothing;
     const auto joined = [&](std::vector<Expr> exprs) {
-      for (Expr& expr : exprs) expr = Remade(expr, {{inner, whole - multiple}}, nothing);
+      for (Expr& expr : exprs)
+        expr = Simplify(Substitute(expr, {{inner, whole - multiple}}), nothing);
       return exprs;
     };
-    const auto mentions_outer = [&](const Expr& expr) { return Mentions(expr, outer); };
     const std::vector<Expr> indices = joined(indices_);
     const std::vector<Expr> conditions = joined(conditions_);
-    if (absl::c_any_of(indices, mentions_outer) ||
-        (overlaps && absl::c_any_of(conditions, mentions_outer)))
-      return false;
+    if (Mentions(indices, outer) || (overlaps && Mentions(conditions, outer))) return false;
     indices_ = indices;
     conditions_ = conditions;
     const Expr count = ExtentOf(outer);
@@ -308,7 +300,8 @@ class Untangler {
     return true;
   }
 
-  // The variables that no index has only repeat a point. Whether they do at all must show at 0.
+  // A variable that no index uses only repeats points, so it is set to 0. Returns false unless the
+  // conditions hold at 0 whenever they hold at all, since points would otherwise be lost.
   bool DropRepeats(VarMap& solved) {
     VarMap zeros;
     for (const auto& [var, range] : vars_) {
@@ -385,7 +378,7 @@ std::optional<Image> ImageOf(const std::vector<Expr>& indices, const std::vector
   std::optional<Image> image;
   {
     const Analyzer::Scope scope(analyzer);
-    image = Untangler(indices, conditions, analyzer).Run(loops);
+    image = ImageSolver(indices, conditions, analyzer).Run(loops);
   }
   if (!image) return image;
   const Analyzer::Scope scope(analyzer);

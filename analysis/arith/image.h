@@ -11,8 +11,8 @@
 
 namespace tenon {
 
-// Exactly which tuples some indices take as their loops run: those points of a box that meet some
-// conditions. It is found by undoing splits and fusions.
+// The exact set of tuples that some indices take as their loops run: the points of a box that
+// satisfy some conditions. It is found by undoing splits and fusions.
 //
 //   for a in 3, b in 4, if 4a + b < 10:         x in [0, 10), y in [0, 2), where
 //     for c in 2: (4a + b, c)             =>    a = x // 4, b = x % 4, c = y
@@ -21,17 +21,17 @@ struct Image {
   std::vector<Expr> conditions;
   // One iteration that gives a point, in terms of its coordinates.
   VarMap iteration;
-  // Whether there is no other.
+  // Whether no other iteration gives the same point.
   bool is_one_to_one = true;
 
-  // The coordinates' variables, standing for `point`.
+  // The substitution of `point` for the coordinates' variables.
   VarMap At(const std::vector<Expr>& point) const;
-  // That `point` is in the box and meets the conditions, in parts.
+  // The conditions under which `point` is in the image.
   std::vector<Expr> Holds(const std::vector<Expr>& point) const;
   std::vector<Expr> Point() const;
 };
 
-// Null if it cannot be told. Requires: int64 indices and loops.
+// Null if the image cannot be described exactly. Requires: int64 indices and loops.
 std::optional<Image> ImageOf(const std::vector<Expr>& indices, const std::vector<Varying>& loops,
                              const std::vector<Expr>& conditions, Analyzer& analyzer);
 

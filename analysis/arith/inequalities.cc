@@ -14,8 +14,9 @@
 namespace tenon {
 namespace {
 
+// Each step can square the number of rows, so this trades hard proofs for bounded time.
 constexpr size_t kMaxRows = 400;
-// Beyond this many, the answers are forgotten, so that they take little memory.
+// The cache of answers is emptied at this size, which trades repeated work for memory.
 constexpr size_t kMaxAnswers = 4096;
 // Gathering a row from the IR takes this many times as long as one step of elimination.
 constexpr int64_t kWorkToGatherRow = 4;
@@ -47,7 +48,8 @@ bool AddRow(Rows& rows, Row row) {
   return true;
 }
 
-// Small coefficients go first, as they lose nothing about the integers; then the fewest new rows.
+// Prefers small coefficients, whose elimination loses least about the integers, and then the
+// unknown that makes the fewest new rows.
 // Requires: there is a row.
 int64_t PickUnknown(const Rows& rows, size_t unknowns) {
   struct Uses {
@@ -125,7 +127,7 @@ bool HasNoSolution(const Rows& system, std::span<const std::pair<Row, Row>> choi
   return is_ruled_out(choices[0].first) && is_ruled_out(choices[0].second);
 }
 
-// Turns forms into rows, and spells them all out as numbers, which is how an answer is found again.
+// Turns forms into rows, and serializes the rows as `key`, under which the answer is cached.
 class RowMaker {
  public:
   Row Make(const AffineForm& form) {

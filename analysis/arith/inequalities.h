@@ -23,8 +23,8 @@ class InequalitySolver {
   bool AreContradictory(const std::vector<AffineForm>& nonnegative,
                         std::span<const Choice> choices = {});
 
-  // From the first call on, the solver gives up whenever it has used all that it has been allowed.
-  // A unit is about one row that is made or looked at.
+  // Adds `work` to a budget that is capped at `most_saved`. Until the first call there is no
+  // budget. A unit is about one row that is made or looked at.
   void Allow(int64_t work, int64_t most_saved);
   bool has_work_left() const { return work_left_ > 0; }
 

@@ -9,7 +9,7 @@ namespace {
 
 using Wide = __int128;
 
-// An infinity times anything nonzero stays one, and no sum with a finite value cancels it.
+// Maps the infinities beyond int64, so that they stay infinite under multiplication.
 Wide Widen(int64_t end) {
   constexpr Wide kBeyond = Wide{1} << 65;
   return end == Interval::kInfinity ? kBeyond : end == Interval::kMinusInfinity ? -kBeyond : end;

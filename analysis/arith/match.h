@@ -16,7 +16,7 @@ namespace tenon {
 // One attempt to apply a rule to an expression.
 class Match {
  public:
-  // Makes each new node of a result, from operands that it made before.
+  // Called on each new node of a result, operands first, and returns the node to use instead.
   using Finish = absl::FunctionRef<Expr(const Expr&)>;
 
   // Whether `expr` has the rule's shape and `analyzer` shows its conditions.
@@ -32,7 +32,7 @@ class Match {
   const Expr* Bound(char name) const;
 
   absl::InlinedVector<std::pair<char, Expr>, 6> bound_;
-  DataType type_;  // Of the integers.
+  DataType type_;  // Of the wildcard x, and so of the rule's integer constants.
   DataType cast_type_;
   int lanes_ = 1;
 };

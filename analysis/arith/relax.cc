@@ -17,7 +17,8 @@
 namespace tenon {
 namespace {
 
-// Relaxing a loop whose bounds depend on an outer one repeats those bounds.
+// Bounds grow with each loop whose range depends on an outer one. A larger bound is dropped, which
+// trades precision for compile time.
 constexpr int kMaxBoundNodes = 500;
 
 // Removes one variable from a bound.
@@ -111,6 +112,10 @@ Extremes ValuesOf(const Varying& loop, const std::vector<Var>& vars,
 
 }  // namespace
 
+bool HasPureRange(const Varying& loop) {
+  return loop.range.min && IsPure(loop.range.min) && IsPure(loop.range.extent);
+}
+
 void AssumeAll(const std::vector<Varying>& loops, const std::vector<Expr>& conditions,
                Analyzer& analyzer) {
   for (const auto& [var, range] : loops) {
@@ -149,7 +154,7 @@ Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
         if (CountNodes(*end) > kMaxBoundNodes) *end = Expr();
       }
     }
-    // A condition on the index as a whole, as the guard of a split is.
+    // A condition may bound the index as a whole, as the guard of a split loop does.
     for (const AffineForm& slack : slacks) {
       for (const bool upper : {false, true}) {
         const AffineForm bound = form + slack * (upper ? 1 : -1);

@@ -16,6 +16,9 @@ struct Varying {
   Range range;
 };
 
+// Whether the range is known, and reads no memory.
+bool HasPureRange(const Varying& loop);
+
 // Tells `analyzer` that each of `loops` is in its range, and that `conditions` hold.
 void AssumeAll(const std::vector<Varying>& loops, const std::vector<Expr>& conditions,
                Analyzer& analyzer);
@@ -35,7 +38,7 @@ Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
 // The smallest range that holds both.
 Extremes Union(const Extremes& a, const Extremes& b, Analyzer& analyzer);
 
-// An index that some variables move, and that a min or a max holds at an edge which they do not.
+// `min(index, edge)` or `max(index, edge)`, where only `index` uses the moving variables.
 struct Clamp {
   Expr index;
   Expr edge;

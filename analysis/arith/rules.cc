@@ -8,10 +8,10 @@ namespace {
 
 constexpr int kLanes = 4;
 
-// Unlike the builders, these keep a pattern as it is written.
+// Unlike the functions of build.h, these never fold, so a pattern stays as it is written.
 Expr Op(BinaryOp op, const Expr& a, const Expr& b) { return Expr(Binary{op, a, b}); }
-Expr Same(const Expr& value) { return Expr(Broadcast{value, kLanes}); }
-Expr Steps(const Expr& base, const Expr& stride) { return Expr(Ramp{base, stride, kLanes}); }
+Expr Splat(const Expr& value) { return Expr(Broadcast{value, kLanes}); }
+Expr RampOf(const Expr& base, const Expr& stride) { return Expr(Ramp{base, stride, kLanes}); }
 Expr Lazy(const Expr& condition, const Expr& a, const Expr& b) {
   return Expr(Call{a.type(), Intrinsic::kIfThenElse, {condition, a, b}});
 }
@@ -81,8 +81,8 @@ std::vector<Rule> SimplifierRules(DataType type, DataType cast_type) {
       {Lazy(no, a, b), b},
       {Expr(Select{yes, a, b}), a},
       {Expr(Select{no, a, b}), b},
-      {Expr(Select{Same(yes), vector_a, vector_b}), vector_a},
-      {Expr(Select{Same(no), vector_a, vector_b}), vector_b},
+      {Expr(Select{Splat(yes), vector_a, vector_b}), vector_a},
+      {Expr(Select{Splat(no), vector_a, vector_b}), vector_b},
 
       // Logic.
       {Op(kAnd, yes, p), p},
@@ -98,21 +98,21 @@ std::vector<Rule> SimplifierRules(DataType type, DataType cast_type) {
       {Likely(no), no},
 
       // Arithmetic moves inside vectors, so that contiguous accesses show.
-      {Steps(x, zero), Same(x)},
-      {Steps(x, y) + Steps(z, w), Steps(x + z, y + w)},
-      {Steps(x, y) + Same(z), Steps(x + z, y)},
-      {Same(z) + Steps(x, y), Steps(z + x, y)},
-      {Steps(x, y) - Steps(z, w), Steps(x - z, y - w)},
-      {Steps(x, y) - Same(z), Steps(x - z, y)},
-      {Same(z) - Steps(x, y), Steps(z - x, zero - y)},
-      {Steps(x, y) * Same(z), Steps(x * z, y * z)},
-      {Same(z) * Steps(x, y), Steps(z * x, z * y)},
-      {cast(Same(a)), Same(cast(a))},
-      {cast(Steps(x, y)), Steps(cast(x), cast(y)), {Narrows()}},
+      {RampOf(x, zero), Splat(x)},
+      {RampOf(x, y) + RampOf(z, w), RampOf(x + z, y + w)},
+      {RampOf(x, y) + Splat(z), RampOf(x + z, y)},
+      {Splat(z) + RampOf(x, y), RampOf(z + x, y)},
+      {RampOf(x, y) - RampOf(z, w), RampOf(x - z, y - w)},
+      {RampOf(x, y) - Splat(z), RampOf(x - z, y)},
+      {Splat(z) - RampOf(x, y), RampOf(z - x, zero - y)},
+      {RampOf(x, y) * Splat(z), RampOf(x * z, y * z)},
+      {Splat(z) * RampOf(x, y), RampOf(z * x, z * y)},
+      {cast(Splat(a)), Splat(cast(a))},
+      {cast(RampOf(x, y)), RampOf(cast(x), cast(y)), {Narrows()}},
   };
   for (const BinaryOp op : {kAdd, kSub, kMul, kDiv, kMod, kFloorDiv, kFloorMod, kMin, kMax, kEq,
                             kNe, kLt, kLe, kGt, kGe}) {
-    rules.push_back({Op(op, Same(a), Same(b)), Same(Op(op, a, b))});
+    rules.push_back({Op(op, Splat(a), Splat(b)), Splat(Op(op, a, b))});
     if (!IsComparison(op)) continue;
     rules.push_back({Op(op, x, y), yes, {Proved(Op(op, x, y))}});
     rules.push_back({Op(op, x, y), no, {Proved(Negated(Op(op, x, y)))}});
@@ -129,7 +129,7 @@ std::vector<Rule> SimplifierRules(DataType type, DataType cast_type) {
                      {Exact(moved), Exact(edge), Proved(Le(edge, w))}});
   }
   for (const BinaryOp op : {kAnd, kOr})
-    rules.push_back({Op(op, Same(p), Same(q)), Same(Op(op, p, q))});
+    rules.push_back({Op(op, Splat(p), Splat(q)), Splat(Op(op, p, q))});
   rules.push_back({x, k, {Known(x)}});
   return rules;
 }

@@ -22,21 +22,21 @@ namespace {
 // The rules that can match a node: those for its operator, or those for all other nodes.
 const std::vector<Rule>& RulesFor(const Expr& node) {
   constexpr size_t kOthers = static_cast<size_t>(BinaryOp::kOr) + 1;
-  using Shelves = std::array<std::vector<Rule>, kOthers + 1>;
-  const auto shelf_of = [](const Expr& e) {
+  using Buckets = std::array<std::vector<Rule>, kOthers + 1>;
+  const auto bucket_of = [](const Expr& e) {
     return e.As<Binary>() ? static_cast<size_t>(e.As<Binary>()->op) : kOthers;
   };
-  static const Shelves* const kShelves = [&] {
-    auto* shelves = new Shelves;
+  static const Buckets* const kBuckets = [&] {
+    auto* buckets = new Buckets;
     for (const Rule& rule : SimplifierRules(kInt32, kInt16)) {
-      for (size_t shelf = 0; shelf <= kOthers; ++shelf) {
-        if (shelf == shelf_of(rule.before) || rule.before.As<Variable>())
-          (*shelves)[shelf].push_back(rule);
+      for (size_t bucket = 0; bucket <= kOthers; ++bucket) {
+        if (bucket == bucket_of(rule.before) || rule.before.As<Variable>())
+          (*buckets)[bucket].push_back(rule);
       }
     }
-    return shelves;
+    return buckets;
   }();
-  return (*kShelves)[shelf_of(node)];
+  return (*kBuckets)[bucket_of(node)];
 }
 
 // The value of a node whose operands are constants, or of a cast that changes nothing. Else null.
@@ -51,8 +51,8 @@ Expr Evaluated(const Expr& node) {
   if (call == nullptr || InfoOf(call->callee).signature == Signature::kOther ||
       !absl::c_all_of(call->args, is_constant))
     return Expr();
-  // Where the schedule has not made its operands constant, the same value comes from the back end's
-  // own rounding.
+  // The back end may round these differently. Folding them would make a result depend on whether
+  // the schedule happened to make the operands constant.
   if (IsApproximated(call->callee) || call->callee == Intrinsic::kMultiplyAdd) return Expr();
   const auto operand = [&](size_t n) { return call->args[n].As<Constant>()->value; };
   return Expr(Constant{call->callee == Intrinsic::kFma
@@ -87,7 +87,7 @@ class Simplifier : public Rewriter {
     return form.valid() ? form : AffineForm(atom);
   }
 
-  // Shows the rules each quotient and remainder of one dividend side by side.
+  // Finds `x // c * c` and `x % c` among the terms, and offers their sum to the rules.
   AffineForm Recombined(const AffineForm& form) {
     for (const auto& [atom, coefficient] : form.terms()) {
       const Binary* rest = AsBinary(atom, BinaryOp::kFloorMod);

@@ -14,10 +14,10 @@ namespace tenon {
 namespace {
 
 double Total(const Stmt& stmt, int64_t (*count)(const Stmt&)) {
-  // Without a matrix unit, a store would do this many of its multiply-adds.
+  // A matrix product counts as the vector stores that would do it, each with this many products.
   constexpr double kProductsPerVector = 64;
   if (stmt.As<MatrixProduct>()) return Total(AsLoops(stmt), count) / kProductsPerVector;
-  constexpr int64_t kLongLoop = 1024;
+  constexpr int64_t kLongLoop = 1024;  // The length assumed of a loop whose own is unknown.
   double work = count(stmt);
   for (const Stmt& child : ChildrenOf(stmt)) work += Total(child, count);
   if (stmt.As<While>()) return work * kLongLoop;
@@ -36,10 +36,7 @@ bool IsMaths(const Call& call) {
 int64_t CallsForEachElement(const Stmt& stmt) {
   const auto* store = stmt.As<BufferStore>();
   if (store == nullptr || store->indices.empty()) return 0;
-  std::vector<Var> columns;
-  ForEach<Variable>(store->indices.back(), [&](const Variable& /*node*/, const Expr& var) {
-    columns.push_back(Var::From(var));
-  });
+  const std::vector<Var> columns = VarsOf(store->indices.back());
   int64_t calls = 0;
   ForEach<Call>(store->value, [&](const Call& call, const Expr& expr) {
     calls += IsMaths(call) && MentionsAny(expr, columns);

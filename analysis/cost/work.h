@@ -11,9 +11,9 @@ namespace tenon {
 // loop of unknown length counts as a long one.
 double EstimateWork(const Stmt& stmt);
 
-// The calls of functions such as `exp`, each of which is as much work as many other operations.
+// How many maths functions such as `exp` a formula calls. Each costs many plain operations.
 int64_t MathsCallsIn(const Expr& formula);
-// Likewise, how many of those one run of `stmt` makes, less those that are the same along a row.
+// Roughly how many such calls one run of `stmt` makes, less those that are invariant along a row.
 double EstimateMathsCalls(const Stmt& stmt);
 
 }  // namespace tenon

@@ -20,7 +20,8 @@
 namespace tenon {
 namespace {
 
-// A chain of lets can double in size at each step.
+// Inlining a chain of lets can double an index at each step. One that grows by more than this
+// counts as unknown, which trades precision for compile time.
 constexpr int kMaxInlinedNodes = 200;
 
 class AccessFinder : public Visitor {
@@ -87,7 +88,7 @@ class AccessFinder : public Visitor {
     } else if (const auto* branch = stmt.As<If>()) {
       VisitBranches(branch->condition, branch->then_body, branch->else_body);
     } else if (const auto* loop = stmt.As<For>()) {
-      if (loops_.empty() && IsBesideThePoint(stmt)) return;
+      if (loops_.empty() && CanSkip(stmt)) return;
       Visit(loop->min);
       Visit(loop->extent);
       const Range range{Expand(loop->min), Expand(loop->extent)};
@@ -114,8 +115,8 @@ class AccessFinder : public Visitor {
     }
   }
 
-  // Most nests of a long function have nothing to do with any one buffer.
-  bool IsBesideThePoint(const Stmt& nest) const {
+  // Whether a nest never uses `only_`. Most nests of a long function do not, so this saves time.
+  bool CanSkip(const Stmt& nest) const {
     return only_ && matches_.empty() && !absl::c_linear_search(VarsUsedBy(nest), only_);
   }
 
@@ -131,14 +132,12 @@ class AccessFinder : public Visitor {
 
   // Nothing runs after an assertion that fails.
   void VisitSequence(std::span<const Stmt> stmts) {
-    const size_t size = conditions_.size();
-    const int unknown = unknown_conditions_;
-    for (const Stmt& stmt : stmts) {
-      Visit(stmt);
-      if (const auto* check = stmt.As<Assert>()) Assume(check->condition);
-    }
-    conditions_.resize(size);
-    unknown_conditions_ = unknown;
+    Under(Expr(), [&] {
+      for (const Stmt& stmt : stmts) {
+        Visit(stmt);
+        if (const auto* check = stmt.As<Assert>()) Assume(check->condition);
+      }
+    });
   }
 
   using Visitor::Define;
@@ -167,6 +166,7 @@ class AccessFinder : public Visitor {
     }
   }
 
+  // Calls `visit` while `condition` holds, and then forgets all that was assumed meanwhile.
   void Under(const Expr& condition, absl::FunctionRef<void()> visit) {
     const size_t size = conditions_.size();
     const int unknown = unknown_conditions_;
@@ -199,7 +199,7 @@ class AccessFinder : public Visitor {
 
   void Bind(const Var& var, const Expr& value) { values_[var] = Expand(value); }
 
-  // In terms of the loops, or null if that is too large or reads memory that changes.
+  // `expr` in terms of the loops, or null if that is too large or reads memory that changes.
   Expr Expand(const Expr& expr) const {
     bool known = true;
     const Expr expanded = RewriteExprs(expr, [&](const Expr& part) {

@@ -21,22 +21,21 @@ namespace tenon {
 // statement and the variables outside it. Lets and block axes are replaced by
 // their values, and matched buffers by their sources.
 struct Access {
-  Buffer buffer;  // Null for an access through a bare pointer, which could be to anywhere in it.
+  Buffer buffer;  // Null for an access through a bare pointer.
   Var data;
   bool is_write = false;
   std::vector<Expr> indices;
-  // Outermost first. Each lane of a vector and each element of a declared region
-  // counts as an iteration, and an index that cannot be expressed as a variable
-  // with a null range.
+  // Outermost first. After the real loops come synthetic ones: over a vector's lanes, over a
+  // declared region's elements, and, with a null range, for an index that cannot be expressed.
   std::vector<Varying> loops;
-  std::vector<Expr> conditions;  // Some of what holds when it happens.
+  std::vector<Expr> conditions;  // Necessary for the access, and sufficient if complete.
   Span span;
   size_t depth = 0;  // How many of `loops` are real ones.
   bool conditions_are_complete = true;
-  // Without a buffer, how many of `unit` it is from the pointer, or null if that is not known.
+  // Without a buffer: the distance from the pointer in elements of `unit`, or null if unknown.
   Expr offset;
   DataType unit;
-  Stmt statement;                  // The innermost one that it is part of.
+  Stmt statement;                  // The innermost statement that holds the access.
   std::optional<BinaryOp> atomic;  // For both the read and the write of an atomic update.
 };
 
@@ -49,11 +48,11 @@ enum class InnerBlocks : uint8_t { kLookInside, kTrustRegions };
 std::vector<Access> FindAccesses(const Stmt& root,
                                  InnerBlocks inner_blocks = InnerBlocks::kLookInside);
 
-// With those accesses too.
+// Like FindAccesses, but includes the memory that is allocated under `root`.
 std::vector<Access> FindAllAccesses(const Stmt& root);
-// Those of one buffer's memory.
+// FindAccesses for just one buffer's memory.
 std::vector<Access> AccessesOf(const Buffer& buffer, const Stmt& root);
-// The same, even if `root` allocates it.
+// FindAllAccesses for just one buffer's memory.
 std::vector<Access> UsesOf(const Buffer& buffer, const Stmt& root);
 
 // The box that holds every element that some accesses of one buffer touch.

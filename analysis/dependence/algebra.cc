@@ -23,9 +23,10 @@
 namespace tenon {
 namespace {
 
+// Each iteration costs a whole query, so a longer loop is left undecided to save compile time.
 constexpr int64_t kMaxIterationsTried = 16;
 
-// What must be equal to the other's for an access to meet `other`. Null if they cannot be compared.
+// The values that must equal those of `other` for the two to overlap, or null if incomparable.
 std::optional<std::vector<Expr>> Coordinates(const Access& access, const Access& other) {
   const auto unit = [](const Access& a) { return a.buffer ? a.buffer->dtype : a.unit; };
   if (unit(access) != unit(other) || unit(access) == kVoid) return std::nullopt;
@@ -59,14 +60,15 @@ bool RulesOutZero(const Expr& divisor, Access access, Analyzer& analyzer) {
          });
 }
 
-// As the fusion of a loop of one iteration leaves them.
+// Drops each `// 1` and `% 1`, which the fusion of a loop of one iteration leaves behind.
 Expr WithoutUnitDivisions(const Expr& index) {
   return RewriteEach<Binary>(index, [](const Binary& e, const Expr& same) {
     return IsInt(e.b, 1) ? Fold(e.op, e.a, e.b) : same;
   });
 }
 
-// What is known if two runs, the second with twins for variables, touch one element.
+// What follows if two accesses overlap. `twins` maps each loop variable of the first run to its
+// copy in the second, and a value "changes" if it differs between the runs.
 class OverlapFacts {
  public:
   OverlapFacts(const VarMap& twins, Analyzer& analyzer) : twins_(twins), analyzer_(analyzer) {}
@@ -92,7 +94,7 @@ class OverlapFacts {
     });
   }
 
-  // Each that is found to be the same helps with the next.
+  // Each variable that is proved not to change becomes a fact for the next.
   bool MayChangeAny(const std::vector<Var>& vars) const {
     OverlapFacts more = *this;
     return absl::c_any_of(vars, [&](const Var& var) {
@@ -102,8 +104,8 @@ class OverlapFacts {
     });
   }
 
-  // For indices that are spelled apart: the terms that they share change by no more than the
-  // others make up for.
+  // For equal indices that are written differently: the sum of the terms that they share changes by
+  // no more than the other terms can make up for.
   void AssumeEqual(const Expr& here, const Expr& there, const Access& access) {
     if (!IsPure(here) || !IsPure(there) || here.type() != kInt64 || there.type() != kInt64) return;
     const AffineForm first = FormOf(WithoutUnitDivisions(here));
@@ -119,8 +121,8 @@ class OverlapFacts {
     if (shared.valid()) AssumeSame(shared.ToExpr(kInt64), access, analyzer_.BoundsOf(rest));
   }
 
-  // Takes apart a value that is the same in both runs, but for `slack`, as far as it is like a
-  // number in digits.
+  // Assumes that `expr` changes by at most `slack`. As with the digits of a number, a term cannot
+  // change if the smaller terms together cannot make up for one step of it.
   void AssumeSame(const Expr& expr, const Access& access,
                   const Interval& slack = Interval::Point(0)) {
     const AffineForm form = FormOf(expr);

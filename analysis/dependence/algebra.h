@@ -9,15 +9,15 @@
 
 namespace tenon {
 
-// Two runs of some code, by the variables of its loops. Those not named may have any values.
+// Two runs of some code, described by its loop variables. A variable not named may have any values.
 struct RunPair {
   std::vector<Var> same;
   std::vector<Var> one_differs;
   Var later;  // If set, it is greater in the second run.
 };
 
-// Whether two accesses of one memory, `first` in the first run, may touch one element, as far as
-// reasoning about their indices can tell. Most callers want dependence.h.
+// Whether `first` in the first run and `second` in the second may overlap, that is, touch one
+// element, as far as algebra on their indices can tell. Most callers want dependence.h.
 bool MayOverlapByAlgebra(const Access& first, Access second, const RunPair& runs,
                          Analyzer& analyzer);
 

@@ -11,9 +11,9 @@
 namespace tenon {
 namespace {
 
-// What one statement has to do with the rest of the function.
-struct Ties {
-  explicit Ties(const Stmt& stmt) : inputs(VarsUsedBy(stmt)), outputs(EffectsOf(stmt).writes) {
+// The variables that one statement uses and the memory that it writes, less what it defines itself.
+struct Dataflow {
+  explicit Dataflow(const Stmt& stmt) : inputs(VarsUsedBy(stmt)), outputs(EffectsOf(stmt).writes) {
     for (const Var& own : VarsDefinedBy(stmt)) {
       std::erase(inputs, own);
       outputs.erase(own);
@@ -47,16 +47,17 @@ ConstantWork::ConstantWork(const PrimFunc& func) {
       arguments.insert(param.buffer->data);
   }
   if (arguments.empty()) return;
-  std::vector<Ties> ties;
+  std::vector<Dataflow> flows;
   for (const Stmt& stmt : StatementsOf(func.body)) {
     const auto* allocation = stmt.As<Allocate>();
     // A table is ready as it is, like a constant argument.
     if (allocation != nullptr && HasFixedLayout(allocation->buffer))
       (allocation->buffer->table ? arguments : temporaries).insert(allocation->buffer->data);
-    ties.emplace_back(stmt.As<DeclareView>() || allocation != nullptr ? Seq({}) : stmt);
+    flows.emplace_back(stmt.As<DeclareView>() || allocation != nullptr ? Seq({}) : stmt);
   }
 
-  // Each temporary counts as constant until something else writes it, or sees it unfinished.
+  // A temporary counts as constant until a statement that is not constant writes it, or reads it
+  // before its last write.
   const auto is_temporary = [&](const Var& var) { return temporaries.contains(var); };
   const auto is_constant = [&](const Var& var) {
     return is_temporary(var) || arguments.contains(var);
@@ -65,8 +66,8 @@ ConstantWork::ConstantWork(const PrimFunc& func) {
     count = temporaries.size();
     statements.clear();
     absl::flat_hash_set<Var> seen;
-    for (size_t n = 0; n < ties.size(); ++n) {
-      const auto& [inputs, outputs, calls_c] = ties[n];
+    for (size_t n = 0; n < flows.size(); ++n) {
+      const auto& [inputs, outputs, calls_c] = flows[n];
       if (!calls_c && !outputs.empty() && !Overlap(outputs, seen) &&
           absl::c_all_of(outputs, is_temporary) && absl::c_all_of(inputs, is_constant)) {
         statements.insert(n);

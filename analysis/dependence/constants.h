@@ -7,7 +7,7 @@
 
 namespace tenon {
 
-// Whether it depends on no size.
+// Whether the buffer's shape, strides and offset are all constant.
 bool HasFixedLayout(const Buffer& buffer);
 
 // Whether the buffer is an argument that is the same in every call, with a fixed layout.

@@ -9,23 +9,16 @@
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/dependence/probes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {
 namespace {
 
-bool IsExact(const Access& access) {
-  const auto is_pure = [](const Expr& expr) { return expr && IsPure(expr); };
-  return absl::c_all_of(access.indices, is_pure) && absl::c_all_of(access.conditions, is_pure) &&
-         absl::c_all_of(access.loops, [&](const Varying& loop) {
-           return is_pure(loop.range.min) && is_pure(loop.range.extent);
-         });
-}
-
-// An index that comes from data may be any in its dimension.
+// A read that depends on data is taken to read the whole buffer.
 Access Widened(Access read) {
-  if (IsExact(read)) return read;
+  if (ArePure(read.indices) && absl::c_all_of(read.loops, HasPureRange)) return read;
   read.loops.clear();
   read.conditions.clear();
   read.depth = 0;
@@ -36,7 +29,8 @@ Access Widened(Access read) {
   return read;
 }
 
-// In one iteration of the loops that they share, the write's own loops are over before the read.
+// Whether `write` has written all that `read` reads, within one iteration of their common loops.
+// The write comes first, so its other loops have finished by then.
 bool Covers(const Access& write, const Access& read, Analyzer& analyzer) {
   size_t shared = 0;
   while (shared < std::min(write.depth, read.depth) &&
@@ -63,8 +57,7 @@ bool ReadsOnlyWhatItWrote(const Stmt& stmt, const Buffer& buffer, Analyzer& anal
       return write.statement != access.statement && Covers(write, access, analyzer);
     };
     if (!access.is_write && absl::c_none_of(writes, covers)) return false;
-    if (access.is_write && access.conditions_are_complete && IsExact(access))
-      writes.push_back(access);
+    if (access.is_write && IsExactlyKnown(access)) writes.push_back(access);
   }
   return true;
 }

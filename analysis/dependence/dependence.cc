@@ -23,9 +23,9 @@
 namespace tenon {
 namespace {
 
-// Each search for an example may take its whole budget.
+// A failed search spends its whole budget, so this trades an example in the error for compile time.
 constexpr int kMaxFruitlessSearches = 2;
-// Beyond this many pairs of accesses, algebra is not tried.
+// Algebra is skipped for any further pairs of accesses, which trades proofs for compile time.
 constexpr size_t kMaxPairs = 4096;
 
 // A loop over a * b that is used as `v // b` and `v % b` is two loops. Division
@@ -49,8 +49,7 @@ std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>&
   };
   for (Access& access : rewritten) {
     RewriteAccess(access, [&](const Expr& expr) { return RewriteEach<Binary>(expr, replace); });
-    for (const Expr& index : access.indices) only_in_parts = only_in_parts && !Mentions(index, var);
-    only_in_parts = only_in_parts && !Mentions(access.offset, var);
+    only_in_parts &= !Mentions(access.indices, var) && !Mentions(access.offset, var);
     const auto loop = absl::c_find_if(access.loops, [&](const Varying& v) { return v.var == var; });
     if (loop != access.loops.end()) access.loops.insert(loop, {parts_of_loop[0], parts_of_loop[1]});
   }
@@ -61,7 +60,7 @@ std::vector<Var> Unfuse(const Var& var, const Range& range, std::vector<Access>&
   return parts;
 }
 
-// What is left of a dependence that algebra has not ruled out.
+// Tries the efforts after algebra, up to `effort`, and returns the dependence if it survives them.
 std::optional<Dependence> AfterFurtherEffort(const Access& first, const Access& second,
                                              const RunPair& runs, Analyzer& analyzer,
                                              Effort effort) {
@@ -87,7 +86,7 @@ std::optional<Dependence> FindDependence(const Access& first, const Access& seco
 }
 
 std::optional<Dependence> FindDependence(Access first, Access second, Analyzer& analyzer) {
-  // In a loop that neither mentions, every pair of runs can differ.
+  // Wraps both in a loop that neither mentions, so that any two runs differ in its variable.
   const Varying turn = {Var("turn", kInt64), {Index(0), Index(2)}};
   for (Access* access : {&first, &second}) access->loops.insert(access->loops.begin(), turn);
   return FindDependence(first, second, {.one_differs = {turn.var}}, analyzer);
@@ -144,7 +143,7 @@ std::string Dependence::Describe() const {
     if (!access.buffer)
       return access.offset ? absl::StrCat(access.data.name(), "[", ToScript(access.offset), "]")
                            : access.data.name();
-    return ToScript(Expr(BufferLoad{access.buffer, access.indices}));
+    return ToScript(LoadFrom(access.buffer, access.indices));
   };
   return absl::StrCat("the write of ", name(conflict.write), " may meet another iteration's ",
                       conflict.other.is_write ? "write" : "read", " of ", name(conflict.other),

@@ -36,14 +36,14 @@ struct Dependence {
   std::string Describe() const;
 
   AccessPair conflict;
-  std::string example;  // Two runs that have it, if they were searched for and found.
+  std::string example;  // Two runs that show the dependence, if a search found them.
 };
 
-// Between two accesses of one memory, of which one writes. `first` is in the first of `runs`.
+// Takes two accesses of one memory, of which one writes. `first` is in the first of `runs`.
 std::optional<Dependence> FindDependence(const Access& first, const Access& second,
                                          const RunPair& runs, Analyzer& analyzer,
                                          Effort effort = Effort::kAlgebra);
-// The same in any two runs, or in one.
+// A dependence between the two accesses in any two runs, or within one.
 std::optional<Dependence> FindDependence(Access first, Access second, Analyzer& analyzer);
 
 struct DependenceOptions {
@@ -51,14 +51,14 @@ struct DependenceOptions {
   Effort effort = Effort::kAlgebra;
 };
 
-// Between runs of a loop's body that differ in `carrier`, which is the variable of `loop` or of a
-// loop inside it. One with an example is preferred. `analyzer` holds what is known outside the
-// loop.
+// A dependence between runs of a loop's body that differ in `carrier`, which is the variable of
+// `loop` or of a loop inside it. A dependence with an example is preferred. `analyzer` holds what
+// is known outside the loop.
 //
 // Requires: int64 indices, and no buffer matched outside the loop.
 std::optional<Dependence> FindDependence(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
                                          const DependenceOptions& options = {});
-// Calls `visit` on each of those for as long as it returns true.
+// Calls `visit` on each such dependence for as long as it returns true.
 void ForEachDependence(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
                        const DependenceOptions& options,
                        absl::FunctionRef<bool(const Dependence&)> visit);

@@ -1,5 +1,6 @@
 #include "tenon/analysis/dependence/dependence.h"
 
+#include <optional>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
@@ -35,7 +36,7 @@ TEST(DependenceTest, ProvesIndependence) {
                             "11, i % 11 * 9 + j] += A[i // 11, i % 11 * 9]"));
 }
 
-TEST(DependenceTest, FindsConflicts) {
+TEST(DependenceTest, FindsDependences) {
   EXPECT_FALSE(IsIndependent("i in range(63)", "B[i + 1] = B[i]"));
   EXPECT_FALSE(IsIndependent("i in range(33)", "B[i] = B[i + 32]"));
   EXPECT_FALSE(IsIndependent("i, j in T.grid(7, 9)", "B[i * 8 + j] = i"));
@@ -54,6 +55,28 @@ def f(A: T.Buffer((4, 4, 64), "int32"), n: T.int64, m: T.int64):
 )");
   Analyzer analyzer(func);
   EXPECT_TRUE(FindDependence(func.body, VarNamed(func, "i"), analyzer));
+}
+
+std::optional<Dependence> DependenceAt(Effort effort, std::string_view body) {
+  const PrimFunc func =
+      WideFunc(absl::StrCat("def f(B: T.Buffer((64,), 'int32')):\n for i in range(8): ", body));
+  Analyzer analyzer(func);
+  return FindDependence(func.body, VarNamed(func, "i"), analyzer, {.effort = effort});
+}
+
+TEST(DependenceTest, AlgebraDecidesAnAffineIndex) {
+  EXPECT_FALSE(DependenceAt(Effort::kAlgebra, "B[i * 3] = 0"));
+}
+
+TEST(DependenceTest, EnumerationDecidesAProductOfLoopVariables) {
+  EXPECT_TRUE(DependenceAt(Effort::kAlgebra, "B[i * i] = 0"));
+  EXPECT_FALSE(DependenceAt(Effort::kEnumeration, "B[i * i] = 0"));
+}
+
+TEST(DependenceTest, OnlyTheSearchGivesAnExample) {
+  EXPECT_EQ(DependenceAt(Effort::kEnumeration, "B[i + 1] = B[i]").value().example, "");
+  EXPECT_EQ(DependenceAt(Effort::kExample, "B[i + 1] = B[i]").value().example,
+            "i = 0 and i = 1 both touch B[1]");
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct Digit {
   int64_t end = kEndless;
 };
 
-// A shift or a mask as the division that it is, and anything else as it is.
+// Rewrites a right shift as `//` and a low mask as `%`. Anything else is returned unchanged.
 Expr AsDivision(const Expr& expr) {
   const auto* call = expr.As<Call>();
   const int64_t bits =

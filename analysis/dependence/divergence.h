@@ -33,7 +33,7 @@ class Divergence {
   using Table = absl::flat_hash_map<Var, Axes>;
 
   static Axes Find(const Table& table, const Var& var);
-  // `control` is what decides whether it runs, and `around` the bound loops outside it.
+  // `control` has the axes that decide whether `stmt` runs, and `around` the enclosing bound loops.
   void Visit(const Stmt& stmt, Axes control, Axes around);
   void Spread(const Var& var, Axes axes);
   Axes OfAll(const Stmt& simple) const;

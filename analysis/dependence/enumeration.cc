@@ -16,6 +16,7 @@
 namespace tenon {
 namespace {
 
+// Every iteration is evaluated, so a larger nest is left undecided to save compile time.
 constexpr int64_t kMaxPoints = 1 << 14;
 
 using Values = absl::flat_hash_map<Var, int64_t>;
@@ -32,8 +33,8 @@ std::optional<Scalar> ValueOf(const Expr& expr, const Values& values) {
   return a && b ? std::optional(Compute(binary->op, *a, *b)) : std::nullopt;
 }
 
-// Calls `visit` with the values of `same` and the indices, and with those of `apart`. Returns false
-// if `visit` does, or if they cannot be worked out.
+// Calls `visit` for each iteration: `element` has the values of `same` and of the indices, and
+// `run` those of `apart`. Returns false if `visit` does, or if a value cannot be worked out.
 bool ForEachTouch(const Access& access, const std::vector<Var>& same, const std::vector<Var>& apart,
                   absl::FunctionRef<bool(const Tuple& element, const Tuple& run)> visit) {
   std::vector<const Varying*> loops;

@@ -17,7 +17,7 @@ Stmt Probes::Make(std::vector<Expr> values, const Expr& guard) {
                        .data = data_,
                        .is_view = true});
   numbers_.emplace(buffer, numbers_.size());
-  const Stmt store(BufferStore{buffer, std::move(values), BoolConstant(true)});
+  const Stmt store = StoreTo(buffer, std::move(values), BoolConstant(true));
   return guard ? Stmt(If{guard, store}) : store;
 }
 
@@ -31,9 +31,7 @@ std::vector<Access> Probes::Locate(const Stmt& root) const {
 
 bool IsExactlyKnown(const Access& access) {
   return access.conditions_are_complete && ArePure(access.indices) &&
-         absl::c_all_of(access.loops, [](const Varying& loop) {
-           return loop.range.min && IsPure(loop.range.min + loop.range.extent);
-         });
+         absl::c_all_of(access.loops, HasPureRange);
 }
 
 }  // namespace tenon

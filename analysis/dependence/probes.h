@@ -12,13 +12,13 @@
 
 namespace tenon {
 
-// Finds where some expressions stand: put a probe beside them, and it comes back as an access
-// whose indices are those expressions in terms of the loops, with the loops and conditions around.
+// Finds the context of expressions. A probe is a dummy store that is indexed by them. Placed beside
+// them, it comes back as an Access with their loops and conditions, and with lets inlined.
 class Probes {
  public:
   // Probes are numbered from 0. `guard` may be null.
   Stmt Make(std::vector<Expr> values, const Expr& guard);
-  // By number. Each must occur once under `root`.
+  // The access of each probe, by number. Each probe must occur once under `root`.
   std::vector<Access> Locate(const Stmt& root) const;
 
  private:

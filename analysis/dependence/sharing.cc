@@ -25,7 +25,7 @@ std::vector<Var> VarsOfLongerThanOne(const std::vector<const For*>& loops) {
   return vars;
 }
 
-bool MayConflict(const Access& a, const Access& b) {
+bool ShareMemoryAndOneWrites(const Access& a, const Access& b) {
   return a.data == b.data && (a.is_write || b.is_write);
 }
 
@@ -59,10 +59,10 @@ std::vector<const Access*> Sharing::AccessesIn(const Stmt& stmt) const {
   return found;
 }
 
-Expr Sharing::ApartFromTheIndex(const BufferStore& store, Axes threads) const {
+Expr Sharing::ValueWithoutIndices(const BufferStore& store, Axes threads) const {
   std::vector<Expr> known = store.indices;
   for (Expr& index : known) {
-    // Compaction has taken the tile's corner away.
+    // Compaction subtracts the tile's corner from an index, but the value still uses the original.
     const Binary* shifted = AsBinary(index, BinaryOp::kSub);
     if (shifted != nullptr && (divergence_.Of(shifted->b) & threads) == 0) index = Expr(shifted->a);
   }
@@ -74,7 +74,7 @@ Expr Sharing::ApartFromTheIndex(const BufferStore& store, Axes threads) const {
   });
 }
 
-void Sharing::DropRedundant(const Access& first, const Access& second, bool is_in_step,
+void Sharing::DropRedundant(const Access& first, const Access& second, bool is_lockstep,
                             std::vector<Var>& loops) const {
   const auto* store = first.statement.As<BufferStore>();
   const auto* flat = first.statement.As<FlatStore>();
@@ -83,10 +83,10 @@ void Sharing::DropRedundant(const Access& first, const Access& second, bool is_i
   const Expr& value = stored.As<Broadcast>() ? stored.As<Broadcast>()->value : stored;
   if (!value.type().is_vector() && IsPure(value) && !MentionsAny(value, defined_))
     return loops.clear();
-  Axes varies = divergence_.Of(store != nullptr && is_in_step
-                                   ? ApartFromTheIndex(*store, divergence_.AxesOfLoops(loops))
+  Axes varies = divergence_.Of(store != nullptr && is_lockstep
+                                   ? ValueWithoutIndices(*store, divergence_.AxesOfLoops(loops))
                                    : value);
-  if (!is_in_step || first.statement != second.statement || value.type().is_vector()) {
+  if (!is_lockstep || first.statement != second.statement || value.type().is_vector()) {
     for (const Expr& index : store != nullptr ? store->indices : std::vector{flat->index})
       varies |= divergence_.Of(index);
     for (const Expr& condition : first.conditions) varies |= divergence_.Of(condition);
@@ -101,25 +101,25 @@ void Sharing::DropRedundant(const Access& first, const Access& second, bool is_i
 
 bool Sharing::MayDepend(const Access& first, const Access& second, std::vector<Var> threads,
                         const std::vector<Var>& together, const Var& later) const {
-  if (!MayConflict(first, second)) return false;
+  if (!ShareMemoryAndOneWrites(first, second)) return false;
   Axes same = divergence_.OwnersOf(first.data);
   for (const For* loop : launch_.workgroups) same |= divergence_.AxisOfLoop(loop->var);
   const auto is_same = [&](const Var& loop) { return (divergence_.Of(loop) & ~same) == 0; };
   std::erase_if(threads, is_same);
-  const bool is_in_step = !later && together == LoopsAround(first);
-  DropRedundant(first, second, is_in_step, threads);
+  const bool is_lockstep = !later && together == LoopsAround(first);
+  DropRedundant(first, second, is_lockstep, threads);
   if (threads.empty()) return false;
   RunPair pair{together, std::move(threads), later && is_same(later) ? later : Var()};
   std::erase_if(pair.same, [&](const Var& loop) { return !is_same(loop); });
   return FindDependence(first, second, pair, analyzer_,
-                        is_in_step ? Effort::kEnumeration : Effort::kAlgebra)
+                        is_lockstep ? Effort::kEnumeration : Effort::kAlgebra)
       .has_value();
 }
 
 bool Sharing::MayDependAcrossWorkgroups(const Access& first, const Access& second) const {
-  if (!MayConflict(first, second) || divergence_.IsTemporary(first.data)) return false;
+  if (!ShareMemoryAndOneWrites(first, second) || divergence_.IsTemporary(first.data)) return false;
   RunPair pair{.one_differs = workgroups_};
-  DropRedundant(first, second, /*is_in_step=*/false, pair.one_differs);
+  DropRedundant(first, second, /*is_lockstep=*/false, pair.one_differs);
   return !pair.one_differs.empty() && FindDependence(first, second, pair, analyzer_);
 }
 

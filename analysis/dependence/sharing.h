@@ -22,29 +22,29 @@ class Sharing {
 
   const Launch& launch() const { return launch_; }
   const Divergence& divergence() const { return divergence_; }
-  // Those of the memory that the kernel writes, in program order.
+  // The accesses of memory that the kernel writes, in program order.
   const std::vector<Access>& accesses() const { return accesses_; }
-  // Those that are part of a statement itself, and not of one under it.
+  // The accesses that `stmt` makes itself, without those of the statements under it.
   std::vector<const Access*> AccessesIn(const Stmt& stmt) const;
-  // The variables of the loops that give a workgroup more than one thread.
+  // The variables of the launch's thread loops and workgroup loops, less those of one iteration.
   const std::vector<Var>& threads() const { return threads_; }
+  const std::vector<Var>& workgroups() const { return workgroups_; }
 
-  // Whether two threads of a workgroup that differ in one of `threads` may touch one element, and
-  // one of them write it. Both are in one iteration of `together`, and `second` in a later one of
-  // `later`.
+  // Whether there may be a dependence between two threads of a workgroup that differ in one of
+  // `threads`. Both are in one iteration of `together`, and `second` in a later one of `later`.
   bool MayDepend(const Access& first, const Access& second, std::vector<Var> threads,
                  const std::vector<Var>& together, const Var& later = Var()) const;
   bool MayDependAcrossWorkgroups(const Access& first, const Access& second) const;
 
  private:
-  // The value, with a constant for each part that is the same in all `threads` that store to one
-  // element.
-  Expr ApartFromTheIndex(const BufferStore& store, Axes threads) const;
-  // Drops the loops along which a store can only meet itself, writing the same value.
-  void DropRedundant(const Access& first, const Access& second, bool is_in_step,
+  // The stored value with 0 in place of the store's own indices, which are equal in all `threads`
+  // that store to one element.
+  Expr ValueWithoutIndices(const BufferStore& store, Axes threads) const;
+  // If both are one store, drops the loops along which overlapping writes store the same value.
+  void DropRedundant(const Access& first, const Access& second, bool is_lockstep,
                      std::vector<Var>& loops) const;
 
-  Stmt kernel_;
+  Stmt kernel_;  // Keeps alive the loops that `launch_` points to.
   Analyzer& analyzer_;
   Launch launch_;
   Divergence divergence_;

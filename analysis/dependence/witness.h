@@ -11,7 +11,7 @@
 
 namespace tenon {
 
-// The end of a search for two runs in which two accesses touch one element.
+// The result of a search for two runs in which two accesses overlap.
 struct Witness {
   Example::Outcome outcome = Example::kGaveUp;
   std::string description;  // Such as "i = 0 and i = 1 both touch A[1]".

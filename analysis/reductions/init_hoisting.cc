@@ -16,7 +16,7 @@
 namespace tenon {
 namespace {
 
-// The same points come up at every step of the reduction, and get the same value.
+// Whether every step of the reduction visits the same spatial points, with the same initial values.
 bool IsRectangular(const ReductionNest& nest) {
   bool rectangular = !nest.has_shared_loops();
   for (const Stmt& stmt : nest.path()) {
@@ -32,7 +32,7 @@ bool IsRectangular(const ReductionNest& nest) {
   return rectangular;
 }
 
-// Of what the block writes, each run touches only one element.
+// Whether one run of the block touches only one element of each buffer that it writes.
 bool AccumulatesInPlace(const Stmt& block) {
   const std::vector<Access> own = FindAccesses(block);
   for (const Access& write : own) {

@@ -12,8 +12,8 @@ namespace tenon {
 // Requires: int64 indices, no matched buffers.
 bool CanHoistInit(const ReductionNest& nest, Analyzer& analyzer);
 
-// Whether the initializer tells apart, by a loop's own variable, iterations that the spatial axes
-// may not. It runs for just the first of those.
+// Whether the initializer uses the variable of a spatial loop whose iterations may share a spatial
+// point. Hoisting would run it for each of those iterations, and not only for the first.
 bool ConfusesPoints(const ReductionNest& nest, Analyzer& analyzer);
 
 }  // namespace tenon

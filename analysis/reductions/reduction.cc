@@ -43,7 +43,7 @@ Expr WithoutAccumulator(const Expr& chain, BinaryOp op, const BufferStore& store
 }
 
 bool ReadsItsBuffer(const BufferStore& store, const Expr& operand) {
-  return EffectsOf(Stmt(BufferStore{store.buffer, store.indices, operand}))
+  return EffectsOf(StoreTo(store.buffer, store.indices, operand))
       .reads.contains(store.buffer->data);
 }
 
@@ -58,7 +58,7 @@ std::optional<Reduction> MatchReduction(const BufferStore& store) {
   }
   for (const BinaryOp op : {BinaryOp::kAdd, BinaryOp::kMul, BinaryOp::kMin, BinaryOp::kMax}) {
     if (op <= BinaryOp::kMul && store.value.type().is_float()) continue;
-    // A sum or a product has the same low bits if it is done in more.
+    // An integer sum or product has the same low bits if it is computed in a wider type.
     const auto* narrowed = store.value.As<Cast>();
     const bool is_wider =
         narrowed != nullptr && op <= BinaryOp::kMul && WrapsAlike(*narrowed, store);
@@ -89,7 +89,7 @@ Stmt WithProductsAsSums(const Stmt& stmt) {
                             : Expr();
     if (!factor) return update;
     return Edit<BufferStore>(update, [&](BufferStore& copy) {
-      copy.value = Expr(BufferLoad{store.buffer, store.indices}) + factor;
+      copy.value = LoadFrom(store.buffer, store.indices) + factor;
     });
   });
 }
@@ -127,8 +127,8 @@ bool ReducesToOneElement(const Stmt& loop, bool strict_fp) {
 Expr IdentityOf(BinaryOp op, DataType type) {
   if (op == BinaryOp::kAdd || op == BinaryOp::kMul)
     return FloatConstant(type, op == BinaryOp::kAdd ? -0.0 : 1);
-  // For an integer, infinity saturates to the type's extreme.
   if (type.is_bool()) return IntConstant(type, op == BinaryOp::kMin);
+  // For an integer, infinity saturates to the type's extreme.
   return FloatConstant(type, op == BinaryOp::kMin ? INFINITY : -INFINITY);
 }
 

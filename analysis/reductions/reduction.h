@@ -28,15 +28,15 @@ struct ProductTerm {
 };
 std::optional<ProductTerm> MatchSumOfProducts(const BufferStore& store);
 
-// `op` of the two in the operand's type, rounded to the accumulator's.
+// `op(accumulator, operand)`, computed in the operand's type and rounded to the accumulator's.
 Expr Accumulated(BinaryOp op, const Expr& accumulator, const Expr& operand);
 
-// `stmt` with each update of a float product made one of a sum. What is true of the result but not
-// of `stmt` is prevented only by the order that a product keeps.
+// `stmt` with each update of a float product turned into that of a sum. A test that passes on the
+// result but fails on `stmt` fails only because a product must keep its order.
 Stmt WithProductsAsSums(const Stmt& stmt);
 
-// Whether all that `loop` does is one such update, so that its iterations may go
-// in any order. Under `strict_fp` no float update is one.
+// Whether all that `loop` does is one Reduction, so that its iterations may go in any order. Under
+// `strict_fp` no float update counts.
 bool IsReorderableReduction(const Stmt& loop, bool strict_fp);
 // Whether in addition every iteration updates the same element.
 bool ReducesToOneElement(const Stmt& loop, bool strict_fp);

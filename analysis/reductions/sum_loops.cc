@@ -24,16 +24,6 @@ bool IsUpdate(const Stmt& stmt) {
   return stmt.As<BufferStore>() && SumUpdate::Match(*stmt.As<BufferStore>());
 }
 
-// The variables in which one iteration differs from another. A null range marks an index that could
-// be anything.
-std::vector<Var> Unknowns(const Access& access) {
-  std::vector<Var> unknowns;
-  for (const Varying& loop : access.loops) {
-    if (!loop.range.min) unknowns.push_back(loop.var);
-  }
-  return unknowns;
-}
-
 bool LoadsAreInRange(const Expr& index, const Analyzer& analyzer) {
   bool are_in_range = true;
   ForEach<BufferLoad>(index, [&](const BufferLoad& load) {
@@ -48,7 +38,7 @@ bool LoadsAreInRange(const Expr& index, const Analyzer& analyzer) {
   return are_in_range;
 }
 
-// Whether `read` is that of the element which its statement goes on to update.
+// Whether `read` loads the element that its own statement goes on to update.
 bool ReadsAccumulator(const Access& read, const std::vector<Access>& updates) {
   return absl::c_any_of(updates, [&](const Access& update) {
     if (update.statement != read.statement) return false;
@@ -73,7 +63,7 @@ std::optional<LoopSum> SumAmong(const std::vector<Access>& accesses, const Stmt&
       sum.updates.push_back(access);
       continue;
     }
-    // What every iteration overwrites is scratch.
+    // A store restarts a sum only if a condition picks its iterations; else the buffer is scratch.
     const auto picks_iterations = [&](const Expr& condition) {
       return Mentions(condition, counted->var);
     };
@@ -119,7 +109,11 @@ std::vector<LoopSum> SumsIn(const Stmt& loop, Analyzer& analyzer) {
 }
 
 bool StaysInPlace(const Access& update, const Stmt& loop) {
-  std::vector<Var> moving = Unknowns(update);
+  std::vector<Var> moving;
+  for (const Varying& each : update.loops) {
+    // A variable with a null range stands for an index that could be anything.
+    if (!each.range.min) moving.push_back(each.var);
+  }
   if (const For* counted = loop.As<For>()) moving.push_back(counted->var);
   return !MentionsAny(update.indices, moving);
 }
@@ -130,16 +124,16 @@ SummedElements::SummedElements(const Access& update, const Stmt& loop, Scatter s
   absl::flat_hash_map<Var, const For*> statements;
   tenon::ForEach<For>(loop, [&](const For& each) { statements[each.var] = &each; });
 
-  // A loop cannot be kept if its range is unknown, or depends on one that cannot.
-  std::vector<Var> barred;
-  if (loop.As<For>() && scatter == Scatter::kWholeDimension) barred.push_back(loop.As<For>()->var);
-  for (const auto& [var, range] : update.loops) {
-    if (!range.min || !IsPure(range.min + range.extent) ||
-        MentionsAny(range.min + range.extent, barred))
-      barred.push_back(var);
+  // A loop cannot be copied if its range is unknown, or depends on another such loop.
+  std::vector<Var> unusable;
+  if (loop.As<For>() && scatter == Scatter::kWholeDimension)
+    unusable.push_back(loop.As<For>()->var);
+  for (const Varying& each : update.loops) {
+    if (!HasPureRange(each) || MentionsAny(each.range.min + each.range.extent, unusable))
+      unusable.push_back(each.var);
   }
 
-  // Threads stay, so that a kernel's elements are visited by a kernel.
+  // Thread-bound loops are always kept, so that a kernel's elements are visited by a kernel.
   std::vector<Var> kept;
   for (const Varying& each : update.loops) {
     if (statements.contains(each.var) && AxisOf(*statements[each.var])) kept.push_back(each.var);
@@ -151,7 +145,7 @@ SummedElements::SummedElements(const Access& update, const Stmt& loop, Scatter s
     for (const Varying& each : update.loops) {
       if (each.range.min && Mentions(index, each.var)) analyzer.AssumeLoop(each.var, each.range);
     }
-    if (MentionsAny(index, barred) || !LoadsAreInRange(index, analyzer)) {
+    if (MentionsAny(index, unusable) || !LoadsAreInRange(index, analyzer)) {
       const Expr extent = CastTo(kInt64, update.buffer->shape[d]);
       index = whole_dimensions.emplace_back(Var("element", kInt64), Range{Index(0), extent}).var;
       scattered_elements_ = scattered_elements_ * extent;
@@ -186,7 +180,7 @@ SummedElements::SummedElements(const Access& update, const Stmt& loop, Scatter s
     copy.extent = range.extent;
     if (!AxisOf(copy))
       std::tie(copy.annotations, copy.directives) = std::pair(Annotations(), LoopDirectives());
-    // A replayed scatter's lanes may meet.
+    // The iterations of a replayed scatter may overlap, so they must run in order.
     if (!AxisOf(copy) && !StaysInPlace(update, loop)) copy.kind = LoopKind::kSerial;
   }
   if (!whole_dimensions.empty()) loops_.back().kind = LoopKind::kVectorized;

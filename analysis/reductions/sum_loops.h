@@ -34,8 +34,7 @@ bool StaysInPlace(const Access& update, const Stmt& loop);
 // it.
 class SummedElements {
  public:
-  // A scatter's elements are found by going through the loop again, or else its whole dimension is
-  // taken.
+  // How to cover a scatter's elements: by replaying the loop, or by taking the whole dimension.
   enum class Scatter : uint8_t { kReplayed, kWholeDimension };
 
   SummedElements(const Access& update, const Stmt& loop, Scatter scatter, Analyzer& analyzer);
@@ -43,7 +42,7 @@ class SummedElements {
   // A fresh nest round `leaf`, which gets the element's indices. An element may be visited twice.
   Stmt ForEach(absl::FunctionRef<Stmt(const std::vector<Expr>&)> leaf) const;
 
-  // If not, it may also visit elements that the update leaves alone.
+  // Whether the nest visits only elements that the update does touch.
   bool is_exact() const { return is_exact_; }
   const std::vector<For>& loops() const { return loops_; }
   const Access& access() const { return access_; }

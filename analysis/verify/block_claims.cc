@@ -36,7 +36,7 @@
 namespace tenon {
 namespace {
 
-// As the root block, and TVM's blocks round external code, have it.
+// Empty regions and no axes claim nothing: the root block and TVM's external blocks look like that.
 bool ClaimsNoRegions(const Block& block) {
   return !block.reads || !block.writes ||
          (block.axes.empty() && block.reads->empty() && block.writes->empty());
@@ -181,8 +181,8 @@ class ClaimChecker {
                 })});
   }
 
-  // Scheduled code computes just the part of a temporary that is read, and may share a domain out
-  // among blocks.
+  // Whether the bindings must reach the axis's whole domain. Scheduled code may compute only the
+  // part of a temporary that is read, and may share a domain out among several blocks.
   bool MustCover(const Stmt& stmt, const BlockAxis& axis) const {
     const Effects own = EffectsOf(stmt);
 
@@ -197,7 +197,7 @@ class ClaimChecker {
     return !Overlap(own.writes, others.writes);
   }
 
-  // Conditions are left out: what they skip, the author meant to.
+  // A value of the domain that no binding takes. Conditions are ignored, as they skip on purpose.
   std::optional<std::string> FindMissed(const Access& site) {
     const std::vector<Expr>& v = site.indices;
     const std::optional<Image> image = ImageOf({v[0]}, site.loops, {}, analyzer_);
@@ -219,8 +219,8 @@ class ClaimChecker {
     return std::nullopt;
   }
 
-  // Only the block's own loops vary here, since the iterations of others may take turns with a
-  // temporary.
+  // Only the loops directly round the block vary here, since the iterations of outer loops may each
+  // reuse a temporary.
   void CheckSpatialAxes(const Block& block, const Stmt& nest) {
     std::vector<Expr> spatial;
     for (const BlockAxis& axis : block.axes) {
@@ -236,16 +236,14 @@ class ClaimChecker {
       if (!Mentions(spatial, var)) continue;
       bool is_refuted = false;
       ForEachDependence(loop, var, analyzer_, {}, [&](const Dependence& dependence) {
-        const AccessPair& conflict = dependence.conflict;
-        if (!conflict.write.buffer || conflict.write.atomic || is_scratch(conflict.write.buffer))
-          return true;
+        const auto& [write, other] = dependence.conflict;
+        if (!write.buffer || write.atomic || is_scratch(write.buffer)) return true;
         for (const BlockAxis& axis : block.axes) {
           if (axis.kind != AxisKind::kSpatial || !Mentions(axis.value, var) || is_refuted) continue;
-          const Witness witness =
-              FindWitness(conflict.write, conflict.other, {axis.value}, {}, analyzer_);
+          const Witness witness = FindWitness(write, other, {axis.value}, {}, analyzer_);
           is_refuted = witness.outcome == Example::kFound;
           if (is_refuted)
-            Report(axis.var.span() ? axis.var.span() : conflict.write.span,
+            Report(axis.var.span() ? axis.var.span() : write.span,
                    absl::StrCat("the axis '", axis.var.name(), "' of block '", block.name,
                                 "' is not spatial: ", witness.description),
                    "declare it with T.axis.reduce, T.axis.scan or T.axis.opaque");

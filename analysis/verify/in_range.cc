@@ -20,8 +20,8 @@
 namespace tenon {
 namespace {
 
-// The memory that an access's indices load from does not change, so each load is an unknown of its
-// own.
+// Replaces equal loads by one variable. That is sound because an Access's indices load only from
+// memory that does not change.
 class LoadNamer {
  public:
   Expr operator()(const Expr& expr) {
@@ -61,7 +61,7 @@ class Decider {
       const std::optional<RangeVerdict::WorstCase> worst = FindWorstCase(upper);
       if (worst && ProvesHere(worst->holds)) continue;
       const bool always_fails = ProvesHere(Negated(worst ? worst->holds : Side(index_, upper)));
-      // An example with one value of a size shows nothing, and there are too many values to try.
+      // A failure for one value of a size refutes nothing, so search only if no size matters.
       if (always_fails || (!worst && !DependsOnSizes())) {
         std::vector<Expr> fails = conditions_;
         fails.push_back(Negated(Side(index_, upper)));
@@ -133,7 +133,8 @@ class Decider {
                                    Simplify(Side(end, upper), analyzer_)};
   }
 
-  // Each gives the index's last value on that side, and when it is reached. Or null.
+  // This and AtCorner return the index's extreme value on one side, or null, and set `happens` to
+  // the conditions under which that value is reached.
   Expr EndOfImage(bool upper, std::vector<Expr>& happens) const {
     const std::optional<Image> image = ImageOf({index_}, loops_, conditions_, analyzer_);
     if (!image) return Expr();

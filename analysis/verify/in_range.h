@@ -21,7 +21,8 @@ struct RangeVerdict {
     kUnknown,
   };
 
-  // It holds just if, wherever `when` does, `index` is in range. Both mention no loop.
+  // One side holds exactly if `when` implies `holds`, which tests the extreme `index`. None of the
+  // three mentions a loop, so a call's entry can check them.
   struct WorstCase {
     Expr when;
     Expr index;

@@ -40,7 +40,7 @@ std::vector<Var> LoopsThatMove(const Access& access) {
   return loops;
 }
 
-// In the script's own words, which lowering has long since replaced.
+// The access as the script spells it, since lowering has rewritten its indices.
 std::string AsWritten(const Access& access) {
   const Span& span = access.span;
   return span ? span.source->text.substr(span.begin, span.end - span.begin)
@@ -64,18 +64,18 @@ class RaceChecker {
  private:
   absl::Status Check(const Access& write, const Access& other) {
     if (write.atomic && write.atomic == other.atomic) return absl::OkStatus();
-    const bool threads_meet =
+    const bool threads_overlap =
         write.statement == other.statement &&
         sharing_.MayDepend(write, other, sharing_.threads(), LoopsAround(write));
-    if (threads_meet && UpdateAt(write) == nullptr &&
+    if (threads_overlap && UpdateAt(write) == nullptr &&
         !AreMarkedIndependent(sharing_.launch().threads))
-      return Refuse(write, other, "threads", sharing_.launch().threads);
+      return Refuse(write, other, "threads", sharing_.threads());
     if (!sharing_.MayDependAcrossWorkgroups(write, other)) return absl::OkStatus();
     const std::optional<BinaryOp> op = MakeAtomicIfPossible(write);
     if ((op && op == MakeAtomicIfPossible(other)) ||
         AreMarkedIndependent(sharing_.launch().workgroups))
       return absl::OkStatus();
-    return Refuse(write, other, "workgroups", sharing_.launch().workgroups);
+    return Refuse(write, other, "workgroups", sharing_.workgroups());
   }
 
   // Whether the store reads its own element, and no other of that memory.
@@ -125,8 +125,9 @@ class RaceChecker {
           is_known && (element & sharing_.divergence().AxisOfLoop(loop->var)) == 0;
       is_across ? update.across.push_back(loop) : others.push_back(loop->var);
     }
-    // As a read, since writes of the same value do not count as colliding. A combined
-    // update stands for those of all the iterations in which the element stays the same.
+    // The write is compared with a read of its element, as two writes of one value are no
+    // dependence. A combined update stands for those of all the iterations in which the element
+    // stays the same.
     Access read = write;
     read.is_write = false;
     update.needs_atomic = sharing_.MayDepend(write, read, others, LoopsThatMove(write));
@@ -135,7 +136,7 @@ class RaceChecker {
     return &update;
   }
 
-  // Gives its operation, or null if it cannot be atomic.
+  // Returns the atomic operation, or null if the access cannot be atomic.
   std::optional<BinaryOp> MakeAtomicIfPossible(const Access& access) {
     SharedUpdate* const update = access.atomic ? nullptr : UpdateAt(access);
     if (update == nullptr || !CanBeAtomic(*update)) return access.atomic;
@@ -144,11 +145,8 @@ class RaceChecker {
   }
 
   absl::Status Refuse(const Access& write, const Access& other, std::string_view who,
-                      const std::vector<const For*>& loops) const {
-    std::vector<Expr> distinct;
-    for (const For* loop : loops) {
-      if (!IsInt(loop->extent, 1)) distinct.push_back(loop->var);
-    }
+                      const std::vector<Var>& loops) const {
+    const std::vector<Expr> distinct(loops.begin(), loops.end());
     std::vector<Var> same = who == "threads" ? LoopsAround(write) : std::vector<Var>();
     std::erase_if(same, [&](const Var& loop) {
       return (sharing_.divergence().Of(loop) &

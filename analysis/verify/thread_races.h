@@ -19,13 +19,13 @@ struct SharedUpdate {
   std::optional<Reduction> reduction;
   // The loops over a workgroup's threads that are to combine their updates, or to take turns.
   std::vector<const For*> across;
-  // Whether combining those still leaves several updates of one element at once.
+  // Whether several updates of one element still run at once after those threads have combined.
   bool needs_atomic = false;
 };
 
-// Proves that no two workgroups touch one element if either writes it, and that no two threads
-// do so within one statement, but for atomic updates and the ones that it returns. Those point
-// into `sharing`. Under `strict_fp`, float updates cannot be reordered.
+// Proves that there is no dependence between two workgroups, nor between two threads within one
+// statement, except for atomic updates and the updates that it returns, which point into `sharing`.
+// Under `strict_fp`, float updates cannot be reordered.
 //
 // Where every loop on the level is marked independent, what cannot be proved is taken on trust.
 absl::StatusOr<std::vector<SharedUpdate>> CheckThreadRaces(const Sharing& sharing, bool strict_fp);

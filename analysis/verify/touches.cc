@@ -1,6 +1,7 @@
 #include "tenon/analysis/verify/touches.h"
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -28,8 +29,7 @@ class TouchFinder : public Visitor {
       for (const BlockAxis& axis : block->axes) Under(block->predicate, axis.value);
     }
     if (const auto* store = stmt.As<BufferStore>())
-      Add({store->buffer, store->buffer->data, store->buffer->dtype, store->indices, store->mask,
-           true, stmt.span()});
+      AddElement(*store, /*is_write=*/true, stmt.span());
     if (const auto* store = stmt.As<FlatStore>())
       Add({{}, store->data, store->element, {store->index}, {}, true, stmt.span()});
   }
@@ -55,23 +55,15 @@ class TouchFinder : public Visitor {
       VisitChildren(expr);
     }
     if (const auto* load = expr.As<BufferLoad>())
-      Add({load->buffer, load->buffer->data, load->buffer->dtype, load->indices, load->mask, false,
-           expr.span()});
+      AddElement(*load, /*is_write=*/false, expr.span());
     if (const auto* load = expr.As<FlatLoad>())
       Add({{}, load->data, load->element, {load->index}, {}, false, expr.span()});
-    if (MatchAtomic(expr)) {
-      const BufferLoad& place = *MatchAtomic(expr)->place;
-      Add({place.buffer,
-           place.buffer->data,
-           place.buffer->dtype,
-           place.indices,
-           {},
-           true,
-           expr.span()});
-    }
+    if (const std::optional<Atomic> atomic = MatchAtomic(expr))
+      AddElement(BufferLoad{atomic->place->buffer, atomic->place->indices}, /*is_write=*/true,
+                 expr.span());
   }
 
-  // What is found in the body takes the let along.
+  // A touch in the body gets its own copy of the let, so that it can be evaluated outside.
   void VisitLet(const Let& let) {
     Visit(let.value);
     const size_t first = touches.size();
@@ -103,7 +95,12 @@ class TouchFinder : public Visitor {
     return Expr(Shuffle{{vector}, {lane}});
   }
 
-  // Its guard is the mask so far.
+  void AddElement(const auto& node, bool is_write, const Span& span) {
+    const Buffer& buffer = node.buffer;
+    Add({buffer, buffer->data, buffer->dtype, node.indices, node.mask, is_write, span});
+  }
+
+  // Adds a scalar touch for each lane that matters. `vector.guard` is the access's mask.
   void Add(const Touch& vector) {
     const int lanes = vector.indices.empty() ? 1 : vector.indices.back().type().lanes;
     const bool ends_suffice = lanes > 1 && vector.indices.back().As<Ramp>() && !vector.guard;
@@ -132,7 +129,7 @@ std::string Spelling(const Touch& touch) {
       span ? std::string_view(span.source->text).substr(span.begin, span.end - span.begin) : "";
   if (text.starts_with(name) && text.ends_with(']') && !absl::StrContains(text, '\n'))
     return std::string(text);
-  return touch.buffer ? ToScript(Expr(BufferLoad{touch.buffer, touch.indices}))
+  return touch.buffer ? ToScript(LoadFrom(touch.buffer, touch.indices))
                       : absl::StrCat("'", name, "'");
 }
 

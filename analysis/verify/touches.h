@@ -22,8 +22,8 @@ struct Touch {
   Span span;
 };
 
-// Without those of the statements under it, and each after those that its indices and guard
-// make. A contiguous vector counts with its two ends.
+// The touches of `stmt` itself, without those of the statements under it. Each comes after the
+// loads in its indices and guard. A contiguous vector counts with its two ends.
 std::vector<Touch> TouchesOf(const Stmt& stmt);
 
 // The touch in the script's own words, or else as a script would have it.

@@ -33,19 +33,15 @@
 namespace tenon {
 namespace {
 
-// Past these, a temporary is left undecided, which only costs clearing it.
+// These bound compile time. Past them a temporary is left undecided, which only costs clearing it.
 constexpr size_t kMaxPairs = 4096;
 constexpr int kMaxCasesPerRead = 256;
 
-// When one write has written a read's element before the read.
+// The conditions under which one write has written a read's element before the read.
 struct Cover {
   std::vector<Expr> conditions;
-  bool is_sure;  // Otherwise they say only when it may have.
+  bool is_sure;  // If false, the conditions are necessary but not sufficient.
 };
-
-bool IsPureRange(const Varying& loop) {
-  return loop.range.min && IsPure(loop.range.min + loop.range.extent);
-}
 
 // Makes the accesses index their memory in one way. Returns false if that cannot be done.
 bool IndexAlike(std::vector<Access>& accesses, const Buffer& owner) {
@@ -89,7 +85,7 @@ class TemporaryChecker {
     // The access is checked to be inside its buffer, even if its index comes from data.
     std::vector<Expr> element = read.indices;
     for (size_t d = 0; d < element.size(); ++d) {
-      if (IsPure(element[d]) && absl::c_all_of(read.loops, IsPureRange)) continue;
+      if (IsPure(element[d]) && absl::c_all_of(read.loops, HasPureRange)) continue;
       if (!IsPure(element[d])) element[d] = Var("any", kInt64);
       analyzer_.Assume(
           And(Le(Index(0), element[d]),
@@ -114,7 +110,8 @@ class TemporaryChecker {
     return false;
   }
 
-  // One for the iteration of the loops that they share, and one for the earlier iterations of each.
+  // One cover for the current iteration of the loops that the accesses share, and one for the
+  // earlier iterations of each of those loops.
   std::vector<Cover> CoversOf(const Access& write, bool is_earlier, const Access& read,
                               const std::vector<Expr>& element) {
     size_t shared = 0;
@@ -139,12 +136,12 @@ class TemporaryChecker {
         fresh[var] = own.back().var;
       }
       RewriteAccess(renamed, [&](const Expr& expr) { return Substitute(expr, fresh); });
-      const bool is_known = absl::c_all_of(own, IsPureRange) && ArePure(renamed.indices);
+      const bool is_known = absl::c_all_of(own, HasPureRange) && ArePure(renamed.indices);
       const std::optional<Image> image =
           is_known ? ImageOf(renamed.indices, own, renamed.conditions, analyzer_) : std::nullopt;
       Cover cover{image ? image->Holds(element) : std::vector<Expr>(),
                   image && write.conditions_are_complete};
-      if (is_earlier_iteration && IsPureRange(write.loops[first]))
+      if (is_earlier_iteration && HasPureRange(write.loops[first]))
         cover.conditions.push_back(Lt(write.loops[first].range.min, write.loops[first].var));
       for (Expr& condition : cover.conditions) condition = Simplify(condition, analyzer_);
       std::erase_if(cover.conditions, IsTrue);
@@ -158,8 +155,8 @@ class TemporaryChecker {
     return covers;
   }
 
-  // Goes through the ways in which all the covers can fail, and returns whether `accept` takes one
-  // that is not ruled out. `assumed` has the conditions of the way that it is on.
+  // Enumerates the cases in which every cover fails, and returns whether `accept` takes one that is
+  // not ruled out. `assumed` has the conditions of the current case.
   bool FindGap(std::span<const Cover> covers, std::vector<Expr>& assumed,
                absl::FunctionRef<bool()> accept) {
     if (covers.empty()) return accept();
@@ -185,12 +182,12 @@ class TemporaryChecker {
   }
 
   absl::Status RefuseIfSurelyUnwritten(const Access& read, const std::vector<Cover>& covers) {
-    if (!read.conditions_are_complete || !absl::c_all_of(read.loops, IsPureRange))
+    if (!read.conditions_are_complete || !absl::c_all_of(read.loops, HasPureRange))
       return absl::OkStatus();
     std::optional<std::string> when;
     cases_left_ = kMaxCasesPerRead;
     std::vector<Expr> assumed = read.conditions;
-    if (HoldsAtTheStart(read, covers)) {
+    if (IsUncoveredAtStart(read, covers)) {
       when = "";
     } else {
       FindGap(covers, assumed, [&] {
@@ -207,7 +204,7 @@ class TemporaryChecker {
 
   // Whether the read happens in the first iteration of its loops, and no cover holds there,
   // whatever the sizes.
-  bool HoldsAtTheStart(const Access& read, const std::vector<Cover>& covers) {
+  bool IsUncoveredAtStart(const Access& read, const std::vector<Cover>& covers) {
     VarMap first;
     for (const auto& [var, range] : read.loops) {
       // A loop that runs only for some iterations of another may not run in the first.

@@ -31,7 +31,7 @@ Lanes Zeros(DataType type) {
   return Lanes(type.lanes, {Scalar::FromBits(type.bits == 0 ? kInt32 : type.element(), 0)});
 }
 
-// Wraps, as wild indices may make it; the result is then checked against the memory.
+// Wraps on overflow, which a wild index can cause. The offset is then checked against the memory.
 int64_t MultiplyAdd(uint64_t a, uint64_t b, uint64_t c) { return static_cast<int64_t>(a * b + c); }
 
 template <class T>
@@ -431,7 +431,7 @@ void ExprRunner::Store(const BufferStore& store, const Span& span) {
 }
 
 void ExprRunner::AddToSum(const BufferStore& store, const SumStore& sum, const Span& span) {
-  // The terms come first, since one that reads the element ends its sum.
+  // The terms are evaluated first, since a term that reads the element ends its running sum.
   absl::InlinedVector<std::pair<Lanes, Lanes>, 1> terms;
   for (Expr term : sum.update.terms) {
     Lane is_chosen;

@@ -17,9 +17,9 @@ namespace tenon::interpreter {
 // The bytes of one argument or one temporary.
 class Memory {
  public:
-  // An argument's, which count as written.
+  // The memory of an argument, all of which counts as written.
   Memory(void* data, int64_t size) : data_(static_cast<char*>(data)), size_(size) {}
-  // A temporary's, or null if there is not that much.
+  // The memory of a temporary, or null if the allocation fails.
   static std::shared_ptr<Memory> Reserve(int64_t size);
 
   bool Holds(int64_t offset, DataType type) const {
@@ -35,7 +35,7 @@ class Memory {
   std::optional<RunningSum> TakeSum(int64_t offset);
   void KeepSum(int64_t offset, RunningSum sum) { sums_.insert_or_assign(offset, std::move(sum)); }
 
-  // For a C function, which may write any of it.
+  // The bytes, for a C function. It may write any of them, so they all count as written.
   char* Expose();
 
   // The values that have a tolerance, by offset.

@@ -6,7 +6,7 @@ namespace tenon::interpreter {
 namespace {
 
 constexpr double kMathsUlps = 4;
-// For a division or a square root. Vulkan allows 2.5, and the interpreter rounds too.
+// The error of a GPU's division or square root. Vulkan allows 2.5, and the interpreter rounds too.
 constexpr double kGpuUlps = 3;
 
 // At least one last place of the result, since the interpreter rounds too.
@@ -49,7 +49,8 @@ double Spread(Op function, const Lane& a, const Lane& b) {
   return spread;
 }
 
-// Other operands round to another result. `ulps` is what the operation itself may be off by.
+// `result` with its tolerance. `ulps` is the operation's own error, and counts as at least 1 if the
+// operands are inexact, since nearby operands may round the other way.
 Lane Rounded(const Scalar& result, double spread, bool has_exact_operands, double ulps,
              FloatRules rules) {
   if (!has_exact_operands) ulps = std::max(ulps, 1.0);
@@ -125,7 +126,7 @@ Lane CastWithTolerance(const Scalar& result, const Lane& operand, FloatRules rul
   const auto at = [&](double delta) {
     return Scalar::FromDouble(result.type(), operand.value.ToDouble() + delta);
   };
-  // A bool is the one result that does not grow with the operand.
+  // A cast to bool is not monotonic: an interval with two true ends may still contain zero.
   const bool may_be_zero =
       result.type().is_bool() && std::fabs(operand.value.ToDouble()) <= tolerance;
   const bool is_sure = tolerance != kUnbounded && !may_be_zero && at(-tolerance) == result &&

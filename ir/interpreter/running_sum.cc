@@ -72,15 +72,15 @@ class SumStoreFinder {
     std::optional<SumUpdate> update = SumUpdate::Match(store);
     if (!update) return;
     std::vector<Var> unmentioned = loops_;
-    std::vector<Var> may_return = loops_;
+    std::vector<Var> may_revisit = loops_;
     bool is_loaded = false;
     for (const Expr& index : store.indices) {
       const Origin origin = OriginOf(index);
       std::erase_if(unmentioned, [&](const Var& loop) { return origin.loops.contains(loop); });
-      std::erase(may_return, origin.same_as);
+      std::erase(may_revisit, origin.same_as);
       is_loaded |= origin.is_loaded;
     }
-    if (!may_return.empty())
+    if (!may_revisit.empty())
       found[&store] = {*std::move(update), is_loaded || !unmentioned.empty()};
   }
 

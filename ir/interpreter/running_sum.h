@@ -33,8 +33,8 @@ class RunningSum {
 
   double high_;
   double low_ = 0;
-  double magnitude_ = 0;  // Of all the finite terms.
-  double tolerance_;      // Of the terms themselves.
+  double magnitude_ = 0;  // The sum of the finite terms' absolute values.
+  double tolerance_;      // The sum of the terms' own tolerances.
   int64_t additions_ = 0;
   absl::InlinedVector<const BufferStore*, 2> stores_;
 };
@@ -42,8 +42,8 @@ class RunningSum {
 // A store that may take part in a sum.
 struct SumStore {
   SumUpdate update;
-  // Whether a loop round it leaves its element in place, or the element depends on data. A compiler
-  // may then treat even a single update as a sum.
+  // Whether a loop round the store leaves its element in place, or the element depends on data. The
+  // compiler may then treat even a single update as a sum.
   bool is_in_reduction;
 };
 

@@ -35,7 +35,7 @@ struct Thread {
   ExprRunner* exprs;
   // For each axis of the threads, in the innermost loop on it. The count is 0 outside them all.
   std::array<Position, 3> positions;
-  // The loops that made it, each with the iteration that it is.
+  // The loops that forked this thread, each with the thread's iteration.
   std::vector<std::pair<const For*, int64_t>> origins;
 };
 
@@ -47,7 +47,7 @@ struct Initializer {
   const Block* block;
   // Visits the spatial points that the reduction did not, as when it is empty.
   Stmt remaining_points;
-  std::vector<const For*> loops;  // From the outermost that it reduces over.
+  std::vector<const For*> loops;  // From the outermost reduction loop down to the block.
   absl::flat_hash_set<std::vector<int64_t>> done;
 };
 

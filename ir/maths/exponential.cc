@@ -32,7 +32,7 @@ double ExpLimit(const Real& x) { return x.is_double() ? 760 : 110; }
 
 SplitExp SplitOffExponent(const Wide& x) {
   const Real clamped = Clamp(x.high, ExpLimit(x.high));
-  // Adding this rounds to an integer, and leaves that in the low bits.
+  // Adding `shifter` rounds to an integer, and leaves that integer in the low bits.
   const Real shifter = clamped.Like(std::ldexp(1.5, clamped.fraction_bits()));
   const Real shifted = clamped * std::numbers::log2e + shifter;
   const Real k = shifted - shifter;
@@ -54,7 +54,7 @@ Real ScaledExp(const Wide& x, int shift = 0) {
   const auto [exponent, linear, rest] = SplitOffExponent(x);
   const Real sum = 1 + linear;
   const Real significand = sum + ((1 - sum + linear) + rest);
-  // In two steps, as the power alone may be out of range.
+  // Scales in two steps, as 2^exponent alone may be out of range.
   const Expr half = ShiftRight(exponent, 1);
   return significand * PowerOfTwo(sum, half) * PowerOfTwo(sum, exponent - half + shift);
 }
@@ -65,8 +65,8 @@ Wide Exactly(const Real& x) { return {x, x.Like(0)}; }
 constexpr double kExpSingle[] = {0.499999934, 0.166665205, 0.0416683899, 0.0083687357,
                                  0.00138145598};
 
-// Some processors take long over a product that underflows, as that of a masked score would. So
-// the exponent is counted from where the result is zero, and there the powers of two are too.
+// Some processors are slow at a product that underflows, as exp of a masked attention score would.
+// So the exponent is biased to be 0 where the result is zero, which makes the scale factors zero.
 constexpr int kExpBias = 151;
 constexpr double kSingleExpLimit = kExpBias * std::numbers::ln2;
 
@@ -87,7 +87,7 @@ SingleSplit SplitSingleExp(const Real& x, int scale) {
   return {Polynomial(r, 2 + std::size(kExpSingle), coefficient), k, shifted.Bits()};
 }
 
-// Half the operations of ScaledExp, for the function that kernels use most.
+// The float32 exp, which kernels use most, in half the operations of ScaledExp.
 Real SingleExp(const Real& x) {
   // The scale makes up for the rest of the two powers' biases.
   const SingleSplit split =
@@ -147,7 +147,7 @@ Real WithLogsLimits(const Real& x, const Real& ordinary) {
 // A minimax fit of log2(erfc(x)) / x, up to 4, where erf rounds to 1.
 constexpr double kLog2Erfc[] = {-1.62790704,     -0.918444693,  -0.148321569,   0.0278522111,
                                 -0.000265117444, -0.0018281599, 0.000557350286, -5.97532453e-05};
-// One of (2^r - 1) / r, for r up to 1/2.
+// A minimax fit of (2^r - 1) / r, for r up to 1/2.
 constexpr double kExp2LessOne[] = {0.693147182,   0.240226492,   0.0555036739,
                                    0.00961831119, 0.00133873918, 0.000153818939};
 
@@ -156,7 +156,7 @@ Real Fitted(const Real& x, std::span<const double> fit) {
   return Polynomial(x, fit.size(), [&](int n) { return fit[n]; });
 }
 
-// As 1 - 2^(k + r), which is as accurate near zero as elsewhere, and so needs no second formula.
+// Computes 1 - 2^(k + r), which is as accurate near zero as elsewhere, and needs no second formula.
 Real SingleErf(const Real& x) {
   const Real size = Abs(x);
   const Real a = Choose(size > 4, 4, size);
@@ -277,7 +277,7 @@ Real Erf(const Real& x) {
   if (!x.is_double()) return SingleErf(x);
   const Real a = Abs(Clamp(x, 6));
   const Real z = a * a;
-  // Less its leading 1, so that the sum's rounding matters less.
+  // The series without its leading 1, which is added last so that rounding matters less.
   const Real series = Polynomial(z, 18, [](int n) {
     return (n % 2 == 0 ? 2 : -2) * std::numbers::inv_sqrtpi / (Factorial(n) * (2 * n + 1)) -
            (n == 0);

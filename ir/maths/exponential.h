@@ -30,7 +30,7 @@ struct Scaled {
   Expr exponent;
   Expr vanishes;
 };
-// The float32 Exp less its last steps, for a machine that has an instruction for those.
+// The float32 Exp without its final scaling, for a machine that has an instruction for that.
 Scaled UnscaledExp(const Real& x);
 
 }  // namespace tenon::maths

@@ -8,8 +8,8 @@
 
 namespace tenon {
 
-// A float32 or float64 maths function, as arithmetic, bit operations, sqrt, rounding
-// and copysign. Null for those last, and for anything else.
+// A float32 or float64 maths function, written with arithmetic, bit operations, sqrt, rounding and
+// copysign. Null for those primitives themselves, and for any other intrinsic.
 //
 // The result is within 4 ULP, and right at zeros, infinities and NaN, provided that
 // its operations are done as written: neither fused nor reordered.
@@ -25,8 +25,8 @@ struct Shortcut {
 // Both are null for a function that has none. Requires: a float32 or float64 variable.
 Shortcut ShortcutFor(Intrinsic intrinsic, const Expr& arg);
 
-// One of the function's formulas with each product fused into the sum that takes it, if the formula
-// keeps its bound that way.
+// `formula`, which computes `intrinsic`, with each product fused into the sum that takes it. It is
+// returned unchanged if fusing would break its error bound.
 Expr WithFusedProducts(Intrinsic intrinsic, const Expr& formula);
 
 // x / y, with the last places mended that a GPU's own division may get wrong.

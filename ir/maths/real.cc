@@ -76,7 +76,7 @@ Expr HasSignBit(const Real& x) {
 }
 
 Real Clamp(const Real& x, double limit) {
-  // One after the other, each is a single instruction.
+  // Two separate selects, so that each becomes a single min or max instruction.
   const Real raised = Choose(x < -limit, -limit, x);
   return Choose(raised > limit, limit, raised);
 }
@@ -113,7 +113,7 @@ Wide ExactSum(const Real& a, const Real& b) {
   return {sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-// Without a fused multiply-add, which Vulkan does not promise.
+// Uses no fused multiply-add, since Vulkan does not promise one.
 Wide ExactProduct(const Real& a, const Real& b) {
   const Real product = a * b;
   const Wide x = Halves(a);

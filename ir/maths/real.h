@@ -96,7 +96,7 @@ struct Wide {
 };
 
 Wide WideLike(const Real& like, long double value);
-// Into parts of about half_bits() each.
+// Splits `x` into two parts of about half_bits() each.
 Wide Halves(const Real& x);
 Wide ExactSum(const Real& a, const Real& b);
 Wide ExactProduct(const Real& a, const Real& b);

@@ -109,7 +109,7 @@ Real Tan(const Real& x, const Angle& angle) {
 
 Real Atan2(const Real& y, const Real& x) {
   const Expr both_infinite = And(Equal(Abs(x), INFINITY), Equal(Abs(y), INFINITY));
-  // Keeps the sum below, which divides, in range.
+  // Scales huge operands down, so that the divisor `rise + run` cannot overflow.
   const Real scale =
       Choose(Abs(x) + Abs(y) > std::ldexp(1.0, x.max_exponent() - 2), 0.125, x.Like(1));
   const Real rise = Choose(both_infinite, 1, Abs(y) * scale);

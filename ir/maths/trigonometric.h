@@ -13,7 +13,7 @@ struct Angle {
 
 // The magnitude below which ReduceSmallAngle is accurate.
 double SmallAngleLimit(const Real& x);
-// Both take |x|. The second takes any, and some ten to thirty times the work.
+// Both reduce |x|. ReduceAnyAngle has no limit, but is some ten to thirty times the work.
 Angle ReduceSmallAngle(const Real& x);
 Angle ReduceAnyAngle(const Real& x);
 

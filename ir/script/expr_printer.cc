@@ -1,13 +1,11 @@
 #include "tenon/ir/script/expr_printer.h"
 
 #include <cmath>
-#include <optional>
 #include <utility>
 #include <variant>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/overload.h"
-#include "absl/log/absl_log.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
@@ -23,64 +21,21 @@
 namespace tenon::script {
 namespace {
 
-constexpr int kNotPrecedence = 3;
-constexpr int kComparisonPrecedence = 4;
-
-Spelling SpellingOf(BinaryOp op, DataType type) {
-  switch (op) {
-    case BinaryOp::kOr:
-      return {"or", 1};
-    case BinaryOp::kAnd:
-      return {"and", 2};
-    case BinaryOp::kEq:
-      return {"==", kComparisonPrecedence};
-    case BinaryOp::kNe:
-      return {"!=", kComparisonPrecedence};
-    case BinaryOp::kLt:
-      return {"<", kComparisonPrecedence};
-    case BinaryOp::kLe:
-      return {"<=", kComparisonPrecedence};
-    case BinaryOp::kGt:
-      return {">", kComparisonPrecedence};
-    case BinaryOp::kGe:
-      return {">=", kComparisonPrecedence};
-    case BinaryOp::kAdd:
-      return {"+", 9};
-    case BinaryOp::kSub:
-      return {"-", 9};
-    case BinaryOp::kMul:
-      return {"*", 10};
-    case BinaryOp::kFloorDiv:
-      return {"//", 10};
-    case BinaryOp::kFloorMod:
-      return {"%", 10};
-    case BinaryOp::kDiv:
-      return type.is_float() ? Spelling{"/", 10} : Spelling{"T.truncdiv", 0};
-    case BinaryOp::kMod:
-      return {"T.truncmod", 0};
-    case BinaryOp::kMin:
-      return {"T.min", 0};
-    case BinaryOp::kMax:
-      return {"T.max", 0};
+// The Python operator for `op`, or the function where Python has none.
+std::string_view SpellingOf(BinaryOp op, DataType type) {
+  if (op == BinaryOp::kDiv && !type.is_float()) return "T.truncdiv";
+  for (const auto& [spelling, meaning] : kBinaryOps) {
+    if (meaning == op) return spelling;
   }
-  ABSL_LOG(FATAL) << "unknown operator";
+  return op == BinaryOp::kMod ? "T.truncmod" : op == BinaryOp::kMin ? "T.min" : "T.max";
 }
 
-std::optional<Spelling> SpellingOf(Intrinsic intrinsic) {
-  switch (intrinsic) {
-    case Intrinsic::kBitwiseOr:
-      return Spelling{"|", 5};
-    case Intrinsic::kBitwiseXor:
-      return Spelling{"^", 6};
-    case Intrinsic::kBitwiseAnd:
-      return Spelling{"&", 7};
-    case Intrinsic::kShiftLeft:
-      return Spelling{"<<", 8};
-    case Intrinsic::kShiftRight:
-      return Spelling{">>", 8};
-    default:
-      return std::nullopt;
+// The Python operator, or empty for an intrinsic that is printed as a call.
+std::string_view SpellingOf(Intrinsic intrinsic) {
+  for (const auto& [spelling, meaning] : kIntrinsicOps) {
+    if (meaning == intrinsic && meaning != Intrinsic::kPow) return spelling;
   }
+  return "";
 }
 
 // Where the implied type is void, a bare constant gets its default type.
@@ -106,7 +61,7 @@ std::string Bracketed(const std::string& text, bool needed) {
   return needed ? absl::StrCat("(", text, ")") : text;
 }
 
-// What a bare integer becomes beside `other`. A handle stands for no type at all.
+// The type that a bare integer takes beside `other`, or kHandle if its type must be printed.
 DataType TypeBeside(const Expr& other) {
   if (other.As<Constant>()) return kHandle;
   return other.type().is_signed() && other.type().bits >= 32 ? other.type() : kHandle;
@@ -182,8 +137,9 @@ std::string ExprPrinter::Print(const Expr& expr, int least_precedence, DataType 
       },
       [&](const Let& e) { return PrintLet(e); },
       [&](const Call& e) {
-        const std::optional<Spelling> infix = SpellingOf(e.callee);
-        return infix ? PrintOperator(*infix, e.args[0], e.args[1], least_precedence) : PrintCall(e);
+        const std::string_view infix = SpellingOf(e.callee);
+        return infix.empty() ? PrintCall(e)
+                             : PrintOperator(infix, e.args[0], e.args[1], least_precedence);
       },
       [&](const Ramp& e) {
         const DataType beside = e.base.type() == kInt32 ? kInt32 : TypeBeside(e.base);
@@ -210,9 +166,9 @@ std::string ExprPrinter::Print(const Expr& expr, int least_precedence, DataType 
   });
 }
 
-std::string ExprPrinter::PrintOperator(const Spelling& spelling, const Expr& left,
-                                       const Expr& right, int least_precedence) {
-  const auto [text, precedence] = spelling;
+std::string ExprPrinter::PrintOperator(std::string_view text, const Expr& left, const Expr& right,
+                                       int least_precedence) {
+  const int precedence = PrecedenceOf(text);  // 0 for a function.
 
   // Operators associate to the left, but comparisons would chain.
   const std::string a =

@@ -14,11 +14,6 @@
 
 namespace tenon::script {
 
-struct Spelling {
-  std::string_view text;
-  int precedence;  // 0 for a function.
-};
-
 // Prints expressions, and gives variables and buffers names that do not clash.
 class ExprPrinter {
  public:
@@ -33,8 +28,8 @@ class ExprPrinter {
   // "stop" or "start, stop".
   std::string Bounds(const Range& range);
 
-  // Keeps a function's name from variables. Calls then reach it through `owner`, unless that is
-  // empty.
+  // Reserves a function's name, so that no variable takes it. Calls are printed as `owner.name`,
+  // unless `owner` is empty.
   void DefineFunction(const std::string& name, const std::string& owner);
   // Picks a name that nothing in scope has.
   std::string Define(const Var& var);
@@ -49,7 +44,7 @@ class ExprPrinter {
 
  private:
   std::string Print(const Expr& expr, int least_precedence, DataType implied);
-  std::string PrintOperator(const Spelling& spelling, const Expr& left, const Expr& right,
+  std::string PrintOperator(std::string_view text, const Expr& left, const Expr& right,
                             int least_precedence);
   std::string PrintCall(const Call& call);
   std::string PrintLet(const Let& outermost);

@@ -51,7 +51,7 @@ bool IsBeforeOrExpected(const Syntax& method) {
          (method[1].parts.empty() || method[1][0][0].word != "self");
 }
 
-// With `or_in_factory`, also one inside another function.
+// Whether `stmt` defines a kernel. With `or_in_factory`, a kernel inside a plain function counts.
 bool HasKernel(const Syntax& stmt, bool or_in_factory) {
   if (stmt.form == Form::kInvalid)
     return absl::c_any_of(stmt.parts,
@@ -74,7 +74,7 @@ class ModuleReader {
 
   absl::StatusOr<Module> Read(const Syntax& file) {
     ReadStatement(file);
-    // A function sees the whole of its file, as it is called after that has run.
+    // Factories are read last: Python calls them after the file has run, so they see all its names.
     for (; !factories_.empty(); factories_.pop_front()) ReadFactory(factories_.front());
     TENON_TRY(ReportFailures());
     if (names_.empty()) {
@@ -95,7 +95,7 @@ class ModuleReader {
   };
 
   struct Failure {
-    std::string function;  // Empty if it is not in one.
+    std::string function;  // Empty for a failure outside any kernel.
     bool is_nested;
     absl::Status error;
   };
@@ -104,7 +104,7 @@ class ModuleReader {
     failures_.push_back({std::move(function), is_nested_, std::move(error)});
   }
 
-  // What calls a kernel that cannot be read is skipped with it.
+  // A kernel that calls an unreadable kernel is skipped too.
   void DropCallersOfFailures() {
     absl::flat_hash_set<std::string> dropped;
     for (const PrimFunc& func : module_.functions) {
@@ -171,7 +171,7 @@ class ModuleReader {
         ReadStatement(stmt[2]);
         return constants_.Forget(stmt, NotRun(stmt));
       case Form::kInvalid:
-        // Skipping this could drop the end of a kernel without a word.
+        // A misindented line may be the end of a kernel, so it must not be skipped silently.
         if (stmt.word == script::kUnexpectedIndentation)
           return Fail(evaluator_.Error(stmt, stmt.word));
         if (first_invalid_ == nullptr) first_invalid_ = &stmt;
@@ -202,7 +202,7 @@ class ModuleReader {
     if (const Syntax& taken = stmt[*known ? 1 : 2]) ReadStatement(taken);
   }
 
-  // A factory that the file calls just once takes its arguments from there.
+  // Records a call's arguments. A factory that the file calls just once is read with them.
   void NoteCall(const Syntax& call) {
     if (is_nested_ || call.form != Form::kCall || call[0].form != Form::kName) return;
     const Value* callee = evaluator_.names().Find(call[0].word);
@@ -237,7 +237,7 @@ class ModuleReader {
       members = {script::Class{evaluator_.names().Capture()}};
       evaluator_.names().Bind(definition.word, members);
       for (const Syntax& stmt : body.parts) {
-        if (is_module && IsKernel(stmt)) Announce(stmt);
+        if (is_module && IsKernel(stmt)) DeclareKernel(stmt);
       }
       const bool was_in_class = std::exchange(is_in_class_, true);
       ReadStatement(body);
@@ -248,8 +248,8 @@ class ModuleReader {
     is_nested_ = was_nested;
   }
 
-  // A kernel goes by its own name if that is free, and else by those round it too.
-  script::Callee Announce(const Syntax& definition) {
+  // Names and binds a kernel. If its name is taken, the enclosing classes and functions qualify it.
+  script::Callee DeclareKernel(const Syntax& definition) {
     const auto [entry, is_new] = kernel_names_.try_emplace(&definition, definition.word);
     std::string& name = entry->second;
     if (is_new) {
@@ -263,7 +263,7 @@ class ModuleReader {
       if (path == only_function_ && !names_.contains(path)) name = path;
       names_.insert(name);
     }
-    script::Callee callee = script::Announce(definition, name, evaluator_);
+    script::Callee callee = script::SignatureOf(definition, name, evaluator_);
     evaluator_.names().Bind(definition.word, {callee});
     return callee;
   }
@@ -283,7 +283,7 @@ class ModuleReader {
             {&definition, evaluator_.names().Capture(), absl::StrCat(path_, definition.word, ".")});
       return;
     }
-    script::Callee callee = Announce(definition);
+    script::Callee callee = DeclareKernel(definition);
     if (decorator != nullptr && evaluator_.PathOf(*decorator) != "T.prim_func") {
       return Fail(evaluator_.Error(*decorator, "this prim_func is not from tvm.script.tir",
                                    "write: from tvm.script import tir as T"),
@@ -304,7 +304,7 @@ class ModuleReader {
   bool imports_tirx_;
 
   std::string path_;  // Of the classes and functions round the present statement, each with a dot.
-  bool is_nested_ = false;  // Whether one of those is no ir_module.
+  bool is_nested_ = false;  // Whether `path_` has a part that is not an ir_module.
   bool is_in_class_ = false;
   std::deque<Factory> factories_;
   absl::flat_hash_map<const Syntax*, std::vector<absl::StatusOr<script::Arguments>>> calls_;

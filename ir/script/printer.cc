@@ -146,7 +146,7 @@ class Printer {
     Indented([&] { PrintStmt(body); });
   }
 
-  // Those that are used before the construct that gives them a value.
+  // Declares the variables that the script mentions before the construct that gives them a value.
   void DeclareVariables(const PrimFunc& func, std::vector<Var> vars) {
     vars.insert(vars.begin(), func.sizes.begin(), func.sizes.end());
     ForEach<Let>(func.body, [&](const Let& let) { vars.push_back(let.var); });
@@ -244,7 +244,7 @@ class Printer {
   }
 
   void Print(const If& s, std::string_view keyword = "if ") {
-    // With its type, since a bare True would choose an arm while it is read.
+    // A constant is printed with its type, since the parser would drop an arm for a bare True.
     Line(keyword, exprs_.PrintAs(kHandle, s.condition), ":");
     Suite(s.then_body);
     if (const auto* next = s.else_body.As<If>()) {

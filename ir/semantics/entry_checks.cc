@@ -31,12 +31,8 @@ struct Expectation {
   std::string what;
   Expr declared;
   Expr actual;
-  Expr unless;  // Where the number does not matter.
+  Expr unless;  // When a mismatch is harmless, as for the stride of a dimension of 1.
 };
-
-std::span<const Param> TrustedArguments(const PrimFunc& func) {
-  return std::span(func.params).last(func.directives.trusted_arguments);
-}
 
 class EntryBuilder {
  public:
@@ -47,8 +43,8 @@ class EntryBuilder {
         written_(EffectsOf(func.body).writes) {}
 
   absl::StatusOr<Stmt> Build() {
-    const std::span<const Param> trusted = TrustedArguments(func_);
-    for (const Param& param : std::span(func_.params).first(func_.params.size() - trusted.size())) {
+    const size_t checked = func_.params.size() - func_.directives.trusted_arguments;
+    for (const Param& param : std::span(func_.params).first(checked)) {
       if (param.buffer) CheckHeader(param);
     }
     while (BindSizes(/*from_strides=*/false) || BindSizes(/*from_strides=*/true)) {
@@ -123,7 +119,7 @@ class EntryBuilder {
       const std::string what = absl::StrCat("dimension ", d);
       if (!AsInt(buffer->shape[d])) RequireInRange(param, what, extent, kMaxSize);
       expectations_.push_back({&param, what, buffer->shape[d], extent, BoolConstant(false)});
-      // A constant folds what follows; a mismatch is refused before any of it counts.
+      // The declared constant folds the checks below. A tensor that differs is refused anyway.
       extents.push_back(AsInt(buffer->shape[d]) ? CastTo(kInt64, buffer->shape[d]) : extent);
       empty = Or(empty, Eq(extents[d], Index(0)));
       bytes = bytes * CastTo(kFloat64, extents[d]);
@@ -166,8 +162,8 @@ class EntryBuilder {
             absl::StrCat(what, " is {}, but must be from 0 to ", most), {value});
   }
 
-  // Returns whether it has bound any. A stride may be arbitrary where it does not matter, so it
-  // binds just one size, and the dimensions then get another turn.
+  // Returns whether it has bound a size. Dimensions are preferred, since a stride may be arbitrary
+  // where it does not matter. So the strides bind just one size before the dimensions are retried.
   bool BindSizes(bool from_strides) {
     bool has_bound = false;
     for (const Expectation& e : expectations_) {
@@ -178,7 +174,7 @@ class EntryBuilder {
     return has_bound;
   }
 
-  // The size as the first number that matters gives it, or 0 if none of those that give it does.
+  // The value of `size` from the first expectation that determines it and matters, or else 0.
   Expr WhereItMatters(const Var& size) const {
     Expr value = Index(0);
     for (const Expectation& e : std::views::reverse(expectations_)) {

@@ -30,7 +30,7 @@ enum class TensorField : uint8_t {
   kStride,  // Of dimension `argument`. Requires kHasStrides.
   kHasData,
   kAddress,  // data + byte_offset
-  kData,     // That as a pointer, less `argument` bytes.
+  kData,     // kAddress as a pointer, less `argument` bytes.
   kBuffer,   // data alone, which on a GPU is not an address.
   kByteOffset,
 };

@@ -153,7 +153,7 @@ class Widener : public Rewriter {
     return Buffer(std::move(node));
   }
 
-  // Such a test guards accesses, and would prove nothing about them if it could wrap.
+  // Whether `expr` is a test such as `i + 1 < n`. Those guard accesses, and must not wrap.
   bool ComparesPositions(const Expr& expr) const {
     const auto* test = expr.As<Binary>();
     return test != nullptr && test->op >= BinaryOp::kLt && test->op <= BinaryOp::kGe &&
@@ -205,7 +205,7 @@ class Widener : public Rewriter {
     return wide;
   }
 
-  // What takes the place of a let.
+  // The bindings that replace a let: as data, as an index, or in the first run both.
   std::vector<LetStmt> Bindings(const LetStmt& let) {
     const auto& [var, value] = let;
     const LetStmt as_data{var, Data(value)};

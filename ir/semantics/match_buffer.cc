@@ -33,7 +33,7 @@ std::vector<Expr> SourceIndices(const MatchBuffer& match, const std::vector<Expr
   auto start = shifted.end() - indices.size();
   for (const Expr& index : indices) {
     if (const auto* ramp = index.As<Ramp>(); ramp != nullptr && start->type() == kInt64) {
-      // So that it still shows as contiguous.
+      // A ramp stays a ramp, so that the access still shows as contiguous.
       *start = Expr(
           Ramp{*start + CastTo(kInt64, ramp->base), CastTo(kInt64, ramp->stride), ramp->lanes});
       ++start;

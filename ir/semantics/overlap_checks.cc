@@ -15,10 +15,10 @@
 namespace tenon {
 namespace {
 
-// Up to this many pairs are checked sooner than they are sorted.
+// Pairwise checks run faster than a sort up to about this many, but their code grows quadratically.
 constexpr size_t kMaxPairs = 128;
 
-std::string Complaint(const Footprint& written, std::string_view other) {
+std::string ErrorText(const Footprint& written, std::string_view other) {
   return absl::StrCat("argument '", written.buffer->name, "': is written, and overlaps argument '",
                       other, "'");
 }
@@ -30,7 +30,7 @@ Stmt CheckPairs(const std::vector<Footprint>& footprints) {
       if (&a == &b || !a.is_written || (b.is_written && &b < &a)) continue;
       const Expr elsewhere = a.memory ? Negated(Eq(a.memory, b.memory)) : BoolConstant(false);
       checks.emplace_back(Assert{Or(elsewhere, Le(Min(a.end, b.end), Max(a.begin, b.begin))),
-                                 Complaint(a, b.buffer->name)},
+                                 ErrorText(a, b.buffer->name)},
                           a.buffer->span);
     }
   }
@@ -109,7 +109,7 @@ class SortedCheck {
                                  : BoolConstant(true);
   }
 
-  // Of the arguments at two places in the order.
+  // Whether the argument at position `first` of `order_` sorts before the one at `second`.
   Expr ComesBefore(const Expr& first, const Expr& second) const {
     const Expr a = LoadFrom(order_, {first});
     const Expr b = LoadFrom(order_, {second});

@@ -49,10 +49,11 @@ ReductionNest::ReductionNest(const std::vector<Stmt>& ancestors) : ancestors_(an
     if (const auto* loop = ancestors[i].As<For>()) {
       loops_feeding_[loop->var] = {loop->var};
     } else if (const auto* outer = ancestors[i].As<Block>()) {
-      for (const BlockAxis& axis : outer->axes) AddDefinition(axis.var, axis.value);
+      for (const BlockAxis& axis : outer->axes) loops_feeding_[axis.var] = LoopsFeeding(axis.value);
     } else if (const auto* sequence = ancestors[i].As<Sequence>()) {
       for (const Stmt& stmt : DefinitionsBefore(*sequence, ancestors[i + 1])) {
-        if (const auto* let = stmt.As<LetStmt>()) AddDefinition(let->var, let->value);
+        if (const auto* let = stmt.As<LetStmt>())
+          loops_feeding_[let->var] = LoopsFeeding(let->value);
       }
     }
   }
@@ -60,8 +61,8 @@ ReductionNest::ReductionNest(const std::vector<Stmt>& ancestors) : ancestors_(an
   absl::flat_hash_set<Var> reducing;
 
   for (const BlockAxis& axis : ancestors.back().As<Block>()->axes) {
-    AddDefinition(axis.var, axis.value);
     const std::vector<Var> loops = LoopsFeeding(axis.value);
+    loops_feeding_[axis.var] = loops;
     (axis.kind == AxisKind::kReduce ? reducing : spatial_loops_).insert(loops.begin(), loops.end());
   }
   for (const Stmt& stmt : ancestors) {
@@ -87,11 +88,6 @@ std::optional<ReductionNest> ReductionNest::From(const Stmt& start) const {
   ReductionNest longer = *this;
   longer.path_.assign(first, ancestors_.end());
   return longer;
-}
-
-void ReductionNest::AddDefinition(const Var& var, const Expr& value) {
-  std::vector<Var> loops = LoopsFeeding(value);
-  loops_feeding_[var] = std::move(loops);
 }
 
 std::vector<Var> ReductionNest::LoopsFeeding(const Expr& expr) const {
@@ -176,7 +172,7 @@ Stmt MarkOfPoint(const std::vector<BlockAxis>& axes) {
     node.shape.push_back(axis.domain.min + axis.domain.extent);
     point.push_back(axis.var);
   }
-  return Stmt(BufferStore{Buffer(std::move(node)), point, BoolConstant(true)});
+  return StoreTo(Buffer(std::move(node)), point, BoolConstant(true));
 }
 
 }  // namespace tenon

@@ -33,7 +33,7 @@ class ReductionNest {
   // Whether some loop feeds both a spatial and a reduction axis.
   bool has_shared_loops() const { return has_shared_loops_; }
 
-  // Whether `expr` is defined by something on the path, and whether by a reduction loop.
+  // Whether `expr` may vary within outermost(), and whether it depends on a reduction loop.
   bool VariesInside(const Expr& expr) const;
   bool DependsOnReduction(const Expr& expr) const;
   // The parts of `condition` that do not depend on a reduction loop. May be null.
@@ -47,7 +47,6 @@ class ReductionNest {
  private:
   explicit ReductionNest(const std::vector<Stmt>& ancestors);
 
-  void AddDefinition(const Var& var, const Expr& value);
   std::vector<Var> LoopsFeeding(const Expr& expr) const;
 
   std::vector<Stmt> ancestors_;
@@ -58,8 +57,8 @@ class ReductionNest {
   absl::flat_hash_map<Var, std::vector<Var>> loops_feeding_;
 };
 
-// A store to a buffer of its own, at the spatial point of `axes`, so that questions about accesses
-// can be asked about points.
+// A store to a fresh buffer, indexed by the spatial axes. Two iterations have a dependence through
+// it exactly if they share a spatial point.
 Stmt MarkOfPoint(const std::vector<BlockAxis>& axes);
 
 }  // namespace tenon

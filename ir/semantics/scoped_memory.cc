@@ -48,7 +48,7 @@ class UsageFinder : public Visitor {
   }
 
  private:
-  // Without the regions, which are only a claim.
+  // Skips the block's declared regions, which are only a claim.
   void VisitBlock(const Block& block) {
     if (block.predicate) Visit(block.predicate);
     for (const BlockAxis& axis : block.axes) Visit(axis.value);
@@ -94,8 +94,8 @@ class UsageFinder : public Visitor {
   absl::flat_hash_map<Var, size_t> positions_;
 };
 
-// How many of the loops around its uses a temporary lives inside. A serial loop may carry its
-// values.
+// How many of the loops around its uses a temporary lives inside. It never moves into a serial
+// loop, which may carry its values from one iteration to the next.
 size_t DepthOfHome(const Usage& usage, const Place& uses) {
   size_t depth = usage.allocated_at.size();
   for (size_t i = depth; IsLocal(usage.buffer) && i < uses.size() && AxisOf(*uses[i]); ++i) {

@@ -24,8 +24,7 @@ class Hoister : public Rewriter {
 
   std::vector<Stmt> tables;
 
-  Expr Rewrite(const Expr& expr) override { return RewriteChildren(expr); }
-
+  using Rewriter::Rewrite;
   Stmt Rewrite(const Stmt& stmt) override {
     if (IsTable(stmt)) return Hoist(stmt.As<Allocate>()->buffer, stmt.span());
     const size_t earlier = tables.size();

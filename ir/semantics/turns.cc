@@ -13,9 +13,10 @@
 namespace tenon {
 namespace {
 
+// Inlined lets can grow exponentially. Past this size the threads take turns, which is slower.
 constexpr int kMaxInlinedNodes = 1000;
 
-// Null unless it is lets, and then stores of which none reads what another writes.
+// `body` with its lets inlined. Null unless it is lets followed by stores that do not interfere.
 Stmt AsSeparateStores(const Stmt& body) {
   VarMap values;
   std::vector<Stmt> stores;

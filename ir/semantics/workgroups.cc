@@ -32,7 +32,8 @@
 namespace tenon {
 namespace {
 
-// For an axis whose every loop has an extent that varies inside the workgroup.
+// The threads on an axis whose extents all vary inside the workgroup. Any number is correct, since
+// the loops are shared out: more threads finish long loops sooner, but idle in short ones.
 constexpr int64_t kDefaultThreads = 64;
 
 // On each axis that has loops, how many threads a workgroup needs.
@@ -89,8 +90,8 @@ class WorkgroupBuilder {
     }
   }
 
-  // The new loops cover their axes. One is marked independent if that of `outermost` is, or all the
-  // loops on its axis are, since just one thread runs what is outside those.
+  // Wraps the body in a loop for each axis. A new loop is marked independent if the loop of
+  // `outermost` on its axis is, or if all the loops on that axis are, as one thread runs the rest.
   absl::StatusOr<Stmt> Build(const std::vector<const For*>& outermost, const Span& span) {
     Stmt nest = Visit(body_);
     TENON_TRY(status_);
@@ -98,16 +99,17 @@ class WorkgroupBuilder {
       if (!size_[d] && d > 0) continue;
       nest =
           BoundLoop({ThreadLevel::kThread, d}, ids_[d], size_[d] ? size_[d] : Index(1), nest, span);
-      const auto vouches = [&](const For* loop) {
+      const auto is_marked = [&](const For* loop) {
         return AxisOf(*loop)->dimension == d && loop->directives.is_independent;
       };
-      bool all_vouch = true;
+      bool are_all_marked = true;
       ForEach<For>(body_, [&](const For& loop) {
-        all_vouch &= AxisOf(loop) != ThreadAxis{ThreadLevel::kThread, d} || vouches(&loop);
+        are_all_marked &= AxisOf(loop) != ThreadAxis{ThreadLevel::kThread, d} || is_marked(&loop);
       });
       nest = Edit<For>(nest, [&](For& copy) {
         copy.directives.is_whole_workgroup = true;
-        if (all_vouch || absl::c_any_of(outermost, vouches)) copy.directives.is_independent = true;
+        if (are_all_marked || absl::c_any_of(outermost, is_marked))
+          copy.directives.is_independent = true;
       });
     }
     return nest;
@@ -122,7 +124,7 @@ class WorkgroupBuilder {
     return nullptr;
   }
 
-  // Picks one of the threads that nothing tells apart here. Null if every axis is bound.
+  // The condition that picks thread 0 on each axis that is not bound here. Null if all are bound.
   Expr IsLeader() const {
     Expr condition;
     for (int d = 0; d < 3; ++d) {
@@ -258,7 +260,7 @@ class KernelFormer {
       return Visit(realize->body);
     const std::vector<Stmt>& definitions = memory_.virtual_definitions[stmt.As<For>()];
     Stmt visited = MapChildren(
-        stmt, [&, definitions](const Stmt& child) { return After(definitions, child); });
+        stmt, [&, definitions](const Stmt& child) { return VisitAfter(definitions, child); });
     if (!visited.As<Block>()) return visited;
     return Edit<Block>(visited, [&](Block& copy) {
       std::erase_if(copy.allocations,
@@ -267,7 +269,7 @@ class KernelFormer {
     });
   }
 
-  Stmt After(const std::vector<Stmt>& definitions, const Stmt& body) {
+  Stmt VisitAfter(const std::vector<Stmt>& definitions, const Stmt& body) {
     for (const Stmt& definition : definitions) arrived_.insert(MemoryDescribedBy(definition));
     const Stmt visited = Visit(body);
     for (const Stmt& definition : definitions) arrived_.erase(MemoryDescribedBy(definition));
@@ -283,13 +285,13 @@ class KernelFormer {
                          : !workgroups.empty() ? workgroups.back()->body
                                                : kernel;
     in_kernel_ = true;
-    const Stmt body = After(memory_.kernel_definitions[kernel.As<For>()], inside);
+    const Stmt body = VisitAfter(memory_.kernel_definitions[kernel.As<For>()], inside);
     in_kernel_ = false;
     const absl::StatusOr<Stmt> threads =
         WorkgroupBuilder(body, wrappers).Build(launch.threads, kernel.span());
     status_.Update(threads.status());
     const Stmt formed = InsideLoops(workgroups, threads.value_or(body));
-    // Two kernels may now allocate one buffer.
+    // Several kernels may have received the same allocation, so each later one gets fresh buffers.
     return std::exchange(is_first_, false) ? formed : Clone(formed);
   }
 

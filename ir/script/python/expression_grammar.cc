@@ -10,29 +10,14 @@ namespace {
 
 constexpr size_t kMaxClauses = 8;
 
-constexpr int kNotPrecedence = 3;
-constexpr int kComparisonPrecedence = 4;
 constexpr int kUnaryPrecedence = 11;
 
-// A chain with more operators than the first is cut into pieces of the second, so that no walk of
-// it recurses far. The gap keeps a printed piece from being cut again.
+// A chain of over kLongestChain operators is cut into pieces of kPieceLength, so that no walk of it
+// recurses far. The gap between the two keeps a printed piece from being cut again.
 constexpr size_t kLongestChain = 900;
 constexpr size_t kPieceLength = 450;
 
 }  // namespace
-
-int PrecedenceOf(std::string_view op) {
-  constexpr std::pair<std::string_view, int> kPrecedences[] = {
-      {"+", 9},  {"*", 10}, {"-", 9},  {"//", 10}, {"%", 10}, {"/", 10},  {"**", 12}, {"<", 4},
-      {"<=", 4}, {">", 4},  {">=", 4}, {"==", 4},  {"!=", 4}, {"|", 5},   {"^", 6},   {"&", 7},
-      {"<<", 8}, {">>", 8}, {"or", 1}, {"is", 4},  {"in", 4}, {"not", 4}, {"and", 2},
-  };
-  if (op.empty() || op[0] == ',' || op[0] == ')' || op[0] == ']') return 0;
-  for (const auto& [spelling, precedence] : kPrecedences) {
-    if (spelling[0] == op[0] && spelling == op) return precedence;
-  }
-  return 0;
-}
 
 Syntax ExpressionGrammar::LoopTarget() {
   Syntax target = List([&] {

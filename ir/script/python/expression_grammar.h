@@ -10,9 +10,6 @@
 
 namespace tenon::script {
 
-// 0 for what is no binary operator.
-int PrecedenceOf(std::string_view op);
-
 // Python's expressions, a rule to a method.
 class ExpressionGrammar : public TokenReader {
  public:
@@ -20,7 +17,7 @@ class ExpressionGrammar : public TokenReader {
 
  protected:
   Syntax Expression();
-  // One, or a tuple without brackets.
+  // One expression, or a tuple without brackets.
   Syntax Expressions();
   Syntax Postfix();
   Syntax Argument();

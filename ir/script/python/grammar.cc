@@ -39,7 +39,8 @@ class StatementGrammar : public ExpressionGrammar {
     return invalid;
   }
 
-  // Errs toward too many names: all before an assignment's operator, and after `for` or `as`.
+  // The names that a skipped statement may assign. It errs toward too many: all before an
+  // assignment's operator, and all after `for` or `as`.
   std::vector<Syntax> EffectsOfSkipped(size_t first) const {
     std::vector<Syntax> effects;
     size_t targets = first;
@@ -116,7 +117,7 @@ class StatementGrammar : public ExpressionGrammar {
                 std::move(else_suite));
   }
 
-  // Read as if nothing were raised.
+  // A `try` is read as if nothing were raised, so its `except` clauses are skipped.
   Syntax Try(size_t first) {
     std::vector<Syntax> suites;
     suites.push_back(Suite());
@@ -158,7 +159,7 @@ class StatementGrammar : public ExpressionGrammar {
     }
     definition.parts.push_back(Suite());
     if (failure_) {
-      if (!is_class) definition.parts[1].parts.clear();  // They may be half read.
+      if (!is_class) definition.parts[1].parts.clear();  // The parameters may be half read.
       definition.parts.back() = std::exchange(failure_, {});
       at_ = first;
       if (Peek().kind != TokenKind::kDedent && Peek().kind != TokenKind::kEnd) SkipStatement();

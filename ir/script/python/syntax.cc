@@ -22,6 +22,19 @@ std::shared_ptr<const Source> SourceOf(std::string_view name, std::string_view t
       absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}}));
 }
 
+int PrecedenceOf(std::string_view op) {
+  constexpr std::pair<std::string_view, int> kPrecedences[] = {
+      {"+", 9},  {"*", 10}, {"-", 9},  {"//", 10}, {"%", 10}, {"/", 10},  {"**", 12}, {"<", 4},
+      {"<=", 4}, {">", 4},  {">=", 4}, {"==", 4},  {"!=", 4}, {"|", 5},   {"^", 6},   {"&", 7},
+      {"<<", 8}, {">>", 8}, {"or", 1}, {"is", 4},  {"in", 4}, {"not", 4}, {"and", 2},
+  };
+  if (op.empty() || op[0] == ',' || op[0] == ')' || op[0] == ']') return 0;
+  for (const auto& [spelling, precedence] : kPrecedences) {
+    if (spelling[0] == op[0] && spelling == op) return precedence;
+  }
+  return 0;
+}
+
 bool IsReservedWord(std::string_view word) {
   return word.size() > 1 && absl::c_any_of(kReserved, [&](std::string_view reserved) {
            return reserved[0] == word[0] && reserved == word;

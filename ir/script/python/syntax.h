@@ -6,9 +6,11 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/span.h"
 
 namespace tenon::script {
@@ -23,7 +25,25 @@ inline constexpr int kMaxRepeatedParts = 200;
 
 inline constexpr std::string_view kUnexpectedIndentation = "unexpected indentation";
 
-// The comments list `parts`.
+// Python's binary operators, with what each means in the IR.
+inline constexpr std::pair<std::string_view, BinaryOp> kBinaryOps[] = {
+    {"+", BinaryOp::kAdd},   {"-", BinaryOp::kSub},       {"*", BinaryOp::kMul},
+    {"/", BinaryOp::kDiv},   {"//", BinaryOp::kFloorDiv}, {"%", BinaryOp::kFloorMod},
+    {"==", BinaryOp::kEq},   {"!=", BinaryOp::kNe},       {"<", BinaryOp::kLt},
+    {"<=", BinaryOp::kLe},   {">", BinaryOp::kGt},        {">=", BinaryOp::kGe},
+    {"and", BinaryOp::kAnd}, {"or", BinaryOp::kOr},
+};
+inline constexpr std::pair<std::string_view, Intrinsic> kIntrinsicOps[] = {
+    {"&", Intrinsic::kBitwiseAnd}, {"|", Intrinsic::kBitwiseOr},   {"^", Intrinsic::kBitwiseXor},
+    {"<<", Intrinsic::kShiftLeft}, {">>", Intrinsic::kShiftRight}, {"**", Intrinsic::kPow},
+};
+
+// How tightly a binary operator binds, or 0 if `op` is not one.
+int PrecedenceOf(std::string_view op);
+inline constexpr int kNotPrecedence = 3;
+inline constexpr int kComparisonPrecedence = 4;
+
+// The kinds of node. The comment on each lists its Syntax::parts, in order.
 enum class Form : uint8_t {
   kAbsent,  // An optional part that is left out.
   kName,

@@ -152,7 +152,7 @@ absl::Status Assignments::Assign(const Syntax& stmt, Value value, const char* sc
     if (stmt.word != "=") return CannotChange(target);
     // `s = s + x` in a loop makes a new `s` each time. Reading the old one after it is a mistake.
     if (builder_.IsLoopBody() && UsesName(stmt[2], target.word))
-      names.Withdraw(target.word, CannotChange(target));
+      names.Invalidate(target.word, CannotChange(target));
   }
   const Annotation annotation = TENON_TRY(ReadAnnotation(stmt[1]));
   if (!stmt[2] && (target.form != Form::kName || !annotation.declared))
@@ -162,7 +162,7 @@ absl::Status Assignments::Assign(const Syntax& stmt, Value value, const char* sc
     return part.form != Form::kName || IsCell(part.word);
   };
   if (target.form == Form::kTuple && absl::c_any_of(target.parts, is_written))
-    value = builder_.Loaded("item", std::move(value));
+    value = builder_.BindLoads("item", std::move(value));
   return Unpack(target, value, [&](const Syntax& leaf, const Value& part) -> absl::Status {
     if (leaf.form == Form::kSubscript ||
         (leaf.form == Form::kName && !stmt[1] && IsCell(leaf.word) &&
@@ -184,8 +184,7 @@ absl::Status Assignments::AssignName(const Syntax& name, const Value& value,
     if (value.is_none()) return DefineObject(name, {*declared, span});
     TENON_TRY(builder_.EmitLet(name.word, TENON_TRY(ToExprOf(declared->type, value)), span));
     if (declared->pointee.is_number())
-      evaluator_.SetPointee(Var::From(*evaluator_.names().Find(name.word)->As<Expr>()),
-                            {declared->pointee});
+      evaluator_.SetPointee(evaluator_.names().Find(name.word)->AsVar(), {declared->pointee});
     return absl::OkStatus();
   }
   if (const auto* declared = value.As<VarDeclaration>();
@@ -212,12 +211,11 @@ absl::Status Assignments::DefineObject(const Syntax& name, const Value& value) {
     if (buffer->is_view) return builder_.Emit(DeclareView{buffer}, span);
     builder_.unrealized().insert(buffer);
   } else {
-    builder_.Name(name.word, builder_.Loaded(name.word, value));
+    builder_.Name(name.word, builder_.BindLoads(name.word, value));
   }
   return absl::OkStatus();
 }
 
-// A scalar that changes is a buffer with no dimensions.
 absl::Status Assignments::DefineCell(const Syntax& name, DataType type, const Value& value) {
   const Span span = evaluator_.SpanOf(name);
   const Buffer cell({.name = name.word, .dtype = type, .span = span});

@@ -20,7 +20,8 @@
 
 namespace tenon::script {
 
-// Reads what a kernel's assignments do to their targets.
+// Reads a kernel's assignments. A scalar that is assigned again, as tirx allows, becomes a "cell":
+// a buffer with one element.
 class Assignments {
  public:
   explicit Assignments(BodyBuilder& builder) : builder_(builder), evaluator_(builder.evaluator()) {}

@@ -76,7 +76,7 @@ absl::Status BodyBuilder::Store(const Value& place, const Value& value, const Va
   if (!load.As<BufferLoad>() && !load.As<FlatLoad>())
     return Mismatch(place, "an element of a buffer");
   const bool is_atomic = value.As<Expr>() && MatchAtomic(*value.As<Expr>());
-  const Expr stored = TENON_TRY(is_atomic ? ToExprOf(load.type(), Loaded("old", value))
+  const Expr stored = TENON_TRY(is_atomic ? ToExprOf(load.type(), BindLoads("old", value))
                                           : ToExprOf(load.type(), value));
   const Expr lanes = TENON_TRY(ToMask(mask, load.type().lanes));
   if (const auto* element = load.As<BufferLoad>())
@@ -122,9 +122,9 @@ Buffer BodyBuilder::DeclareBuffer(const std::string& name, BufferNode node) {
   return buffer;
 }
 
-Value BodyBuilder::Loaded(const std::string& name, Value value) {
+Value BodyBuilder::BindLoads(const std::string& name, Value value) {
   if (auto* items = std::get_if<Tuple>(&value.held)) {
-    for (Value& item : *items) item = Loaded(name, std::move(item));
+    for (Value& item : *items) item = BindLoads(name, std::move(item));
   } else if (!value.As<Expr>() && !value.As<Selection>()) {
     return value;
   } else if (const absl::StatusOr<Expr> expr = ToNumber(value); expr.ok() && !IsPure(*expr)) {
@@ -135,17 +135,11 @@ Value BodyBuilder::Loaded(const std::string& name, Value value) {
   return value;
 }
 
-Stmt BodyBuilder::WithLetsItUses(Stmt init) const {
-  bool copied = false;
-  for (const Stmt& earlier : std::views::reverse(suite_->stmts)) {
-    const auto* let = earlier.As<LetStmt>();
-    bool used = false;
-    if (let != nullptr)
-      ForEachExpr(init, [&](const Expr& expr) { used = used || expr == let->var; });
-    if (used) init = Seq({earlier, init});
-    copied = copied || used;
-  }
-  return copied ? Clone(init) : init;
+Stmt BodyBuilder::WithLetsItUses(const Stmt& init) const {
+  std::vector<Stmt> lets = suite_->stmts;
+  std::erase_if(lets, [](const Stmt& stmt) { return !stmt.As<LetStmt>(); });
+  const Stmt with_lets = WithNeededDefinitions(lets, init);
+  return with_lets == init ? init : Clone(with_lets);
 }
 
 }  // namespace tenon::script

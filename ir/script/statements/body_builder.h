@@ -58,14 +58,14 @@ class BodyBuilder {
   absl::Status Store(const Value& place, const Value& value, const Value& mask = {});
 
   void Name(const std::string& name, Value value);
-  // One that has a value, and one that will get it from a buffer's layout or a T.Let.
+  // DefineVar's variable has a value. DeclareVar's gets one later, from a layout or a T.Let.
   Var DefineVar(const std::string& name, DataType type, const Span& span);
   Var DeclareVar(const std::string& name, const VarDeclaration& declared, const Span& span);
   Buffer DeclareBuffer(const std::string& name, BufferNode node);
-  // `value`, with what it reads from memory read now, and not at each use.
-  Value Loaded(const std::string& name, Value value);
+  // `value` with its loads bound to lets, so that memory is read here and not at each use.
+  Value BindLoads(const std::string& name, Value value);
   // An initializer runs apart from the body, so it gets its own copy of the lets above it.
-  Stmt WithLetsItUses(Stmt init) const;
+  Stmt WithLetsItUses(const Stmt& init) const;
 
   // Buffers that wait for a T.realize.
   absl::flat_hash_set<Buffer>& unrealized() { return unrealized_; }

@@ -9,7 +9,8 @@
 namespace tenon::script {
 namespace {
 
-// Tenon prints T.load and T.store for flat accesses, but never an integer `/`.
+// Syntax that marks the oldest dialect. Tenon prints T.load and T.store too, but the wrong guess is
+// harmless there, since it never prints an integer `/`.
 bool IsOnlyInOldest(const Syntax& part) {
   if (part.form == Form::kSubscript)
     return part[0].word == "Buffer" || (part[0].form == Form::kMember && part[0].word == "data");
@@ -26,7 +27,7 @@ Dialect DialectOf(const Syntax& definition, bool imports_tirx) {
     is_tirx = is_tirx || (part.form == Form::kKeyword && part.word == "s_tir");
   });
   if (is_tirx) return Dialect::kTirx;
-  // As every function of TVM 0.8 begins.
+  // Every function of TVM 0.8 takes only handles, and is annotated `-> None`.
   bool is_oldest = definition[3].word == "None" && !definition[1].parts.empty() &&
                    absl::c_all_of(definition[1].parts, [](const Syntax& parameter) {
                      return parameter[1].word == "handle";

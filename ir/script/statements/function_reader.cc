@@ -44,14 +44,10 @@ constexpr std::pair<std::string_view, Intrinsic> kExits[] = {
     {"T.continue_loop", Intrinsic::kContinue},
 };
 
-// They describe what Tenon works out for itself.
+// These calls state what Tenon works out for itself.
 constexpr std::string_view kIgnoredCalls[] = {"T.preflattened_buffer", "T.func_name"};
 
-std::optional<Intrinsic> FindExit(std::string_view name) {
-  const auto* found =
-      absl::c_find_if(kExits, [&](const auto& entry) { return entry.first == name; });
-  return found == std::end(kExits) ? std::nullopt : std::optional(found->second);
-}
+std::optional<Intrinsic> FindExit(std::string_view name) { return FindIn(kExits, name); }
 
 std::vector<std::string> NamesIn(const Syntax& target) {
   if (target.form == Form::kName) return {target.word};
@@ -125,7 +121,8 @@ class FunctionReader {
     return InSuite(suite, header, absl::OkStatus);
   }
 
-  // What a failed statement would have named repeats its error, which is then not reported again.
+  // Binds a failed statement's targets to its error. A later use then repeats that error, which
+  // Findings drops as a duplicate, instead of adding an "unknown name".
   void Poison(const Syntax& target, const absl::Status& error) {
     if (target.form == Form::kName && !evaluator_.names().IsBoundInInnermostScope(target.word))
       evaluator_.names().Bind(target.word, {error});
@@ -299,7 +296,7 @@ class FunctionReader {
     return Value{expansion.result.value_or(Value()).held, arguments.span};
   }
 
-  // Of an expression that is all that a statement evaluates, and so may be a macro with statements.
+  // Evaluates a statement's whole value, which may therefore call a macro that emits statements.
   absl::StatusOr<Value> ValueOfStatement(const Syntax& value) {
     const Closure* closure = ClosureOf(value);
     return closure != nullptr && closure->is_macro ? Expand(*closure, value)
@@ -421,7 +418,7 @@ class FunctionReader {
   Evaluator& evaluator_;
   BodyBuilder builder_;
   Assignments assignments_;
-  const char* scope_end_ = nullptr;  // In the source, of what the present statement defines.
+  const char* scope_end_ = nullptr;  // Where the present scope ends in the source.
   Expansion* macro_ = nullptr;
   int loops_ = 0;
   std::optional<DataType> declared_result_;

@@ -1,11 +1,11 @@
 #include "tenon/ir/script/statements/header.h"
 
 #include <cstddef>
-#include <iterator>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/script/values/buffers.h"
@@ -18,6 +18,7 @@
 namespace tenon::script {
 namespace {
 
+// A larger let is not inlined into the header, as a chain of lets can double in size at each step.
 constexpr int kMaxRepeatedNodes = 200;
 
 constexpr std::pair<std::string_view, AxisKind> kAxisKinds[] = {
@@ -126,10 +127,9 @@ absl::StatusOr<Value> Header::Remap(const Arguments& call, const std::vector<std
 
 absl::StatusOr<Value> Header::DeclareAxis(const Arguments& call, const std::string& name,
                                           Scope& scope) {
-  const auto* kind = absl::c_find_if(kAxisKinds, [&](const auto& entry) {
-    return call.callee == absl::StrCat("T.axis.", entry.first);
-  });
-  if (kind == std::end(kAxisKinds)) return UnknownCall(call);
+  const std::optional<AxisKind> kind =
+      FindIn(kAxisKinds, absl::StripPrefix(call.callee, "T.axis."));
+  if (!kind) return UnknownCall(call);
   const Tuple args = TENON_TRY(call.Bind({"dom", "binding", "dtype"}, 2));
   Tuple bounds = ToItems(args[0]);
   if (bounds.size() == 1) bounds.insert(bounds.begin(), IntValue(0, call.span));
@@ -141,7 +141,7 @@ absl::StatusOr<Value> Header::DeclareAxis(const Arguments& call, const std::stri
     value = TENON_TRY(Unify({value}, {domain.min}, call.span)).first;
     domain = {CastTo(value.type(), domain.min), CastTo(value.type(), domain.extent)};
   }
-  return AddAxis(name, kind->second, domain, value, call.span, scope);
+  return AddAxis(name, *kind, domain, value, call.span, scope);
 }
 
 Value Header::AddAxis(const std::string& name, AxisKind kind, Range domain, Expr value,

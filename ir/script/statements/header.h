@@ -61,13 +61,13 @@ class Header {
                 Scope& scope);
   absl::StatusOr<Value> Match(const Arguments& call, const std::string& name, Scope& scope);
   BufferRegion WithoutLets(BufferRegion region) const;
-  // Also replaces the block's own axes, for what is evaluated outside it.
+  // `expr` without lets or the block's own axes, so that it can be evaluated outside the block.
   Expr FromOutside(const Expr& expr) const;
 
   PrimFunc* func_ = nullptr;
   Block* block_ = nullptr;
   VarMap lets_;
-  absl::flat_hash_set<Var> opaque_lets_;  // Those that read memory, or are too large to repeat.
+  absl::flat_hash_set<Var> opaque_lets_;  // Lets that read memory, or are too large to inline.
 };
 
 // The variables of a buffer's layout that have no value yet, which it then defines.

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,7 +40,7 @@ absl::Status OpenSteppedLoop(const std::string& name, const Tuple& args, DataTyp
       TENON_TRY(ToScalarInteger(args[2])).type().bits > type.bits)
     type = kInt64;
   const auto bound = [&](const Value& value) {
-    return ToExprOf(type, builder.Loaded(name, value));
+    return ToExprOf(type, builder.BindLoads(name, value));
   };
   const Expr start = TENON_TRY(bound(args[0]));
   const Expr stop = TENON_TRY(bound(args[1]));
@@ -92,7 +91,7 @@ absl::Status OpenGrid(const Syntax& target, const Arguments& call, BodyBuilder& 
       return Mismatch(extent, "an extent, or (start, stop)");
     const Range range = TENON_TRY(ends != nullptr ? MakeRange(ends->front(), ends->back(), span)
                                                   : MakeRange(IntValue(0, span), extent, span));
-    // The others get a name that no script can write.
+    // A loop with no name of its own gets one that no script can write.
     vars.push_back({TENON_TRY(builder.OpenLoop(is_one_each ? names[i].word : absl::StrCat("i ", i),
                                                range, {}, span)),
                     span});
@@ -105,9 +104,8 @@ absl::Status OpenGrid(const Syntax& target, const Arguments& call, BodyBuilder& 
 absl::Status OpenLoops(const Syntax& stmt, BodyBuilder& builder) {
   Evaluator& evaluator = builder.evaluator();
   const std::string callee = evaluator.PathOf(stmt[1]);
-  const auto* kind =
-      absl::c_find_if(kLoopKinds, [&](const auto& entry) { return entry.first == callee; });
-  if (kind == std::end(kLoopKinds) && callee != "T.grid") {
+  const std::optional<LoopKind> kind = FindIn(kLoopKinds, callee);
+  if (!kind && callee != "T.grid") {
     std::vector<std::string_view> known = {"T.grid"};
     for (const auto& entry : kLoopKinds) known.push_back(entry.first);
     const std::string guess = callee.empty() ? "" : DidYouMean(callee, known);
@@ -120,7 +118,7 @@ absl::Status OpenLoops(const Syntax& stmt, BodyBuilder& builder) {
   const Syntax& name =
       stmt[0].form == Form::kTuple && stmt[0].parts.size() == 1 ? stmt[0][0] : stmt[0];
   if (name.form != Form::kName) return evaluator.Error(name, "one loop needs one name");
-  return OpenLoop(name.word, kind->second, call, evaluator.SpanOf(name), builder);
+  return OpenLoop(name.word, *kind, call, evaluator.SpanOf(name), builder);
 }
 
 }  // namespace tenon::script

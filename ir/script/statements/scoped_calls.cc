@@ -1,13 +1,11 @@
 #include "tenon/ir/script/statements/scoped_calls.h"
 
 #include <cstddef>
-#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/attributes.h"
@@ -42,9 +40,8 @@ absl::Status Launch(const ScopedCall& call, const Value& thread, const Value& ex
   ThreadName launched;
   if (const auto* declared = thread.As<ThreadName>()) {
     launched = *declared;
-  } else if (const auto* var = thread.As<Expr>();
-             var != nullptr && builder.threads().contains(Var::From(*var))) {
-    launched.thread = builder.threads()[Var::From(*var)];
+  } else if (builder.threads().contains(thread.AsVar())) {
+    launched.thread = builder.threads()[thread.AsVar()];
   } else {
     launched.thread = TENON_TRY(ToText(thread));
   }
@@ -83,8 +80,8 @@ absl::Status ReadAttribute(const ScopedCall& call) {
   const Tuple args = TENON_TRY(call.arguments.Bind({"node", "key", "value"}, 3));
   Attribute attribute{.key = TENON_TRY(ToText(args[1]))};
   if (args[0].As<ThreadName>() && LaunchesThread(attribute)) return Launch(call, args[0], args[2]);
-  // TVM hangs pragmas on variables that are gone.
-  const Var subject = args[0].As<Expr>() ? Var::From(*args[0].As<Expr>()) : Var();
+  // TVM attaches pragmas to variables that are no longer defined. Only the name of those is kept.
+  const Var subject = args[0].AsVar();
   const bool is_gone =
       subject && subject.type() != kHandle && !call.builder.scope().defined.contains(subject);
   attribute.subject = is_gone ? AttrValue{subject.name()} : TENON_TRY(ToAttrValue(args[0]));
@@ -150,7 +147,7 @@ absl::Status ReadMatrixProduct(const ScopedCall& call) {
   return call.builder.Emit(std::move(product), call.span());
 }
 
-// The name is that of the pointer.
+// Allocates a buffer, and binds the call's target to its data pointer.
 absl::StatusOr<Buffer> AllocatePointer(const ScopedCall& call, const Value& extents,
                                        const Value& type, const Value& scope, Table table = {}) {
   BufferNode node = TENON_TRY(ReadBufferArguments(
@@ -245,17 +242,11 @@ constexpr std::pair<std::string_view, absl::Status (*)(const ScopedCall&)> kRead
     {"T.matrix_product", ReadMatrixProduct},
 };
 
-auto ReaderOf(std::string_view callee) {
-  const auto* found =
-      absl::c_find_if(kReaders, [&](const auto& entry) { return entry.first == callee; });
-  return found == std::end(kReaders) ? nullptr : found->second;
-}
-
 }  // namespace
 
 bool IsScopedCall(std::string_view callee, const Syntax& call) {
   // With a third argument, T.let is an expression.
-  return ReaderOf(callee) != nullptr && (callee != "T.let" || call.parts.size() < 4);
+  return FindIn(kReaders, callee) && (callee != "T.let" || call.parts.size() < 4);
 }
 
 absl::Status ReadScopedCall(const Syntax& call, const Syntax& target, BodyBuilder& builder) {
@@ -263,7 +254,7 @@ absl::Status ReadScopedCall(const Syntax& call, const Syntax& target, BodyBuilde
     return builder.evaluator().Error(target, "expected a name");
   const ScopedCall scoped{call, target, TENON_TRY(builder.evaluator().EvaluateArguments(call)),
                           builder};
-  return ReaderOf(scoped.arguments.callee)(scoped);
+  return (*FindIn(kReaders, scoped.arguments.callee))(scoped);
 }
 
 }  // namespace tenon::script

@@ -14,7 +14,7 @@
 namespace tenon::script {
 namespace {
 
-// Of `T.int32` or `T.int32()`. Else void.
+// The type that `T.int32` or `T.int32()` names, or void for anything else.
 DataType NumberTypeOf(const Syntax& syntax, Evaluator& evaluator) {
   if (syntax.form == Form::kCall && syntax.parts.size() > 1 && syntax[1].form != Form::kKeyword)
     return kVoid;
@@ -88,7 +88,7 @@ absl::StatusOr<std::optional<DataType>> ReadResultType(const Syntax& definition,
   return type.is_none() ? kVoid : TENON_TRY(ToDeclaration(type)).type;
 }
 
-Callee Announce(const Syntax& definition, std::string name, Evaluator& evaluator) {
+Callee SignatureOf(const Syntax& definition, std::string name, Evaluator& evaluator) {
   Callee callee{std::move(name)};
   if (definition[2].form == Form::kInvalid) return callee;
   for (const Syntax& parameter : definition[1].parts)

@@ -23,7 +23,7 @@ absl::StatusOr<std::optional<DataType>> ReadResultType(const Syntax& definition,
                                                        Evaluator& evaluator);
 
 // What a caller can know of a function before it is read.
-Callee Announce(const Syntax& definition, std::string name, Evaluator& evaluator);
+Callee SignatureOf(const Syntax& definition, std::string name, Evaluator& evaluator);
 
 }  // namespace tenon::script
 

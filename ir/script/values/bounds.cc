@@ -17,7 +17,7 @@ Range RangeBetween(const Expr& start, const Expr& stop) {
       StructurallyEqual(sum->a, shifted->a)) {
     return {start, RangeBetween(shifted->b, sum->b).extent};
   }
-  // Left unfolded where it would wrap, to be worked out in 64 bits.
+  // A constant extent that would wrap is left unfolded, to be worked out in 64 bits later.
   const Expr extent = stop - start;
   const bool wraps =
       AsInt(extent) && AsInt(extent) != AsInt(CastTo(kInt64, stop) - CastTo(kInt64, start));

@@ -64,7 +64,7 @@ Result AccessPointer(const Buffer& buffer, const Arguments& call) {
   return ValueOf(PointerAt(AddressOf(buffer, call.span), offset, buffer->dtype, call.span));
 }
 
-// In another shape, with -1 for the dimension that is left over, or as another type.
+// `A.view(...)`: the buffer as another type, or in another shape, where one dimension may be -1.
 Result View(const Buffer& buffer, const Arguments& call) {
   if (!buffer->strides.empty())
     return ErrorAt(call.span, "a buffer with strides cannot be viewed",

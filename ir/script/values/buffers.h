@@ -14,8 +14,8 @@ namespace tenon::script {
 
 // How a script describes a buffer, subscripts it, and asks about it.
 
-// From the arguments that T.Buffer, T.alloc_buffer, T.decl_buffer and T.match_buffer share. For the
-// last, `offset_factor` gives a fresh variable as the offset. It is a view if it has `data`.
+// Reads the arguments that T.Buffer, T.alloc_buffer, T.decl_buffer and T.match_buffer share. In a
+// match, `offset_factor` makes the offset a fresh variable. With `data`, the buffer is a view.
 absl::StatusOr<BufferNode> ReadBufferArguments(const Arguments& call);
 
 absl::Status CheckRank(const Buffer& buffer, size_t count, const Span& span);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,7 +41,7 @@ namespace {
 
 using Result = absl::StatusOr<Value>;
 
-// Each is inside those before it.
+// Each binding of a T.Let nests inside those before it, so the limit on depth applies.
 constexpr size_t kMaxLets = kMaxExpressionDepth;
 
 constexpr std::pair<std::string_view, BinaryOp> kBinaryNames[] = {
@@ -71,7 +72,7 @@ constexpr std::pair<std::string_view, BinaryOp> kBinaryNames[] = {
     {"Or", BinaryOp::kOr},
 };
 
-// What the readers of statements know, for the errors about them.
+// The names that only a statement can use, for "cannot be used here" and for spelling hints.
 constexpr std::string_view kStatementNames[] = {
     "T.prim_func",      "T.macro",         "T.block",        "T.init",
     "T.where",          "T.reads",         "T.writes",       "T.block_attr",
@@ -106,7 +107,7 @@ Result CallType(DataType type, const Arguments& call) {
   return Value{TENON_TRY(ToExprOf(type, value)), call.span};
 }
 
-// Dialects disagree on which comes first.
+// The type and the value of a conversion, in either order, since the dialects disagree.
 absl::StatusOr<std::pair<DataType, Value>> TypeAndValue(const Arguments& call) {
   const auto is_type = [](const Value& v) { return v.As<std::string>() || v.As<Imported>(); };
   const bool value_first = !call.positional.empty() && !is_type(call.positional[0]);
@@ -119,7 +120,7 @@ absl::StatusOr<std::pair<DataType, Value>> TypeAndValue(const Arguments& call) {
 }
 
 Result CallCast(const Arguments& call) {
-  // Every pointer has the same type.
+  // A cast between pointers does nothing, since every pointer has the same type.
   const auto is_pointer = [](const Value& v) {
     return v.As<Expr>() && v.As<Expr>()->type() == kHandle;
   };
@@ -129,7 +130,7 @@ Result CallCast(const Arguments& call) {
     return *pointer;
   const auto [type, value] = TENON_TRY(TypeAndValue(call));
   const Expr operand = TENON_TRY(ToNumber(value));
-  // T.Cast is the node itself, unless a bare float would be rounded twice on the way.
+  // T.Cast builds the node unfolded, unless a float literal would then be rounded twice.
   const bool as_written = call.callee == "T.Cast" && operand.type().lanes == type.lanes &&
                           !(value.As<Literal>() && operand.type().is_float());
   if (as_written) return ValueOf(Expr(Cast{type, operand}, call.span));
@@ -298,17 +299,17 @@ Result CallScalar(const Arguments& call) {
   return Value{VarDeclaration{.type = type, .can_change = true}, call.span};
 }
 
-// Any value will do, and zero is one.
+// T.undef may have any value, so it is zero.
 Result CallUndefined(const Arguments& call) {
   const Value type = TENON_TRY(call.Bind({"dtype"}, 0))[0];
   const Value zero = IntValue(0, call.span);
   return type.is_none() ? zero : CallCast({"T.cast", call.span, {type, zero}});
 }
 
-// A hint to TVM, or a wrapper for its parser.
+// For calls that only give TVM a hint or wrap a value for its parser.
 Result CallIdentity(const Arguments& call) { return TENON_TRY(call.Operands({"value"}))[0]; }
 
-// As another spelling of the function that it names.
+// T.call_intrin(type, "tir.exp", x) is read as T.exp(x).
 Result CallIntrinsic(const Arguments& call) {
   if (call.positional.size() < 2)
     return ErrorAt(call.span, "T.call_intrin takes a type, a name, and the arguments");
@@ -328,7 +329,7 @@ Result CallRange(const Arguments& call) { return Value{call.positional, call.spa
 
 Result CallIterVar(const Arguments& call) {
   const Tuple args = TENON_TRY(call.Bind({"var", "dom", "iter_type", "thread_tag"}, 1));
-  const Var var = args[0].As<Expr>() ? Var::From(*args[0].As<Expr>()) : Var();
+  const Var var = args[0].AsVar();
   const auto* thread = args[0].As<ThreadName>();
   return Value{ThreadName{args[3].is_none() ? "" : TENON_TRY(ToText(args[3])),
                           var                 ? var.name()
@@ -449,10 +450,9 @@ absl::StatusOr<Value> CallBuiltin(const Arguments& call) {
     }
   }
   if (!is_script) return CallPython(call);
-  for (const auto& [spelling, op] : kBinaryNames) {
-    if (name != spelling) continue;
+  if (const std::optional<BinaryOp> op = FindIn(kBinaryNames, name)) {
     const Tuple args = TENON_TRY(call.Operands({"a", "b"}));
-    return ValueOf(TENON_TRY(MakeBinary(op, args[0], args[1], call.span)));
+    return ValueOf(TENON_TRY(MakeBinary(*op, args[0], args[1], call.span)));
   }
   if (const auto found = FindIntrinsic(name);
       found && InfoOf(*found).signature != Signature::kOther) {

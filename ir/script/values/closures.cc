@@ -37,7 +37,7 @@ const Syntax& ParametersOf(const Syntax& definition) {
 
 }  // namespace
 
-absl::Status Evaluator::Spend(size_t bytes, const Span& span) {
+absl::Status Evaluator::ChargeExpansion(size_t bytes, const Span& span) {
   bytes_spent_ += bytes + 1;
   if (bytes_spent_ <= kMaxBytesSpent) return absl::OkStatus();
   return ErrorAt(
@@ -68,7 +68,8 @@ absl::Status Evaluator::Enter(const Closure& closure, const Arguments& call,
   if (calls_ >= kMaxCallDepth)
     return ErrorAt(call.span,
                    absl::StrCat("calls are nested more than ", kMaxCallDepth, " deep here"));
-  TENON_TRY(Spend(std::max<ptrdiff_t>(EndOf(body) - definition.text.data(), 0), call.span));
+  TENON_TRY(
+      ChargeExpansion(std::max<ptrdiff_t>(EndOf(body) - definition.text.data(), 0), call.span));
 
   const Names::Inner scope(names_, closure.scope);
   ++calls_;
@@ -116,7 +117,8 @@ absl::StatusOr<Value> Evaluator::CallClosure(const Closure& closure, const Argum
                  : TENON_TRY(RunPython(body)).value_or(Value());
     return absl::OkStatus();
   }));
-  if (const auto* expr = result.As<Expr>()) TENON_TRY(Spend(CountNodes(*expr), call.span));
+  if (const auto* expr = result.As<Expr>())
+    TENON_TRY(ChargeExpansion(CountNodes(*expr), call.span));
   return Value{std::move(result.held), call.span};
 }
 
@@ -152,7 +154,7 @@ absl::StatusOr<std::optional<Value>> Evaluator::RunPython(const Syntax& stmt) {
       const Value items = TENON_TRY(Evaluate(stmt[1]));
       if (!items.As<Tuple>()) return Mismatch(items, "a tuple");
       for (const Value& item : *items.As<Tuple>()) {
-        TENON_TRY(Spend(stmt.text.size(), items.span));
+        TENON_TRY(ChargeExpansion(stmt.text.size(), items.span));
         TENON_TRY(Assign(stmt[0], item));
         if (std::optional<Value> result = TENON_TRY(RunPython(stmt[2]))) return result;
       }
@@ -180,7 +182,7 @@ absl::Status Evaluator::Comprehend(const Syntax& comprehension, size_t clause, T
   }
   if (!value.As<Tuple>()) return Mismatch(value, "a tuple");
   for (const Value& item : *value.As<Tuple>()) {
-    TENON_TRY(Spend(comprehension.text.size(), value.span));
+    TENON_TRY(ChargeExpansion(comprehension.text.size(), value.span));
     TENON_TRY(Assign(parts[0], item));
     TENON_TRY(Comprehend(comprehension, clause + 1, items));
   }

@@ -77,7 +77,7 @@ Result NextAfter(const Arguments& call) {
   Lets lets;
   const Expr x = lets.Name("x", from);
   const Expr y = lets.Name("y", to);
-  // On the bits, which a GPU does not flush.
+  // Works on the bits, since a GPU may flush subnormal floats to zero.
   const auto constant = [&](int64_t value) { return IntConstant(BitsOf(type), value); };
   const Expr sign = constant(static_cast<int64_t>(~uint64_t{0} << (type.bits - 1)));
   const Expr a = lets.Name("a", As(BitsOf(type), x));

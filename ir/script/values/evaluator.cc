@@ -25,6 +25,9 @@ namespace {
 
 constexpr size_t kMaxItems = 1 << 16;
 
+constexpr std::pair<std::string_view, double> kMathConstants[] = {
+    {"math.pi", M_PI},  {"math.e", M_E},  {"math.inf", HUGE_VAL},
+    {"numpy.pi", M_PI}, {"numpy.e", M_E}, {"numpy.inf", HUGE_VAL}};
 constexpr std::string_view kCallsWithLayout[] = {"T.Buffer", "T.match_buffer", "T.decl_buffer",
                                                  "T.alloc_buffer", "T.sblock_alloc_buffer"};
 
@@ -48,7 +51,7 @@ Evaluator::Evaluator(std::shared_ptr<const Source> source) : source_(std::move(s
   names_.Bind("True", BoolValue(true, {}));
   names_.Bind("False", BoolValue(false, {}));
   names_.Bind("None", {});
-  // As when it is imported, so that a main guard is skipped.
+  // The script counts as imported, so `if __name__ == "__main__"` is skipped.
   names_.Bind("__name__", {std::string("script")});
 }
 
@@ -149,7 +152,7 @@ absl::StatusOr<Value> Evaluator::EvaluateForm(const Syntax& syntax) {
 }
 
 absl::StatusOr<const Syntax*> Evaluator::ParseText(std::string_view text, const Span& span) {
-  TENON_TRY(Spend(text.size(), span));
+  TENON_TRY(ChargeExpansion(text.size(), span));
   auto source = std::make_shared<const Source>("", std::string(absl::StripAsciiWhitespace(text)));
   absl::StatusOr<Syntax> suite = ParseSyntax(source);
   if (!suite.ok() || suite->parts.size() != 1 || (*suite)[0].form >= Form::kSuite)
@@ -178,8 +181,7 @@ absl::Status Evaluator::AppendItem(const Syntax& item, Tuple& items) {
 Buffer Evaluator::BufferBehind(const Value& value) const {
   if (const auto* buffer = value.As<Buffer>()) return *buffer;
   if (const auto* declared = value.As<BufferDeclaration>()) return declared->unnamed;
-  const auto found =
-      value.As<Expr>() ? pointees_.find(Var::From(*value.As<Expr>())) : pointees_.end();
+  const auto found = pointees_.find(value.AsVar());
   return found != pointees_.end() ? found->second.buffer : Buffer();
 }
 
@@ -188,14 +190,8 @@ absl::StatusOr<Value> Evaluator::EvaluateMember(const Value& object, const Synta
   const Span span = SpanOf(member);
   if (const auto* imported = object.As<Imported>()) {
     std::string path = CanonicalPath(absl::StrCat(imported->path, ".", name));
-    for (const auto& [constant, number] : {std::pair<std::string_view, double>("math.pi", M_PI),
-                                           {"math.e", M_E},
-                                           {"math.inf", HUGE_VAL},
-                                           {"numpy.pi", M_PI},
-                                           {"numpy.e", M_E},
-                                           {"numpy.inf", HUGE_VAL}}) {
-      if (path == constant) return Value{Literal{Scalar::FromDouble(kFloat64, number)}, span};
-    }
+    if (const std::optional<double> number = FindIn(kMathConstants, path))
+      return Value{Literal{Scalar::FromDouble(kFloat64, *number)}, span};
     return Value{Imported{std::move(path)}, span};
   }
   if (const Buffer buffer = BufferBehind(object)) return MemberOf(buffer, name, span);
@@ -237,7 +233,7 @@ absl::StatusOr<Arguments> Evaluator::EvaluateArguments(const Syntax& call) {
 absl::Status Evaluator::UnquoteLayout(Arguments& call) {
   if (!kernel_ || !absl::c_linear_search(kCallsWithLayout, call.callee)) return absl::OkStatus();
   const bool matches = call.callee == "T.match_buffer";
-  // Such strides belong to no argument. A view that has them is compact.
+  // No argument can give values to a view's quoted strides, so such a view is taken to be compact.
   if (!matches && call.Keyword("buffer_type") != nullptr && call.Keyword("data") != nullptr)
     std::erase_if(call.keywords, [](const auto& keyword) {
       return keyword.first == "strides" &&

@@ -41,7 +41,7 @@ class Evaluator {
   absl::StatusOr<Arguments> EvaluateArguments(const Syntax& call);
   // What an assignment gives its target, with the operator of one such as `+=` applied.
   absl::StatusOr<Value> ValueAssigned(const Syntax& assignment);
-  // Binds a name, or a tuple of them, and no more.
+  // Binds a name, or a tuple of names. Any other target is an error.
   absl::Status Assign(const Syntax& target, const Value& value);
 
   // Calls `read` on the body of a closure, with its parameters bound.
@@ -94,12 +94,12 @@ class Evaluator {
   absl::StatusOr<Subscript> EvaluateSlice(const Syntax& slice, const Expr& extent);
 
   // In closures.cc.
-  absl::Status Spend(size_t bytes, const Span& span);
+  absl::Status ChargeExpansion(size_t bytes, const Span& span);
   absl::StatusOr<Value> CallClosure(const Closure& closure, const Arguments& call);
   // Returns the value of the first `return` that it reaches.
   absl::StatusOr<std::optional<Value>> RunPython(const Syntax& stmt);
   absl::Status Comprehend(const Syntax& comprehension, size_t clause, Tuple& items);
-  // Of a lambda whose parameters have the types of `identities`, or are int64 indices.
+  // Traces a lambda whose parameters have the types of `identities`, or are int64 indices.
   absl::StatusOr<Value> ToFormula(const Value& lambda, std::vector<Expr> identities);
   absl::StatusOr<Value> CallWithFormula(const Arguments& call);
 

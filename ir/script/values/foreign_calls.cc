@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <ranges>
 #include <string>
 #include <utility>
@@ -45,7 +44,7 @@ constexpr std::string_view kOpaqueFamilies[] = {"T.ptx",
                                                 "T.tvm_call_",
                                                 "T.tvm_stack_"};
 
-// With the type that each has unless the call gives one.
+// The other opaque calls, each with the type that it has unless the call gives one.
 constexpr std::pair<std::string_view, DataType> kOpaqueNames[] = {
     {"T.call_packed", kInt32},
     {"T.call_packed_lowered", kInt32},
@@ -159,7 +158,7 @@ Result CallPrefetch(const Arguments& call) {
 }
 
 Result CallStorageSync(const Arguments& call) {
-  // What follows the scope is about a barrier for the whole device.
+  // The arguments after the scope concern a barrier across the whole device, and are ignored.
   const std::string scope = TENON_TRY(
       ToText(TENON_TRY(call.Bind({"storage_scope", "is_load", "num_blocks", "dtype"}, 1))[0]));
   return ValueOf(
@@ -258,15 +257,13 @@ absl::StatusOr<Expr> ToOpaqueArgument(const Value& value) {
 absl::Span<const Builtin> ForeignCalls() { return kForeign; }
 
 bool IsOpaque(std::string_view path) {
-  return absl::c_any_of(kOpaqueNames, [&](const auto& entry) { return entry.first == path; }) ||
+  return FindIn(kOpaqueNames, path) ||
          absl::c_any_of(kOpaqueFamilies,
                         [&](std::string_view family) { return path.starts_with(family); });
 }
 
 absl::StatusOr<Value> CallOpaque(const Arguments& call) {
-  const auto* known =
-      absl::c_find_if(kOpaqueNames, [&](const auto& entry) { return entry.first == call.callee; });
-  DataType type = known != std::end(kOpaqueNames) ? known->second : kInt32;
+  DataType type = FindIn(kOpaqueNames, call.callee).value_or(kInt32);
   // Most of the families give their type first. It may be one that only their hardware has.
   const auto take_type = [&](const Value& name) { type = ToDataType(name).value_or(type); };
   const bool is_named =

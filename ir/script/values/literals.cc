@@ -32,7 +32,7 @@ absl::StatusOr<Value> Filled(std::string_view pattern, const Span& span,
     const size_t end = pattern.find_first_of("}:!");
     if (end == pattern.npos || pattern[end] != '}')
       return ErrorAt(span, "an f-string can hold only plain {expressions} here");
-    text += TENON_TRY(Spelled(TENON_TRY(fill(pattern.substr(1, end - 1)))));
+    text += TENON_TRY(PythonStr(TENON_TRY(fill(pattern.substr(1, end - 1)))));
     if (text.size() > kMaxFilledSize) return ErrorAt(span, "this string is too long");
     pattern.remove_prefix(end + 1);
   }
@@ -72,7 +72,7 @@ absl::StatusOr<Value> ReadString(std::string_view token, const Span& span,
   return absl::StrContains(prefix, 'f') ? Filled(text, span, fill) : Value{std::move(text), span};
 }
 
-absl::StatusOr<std::string> Spelled(const Value& value) {
+absl::StatusOr<std::string> PythonStr(const Value& value) {
   if (const auto* literal = value.As<Literal>()) return literal->number.ToString();
   return ToText(value);
 }

@@ -21,7 +21,7 @@ absl::StatusOr<Value> ReadString(std::string_view token, const Span& span,
                                  absl::FunctionRef<absl::StatusOr<Value>(std::string_view)> fill);
 
 // Python's str() of a number or a string.
-absl::StatusOr<std::string> Spelled(const Value& value);
+absl::StatusOr<std::string> PythonStr(const Value& value);
 
 // A float given as text, such as "inf".
 absl::StatusOr<Scalar> ParseFloat(const Value& text);

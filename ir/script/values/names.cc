@@ -123,7 +123,7 @@ void Names::BindImport(const std::string& name, std::string_view path) {
   Bind(name, {Imported{CanonicalPath(std::string(path))}});
 }
 
-void Names::Withdraw(const std::string& name, const absl::Status& reason) {
+void Names::Invalidate(const std::string& name, const absl::Status& reason) {
   for (Scope* scope = present_; scope->outer != nullptr; scope = scope->outer) {
     const auto found = scope->values.find(name);
     if (found == scope->values.end()) continue;

@@ -43,7 +43,7 @@ class Names {
   void Bind(const std::string& name, Value value);
   void BindImport(const std::string& name, std::string_view path);
   // Makes it an error to use the name's present binding again, unless that is the module's.
-  void Withdraw(const std::string& name, const absl::Status& reason);
+  void Invalidate(const std::string& name, const absl::Status& reason);
 
   // Null if it is not bound. Valid until the next Bind.
   const Value* Find(const std::string& name) const;

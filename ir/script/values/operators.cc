@@ -13,6 +13,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/script/python/syntax.h"
 #include "tenon/ir/script/values/bounds.h"
 #include "tenon/support/try.h"
 
@@ -21,27 +22,6 @@ namespace {
 
 // Keeps a script from building huge strings and tuples by doubling.
 constexpr size_t kMaxJoinedSize = 4096;
-
-constexpr std::pair<std::string_view, BinaryOp> kBinaryOps[] = {
-    {"+", BinaryOp::kAdd},   {"-", BinaryOp::kSub},       {"*", BinaryOp::kMul},
-    {"/", BinaryOp::kDiv},   {"//", BinaryOp::kFloorDiv}, {"%", BinaryOp::kFloorMod},
-    {"==", BinaryOp::kEq},   {"!=", BinaryOp::kNe},       {"<", BinaryOp::kLt},
-    {"<=", BinaryOp::kLe},   {">", BinaryOp::kGt},        {">=", BinaryOp::kGe},
-    {"and", BinaryOp::kAnd}, {"or", BinaryOp::kOr},
-};
-
-constexpr std::pair<std::string_view, Intrinsic> kIntrinsicOps[] = {
-    {"&", Intrinsic::kBitwiseAnd}, {"|", Intrinsic::kBitwiseOr},   {"^", Intrinsic::kBitwiseXor},
-    {"<<", Intrinsic::kShiftLeft}, {">>", Intrinsic::kShiftRight}, {"**", Intrinsic::kPow},
-};
-
-template <class Op, size_t kSize>
-std::optional<Op> Find(const std::pair<std::string_view, Op> (&table)[kSize], std::string_view op) {
-  for (const auto& [spelling, found] : table) {
-    if (spelling == op) return found;
-  }
-  return std::nullopt;
-}
 
 bool DifferInSign(DataType a, DataType b) {
   return a.is_integer() && b.is_integer() && a.kind != b.kind;
@@ -106,7 +86,7 @@ absl::StatusOr<Value> OnInts(std::string_view op, PythonInt x, PythonInt y, cons
     return IntLiteral(op == "<<" ? Product(x, PythonInt{1} << count) : x >> count, span);
   }
   const Scalar order = Scalar::FromInt(kInt32, (x > y) - (x < y));
-  return Value{Literal{Compute(*Find(kBinaryOps, op), order, Scalar::FromInt(kInt32, 0))}, span};
+  return Value{Literal{Compute(*FindIn(kBinaryOps, op), order, Scalar::FromInt(kInt32, 0))}, span};
 }
 
 absl::StatusOr<Value> OnLiterals(std::string_view op, const Scalar& a, const Scalar& b,
@@ -121,7 +101,8 @@ absl::StatusOr<Value> OnLiterals(std::string_view op, const Scalar& a, const Sca
   const Scalar x = a.CastTo(kFloat64);
   const Scalar y = b.CastTo(kFloat64);
   if (op == "**") return Value{Literal{Compute(Intrinsic::kPow, x, y)}, span};
-  if (const auto binary = Find(kBinaryOps, op)) return Value{Literal{Compute(*binary, x, y)}, span};
+  if (const auto binary = FindIn(kBinaryOps, op))
+    return Value{Literal{Compute(*binary, x, y)}, span};
   return ErrorAt(span, absl::StrCat("'", op, "' needs integers"));
 }
 
@@ -142,8 +123,8 @@ absl::StatusOr<Value> OnSequence(std::string_view op, const Sequence& a, const V
 }
 
 // `is`, `in`, and equality of what is not a number.
-absl::StatusOr<Value> Identify(std::string_view op, const Value& a, const Value& b,
-                               const Span& span) {
+absl::StatusOr<Value> CompareObjects(std::string_view op, const Value& a, const Value& b,
+                                     const Span& span) {
   const bool searches = op.ends_with("in");
   if (searches && a.As<std::string>() && b.As<std::string>())
     return BoolValue(absl::StrContains(*b.As<std::string>(), *a.As<std::string>()) == (op == "in"),
@@ -155,8 +136,7 @@ absl::StatusOr<Value> Identify(std::string_view op, const Value& a, const Value&
       return ErrorAt(span, absl::StrCat("'", op, "' needs constants"));
     found = found || AreSameConstant(a, other);
   }
-  return Value{Literal{Scalar::FromBool(found != (op == "!=" || absl::StrContains(op, "not")))},
-               span};
+  return BoolValue(found != (op == "!=" || absl::StrContains(op, "not")), span);
 }
 
 // In a comparison a literal takes the other side's type, unless that would change an integer.
@@ -257,9 +237,9 @@ absl::StatusOr<Value> ApplyBinary(std::string_view op, const Value& a, const Val
   const bool compares_objects = (op == "==" || op == "!=") && TruthOf(a) && TruthOf(b) &&
                                 !(a.As<Literal>() && b.As<Literal>());
   if (compares_objects || op.starts_with("is") || op.ends_with("in"))
-    return Identify(op, a, b, span);
-  const std::optional<BinaryOp> binary = Find(kBinaryOps, op);
-  const std::optional<Intrinsic> intrinsic = Find(kIntrinsicOps, op);
+    return CompareObjects(op, a, b, span);
+  const std::optional<BinaryOp> binary = FindIn(kBinaryOps, op);
+  const std::optional<Intrinsic> intrinsic = FindIn(kIntrinsicOps, op);
   if (!binary && !intrinsic) return ErrorAt(span, absl::StrCat("unknown operator '", op, "'"));
   if (a.As<Literal>() && b.As<Literal>()) {
     return OnLiterals(op, a.As<Literal>()->number, b.As<Literal>()->number, span);

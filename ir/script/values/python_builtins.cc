@@ -25,10 +25,10 @@ namespace {
 using Result = absl::StatusOr<Value>;
 
 constexpr int64_t kMaxRangeLength = 1 << 16;
-// Of what sum() and its like join: the result is as deep.
+// sum(), all() and their like nest one level for each item, so this bounds the result's depth.
 constexpr size_t kMaxJoinedItems = 500;
 
-absl::StatusOr<Tuple> Listed(const Value& value) {
+absl::StatusOr<Tuple> ToTuple(const Value& value) {
   if (!value.As<Tuple>()) return Mismatch(value, "a tuple");
   return *value.As<Tuple>();
 }
@@ -64,7 +64,7 @@ Result RangeOf(const Arguments& call) {
 
 Result Zipped(const Arguments& call) {
   std::vector<Tuple> columns;
-  for (const Value& column : call.positional) columns.push_back(TENON_TRY(Listed(column)));
+  for (const Value& column : call.positional) columns.push_back(TENON_TRY(ToTuple(column)));
   Tuple rows;
   const auto goes_on = [&](const Tuple& column) { return rows.size() < column.size(); };
   while (!columns.empty() && absl::c_all_of(columns, goes_on)) {
@@ -122,17 +122,17 @@ absl::StatusOr<Value> CallPython(const Arguments& call) {
   if (name == "zip") return Zipped(call);
   const Value x = TENON_TRY(call.Bind({"x"}, 1))[0];
   if (name == "enumerate") return Zipped({call.callee, span, {x}});
-  if (name == "str") return Value{TENON_TRY(Spelled(x)), span};
-  if (name == "len") return IntValue(TENON_TRY(Listed(x)).size(), span);
+  if (name == "str") return Value{TENON_TRY(PythonStr(x)), span};
+  if (name == "len") return IntValue(TENON_TRY(ToTuple(x)).size(), span);
   if (name == "list" || name == "tuple" || name == "reversed") {
-    Tuple items = TENON_TRY(Listed(x));
+    Tuple items = TENON_TRY(ToTuple(x));
     if (name == "reversed") absl::c_reverse(items);
     return Value{std::move(items), span};
   }
-  if (name == "sum") return Joined("+", TENON_TRY(Listed(x)), IntValue(0, span));
-  if (name == "math.prod") return Joined("*", TENON_TRY(Listed(x)), IntValue(1, span));
+  if (name == "sum") return Joined("+", TENON_TRY(ToTuple(x)), IntValue(0, span));
+  if (name == "math.prod") return Joined("*", TENON_TRY(ToTuple(x)), IntValue(1, span));
   if (name == "all" || name == "any")
-    return Joined(name == "all" ? "and" : "or", TENON_TRY(Listed(x)),
+    return Joined(name == "all" ? "and" : "or", TENON_TRY(ToTuple(x)),
                   BoolValue(name == "all", span));
   return OnConstant(call, x);
 }

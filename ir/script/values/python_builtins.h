@@ -13,7 +13,7 @@ inline constexpr std::string_view kPythonFunctions[] = {
     "abs", "all", "any",   "bool",     "enumerate", "float", "int", "len",   "list",
     "max", "min", "range", "reversed", "round",     "str",   "sum", "tuple", "zip"};
 
-// Calls one of those, or a function of the math module.
+// Calls one of kPythonFunctions, or a function of the math module.
 absl::StatusOr<Value> CallPython(const Arguments& call);
 
 }  // namespace tenon::script

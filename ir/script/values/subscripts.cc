@@ -30,7 +30,7 @@ absl::StatusOr<Value> Evaluator::EvaluateSubscript(const Syntax& subscript) {
   if (const auto* buffer = object.As<Buffer>()) return SubscriptBuffer(*buffer, subscript);
   const bool is_slice = subscript[1].form == Form::kSlice;
   if (object.As<Tuple>() && is_slice) return SliceTuple(*object.As<Tuple>(), subscript[1]);
-  // T.allocate gave a buffer before it gave a pointer.
+  // In older scripts T.allocate gives a buffer, so its pointer takes a buffer's subscripts too.
   if (const Buffer buffer = BufferBehind(object);
       buffer && object.As<Expr>() && (is_slice || subscript[1].form == Form::kTuple))
     return SubscriptBuffer(buffer, subscript);
@@ -52,14 +52,14 @@ absl::StatusOr<Value> Evaluator::EvaluateSubscript(const Syntax& subscript) {
   if (const auto* imported = object.As<Imported>();
       imported != nullptr && (imported->path == "T.Buffer" || imported->path == "T.handle")) {
     Arguments call{imported->path, span, ToItems(index)};
-    // The brackets of `T.Buffer[(4, 8)]` count for nothing.
+    // Python reads `T.Buffer[(4, 8)]` as `T.Buffer[4, 8]`, so items with no type are one shape.
     const auto is_type = [](const Value& item) { return ToDataType(item).ok(); };
     if (imported->path == "T.Buffer" && absl::c_none_of(call.positional, is_type) &&
         (call.positional.empty() || !call.positional[0].As<Tuple>()))
       call.positional = {index};
     return CallBuiltin(call);
   }
-  const auto pointer = pointees_.find(object.As<Expr>() ? Var::From(*object.As<Expr>()) : Var());
+  const auto pointer = pointees_.find(object.AsVar());
   if (pointer == pointees_.end()) {
     if (object.As<Expr>() && object.As<Expr>()->type() == kHandle) {
       return Error(subscript[0], "a handle cannot be indexed",

@@ -42,7 +42,7 @@ DataType DefaultType(const Scalar& number) {
   return small ? kInt32 : number.type();
 }
 
-// Each use of a formula defines its parameters.
+// Each use of a formula defines its parameters, so each needs variables of its own.
 Formula WithFreshParameters(Formula formula) {
   VarMap fresh;
   for (Var& parameter : formula.parameters) {
@@ -166,9 +166,7 @@ absl::StatusOr<DataType> ToDataType(const Value& value) {
                                   : *value.As<std::string>());
   constexpr std::pair<std::string_view, DataType> kShortNames[] = {
       {"", kVoid}, {"uint1", kBool}, {"int", kInt32}, {"uint", kUInt32}, {"float", kFloat32}};
-  for (const auto& [spelling, type] : kShortNames) {
-    if (spelling == name) return type;
-  }
+  if (const auto type = FindIn(kShortNames, name)) return *type;
   if (const auto type = DataType::FromName(name)) return *type;
   return ErrorAt(value.span, absl::StrCat("unknown type '", name, "'"),
                  "the types are bool, int8 to int64, uint8 to uint64, float16, bfloat16, float32 "

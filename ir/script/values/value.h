@@ -105,12 +105,14 @@ struct Value {
   const T* As() const {
     return std::get_if<T>(&held);
   }
+  // The variable that this is, or null.
+  Var AsVar() const { return As<Expr>() ? Var::From(*As<Expr>()) : Var(); }
   bool is_none() const { return As<std::monostate>() != nullptr; }
 };
 
 Value IntValue(int64_t number, const Span& span);
 Value BoolValue(bool truth, const Span& span);
-// At the expression's own place.
+// A value with the expression's own span.
 Value ValueOf(Expr expr);
 
 // The error for a value that is not `expected`.
@@ -125,7 +127,7 @@ bool IsOneElement(const Value& value);
 
 // A bare integer is int32, or 64 bits wide if it must be; a bare float is float32.
 absl::StatusOr<Expr> ToExpr(const Value& value);
-// As a store converts. A literal goes straight to `type`, and keeps its precision.
+// Converts as a store does. A literal goes straight to `type`, and keeps its precision.
 absl::StatusOr<Expr> ToExprOf(DataType type, const Value& value);
 absl::StatusOr<Expr> ToNumber(const Value& value);
 absl::StatusOr<Expr> ToScalarInteger(const Value& value);
@@ -156,11 +158,21 @@ struct Arguments {
   // One value for each of `names`, of which the first `required` must be given.
   // The others default to None.
   absl::StatusOr<Tuple> Bind(absl::Span<const std::string_view> names, size_t required) const;
-  // For maths, which takes a `dtype=` that says nothing that its operands do not.
+  // Like Bind with every name required, but ignores the redundant `dtype=` of a maths call.
   absl::StatusOr<Tuple> Operands(absl::Span<const std::string_view> names) const;
   // Null if it is not given.
   const Value* Keyword(std::string_view name) const;
 };
+
+// The entry for `name` in a table of names.
+template <class T, size_t kSize>
+std::optional<T> FindIn(const std::pair<std::string_view, T> (&table)[kSize],
+                        std::string_view name) {
+  for (const auto& [key, entry] : table) {
+    if (key == name) return entry;
+  }
+  return std::nullopt;
+}
 
 // A function that gives a value, by its canonical path.
 struct Builtin {
