@@ -53,7 +53,7 @@ class Preparer {
     }
     while (SolveOneSize()) {
     }
-    for (const Var& var : scalars) TENON_TRY(Choose(var));
+    for (const Var& var : scalars) TENON_TRY(ChooseScalar(var));
     std::vector<CallData::Item> items;
     for (const Param& param : func_.params) {
       if (param.buffer) {
@@ -144,15 +144,15 @@ class Preparer {
         .ToStatus();
   }
 
-  absl::Status Choose(const Var& var) {
+  absl::Status ChooseScalar(const Var& var) {
     const bool is_layout = absl::c_linear_search(func_.sizes, var) && !IsInAShape(var);
     if (values_.contains(var) || is_layout) return absl::OkStatus();
     if (var.type() == kHandle)
       return ErrorAt(var.span(), absl::StrCat("the handle '", var.name(), "' has no buffer"),
                      "describe it with T.match_buffer");
     if (!seeded_) return Missing(var.span(), var.name(), "VALUE");
-    // Odd, so that tails are exercised. A scalar that is no size may be an index, and stays below
-    // every size.
+    // A size is odd, so that loops have tails. Any other scalar may be an index, so it is smaller
+    // than every size.
     const int64_t small = IsInAShape(var) ? 5 + 2 * (random_() % 8) : 1 + random_() % 4;
     values_[var] = var.type().is_integer() ? IntConstant(var.type(), small)
                                            : Expr(Constant{RandomScalar(var.type())});
@@ -168,7 +168,7 @@ class Preparer {
                                              : Scalar::FromBits(type, bits);
   }
 
-  // The least dimension above 1 of any argument, which an index is then below.
+  // The least dimension above 1 of any argument, at most 127. Random indices stay below it.
   int64_t IndexLimit() const {
     std::optional<int64_t> least;
     for (const Param& param : func_.params) {

@@ -39,7 +39,7 @@ absl::StatusOr<std::vector<uint32_t>> CompileToSpirv(const PrimFunc& func,
 
 // The name of the entry point that CompileAheadOfTime gives a function.
 std::string SymbolOf(const PrimFunc& func);
-// That of the hidden one which takes its arguments as an array. It spells out their types.
+// The name of the hidden entry point that takes its arguments as an array. It lists their types.
 std::string PackedSymbolOf(const PrimFunc& func);
 
 }  // namespace tenon

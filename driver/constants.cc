@@ -33,7 +33,7 @@ namespace {
 
 using Resident = std::shared_ptr<ResidentTensor>;
 
-absl::StatusOr<PrimFunc> Marked(PrimFunc func, const Constants& constants) {
+absl::StatusOr<PrimFunc> WithConstantsMarked(PrimFunc func, const Constants& constants) {
   const std::vector<size_t> outputs = OutputsOf(func);
 
   for (const auto& [name, tensor] : constants) {
@@ -51,7 +51,7 @@ absl::StatusOr<PrimFunc> Marked(PrimFunc func, const Constants& constants) {
   return func;
 }
 
-absl::StatusOr<Resident> RoomFor(const Buffer& flat, TenonContext* context) {
+absl::StatusOr<Resident> AllocateResident(const Buffer& flat, TenonContext* context) {
   int64_t length = AsInt(flat->shape[0]).value_or(0);
   return TENON_TRY(
       ResidentTensor::Like({nullptr, {kDLCPU, 0}, 1, flat->dtype.ToDLPack(), &length}, context));
@@ -59,13 +59,13 @@ absl::StatusOr<Resident> RoomFor(const Buffer& flat, TenonContext* context) {
 
 // Calls are not given the constants, so their types and shapes are checked here instead.
 absl::Status CheckOnce(const Param& param, DLTensor tensor) {
-  // Only its copy is read, and that is aligned.
+  // Kernels read only an aligned copy, so the offset is set to pass the check of alignment.
   tensor.byte_offset = -std::bit_cast<uintptr_t>(tensor.data) % TENON_ALLOCATION_ALIGNMENT;
   const Argument arguments[] = {&tensor};
   return Interpret(PrimFunc{.params = {param}, .body = Seq({})}, arguments);
 }
 
-// Its last arguments are those that are `resident`.
+// Compiles and loads `lowered`, with its `resident` arguments last and held by the kernel.
 absl::StatusOr<Kernel> Load(PrimFunc lowered, const absl::flat_hash_map<Buffer, Resident>& resident,
                             const LowerOptions& options, CompileLog& log) {
   const auto first = absl::c_stable_partition(
@@ -96,7 +96,8 @@ absl::StatusOr<Kernel> CompileWithConstants(const PrimFunc& func, const Constant
   if (!options.gpu) context = nullptr;
   if (options.gpu && (context == nullptr || context->stream == nullptr))
     return ErrorAt({}, "constants for Vulkan need a context with a stream");
-  const PrimFunc lowered = TENON_TRY(LowerFully(TENON_TRY(Marked(func, constants)), options, *log));
+  const PrimFunc lowered =
+      TENON_TRY(LowerFully(TENON_TRY(WithConstantsMarked(func, constants)), options, *log));
   const auto [prepare, run, prepared_count] = SplitConstantWork(lowered);
 
   absl::flat_hash_map<Buffer, Resident> resident;
@@ -108,7 +109,7 @@ absl::StatusOr<Kernel> CompileWithConstants(const PrimFunc& func, const Constant
     if (HasFixedLayout(param.buffer)) TENON_TRY(CheckOnce(param, *given->second));
   }
   for (const Param& param : std::span(run.params).last(prepared_count))
-    resident[param.buffer] = TENON_TRY(RoomFor(param.buffer, context));
+    resident[param.buffer] = TENON_TRY(AllocateResident(param.buffer, context));
   absl::Status prepared;
   absl::StatusOr<Kernel> kernel;
   // The log is for one thread, so it follows the kernel that takes longer to compile.

@@ -20,9 +20,9 @@ using Constants = std::map<std::string, const DLTensor*>;
 // done now, and that includes packing them for a product. The kernel takes the other arguments, in
 // their order, and holds copies of what it needs.
 //
-// For Vulkan those are on the stream of `context`, which must outlive the kernel and be the one
-// that it runs on. This call may use it from a thread of its own. For the CPU, `context` may be
-// null.
+// For Vulkan the copies are on the stream of `context`, which must outlive the kernel and be the
+// one that the kernel runs on. This call may use the context from another thread. For the CPU,
+// `context` may be null.
 absl::StatusOr<Kernel> CompileWithConstants(const PrimFunc& func, const Constants& constants,
                                             const LowerOptions& options,
                                             TenonContext* context = nullptr,

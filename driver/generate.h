@@ -12,7 +12,7 @@
 
 namespace tenon {
 
-// The steps of a compilation, for those that put them together.
+// The steps of a compilation, which compile.cc and constants.cc put together.
 
 // Refuses what this process could not run.
 absl::Status CheckLoadable(const PrimFunc& func, const LowerOptions& options);

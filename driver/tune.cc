@@ -182,7 +182,7 @@ class Search {
     return std::chrono::duration<double, std::milli>(least).count();
   }
 
-  // The median over turns, in which both meet the same disturbances.
+  // Times the two in turns, so that both meet the same disturbances, and gives the median ratio.
   absl::StatusOr<double> Speedup(const Candidate& challenger, const Candidate& holder, int turns) {
     std::vector<double> ratios(turns);
     for (double& ratio : ratios) {

@@ -75,13 +75,7 @@ bool Agree(const Tensor& actual, const Tensor& expected, bool is_exact) {
                                       : type.bits == 32 ? 0x1p-12
                                                         : 0x1p-30);
   for (int64_t i = 0; i < expected.size(); ++i) {
-    const Scalar x = actual.Get(i);
-    const Scalar y = expected.Get(i);
-    if (x.bits() == y.bits()) continue;
-    const bool is_near =
-        type.is_float() && (std::abs(x.ToDouble() - y.ToDouble()) <= tolerance ||
-                            (std::isnan(x.ToDouble()) && std::isnan(y.ToDouble())));
-    if (!is_near) return false;
+    if (!Agree(actual.Get(i), expected.Get(i), tolerance)) return false;
   }
   return true;
 }

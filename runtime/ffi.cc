@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <optional>
 
-// From the caller's own tvm-ffi, so that a library loads without one.
+// The caller's tvm-ffi defines this. It is weak, so that a library also loads without tvm-ffi.
 extern "C" [[gnu::weak]] void TVMFFIErrorSetRaisedFromCStr(const char* kind, const char* message);
 
 namespace tenon {

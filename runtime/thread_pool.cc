@@ -16,11 +16,11 @@ namespace tenon {
 
 namespace {
 
-// Less work than this is over before another core has seen the job.
+// A loop with less work is over before another core has seen the job, so its caller runs it alone.
 constexpr double kLeastSharedWork = 2048;
-// Some tens of microseconds: enough to bridge the gap between a kernel's loops.
+// Tens of microseconds of spinning cost CPU time, but keep workers awake between a kernel's loops.
 constexpr int kSpins = 4096;
-// Spare chunks even out a thread that starts late or runs slowly.
+// More chunks even out a thread that starts late or runs slowly, and each costs an atomic addition.
 constexpr int kChunksPerThread = 8;
 
 void Pause() {
@@ -128,7 +128,7 @@ void ThreadPool::AwaitChange(uint32_t generation) {
 void ThreadPool::TakeChunks(int self) {
   for (int i = 0; i < running_; ++i) {
     Share& share = shares_[(self + i) % running_];
-    // Looking first leaves a finished share's cache line where it is.
+    // A plain load comes first, so that a finished share's cache line does not move between cores.
     while (status_ == TENON_OK && share.next.load(std::memory_order_relaxed) < share.end) {
       const int64_t begin = share.next.fetch_add(chunk_);
       if (begin >= share.end) break;

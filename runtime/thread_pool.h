@@ -52,12 +52,12 @@ class ThreadPool {
   void TakeChunks(int self);
 
   const int threads_;
-  // The process whose loop is running, or 0. A forked child inherits its parent's, whose loop it
-  // does not have.
+  // The process whose loop is running, or 0. It is a pid and not a flag, so that a child that is
+  // forked during a loop does not take the pool for busy.
   std::atomic<pid_t> busy_in_ = 0;
   pid_t owner_ = 0;          // The process that the workers are in.
   Share* shares_ = nullptr;  // The caller's is first.
-  int running_ = 1;          // With the caller.
+  int running_ = 1;          // The threads that have started, counting the caller.
 
   // The job. Workers read it only while it is open and they count as inside.
   TenonTask task_ = nullptr;

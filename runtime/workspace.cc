@@ -62,7 +62,7 @@ Workspace::Stock Workspace::TakeStock(size_t bytes, int threads) {
       continue;
     }
     const bool is_own = pthread_equal(slot->user, pthread_self()) != 0;
-    // What another thread of this loop holds is one of the copies that this thread counts on.
+    // A block that another thread of this loop holds counts as one of the `threads` blocks.
     const bool is_a_copy = wanted == kChangingHands || (wanted > 1 && !is_own);
     stock.missing += (is_a_copy ? 0 : wanted) - 1;
     if (const std::pair rank(room, !is_own);
@@ -106,7 +106,7 @@ bool Workspace::FreeIdleBlocks() {
 void* Workspace::Allocate(size_t bytes, int threads) {
   if (bytes > SIZE_MAX / 2) return nullptr;
   bytes = BlockSizeFor(bytes);
-  // It starts again whenever the stock has changed.
+  // Starts again whenever this thread or another has changed the slots.
   while (true) {
     const Stock stock = TakeStock(bytes, threads);
     if ((stock.missing > 0 || stock.best == nullptr) && AddBlock(stock, bytes)) continue;

@@ -13,8 +13,8 @@ namespace tenon {
 // neither allocates nor faults pages in. Threads share it without a lock, and each gets back the
 // blocks that it had, which its caches may still hold.
 //
-// Small blocks come in sizes that double. A large one serves any large request that it has room
-// for, and gives way to one that it has not, so the memory that is held follows the largest call.
+// Small blocks come in sizes that double. A large block serves any large request that fits in it,
+// and is replaced for one that does not fit, so the memory that is held follows the largest call.
 class Workspace {
  public:
   Workspace() = default;
@@ -22,9 +22,9 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
-  // Null if there is not that much, even with all idle blocks freed. It also makes sure of a block
-  // for each of the `threads` that could be asking the same, since a later call may use more of
-  // them than this one.
+  // Null if there is not enough memory, even with all idle blocks freed. It also reserves a block
+  // for each of the `threads` that could make the same request, since a later call may run on more
+  // of them than this one does.
   void* Allocate(size_t bytes, int threads = 1);
   static void Release(void* memory);
 
@@ -39,8 +39,8 @@ class Workspace {
     Slot** memory = nullptr;  // It starts with the slot's address, padded to the alignment.
     std::atomic<size_t> bytes = 0;
     std::atomic<Slot*> next = nullptr;
-    std::atomic<int> threads = kFree;  // As it was asked for.
-    std::atomic<pthread_t> user{};     // The last one.
+    std::atomic<int> threads = kFree;  // While in use, the `threads` of the request.
+    std::atomic<pthread_t> user{};     // The thread that had the block last.
 
     bool Claim();
     // Frees the block, and allocates one of `new_bytes` unless that is 0. Returns whether it has a

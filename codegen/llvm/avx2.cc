@@ -12,7 +12,7 @@ namespace tenon::llvm_backend {
 namespace {
 
 constexpr int kLanes = 8;
-// It is its own inverse.
+// Swaps the middle quarters of a register. The permutation is its own inverse.
 constexpr int kSwap[kLanes] = {0, 1, 4, 5, 2, 3, 6, 7};
 
 std::vector<int> Swapped(llvm::ArrayRef<int> mask) {
@@ -41,9 +41,9 @@ bool EndsInASwap(const llvm::ShuffleVectorInst& shuffle) {
 
 using Unswapped = llvm::DenseMap<llvm::Value*, llvm::Value*>;
 
-// Whether it works lane by lane, on vectors that are at hand unswapped, and on nothing else that
-// costs a swap.
-bool CanGoFirst(const llvm::Instruction& step, const Unswapped& unswapped) {
+// Whether `step` can run before the swap: it works lane by lane, and each operand is available
+// unswapped or is a constant or a splat.
+bool CanPrecedeSwap(const llvm::Instruction& step, const Unswapped& unswapped) {
   const auto is_at_hand = [&](llvm::Value* operand) { return unswapped.contains(operand); };
   const auto is_free = [&](llvm::Value* operand) {
     return is_at_hand(operand) || llvm::isa<llvm::Constant>(operand) ||
@@ -65,7 +65,7 @@ void PostponeSwapsIn(llvm::BasicBlock& block) {
                                                  Swapped(shuffle->getShuffleMask()));
       unswapped[&step] = cheap;
       replaced.emplace_back(cheap);
-    } else if (CanGoFirst(step, unswapped)) {
+    } else if (CanPrecedeSwap(step, unswapped)) {
       llvm::Instruction* first = b.Insert(step.clone());
       for (llvm::Use& operand : first->operands()) {
         if (llvm::Value* known = unswapped.lookup(operand)) {

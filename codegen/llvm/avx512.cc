@@ -51,7 +51,7 @@ llvm::Constant* Applied(const llvm::Instruction& step, llvm::Constant* table) {
       llvm::ConstantVector::getSplat(llvm::ElementCount::getFixed(kLanes), same), layout);
 }
 
-void LookUp(llvm::Instruction& nibbles) {
+void ReplaceByLookUp(llvm::Instruction& nibbles) {
   namespace pattern = llvm::PatternMatch;
   llvm::Value* bits = nullptr;
   if (LanesOf(&nibbles) == 0 || LanesOf(&nibbles) % kLanes != 0 ||
@@ -107,8 +107,8 @@ llvm::Value* ScaleOrZero(llvm::IRBuilder<>& b, llvm::Value* significand, llvm::V
 }
 
 llvm::Value* UnlessNan(llvm::IRBuilder<>& b, llvm::Value* result, llvm::Value* operand) {
-  // A digit for each class of number, from the two kinds of NaN up: 2 takes the operand, and 0
-  // keeps the result.
+  // The table of `vfixupimm` has a hex digit for each class of number, of which the lowest two are
+  // the NaNs. 2 takes the operand, and 0 keeps the result.
   llvm::Value* table = b.CreateVectorSplat(kLanes, b.getInt32(0x22));
   return ByRegisters(b, LanesOf(result), [&](llvm::ArrayRef<int> lanes) {
     return b.CreateIntrinsic(
@@ -121,7 +121,7 @@ llvm::Value* UnlessNan(llvm::IRBuilder<>& b, llvm::Value* result, llvm::Value* o
 void UseAvx512(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-    store != nullptr ? StoreUnderMask(*store) : LookUp(instruction);
+    store != nullptr ? StoreUnderMask(*store) : ReplaceByLookUp(instruction);
   }
 }
 

@@ -21,26 +21,23 @@ constexpr std::string_view kWords =
     "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t "
     "char32_t char8_t class co_await co_return co_yield compl complex concept const const_cast "
     "consteval constexpr constinit continue decltype default delete do double dynamic_cast else "
-    "enum "
-    "errno explicit export extern false float for fpclassify friend goto if imaginary inline int "
-    "isfinite isgreater isgreaterequal isless islessequal islessgreater isnormal isunordered linux "
-    "long main math_errhandling mutable namespace new noexcept noreturn not not_eq nullptr "
-    "offsetof "
-    "operator or or_eq private protected public register reinterpret_cast requires restrict return "
-    "short signbit signed sizeof static static_assert static_cast std struct switch template this "
-    "thread_local throw true try typedef typeid typename typeof typeof_unqual union unix "
-    "unreachable "
-    "unsigned using va_arg va_copy va_end va_list va_start virtual void volatile while xor xor_eq";
+    "enum errno explicit export extern false float for fpclassify friend goto if imaginary inline "
+    "int isfinite isgreater isgreaterequal isless islessequal islessgreater isnormal isunordered "
+    "linux long main math_errhandling mutable namespace new noexcept noreturn not not_eq nullptr "
+    "offsetof operator or or_eq private protected public register reinterpret_cast requires "
+    "restrict return short signbit signed sizeof static static_assert static_cast std struct "
+    "switch template this thread_local throw true try typedef typeid typename typeof "
+    "typeof_unqual union unix unreachable unsigned using va_arg va_copy va_end va_list va_start "
+    "virtual void volatile while xor xor_eq";
 
 // As a shell would match them: what is reserved, and the families of names in <stddef.h>,
 // <stdint.h>, dlpack.h and runtime/abi.h. The C library links at_quick_exit and pthread_atfork into
 // each program.
 constexpr std::string_view kPatterns =
     "[0-9_]* NULL int*_t uint*_t size_t ptrdiff_t wchar_t max_align_t nullptr_t INT*_M[AI][XN] "
-    "UINT*_MAX "
-    "INT*_C UINT*_C INT*_WIDTH UINT*_WIDTH SIZE_MAX SIZE_WIDTH PTRDIFF_* SIG_ATOMIC_* WCHAR_* "
-    "WINT_* "
-    "DL[A-Z][a-z]* DLPACK_* kDL[A-Z]* Tenon[A-Z]* TENON_* TVMFFI* at_quick_exit pthread_*";
+    "UINT*_MAX INT*_C UINT*_C INT*_WIDTH UINT*_WIDTH SIZE_MAX SIZE_WIDTH PTRDIFF_* SIG_ATOMIC_* "
+    "WCHAR_* WINT_* DL[A-Z][a-z]* DLPACK_* kDL[A-Z]* Tenon[A-Z]* TENON_* TVMFFI* at_quick_exit "
+    "pthread_*";
 
 bool IsExported(const std::string& name, const char* library) {
   void* handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);

@@ -2,7 +2,6 @@
 
 #include "absl/algorithm/container.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Module.h"
 #include "tenon/codegen/llvm/emit_control.h"
 #include "tenon/ir/build.h"
@@ -37,7 +36,7 @@ struct ClosedStmt {
   std::vector<int64_t> numbers;
 };
 
-// A constant place is given in bytes, as LLVM would otherwise look at the whole frame for each.
+// A constant index is given as a byte offset, or LLVM would look at the whole frame for each.
 llvm::Value* WordAt(llvm::IRBuilder<>& b, llvm::Value* words, int64_t index) {
   return index == 0 ? words
                     : b.CreatePtrAdd(words, b.getInt64(index * sizeof(int64_t)), "",
@@ -49,15 +48,14 @@ llvm::Value* WordAt(llvm::IRBuilder<>& b, llvm::Value* words, llvm::Value* index
   return b.CreateGEP(b.getInt64Ty(), words, index);
 }
 
-// Its parameters are the context, the flag of failure, the frame, the row's operands and its
-// format. A let's last operand is the slot for its value.
+// The function for one shape of statement. Its parameters are the context, the flag of failure, the
+// frame, the row's operands and its format. A let's last operand is the slot for its value.
 llvm::Function* EmitShape(const ClosedStmt& closed, llvm::Module& module,
                           absl::FunctionRef<void(const CheckTable::Step&)> emit) {
   llvm::IRBuilder<> b(module.getContext());
-  llvm::Function* function = llvm::Function::Create(
-      llvm::FunctionType::get(b.getInt32Ty(), std::vector<llvm::Type*>(5, b.getPtrTy()), false),
-      llvm::GlobalValue::InternalLinkage, "tenon.check", module);
-  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", function));
+  const std::vector<llvm::Type*> pointers(5, b.getPtrTy());
+  llvm::Function* function = BeginFunction(
+      b, llvm::FunctionType::get(b.getInt32Ty(), pointers, false), "tenon.check", module);
   const auto operand = [&](size_t n) {
     return b.CreateLoad(b.getInt64Ty(), WordAt(b, function->getArg(3), n));
   };
@@ -76,11 +74,6 @@ llvm::Function* EmitShape(const ClosedStmt& closed, llvm::Module& module,
   emit({b, ContextCalls(b, function->getArg(0), function->getArg(1)), closed.func.body,
         function->getArg(4), bind, finish});
   return function;
-}
-
-llvm::Constant* AddConstant(llvm::Module& module, llvm::Constant* value) {
-  return new llvm::GlobalVariable(module, value->getType(), /*isConstant=*/true,
-                                  llvm::GlobalValue::PrivateLinkage, value, "tenon.checks");
 }
 
 }  // namespace
@@ -125,12 +118,12 @@ bool CheckTable::Add(const Stmt& stmt, absl::FunctionRef<void(const Step&)> emit
 
 void CheckTable::Run(absl::FunctionRef<void(llvm::Value*)> require) {
   if (rows_.empty()) return;
-  llvm::Module& module = *b_.GetInsertBlock()->getModule();
   llvm::Type* layout = rows_[0]->getType();
-  llvm::Constant* rows = AddConstant(
-      module, llvm::ConstantArray::get(llvm::ArrayType::get(layout, rows_.size()), rows_));
+  llvm::Constant* rows =
+      AddConstant(b_, llvm::ConstantArray::get(llvm::ArrayType::get(layout, rows_.size()), rows_),
+                  "tenon.checks");
   llvm::Constant* operands =
-      AddConstant(module, llvm::ConstantDataArray::get(b_.getContext(), operands_));
+      AddConstant(b_, llvm::ConstantDataArray::get(b_.getContext(), operands_), "tenon.checks");
   EmitLoop(b_, b_.getInt64(0), b_.getInt64(rows_.size()), "check", [&](llvm::Value* n) {
     llvm::Value* row = b_.CreateLoad(layout, b_.CreateGEP(layout, rows, n));
     const std::vector<llvm::Value*> args = {calls_.context(), calls_.failed(), frame_,

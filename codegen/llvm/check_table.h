@@ -2,7 +2,6 @@
 #define TENON_CODEGEN_LLVM_CHECK_TABLE_H_
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -47,8 +46,8 @@ class CheckTable {
 
   // Puts a bound variable's value in the frame.
   void Save(const Var& var);
-  // Binds those of the frame's pointers, or of its numbers, that `stmt` uses to fresh loads.
-  // Returns how many they are.
+  // Loads from the frame the pointers, or the numbers, that `stmt` uses, and binds their variables.
+  // Returns how many it loaded.
   enum class Kind : uint8_t { kPointers, kNumbers };
   int Load(Kind kind, const Stmt& stmt);
 

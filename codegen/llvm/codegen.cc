@@ -19,6 +19,7 @@
 #include "tenon/codegen/llvm/c_names.h"
 #include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_function.h"
+#include "tenon/codegen/llvm/freeze_sums.h"
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/codegen/llvm/pieces.h"
 #include "tenon/ir/semantics/entry_checks.h"
@@ -36,7 +37,7 @@ constexpr std::string_view kPipeline =
     "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "adce,simplifycfg)";
 
-// A scan keeps its last result in a register. Looking for one is too slow to do everywhere.
+// Keeps a scan's last result in a register. The pass is slow, so it runs only on scalar functions.
 constexpr std::string_view kScalarPipeline = "loop-load-elim";
 
 bool IsScalar(const llvm::Function& function) {
@@ -55,38 +56,10 @@ void ZeroPoisonLanes(llvm::Function& function) {
       if (lanes == nullptr) continue;
       llvm::Constant* zeroed = llvm::Constant::replaceUndefsWith(
           lanes, llvm::Constant::getNullValue(lanes->getType()->getElementType()));
-      // That gives one scalar if no lane is defined.
+      // replaceUndefsWith gives a scalar if no lane is defined.
       operand.set(zeroed->getType()->isVectorTy() ? zeroed
                                                   : llvm::Constant::getNullValue(lanes->getType()));
     }
-  }
-}
-
-// Strength reduction tries to regroup the terms of each address, in time that explodes with their
-// number. It takes a frozen value as one term.
-void FreezeLongSums(llvm::Function& function, const llvm::LoopInfo& loops) {
-  constexpr int kMaxTerms = 4;
-  const auto adds = [](const llvm::Instruction& each) {
-    return each.getOpcode() == llvm::Instruction::Add ||
-           each.getOpcode() == llvm::Instruction::Sub ||
-           (llvm::isa<llvm::GetElementPtrInst>(each) && each.getNumOperands() == 2);
-  };
-  llvm::DenseMap<llvm::Value*, int> additions;
-  for (llvm::Instruction& sum : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (!adds(sum)) continue;
-    const bool adds_term = !llvm::isa<llvm::Constant>(sum.getOperand(1));
-    const int count =
-        additions.lookup(sum.getOperand(0)) + additions.lookup(sum.getOperand(1)) + adds_term;
-    additions[&sum] = count;
-    // In a loop, strength reduction has much more to gain.
-    const int most = loops.getLoopFor(sum.getParent()) != nullptr ? 2 * kMaxTerms : kMaxTerms;
-    const bool goes_on = sum.hasOneUse() && sum.user_back()->getParent() == sum.getParent() &&
-                         adds(*sum.user_back()) &&
-                         !llvm::isa<llvm::Constant>(sum.user_back()->getOperand(1));
-    if (count < most || !adds_term || goes_on) continue;
-    auto* frozen = new llvm::FreezeInst(&sum, "", std::next(sum.getIterator()));
-    sum.replaceUsesWithIf(frozen, [&](const llvm::Use& use) { return use.getUser() != frozen; });
-    additions[frozen] = count;
   }
 }
 
@@ -113,7 +86,7 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
     if (vector_bits == "256") llvm_backend::PostponeSwaps(function);
     if (vector_bits == "512") llvm_backend::UseAvx512(function);
     if (!function.isDeclaration())
-      FreezeLongSums(function, functions.getResult<llvm::LoopAnalysis>(function));
+      llvm_backend::FreezeLongSums(function, functions.getResult<llvm::LoopAnalysis>(function));
 
     ZeroPoisonLanes(function);
   }
@@ -139,7 +112,7 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
                                 options.shaders},
                                module);
   for (llvm::Function& function : llvm::drop_begin(module, earlier)) {
-    // Every variant calls the helpers, so they stay plain.
+    // Every variant calls the same helpers, so those get no variant's instructions.
     if (function.isDeclaration() || function.getName().starts_with("tenon.helper")) continue;
     function.addFnAttr("target-cpu", machine->getTargetCPU());
     function.addFnAttr("target-features", machine->getTargetFeatureString());
@@ -152,7 +125,7 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
 absl::StatusOr<llvm::Function*> EmitChoiceOfVariants(std::vector<LlvmVariant>& variants,
                                                      const LlvmOptions& options,
                                                      llvm::Module& module) {
-  // The levels' names sort as they do.
+  // Sorting the levels by name puts the oldest first.
   absl::c_sort(variants, [](const auto& a, const auto& b) { return a.cpu.name < b.cpu.name; });
   std::vector<llvm_backend::CpuEntry> entries;
   for (const LlvmVariant& variant : variants) {

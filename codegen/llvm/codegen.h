@@ -29,8 +29,7 @@ struct LlvmOptions {
   std::optional<std::vector<const TenonShader*>> shaders;
 };
 
-// An archive is for LoadObject. It holds a long function as several objects, which are made at
-// once.
+// An archive is for LoadObject. It holds a long function as several objects, compiled in parallel.
 enum class LlvmOutput : uint8_t { kIr, kAssembly, kObject, kArchive };
 
 // Generates optimized, position-independent code. The same input gives the same bytes.

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -37,7 +36,7 @@ absl::StatusOr<CpuDescription> DescribeCpu(std::string_view name) {
   }
   const std::unique_ptr<llvm::TargetMachine> machine = TENON_TRY(llvm_backend::CreateMachine(cpu));
   if (machine->getTargetTriple().isAArch64()) cpu.vector_registers = 32;
-  // The automatic schedule looks for these, and does not know what a name implies.
+  // The automatic schedule looks for these in `features`, and cannot infer them from a name.
   if (cpu.features.empty()) {
     for (const char* feature : {"amx-int8", "avx512vnni", "avxvnni"}) {
       if (llvm_backend::HasX86Feature(*machine, feature))
@@ -61,7 +60,7 @@ bool IsX86(const CpuDescription& cpu) {
 }
 
 absl::Status CheckRunsHere(const CpuDescription& cpu) {
-  // The ones that generated code can use. A virtual machine often hides others.
+  // Only features that generated code can use count, since a virtual machine often hides others.
   constexpr std::string_view kUsed[] = {"amx-int8", "avx",   "bmi",   "f16c",   "fma",
                                         "gfni",     "lzcnt", "movbe", "popcnt", "sse",
                                         "ssse3",    "tbm",   "xop",   "egpr",   "ndd"};

@@ -28,7 +28,7 @@ constexpr int kFirstOfB = 6;
 constexpr int kArchPrctl = 158;
 constexpr int kRequestPermission = 0x1023;
 constexpr int kTileData = 18;
-// A system call returns nothing above zero.
+// Differs from any answer of arch_prctl, which returns 0 or a negative error.
 constexpr int kNotAsked = 1;
 
 // The operand of `ldtilecfg` that makes all eight tiles as large as they can be.
@@ -131,7 +131,8 @@ void AmxEmitter::Multiply(const MatrixProduct& product, llvm::Value* extent) {
   transfer_sums(llvm::Intrinsic::x86_tileloadd64);
   llvm::Value* steps = b_.CreateUDiv(extent, b_.getInt64(kSide));
   llvm::Value* rest = b_.CreateURem(extent, b_.getInt64(kSide));
-  Repeat(steps, [&](llvm::Value* step) { Step(product, a_at(step), b_at(step)); });
+  EmitLoop(b_, b_.getInt64(0), steps, "n",
+           [&](llvm::Value* step) { Step(product, a_at(step), b_at(step)); });
   EmitIf(b_, b_.CreateIsNotNull(rest), [&] { LastStep(product, a_at(steps), b_at(steps), rest); });
   transfer_sums(llvm::Intrinsic::x86_tilestored64);
 }
@@ -148,7 +149,8 @@ void AmxEmitter::Step(const MatrixProduct& product, const Rows& a, const Rows& b
   }
 }
 
-// From copies, since a tile reads whole rows. A's is padded with zeros, so B's need not be.
+// The last, partial step works on copies of A and B, since a tile load reads whole rows. The copy
+// of A is padded with zeros, so the copy of B needs no padding.
 void AmxEmitter::LastStep(const MatrixProduct& product, const Rows& a, const Rows& b,
                           llvm::Value* words) {
   auto* row = llvm::FixedVectorType::get(b_.getInt32Ty(), kSide);
@@ -157,12 +159,12 @@ void AmxEmitter::LastStep(const MatrixProduct& product, const Rows& a, const Row
   llvm::Value* mask =
       b_.CreateICmpULT(b_.CreateStepVector(row),
                        b_.CreateVectorSplat(kSide, b_.CreateTrunc(words, b_.getInt32Ty())));
-  Repeat(b_.getInt64(product.rows), [&](llvm::Value* i) {
+  EmitLoop(b_, b_.getInt64(0), b_.getInt64(product.rows), "n", [&](llvm::Value* i) {
     b_.CreateStore(b_.CreateMaskedLoad(row, Row(a, i), llvm::Align(1), mask,
                                        llvm::Constant::getNullValue(row)),
                    Row(a_copy, i));
   });
-  Repeat(words, [&](llvm::Value* k) {
+  EmitLoop(b_, b_.getInt64(0), words, "n", [&](llvm::Value* k) {
     b_.CreateMemCpyInline(Row(b_copy, k), llvm::Align(1), Row(b, k), llvm::Align(1),
                           b_.getInt64(product.columns * 4));
   });
@@ -185,10 +187,6 @@ void AmxEmitter::Transfer(llvm::Intrinsic::ID how, int tile, const Rows& rows, i
   llvm::Value* offset = b_.getInt64(down * kSide * rows.stride + across * kRowBytes);
   b_.CreateIntrinsic(
       how, {b_.getInt8(tile), b_.CreatePtrAdd(rows.start, offset), b_.getInt64(rows.stride)});
-}
-
-void AmxEmitter::Repeat(llvm::Value* count, absl::FunctionRef<void(llvm::Value*)> body) {
-  EmitLoop(b_, b_.getInt64(0), count, "n", body);
 }
 
 }  // namespace tenon::llvm_backend

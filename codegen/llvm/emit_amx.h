@@ -16,7 +16,7 @@ class AmxEmitter {
   // `emit_plain` emits the statement that stands in where Linux denies the process the unit.
   // Requires: FitsAmx.
   void Emit(const MatrixProduct& product, absl::FunctionRef<void(const Stmt&)> emit_plain);
-  // Before the function returns. Tiles in use make each switch of threads save 8 KiB more.
+  // Call this before the function returns. Tiles in use make each context switch save 8 KiB more.
   void Release();
 
  private:
@@ -34,7 +34,6 @@ class AmxEmitter {
   llvm::Value* Row(const Rows& rows, llvm::Value* row);
   // Loads or stores the tile that is `down` and `across` tiles from the start.
   void Transfer(llvm::Intrinsic::ID how, int tile, const Rows& rows, int down, int across);
-  void Repeat(llvm::Value* count, absl::FunctionRef<void(llvm::Value*)> body);
 
   llvm::IRBuilder<>& b_;
   ExprEmitter& exprs_;

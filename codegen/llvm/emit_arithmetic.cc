@@ -178,7 +178,8 @@ llvm::Value* ArithmeticEmitter::EmitBinary(BinaryOp op, DataType type, llvm::Val
 llvm::Value* ArithmeticEmitter::Extreme(BinaryOp op, DataType type, llvm::Value* x,
                                         llvm::Value* y) {
   namespace pattern = llvm::PatternMatch;
-  // Nothing but zeros are equal and still differ, so any other constant may come second.
+  // Swapping the operands changes the result only between 0 and -0. A nonzero constant thus goes
+  // second, where its test for NaN folds away.
   const llvm::APFloat* constant = nullptr;
   if (pattern::match(x, pattern::m_APFloat(constant)) && !constant->isZero()) std::swap(x, y);
   llvm::Value* extreme = b_.CreateSelect(

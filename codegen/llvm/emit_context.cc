@@ -3,7 +3,9 @@
 #include <string>
 
 #include "absl/strings/str_replace.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
+#include "tenon/codegen/llvm/emit_control.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/semantics/assertion.h"
@@ -33,9 +35,8 @@ llvm::Function* Helper(llvm::IRBuilder<>& caller, const char* name, llvm::Type* 
                        absl::FunctionRef<llvm::Value*(llvm::IRBuilder<>&, llvm::Function&)> body) {
   llvm::Module* module = caller.GetInsertBlock()->getModule();
   if (llvm::Function* known = module->getFunction(name)) return known;
-  llvm::Function* helper = llvm::Function::Create(TypeTaking(result, args),
-                                                  llvm::GlobalValue::InternalLinkage, name, module);
-  llvm::IRBuilder<> b(llvm::BasicBlock::Create(caller.getContext(), "entry", helper));
+  llvm::IRBuilder<> b(caller.getContext());
+  llvm::Function* helper = BeginFunction(b, TypeTaking(result, args), name, *module);
   llvm::Value* value = body(b, *helper);
   result->isVoidTy() ? b.CreateRetVoid() : b.CreateRet(value);
   return helper;
@@ -45,10 +46,18 @@ llvm::Function* Helper(llvm::IRBuilder<>& caller, const char* name, llvm::Type* 
 
 llvm::FunctionType* TypeTaking(llvm::Type* result, const std::vector<llvm::Value*>& args,
                                bool variadic) {
-  std::vector<llvm::Type*> types;
-  types.reserve(args.size());
-  for (const llvm::Value* arg : args) types.push_back(arg->getType());
+  const auto types = llvm::map_to_vector(args, [](llvm::Value* arg) { return arg->getType(); });
   return llvm::FunctionType::get(result, types, variadic);
+}
+
+llvm::Value* LoadField(llvm::IRBuilder<>& b, llvm::Type* type, llvm::Value* base, size_t offset) {
+  return b.CreateLoad(type, b.CreateConstGEP1_64(b.getInt8Ty(), base, offset));
+}
+
+llvm::GlobalVariable* AddConstant(llvm::IRBuilder<>& b, llvm::Constant* value, const char* name) {
+  return new llvm::GlobalVariable(*b.GetInsertBlock()->getModule(), value->getType(),
+                                  /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage, value,
+                                  name);
 }
 
 ContextCalls ContextCalls::ForEntry(llvm::IRBuilder<>& b, llvm::Value* context) {
@@ -62,13 +71,11 @@ ContextCalls ContextCalls::ForEntry(llvm::IRBuilder<>& b, llvm::Value* context) 
 
 void WriteTypeName(llvm::IRBuilder<>& caller, llvm::Value* tensor, llvm::Value* text) {
   const auto body = [](llvm::IRBuilder<>& b, llvm::Function& f) {
-    // It runs only for a call that is refused, so it is not worth the time to optimize.
+    // The helper runs only when a call is refused, so it is not worth the time to optimize.
     f.addFnAttr(llvm::Attribute::OptimizeNone);
     f.addFnAttr(llvm::Attribute::NoInline);
     const auto field = [&](int bits, size_t offset) {
-      return b.CreateZExt(
-          b.CreateLoad(b.getIntNTy(bits), b.CreateConstGEP1_64(b.getInt8Ty(), f.getArg(0), offset)),
-          b.getInt32Ty());
+      return b.CreateZExt(LoadField(b, b.getIntNTy(bits), f.getArg(0), offset), b.getInt32Ty());
     };
     llvm::Value* code = field(8, offsetof(DLTensor, dtype.code));
     llvm::Value* lanes = field(16, offsetof(DLTensor, dtype.lanes));
@@ -92,8 +99,7 @@ void WriteTypeName(llvm::IRBuilder<>& caller, llvm::Value* tensor, llvm::Value* 
 llvm::Value* ContextCalls::CallMember(size_t offset, const char* fallback, llvm::Type* result,
                                       const std::vector<llvm::Value*>& args, Body body) {
   llvm::Function* helper = Helper(b_, fallback, result, args, body);
-  llvm::Value* member =
-      b_.CreateLoad(b_.getPtrTy(), b_.CreateConstGEP1_64(b_.getInt8Ty(), context_, offset));
+  llvm::Value* member = LoadField(b_, b_.getPtrTy(), context_, offset);
   return b_.CreateCall(helper->getFunctionType(),
                        b_.CreateSelect(b_.CreateIsNull(member), helper, member), args);
 }
@@ -111,7 +117,7 @@ llvm::Value* ContextCalls::ParallelFor(llvm::Function* task, llvm::Value* closur
 llvm::Value* ContextCalls::Allocate(llvm::Value* bytes) {
   return CallMember(offsetof(TenonContext, allocate), "tenon.helper.allocate", b_.getPtrTy(),
                     {context_, bytes}, [](llvm::IRBuilder<>& b, llvm::Function& f) {
-                      // A whole, nonzero number of alignments.
+                      // aligned_alloc wants a nonzero multiple of the alignment.
                       llvm::Value* size = b.CreateAdd(
                           b.CreateOr(f.getArg(1), TENON_ALLOCATION_ALIGNMENT - 1), b.getInt64(1));
                       return CallLibc(b, "aligned_alloc", b.getPtrTy(),

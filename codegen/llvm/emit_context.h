@@ -16,12 +16,18 @@ namespace tenon::llvm_backend {
 llvm::FunctionType* TypeTaking(llvm::Type* result, const std::vector<llvm::Value*>& args,
                                bool variadic = false);
 
+// Loads the member that starts `offset` bytes into a C struct.
+llvm::Value* LoadField(llvm::IRBuilder<>& b, llvm::Type* type, llvm::Value* base, size_t offset);
+
+// Adds a private, read-only global to the module that `b` is in.
+llvm::GlobalVariable* AddConstant(llvm::IRBuilder<>& b, llvm::Constant* value, const char* name);
+
 // Writes NameOfType of a DLTensor's type into `text`, which has room for kTypeNameBytes.
 inline constexpr int kTypeNameBytes = 24;
 void WriteTypeName(llvm::IRBuilder<>& caller, llvm::Value* tensor, llvm::Value* text);
 
-// The calls that a kernel makes through its TenonContext. They and the C library
-// are all that it needs, so an object file links without the runtime.
+// The calls that a kernel makes through its TenonContext. A kernel needs only these and the C
+// library, so an object file links without the runtime.
 class ContextCalls {
  public:
   // `context` is not null. `failed` points to an int32 that starts at 0.

@@ -2,6 +2,14 @@
 
 namespace tenon::llvm_backend {
 
+llvm::Function* BeginFunction(llvm::IRBuilder<>& b, llvm::FunctionType* type,
+                              const llvm::Twine& name, llvm::Module& module,
+                              llvm::Function::LinkageTypes linkage) {
+  llvm::Function* function = llvm::Function::Create(type, linkage, name, module);
+  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", function));
+  return function;
+}
+
 llvm::BasicBlock* NewBlock(llvm::IRBuilder<>& b, const char* name) {
   return llvm::BasicBlock::Create(b.getContext(), name, b.GetInsertBlock()->getParent());
 }

@@ -8,6 +8,11 @@
 
 namespace tenon::llvm_backend {
 
+// Adds a function to `module`, and moves `b` to its entry block.
+llvm::Function* BeginFunction(
+    llvm::IRBuilder<>& b, llvm::FunctionType* type, const llvm::Twine& name, llvm::Module& module,
+    llvm::Function::LinkageTypes linkage = llvm::Function::InternalLinkage);
+
 // At the end of the function that `b` is in.
 llvm::BasicBlock* NewBlock(llvm::IRBuilder<>& b, const char* name);
 

@@ -6,6 +6,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include "tenon/codegen/llvm/emit_context.h"
+#include "tenon/codegen/llvm/emit_control.h"
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/runtime/abi.h"
 
@@ -33,7 +34,7 @@ enum Word : uint8_t {
   kXcr0
 };
 
-// By LLVM's names. AMX is missing, since a kernel asks for it at run time and can do without.
+// By LLVM's names. AMX is left out, since a kernel asks for it at run time and can do without.
 constexpr struct {
   std::string_view name;
   Word word;
@@ -101,8 +102,8 @@ std::vector<llvm::Value*> ReadFeatures(llvm::IRBuilder<>& b) {
   };
   llvm::Value* basic = cpuid(1, 2);
   llvm::BasicBlock* before = b.GetInsertBlock();
-  auto* ask = llvm::BasicBlock::Create(b.getContext(), "ask", before->getParent());
-  auto* done = llvm::BasicBlock::Create(b.getContext(), "done", before->getParent());
+  llvm::BasicBlock* ask = NewBlock(b, "ask");
+  llvm::BasicBlock* done = NewBlock(b, "done");
   b.CreateCondBr(b.CreateIsNotNull(b.CreateAnd(basic, Bits({kOsSavesState}))), ask, done);
   b.SetInsertPoint(ask);
   llvm::Value* answer = Instruction(b, "xgetbv", "={ax},={dx},{cx}", 2, {b.getInt32(0)}, 0);
@@ -113,13 +114,6 @@ std::vector<llvm::Value*> ReadFeatures(llvm::IRBuilder<>& b) {
   saved->addIncoming(answer, ask);
   return {basic,          cpuid(7, 1),    cpuid(7, 2),          cpuid(7, 3),
           cpuid(7, 0, 1), cpuid(7, 3, 1), cpuid(0x80000001, 2), saved};
-}
-
-llvm::Function* Begin(llvm::IRBuilder<>& b, llvm::FunctionType* type, const std::string& name,
-                      llvm::Module& module) {
-  auto* function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, name, module);
-  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", function));
-  return function;
 }
 
 }  // namespace
@@ -138,7 +132,7 @@ llvm::Function* EmitDispatch(const std::vector<CpuEntry>& entries, const std::st
   llvm::FunctionType* type = entries.front().entry->getFunctionType();
   llvm::IRBuilder<> b(module.getContext());
 
-  llvm::Function* refuse = Begin(b, type, "tenon.refuse", module);
+  llvm::Function* refuse = BeginFunction(b, type, "tenon.refuse", module);
   ContextCalls::ForEntry(b, refuse->getArg(0))
       .Report({},
               absl::StrCat("this kernel needs a CPU ",
@@ -154,7 +148,7 @@ llvm::Function* EmitDispatch(const std::vector<CpuEntry>& entries, const std::st
   chosen->setInitializer(early);
 
   llvm::Function* choose =
-      Begin(b, llvm::FunctionType::get(b.getVoidTy(), false), "tenon.choose", module);
+      BeginFunction(b, llvm::FunctionType::get(b.getVoidTy(), false), "tenon.choose", module);
   // This runs just once, so it is not worth the time to optimize.
   choose->addFnAttr(llvm::Attribute::OptimizeNone);
   choose->addFnAttr(llvm::Attribute::NoInline);
@@ -180,8 +174,7 @@ llvm::Function* EmitDispatch(const std::vector<CpuEntry>& entries, const std::st
   b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", early));
   b.CreateCall(choose);
   go_on(early);
-  llvm::Function* entry = Begin(b, type, symbol, module);
-  entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  llvm::Function* entry = BeginFunction(b, type, symbol, module, llvm::Function::ExternalLinkage);
   go_on(entry);
   return entry;
 }

@@ -187,7 +187,7 @@ llvm::Value* ExprEmitter::EmitScaledExp(const Expr& x) {
   return ScaleOrZero(b_, significand, exponent, Emit(exp.vanishes));
 }
 
-// As variadic, which on the supported machines also calls a function that is not.
+// The function is called as a variadic one. On the supported ABIs that works for any C function.
 llvm::Value* ExprEmitter::EmitCCall(const Call& call) {
   std::vector<llvm::Value*> args;
   for (const Expr& arg : std::span(call.args).subspan(1)) args.push_back(Emit(arg));
@@ -199,7 +199,7 @@ llvm::Value* ExprEmitter::EmitCCall(const Call& call) {
   return result;
 }
 
-// A loop whose iterations update one element is never parallel, so plain accesses do.
+// On a CPU, a loop whose iterations update one element is never parallel, so no atomic is needed.
 llvm::Value* ExprEmitter::EmitAtomic(const Atomic& atomic) {
   llvm::Value* operand = Emit(atomic.operand);
   const Buffer& buffer = atomic.place->buffer;
@@ -214,7 +214,7 @@ llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
   llvm::Value* argument = Emit(call.args[2]);
   llvm::Type* int64 = b_.getInt64Ty();
   const auto load = [&](llvm::Type* type, size_t offset) {
-    return b_.CreateLoad(type, b_.CreateConstGEP1_64(b_.getInt8Ty(), tensor, offset));
+    return LoadField(b_, type, tensor, offset);
   };
   const auto number = [&](int bits, size_t offset) {
     return b_.CreateIntCast(load(b_.getIntNTy(bits), offset), int64, bits == 32);
@@ -367,16 +367,12 @@ llvm::Value* ExprEmitter::EmitLoad(const Var& data, DataType element, const Expr
   const int lanes = index.type().lanes;
   if (const auto* same = index.As<Broadcast>()) {
     if (!mask) return b_.CreateVectorSplat(lanes, EmitLoad(data, element, same->value, mask));
-    // One load, from somewhere harmless if no lane wants it.
+    // One scalar load serves all lanes. If none is on, it reads a constant zero instead.
     Place place = Locate(data, element, same->value, Expr());
     llvm::Value* active = Emit(mask);
-    place.start = b_.CreateSelect(
-        b_.CreateOrReduce(active), place.start,
-        b_.GetInsertBlock()->getModule()->getOrInsertGlobal("tenon.zero", b_.getInt64Ty(), [&] {
-          return new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), b_.getInt64Ty(), true,
-                                          llvm::GlobalValue::PrivateLinkage, b_.getInt64(0),
-                                          "tenon.zero");
-        }));
+    llvm::Value* zero = b_.GetInsertBlock()->getModule()->getNamedGlobal("tenon.zero");
+    if (zero == nullptr) zero = AddConstant(b_, b_.getInt64(0), "tenon.zero");
+    place.start = b_.CreateSelect(b_.CreateOrReduce(active), place.start, zero);
     llvm::Value* all = b_.CreateVectorSplat(lanes, Read(place));
     all = b_.CreateSelect(active, all, llvm::Constant::getNullValue(all->getType()));
     return element.is_bool() ? b_.CreateIsNotNull(all) : all;
@@ -400,8 +396,8 @@ void ExprEmitter::Write(const Place& place, llvm::Value* value) {
     Tagged(b_.CreateMaskedScatter(value, place.lanes, place.alignment, place.mask), place.tag);
     return;
   }
-  // Only this function's own stack is dereferenceable, so no other thread sees the lanes written
-  // back.
+  // A masked store to the function's own stack, which is all that is dereferenceable, becomes a
+  // load, a select and a store. No other thread can see the unchanged lanes being written back.
   const llvm::DataLayout& layout = b_.GetInsertBlock()->getModule()->getDataLayout();
   if (place.mask != nullptr && !llvm::isDereferenceablePointer(place.start, place.type, layout)) {
     Tagged(

@@ -85,7 +85,7 @@ class ExprEmitter {
   const KernelState& kernel_;
   ArithmeticEmitter arithmetic_;
   absl::flat_hash_map<Var, llvm::Value*> values_;
-  llvm::Value* type_name_ = nullptr;  // Room for the text of one.
+  llvm::Value* type_name_ = nullptr;  // Stack memory for EmitTypeName, reserved on first use.
 };
 
 }  // namespace tenon::llvm_backend

@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/log/absl_log.h"
 #include "absl/strings/str_cat.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/MDBuilder.h"
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/reductions/matrix_units.h"
@@ -36,11 +37,12 @@ namespace tenon::llvm_backend {
 
 namespace {
 
-// These usually end up in registers, and larger temporaries leave room on the stack for a few.
+// A temporary up to this size usually ends up in registers, but only if it is on the stack. Larger
+// temporaries therefore leave room there for two such tiles.
 constexpr int64_t kRegisterTileBytes = 2 << 10;
 constexpr int64_t kBytesKeptForTiles = 2 * kRegisterTileBytes;
 
-// With more, a kernel's checks are a table, and its arguments are loaded where they are needed.
+// With more arguments the checks become a CheckTable, which runs slower but compiles faster.
 constexpr int kFewArguments = 24;
 
 // The share of `budget` that a function keeps for itself. The rest is for the tasks that it runs.
@@ -140,7 +142,8 @@ class FunctionEmitter {
   }
 
   void Emit(const Stmt& stmt) {
-    // The parts of a statement that uses many pointers load their own again.
+    // A statement loads the pointers that it uses from the table's frame. If it uses many, the
+    // statements inside it load theirs again, which keeps live ranges short.
     const bool had_pointers = has_pointers_;
     if (table_ && !had_pointers && !stmt.As<Sequence>())
       has_pointers_ = table_->Load(CheckTable::Kind::kPointers, stmt) <= kFewArguments;
@@ -214,9 +217,7 @@ class FunctionEmitter {
     std::erase_if(uses, [&](const Var& var) { return exprs_.ValueOf(var) == nullptr; });
     std::vector<llvm::Value*> captured = {calls_.context(), calls_.failed(), min};
     for (const Var& var : uses) captured.push_back(exprs_.ValueOf(var));
-    std::vector<llvm::Type*> types;
-    types.reserve(captured.size());
-    for (const llvm::Value* value : captured) types.push_back(value->getType());
+    const auto types = llvm::map_to_vector(captured, [](llvm::Value* v) { return v->getType(); });
     llvm::StructType* layout = llvm::StructType::get(b_.getContext(), types);
     llvm::Value* closure = exprs_.Reserve(layout);
 
@@ -233,14 +234,13 @@ class FunctionEmitter {
   // `captured` ends with the values of `uses`.
   llvm::Function* EmitTask(const For& loop, const std::vector<Var>& uses,
                            std::vector<llvm::Value*> captured, llvm::StructType* layout) {
-    llvm::Function* task = llvm::Function::Create(
-        llvm::FunctionType::get(b_.getInt32Ty(), {b_.getPtrTy(), b_.getInt64Ty(), b_.getInt64Ty()},
-                                false),
-        llvm::GlobalValue::InternalLinkage, "task." + loop.var.name(),
-        b_.GetInsertBlock()->getModule());
-    // Its alias tags hold within it, but may be those of another caller's memory.
+    llvm::IRBuilder<> inside(b_.getContext());
+    llvm::FunctionType* type = llvm::FunctionType::get(
+        b_.getInt32Ty(), {b_.getPtrTy(), b_.getInt64Ty(), b_.getInt64Ty()}, false);
+    llvm::Function* task =
+        BeginFunction(inside, type, "task." + loop.var.name(), *b_.GetInsertBlock()->getModule());
+    // A shared task has the alias tags of its first loop, which would be wrong in another caller.
     task->addFnAttr(llvm::Attribute::NoInline);
-    llvm::IRBuilder<> inside(llvm::BasicBlock::Create(b_.getContext(), "entry", task));
     for (size_t i = 0; i < captured.size(); ++i) {
       if (!llvm::isa<llvm::Constant>(captured[i]))
         captured[i] = inside.CreateLoad(captured[i]->getType(),
@@ -299,9 +299,7 @@ class FunctionEmitter {
   llvm::Value* EmitTable(const Buffer& buffer) {
     llvm::Constant* bytes = llvm::ConstantDataArray::getString(
         b_.getContext(), buffer->table.bytes(), /*AddNull=*/false);
-    auto* table = new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), bytes->getType(),
-                                           /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage,
-                                           bytes, "tenon.table");
+    llvm::GlobalVariable* table = AddConstant(b_, bytes, "tenon.table");
     table->setAlignment(llvm::Align(TENON_ALLOCATION_ALIGNMENT));
     return table;
   }
@@ -346,8 +344,8 @@ class FunctionEmitter {
   int64_t task_stack_bytes_;
   TaskCache tasks_;
   std::optional<CheckTable> table_;
-  bool has_pointers_ = false;  // Whether the current statement's are loaded from the table's frame.
-  llvm::Value* format_ = nullptr;  // In a step of a table, that of its assertion.
+  bool has_pointers_ = false;      // An enclosing statement has loaded the pointers from the frame.
+  llvm::Value* format_ = nullptr;  // In a step of a CheckTable, its assertion's format.
 };
 
 // Type-based alias analysis, with a type of its own for each piece of memory.
@@ -375,10 +373,8 @@ llvm::Function* EmitEntry(const PrimFunc& func, const Stmt& body, const std::str
     types.push_back(
         ArithmeticEmitter(b, {}).TypeOf(param.var.type().is_bool() ? kUInt8 : param.var.type()));
   }
-  llvm::Function* entry =
-      llvm::Function::Create(llvm::FunctionType::get(b.getInt32Ty(), types, false),
-                             llvm::GlobalValue::ExternalLinkage, symbol, module);
-  b.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", entry));
+  llvm::Function* entry = BeginFunction(b, llvm::FunctionType::get(b.getInt32Ty(), types, false),
+                                        symbol, module, llvm::Function::ExternalLinkage);
   FunctionEmitter emitter(b, kernel, ContextCalls::ForEntry(b, entry->getArg(0)), body,
                           stack_budget);
 
@@ -425,11 +421,10 @@ llvm::Function* EmitKernel(const PrimFunc& func, const Stmt& checks, const std::
 
 void EmitPackedEntry(llvm::Function* kernel, const std::string& symbol) {
   llvm::IRBuilder<> b(kernel->getContext());
-  llvm::Function* packed = llvm::Function::Create(
-      llvm::FunctionType::get(b.getInt32Ty(), {b.getPtrTy(), b.getPtrTy()}, false),
-      llvm::GlobalValue::ExternalLinkage, symbol, kernel->getParent());
+  llvm::Function* packed =
+      BeginFunction(b, llvm::FunctionType::get(b.getInt32Ty(), {b.getPtrTy(), b.getPtrTy()}, false),
+                    symbol, *kernel->getParent(), llvm::Function::ExternalLinkage);
   packed->setVisibility(llvm::GlobalValue::HiddenVisibility);
-  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", packed));
   std::vector<llvm::Value*> args = {packed->getArg(0)};
   for (size_t i = 1; i < kernel->arg_size(); ++i) {
     llvm::Value* slot =

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Module.h"
 #include "tenon/codegen/llvm/emit_context.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -12,15 +11,13 @@
 namespace tenon::llvm_backend {
 
 llvm::Value* StreamCalls::Stream() {
-  return b_.CreateLoad(b_.getPtrTy(), b_.CreateConstGEP1_64(b_.getInt8Ty(), context_,
-                                                            offsetof(TenonContext, stream)));
+  return LoadField(b_, b_.getPtrTy(), context_, offsetof(TenonContext, stream));
 }
 
 llvm::Value* StreamCalls::CallMember(size_t offset, llvm::Type* result,
                                      std::vector<llvm::Value*> args) {
   args.insert(args.begin(), context_);
-  llvm::Value* member =
-      b_.CreateLoad(b_.getPtrTy(), b_.CreateConstGEP1_64(b_.getInt8Ty(), Stream(), offset));
+  llvm::Value* member = LoadField(b_, b_.getPtrTy(), Stream(), offset);
   return b_.CreateCall(TypeTaking(result, args), member, args);
 }
 
@@ -82,11 +79,7 @@ llvm::Value* StreamCalls::Download(const Call& call) {
 }
 
 llvm::Constant* StreamCalls::Embed(const TenonShader& shader) {
-  const auto global = [&](llvm::Constant* value) -> llvm::Constant* {
-    return new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), value->getType(),
-                                    /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage, value,
-                                    "shader");
-  };
+  const auto global = [&](llvm::Constant* value) { return AddConstant(b_, value, "shader"); };
   const auto record = [&](const std::vector<llvm::Constant*>& members) {
     return llvm::ConstantStruct::getAnon(b_.getContext(), members);
   };

@@ -15,11 +15,12 @@
 namespace tenon::llvm_backend {
 namespace {
 
-// Neither depends on the machine, so the same input gives the same bytes.
+// More pieces keep more threads busy, and each costs a trip through bitcode. Neither limit depends
+// on the machine, so the same input gives the same bytes.
 constexpr unsigned kInstructionsEach = 10'000;
 constexpr unsigned kMaxPieces = 8;
 
-// A context serves one thread, so a piece goes to its own as bitcode.
+// An LLVMContext serves one thread, so each piece travels to its thread's context as bitcode.
 std::vector<std::string> Split(llvm::Module& module, unsigned count) {
   std::vector<std::string> pieces;
   const auto keep = [&](const std::unique_ptr<llvm::Module>& piece) {

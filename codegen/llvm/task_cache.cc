@@ -27,7 +27,7 @@ PrimFunc Closed(const Stmt& stmt, const std::vector<Var>& uses) {
   };
   ForEach<BufferLoad>(stmt, declare);
   ForEach<BufferStore>(stmt, declare);
-  // The caller works out the bounds.
+  // The bounds are passed to the task, so they do not distinguish loops.
   body.push_back(
       Substitute(Edit<For>(stmt, [](For& loop) { loop.min = loop.extent = Index(0); }), {}, views));
   return closed.WithBody(Seq(body));
@@ -41,7 +41,8 @@ llvm::Function*& TaskCache::Find(const Stmt& loop, const std::vector<Var>& uses,
   absl::c_replace_if(
       entry.constants, [](const llvm::Value* value) { return !llvm::isa<llvm::Constant>(value); },
       nullptr);
-  // A failure has to say where it is, and pointers in variables may alias in one loop alone.
+  // An assertion's message holds its own place. A flat access goes through a pointer that may alias
+  // other memory in one loop and not in the other.
   const bool may_share =
       !Contains<Assert>(loop) && !Contains<FlatLoad>(loop) && !Contains<FlatStore>(loop);
   std::vector<Entry>& alike = by_hash_[StructuralHash(entry.loop)];

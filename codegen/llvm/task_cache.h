@@ -15,8 +15,8 @@ namespace tenon::llvm_backend {
 // share one, as those in the layers of a network do.
 class TaskCache {
  public:
-  // The place for the loop's function, which is null if there is none yet. `captured` has the
-  // values of `uses`, and any others.
+  // The slot for the loop's function, for the caller to fill if it is null. `uses` are the loop's
+  // free variables. `captured` has their values and any others that the task gets.
   llvm::Function*& Find(const Stmt& loop, const std::vector<Var>& uses,
                         const std::vector<llvm::Value*>& captured);
 

@@ -60,8 +60,8 @@ Id Divide(Scalars& s, BinaryOp op, DataType type, Id x, Id y) {
                     wants_rest ? s.Op(OpISub, type, x, s.Op(OpIMul, type, quotient, y)) : quotient);
 }
 
-// Exact, where OpFRem may be x - y * trunc(x / y): takes away the largest y * 2^n that fits until
-// none does.
+// An exact fmod, since OpFRem may be computed as x - y * trunc(x / y). It subtracts the largest y *
+// 2^n that fits, until none does.
 Id Remainder(Scalars& s, DataType type, Id x, Id y) {
   Assembler& a = s.assembler();
   const DataType bits = Scalars::BitsType(type);

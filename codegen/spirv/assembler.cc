@@ -13,7 +13,7 @@ using enum spv::Op;
 // The newest SPIR-V 1.x that Vulkan 1.1, 1.2 and 1.3 take.
 constexpr int kMinorVersions[] = {3, 5, 6};
 constexpr int kLikelyWeight = 128;
-// An instruction's length has 16 bits.
+// Longer debug names are left out, since an instruction's length must fit in 16 bits.
 constexpr size_t kMaxNameBytes = 256;
 
 }  // namespace
@@ -39,7 +39,8 @@ void Assembler::DeclareExtension(std::string_view name, int core_minor) {
 void Assembler::UseVulkanMemoryModel() { Declare(spv::Capability::VulkanMemoryModel); }
 
 Id Assembler::ScopeId(spv::Scope scope) {
-  // There the device's scope is a feature of its own, and a stream has one queue.
+  // Under Vulkan's memory model the device scope needs a further feature. A stream has one queue,
+  // so the queue family's scope is enough.
   const bool is_renamed = scope == spv::Scope::Device && has_vulkan_memory_model();
   return Word(static_cast<uint32_t>(is_renamed ? spv::Scope::QueueFamily : scope));
 }
@@ -105,17 +106,11 @@ void Assembler::Return() {
 }
 
 void Assembler::If(Id condition, Part if_true, Part if_false, bool is_likely) {
-  Choose(
-      condition, 0,
-      [&] {
-        if_true();
-        return Words();
-      },
-      [&] {
-        if_false();
-        return Words();
-      },
-      is_likely);
+  const auto run = [](Part part) {
+    part();
+    return Words();
+  };
+  Choose(condition, 0, [&] { return run(if_true); }, [&] { return run(if_false); }, is_likely);
 }
 
 std::vector<Id> Assembler::Choose(Id condition, Id type, Side if_true, Side if_false,

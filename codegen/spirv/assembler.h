@@ -14,7 +14,6 @@
 #include "spirv/unified1/spirv.hpp11"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/support/try.h"
 
 namespace tenon::spirv_backend {
 
@@ -26,7 +25,7 @@ class Assembler {
  public:
   explicit Assembler(int vulkan_minor);
 
-  // Vulkan's own, which cooperative matrices need. Call it before any entry point.
+  // Cooperative matrices need Vulkan's memory model. Call this before any entry point.
   void UseVulkanMemoryModel();
   bool has_vulkan_memory_model() const {
     return capabilities_.contains(spv::Capability::VulkanMemoryModel);
@@ -37,7 +36,7 @@ class Assembler {
 
   Id NewId() { return next_id_++; }
   void Declare(spv::Capability capability) { capabilities_.insert(capability); }
-  // Unless the module's version, 1.`core_minor` or later, has it built in.
+  // Does nothing if the module's version is 1.`core_minor` or later, which includes the extension.
   void DeclareExtension(std::string_view name, int core_minor = INT_MAX);
 
   // The same operands give the same type.

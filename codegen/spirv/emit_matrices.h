@@ -18,6 +18,7 @@ class MatrixEmitter {
   MatrixEmitter(const MatrixProduct& product, const SubgroupPlan& plan, Id subgroup,
                 ShaderState& state, ShaderMemory& memory, ExprEmitter& exprs);
 
+  const MatrixProduct& product() const { return product_; }
   void MultiplyAndAdd();
   void Store();
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <tuple>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -56,8 +55,8 @@ class ShaderEmitter {
     a_.BeginEntryPoint();
     state_.span = kernel_.body.span();
     BindBuffers();
-    BindScalars(launch_);
-    BindThreads(launch_);
+    BindScalars();
+    BindThreads();
     Emit(launch_.body);
     memory_.Finish();
     a_.EndEntryPoint(name);
@@ -90,8 +89,8 @@ class ShaderEmitter {
                          "split it into several loop nests");
   }
 
-  // As plain words, so that no layout rule applies and an unused scalar needs no capability.
-  void BindScalars(const Launch& launch) {
+  // Scalars come as 32-bit words, so no layout rule applies and an unused one needs no feature.
+  void BindScalars() {
     std::vector<std::pair<Var, int>> scalars;
     int words = 0;
     for (const Param& param : kernel_.params) {
@@ -113,8 +112,8 @@ class ShaderEmitter {
     const auto word = [&](int index) {
       return s_.Op(OpLoad, kUInt32, Member(storage, variable, index));
     };
-    std::vector<Var> used = VarsUsedBy(launch.body);
-    for (const For* loop : launch.loops())
+    std::vector<Var> used = VarsUsedBy(launch_.body);
+    for (const For* loop : launch_.loops())
       absl::c_copy(VarsOf(loop->min), std::back_inserter(used));
     for (const auto& [var, index] : scalars) {
       if (!var.type().is_number() || !absl::c_linear_search(used, var)) continue;
@@ -136,18 +135,18 @@ class ShaderEmitter {
     return a_.Op(OpAccessChain, pointer, variable, a_.Word(index));
   }
 
-  // All in the first block, so that they can be used anywhere.
-  void BindThreads(const Launch& launch) {
-    BindIds(launch.workgroups, spv::BuiltIn::WorkgroupId);
+  // The threads' variables are computed in the first block, which dominates all their uses.
+  void BindThreads() {
+    BindIds(launch_.workgroups, spv::BuiltIn::WorkgroupId);
     const GpuDescription& gpu = state_.gpu;
-    for (const For* loop : launch.workgroups) {
+    for (const For* loop : launch_.workgroups) {
       state_.RequireAtMost(
           AsInt(loop->extent).value_or(0), gpu.max_workgroups[AxisOf(*loop)->dimension],
           absl::StrCat("workgroups along ", loop->thread), "use several dispatches");
     }
     constexpr std::string_view kHint = "split the loop, and bind only its inner part to threads";
     double threads = 1;
-    for (const For* loop : launch.threads) {
+    for (const For* loop : launch_.threads) {
       if (loop->var.span()) state_.span = loop->var.span();
       if (!AsInt(loop->extent))
         state_.Fail(
@@ -162,12 +161,12 @@ class ShaderEmitter {
     }
     state_.RequireAtMost(std::min(threads, 0x1p62), gpu.max_invocations, "threads in a workgroup",
                          kHint);
-    bool uses_subgroups = Contains<MatrixProduct>(launch.body);
-    ForEach<Allocate>(launch.body, [&](const Allocate& s) {
+    bool uses_subgroups = Contains<MatrixProduct>(launch_.body);
+    ForEach<Allocate>(launch_.body, [&](const Allocate& s) {
       uses_subgroups |= s.buffer->scope == kSubgroupScope;
     });
-    uses_subgroups ? BindBySubgroups(launch.threads)
-                   : BindIds(launch.threads, spv::BuiltIn::LocalInvocationId);
+    uses_subgroups ? BindBySubgroups(launch_.threads)
+                   : BindIds(launch_.threads, spv::BuiltIn::LocalInvocationId);
     const auto [x, y, z] = interface_.workgroup_size;
     a_.SetMode(spv::ExecutionMode::LocalSize, x, y, z);
   }
@@ -186,7 +185,8 @@ class ShaderEmitter {
                                                            exprs_.EmitScalar(loop.min), id)});
   }
 
-  // Vulkan does not say which threads make up a subgroup, so they are numbered by that.
+  // Vulkan does not say which invocations make up a subgroup, so this numbers the threads by their
+  // subgroups and their positions in those.
   void BindBySubgroups(const std::vector<const For*>& loops) {
     const int64_t size = state_.gpu.subgroup_size;
     state_.named_features.insert(SubgroupSizeFeature(size));
@@ -237,8 +237,7 @@ class ShaderEmitter {
 
   void Emit(const Sequence& s) {
     for (size_t n = 0; n < s.stmts.size(); ++n) {
-      const auto* product = s.stmts[n].As<MatrixProduct>();
-      if (product == nullptr || product != held_product_) {
+      if (held_ == nullptr || s.stmts[n].As<MatrixProduct>() != &held_->product()) {
         Emit(s.stmts[n]);
       } else {
         held_->MultiplyAndAdd();
@@ -266,7 +265,7 @@ class ShaderEmitter {
     a_.Barrier();
   }
 
-  // What a loop with this body runs next.
+  // The statement that a loop runs after `body[index]`, wrapping round and skipping allocations.
   static const Stmt& NextIn(const std::vector<Stmt>& body, size_t index) {
     do {
       index = (index + 1) % body.size();
@@ -290,9 +289,9 @@ class ShaderEmitter {
     if (product == nullptr) return EmitLoop(loop);
     a_.Barrier();
     WithSums(*product, [&](MatrixEmitter& matrices) {
-      std::tie(held_, held_product_) = std::pair(&matrices, product);
+      held_ = &matrices;
       EmitLoop(loop);
-      std::tie(held_, held_product_) = std::pair(nullptr, nullptr);
+      held_ = nullptr;
     });
   }
 
@@ -346,7 +345,7 @@ class ShaderEmitter {
     a_.If(EmitBinary(s_, BinaryOp::kLt, type, s_.Int(type, 0), extent), iterate);
   }
 
-  // The thread ends, unless others would wait for it at a barrier.
+  // A thread that fails returns, unless other threads would wait for it at a barrier.
   void Emit(const Assert& s) {
     interface_.failures.push_back(FailureOf(s, state_.span).Format());
     const Id number = a_.Word(interface_.failures.size());
@@ -391,9 +390,7 @@ class ShaderEmitter {
   bool strict_fp_;
   Launch launch_;
   Id subgroup_ = 0;
-  // The product whose sum is in registers, and the body of the loop that keeps it there.
-  MatrixEmitter* held_ = nullptr;
-  const MatrixProduct* held_product_ = nullptr;
+  MatrixEmitter* held_ = nullptr;  // Of the product whose sum a loop keeps in registers.
   ShaderInterface interface_;
   int bindings_ = 0;
   Id failure_ = 0;

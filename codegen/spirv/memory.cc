@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/codegen/spirv/arithmetic.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
@@ -51,8 +52,8 @@ ShaderMemory::ShaderMemory(ShaderState& state, Scalars& scalars, const PrimFunc&
     if (ramp != nullptr && IsInt(ramp->stride, 1) && ramp->lanes % kMaxLanes == 0)
       vectorized_.insert(access.buffer->data);
   };
-  ForEach<BufferLoad>(kernel.body, [&](const BufferLoad& load) { note_vectors(load); });
-  ForEach<BufferStore>(kernel.body, [&](const BufferStore& store) { note_vectors(store); });
+  ForEach<BufferLoad>(kernel.body, note_vectors);
+  ForEach<BufferStore>(kernel.body, note_vectors);
 }
 
 void ShaderMemory::DeclareArgument(const Buffer& buffer) {

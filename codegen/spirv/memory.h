@@ -34,7 +34,7 @@ struct Place {
   DataType element;  // A scalar type.
   Lanes offsets;     // 32 bits each. Just the first if they are adjacent.
   int lanes = 1;
-  int64_t alignment = 1;  // If they are adjacent, something that divides the first.
+  int64_t alignment = 1;  // If they are adjacent, a divisor of the first offset.
   Lanes mask;             // Empty if every lane is on.
 };
 

@@ -41,7 +41,7 @@ Id Scalars::Fma(DataType type, Id x, Id y, Id z) {
   return Pack(type, result);
 }
 
-// It avoids 64-bit integers, which a device may lack.
+// Reads a float64's sign through 32-bit words, since a device may lack 64-bit integers.
 Id Scalars::CopySign(DataType type, Id magnitude, Id sign) {
   const Id top = type == kFloat32
                      ? ToBits(type, sign)
@@ -74,7 +74,7 @@ Id Scalars::Unpack(DataType type, Id value) {
   return Op(OpCompositeExtract, kFloat32, pair, 0);
 }
 
-// By hand, since Vulkan leaves open which way its own conversion rounds.
+// Rounds with integer arithmetic, since Vulkan leaves open which way its own conversion rounds.
 Id Scalars::Pack(DataType type, Id value) {
   if (ArithmeticType(type) == type) return value;
   const auto with = [&](spv::Op op, Id x, uint32_t constant) {
@@ -126,7 +126,7 @@ Id Scalars::RoundToOdd(DataType from, Id value) {
         kFloat32, Op(OpBitwiseOr, kUInt32, Op(OpISub, kUInt32, ToBits(kFloat32, nearest), overshot),
                      is_inexact));
   }
-  // The bits that a float32 has no room for leave a 1 in the last place that it has.
+  // The low bits that a float32 cannot hold are folded into one sticky bit, its last.
   const Id size = from.is_signed() ? a_.Glsl(GLSLstd450SAbs, TypeOf(from), value) : value;
   const Id excess =
       Op(OpISub, kInt32, HighestBit(from, Op(OpBitwiseOr, from, size, Int(from, 1 << 23))),

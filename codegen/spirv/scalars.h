@@ -2,7 +2,6 @@
 #define TENON_CODEGEN_SPIRV_SCALARS_H_
 
 #include <cstdint>
-#include <utility>
 
 #include "spirv/unified1/spirv.hpp11"
 #include "tenon/codegen/spirv/assembler.h"

@@ -13,8 +13,8 @@
 
 namespace tenon::spirv_backend {
 
-// What the parts that emit one shader share. The first error sticks, and they
-// then go on harmlessly.
+// The state that the emitters of one shader share. Only the first error is kept, and the emitters
+// go on after it with placeholder values.
 class ShaderState {
  public:
   ShaderState(Assembler& assembler, const GpuDescription& gpu) : assembler(assembler), gpu(gpu) {}

@@ -99,10 +99,10 @@ absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::s
   if (command.empty()) command = {"cc"};
   const std::string library = folder + "/kernel.so";
   command.insert(command.end(), {"-shared", "-fPIC", "-o", library});
-  // Python's arrays are not on a Vulkan device.
+  // Only a CPU kernel gets tvm-ffi exports, since Python's arrays are not on a Vulkan device.
   if (!with_vulkan) command.insert(command.end(), {"-x", "c", exports, "-x", "none"});
-  // Symbolic, so that two kernels in one process each keep to their own runtime. Never unloaded,
-  // since its threads may outlive its last user.
+  // With -Bsymbolic, two kernels in one process each keep to their own runtime. With nodelete the
+  // library is never unloaded, since its threads may outlive its last user.
   command.insert(command.end(), {"-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-Wl,--whole-archive"});
   for (const OutputFile& input : inputs) command.push_back(input.path);
   command.insert(command.end(),

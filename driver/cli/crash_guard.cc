@@ -12,7 +12,7 @@ namespace tenon::cli {
 
 namespace {
 
-// A signal handler has no other way to be told anything.
+// A global, because a signal handler takes no argument of the program's own.
 std::atomic<const char*> kernel_fault_message = nullptr;
 // Not on the heap, which a wild kernel is likely to have overwritten.
 char kernel_fault_text[2048];
@@ -38,7 +38,7 @@ void InstallCrashGuard() {
   action.sa_flags = SA_ONSTACK;
   for (const int fatal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE})
     sigaction(fatal, &action, nullptr);
-  // So that a write fails, and is cleaned up after.
+  // A write past the limit on file sizes then fails with an error, and its file is cleaned up.
   signal(SIGXFSZ, SIG_IGN);
 }
 

@@ -252,9 +252,8 @@ absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {
 
 std::string HelpText() {
   std::string text =
-      "Usage: tenon COMMAND FILE [flags]\n       tenon --version\n\nCompiles a TVMScript kernel "
-      "for "
-      "a CPU or a GPU.\n\nCommands:\n";
+      "Usage: tenon COMMAND FILE [flags]\n       tenon --version\n\n"
+      "Compiles a TVMScript kernel for a CPU or a GPU.\n\nCommands:\n";
   for (const CommandInfo& info : kCommands)
     absl::StrAppendFormat(&text, "  %-9s%s\n", info.name, info.help);
   std::string_view group = "none yet";

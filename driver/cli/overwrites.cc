@@ -14,7 +14,7 @@
 namespace tenon::cli {
 namespace {
 
-// Some of these may be no files, such as a number for --in.
+// Some of the results may not name files, such as a number for --in.
 std::vector<std::string> InputsOf(const Options& options) {
   std::vector<std::string> inputs = options.libraries;
   inputs.insert(inputs.end(), {options.file, options.built});

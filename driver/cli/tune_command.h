@@ -11,7 +11,7 @@
 
 namespace tenon::cli {
 
-// `tune`. With -o, that file has the best schedule so far at any time. Returns the best one.
+// `tenon tune`. Returns the best schedule, and keeps the best so far in the file of -o, if any.
 absl::StatusOr<std::string> TuneKernel(const PrimFunc& func, const Options& options,
                                        const Machine& machine, std::ostream& err);
 

@@ -12,7 +12,7 @@
 namespace tenon {
 namespace {
 
-// So that no size can wrap.
+// Larger tensors are refused, so that no size in bytes can overflow.
 constexpr double kMaxBytes = 0x1p60;
 
 double SpanOf(const DLTensor& tensor) {
@@ -37,7 +37,7 @@ bool IsReadable(const DLTensor* tensor) {
   return SpanOf(*tensor) <= kMaxBytes && (tensor->data != nullptr || SpanOf(*tensor) == 0);
 }
 
-// Each call goes through all the weights, which in small pages overflow the TLB.
+// Uses huge pages, since each call reads all the weights, which in small pages overflow the TLB.
 void* AllocateOnHost(uint64_t bytes) {
   constexpr uint64_t kHugePage = 2 << 20;
   const uint64_t alignment = bytes >= kHugePage ? kHugePage : TENON_ALLOCATION_ALIGNMENT;

@@ -47,7 +47,7 @@ absl::StatusOr<Tensor> Tensor::Zeros(DataType dtype, std::vector<int64_t> shape,
     elements *= shape[d];
     reach = strides.empty() ? elements : reach + (shape[d] - 1.0) * strides[d];
   }
-  // More than the machine has would be granted, and end the process when it is touched.
+  // Linux may grant more memory than it has, and then kill the process that touches it.
   const double installed = 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   Tensor tensor;
   if (std::max(elements, reach) * dtype.bytes() < installed) {

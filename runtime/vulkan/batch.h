@@ -37,7 +37,8 @@ class Batch {
                 const std::array<int64_t, 3>& workgroups);
   // Stamps 0 and 1 are taken once all earlier work is done.
   void Stamp(uint32_t index);
-  // For a buffer whose handle may come to mean another: one that is destroyed, or an application's.
+  // Call this when a recorded handle may come to mean another buffer: after a buffer is destroyed,
+  // or when an application's own is used.
   void ForgetRecordings();
 
   // Submits the commands, and waits for them. Staged memory keeps its contents until the next
@@ -64,7 +65,7 @@ class Batch {
   CommandList list_;
   std::array<Recording, kRecordings> recordings_;
   int64_t recordings_made_ = 0;
-  Status failure_;  // Of a submission. What became of its work is not known.
+  Status failure_;  // Of a submission, whose work is then in an unknown state. It stays set.
   Hazards hazards_;
   int64_t barriers_ = 0;
 

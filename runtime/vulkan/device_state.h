@@ -14,7 +14,7 @@
 
 namespace tenon::vulkan {
 
-// What a Device and its streams share. Members go in the reverse order of their making.
+// What a Device and its streams share. A member may use those above it, which outlive it.
 struct DeviceState {
   std::unique_ptr<Instance> instance;  // Null for an adopted device.
   VkInstance instance_handle = VK_NULL_HANDLE;

@@ -218,7 +218,7 @@ Result<VkDevice> PhysicalDevice::CreateDevice(const Api& api) const {
   for (const auto& [name, flag] : chain.Flags()) *flag = Has(name);
   for (VkBool32* flag : chain.SizeFlags()) *flag = Has(kSubgroupSizeFeature);
   for (VkBool32* flag : chain.MatrixFlags()) *flag = Has(kMatrixFeature);
-  // Every device has it. An index out of bounds then harms neither the device nor other buffers.
+  // Every device has this feature. With it, an index out of bounds harms no other buffer.
   chain.head.features.robustBufferAccess = VK_TRUE;
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

@@ -13,12 +13,13 @@
 
 namespace tenon::vulkan {
 
-// With a size after it: running a shader with full subgroups of just that size.
+// Followed by a size, the feature of running a shader with full subgroups of exactly that size.
 inline constexpr std::string_view kSubgroupSizeFeature = "subgroupSize:";
 
 // What a device says about itself.
 struct PhysicalDevice {
-  // Null if it is older than Vulkan 1.1, or cannot compute on `family`, or without one on any.
+  // Null if the device is older than Vulkan 1.1, or if the queue `family` cannot compute. With no
+  // `family`, the first that can compute is taken.
   static std::optional<PhysicalDevice> Query(const Api& api, VkPhysicalDevice handle,
                                              uint32_t instance_minor = 3,
                                              std::optional<uint32_t> family = std::nullopt);

@@ -47,7 +47,7 @@ class Pipelines {
   VkDevice device_;
   Owned<VkPipelineCache> cache_;
   std::mutex mutex_;
-  // By the words' hash and the layout, which the words do not show for a buffer that is not used.
+  // By the shader's hash and its layout, since an unused binding does not show in the words.
   std::map<std::tuple<uint64_t, uint32_t, uint32_t>, Pipeline> pipelines_;
 };
 

@@ -22,8 +22,8 @@ namespace {
 
 // Released buffers are kept for reuse, up to this many bytes.
 constexpr uint64_t kMaxSpareBytes = uint64_t{1} << 30;
-// A buffer over this size serves any request over it that it has room for, and gives way to one
-// that it has not. So the memory that is held follows the largest call.
+// A spare buffer over this size serves any large request that fits in it, and is freed for one that
+// does not fit. The memory that is held thus follows the largest call.
 constexpr uint64_t kSmallBytes = uint64_t{1} << 20;
 // Shaders load vectors of up to this size, and narrow elements by the word.
 constexpr uint64_t kVectorBytes = 16;
@@ -60,8 +60,8 @@ struct Stream::State {
   explicit State(std::shared_ptr<DeviceState> shared) : device(std::move(shared)), batch(*device) {}
 
   std::shared_ptr<DeviceState> device;
-  // One type, so that an entry moves between them without allocating. In use, the size in the key
-  // is 0. The order makes a repeated call get the same buffers.
+  // Both maps have one type, so an entry moves between them without allocating. A key is a size, or
+  // 0 while in use, and a handle. The keys' order gives a repeated call the same buffers.
   using Buffers = std::map<std::pair<uint64_t, void*>, Allocation>;
   Buffers in_use;
   Buffers spare;

@@ -28,7 +28,7 @@ namespace {
 
 constexpr size_t kMaxCallDepth = 64;
 
-// What a block declares may no longer be true, and nothing depends on it.
+// Drops the regions of each block that has changed. They may be wrong, and no proof relies on them.
 Stmt WithoutChangedRegions(const Stmt& before, const Stmt& after) {
   absl::flat_hash_set<const Block*> unchanged;
   ForEach<Block>(before, [&](const Block& block) { unchanged.insert(&block); });
@@ -42,7 +42,7 @@ class Expander {
  public:
   explicit Expander(const Module& module) : module_(module) {}
 
-  // Without exits and without calls of the module's functions.
+  // Lowers the function's exits and inlines its calls of the module's functions. Caches the result.
   absl::StatusOr<const Routine*> Flatten(const PrimFunc& func) {
     if (const auto done = routines_.find(&func); done != routines_.end()) return &done->second;
     if (func.result != kVoid && !func.result.is_number())

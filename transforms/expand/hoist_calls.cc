@@ -20,12 +20,12 @@ class Hoister : public Rewriter {
 
   Stmt Rewrite(const Stmt& stmt) override {
     if (const auto* loop = stmt.As<While>(); loop != nullptr && HasCall(loop->condition))
-      return Rewrite(TestedThroughMemory(*loop, stmt.span()));
+      return Rewrite(WithConditionInMemory(*loop, stmt.span()));
     std::vector<Stmt> stmts;
-    std::vector<Stmt>* const outer = std::exchange(before_, &stmts);
+    std::vector<Stmt>* const outer = std::exchange(hoisted_, &stmts);
     whole_value_ = CallMadeBy(stmt);
     Stmt rest = RewriteChildren(stmt);
-    before_ = outer;
+    hoisted_ = outer;
     if (stmts.empty()) return rest;
     stmts.push_back(std::move(rest));
     return Seq(stmts);
@@ -59,7 +59,7 @@ class Hoister : public Rewriter {
 
   Var Named(const std::string& name, const Expr& value) {
     Var var(name, value.type(), value.span());
-    before_->emplace_back(LetStmt{var, value}, value.span());
+    hoisted_->emplace_back(LetStmt{var, value}, value.span());
     return var;
   }
 
@@ -67,11 +67,11 @@ class Hoister : public Rewriter {
     const Buffer cell({.name = "chosen", .dtype = if_true.type(), .span = span});
     const auto store = [&](const Expr& value) { return Stmt(BufferStore{cell, {}, value}, span); };
     const Stmt choice = Rewrite(Stmt(If{condition, store(if_true), store(if_false)}, span));
-    before_->insert(before_->end(), {Stmt(Allocate{cell}, span), choice});
+    hoisted_->insert(hoisted_->end(), {Stmt(Allocate{cell}, span), choice});
     return Expr(BufferLoad{cell}, span);
   }
 
-  static Stmt TestedThroughMemory(const While& loop, const Span& span) {
+  static Stmt WithConditionInMemory(const While& loop, const Span& span) {
     const Buffer cell({.name = "goes_on", .dtype = kBool, .span = span});
     const Stmt test(BufferStore{cell, {}, loop.condition}, span);
     return Seq({Stmt(Allocate{cell}, span), test,
@@ -79,7 +79,7 @@ class Hoister : public Rewriter {
   }
 
   absl::FunctionRef<bool(const Call&)> is_wanted_;
-  std::vector<Stmt>* before_ = nullptr;
+  std::vector<Stmt>* hoisted_ = nullptr;
   Expr whole_value_;
 };
 

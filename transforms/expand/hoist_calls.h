@@ -17,7 +17,7 @@ namespace tenon {
 // Ensures: each is a statement, or the whole value of a let.
 Stmt HoistCalls(const Stmt& body, absl::FunctionRef<bool(const Call&)> is_wanted);
 
-// The call that `stmt` is, or whose value it names. Else null.
+// The call that an Evaluate or a LetStmt has as its whole value. Otherwise null.
 Expr CallMadeBy(const Stmt& stmt);
 
 }  // namespace tenon

@@ -80,10 +80,10 @@ struct OwnerFinder : Visitor {
   absl::flat_hash_map<Var, Buffer> owners;
 };
 
-// One call, as its arguments are bound.
-class Site {
+// Binds the arguments of one call to the callee's parameters, and inlines the body.
+class CallSite {
  public:
-  Site(const Routine& callee, Span span, const absl::flat_hash_map<Var, Buffer>& owners)
+  CallSite(const Routine& callee, Span span, const absl::flat_hash_map<Var, Buffer>& owners)
       : callee_(callee),
         span_(std::move(span)),
         owners_(owners),
@@ -101,7 +101,7 @@ class Site {
                                     "' of '", callee_.func.name, "'"),
                        "pass a whole buffer, or make the size a parameter");
     }
-    for (const auto& [param, arg] : wholes_) TENON_TRY(CheckLayout(param, arg));
+    for (const auto& [param, arg] : whole_buffers_) TENON_TRY(CheckLayout(param, arg));
     Stmt read;
     if (callee_.result) {
       const Buffer cell({.name = callee_.func.name, .dtype = callee_.result->dtype, .span = span_});
@@ -141,7 +141,7 @@ class Site {
 
   absl::Status BindBuffer(const Buffer& param, const Expr& arg) {
     Buffer whole = AsCall(arg, Intrinsic::kWholeBuffer) ? PointeeOf(arg)->buffer : Buffer();
-    // Only a whole buffer can give sizes, so the pointer of one stands for it if they are needed.
+    // A pointer has no sizes, so if any are needed a buffer's data pointer stands for the buffer.
     const auto owner = owners_.find(Var::From(arg));
 
     if (owner != owners_.end() && MentionsAny(param->shape, callee_.func.sizes))
@@ -165,17 +165,17 @@ class Site {
       return BindScalar(param->data, arg);
     }
     buffers_[param] = whole;
-    wholes_.emplace_back(param, whole);
+    whole_buffers_.emplace_back(param, whole);
     const std::vector<Expr> strides = StridesOf(whole);
     for (size_t d = 0; d < param->shape.size(); ++d) {
-      Solve(param->shape[d], whole->shape[d]);
-      if (!param->strides.empty()) Solve(param->strides[d], strides[d]);
+      InferSize(param->shape[d], whole->shape[d]);
+      if (!param->strides.empty()) InferSize(param->strides[d], strides[d]);
     }
     return UsesPointerOf(param) ? BindScalar(param->data, AddressOf(whole, span_))
                                 : absl::OkStatus();
   }
 
-  void Solve(const Expr& declared, const Expr& actual) {
+  void InferSize(const Expr& declared, const Expr& actual) {
     const std::vector<Var> vars = VarsOf(declared);
     if (vars.size() != 1 || vars_.contains(vars[0]) ||
         !absl::c_linear_search(callee_.func.sizes, vars[0]))
@@ -223,17 +223,16 @@ class Site {
   Stmt body_;
   VarMap vars_;
   BufferMap buffers_;
-  std::vector<std::pair<Buffer, Buffer>> wholes_;
+  std::vector<std::pair<Buffer, Buffer>> whole_buffers_;
   std::vector<Stmt> before_;  // In the caller's terms.
-  std::vector<Stmt> views_;   // In the callee's.
+  std::vector<Stmt> views_;   // In the callee's terms.
 };
 
-Expr Applied(const Routine& callee, const Call& call, const Span& span) {
-  Expr value = callee.value;
+Expr InlinedAsExpression(const Routine& callee, const Call& call, const Span& span) {
   VarMap fresh;
   for (const Param& param : callee.func.params)
     fresh[param.var] = Var(param.name(), param.var.type(), span);
-  value = Clone(Stmt(Evaluate{value}), fresh).As<Evaluate>()->value;
+  Expr value = Clone(Stmt(Evaluate{callee.value}), fresh).As<Evaluate>()->value;
   for (size_t i = callee.func.params.size(); i-- > 0;) {
     const Var var = Var::From(fresh[callee.func.params[i].var]);
     value = Expr(Let{var, call.args[i + 1], value}, span);
@@ -286,7 +285,7 @@ absl::StatusOr<Stmt> InlineCalls(
                                 ? callees[NameOf(call)]
                                 : nullptr;
     return callee != nullptr && callee->value && callee->value.type() == call.type
-               ? Applied(*callee, call, expr.span())
+               ? InlinedAsExpression(*callee, call, expr.span())
                : expr;
   });
   const PrimFunc hoisted = func.WithBody(HoistCalls(with_values, is_inlined));
@@ -303,7 +302,7 @@ absl::StatusOr<Stmt> InlineCalls(
         absl::c_replace(args, Expr(handle), WholeBuffer(buffer, made.span()));
     }
     const absl::StatusOr<Stmt> result =
-        Site(*callees[NameOf(call)], made.span(), finder.owners)
+        CallSite(*callees[NameOf(call)], made.span(), finder.owners)
             .Inline(args, stmt.As<LetStmt>() ? stmt.As<LetStmt>()->var : Var());
     status.Update(result.status());
     return result.value_or(stmt);

@@ -20,7 +20,7 @@ struct Routine {
 // The value of a function of numbers that only names values, branches and returns. Else null.
 Expr AsOneExpression(const PrimFunc& func);
 
-// Puts the body of the function that `find` gives in place of each call for which it gives one.
+// Replaces each call by the body of the function that `find` gives for it, unless that is null.
 //
 //   def double(X: [n]):                 for i in range(8):
 //     for i in range(n): X[i] *= 2  =>    A[i] *= 2

@@ -54,7 +54,7 @@ class CollectiveLowerer {
     Stmt lowered = MapChildren(stmt, [&](const Stmt& child) { return Lower(child); });
     if (is_thread) threads_.pop_back();
     reducer_ = outer;
-    // The collective is the block's reduction, so the threads must not also take turns at it.
+    // The collective is the block's reduction, which reduce axes would have later passes repeat.
     if (stmt.As<Block>() && !stmt.As<Block>()->init && lowered != stmt) {
       lowered = Edit<Block>(lowered, [](Block& copy) {
         for (BlockAxis& each : copy.axes) {
@@ -83,7 +83,8 @@ class CollectiveLowerer {
 
   static Expr PositionIn(const For& loop) { return CastTo(kInt64, loop.var - loop.min); }
 
-  // Its position in `threads_`. Nothing for a constant, which is what is left of a loop of one.
+  // The position of a thread's loop in `threads_`. Null for a constant, which is what is left of a
+  // loop of one iteration.
   absl::StatusOr<std::optional<size_t>> FindThread(Expr thread, const Span& span) const {
     while (thread.As<Cast>() || aliases_.contains(Var::From(thread)))
       thread = Expr(thread.As<Cast>() ? thread.As<Cast>()->value : aliases_.at(Var::From(thread)));

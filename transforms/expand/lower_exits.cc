@@ -24,7 +24,7 @@
 namespace tenon {
 namespace {
 
-// What follows a statement that may exit is nested one deeper.
+// Each statement that may exit nests the rest one level deeper, and passes recurse on the stack.
 constexpr int kMaxDepth = 400;
 
 constexpr Intrinsic kKinds[] = {Intrinsic::kReturn, Intrinsic::kBreak, Intrinsic::kContinue};
@@ -43,7 +43,7 @@ class ExitLowerer {
  public:
   explicit ExitLowerer(Buffer result) : result_(std::move(result)) {}
 
-  // Gives `lower` a new flag for exits of that kind, and declares it if it comes to be read.
+  // Runs `lower` with a new flag for exits of that kind. A flag that nothing reads is removed.
   absl::StatusOr<Stmt> WithFlag(Intrinsic kind, const Span& span,
                                 absl::FunctionRef<absl::StatusOr<Stmt>()> lower) {
     const Buffer cell({.name = kind == Intrinsic::kReturn  ? "returned"
@@ -61,7 +61,7 @@ class ExitLowerer {
     });
   }
 
-  // `is_last`: whether the function ends after it.
+  // `is_last` says whether the function ends after `stmt`.
   absl::StatusOr<Stmt> Lower(const Stmt& stmt, bool is_last) {
     if (!HasExit(stmt)) return stmt;
     if (++depth_ > kMaxDepth) return ErrorAt(stmt.span(), "there are too many exits in a row here");
@@ -88,7 +88,7 @@ class ExitLowerer {
     if (block == nullptr || block->init ||
         (!MayExit(Intrinsic::kBreak, stmt) && !MayExit(Intrinsic::kReturn, stmt)))
       return lowered;
-    // Its points now depend on each other through the flag.
+    // The flag makes the block's iterations depend on each other, so its axes become opaque.
     return Edit<Block>(lowered, [](Block& copy) {
       for (BlockAxis& axis : copy.axes) axis.kind = AxisKind::kOpaque;
     });
@@ -102,7 +102,7 @@ class ExitLowerer {
 
   Flag& FlagOf(Intrinsic kind) { return flags_[absl::c_find(kKinds, kind) - std::begin(kKinds)]; }
 
-  // That `stmt` has taken none of its exits of these kinds. Null if it has none.
+  // The condition that `stmt` has taken no exit of these kinds. Null if it contains none.
   Expr GoesOnAfter(const Stmt& stmt, std::span<const Intrinsic> kinds) {
     Expr goes_on;
     for (const Intrinsic kind : kinds) {
@@ -170,7 +170,7 @@ class ExitLowerer {
     });
   }
 
-  // The loop of one iteration keeps its variable a loop variable, whose arithmetic never wraps.
+  // `body` goes in a For of one iteration, since arithmetic on a loop's variable must never wrap.
   static Stmt AsWhile(const For& loop, const Expr& goes_on, const Stmt& body, const Span& span) {
     const DataType type = loop.var.type();
     const Buffer next({.name = "next", .dtype = kInt64, .span = span});

@@ -38,7 +38,7 @@ struct Pointer {
     return {base, count * (unit / common) + more * (more_unit / common), common};
   }
 
-  // Null unless it is plain that the offset is a whole number of them.
+  // The offset in elements of `type`. Null unless it is plainly a whole number of them.
   Expr InElementsOf(DataType type) const {
     if (unit % type.bytes() == 0) return count * (unit / type.bytes());
     return AsInt(count) && IsInt(FloorMod(count * unit, Index(type.bytes())), 0)
@@ -51,7 +51,7 @@ class Resolver : public Rewriter {
  public:
   explicit Resolver(const PrimFunc& func) {
     for (const Param& param : func.params) {
-      if (param.buffer) buffers_.insert({param.var, param.buffer->data});
+      if (param.buffer) non_null_.insert({param.var, param.buffer->data});
     }
   }
 
@@ -60,14 +60,14 @@ class Resolver : public Rewriter {
 
   Expr Rewrite(const Expr& expr) override {
     if (const auto* load = expr.As<FlatLoad>(); load != nullptr && pointers_.contains(load->data))
-      return Expr(Moved(*load, expr.span()), expr.span());
+      return Expr(Rebased(*load, expr.span()), expr.span());
     if (const Call* test = AsCall(expr, Intrinsic::kIsNull)) {
       const std::optional<Pointer> pointer = Resolve(test->args[0]);
-      if (pointer && buffers_.contains(pointer->base)) return BoolConstant(false);
+      if (pointer && non_null_.contains(pointer->base)) return BoolConstant(false);
       return Eq(Expr(Call{kUInt64, Intrinsic::kReinterpret, {Rewrite(test->args[0])}}, expr.span()),
                 IntConstant(kUInt64, 0));
     }
-    // Nothing can run these, so their errors should show them as they were written.
+    // Nothing can run these calls. Their addresses stay unresolved, for errors to quote as written.
     if (AsCall(expr, Intrinsic::kOpaque) || AsCall(expr, Intrinsic::kStructGet))
       keeps_addresses_ = true;
     const std::optional<Pointer> pointer =
@@ -92,7 +92,7 @@ class Resolver : public Rewriter {
     }
     if (const auto* store = stmt.As<FlatStore>();
         store != nullptr && pointers_.contains(store->data)) {
-      FlatStore moved = Moved(*store, span);
+      FlatStore moved = Rebased(*store, span);
       moved.value = Rewrite(store->value);
       return Stmt(std::move(moved), span);
     }
@@ -107,7 +107,7 @@ class Resolver : public Rewriter {
   Buffer Define(const Buffer& buffer) override {
     if (!buffer->is_view || !pointers_.contains(buffer->data)) {
       Buffer defined = Rewriter::Define(buffer);
-      if (!buffer->is_view) buffers_.insert(defined->data);
+      if (!buffer->is_view) non_null_.insert(defined->data);
       return defined;
     }
     const Pointer pointer = pointers_[buffer->data];
@@ -130,7 +130,7 @@ class Resolver : public Rewriter {
   }
 
   template <class FlatAccess>
-  FlatAccess Moved(FlatAccess access, const Span& span) {
+  FlatAccess Rebased(FlatAccess access, const Span& span) {
     const Pointer pointer = pointers_[access.data];
     const Expr offset = pointer.InElementsOf(access.element);
     if (!offset)
@@ -168,13 +168,13 @@ class Resolver : public Rewriter {
   }
 
   absl::flat_hash_map<Var, Pointer> pointers_;
-  absl::flat_hash_set<Var> buffers_;  // The pointers that are never null.
+  absl::flat_hash_set<Var> non_null_;  // The handles and data pointers of buffers.
   std::vector<Stmt> checks_;
   bool keeps_addresses_ = false;
   absl::Status status_;
 };
 
-// The first buffer on a pointer parameter whose layout the caller can know. Else null.
+// The first buffer that is declared on `pointer` with a layout that the caller can know, or null.
 Buffer FirstViewOf(const Var& pointer, const PrimFunc& func) {
   const auto is_known = [&](const Expr& expr) {
     return IsPure(expr) && absl::c_all_of(VarsOf(expr), [&](const Var& var) {

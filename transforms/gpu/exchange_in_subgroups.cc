@@ -14,7 +14,8 @@
 namespace tenon {
 namespace {
 
-// A let of a choice between two loads is one of a load at a chosen index.
+// The load that `value` is, or null. A choice between two loads of one buffer counts as one load,
+// whose `index` is a Select.
 const BufferLoad* OnlyLoadIn(const Expr& value, Expr& index) {
   const Call* choice = AsCall(value, Intrinsic::kIfThenElse);
   const auto* load = (choice != nullptr ? choice->args[1] : value).As<BufferLoad>();
@@ -41,17 +42,17 @@ class Exchanges {
         analyzer_(analyzer) {
     for (const For* loop : thread_.loops) threads_ |= divergence_.AxisOfLoop(loop->var);
     if (width_ == 1) return;
-    for (const Access& access : FindAllAccesses(kernel)) ++others_[access.data];
+    for (const Access& access : FindAllAccesses(kernel)) ++other_accesses_[access.data];
     Visit(kernel, /*is_converged=*/true);
   }
 
   bool Includes(const Buffer& buffer) const {
-    const auto found = others_.find(buffer->data);
-    return found != others_.end() && found->second == 0 && IsSlots(buffer);
+    const auto found = other_accesses_.find(buffer->data);
+    return found != other_accesses_.end() && found->second == 0 && HasOneSlotPerThread(buffer);
   }
 
  private:
-  bool IsSlots(const Buffer& buffer) const {
+  bool HasOneSlotPerThread(const Buffer& buffer) const {
     return IsShared(buffer) && !buffer->is_view && buffer->shape.size() == 1 &&
            IsInt(buffer->shape[0], thread_.count) && buffer->strides.empty() &&
            !buffer->dtype.is_vector() && buffer->dtype.bits <= 32;
@@ -72,14 +73,14 @@ class Exchanges {
 
   void Visit(const Stmt& stmt, bool is_converged) {
     if (const auto* store = stmt.As<BufferStore>();
-        store != nullptr && IsSlots(store->buffer) && !store->mask &&
+        store != nullptr && HasOneSlotPerThread(store->buffer) && !store->mask &&
         !store->value.type().is_vector() && analyzer_.Proves(Eq(store->indices[0], thread_.own)))
-      --others_[store->buffer->data];
+      --other_accesses_[store->buffer->data];
     if (const auto* let = stmt.As<LetStmt>(); let != nullptr && is_converged) {
       Expr index;
       const BufferLoad* load = OnlyLoadIn(let->value, index);
-      if (load != nullptr && IsSlots(load->buffer) && IsInOwnSubgroup(index))
-        others_[load->buffer->data] -= let->value.As<BufferLoad>() ? 1 : 2;
+      if (load != nullptr && HasOneSlotPerThread(load->buffer) && IsInOwnSubgroup(index))
+        other_accesses_[load->buffer->data] -= let->value.As<BufferLoad>() ? 1 : 2;
     }
     if (const auto* branch = stmt.As<If>()) is_converged &= IsUniform(branch->condition);
     if (const auto* loop = stmt.As<While>()) is_converged &= IsUniform(loop->condition);
@@ -96,7 +97,7 @@ class Exchanges {
   Axes threads_ = 0;
   int64_t width_;
   Analyzer& analyzer_;
-  absl::flat_hash_map<Var, int> others_;  // The accesses of each memory that are no exchange.
+  absl::flat_hash_map<Var, int> other_accesses_;  // By memory, those that are no exchange.
 };
 
 class Marker : public Rewriter {

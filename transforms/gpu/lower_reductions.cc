@@ -93,7 +93,8 @@ class TreeReduction {
                 has_part_ ? Store(has_part_, {}, BoolConstant(true)) : Stmt()});
   }
 
-  // For all threads. If none had anything to add, the element may not even exist.
+  // Combines the threads' parts and updates the element. All threads must run this. If no thread
+  // has a part the update is skipped, since the element may then be out of bounds.
   Stmt Finish() const {
     const Expr is_first = Eq(lane_, Index(0));
     std::vector<Stmt> stmts = {CombineNeighbours()};
@@ -124,7 +125,7 @@ class TreeReduction {
   }
 
  private:
-  // One thread adds up this many sooner than a barrier lets others help.
+  // One thread adds up this many parts in less time than a further level's barrier would take.
   static constexpr int kFewParts = 8;
 
   Stmt CombineNeighbours() const {
@@ -172,10 +173,11 @@ class TreeReduction {
   int64_t lanes_ = 1;
   int64_t neighbours_ = 1;  // The lanes that share a subgroup.
   Buffer part_, slots_, parts_;
-  Buffer has_part_, has_parts_;  // Null if every thread is sure to have one.
+  Buffer has_part_, has_parts_;  // Null if every thread is sure to have a part.
 };
 
-// The largest statement in which all that happens to the memory is this update of one element.
+// The largest statement round `write` whose only access of that memory is the update, always of the
+// same element. The tree is needed only once, after that statement.
 Stmt RunOfUpdates(const Stmt& stmt, const Access& write) {
   if (stmt == write.statement) return stmt;
   for (const Stmt& child : ChildrenOf(stmt)) {
@@ -200,7 +202,7 @@ absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool 
     return ErrorAt(kernel.span(), "a reduction needs a constant number of threads");
   using Replacements = std::vector<std::pair<Stmt, Stmt>>;
   Replacements stores;
-  // A barrier stands for each tree until all threads are sure to reach it.
+  // A barrier holds each tree's place while Converge makes all threads reach that place.
   Replacements barriers_after;
   Replacements trees;
   std::vector<Stmt> declarations;

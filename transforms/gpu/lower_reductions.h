@@ -15,7 +15,7 @@ namespace tenon {
 //                                  (add them up in pairs, for any number of threads)
 //                                  if tx == 0: S[i] += Parts[0]
 //
-// Neighbouring threads first combine their parts in a way that ExchangeInSubgroups will know.
+// Neighbouring threads first combine their parts in a form that ExchangeInSubgroups makes shuffles.
 //
 // The last update is atomic if other workgroups, or threads that the index does not
 // tell apart in so simple a way, may update the same element. Threads take turns at an update that

@@ -62,7 +62,7 @@ class Magnitudes {
   }
 
  private:
-  // A looser constant is worse than a bound in terms of the sizes.
+  // A constant bound below this is used as it is. Above it, a bound in terms of sizes is tighter.
   static constexpr int64_t kSmall = 1 << 16;
 
   Expr OfParts(const Expr& expr) const {
@@ -102,7 +102,7 @@ class Narrower : public Rewriter {
   // What the host must test. Null if nothing.
   Expr Precondition() const {
     Expr all;
-    for (const Expr& magnitude : assumed_)
+    for (const Expr& magnitude : tested_by_host_)
       all = And(all, Lt(magnitude, FloatConstant(kFloat64, INT32_MAX)));
     return all;
   }
@@ -114,11 +114,11 @@ class Narrower : public Rewriter {
       return Expr(FlatLoad{load->element, load->data, Low(load->index)}, span);
     if (magnitudes_.IsKnownToHost(expr)) return expr;
     if (const auto* e = expr.As<Binary>();
-        e != nullptr && IsComparison(e->op) && IsWide(e->a) && Fit({e->a, e->b}))
+        e != nullptr && IsComparison(e->op) && IsWide(e->a) && EnsureFit({e->a, e->b}))
       return Expr(Binary{e->op, Low(e->a), Low(e->b)}, span);
     if (const auto* e = expr.As<Cast>();
         e != nullptr && IsWide(e->value) &&
-        ((e->type.is_integer() && e->type.bits <= 32) || Fit({e->value})))
+        ((e->type.is_integer() && e->type.bits <= 32) || EnsureFit({e->value})))
       return CastTo(e->type, Low(e->value));
     return RewriteChildren(expr);
   }
@@ -140,7 +140,7 @@ class Narrower : public Rewriter {
       return Edit<Assert>(stmt, [&](Assert& check) {
         check.condition = Rewrite(check.condition);
         for (Expr& value : check.values)
-          value = IsWide(value) && Fit({value}) ? Low(value) : Rewrite(value);
+          value = IsWide(value) && EnsureFit({value}) ? Low(value) : Rewrite(value);
       });
     }
     const auto* branch = stmt.As<If>();
@@ -151,7 +151,8 @@ class Narrower : public Rewriter {
   }
 
  private:
-  bool Fit(const std::vector<Expr>& exprs) {
+  // Whether all of `exprs` fit in int32, by proof or by a test that this adds to the precondition.
+  bool EnsureFit(const std::vector<Expr>& exprs) {
     std::vector<Expr> needed;
     for (const Expr& expr : exprs) {
       if (analyzer_.BoundsOf(expr).FitsIn(kInt32)) continue;
@@ -160,9 +161,9 @@ class Narrower : public Rewriter {
       needed.push_back(magnitude);
     }
     for (const Expr& magnitude : needed) {
-      if (absl::c_none_of(assumed_,
+      if (absl::c_none_of(tested_by_host_,
                           [&](const Expr& known) { return StructurallyEqual(known, magnitude); }))
-        assumed_.push_back(magnitude);
+        tested_by_host_.push_back(magnitude);
     }
     return true;
   }
@@ -171,12 +172,13 @@ class Narrower : public Rewriter {
     const Range range{loop.min, loop.extent};
     const Var wide = loop.var;
     const Expr stop = analyzer_.WrappingFormOf(loop.min + loop.extent).ToExpr(wide.type());
-    // Loaded bounds fit though their difference may not. No thread lives through 2^31 iterations.
+    // Bounds that are loaded from memory may fit although their difference does not. That would
+    // take 2^31 iterations, which no GPU thread lives through.
     const bool is_loaded =
         !IsPure(loop.extent) && analyzer_.WrappingFormOf(loop.min + loop.extent).valid();
     const bool fits =
-        IsWide(wide) &&
-        (is_loaded ? Fit({loop.min, stop}) : Fit({loop.min, loop.extent, loop.min + loop.extent}));
+        IsWide(wide) && (is_loaded ? EnsureFit({loop.min, stop})
+                                   : EnsureFit({loop.min, loop.extent, loop.min + loop.extent}));
     loop.min = fits ? Low(range.min) : Rewrite(range.min);
     loop.extent = !fits       ? Rewrite(range.extent)
                   : is_loaded ? Max(Low(stop), loop.min) - loop.min
@@ -192,7 +194,7 @@ class Narrower : public Rewriter {
     loop.body = Rewrite(loop.body);
   }
 
-  // Defines both widths. The one that goes unused is dropped later.
+  // Defines the variable in both widths. WithoutUnusedLets drops the one that goes unused.
   Stmt RewriteLet(const LetStmt& let, const Span& span) {
     const Var low(let.var.name(), NarrowType(let.value), let.var.span());
     Stmt both = Seq({Stmt(LetStmt{let.var, Rewrite(let.value)}, span),
@@ -217,7 +219,7 @@ class Narrower : public Rewriter {
     return low ? low.OrAt(expr.span()) : CastTo(type, Rewrite(expr));
   }
 
-  // Null if it has to be worked out in 64 bits.
+  // The low 32 bits of `expr` from those of its operands. Null if it needs 64-bit arithmetic.
   Expr LowOfParts(const Expr& expr) {
     if (const auto found = low_.find(Var::From(expr)); found != low_.end()) return found->second;
     if (const auto* e = expr.As<Cast>(); e != nullptr && !e->value.type().is_float())
@@ -231,14 +233,14 @@ class Narrower : public Rewriter {
     if (const auto* e = expr.As<Call>();
         e != nullptr && e->callee >= Intrinsic::kAbs && e->callee <= Intrinsic::kShiftRight) {
       if (InfoOf(e->callee).signature != Signature::kBits &&
-          !Fit(e->callee == Intrinsic::kShiftLeft ? std::vector{e->args[1]} : e->args))
+          !EnsureFit(e->callee == Intrinsic::kShiftLeft ? std::vector{e->args[1]} : e->args))
         return Expr();
       Call narrow{NarrowType(expr), e->callee};
       for (const Expr& arg : e->args) narrow.args.push_back(Low(arg));
       return Expr(std::move(narrow));
     }
     const auto* e = expr.As<Binary>();
-    if (e == nullptr || (e->op > BinaryOp::kMul && !Fit({e->a, e->b}))) return Expr();
+    if (e == nullptr || (e->op > BinaryOp::kMul && !EnsureFit({e->a, e->b}))) return Expr();
     // Unsigned division needs no corrections.
     const bool is_unsigned = e->op > BinaryOp::kMul && e->op < BinaryOp::kMin &&
                              analyzer_.BoundsOf(e->a).low >= 0 && analyzer_.BoundsOf(e->b).low >= 0;
@@ -251,7 +253,7 @@ class Narrower : public Rewriter {
   Magnitudes magnitudes_;
   bool host_may_test_;
   absl::flat_hash_map<Var, Var> low_;
-  std::vector<Expr> assumed_;
+  std::vector<Expr> tested_by_host_;
 };
 
 Stmt WithoutUnusedLets(const Stmt& kernel) {

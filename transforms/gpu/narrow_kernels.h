@@ -14,8 +14,7 @@ namespace tenon {
 // them:
 //
 //   for i in blockIdx.x(n): ...   =>    if n < 2^31: for i: int32 in blockIdx.x(n): ...
-//                                       else: (the same in int64, or an error if the device has
-//                                       none)
+//                                       else: (the same in int64, or an error without int64)
 //
 // Requires: UnifyThreads, and flat buffers.
 absl::StatusOr<PrimFunc> NarrowKernels(const PrimFunc& func, const GpuDescription& gpu);

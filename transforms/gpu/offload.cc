@@ -33,8 +33,8 @@ bool StaysOnHost(const Stmt& stmt, const absl::flat_hash_set<Var>& used_by_rest)
          !HasFixedAllocations(stmt);
 }
 
-// A shared or local temporary that the host uses is ordinary memory. Once only kernels used it,
-// each would get its own.
+// Makes global each shared or local temporary that the host uses. Otherwise, once the host's uses
+// have moved into kernels, each kernel would get a copy of its own.
 class Unscoper : public Rewriter {
  public:
   explicit Unscoper(const Stmt& body) {
@@ -55,7 +55,7 @@ class Unscoper : public Rewriter {
 
 Stmt Offload(const Stmt& body) {
   if (AxisOf(body)) return body;
-  // Backwards, so that a let can go along if its users do.
+  // The statements are visited last first, so that a let can move into the kernel of its users.
   std::deque<Stmt> result;
   std::deque<Stmt> serial;
   absl::flat_hash_set<Var> used_by_result;

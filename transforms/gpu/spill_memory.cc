@@ -22,13 +22,14 @@
 namespace tenon {
 namespace {
 
+// A larger local temporary goes to global memory, which is slower but has room for every thread.
 constexpr int64_t kMaxLocalBytes = 4096;
 
 bool FitsInKernel(const Buffer& buffer, const GpuDescription& gpu) {
   const Expr length = LengthOf(buffer, kFloat64);
   if (!length.As<Constant>()) return false;
   const double bytes = length.As<Constant>()->value.ToDouble() * buffer->dtype.bytes();
-  // Too much shared memory of the script's own is an error, for the code generator to report.
+  // Memory that the script itself made shared stays, and the code generator reports any excess.
   return IsShared(buffer) ? buffer->scope != kWorkgroupScope || bytes <= gpu.max_shared_bytes / 4.0
                           : bytes <= kMaxLocalBytes;
 }

@@ -65,7 +65,7 @@ class KernelExtractor : public Rewriter {
     }
   }
 
-  // `workgroups` are those of one dispatch.
+  // `workgroups` are the grid's loops, cut down to the part that one dispatch runs.
   PrimFunc Extract(const std::vector<For>& workgroups, const Launch& launch) {
     Stmt body = InsideLoops(launch.threads, Rewrite(Seq({Seq(declarations_), launch.body})));
     for (For loop : std::views::reverse(workgroups)) {
@@ -228,8 +228,8 @@ class Splitter : public Rewriter {
     return type.is_vector() ? Expr(lanes, span) : lanes.vectors[0];
   }
 
-  // Equal kernels are one, unless a failure has to say where it is.
-  size_t NumberFor(PrimFunc kernel) {
+  // Equal kernels share a number, except those with assertions, whose messages hold their places.
+  size_t KernelNumberFor(PrimFunc kernel) {
     const auto twin = absl::c_find_if(
         kernels, [&](const PrimFunc& other) { return StructurallyEqual(kernel, other); });
     if (twin != kernels.end() && !Contains<Assert>(kernel.body)) return twin - kernels.begin();
@@ -256,7 +256,7 @@ class Splitter : public Rewriter {
       some.extent = CastTo(loop->var.type(), count);
     }
     KernelExtractor extractor(kernel, memory_, views_);
-    args[0] = Index(NumberFor(extractor.Extract(workgroups, launch)));
+    args[0] = Index(KernelNumberFor(extractor.Extract(workgroups, launch)));
     absl::c_copy(extractor.arguments(), std::back_inserter(args));
     Stmt dispatch(Evaluate{Expr(Call{kInt32, Intrinsic::kDispatch, args})}, kernel.span());
     for (const auto& [part, count] : parts)

@@ -12,9 +12,9 @@ namespace tenon {
 // gets the memory that it uses as buffers, and what the host can work out for it as scalars.
 // Equal kernels become one. A grid that may be past the device's limit becomes several dispatches.
 //
-//   for bx in blockIdx.x(n):           for part in range(ceildiv(n, 65535)):
-//     A[bx] = x * 2              =>      dispatch(0, min(65535, n - 65535 * part), A, 65535 * part,
-//     x * 2)
+//   for bx in blockIdx.x(n):         for part in range(ceildiv(n, limit)):
+//     A[bx] = x * 2            =>      dispatch(0, min(limit, n - limit * part),
+//                                               A, limit * part, x * 2)
 //
 // Requires: a function that is lowered for a GPU.
 absl::StatusOr<DeviceProgram> SplitHostDevice(const PrimFunc& func, const GpuDescription& gpu);

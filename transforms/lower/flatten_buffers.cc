@@ -3,7 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
@@ -39,8 +38,8 @@ class Flattener : public Rewriter {
     BufferNode view = *Flattened(buffer);
     view.name += "_flat";
     view.is_view = true;
-    const Layout& layout = layouts_[buffer] = {buffer, Buffer(std::move(view))};
-    return Stmt(DeclareView{layout.flat}, buffer->span);
+    flat_[buffer] = Buffer(std::move(view));
+    return Stmt(DeclareView{flat_[buffer]}, buffer->span);
   }
 
   Expr Rewrite(const Expr& expr) override {
@@ -54,26 +53,16 @@ class Flattener : public Rewriter {
       flat.value = Rewrite(flat.value);
       return Stmt(std::move(flat), stmt.span());
     }
-    std::vector<Stmt> stmts;
-    if (const auto* view = stmt.As<DeclareView>()) {
-      stmts.emplace_back(DeclareView{Declare(view->buffer).flat}, stmt.span());
-    } else if (const auto* allocate = stmt.As<Allocate>()) {
-      const Layout layout = Declare(allocate->buffer);
-      stmts.push_back(SizeCheck(layout.shaped));
-      stmts.emplace_back(Allocate{layout.flat}, stmt.span());
-    } else {
-      return RewriteChildren(stmt);
-    }
-    return Seq(stmts);
+    if (const auto* view = stmt.As<DeclareView>())
+      return Stmt(DeclareView{Declare(view->buffer)}, stmt.span());
+    if (const auto* allocate = stmt.As<Allocate>())
+      return Seq(
+          {SizeCheck(allocate->buffer), Stmt(Allocate{Declare(allocate->buffer)}, stmt.span())});
+    return RewriteChildren(stmt);
   }
 
  private:
-  struct Layout {
-    Buffer shaped;
-    Buffer flat;
-  };
-
-  Layout Declare(const Buffer& buffer) { return layouts_[buffer] = {buffer, Flattened(buffer)}; }
+  Buffer Declare(const Buffer& buffer) { return flat_[buffer] = Flattened(buffer); }
 
   // In floats, because the integer product could wrap to something small.
   Stmt SizeCheck(const Buffer& buffer) {
@@ -87,15 +76,15 @@ class Flattener : public Rewriter {
   AccessNode FlatAccess(AccessNode access) {
     access.indices = RewriteAll(access.indices);
     if (access.mask) access.mask = Rewrite(access.mask);
-    if (const auto layout = layouts_.find(access.buffer); layout != layouts_.end()) {
-      access.indices = {OffsetOf(layout->second.shaped, access.indices)};
-      access.buffer = layout->second.flat;
+    if (const auto flat = flat_.find(access.buffer); flat != flat_.end()) {
+      access.indices = {OffsetOf(access.buffer, access.indices)};
+      access.buffer = flat->second;
     }
     return access;
   }
 
   Analyzer analyzer_;
-  absl::flat_hash_map<Buffer, Layout> layouts_;
+  BufferMap flat_;
 };
 
 }  // namespace

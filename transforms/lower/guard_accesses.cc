@@ -24,7 +24,7 @@ Stmt WithChecks(const Stmt& stmt, const BoundsChecks& checks) {
   return Seq({before, inside});
 }
 
-// Keeps just the loads of each assertion that is inside or after some work.
+// Replaces each assertion that is inside or after a loop or a store by the loads of its condition.
 Stmt WithoutLateAssertions(const Stmt& stmt, bool& has_started) {
   if (const auto* check = stmt.As<Assert>())
     return has_started ? Stmt(Evaluate{check->condition}, stmt.span()) : stmt;
@@ -33,7 +33,8 @@ Stmt WithoutLateAssertions(const Stmt& stmt, bool& has_started) {
                      [&](const Stmt& child) { return WithoutLateAssertions(child, has_started); });
 }
 
-// A step may move a read ahead of such an assertion, so a proof that rests on one must be redone.
+// Whether the proofs rest on a late assertion. A schedule may move a read ahead of that assertion,
+// so such proofs must be done again afterwards.
 bool NeedsLateAssertion(const PrimFunc& func, const BoundsChecks& checks) {
   bool has_started = false;
   const Stmt body = WithoutLateAssertions(func.body, has_started);
@@ -53,7 +54,7 @@ absl::StatusOr<BoundsChecks> CheckBoundsOfBlocks(const PrimFunc& func) {
 absl::StatusOr<PrimFunc> CheckSizesAtEntry(const PrimFunc& func) {
   const BoundsChecks checks = TENON_TRY(CheckBoundsOfBlocks(func));
   PrimFunc checked = func.WithBody(Seq({Seq(checks.at_entry), func.body}));
-  // No step can make a gather's index stop depending on data, so the rest needs no second proof.
+  // A gather's index depends on data under any schedule, so only gathers need a second look.
   checked.directives.bounds = !checks.are_all_gathers || NeedsLateAssertion(func, checks)
                                   ? BoundsProof::kNone
                               : checks.in_place.empty() ? BoundsProof::kComplete

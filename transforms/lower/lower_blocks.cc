@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "absl/log/absl_check.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"

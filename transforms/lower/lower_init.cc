@@ -26,7 +26,7 @@ namespace {
 
 // What takes the place of one initializer.
 struct Replacement {
-  Stmt before;  // The outermost reduction loop.
+  Stmt before;  // Goes ahead of the outermost reduction loop.
   Stmt in_block;
   Stmt after;
 };

@@ -12,7 +12,7 @@ namespace tenon {
 //     init: C[i] = 0        =>    for k, i:
 //     C[i] += A[i, k]               C[i] += A[i, k]
 //
-// Where running it early could show, it stays in place, and a flag for each
+// Where running the initializer early could change a result, it stays in place, and a flag for each
 // spatial point records that it has run.
 //
 // Requires: int64 indices, no matched buffers.  Ensures: no block has an initializer.

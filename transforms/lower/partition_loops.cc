@@ -23,17 +23,18 @@
 namespace tenon {
 namespace {
 
+// A loop up to this long counts as a filter's window, too short to have a useful steady part.
 constexpr int kMaxWindow = 7;
-// A longer test is one of many, as in a concatenation, and few iterations would pass them all.
+// A test with more terms is one of many, as in a concatenation, and few iterations pass them all.
 constexpr size_t kMaxTerms = 12;
 
-bool IsExpanded(const For& loop) {
+bool IsVectorizedOrUnrolled(const For& loop) {
   return loop.kind == LoopKind::kVectorized || loop.kind == LoopKind::kUnrolled;
 }
 
-bool HasRealLoop(const Stmt& stmt) {
+bool HasRolledLoop(const Stmt& stmt) {
   bool found = Contains<While>(stmt);
-  ForEach<For>(stmt, [&](const For& loop) { found = found || !IsExpanded(loop); });
+  ForEach<For>(stmt, [&](const For& loop) { found = found || !IsVectorizedOrUnrolled(loop); });
   return found;
 }
 
@@ -49,7 +50,7 @@ class GuardFinder : public Visitor {
   // the nest.
   std::vector<AffineForm> slacks;
   absl::flat_hash_map<Expr, Expr> outcomes;
-  bool has_gathers = false;  // Where a clamp among those holds an index at its edge.
+  bool has_gathers = false;  // Whether `outcomes` includes a clamp.
 
  private:
   void Visit(const Expr& expr) override {
@@ -84,7 +85,7 @@ class GuardFinder : public Visitor {
     if (Settle(condition, usually)) outcomes[condition] = BoolConstant(usually);
   }
 
-  // An index that is held at an edge is a gather, and away from the edge an ordinary vector.
+  // A clamped vector index is a gather. Away from the edge the clamp can go, leaving a plain load.
   void ConsiderClamp(const Expr& expr) {
     const std::optional<Clamp> clamp =
         expr.type() == kInt64 ? MatchClamp(expr, lanes_) : std::nullopt;
@@ -97,7 +98,7 @@ class GuardFinder : public Visitor {
     }
   }
 
-  // Adds the slack that gives the test that value, and returns whether there is one.
+  // Adds a slack under which `test` has `value` throughout the nest. Returns whether there is one.
   bool Settle(const Expr& test, bool value) {
     analyzer_.BudgetFor(1);
     const std::optional<AffineForm> slack = analyzer_.SlackOf(test);
@@ -140,13 +141,13 @@ class GuardRemover : public Rewriter {
   const GuardFinder& guards_;
 };
 
-// The code for where the guards are needed. Gathers are slow to compile and to run, so to unroll
-// them would not repay it.
+// The code for the iterations that need their guards. Gathers are slow both to compile and to run,
+// so a nest that has them is not worth unrolling.
 Stmt ForEdges(const Stmt& stmt, const GuardFinder& guards) {
   return guards.has_gathers ? WithoutUnrolling(stmt) : stmt;
 }
 
-// Null if there are no guards.
+// The condition under which all the guards can go. Null if there are no guards.
 Expr WhereSteady(const GuardFinder& guards) {
   Expr steady;
   for (const AffineForm& slack : guards.slacks)
@@ -162,37 +163,36 @@ Stmt Specialize(const Stmt& nest, Analyzer& analyzer) {
               nest.span());
 }
 
-// The innermost real loop under `stmt`. Null unless there is just one, and it is serial.
+// The innermost rolled loop under `stmt`. Null unless there is just one, and it is serial.
 const For* OnlyHotLoop(const Stmt& stmt) {
   std::vector<const For*> innermost;
   ForEach<For>(stmt, [&](const For& loop) {
-    if (!IsExpanded(loop) && !HasRealLoop(loop.body)) innermost.push_back(&loop);
+    if (!IsVectorizedOrUnrolled(loop) && !HasRolledLoop(loop.body)) innermost.push_back(&loop);
   });
   return innermost.size() == 1 && innermost[0]->kind == LoopKind::kSerial ? innermost[0] : nullptr;
 }
 
-// Whether all its iterations store to the same elements.
+// Whether all iterations of `loop` store to the same elements.
 bool Accumulates(const For& loop) {
   bool moves = false;
-  ForEach<BufferStore>(loop.body, [&](const BufferStore& store) {
-    for (const Expr& index : store.indices) moves |= Mentions(index, loop.var);
-  });
+  ForEach<BufferStore>(
+      loop.body, [&](const BufferStore& store) { moves |= Mentions(store.indices, loop.var); });
   return !moves;
 }
 
-// Whether it is a nest of short loops that update the same elements, as a filter's window is.
+// Whether `stmt` is a nest of short loops that update the same elements, as a filter's window is.
 bool IsWindow(const Stmt& stmt) {
   const auto* loop = stmt.As<For>();
-  if (loop == nullptr || IsExpanded(*loop)) return !HasRealLoop(stmt);
+  if (loop == nullptr || IsVectorizedOrUnrolled(*loop)) return !HasRolledLoop(stmt);
   return Accumulates(*loop) && AsInt(loop->extent).value_or(kMaxWindow + 1) <= kMaxWindow &&
          IsWindow(loop->body);
 }
 
-// Whether it is a reduction round the rows of a tile, with guards in which those have no say.
-bool StepsATile(const For& loop, Analyzer& analyzer) {
+// Whether `loop` is a reduction round a tile's rows, with guards that do not depend on the row.
+bool IsReductionRoundTile(const For& loop, Analyzer& analyzer) {
   const auto* rows = loop.body.As<For>();
   if (loop.kind != LoopKind::kSerial || rows == nullptr || rows->kind != LoopKind::kSerial ||
-      !AsInt(rows->extent) || HasRealLoop(rows->body) || !Accumulates(loop) || Accumulates(*rows))
+      !AsInt(rows->extent) || HasRolledLoop(rows->body) || !Accumulates(loop) || Accumulates(*rows))
     return false;
   const Analyzer::Scope scope(analyzer);
   analyzer.AssumeLoop(loop.var, {loop.min, loop.extent});
@@ -202,7 +202,7 @@ bool StepsATile(const For& loop, Analyzer& analyzer) {
 
 // The outermost window under `stmt`, or null. Requires: it has only one hot loop.
 Stmt WindowIn(const Stmt& stmt) {
-  if (!HasRealLoop(stmt)) return Stmt();
+  if (!HasRolledLoop(stmt)) return Stmt();
   if (IsWindow(stmt)) return stmt;
   for (const Stmt& child : ChildrenOf(stmt)) {
     if (Stmt window = WindowIn(child)) return window;
@@ -246,7 +246,7 @@ Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
 
 Stmt Visit(const Stmt& stmt, Analyzer& analyzer);
 
-// Decides once for a whole tile, if its loops have no say in its guards. Null otherwise.
+// Tests the guards once for a whole tile. Null if they depend on the tile's own loops.
 Stmt Unswitch(const Stmt& tile, Analyzer& analyzer) {
   const For* hot = OnlyHotLoop(tile);
   if (hot == nullptr) return Stmt();
@@ -264,11 +264,12 @@ Stmt Unswitch(const Stmt& tile, Analyzer& analyzer) {
 
 Stmt Visit(const Stmt& stmt, Analyzer& analyzer) {
   const auto* loop = stmt.As<For>();
-  if (loop != nullptr && !HasRealLoop(loop->body)) {
-    if (IsExpanded(*loop)) return Specialize(stmt, analyzer);
+  if (loop != nullptr && !HasRolledLoop(loop->body)) {
+    if (IsVectorizedOrUnrolled(*loop)) return Specialize(stmt, analyzer);
     if (loop->kind == LoopKind::kSerial) return Partition(stmt, *loop, analyzer);
   }
-  if (loop != nullptr && StepsATile(*loop, analyzer)) return Partition(stmt, *loop, analyzer);
+  if (loop != nullptr && IsReductionRoundTile(*loop, analyzer))
+    return Partition(stmt, *loop, analyzer);
   return MapChildren(stmt, analyzer, [&](const Stmt& child) {
     const Stmt switched = loop != nullptr ? Unswitch(child, analyzer) : Stmt();
     return switched ? switched : Visit(child, analyzer);

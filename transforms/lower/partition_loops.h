@@ -13,10 +13,10 @@ namespace tenon {
 //       if 8i + j < 100:                for i in 12..13:
 //         A[8i + j] = 0                   (as before)
 //
-// A nest of only vectorized and unrolled loops gets a guard-free copy behind one
-// test instead. So does a tile whose own loops, a filter's window aside, have no say in the guards
-// of its innermost one. A reduction round a tile's rows is cut in their stead. No other outer loop
-// is copied, so code grows at most threefold.
+// A nest of only vectorized and unrolled loops is unswitched instead: it gets a guard-free copy
+// behind one test. So does a tile whose guards depend on none of its own loops but a filter's
+// window. A reduction loop round a tile's rows is partitioned in place of the rows. No other outer
+// loop is copied, so code grows at most threefold.
 //
 // Requires: int64 indices, no blocks. SimplifyFunction tidies the result.
 PrimFunc PartitionLoops(const PrimFunc& func);

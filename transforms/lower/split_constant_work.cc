@@ -23,7 +23,7 @@ absl::flat_hash_set<Var> UsedByWork(const std::vector<Stmt>& statements) {
   return used;
 }
 
-// Less the allocations and views that nothing uses.
+// Joins `statements`, without the allocations and views that nothing uses.
 Stmt Pruned(std::vector<Stmt> statements) {
   const absl::flat_hash_set<Var> used = UsedByWork(statements);
   std::erase_if(statements, [&](const Stmt& stmt) {

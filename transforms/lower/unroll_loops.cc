@@ -12,6 +12,7 @@
 namespace tenon {
 namespace {
 
+// Unrolling saves the loop's overhead, and costs compile time and room in the instruction cache.
 constexpr int64_t kMaxUnrolledStatements = 4096;
 
 Stmt Unroll(const For& loop, const Stmt& stmt) {
@@ -22,7 +23,7 @@ Stmt Unroll(const For& loop, const Stmt& stmt) {
   if (!extent || *extent > kMaxUnrolledStatements / size || !IsPure(loop.min)) {
     return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kSerial; });
   }
-  // One test for all the copies.
+  // A guard that does not depend on the loop moves outside it, so that it is tested just once.
   if (const auto* branch = loop.body.As<If>(); branch != nullptr && !branch->else_body &&
                                                IsPure(branch->condition) &&
                                                !Mentions(branch->condition, loop.var)) {

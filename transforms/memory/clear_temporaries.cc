@@ -60,12 +60,12 @@ Stmt Zero(const Buffer& buffer, const Expr& index) {
   return Stmt(BufferStore{buffer, {index}, IntConstant(buffer->dtype, 0)}, buffer->span);
 }
 
-Stmt InOneLoop(const Buffer& buffer, LoopKind kind) {
+Stmt ClearInOneLoop(const Buffer& buffer, LoopKind kind) {
   const Var i("i", kInt64);
   return Stmt(For{i, Index(0), buffer->shape[0], Zero(buffer, i), kind}, buffer->span);
 }
 
-Stmt InAKernel(const Buffer& buffer) {
+Stmt ClearInOwnKernel(const Buffer& buffer) {
   const Var workgroup("workgroup", kInt64);
   const Var thread("thread", kInt64);
   const Expr i = workgroup * kThreads + thread;
@@ -75,7 +75,7 @@ Stmt InAKernel(const Buffer& buffer) {
                    threads, buffer->span);
 }
 
-Stmt ByAllThreads(const Buffer& buffer, const Launch& launch) {
+Stmt ClearByAllThreads(const Buffer& buffer, const Launch& launch) {
   Expr thread = Index(0);
   Expr threads = Index(1);
   for (const For* loop : launch.threads) {
@@ -102,9 +102,10 @@ Stmt Clear(const Stmt& stmt, bool on_gpu, const Launch* launch) {
     return MapChildren(stmt, [&](const Stmt& child) { return Clear(child, on_gpu, launch); });
   const Buffer& buffer = allocation->buffer;
   if (launch == nullptr)
-    return Seq({stmt, on_gpu ? InAKernel(buffer) : InOneLoop(buffer, LoopKind::kVectorized)});
-  return Seq({stmt, IsShared(buffer) ? ByAllThreads(buffer, *launch)
-                                     : InOneLoop(buffer, LoopKind::kSerial)});
+    return Seq(
+        {stmt, on_gpu ? ClearInOwnKernel(buffer) : ClearInOneLoop(buffer, LoopKind::kVectorized)});
+  return Seq({stmt, IsShared(buffer) ? ClearByAllThreads(buffer, *launch)
+                                     : ClearInOneLoop(buffer, LoopKind::kSerial)});
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ namespace tenon {
 // Requires: int64 indices, no matched buffers.
 absl::StatusOr<PrimFunc> CheckTemporaries(const PrimFunc& func);
 
-// Fills those with zeros where they are allocated.
+// Fills each temporary that has `needs_clearing` with zeros, where it is allocated.
 //
 //   allocate S[n]      =>    allocate S[n]
 //                            for i in n: S[i] = 0

@@ -40,7 +40,7 @@ absl::StatusOr<Stmt> Doubled(const Stmt& stmt, const Buffer& buffer, size_t posi
               Edit<For>(stmt, [&](For& copy) { copy.body = Seq({next, rest}); })});
 }
 
-// A kernel's temporaries have been cut down already.
+// Cuts `buffer` down to one iteration's tile. In a kernel, CompactKernelMemory has done that.
 Stmt Shrunk(const Stmt& stmt, const Buffer& buffer, Analyzer& analyzer) {
   const Analyzer::Scope scope(analyzer);
   const Stmt& body = stmt.As<For>()->body;

@@ -22,8 +22,8 @@ namespace tenon {
 // Requires: int64 indices, no blocks.
 absl::StatusOr<PrimFunc> DoubleBuffers(const PrimFunc& func);
 
-// The position in a serial loop's body of the one statement that fills a temporary of that body, if
-// it could run an iteration early.
+// The position in a serial loop's body of the one statement that fills `buffer`, a temporary of
+// that body. Null unless that statement could run an iteration early.
 std::optional<size_t> FindFetch(const For& loop, const Buffer& buffer);
 
 }  // namespace tenon

@@ -23,7 +23,7 @@ PrimFunc HoistAllocations(const PrimFunc& func) {
     for (const Stmt& each : StatementsOf(loop.body)) {
       const auto* allocation = each.As<Allocate>();
       const Expr length = allocation != nullptr ? allocation->buffer->shape[0] : Index(0);
-      // It must be harmless even if the loop never runs.
+      // The allocation will happen even if the loop never runs, so its length must be valid anyway.
       const bool moves = allocation != nullptr &&
                          AsInt(length).value_or(INT64_MAX) >
                              kMaxStackBytesEach / allocation->buffer->dtype.bytes() &&

@@ -5,7 +5,7 @@
 
 namespace tenon {
 
-// Moves allocations that may need the heap out of serial loops. Threads would contend for it.
+// Moves allocations that may need the heap, which threads contend for, out of serial loops.
 //
 //   for i:                   allocate T[n]
 //     allocate T[n]    =>    for i:

@@ -27,7 +27,7 @@ namespace {
 
 constexpr int kMaxUnrolledLines = 16;
 
-// Infinite if it is not constant.
+// Infinite unless `extent` is a constant.
 double CountOf(const Expr& extent) { return AsInt(extent) ? *AsInt(extent) : HUGE_VAL; }
 
 double CountAccesses(const std::vector<Access>& uses) {
@@ -59,7 +59,7 @@ void JoinWholeRows(const Buffer& buffer, std::vector<Extremes>& box, Analyzer& a
 struct Lines {
   Buffer buffer;
   std::vector<For> loops;  // One for each dimension.
-  Expr offset;             // In bytes, in terms of those.
+  Expr offset;             // In bytes, in terms of the loops' variables.
 };
 
 // Null if the part that an iteration uses is not known.
@@ -85,7 +85,7 @@ std::optional<Lines> LinesFor(const For& loop, const PrefetchHint& hint, Analyze
     const int64_t step = indices.size() + 1 == buffer->shape.size() ? per_line : 1;
     const Expr lines = Simplify(FloorDiv(high - low, Index(step)) + 1, analyzer);
     all_lines *= CountOf(lines);
-    // As a real loop it would keep the one round it from being partitioned.
+    // A short loop is unrolled, since PartitionLoops cuts only the innermost rolled loop.
     const bool is_short = AsInt(lines).value_or(kMaxUnrolledLines + 1) <= kMaxUnrolledLines;
     loops.push_back({Var("line", kInt64), Index(0), lines, Stmt(),
                      is_short ? LoopKind::kUnrolled : LoopKind::kSerial});
@@ -98,16 +98,16 @@ std::optional<Lines> LinesFor(const For& loop, const PrefetchHint& hint, Analyze
                           {{loop.var, loop.var + hint.distance}})};
 }
 
-Stmt AllAtOnce(const Lines& lines) {
+Stmt PrefetchAll(const Lines& lines) {
   Stmt nest(Evaluate{Expr(Call{kInt32, Intrinsic::kPrefetch, {lines.buffer->data, lines.offset}})},
             lines.buffer->span);
   for (const For& line : std::views::reverse(lines.loops)) nest = InsideLoops({&line}, nest);
   return nest;
 }
 
-// Has a nest ask for one run of lines as it goes, an element for each of its own. Null if its
-// elements are too few or too many for that.
-Stmt AlongTheWay(const Lines& lines, const Stmt& nest) {
+// Has each iteration of `nest` prefetch as many elements of one contiguous run as it computes. Null
+// if the nest computes too few or too many elements to cover the run that way.
+Stmt PrefetchDuring(const Lines& lines, const Stmt& nest) {
   std::vector<const For*> steps;
   Expr step = Index(0);
   double count = 1;
@@ -131,7 +131,7 @@ Stmt AlongTheWay(const Lines& lines, const Stmt& nest) {
     if (!IsInt(single.extent, 1)) return Stmt();
     few.offset = Substitute(few.offset, {{single.var, Index(0)}});
   }
-  return InsideLoops(steps, Seq({AllAtOnce(few), body}));
+  return InsideLoops(steps, Seq({PrefetchAll(few), body}));
 }
 
 }  // namespace
@@ -149,10 +149,10 @@ PrimFunc InsertPrefetches(const PrimFunc& func) {
       Analyzer analyzer(func);
       const std::optional<Lines> lines = LinesFor(loop, hint, analyzer);
       if (!lines) continue;
-      if (const Stmt fetching = is_busy ? AlongTheWay(*lines, *busiest) : Stmt()) {
+      if (const Stmt fetching = is_busy ? PrefetchDuring(*lines, *busiest) : Stmt()) {
         *busiest = fetching;
       } else {
-        first.push_back(AllAtOnce(*lines));
+        first.push_back(PrefetchAll(*lines));
       }
     }
     return Edit<For>(stmt, [&](For& copy) {

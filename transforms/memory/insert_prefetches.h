@@ -12,8 +12,8 @@ namespace tenon {
 //     for j in 32: use(A[i, j])  =>    for line in 2: prefetch(A[i + 2, 16 * line])
 //                                      for j in 32: use(A[i, j])
 //
-// Where one of the loop's nests calls maths functions, on about as many elements, that nest asks
-// for the lines a few at a time, and its arithmetic hides the wait.
+// If a nest in the loop calls maths functions on about as many elements as are to be fetched, that
+// nest asks for the lines a few at a time, and its arithmetic hides the latency.
 //
 // Requires: int64 indices, no blocks.
 PrimFunc InsertPrefetches(const PrimFunc& func);

@@ -19,7 +19,7 @@
 namespace tenon {
 namespace {
 
-// A loop would repeat that work.
+// Such a buffer stays outside loops, where it is filled only once.
 bool IsFilledWhenAllocated(const Buffer& buffer) { return buffer->table || buffer->needs_clearing; }
 
 bool CanSinkInto(const Stmt& user, const Buffer& buffer, Analyzer& analyzer) {

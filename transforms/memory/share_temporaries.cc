@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/dependence/constants.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
@@ -18,58 +19,58 @@
 namespace tenon {
 namespace {
 
-// The positions of the first and the last statement that use it.
-struct Life {
+// The positions of the first and the last top-level statement that use a temporary.
+struct LiveRange {
   Buffer buffer;
   size_t first;
   size_t last;
 };
 
-// In the order that they begin.
-std::vector<Life> LivesOfPlainTemporaries(const PrimFunc& func) {
+// Sorted by their first statements.
+std::vector<LiveRange> LiveRangesOfPlainTemporaries(const PrimFunc& func) {
   absl::flat_hash_set<Var> kept_apart = ConstantWork(func).temporaries;
   ForEach<DeclareView>(func.body,
                        [&](const DeclareView& view) { kept_apart.insert(view.buffer->data); });
   ForEach<Attribute>(func.body,
                      [&](const Attribute& marker) { kept_apart.insert(VolatileMemoryOf(marker)); });
-  absl::flat_hash_map<Var, Buffer> unborn;
+  absl::flat_hash_map<Var, Buffer> candidates;
   absl::flat_hash_map<Var, size_t> positions;
-  std::vector<Life> lives;
+  std::vector<LiveRange> ranges;
   const std::vector<Stmt> statements = StatementsOf(func.body);
   for (size_t n = 0; n < statements.size(); ++n) {
-    if (const auto* allocation = statements[n].As<Allocate>()) {
+    const auto* allocation = statements[n].As<Allocate>();
+    if (allocation != nullptr) {
       const Buffer& buffer = allocation->buffer;
       if (!kept_apart.contains(buffer->data) && !buffer->table && IsPure(buffer->shape[0]))
-        unborn[buffer->data] = buffer;
+        candidates[buffer->data] = buffer;
     }
     // A pointer that is kept in a variable may be used at any later time.
     const size_t last = statements[n].As<LetStmt>() ? statements.size() : n;
     for (const Var& var : VarsUsedBy(statements[n])) {
-      const auto* allocation = statements[n].As<Allocate>();
-      if (!unborn.contains(var) || (allocation != nullptr && allocation->buffer->data == var))
+      if (!candidates.contains(var) || (allocation != nullptr && allocation->buffer->data == var))
         continue;
-      const auto [position, is_new] = positions.try_emplace(var, lives.size());
-      if (is_new) lives.push_back({unborn[var], n, n});
-      lives[position->second].last = std::max(lives[position->second].last, last);
+      const auto [position, is_new] = positions.try_emplace(var, ranges.size());
+      if (is_new) ranges.push_back({candidates[var], n, n});
+      ranges[position->second].last = std::max(ranges[position->second].last, last);
     }
   }
-  return lives;
+  return ranges;
 }
 
 }  // namespace
 
 PrimFunc ShareTemporaries(const PrimFunc& func) {
   const Analyzer analyzer(func);
-  std::vector<Life> slots;
+  std::vector<LiveRange> slots;
   VarMap pointers;
   BufferMap buffers;
-  for (const Life& life : LivesOfPlainTemporaries(func)) {
-    const Expr& length = life.buffer->shape[0];
-    Life* best = nullptr;
-    for (Life& slot : slots) {
+  for (const LiveRange& range : LiveRangesOfPlainTemporaries(func)) {
+    const Expr& length = range.buffer->shape[0];
+    LiveRange* best = nullptr;
+    for (LiveRange& slot : slots) {
       const Expr& room = slot.buffer->shape[0];
-      if (slot.last >= life.first || slot.buffer->dtype != life.buffer->dtype ||
-          slot.buffer->scope != life.buffer->scope)
+      if (slot.last >= range.first || slot.buffer->dtype != range.buffer->dtype ||
+          slot.buffer->scope != range.buffer->scope)
         continue;
       if (StructurallyEqual(room, length)) {
         best = &slot;
@@ -78,12 +79,12 @@ PrimFunc ShareTemporaries(const PrimFunc& func) {
       if (best == nullptr && analyzer.Proves(Le(length, room))) best = &slot;
     }
     if (best == nullptr) {
-      slots.push_back(life);
+      slots.push_back(range);
       continue;
     }
-    best->last = life.last;
-    pointers[life.buffer->data] = best->buffer->data;
-    buffers[life.buffer] = best->buffer;
+    best->last = range.last;
+    pointers[range.buffer->data] = best->buffer->data;
+    buffers[range.buffer] = best->buffer;
   }
   std::vector<Stmt> statements = StatementsOf(func.body);
   std::erase_if(statements, [&](const Stmt& stmt) {

@@ -26,7 +26,7 @@ Stmt PlanAll(const Stmt& stmt, Analyzer& analyzer, Shrinker& shrinker) {
     std::erase_if(users, [](const Stmt& user) { return user.As<Allocate>(); });
     absl::flat_hash_map<Var, std::vector<Access>> accesses;
     for (Access& access : FindAccesses(Seq(users))) {
-      // A tail's guard would only hide that the size is constant.
+      // Guards are ignored, since a tail's guard would hide that the used extent is constant.
       access.conditions.clear();
       accesses[access.data].push_back(std::move(access));
     }

@@ -22,10 +22,6 @@
 namespace tenon {
 namespace {
 
-bool IndexMentions(const BufferStore& store, const Var& var) {
-  return Mentions(store.indices, var);
-}
-
 class BlockMaker {
  public:
   explicit BlockMaker(const Stmt& body) {
@@ -62,7 +58,7 @@ class BlockMaker {
   }
 
  private:
-  // There, threads advance statement by statement, so statements cannot be merged.
+  // In a kernel, threads advance statement by statement, so statements cannot be merged.
   bool InKernel() const {
     return absl::c_any_of(loops_, [](const For* loop) { return AxisOf(*loop).has_value(); });
   }
@@ -78,15 +74,12 @@ class BlockMaker {
     const BufferStore& first = *stmts[0].As<BufferStore>();
     const auto* later = update.As<BufferStore>();
     if (later == nullptr || later->buffer != first.buffer ||
-        !StructurallyEqual(later->indices, first.indices)) {
+        !StructurallyEqual(later->indices, first.indices) || !ArePure(first.indices))
       return Stmt();
-    }
-    const auto is_loaded = [](const Expr& index) { return !IsPure(index); };
-    if (absl::c_any_of(first.indices, is_loaded)) return Stmt();
     std::vector<Var> reducing;
     for (const Stmt& stmt : nest) {
       const For& loop = *stmt.As<For>();
-      // The bounds would be read before the first store, and not after it.
+      // As one block, the nest would read its bounds before the first store, and not after it.
       if (EffectsOf(loop.min + loop.extent).reads.contains(first.buffer->data)) return Stmt();
       reducing.push_back(loop.var);
     }
@@ -101,7 +94,7 @@ class BlockMaker {
   Stmt Wrap(const Stmt& stmt, std::vector<Var> reducing, const Stmt& init) {
     const BufferStore& store = *stmt.As<BufferStore>();
     for (const For* loop : loops_) {
-      if (!init && !IndexMentions(store, loop->var) && Mentions(store.value, loop->var))
+      if (!init && !Mentions(store.indices, loop->var) && Mentions(store.value, loop->var))
         reducing.push_back(loop->var);
     }
     return BlockOverLoops(UniqueName(store.buffer->name), loops_, reducing, stmt, init);
@@ -116,7 +109,7 @@ class BlockMaker {
   std::vector<const For*> loops_;
   size_t loops_outside_block_ = 0;
   absl::flat_hash_set<std::string> names_;
-  absl::flat_hash_set<std::string> reserved_;  // For the first block that its author called so.
+  absl::flat_hash_set<std::string> reserved_;  // The script's names, until a block takes each.
   absl::flat_hash_map<std::string, int> suffixes_;
 };
 

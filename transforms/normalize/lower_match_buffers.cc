@@ -60,7 +60,7 @@ class MatchLowerer : public Rewriter {
   }
 
   Stmt Lower(const Stmt& stmt) {
-    // What is loaded from memory is loaded once, before the block changes it.
+    // A bound that reads memory is loaded once, before the block can change that memory.
     std::vector<Stmt> lets;
     const auto fixed = [&](const Expr& original) -> Expr {
       Expr value = Rewrite(original);

@@ -16,7 +16,7 @@ namespace tenon {
 // Requires: no blocks.
 PrimFunc NameQuotients(const PrimFunc& func);
 
-// Whether it is a quotient or a remainder of such a division.
+// Whether `expr` is an int64 quotient or remainder whose divisor is not a constant.
 bool DividesByUnknown(const Expr& expr);
 
 }  // namespace tenon

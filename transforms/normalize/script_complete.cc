@@ -18,47 +18,30 @@
 namespace tenon {
 namespace {
 
-class Completer {
- public:
-  explicit Completer(const PrimFunc& func) : analyzer_(func) {}
-
-  const absl::Status& status() const { return status_; }
-
-  // Children first, since a block counts on the regions that they declare.
-  Stmt Complete(const Stmt& original) {
-    Stmt stmt = MapChildren(original, [&](const Stmt& child) { return Complete(child); });
-    const auto* block = stmt.As<Block>();
-    if (block != nullptr) CheckAxes(*block, stmt.span());
-    if (block == nullptr || !status_.ok() || (block->reads && block->writes)) return stmt;
-
-    BlockAccessRegion inferred = FindBlockAccessRegion(*block, analyzer_);
-    if (!inferred.opaque.empty()) {
-      const Access& access = inferred.opaque.front();
-      status_ = ErrorAt(access.span,
-                        absl::StrCat("cannot infer which part of '", access.data.name(),
-                                     "' this opaque access touches"),
-                        "annotate the block with T.reads and T.writes");
-    }
-    return Edit<Block>(stmt, [&](Block& copy) {
-      if (!copy.reads) copy.reads = std::move(inferred.reads);
-      if (!copy.writes) copy.writes = std::move(inferred.writes);
-    });
+// Requires: the blocks inside are complete, since their regions stand for their accesses.
+absl::StatusOr<Stmt> CompleteBlock(const Block& block, const Stmt& stmt, Analyzer& analyzer) {
+  for (const BlockAxis& axis : block.axes) {
+    const DataType type = axis.value.type();
+    if (!type.is_integer() || type.is_vector())
+      return ErrorAt(axis.var.span() ? axis.var.span() : stmt.span(),
+                     absl::StrCat("the value of the axis '", axis.var.name(),
+                                  "' must be an integer, not ", type.name()));
   }
+  if (block.reads && block.writes) return stmt;
 
- private:
-  void CheckAxes(const Block& block, const Span& span) {
-    for (const BlockAxis& axis : block.axes) {
-      const DataType type = axis.value.type();
-      if (type.is_integer() && !type.is_vector()) continue;
-      status_.Update(ErrorAt(axis.var.span() ? axis.var.span() : span,
-                             absl::StrCat("the value of the axis '", axis.var.name(),
-                                          "' must be an integer, not ", type.name())));
-    }
+  BlockAccessRegion inferred = FindBlockAccessRegion(block, analyzer);
+  if (!inferred.opaque.empty()) {
+    const Access& access = inferred.opaque.front();
+    return ErrorAt(access.span,
+                   absl::StrCat("cannot infer which part of '", access.data.name(),
+                                "' this opaque access touches"),
+                   "annotate the block with T.reads and T.writes");
   }
-
-  Analyzer analyzer_;
-  absl::Status status_;
-};
+  return Edit<Block>(stmt, [&](Block& copy) {
+    if (!copy.reads) copy.reads = std::move(inferred.reads);
+    if (!copy.writes) copy.writes = std::move(inferred.writes);
+  });
+}
 
 Stmt WithRoot(const Stmt& body) {
   Block root{
@@ -81,9 +64,15 @@ Stmt WithRoot(const Stmt& body) {
 }  // namespace
 
 absl::StatusOr<PrimFunc> CompleteScript(const PrimFunc& func) {
-  Completer completer(func);
-  const Stmt body = completer.Complete(func.body);
-  TENON_TRY(completer.status());
+  Analyzer analyzer(func);
+  absl::Status status;
+  const Stmt body = RewriteEach<Block>(func.body, [&](const Block& block, const Stmt& stmt) {
+    if (!status.ok()) return stmt;
+    const absl::StatusOr<Stmt> completed = CompleteBlock(block, stmt, analyzer);
+    status = completed.status();
+    return completed.value_or(stmt);
+  });
+  TENON_TRY(status);
   return func.WithBody(WithRoot(body));
 }
 

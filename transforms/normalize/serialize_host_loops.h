@@ -5,7 +5,7 @@
 
 namespace tenon {
 
-// For a GPU: drops the kinds of the loops outside kernels, which speak of a CPU.
+// For a GPU: makes the loops outside kernels serial, since their kinds are meant for a CPU.
 //
 //   for i in parallel(n): A[i] = 0    =>    for i in range(n): A[i] = 0
 PrimFunc SerializeHostLoops(const PrimFunc& func);

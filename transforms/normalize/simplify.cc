@@ -19,8 +19,9 @@
 namespace tenon {
 namespace {
 
+// Inlining a let shows the analyzer its value, but repeats that value at each use.
 constexpr int kMaxInlinedNodes = 64;
-// Enough to repay starting threads.
+// How many nests are simplified concurrently. Fewer would not repay the cost of starting threads.
 constexpr size_t kNestsAtOnce = 24;
 
 bool IsWorthInlining(const Expr& value) {
@@ -78,8 +79,8 @@ class StmtSimplifier : public Rewriter {
   }
 
  private:
-  // A loop tells nothing to what follows it, so each goes to a copy of this, and the cores share
-  // those.
+  // A loop adds no facts for the statements after it, so copies of this simplifier can take the
+  // top-level loops on several threads.
   Stmt SimplifyLongBody(std::vector<Stmt> stmts) {
     std::vector<std::pair<Stmt*, StmtSimplifier>> nests;
     const auto finish = [&] {
@@ -134,7 +135,7 @@ class StmtSimplifier : public Rewriter {
   Analyzer analyzer_;
   Stmt body_;
   std::vector<Stmt> reductions_;
-  bool is_in_task_ = false;  // The innermost loop is parallel, so NameQuotients may have been here.
+  bool is_in_task_ = false;    // In a parallel loop, whose lets from NameQuotients must stay.
   bool substituting_ = false;  // Inside something that only has its variables replaced.
 };
 

@@ -12,8 +12,8 @@ namespace tenon {
 //     j = i + 8                    =>      A[i] = 2
 //     if j < 12: A[j % 4] = j // 4
 //
-// A reduction that still has its initializer is left alone: that runs even
-// where the loops tell that nothing does.
+// A reduction that still has its initializer is left alone, since the initializer runs even if a
+// reduction loop is empty.
 PrimFunc SimplifyFunction(const PrimFunc& func);
 
 // Works out the maths functions of constants, which SimplifyFunction leaves. It must run before the

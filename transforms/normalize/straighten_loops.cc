@@ -19,6 +19,7 @@
 namespace tenon {
 namespace {
 
+// Inlining lets frees a nest for scheduling, but a chain of them can grow exponentially.
 constexpr int kMaxInlinedNodes = 1000;
 
 bool HasPlainIndices(const BufferStore& store) {
@@ -32,7 +33,7 @@ bool IsSameElement(const auto& a, const BufferStore& b) {
          HasPlainIndices(b);
 }
 
-// Whether it is just stores, branches and loops, and no loop's bounds mention `var`.
+// Whether `stmt` is just stores, branches and loops, and no loop's bounds mention `var`.
 bool IsPlain(const Stmt& stmt, const Var& var) {
   const auto* loop = stmt.As<For>();
   if (loop != nullptr && (AxisOf(*loop) || Mentions(loop->min + loop->extent, var))) return false;
@@ -40,14 +41,14 @@ bool IsPlain(const Stmt& stmt, const Var& var) {
          absl::c_all_of(ChildrenOf(stmt), [&](const Stmt& child) { return IsPlain(child, var); });
 }
 
-// Whether it is as well worked out again in each iteration of a further loop.
+// Whether `value` is cheap enough to compute again in each iteration of an inner loop.
 bool IsCheap(const Expr& value) {
   const auto* cast = value.As<Cast>();
   return cast != nullptr ? IsCheap(cast->value)
                          : value.As<BufferLoad>() || (value.type().is_integer() && IsPure(value));
 }
 
-// `rest` with the let's value in place of its variable. Null if that is wrong, or too much.
+// `rest` with the let's value in place of its variable. Null if that is unsafe or too costly.
 Stmt Inlined(const LetStmt& let, const Stmt& rest) {
   const Effects effects = EffectsOf(let.value);
   if (!effects.writes.empty() || let.var.type() == kHandle || !IsPlain(rest, let.var) ||
@@ -60,7 +61,7 @@ Stmt Inlined(const LetStmt& let, const Stmt& rest) {
   return nodes > kMaxInlinedNodes ? Stmt() : Substitute(rest, {{let.var, let.value}});
 }
 
-// If `rest` starts by storing a costly value, the others load it and do not work it out again.
+// If `rest` starts by storing the let's costly value, has the later statements load it from there.
 Stmt Forwarded(const LetStmt& let, const std::vector<Stmt>& rest) {
   const auto* store = rest[0].As<BufferStore>();
   const Stmt others = Seq({rest.begin() + 1, rest.end()});
@@ -96,7 +97,7 @@ Stmt MergeArms(const If& branch, const Stmt& stmt) {
   });
 }
 
-// Null unless the branch keeps the largest or the least value so far.
+// The branch as a store of a min or a max. Null unless it keeps the extreme value so far.
 Stmt AsExtreme(const If& branch) {
   const auto* store = branch.then_body.As<BufferStore>();
   const auto* test = branch.condition.As<Binary>();
@@ -112,7 +113,7 @@ Stmt AsExtreme(const If& branch) {
   const bool grows = is_new_first == (test->op == BinaryOp::kGt);
   const BinaryOp op = grows ? BinaryOp::kMax : BinaryOp::kMin;
   Expr value = store->value;
-  // The test passes over a NaN, and the reduction must too, in whatever order it goes.
+  // The comparison skips a NaN, so the reduction must skip it too, in whatever order it runs.
   if (value.type().is_float()) {
     const Expr identity = IdentityOf(op, value.type());
     value = Expr(Select{grows ? Lt(identity, value) : Lt(value, identity), value, identity});
@@ -122,7 +123,7 @@ Stmt AsExtreme(const If& branch) {
   });
 }
 
-// Moves a store out of the loop, if its body starts with that in the first iteration alone.
+// Moves a store ahead of the loop, if the body starts with it under a test for the first iteration.
 Stmt PeelFirstStore(const For& loop, const Stmt& stmt) {
   const std::vector<Stmt> body = StatementsOf(loop.body);
   const auto* branch = body.size() > 1 ? body[0].As<If>() : nullptr;
@@ -135,7 +136,7 @@ Stmt PeelFirstStore(const For& loop, const Stmt& stmt) {
   for (const Expr& part : Conjuncts(branch->condition)) {
     const Binary* test = AsBinary(part, BinaryOp::kEq);
     const auto* cast = test != nullptr ? test->a.As<Cast>() : nullptr;
-    // The indices have been widened, and the tests of them have not.
+    // The loop's variable has been widened to int64, so the script's test sees it through a cast.
     const bool is_exact =
         cast != nullptr && cast->type == kInt32 && AsInt(loop.extent) <= INT32_MAX;
     if (test != nullptr && (is_exact ? cast->value : test->a) == loop.var &&
@@ -158,7 +159,7 @@ Stmt UpdateWhere(const Expr& condition, const Stmt& update) {
   return Edit<BufferStore>(update, [&](BufferStore& store) {
     const Binary* sum = AsBinary(store.value, BinaryOp::kAdd);
     const auto* old = sum != nullptr ? sum->a.As<BufferLoad>() : nullptr;
-    // A sum stays one, so that it can be reordered.
+    // A sum keeps the form of a sum, so that a schedule can still reorder it.
     store.value = old != nullptr && IsSameElement(*old, store)
                       ? sum->a + IfThenElse(condition, sum->b, FloatConstant(sum->b.type(), -0.0))
                       : IfThenElse(condition, store.value,
@@ -176,14 +177,14 @@ Stmt Unbranched(const Stmt& nest, const BufferStore& first, const Expr& conditio
   }
   if (const auto* branch = nest.As<If>()) {
     const Effects effects = EffectsOf(branch->condition);
-    // Moved into a loop, it is tested again after each update.
+    // A condition that moves into a loop is tested after each update, which may change its value.
     const bool may_change = Contains<For>(nest) && effects.reads.contains(first.buffer->data);
     return branch->else_body || may_change || !effects.writes.empty()
                ? Stmt()
                : Unbranched(branch->then_body, first, And(condition, branch->condition));
   }
   const auto* loop = nest.As<For>();
-  // Under a condition, a loop of any other length might be one that must not run.
+  // The loop will run even where the condition is false, so its bounds must be constants.
   if (loop == nullptr || loop->kind != LoopKind::kSerial ||
       (condition && !(AsInt(loop->min) && AsInt(loop->extent))))
     return Stmt();

@@ -18,8 +18,8 @@
 namespace tenon {
 namespace {
 
-// Null unless the term is a product. One that is chosen from a constant is a product of two
-// choices.
+// The two factors of `term`, or null if it is no product. `c ? a * b : k`, for a constant k, is the
+// product of `c ? a : k` and `c ? b : 1`.
 std::optional<std::pair<Expr, Expr>> FactorsOf(const Expr& term) {
   if (const Binary* product = AsBinary(term, BinaryOp::kMul))
     return std::pair(product->a, product->b);

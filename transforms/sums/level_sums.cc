@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
@@ -27,10 +28,10 @@
 namespace tenon {
 namespace {
 
-// In additions to one accumulator. A shorter run is more accurate, and a hand-over costs about
-// five.
+// Counted in additions to one accumulator. A shorter run is more accurate but slower, since each
+// hand-over costs about five additions.
 struct Lengths {
-  int64_t left_alone;
+  int64_t longest_plain_sum;
   int64_t run;
 };
 constexpr Lengths kUsualLengths{128, 64};
@@ -39,14 +40,15 @@ constexpr Lengths kTileLengths{4096, 512};
 constexpr int64_t kMostRowsOutsideATile = 8;
 // The vectorizer sums up to this many lanes as a tree.
 constexpr int64_t kMaxTreeLanes = 256;
-// A scatter hands over a whole dimension, so it waits for this many iterations an element.
+// A scatter's hand-over visits a whole dimension, so its runs have this many iterations an element.
 constexpr int64_t kIterationsPerScatteredElement = 2;
 
-// How often the elements of one update are handed over.
+// The higher level of the elements that one update of a sum touches.
 struct Level {
+  const LoopSum* sum;
   SummedElements elements;
   Buffer high;
-  Expr iterations;
+  Expr iterations;  // Between hand-overs.
 };
 
 Stmt Clear(const Buffer& high, const std::vector<Expr>& element, const Expr& mask = Expr()) {
@@ -55,7 +57,7 @@ Stmt Clear(const Buffer& high, const std::vector<Expr>& element, const Expr& mas
       high->span);
 }
 
-// Only accumulators in registers need these rare visits to be unrolled.
+// These nests run rarely, so they stay unrolled only for accumulators that can be in registers.
 Stmt ForEachElement(const Level& level, absl::FunctionRef<Stmt(const std::vector<Expr>&)> leaf) {
   const Stmt nest = level.elements.ForEach(leaf);
   const auto is_real = [](const For& loop) {
@@ -105,17 +107,11 @@ class Leveller : public SumRewriter {
  private:
   Stmt RewriteLoop(const Stmt& loop, const std::vector<LoopSum>& sums) override {
     std::vector<Level> levels;
-    std::vector<const LoopSum*> levelled;
-    for (const LoopSum& sum : sums) {
-      for (Level& level : PlanLevels(sum, loop)) {
-        levels.push_back(std::move(level));
-        levelled.push_back(&sum);
-      }
-    }
+    for (const LoopSum& sum : sums) absl::c_move(PlanLevels(sum, loop), std::back_inserter(levels));
     Stmt rewritten = VisitChildren(loop);
-    for (size_t n = 0; n < levels.size(); ++n) {
-      rewritten = FollowStores(rewritten, levelled[n]->restarts, [&](const BufferStore& store) {
-        return Clear(levels[n].high, store.indices, store.mask);
+    for (const Level& level : levels) {
+      rewritten = FollowStores(rewritten, level.sum->restarts, [&](const BufferStore& store) {
+        return Clear(level.high, store.indices, store.mask);
       });
     }
     return levels.empty()   ? rewritten
@@ -154,7 +150,7 @@ class Leveller : public SumRewriter {
     double additions = 0;
     for (const Access& update : sum.updates)
       additions = std::max(additions, AdditionsPerIteration(update, loop));
-    if (extent * additions <= kUsualLengths.left_alone) return {};
+    if (extent * additions <= kUsualLengths.longest_plain_sum) return {};
 
     std::vector<Level> levels;
     for (SummedElements& elements :
@@ -164,11 +160,11 @@ class Leveller : public SumRewriter {
       if (!IsInt(elements.scattered_elements(), 1))
         iterations =
             Max(iterations, elements.scattered_elements() * kIterationsPerScatteredElement);
-      if (extent * additions <= lengths.left_alone ||
+      if (extent * additions <= lengths.longest_plain_sum ||
           (counted != nullptr && analyzer().Proves(Le(counted->extent, iterations))))
         continue;
-      levels.push_back(
-          {std::move(elements), Companion(sum.buffer, "high", sum.buffer->dtype), iterations});
+      levels.push_back({&sum, std::move(elements), Companion(sum.buffer, "high", sum.buffer->dtype),
+                        iterations});
     }
     return levels;
   }
@@ -206,8 +202,8 @@ class Leveller : public SumRewriter {
                 Seq(after)});
   }
 
-  // A while loop counts its iterations itself. The host of a GPU has no memory to count in, and
-  // hands over each time.
+  // Hands over when a counter of the while loop's iterations fills. A loop round kernels runs on
+  // the host, which has no memory for a counter, so it hands over in every iteration.
   Stmt WithCounter(const Stmt& loop, const std::vector<Level>& levels) {
     std::vector<Stmt> before;
     std::vector<Stmt> ending;

@@ -23,7 +23,7 @@ bool IsConcurrent(const Stmt& stmt) {
 
 Stmt SumRewriter::Visit(const Stmt& stmt) {
   if (!stmt.As<For>() && !stmt.As<While>()) return VisitChildren(stmt);
-  const size_t first = companions();
+  const size_t first = companions_.size();
   const std::vector<LoopSum> sums = SumsIn(stmt, analyzer_);
   return WithCompanions(sums.empty() ? VisitChildren(stmt) : RewriteLoop(stmt, sums), first);
 }

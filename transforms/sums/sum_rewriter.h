@@ -14,8 +14,7 @@
 
 namespace tenon {
 
-// What the passes that change a loop's sums share. It calls RewriteLoop on each loop, outermost
-// first.
+// The base of the passes over sums. Calls RewriteLoop on each loop that has any, outermost first.
 class SumRewriter {
  public:
   explicit SumRewriter(const PrimFunc& func) : func_(func), analyzer_(func) {}
@@ -35,16 +34,14 @@ class SumRewriter {
 
   // A temporary that is indexed like `buffer`, for use in and round the current loop.
   Buffer Companion(const Buffer& buffer, std::string_view role, DataType dtype);
-  // `stmt` after the allocations of the companions from the `first` on. Those wait until they are
-  // outside any vectorized loop, which an allocation would make serial.
-  Stmt WithCompanions(const Stmt& stmt, size_t first);
-  size_t companions() const { return companions_.size(); }
-
   Analyzer& analyzer() { return analyzer_; }
-  bool IsInKernel() const;
 
  private:
   Stmt Visit(const Stmt& stmt);
+  bool IsInKernel() const;
+  // Puts the allocations of the companions from the `first` on ahead of `stmt`. Inside a vectorized
+  // loop, which an allocation would make serial, it leaves them for an outer loop.
+  Stmt WithCompanions(const Stmt& stmt, size_t first);
   bool MayRace(const SummedElements& elements, const Stmt& loop);
 
   const PrimFunc& func_;

@@ -22,12 +22,13 @@
 namespace tenon {
 namespace {
 
-// Finds the loops whose iterations can take turns with one temporary's memory.
-class Lifetime {
+// The live range of one temporary, as the loops across whose iterations no value in it is live.
+// Those iterations can all use the same memory.
+class LiveRange {
  public:
   // `allocated_in` counts the loops around the allocation.
-  Lifetime(const Sharing& sharing, const Var& data, size_t allocated_in, bool is_used_in_while,
-           Analyzer& analyzer)
+  LiveRange(const Sharing& sharing, const Var& data, size_t allocated_in, bool is_used_in_while,
+            Analyzer& analyzer)
       : divergence_(sharing.divergence()),
         owners_(divergence_.OwnersOf(data)),
         analyzer_(analyzer) {
@@ -66,7 +67,7 @@ class Lifetime {
           analyzer_.AssumeLoop(var, range);
       }
       std::erase_if(access.loops, [&](const Varying& loop) { return IsFixed(loop.var); });
-      // A tail's guard would only hide that the size is constant.
+      // Guards on the fixed loops are ignored: a tail's would make the size vary, not constant.
       std::erase_if(access.conditions, [&](const Expr& condition) {
         return absl::c_any_of(VarsOf(condition), [&](const Var& var) {
           return absl::c_none_of(access.loops,
@@ -129,7 +130,7 @@ void PlanAll(const Stmt& stmt, size_t depth, const Sharing& sharing, Analyzer& a
       ForEach<While>(stmt, [&](const While& /*node*/, const Stmt& loop) {
         is_used_in_while |= absl::c_linear_search(VarsUsedBy(loop), data);
       });
-      Lifetime(sharing, data, depth, is_used_in_while, analyzer).Plan(allocate->buffer, shrinker);
+      LiveRange(sharing, data, depth, is_used_in_while, analyzer).Plan(allocate->buffer, shrinker);
     }
     PlanAll(child, depth + (child.As<For>() != nullptr), sharing, analyzer, shrinker);
   }

@@ -24,7 +24,7 @@ class Converger {
   Converger(const Divergence& divergence, Axes threads)
       : divergence_(divergence), threads_(threads) {}
 
-  // `active` is null where all threads are.
+  // `active` is the condition under which a thread runs `stmt`. It is null if all threads do.
   Stmt Visit(const Stmt& stmt, const Expr& active) {
     std::vector<Stmt> result;
     std::vector<Stmt> plain;
@@ -41,7 +41,7 @@ class Converger {
   }
 
  private:
-  // A load may be safe only in the threads that were to do it.
+  // Under `active`, a load counts as differing, since it may be out of bounds in the other threads.
   bool IsSameForAll(const Expr& expr, const Expr& active) const {
     return (divergence_.Of(expr) & threads_) == 0 && (!active || IsPure(expr));
   }
@@ -60,7 +60,7 @@ class Converger {
   Stmt VisitOne(const Stmt& stmt, const Expr& active) {
     const Span& span = stmt.span();
     if (const auto* let = stmt.As<LetStmt>(); let != nullptr && active && MatchAtomic(let->value)) {
-      // An atomic update cannot be part of a choice.
+      // An atomic update cannot be an arm of an if_then_else, so its result goes through memory.
       const Expr old = NewCell(let->var.name(), let->var.type(), kThreadScope, span);
       const Var result(let->var.name(), let->var.type());
       return Seq({Start(old, IntConstant(old.type(), 0)),
@@ -84,7 +84,7 @@ class Converger {
         !(IsSameForAll(loop->min, active) && IsSameForAll(loop->extent, active))) {
       const Var min("first", kInt64);
       const Var extent("count", kInt64);
-      // Every thread counts every step, so that the variable differs only as its start does.
+      // All threads count all steps, so the loop's variable differs among them only by its start.
       const Expr step = NewCell("step", kInt32, kThreadScope, span);
       const auto iterate = [&](const Expr& going) {
         return Seq({Stmt(LetStmt{loop->var, min + CastTo(kInt64, step)}, span),
@@ -97,7 +97,7 @@ class Converger {
     return MapChildren(stmt, [&](const Stmt& child) { return VisitUnder(child, active); });
   }
 
-  // The threads vote before each iteration.
+  // A loop that runs while `condition` holds in any thread. The threads vote before each iteration.
   static Stmt WhileAny(const Expr& condition, const Expr& active, const Span& span,
                        absl::FunctionRef<Stmt(const Expr& going)> body) {
     const Expr is_going = NewCell("is_going", kBool, kThreadScope, span);

@@ -90,7 +90,7 @@ class Interleaver {
       return diverges ? ForEachThread(stmt)
                       : MapChildren(stmt, [&](const Stmt& child) { return Visit(child); });
     }
-    // Each thread's update of common memory counts, even if they are all alike.
+    // An update of memory that the threads share runs once for each, even if all are alike.
     const Effects effects = EffectsOf(stmt);
     const auto accumulates = [&](const Var& data) {
       return effects.reads.contains(data) && (divergence_.OwnersOf(data) & axes_) == 0;
@@ -98,7 +98,7 @@ class Interleaver {
     return Varies(stmt) || absl::c_any_of(effects.writes, accumulates) ? ForEachThread(stmt) : stmt;
   }
 
-  // What varies is defined again in each loop over the threads.
+  // A definition that differs among the threads is repeated in each loop over them.
   Stmt Define(const Stmt& stmt) {
     const auto* let = stmt.As<LetStmt>();
     if (let != nullptr ? (divergence_.Of(let->var) & axes_) == 0 : !Varies(stmt)) return stmt;
@@ -164,7 +164,7 @@ absl::StatusOr<Stmt> WithoutThreads(const Stmt& kernel, Analyzer& /*analyzer*/) 
   const Divergence divergence(kernel);
   Stmt nest =
       TENON_TRY(Interleaver(launch.threads, LoopKind::kSerial, divergence).Interleave(launch.body));
-  // One thread has it all now.
+  // One CPU thread runs the whole workgroup, so shared memory becomes that thread's own.
   ForEach<Allocate>(Stmt(nest), [&](const Allocate& allocate) {
     if (IsShared(allocate.buffer))
       nest = *IndexRows(nest, allocate.buffer, RowsOf(allocate.buffer, {}, kThreadScope), {});

@@ -31,9 +31,9 @@ Accesses Joined(Accesses a, const Accesses& b) {
 // A statement with its barriers, and what they leave exposed to its neighbours.
 struct Fenced {
   Stmt stmt;
-  Accesses head;        // May come before its first barrier.
-  Accesses tail;        // May come after its last.
-  bool is_open = true;  // It may pass no barrier.
+  Accesses head;                  // May come before its first barrier.
+  Accesses tail;                  // May come after its last.
+  bool may_skip_barriers = true;  // Some path through it has no barrier.
 };
 
 class BarrierPlacer {
@@ -92,10 +92,10 @@ class BarrierPlacer {
     for (Stmt& stmt : stmts) {
       const Fenced part = VisitAfter(all.tail, stmt);
       stmt = part.stmt;
-      if (all.is_open) all.head = Joined(std::move(all.head), part.head);
-      if (!part.is_open) all.tail.clear();
+      if (all.may_skip_barriers) all.head = Joined(std::move(all.head), part.head);
+      if (!part.may_skip_barriers) all.tail.clear();
       all.tail = Joined(std::move(all.tail), part.tail);
-      all.is_open &= part.is_open;
+      all.may_skip_barriers &= part.may_skip_barriers;
     }
     all.stmt = Seq(stmts);
     return all;
@@ -125,15 +125,15 @@ class BarrierPlacer {
       if (copy.kind == LoopKind::kVectorized && ContainsBarrier(body.stmt))
         copy.kind = LoopKind::kSerial;
     });
-    const bool is_open = body.is_open || AsInt(loop.extent).value_or(0) <= 0;
-    return {fenced, Joined(bounds, body.head), Joined(is_open ? bounds : Accesses(), body.tail),
-            is_open};
+    const bool may_skip_barriers = body.may_skip_barriers || AsInt(loop.extent).value_or(0) <= 0;
+    return {fenced, Joined(bounds, body.head),
+            Joined(may_skip_barriers ? bounds : Accesses(), body.tail), may_skip_barriers};
   }
 
   Fenced VisitWhile(const Stmt& stmt, const Accesses& condition) {
     const While& loop = *stmt.As<While>();
     Fenced body = VisitAfter(condition, loop.body);
-    // Any variable that is no loop's says that the iterations differ.
+    // A While has no variable. A fresh one as the carrier asks about two different iterations.
     if (MayDepend(body.tail, Joined(condition, body.head), Var("iteration", kInt64)))
       body = {Seq({body.stmt, Barrier(stmt.span())}), body.head};
     return {Stmt(While{loop.condition, body.stmt}, stmt.span()), Joined(condition, body.head),
@@ -148,12 +148,12 @@ class BarrierPlacer {
 
 // A thread cannot end at a failed assertion while others wait for it. So it skips the rest of
 // that suite, and sets `failed`, which ends every `while` of its workgroup.
-Stmt GoOnAfterFailures(const Stmt& suite, const Buffer& failed) {
+Stmt KeepFailedThreadsAlive(const Stmt& suite, const Buffer& failed) {
   std::deque<Stmt> rest;
   const std::vector<Stmt> stmts = StatementsOf(suite);
   for (const Stmt& original : std::views::reverse(stmts)) {
-    Stmt stmt =
-        MapChildren(original, [&](const Stmt& child) { return GoOnAfterFailures(child, failed); });
+    Stmt stmt = MapChildren(
+        original, [&](const Stmt& child) { return KeepFailedThreadsAlive(child, failed); });
     if (stmt.As<While>()) {
       stmt = Edit<While>(stmt, [&](While& copy) {
         copy.condition = And(Negated(CastTo(kBool, Expr(BufferLoad{failed}))), copy.condition);
@@ -171,14 +171,14 @@ Stmt GoOnAfterFailures(const Stmt& suite, const Buffer& failed) {
   return Seq({rest.begin(), rest.end()});
 }
 
-Stmt GoOnAfterFailures(const Stmt& body) {
-  if (!Contains<While>(body)) return GoOnAfterFailures(body, Buffer());
+Stmt KeepFailedThreadsAlive(const Stmt& body) {
+  if (!Contains<While>(body)) return KeepFailedThreadsAlive(body, Buffer());
   const Span& span = body.span();
   const Buffer failed(
       {.name = "failed", .dtype = kInt32, .scope = std::string(kWorkgroupScope), .span = span});
   return Seq({Stmt(Allocate{failed}, span),
               Stmt(BufferStore{failed, {}, IntConstant(kInt32, 0)}, span),
-              GoOnAfterFailures(body, failed)});
+              KeepFailedThreadsAlive(body, failed)});
 }
 
 Stmt Place(const Stmt& kernel, Analyzer& analyzer) {
@@ -195,7 +195,7 @@ Stmt PlaceInKernel(const Stmt& kernel, Analyzer& analyzer) {
   Stmt placed = Place(kernel, analyzer);
   if (!ContainsBarrier(placed) || !Contains<Assert>(placed)) return placed;
   const Launch launch = Launch::Of(kernel);
-  return Place(InsideLoops(launch.loops(), GoOnAfterFailures(launch.body)), analyzer);
+  return Place(InsideLoops(launch.loops(), KeepFailedThreadsAlive(launch.body)), analyzer);
 }
 
 }  // namespace

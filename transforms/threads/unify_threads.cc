@@ -101,7 +101,7 @@ class Unifier {
     return loop;
   }
 
-  // A loop's bounds are read once.
+  // Puts a bound that reads memory in a let, since a loop evaluates its bounds only once.
   static Expr Named(const Expr& value, std::vector<Stmt>& lets) {
     if (IsPure(value)) return value;
     return lets.emplace_back(LetStmt{Var("bound", value.type()), value}, value.span())
@@ -149,7 +149,7 @@ class Unifier {
       return stmt.Match([&](const auto& node) { return Stmt(node, stmt.span()); });
     }
     if (loop == nullptr) return VisitChildren(stmt);
-    if (IsBoundTo(ThreadLevel::kThread, *loop)) return ShareOut(stmt);
+    if (IsBoundTo(ThreadLevel::kThread, *loop)) return SpreadOverThreads(stmt);
     return IsBoundTo(ThreadLevel::kWorkgroup, *loop) && for_gpu_ ? SpreadOverGrid(stmt)
                                                                  : VisitLoop(stmt);
   }
@@ -170,7 +170,7 @@ class Unifier {
     });
   }
 
-  Stmt ShareOut(const Stmt& stmt) {
+  Stmt SpreadOverThreads(const Stmt& stmt) {
     const For& loop = *stmt.As<For>();
     std::vector<Stmt> lets;
     const Expr min = Named(loop.min, lets);
@@ -224,8 +224,9 @@ class Unifier {
     return Seq(lets);
   }
 
-  // Each workgroup will have its own copy. A script that gave it a scope may expect that, if only
-  // the loop uses it.
+  // Whether a value that `loop` writes may be needed outside its workgroup, which will have its own
+  // copy of `buffer`. A script that gave the buffer a scope expects such copies, provided that only
+  // `loop` uses it.
   bool MayPassValuesOut(const Stmt& loop, const Buffer& buffer) const {
     const bool has_scope = buffer->scope != kThreadScope && buffer->scope != kWorkgroupScope;
     return EffectsOf(loop).writes.contains(buffer->data) &&
@@ -247,8 +248,8 @@ class Unifier {
   Analyzer& analyzer_;
   bool for_gpu_;
   std::vector<Var> inner_;
-  absl::flat_hash_set<Var> written_;  // Outside the kernel.
-  std::vector<Buffer> temporaries_;   // Those so far.
+  absl::flat_hash_set<Var> written_;  // The memory from outside that the kernel writes.
+  std::vector<Buffer> temporaries_;   // Those allocated so far in the kernel.
   std::array<Position, 3> positions_;
   std::array<Position, 3> grid_;  // For the axes whose loops are not at the top.
   std::array<bool, 3> is_in_workgroup_loop_{};

@@ -34,7 +34,7 @@ const BufferLoad* NarrowLoadIn(const Expr& factor) {
   return type == kInt16 || type == kInt8 || type == kUInt8 ? load : nullptr;
 }
 
-// The lanes of the factors in turn, or null if one load does not give them.
+// The factors' lanes interleaved, or null if a single load does not give them.
 Expr Zipped(const std::vector<Expr>& factors) {
   const int steps = factors.size();
   const BufferLoad* first = NarrowLoadIn(factors[0]);
@@ -68,7 +68,7 @@ std::optional<ProductTerm> ProductIn(const Stmt& stmt) {
   return is_adjacent && IsPure(index) ? MatchSumOfProducts(*store) : std::nullopt;
 }
 
-// If the first statements are a group, one for them all, and how many they are.
+// One dot product for the first few statements and their number, or else the first and 1.
 std::pair<Stmt, int> Grouped(std::span<const Stmt> stmts) {
   const auto* first = stmts[0].As<BufferStore>();
   std::vector<Expr> as;

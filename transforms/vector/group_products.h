@@ -9,8 +9,8 @@ namespace tenon {
 // of int16, or four of bytes.
 //
 //   C[v] += int32(A[k]) * int32(B[ramp(b, 2, n)])
-//   C[v] += int32(A[k + 1]) * int32(B[ramp(b + 1, 2, n)])  =>  C[v] = dot(C[v], A[k:k+2],
-//   B[b:b+2n])
+//   C[v] += int32(A[k + 1]) * int32(B[ramp(b + 1, 2, n)])
+//     =>  C[v] = dot(C[v], A[k:k+2], B[b:b+2n])
 //
 // Requires: flat buffers, int64 indices.
 PrimFunc GroupProducts(const PrimFunc& func);

@@ -11,7 +11,7 @@
 namespace tenon {
 namespace {
 
-// Null if it is more than integer arithmetic.
+// One lane as a scalar. Null unless `vector` is made of ramps, broadcasts and binary operations.
 Expr LaneOf(const Expr& vector, int lane) {
   if (const auto* ramp = vector.As<Ramp>()) return ramp->base + ramp->stride * lane;
   if (const auto* same = vector.As<Broadcast>()) return same->value;

@@ -10,10 +10,10 @@
 
 namespace tenon {
 
-// How much `b` is more than `a`, if both depend on variables alone and that is a constant.
+// `b - a`, if both depend on variables alone and the difference is a constant that fits an int32.
 std::optional<int64_t> Distance(const Expr& a, const Expr& b);
 
-// A vector's lanes as a scalar and a constant for each, where they are that.
+// A vector index whose lanes are one scalar plus a constant each.
 struct LaneOffsets {
   static std::optional<LaneOffsets> Of(const Expr& index);
 

@@ -30,46 +30,37 @@ Expr Narrowed(const Expr& expr, const Analyzer& analyzer) {
   return b ? Expr(Binary{binary->op, a, b}, expr.span()) : b;
 }
 
-class Narrower : public Rewriter {
- public:
-  explicit Narrower(const Analyzer& analyzer) : analyzer_(analyzer) {}
-
-  Expr Rewrite(const Expr& original) override {
-    Expr expr = RewriteChildren(original);
-    if (const auto* e = expr.As<Binary>(); e != nullptr && IsComparison(e->op)) {
-      const Expr a = Narrowed(e->a, analyzer_);
-      const Expr b = Narrowed(e->b, analyzer_);
-      if (a && b) return Expr(Binary{e->op, a, b}, expr.span());
-    }
-    if (const auto* e = expr.As<Cast>()) {
-      if (const Expr value = Narrowed(e->value, analyzer_)) return CastTo(e->type, value);
-    }
-    const auto* load = expr.As<BufferLoad>();
-    return load != nullptr ? Expr(WithNarrowIndex(*load), expr.span()) : expr;
+template <class AccessNode>
+AccessNode WithNarrowIndex(AccessNode access, const Analyzer& analyzer) {
+  for (Expr& index : access.indices) {
+    const bool is_dense =
+        index.As<Broadcast>() || (index.As<Ramp>() && IsInt(index.As<Ramp>()->stride, 1));
+    if (const Expr narrow = is_dense ? Expr() : Narrowed(index, analyzer)) index = narrow;
   }
+  return access;
+}
 
-  Stmt Rewrite(const Stmt& original) override {
-    Stmt stmt = RewriteChildren(original);
-    const auto* store = stmt.As<BufferStore>();
-    return store != nullptr ? Stmt(WithNarrowIndex(*store), stmt.span()) : stmt;
+// Narrows the operands of a comparison, a cast or a load, whose own types then stay the same.
+Expr WithNarrowOperands(const Expr& expr, const Analyzer& analyzer) {
+  if (const auto* e = expr.As<Binary>(); e != nullptr && IsComparison(e->op)) {
+    const Expr a = Narrowed(e->a, analyzer);
+    const Expr b = Narrowed(e->b, analyzer);
+    if (a && b) return Expr(Binary{e->op, a, b}, expr.span());
   }
-
- private:
-  template <class AccessNode>
-  AccessNode WithNarrowIndex(AccessNode access) const {
-    for (Expr& index : access.indices) {
-      const bool is_dense =
-          index.As<Broadcast>() || (index.As<Ramp>() && IsInt(index.As<Ramp>()->stride, 1));
-      if (const Expr narrow = is_dense ? Expr() : Narrowed(index, analyzer_)) index = narrow;
-    }
-    return access;
+  if (const auto* e = expr.As<Cast>()) {
+    if (const Expr value = Narrowed(e->value, analyzer)) return CastTo(e->type, value);
   }
-
-  const Analyzer& analyzer_;
-};
+  const auto* load = expr.As<BufferLoad>();
+  return load != nullptr ? Expr(WithNarrowIndex(*load, analyzer), expr.span()) : expr;
+}
 
 Stmt Narrow(const Stmt& stmt, Analyzer& analyzer) {
-  if (stmt.As<BufferStore>() || stmt.As<LetStmt>()) return Narrower(analyzer).Rewrite(stmt);
+  if (stmt.As<BufferStore>() || stmt.As<LetStmt>()) {
+    const Stmt narrow =
+        RewriteExprs(stmt, [&](const Expr& e) { return WithNarrowOperands(e, analyzer); });
+    const auto* store = narrow.As<BufferStore>();
+    return store != nullptr ? Stmt(WithNarrowIndex(*store, analyzer), stmt.span()) : narrow;
+  }
   return MapChildren(stmt, analyzer, [&](const Stmt& child) { return Narrow(child, analyzer); });
 }
 

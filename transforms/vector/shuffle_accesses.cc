@@ -26,6 +26,7 @@
 namespace tenon {
 namespace {
 
+// Up to this stride, loading the unwanted elements and shuffling costs less than single loads.
 constexpr int kMaxDenseStep = 4;
 constexpr int kMaxLanes = 64;
 // Shuffles that stay within this many bytes of a register are the cheapest.
@@ -67,7 +68,7 @@ Expr LoadDensely(const BufferLoad& load, const Expr& expr) {
   for (size_t n = 0; n < pieces.size(); ++n) {
     pieces[n] = LoadAdjacent(load.buffer, lanes->first + (low + start_of(n)), width);
     if (!load.mask) continue;
-    // Just the elements of the lanes that are on.
+    // Each piece reads only the elements that an active lane wants.
     BufferLoad piece = *pieces[n].As<BufferLoad>();
     piece.mask =
         PickLanes({load.mask, BroadcastTo(count, BoolConstant(false))}, width, [&](int element) {
@@ -123,7 +124,7 @@ std::vector<Expr> Transposed(const Buffer& buffer, const Ramp& first, int count,
     lets.emplace_back(LetStmt{var, PickLanes(vectors, lanes, lane)});
     return var;
   };
-  // Squares side by side, each of which is then transposed in its place.
+  // The rows hold square blocks side by side. The shuffles below transpose each block in place.
   std::vector<Expr> rows(count);
   for (int row = 0; row < count; ++row) {
     std::vector<Expr> pieces;
@@ -189,7 +190,8 @@ Stmt TransposeLoads(const Stmt& run) {
   return Seq(stmts);
 }
 
-// If the first statements together fill a range, one store for them all, and how many they are.
+// If the first few statements together fill a contiguous range, one store for them and their
+// number. Otherwise the first statement and 1.
 std::pair<Stmt, int> Interleaved(std::span<const Stmt> stmts) {
   const auto* first = stmts[0].As<BufferStore>();
   const auto* ramp = first != nullptr ? first->indices[0].As<Ramp>() : nullptr;

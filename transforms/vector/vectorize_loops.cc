@@ -16,12 +16,15 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/vector/lanes.h"
 
 namespace tenon {
 namespace {
 
+// A larger mask is put in a let, so that each load under it does not repeat its tests.
 constexpr int kMaxMaskNodes = 100;
 
+// A longer loop runs in strips, which adds a loop but keeps the code small.
 constexpr int kMaxDirectLanes = 256;
 constexpr int kStripLanes = 16;
 
@@ -31,9 +34,7 @@ Expr CombineLanes(BinaryOp op, const Expr& vector, std::vector<Stmt>& lets) {
   const Var whole("lanes", vector.type());
   lets.emplace_back(LetStmt{whole, vector}, vector.span());
   const auto slice = [&](int first, int count) {
-    std::vector<int> picked(count);
-    absl::c_iota(picked, first);
-    return Expr(Shuffle{{whole}, picked});
+    return PickLanes({whole}, count, [&](int lane) { return first + lane; });
   };
   const int half = lanes / 2;
   Expr even = CombineLanes(op, Fold(op, slice(0, half), slice(half, half)), lets);
@@ -62,13 +63,15 @@ class Vectorizer : public Rewriter {
         [&](const Not& e) { return Expr(Not{Rewrite(e.value)}, span); },
         [&](const Binary& e) {
           const Expr a = Rewrite(e.a);
-          const Expr b =
-              IsLogical(e.op) ? Under(e.op == BinaryOp::kAnd ? a : Negated(a), e.b) : Rewrite(e.b);
-          const std::vector<Expr> both = Matched({a, b});
+          const Expr b = IsLogical(e.op)
+                             ? RewriteMasked(e.op == BinaryOp::kAnd ? a : Negated(a), e.b)
+                             : Rewrite(e.b);
+          const std::vector<Expr> both = WithEqualLanes({a, b});
           return Expr(Binary{e.op, both[0], both[1]}, span);
         },
         [&](const Select& e) {
-          const std::vector<Expr> all = Matched(RewriteAll({e.condition, e.if_true, e.if_false}));
+          const std::vector<Expr> all =
+              WithEqualLanes(RewriteAll({e.condition, e.if_true, e.if_false}));
           return Expr(Select{all[0], all[1], all[2]}, span);
         },
         [&](const Let& e) {
@@ -79,7 +82,7 @@ class Vectorizer : public Rewriter {
         [&](const Call& e) { return RewriteCall(e, expr); },
         [&](const BufferLoad& e) {
           if (e.mask) return Fail(expr);
-          // Under a mask even an invariant load is one: it may be out of bounds when no lane is on.
+          // An invariant load is masked too, since it may be out of bounds when no lane is on.
           const Expr index = BroadcastTo(mask_ ? lanes_ : 1, Rewrite(e.indices[0]));
           return Expr(BufferLoad{e.buffer, {index}, mask_}, span);
         },
@@ -113,7 +116,7 @@ class Vectorizer : public Rewriter {
     return wide;
   }
 
-  std::vector<Expr> Matched(std::vector<Expr> operands) {
+  std::vector<Expr> WithEqualLanes(std::vector<Expr> operands) {
     if (absl::c_none_of(operands, [](const Expr& e) { return e.type().is_vector(); }))
       return operands;
     for (Expr& operand : operands) {
@@ -123,7 +126,7 @@ class Vectorizer : public Rewriter {
   }
 
   template <class Handle>
-  Handle Under(const Expr& condition, const Handle& body) {
+  Handle RewriteMasked(const Expr& condition, const Handle& body) {
     const Expr outer = std::exchange(mask_, And(mask_, BroadcastTo(lanes_, condition)));
     Handle rewritten = Rewrite(body);
     mask_ = outer;
@@ -143,27 +146,29 @@ class Vectorizer : public Rewriter {
     if (call.callee == Intrinsic::kIfThenElse) {
       const Expr condition = Rewrite(call.args[0]);
       if (!condition.type().is_vector()) {
-        const std::vector<Expr> arms = Matched(RewriteAll({call.args[1], call.args[2]}));
+        const std::vector<Expr> arms = WithEqualLanes(RewriteAll({call.args[1], call.args[2]}));
         return IfThenElse(condition, arms[0], arms[1]);
       }
-      const std::vector<Expr> all = Matched(
-          {condition, Under(condition, call.args[1]), Under(Negated(condition), call.args[2])});
+      const std::vector<Expr> all =
+          WithEqualLanes({condition, RewriteMasked(condition, call.args[1]),
+                          RewriteMasked(Negated(condition), call.args[2])});
       return Expr(Select{all[0], all[1], all[2]}, expr.span());
     }
     if (InfoOf(call.callee).signature == Signature::kOther &&
         call.callee != Intrinsic::kReinterpret)
       return Fail(expr);
-    const std::vector<Expr> args = Matched(RewriteAll(call.args));
+    const std::vector<Expr> args = WithEqualLanes(RewriteAll(call.args));
     return Expr(Call{call.type.with_lanes(args[0].type().lanes), call.callee, args}, expr.span());
   }
 
   Stmt RewriteBranch(const If& branch, const Stmt& stmt) {
     const Expr condition = Rewrite(branch.condition);
     if (!condition.type().is_vector()) return RewriteChildren(stmt);
-    // Named, because the first arm may change what the condition reads.
+    // The condition goes in a let, because the first arm may change what it reads.
     const Var taken("taken", condition.type());
-    return Seq({Stmt(LetStmt{taken, condition}, stmt.span()), Under(taken, branch.then_body),
-                branch.else_body ? Under(Negated(taken), branch.else_body) : Stmt()});
+    return Seq({Stmt(LetStmt{taken, condition}, stmt.span()),
+                RewriteMasked(taken, branch.then_body),
+                branch.else_body ? RewriteMasked(Negated(taken), branch.else_body) : Stmt()});
   }
 
   Stmt RewriteStore(const BufferStore& store, const Stmt& stmt) {
@@ -171,7 +176,7 @@ class Vectorizer : public Rewriter {
     const Expr index = Rewrite(store.indices[0]);
     const std::optional<Reduction> reduction = MatchReduction(store);
     if (index.type().is_vector()) {
-      // A loaded index turns into a vector under a mask, though it may be one element.
+      // Under a mask a loaded index becomes a vector, even if all lanes update one element.
       if (reduction && mask_ && !IsPure(index)) return Fail(stmt);
       return Stmt(
           BufferStore{store.buffer, {index}, BroadcastTo(lanes_, Rewrite(store.value)), mask_},
@@ -194,7 +199,7 @@ class Vectorizer : public Rewriter {
 };
 
 // Null on failure.
-Stmt InLanes(const For& loop, const Stmt& body, const Expr& first, int lanes) {
+Stmt VectorizeBody(const For& loop, const Stmt& body, const Expr& first, int lanes) {
   Vectorizer vectorizer(loop.var, first, lanes);
   const Stmt vector = vectorizer.Rewrite(body);
   return vectorizer.failed() ? Stmt() : Clone(vector);
@@ -204,13 +209,13 @@ Stmt Vectorize(const For& loop, const Span& span) {
   const DataType type = loop.var.type();
   const int64_t lanes = AsInt(loop.extent).value_or(0);
   if (!IsPure(loop.min + loop.extent)) return Stmt();
-  if (lanes > 1 && lanes <= kMaxDirectLanes) return InLanes(loop, loop.body, loop.min, lanes);
+  if (lanes > 1 && lanes <= kMaxDirectLanes) return VectorizeBody(loop, loop.body, loop.min, lanes);
   const Var strip("strip", type);
   const Expr zero = IntConstant(type, 0);
   const Expr strips = FloorDiv(Max(loop.extent, zero), IntConstant(type, kStripLanes));
-  const Stmt full = InLanes(loop, loop.body, loop.min + strip * kStripLanes, kStripLanes);
-  const Stmt tail = InLanes(loop, Guarded(Lt(loop.var, loop.min + loop.extent), loop.body),
-                            loop.min + strips * kStripLanes, kStripLanes);
+  const Stmt full = VectorizeBody(loop, loop.body, loop.min + strip * kStripLanes, kStripLanes);
+  const Stmt tail = VectorizeBody(loop, Guarded(Lt(loop.var, loop.min + loop.extent), loop.body),
+                                  loop.min + strips * kStripLanes, kStripLanes);
   if (!full || !tail) return Stmt();
   return Seq({Stmt(For{strip, zero, strips, full}, span),
               Guarded(Lt(strips * kStripLanes, loop.extent), tail)});
