@@ -20,52 +20,50 @@
 namespace tenon {
 namespace {
 
+using autoschedule::CpuConfig;
 using autoschedule::Nest;
 using autoschedule::NestsIn;
-using autoschedule::Setting;
 
-void ScheduleBody(Schedule& schedule, const Var& loop, const Setting& setting);
+void ScheduleBody(Schedule& schedule, const Var& loop, const CpuConfig& config);
 
-void ScheduleNest(Schedule& schedule, const Var& outermost, Setting setting) {
-  // An earlier nest may have taken this one in.
+void ScheduleNest(Schedule& schedule, const Var& outermost, CpuConfig config) {
+  // The nest is gone if the rule for an earlier one has fused it as an epilogue.
   const absl::StatusOr<Path> path = PathToLoop(schedule.func(), outermost);
   if (!path.ok() || !Contains<Block>(path->back())) return;
   const Nest nest = *Nest::At(schedule, outermost);
-  const std::vector<std::string> blocks = BlocksIn(path->back());
-  Stmt body = path->back();
-  while (body.As<For>()) body = body.As<For>()->body;
+  const std::vector<std::string> blocks = BlocksIn(nest.body);
   const auto parallelize = [&](Schedule& trial) {
-    return autoschedule::ParallelizeInPlace(trial, nest, setting);
+    return autoschedule::ParallelizeInPlace(trial, nest, config);
   };
   const bool wants_threads =
-      setting.may_use_threads && autoschedule::IsWorthThreads(EstimateWork(path->back()));
-  if (Contains<For>(body) || Contains<While>(body)) {
+      config.may_use_threads && autoschedule::IsWorthThreads(EstimateWork(path->back()));
+  if (Contains<For>(nest.body) || Contains<While>(nest.body)) {
     // Threads come last, or each step inside would have to prove again that they do not race.
     const auto with_threads = [&](Schedule& trial) {
-      ScheduleBody(trial, nest.loops.back().var, {setting.cpu, setting.tuning, false});
+      ScheduleBody(trial, nest.loops.back().var, {config.cpu, config.tuning, false});
       return parallelize(trial);
     };
-    if (!wants_threads || autoschedule::Product(nest.IndependentLoops()) < 2 ||
+    if (!wants_threads || autoschedule::TripCount(nest.IndependentLoops()) < 2 ||
         !schedule.TryRule("outer threads", blocks, with_threads))
-      ScheduleBody(schedule, nest.loops.back().var, setting);
+      ScheduleBody(schedule, nest.loops.back().var, config);
     return;
   }
   for (const auto& [name, rule] : {std::pair("contraction", &autoschedule::ScheduleContraction),
                                    {"default", &autoschedule::ScheduleByDefault}}) {
-    if (schedule.TryRule(name, blocks, [&](Schedule& trial) { return rule(trial, nest, setting); }))
+    if (schedule.TryRule(name, blocks, [&](Schedule& trial) { return rule(trial, nest, config); }))
       return;
   }
-  const Var inner = nest.loops.size() > 1 ? nest.loops[1].var : Var();
   if (wants_threads && schedule.TryRule("outer threads", blocks, parallelize))
-    setting.may_use_threads = false;
-  // Bounds that depend on outer loops defeat a reordering, but the inner loops may still do.
-  if (inner) ScheduleNest(schedule, inner, setting);
+    config.may_use_threads = false;
+  // The rules cannot reorder a loop whose bounds depend on an outer one, but they may succeed on
+  // the nest without its outermost loop.
+  if (nest.loops.size() > 1) ScheduleNest(schedule, nest.loops[1].var, config);
 }
 
-void ScheduleBody(Schedule& schedule, const Var& loop, const Setting& setting) {
-  autoschedule::FuseStages(schedule, NestsIn(schedule, loop), setting);
-  autoschedule::MergeRows(schedule, NestsIn(schedule, loop), setting);
-  for (const Var& nest : NestsIn(schedule, loop)) ScheduleNest(schedule, nest, setting);
+void ScheduleBody(Schedule& schedule, const Var& loop, const CpuConfig& config) {
+  autoschedule::FuseStages(schedule, NestsIn(schedule, loop), config);
+  autoschedule::MergeRows(schedule, NestsIn(schedule, loop), config);
+  for (const Var& nest : NestsIn(schedule, loop)) ScheduleNest(schedule, nest, config);
 }
 
 }  // namespace

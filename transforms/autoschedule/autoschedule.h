@@ -15,7 +15,7 @@ void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu,
                            const Tuning& tuning = {});
 
 // Binds each loop nest to the threads of `gpu`, unless the author has bound one of its
-// loops. What has no independent loop stays as it is, for OffloadSerialCode.
+// loops. A nest with no independent loop is left for OffloadSerialCode to run on one thread.
 void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu,
                            const Tuning& tuning = {});
 

@@ -1,8 +1,6 @@
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -13,11 +11,6 @@
 
 namespace tenon::autoschedule {
 namespace {
-
-// Cycles to move one vector to or from the layout of the tiles.
-constexpr double kCopyCost = 2;
-constexpr double kTransposeCost = 8;
-constexpr double kCostPerScatteredLane = 1.5;
 
 // The reads that move with the reduction and with `along`, but not with `across`.
 std::vector<const Access*> Operands(const Nest& nest, const Var& along, const Var& across) {
@@ -39,7 +32,7 @@ bool IsGuessed(const NestLoop& main, const std::vector<NestLoop>& more) {
          absl::c_any_of(more, [](const NestLoop& loop) { return !loop.is_constant; });
 }
 
-std::optional<Roles> Assign(const Nest& nest, const NestLoop& i, const NestLoop& j) {
+std::optional<Roles> AssignRoles(const Nest& nest, const NestLoop& i, const NestLoop& j) {
   Roles roles{.i = i,
               .j = j,
               .k = nest.DependentLoops(),
@@ -48,7 +41,8 @@ std::optional<Roles> Assign(const Nest& nest, const NestLoop& i, const NestLoop&
   if (roles.a.empty() || roles.b.empty() || i.extent < 2 || j.extent < 4) return std::nullopt;
   for (const NestLoop& loop : nest.IndependentLoops()) {
     if (loop.var == i.var || loop.var == j.var) continue;
-    // It will be fused with the tiles, and a division by a symbolic size defeats the proofs.
+    // A loop that joins i or j is fused with the loop over its tiles. Only the outermost of those
+    // may be symbolic, because the proofs cannot follow a division by a symbolic size.
     const auto joins = [&](const NestLoop& main, const std::vector<NestLoop>& group,
                            const std::vector<const Access*>& unchanged) {
       return main.is_constant && loop.starts_at_zero && (loop.is_constant || group.empty()) &&
@@ -63,85 +57,37 @@ std::optional<Roles> Assign(const Nest& nest, const NestLoop& i, const NestLoop&
   // Narrower types are computed in 32-bit lanes.
   roles.shape = {i.extent,
                  j.extent,
-                 Product(roles.k),
-                 Product(roles.batch),
+                 TripCount(roles.k),
+                 TripCount(roles.batch),
                  std::max(nest.widest_bytes, 4),
-                 Product(roles.more_i),
-                 Product(roles.more_j),
+                 TripCount(roles.more_i),
+                 TripCount(roles.more_j),
                  !IsOneInstruction(nest.block->store),
                  IsGuessed(i, roles.more_i),
                  IsGuessed(j, roles.more_j)};
-  std::vector<NestLoop> sure = roles.batch;
-  std::erase_if(sure, [](const NestLoop& loop) { return !loop.is_constant; });
-  roles.shape.least_batches = Product(sure);
+  std::vector<NestLoop> constant_batch = roles.batch;
+  std::erase_if(constant_batch, [](const NestLoop& loop) { return !loop.is_constant; });
+  roles.shape.least_batches = TripCount(constant_batch);
   return roles;
-}
-
-double CyclesOf(const Nest& nest, const Roles& roles) {
-  const RegisterTile& tile = roles.tile;
-  const auto moving = [&](const Access& access) {
-    if (IsDense(access, roles.j.var)) return kCopyCost;
-    const bool transposes = absl::c_any_of(nest.loops, [&](const NestLoop& loop) {
-      return StrideOf(access, loop.var) == Stride::kUnit;
-    });
-    return transposes ? kTransposeCost : kCostPerScatteredLane * tile.lanes;
-  };
-  const double vectors = 1.0 * tile.across * tile.vectors;
-  double step = tile.cycles;
-  if (!HasConstantColumns(nest, roles)) {
-    for (const Access* read : roles.b) step += vectors * moving(*read);
-  }
-  // Shuffles cost as much for six rows as for eight.
-  const double rows =
-      IsDense(nest.Write(), roles.j.var) ? tile.rows : std::bit_ceil<uint64_t>(tile.rows);
-  return roles.shape.batches *
-         (step * roles.shape.depth + vectors * tile.down * rows * moving(nest.Write()));
 }
 
 }  // namespace
 
-bool HasConstantColumns(const Nest& nest, const Roles& roles) {
-  return absl::c_all_of(roles.b, [&](const Access* read) {
-    const DataType type = read->buffer->dtype;
-    return absl::c_linear_search(nest.constants, read->buffer) &&
-           (type.is_integer() || type.bytes() >= 4) &&
-           nest.BytesOf(*read) <= GuessBytes(read->buffer);
-  });
-}
-
-std::vector<Roles> PossibleRoles(const Nest& nest) {
+absl::StatusOr<std::vector<Roles>> PossibleRoles(const Nest& nest) {
+  if (!nest.block) return Refusal("its body is not a simple store of one element");
+  if (nest.DependentLoops().empty()) return Refusal("it reduces over no loop");
+  if (nest.Iterations() == 0) return Refusal("one of its loops has no iterations");
+  if (nest.Iterations() > 0x1p60) return Refusal("it has too many iterations to count");
   std::vector<Roles> candidates;
-  if (!nest.block || nest.Iterations() == 0 || nest.Iterations() > 0x1p60) return candidates;
   for (const NestLoop& j : nest.IndependentLoops()) {
     for (const NestLoop& i : nest.IndependentLoops()) {
-      if (std::optional<Roles> roles = Assign(nest, i, j)) candidates.push_back(*std::move(roles));
+      if (std::optional<Roles> roles = AssignRoles(nest, i, j))
+        candidates.push_back(*std::move(roles));
     }
   }
+  if (candidates.empty())
+    return Refusal("it has no two long, independent loops that each leave one operand unchanged");
   return candidates;
-}
-
-bool IsContraction(const Nest& nest) { return !PossibleRoles(nest).empty(); }
-
-absl::Status NotAContraction(const Nest& nest) {
-  return absl::InvalidArgumentError(
-      !nest.block ? "its body is more than one store"
-      : nest.DependentLoops().empty()
-          ? "it reduces over no loop"
-          : "it has no two long, independent loops that each leave one operand unchanged");
-}
-
-std::optional<Roles> FindRoles(const Nest& nest, const Setting& setting) {
-  std::optional<Roles> best;
-  double least = 0;
-  for (Roles& roles : PossibleRoles(nest)) {
-    roles.tile = ChooseTile(roles.shape, setting.cpu, setting.tuning);
-    // Of equals the last, whose rows are nearest in memory.
-    if (const double cycles = CyclesOf(nest, roles); !best || cycles <= least) {
-      least = cycles;
-      best = std::move(roles);
-    }
-  }
-  return best;
 }
 
 }  // namespace tenon::autoschedule

@@ -17,12 +17,21 @@ Nest NestOf(std::string_view body) {
       body))))[0];
 }
 
-TEST(ContractionRolesTest, VectorsRunAlongTheResult) {
+// The choice in which vectors run along the loop j, and rows along the loop i.
+Roles RolesOf(const Nest& nest) {
+  for (const Roles& roles : Must(PossibleRoles(nest))) {
+    if (roles.i.var.name() == "i" && roles.j.var.name() == "j") return roles;
+  }
+  return {};
+}
+
+TEST(ContractionRolesTest, TheOperandsAreKnownByTheirLoops) {
   const Nest nest =
-      NestOf("for k, x, y in T.grid(64, 64, 64): C[0, y, x] += A[0, k, x] * B[0, k, y]");
-  const Roles roles = FindRoles(nest, TinyMachine()).value_or(Roles());
+      NestOf("for k, j, i in T.grid(64, 64, 64): C[0, i, j] += A[0, k, j] * B[0, k, i]");
+  const Roles roles = RolesOf(nest);
+  ASSERT_EQ(roles.a.size(), 1);
   ASSERT_EQ(roles.b.size(), 1);
-  EXPECT_EQ(roles.j.var.name(), "x");
+  EXPECT_EQ(roles.a[0]->buffer->name, "B");
   EXPECT_EQ(roles.b[0]->buffer->name, "A");
 }
 
@@ -30,7 +39,7 @@ TEST(ContractionRolesTest, ALoopIsABatchOnlyIfItChangesBothOperands) {
   for (const auto& [of_b, batches] : {std::pair("0", 1), {"n", 8}}) {
     const Nest nest = NestOf(absl::StrCat(
         "for n, i, j, k in T.grid(8, 64, 64, 64): C[n, i, j] += A[n, i, k] * B[", of_b, ", k, j]"));
-    EXPECT_EQ(FindRoles(nest, TinyMachine()).value_or(Roles()).shape.batches, batches);
+    EXPECT_EQ(RolesOf(nest).shape.batches, batches);
   }
 }
 

@@ -7,8 +7,8 @@
 
 namespace tenon::autoschedule {
 
-// What the rules for any target start from: untangles the loops, inlines the cheap stages, and then
-// offers `rules` the function a part at a time.
+// The steps that all targets share: untangles the loops and inlines the cheap stages. Then calls
+// `rules` on each part of the function, as FindCutPoints cuts it.
 void ScheduleInParts(Schedule& schedule, const Tuning& tuning,
                      absl::FunctionRef<void(Schedule&)> rules);
 

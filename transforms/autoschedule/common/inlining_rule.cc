@@ -29,37 +29,40 @@
 namespace tenon::autoschedule {
 namespace {
 
-// A little repetition costs less than a trip through memory.
+// Any formula may be computed this many times for each element, rather than stored and loaded.
 constexpr double kMaxRepetition = 1.1;
-constexpr int kTripThroughMemory = 8;
-// Padding costs nothing away from the edges, but each element of a window is compiled for them.
+// Inlined padding is free away from the edges, so it pays in rows of at least this many elements.
 constexpr int kWideRow = 48;
+// The largest window to inline into: each of its elements gets a copy of the formula's code.
 constexpr int kSmallWindow = 9;
+// The largest formula that inlining may give a reader, which bounds the time to compile it.
 constexpr int kMaxNodes = 256;
-// What a call counts as.
-constexpr int kCostlyOperation = 16;
-constexpr int kDivision = 4;
-constexpr int kChoice = 6;
+// Costs, in simple operations such as additions. The first is what inlining saves for each element.
+constexpr int kStoreAndLoadCost = 8;
+constexpr int kCallCost = 16;
+constexpr int kDivisionCost = 4;
+constexpr int kChoiceCost = 6;
 
 int OperationsIn(const Expr& expr) {
   if (const auto* binary = expr.As<Binary>()) {
     const bool divides = binary->op == BinaryOp::kDiv && !binary->b.As<Constant>();
-    return (divides ? kDivision : 1) + OperationsIn(binary->a) + OperationsIn(binary->b);
+    return (divides ? kDivisionCost : 1) + OperationsIn(binary->a) + OperationsIn(binary->b);
   }
   if (const auto* cast = expr.As<Cast>()) return 1 + OperationsIn(cast->value);
   if (const Call* choice = AsCall(expr, Intrinsic::kIfThenElse))
-    return kChoice + OperationsIn(choice->args[1]) + OperationsIn(choice->args[2]);
+    return kChoiceCost + OperationsIn(choice->args[1]) + OperationsIn(choice->args[2]);
   if (const Call* fused = AsCall(expr, Intrinsic::kFma))
     return 1 + OperationsIn(fused->args[0]) + OperationsIn(fused->args[1]) +
            OperationsIn(fused->args[2]);
   if (const auto* load = expr.As<BufferLoad>()) {
     // A gather's index is checked wherever it is used.
-    return ArePure(load->indices) ? 0 : kCostlyOperation;
+    return ArePure(load->indices) ? 0 : kCallCost;
   }
-  return expr.As<Constant>() || expr.As<Variable>() ? 0 : kCostlyOperation;
+  return expr.As<Constant>() || expr.As<Variable>() ? 0 : kCallCost;
 }
 
-// Whether its readers could load what it does as easily as they load its result.
+// Whether the producer reads contiguously where it writes contiguously. If not, as in a
+// transposition, inlining would give its readers strided loads.
 bool KeepsLayout(const Nest& producer) {
   return absl::c_all_of(producer.loops, [&](const NestLoop& loop) {
     return StrideOf(producer.Write(), loop.var) != Stride::kUnit ||
@@ -69,15 +72,17 @@ bool KeepsLayout(const Nest& producer) {
   });
 }
 
+// Whether the producer only chooses between plain values by position, in long rows.
 bool PadsWideRows(const Nest& producer) {
   const Call* choice = AsCall(producer.block->store.value, Intrinsic::kIfThenElse);
   return choice != nullptr && IsPure(choice->args[0]) &&
-         OperationsIn(producer.block->store.value) == kChoice &&
+         OperationsIn(producer.block->store.value) == kChoiceCost &&
          producer.loops.back().is_constant && producer.loops.back().extent >= kWideRow;
 }
 
-// Whether the reader's rows go along those of the buffer, with nothing packed.
-bool StreamsThrough(const Nest& reader, const Buffer& buffer) {
+// Whether the reader's innermost independent loop walks `buffer` contiguously and in place. A
+// contraction does not count, since it reads a packed copy.
+bool ReadsContiguously(const Nest& reader, const Buffer& buffer) {
   const std::vector<NestLoop> loops = reader.IndependentLoops();
   return !loops.empty() && !IsContraction(reader) &&
          absl::c_all_of(reader.accesses, [&](const Access& read) {
@@ -107,7 +112,8 @@ double EvaluationsIn(const Nest& reader, const BufferStore& formula) {
   return evaluations;
 }
 
-// A formula would give a value there, where the check of a gather gives an error.
+// Whether the reader has a computed index into `buffer` that may be out of bounds. Inlining would
+// then turn the error from its run-time check into a value.
 bool MayReadOutside(const Nest& reader, const Buffer& buffer) {
   Analyzer analyzer;
   for (const NestLoop& loop : reader.loops) {
@@ -136,12 +142,12 @@ absl::Status InlineIfCheap(Schedule& schedule, const SimpleBlock& block, const T
   for (const std::string& consumer : TENON_TRY(schedule.ConsumersOf(name))) {
     const Nest reader = TENON_TRY(Nest::Around(schedule, consumer));
     if (NestStart(reader.block->path) != NestStart(block.path))
-      return absl::InvalidArgumentError(
-          "a reader is inside further loops, and may run any number of times");
+      return Refusal("its reader '", consumer,
+                     "' is inside further loops, and may run any number of times");
     if (MayReadOutside(reader, buffer))
-      return absl::InvalidArgumentError("a reader's index depends on data, and must be checked");
+      return Refusal("its reader '", consumer, "' has an index that must be checked at run time");
     evaluations += EvaluationsIn(reader, block.store);
-    is_streamed &= StreamsThrough(reader, buffer);
+    is_streamed &= ReadsContiguously(reader, buffer);
     const int64_t uses = UsesOf(buffer, reader.block->path.back()).size();
     nodes = std::max(nodes,
                      CountNodes(reader.block->store.value) + uses * CountNodes(block.store.value));
@@ -150,15 +156,13 @@ absl::Status InlineIfCheap(Schedule& schedule, const SimpleBlock& block, const T
   const double repetition = evaluations / std::max(producer.Iterations(), 1.0);
   const bool saves_a_trip =
       is_streamed && repetition <= kSmallWindow && tuning.inlined_operations > 0 &&
-      (PadsWideRows(producer) || operations * (repetition - 1) <= kTripThroughMemory);
+      (PadsWideRows(producer) || operations * (repetition - 1) <= kStoreAndLoadCost);
   const bool is_cheap =
       (operations <= tuning.inlined_operations || saves_a_trip) && KeepsLayout(producer);
-  if (nodes == 0 || nodes > kMaxNodes)
-    return absl::InvalidArgumentError(nodes == 0 ? "it has no reader"
-                                                 : "a reader's formula would grow too large");
+  if (nodes == 0) return Refusal("it has no reader");
+  if (nodes > kMaxNodes) return Refusal("a reader's formula would grow too large");
   if (!is_cheap && repetition > kMaxRepetition)
-    return absl::InvalidArgumentError(
-        absl::StrFormat("each element would be computed %.3g times", repetition));
+    return Refusal(absl::StrFormat("each element would be computed %.3g times", repetition));
   return schedule.ComputeInline(name);
 }
 

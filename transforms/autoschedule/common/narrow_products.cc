@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
@@ -11,11 +10,12 @@
 namespace tenon::autoschedule {
 namespace {
 
-constexpr int kHalfOfAByte = 128;
+// Adding this maps int8's range onto uint8's.
+constexpr int kSignShift = 128;
 
 bool Fits(const Expr& factor, DataType type) { return Analyzer().BoundsOf(factor).FitsIn(type); }
 
-bool Makes(const Expr& factor, const Access& read) {
+bool FactorReads(const Expr& factor, const Access& read) {
   return EffectsOf(factor).reads.contains(read.data);
 }
 
@@ -24,8 +24,9 @@ bool Makes(const Expr& factor, const Access& read) {
 std::optional<NarrowProducts> NarrowProducts::In(const Nest& nest, const ByteProducts& bytes) {
   const std::optional<ProductTerm> product = MatchSumOfProducts(nest.block->store);
   if (!product || product->a.type() != kInt32) return std::nullopt;
+  // A buffer is packed in one type, so factors that share one cannot differ in signedness.
   const bool are_apart = absl::c_none_of(nest.accesses, [&](const Access& read) {
-    return Makes(product->a, read) && Makes(product->b, read);
+    return FactorReads(product->a, read) && FactorReads(product->b, read);
   });
   std::vector<std::array<DataType, 2>> choices;
   if (bytes.vector_bytes > 0 && !bytes.mixes_signs) choices = {{kInt8, kInt8}, {kUInt8, kUInt8}};
@@ -40,29 +41,30 @@ std::optional<NarrowProducts> NarrowProducts::In(const Nest& nest, const BytePro
 }
 
 DataType NarrowProducts::TypeFor(const Access& read) const {
-  return types[Makes(factors[0], read) ? 0 : 1];
+  return types[FactorReads(factors[0], read) ? 0 : 1];
 }
 
 absl::StatusOr<std::string> MatchSigns(Schedule& schedule, const Nest& nest,
                                        const ByteProducts& bytes) {
-  const std::optional<NarrowProducts> now = NarrowProducts::In(nest, bytes);
+  const std::optional<NarrowProducts> narrow = NarrowProducts::In(nest, bytes);
   const auto is_byte = [](const Expr& factor) {
     return Fits(factor, kInt8) || Fits(factor, kUInt8);
   };
-  if (bytes.vector_bytes == 0 || !now || now->steps() == 4 ||
-      !absl::c_all_of(now->factors, is_byte))
-    return absl::InvalidArgumentError("no shift would help");
-  // The other one has to be summed.
+  if (bytes.vector_bytes == 0 || !narrow || narrow->steps() == 4 ||
+      !absl::c_all_of(narrow->factors, is_byte))
+    return Refusal("no change of signedness would give a dot product of bytes");
+  const auto& [a, b] = narrow->factors;
+  // The unshifted factor takes an extra pass to sum, so the larger operand is the one to shift.
   const Access* largest = nullptr;
   for (const Access& read : nest.accesses) {
-    if (Makes(now->factors[0], read) != Makes(now->factors[1], read) &&
+    if (FactorReads(a, read) != FactorReads(b, read) &&
         (largest == nullptr || nest.BytesOf(read) > nest.BytesOf(*largest)))
       largest = &read;
   }
-  if (largest == nullptr) return absl::InvalidArgumentError("both factors read one buffer");
-  const bool is_signed = Fits(now->factors[Makes(now->factors[0], *largest) ? 0 : 1], kInt8);
-  return schedule.ShiftFactor(nest.block->block().name, largest->buffer,
-                              is_signed ? kHalfOfAByte : -kHalfOfAByte);
+  if (largest == nullptr) return Refusal("both factors read one buffer");
+  const bool is_signed = Fits(FactorReads(a, *largest) ? a : b, kInt8);
+  return schedule.ShiftFactor(nest.BlockName(), largest->buffer,
+                              is_signed ? kSignShift : -kSignShift);
 }
 
 }  // namespace tenon::autoschedule

@@ -14,20 +14,22 @@ namespace tenon::autoschedule {
 
 // How an int32 sum of products is done several steps at a time, as a DotProduct.
 struct NarrowProducts {
-  // Null for any other nest. `bytes` says which such products of bytes the machine has.
+  // Null unless the nest is such a sum, with factors that fit in 8 or 16 bits. `bytes` describes
+  // the machine's dot products of bytes.
   static std::optional<NarrowProducts> In(const Nest& nest, const ByteProducts& bytes);
 
   int steps() const { return 32 / types[0].bits; }
-  // What the factor that makes this read is packed as.
+  // The type in which to pack the factor that contains `read`.
   DataType TypeFor(const Access& read) const;
 
   std::array<Expr, 2> factors;
   std::array<DataType, 2> types;
-  bool in_tiles = false;
+  bool uses_amx = false;
 };
 
-// If only the sign of one factor keeps a product of bytes from being one instruction, shifts that
-// factor. Returns the block that this adds.
+// Where a product of bytes misses the machine's instruction only by its signedness, shifts one
+// factor by 128 into the other byte type. Returns the new block that sums the other factor, from
+// which the result is corrected.
 absl::StatusOr<std::string> MatchSigns(Schedule& schedule, const Nest& nest,
                                        const ByteProducts& bytes);
 

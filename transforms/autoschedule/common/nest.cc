@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <iterator>
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/interval.h"
@@ -24,19 +24,20 @@
 namespace tenon::autoschedule {
 namespace {
 
+// A symbolic size is taken to be large enough for vectors, tiles and threads to pay.
 constexpr int64_t kGuessedExtent = 1024;
 // The rules take time in the cube of a nest's loops, so a deeper one is left as it is.
 constexpr int kMaxDepth = 32;
+// A stride of n takes n whole loads and shuffles. Beyond this, lanes are accessed one by one.
+constexpr int64_t kMaxDenseStep = 4;
 
 bool IsScheduledByHand(const For& loop) {
   return (loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
          loop.directives.is_by_hand;
 }
 
-// The farthest apart that lanes are still shuffled.
-constexpr int64_t kMaxDenseStep = 4;
-
-// As it is away from the edges, with the digits of a fused loop put back together.
+// The affine form of a position away from the edges. Simplifying first puts the digits of a fused
+// loop back together: f // 4 * 4 + f % 4 => f.
 AffineForm FormOf(const Expr& clamped, const Var& loop) {
   const Expr position = WithoutClamps(clamped, loop);
   Analyzer analyzer;
@@ -47,14 +48,6 @@ AffineForm FormOf(const Expr& clamped, const Var& loop) {
   return absl::c_any_of(form.terms(), is_digit)
              ? analyzer.WrappingFormOf(Simplify(position, analyzer))
              : form;
-}
-
-void FindUnscheduledNests(const Stmt& stmt, std::vector<Var>& nests) {
-  if (const auto* loop = stmt.As<For>()) {
-    if (CheckOpenToRules(stmt).ok()) nests.push_back(loop->var);
-    return;
-  }
-  for (const Stmt& child : ChildrenOf(stmt)) FindUnscheduledNests(child, nests);
 }
 
 NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer) {
@@ -72,7 +65,7 @@ double GuessBytes(const Buffer& buffer) {
   return bytes;
 }
 
-absl::StatusOr<NestLoop> Measure(const Schedule& schedule, const Var& loop) {
+absl::StatusOr<NestLoop> MeasureLoop(const Schedule& schedule, const Var& loop) {
   const Path path = TENON_TRY(PathToLoop(schedule.func(), loop));
   Analyzer analyzer(schedule.func());
   AssumeOutside(path, analyzer);
@@ -81,7 +74,7 @@ absl::StatusOr<NestLoop> Measure(const Schedule& schedule, const Var& loop) {
 
 int64_t GuessSize(const Expr& size) { return AsInt(size).value_or(kGuessedExtent); }
 
-int64_t Product(std::span<const NestLoop> loops) {
+int64_t TripCount(std::span<const NestLoop> loops) {
   double product = 1;
   for (const NestLoop& loop : loops) product *= loop.extent;
   return static_cast<int64_t>(std::min<double>(product, kMaxSize));
@@ -130,29 +123,30 @@ bool IsDense(const Access& access, const Var& loop) {
 absl::StatusOr<Nest> Nest::Around(const Schedule& schedule, const std::string& block) {
   const Path path = TENON_TRY(PathToBlock(schedule.func(), block));
   const Stmt& outermost = path[NestStart(path)];
-  if (outermost.As<For>() &&
-      absl::c_none_of(LoopsOn(path), [](const For* loop) { return IsScheduledByHand(*loop); })) {
-    Nest nest = TENON_TRY(At(schedule, outermost.As<For>()->var));
-    if (nest.block) return nest;
-  }
-  return absl::InvalidArgumentError("it is not alone in its loops, or is scheduled by hand");
+  if (!outermost.As<For>()) return Refusal("'", block, "' has no loop of its own");
+  if (absl::c_any_of(LoopsOn(path), [](const For* loop) { return IsScheduledByHand(*loop); }))
+    return Refusal("a loop round '", block, "' is already scheduled");
+  Nest nest = TENON_TRY(At(schedule, outermost.As<For>()->var));
+  if (!nest.block) return Refusal("'", block, "' is not a simple store of one element");
+  return nest;
 }
 
 absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
   const Path path = TENON_TRY(PathToLoop(schedule.func(), outermost));
   Analyzer analyzer(schedule.func());
   AssumeOutside(path, analyzer);
-  Nest nest{.accesses = FindAccesses(path.back())};
-  Stmt body = path.back();
-  for (; body.As<For>(); body = body.As<For>()->body) {
-    nest.loops.push_back(MeasureLoop(*body.As<For>(), analyzer));
-    nest.loops.back().is_independent = !FindDependence(path.back(), body.As<For>()->var, analyzer);
+  Nest nest{.accesses = FindAccesses(path.back()), .body = path.back()};
+  while (const auto* loop = nest.body.As<For>()) {
+    nest.loops.push_back(MeasureLoop(*loop, analyzer));
+    nest.loops.back().is_independent = !FindDependence(path.back(), loop->var, analyzer);
+    nest.body = loop->body;
   }
-  if (const auto* block = body.As<Block>()) {
+  if (const auto* block = nest.body.As<Block>()) {
     if (absl::StatusOr<SimpleBlock> simple = SimpleBlock::Find(schedule.func(), block->name);
         simple.ok()) {
       nest.block = *std::move(simple);
-      // One step carries no dependence, but its loop still cannot be fused with spatial ones.
+      // A reduction loop of one iteration carries no dependence, but must not count as independent,
+      // because it cannot be fused with spatial loops.
       for (NestLoop& loop : nest.loops)
         loop.is_independent &= !absl::c_linear_search(nest.block->reduction_loops, loop.var);
     }
@@ -189,7 +183,7 @@ std::vector<Var> VarsOfLoops(const std::vector<NestLoop>& loops) {
   return vars;
 }
 
-std::vector<Var> Joined(const std::vector<std::vector<Var>>& parts) {
+std::vector<Var> Concat(const std::vector<std::vector<Var>>& parts) {
   std::vector<Var> all;
   for (const std::vector<Var>& part : parts) all.insert(all.end(), part.begin(), part.end());
   return all;
@@ -220,21 +214,35 @@ absl::StatusOr<std::vector<Var>> LoopsInside(const Schedule& schedule, const std
   return loops;
 }
 
-absl::Status CheckOpenToRules(const Stmt& nest) {
+std::vector<Stmt> TopLoopsIn(const Stmt& stmt) {
+  if (stmt.As<For>()) return {stmt};
+  std::vector<Stmt> loops;
+  for (const Stmt& child : ChildrenOf(stmt))
+    absl::c_copy(TopLoopsIn(child), std::back_inserter(loops));
+  return loops;
+}
+
+absl::Status CheckSchedulable(const Stmt& nest) {
   bool scheduled = false;
   ForEach<For>(nest, [&](const For& loop) { scheduled |= IsScheduledByHand(loop); });
-  if (scheduled) return absl::InvalidArgumentError("its author has scheduled one of its loops");
+  if (scheduled) return Refusal("its author has scheduled one of its loops");
   if (DepthOf(nest, [](const Stmt& each) { return each.As<For>() != nullptr; }) > kMaxDepth)
-    return absl::InvalidArgumentError(absl::StrCat("it is more than ", kMaxDepth, " loops deep"));
+    return Refusal("it is more than ", kMaxDepth, " loops deep");
   return absl::OkStatus();
 }
 
 std::vector<Var> NestsIn(const Schedule& schedule, const Var& loop) {
+  const Stmt body =
+      loop ? PathToLoop(schedule.func(), loop)->back().As<For>()->body : schedule.func().body;
   std::vector<Var> nests;
-  FindUnscheduledNests(
-      loop ? PathToLoop(schedule.func(), loop)->back().As<For>()->body : schedule.func().body,
-      nests);
+  for (const Stmt& nest : TopLoopsIn(body)) {
+    if (CheckSchedulable(nest).ok()) nests.push_back(nest.As<For>()->var);
+  }
   return nests;
+}
+
+absl::StatusOr<Var> FuseAll(Schedule& schedule, const std::vector<Var>& loops) {
+  return loops.size() == 1 ? loops.front() : schedule.Fuse(loops);
 }
 
 absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int64_t wanted_tasks) {
@@ -242,30 +250,29 @@ absl::Status Parallelize(Schedule& schedule, const std::vector<Var>& loops, int6
   double tasks = 1;
   for (const Var& var : loops) {
     if (tasks >= wanted_tasks) break;
-    const NestLoop loop = TENON_TRY(Measure(schedule, var));
+    const NestLoop loop = TENON_TRY(MeasureLoop(schedule, var));
     if (chosen.empty() && loop.is_constant && loop.extent == 1) continue;
     chosen.push_back(var);
-    // A symbolic extent may well be 1, as a batch is.
+    // A symbolic extent adds no tasks that can be counted on: a batch size is often 1.
     if (loop.is_constant) tasks *= loop.extent;
   }
   if (chosen.empty()) return absl::OkStatus();
-  Schedule fused = schedule;
-  if (chosen.size() > 1) {
-    const absl::StatusOr<Var> loop = fused.Fuse(chosen);
-    if (loop.ok() && fused.Parallel(*loop).ok()) {
-      schedule = std::move(fused);
-      return absl::OkStatus();
-    }
-  }
+  const auto fused = [&](Schedule& trial) -> absl::Status {
+    return trial.Parallel(TENON_TRY(trial.Fuse(chosen)));
+  };
+  if (chosen.size() > 1 && schedule.Try(fused)) return absl::OkStatus();
   return schedule.Parallel(chosen.front());
 }
 
-absl::Status ExpandTile(Schedule& schedule, const std::string& block, int count) {
-  const std::vector<Var> loops = TENON_TRY(schedule.LoopsOf(block));
-  if (loops.size() < count)
-    return BrokenInvariant(absl::StrCat("the tile of '", block, "' has too few loops"));
-  for (int n = count; n > 1; --n) TENON_TRY(schedule.Unroll(loops.end()[-n]));
-  return schedule.Vectorize(loops.back());
+absl::Status ExpandTiles(Schedule& schedule, const std::vector<std::string>& blocks, int count) {
+  for (const std::string& block : blocks) {
+    const std::vector<Var> loops = TENON_TRY(schedule.LoopsOf(block));
+    if (loops.size() < count)
+      return BrokenInvariant(absl::StrCat("the tile of '", block, "' has too few loops"));
+    for (int n = count; n > 1; --n) TENON_TRY(schedule.Unroll(loops.end()[-n]));
+    TENON_TRY(schedule.Vectorize(loops.back()));
+  }
+  return absl::OkStatus();
 }
 
 bool IsWorthThreads(double operations) { return operations >= 1 << 15; }

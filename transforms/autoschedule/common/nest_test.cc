@@ -1,5 +1,6 @@
 #include "tenon/transforms/autoschedule/common/nest.h"
 
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/tests/support.h"
 #include "tenon/transforms/schedule/schedule.h"
@@ -16,8 +17,8 @@ TEST(NestTest, AClampedIndexMovesAsItDoesAwayFromTheEdge) {
 
 TEST(NestTest, ATileHasNoMoreLoopsThanItsBlock) {
   Schedule schedule(Func("def f(A: T.Buffer(8)):\n for i in range(8): A[i] = 0"));
-  EXPECT_EQ(MessageOf(ExpandTile(schedule, "A", 2)), "the tile has too few loops");
-  EXPECT_EQ(MessageOf(ExpandTile(schedule, "A", 1)), "ok");
+  EXPECT_THAT(MessageOf(ExpandTiles(schedule, {"A"}, 2)), testing::HasSubstr("too few loops"));
+  EXPECT_EQ(MessageOf(ExpandTiles(schedule, {"A"}, 1)), "ok");
 }
 
 }  // namespace

@@ -10,39 +10,40 @@
 namespace tenon::autoschedule {
 namespace {
 
+// In statements. A longer part leaves more stages to fuse, but each step of a schedule takes time
+// in proportion to the size of its part.
 constexpr size_t kShortestPart = 6;
 constexpr size_t kLongestPart = 18;
 
-// For each statement, the bytes of the temporaries that both it or a later one and an earlier one
-// use.
-std::vector<double> BytesCrossing(const Outline& outline) {
-  absl::flat_hash_map<Var, std::pair<size_t, size_t>> lives;
+// For each statement, the bytes of the temporaries whose live range crosses the point before it.
+std::vector<double> LiveBytesBefore(const Outline& outline) {
+  absl::flat_hash_map<Var, std::pair<size_t, size_t>> live_ranges;
   for (size_t n = 0; n < outline.statements.size(); ++n) {
     for (const Var& var : VarsUsedBy(outline.statements[n]))
-      lives.try_emplace(var, n, n).first->second.second = n;
+      live_ranges.try_emplace(var, n, n).first->second.second = n;
   }
-  std::vector<double> crossing(outline.statements.size());
+  std::vector<double> live_bytes(outline.statements.size());
   for (const Buffer& buffer : outline.temporaries) {
-    const auto [first, last] = lives[buffer->data];
-    for (size_t n = first + 1; n <= last; ++n) crossing[n] += GuessBytes(buffer);
+    const auto [first, last] = live_ranges[buffer->data];
+    for (size_t n = first + 1; n <= last; ++n) live_bytes[n] += GuessBytes(buffer);
   }
-  return crossing;
+  return live_bytes;
 }
 
 }  // namespace
 
-std::vector<size_t> FindSeams(const PrimFunc& func) {
-  const std::vector<double> crossing = BytesCrossing(Outline(func));
-  std::vector<size_t> seams;
-  for (size_t start = 0; crossing.size() - start > kLongestPart;) {
+std::vector<size_t> FindCutPoints(const PrimFunc& func) {
+  const std::vector<double> live_bytes = LiveBytesBefore(Outline(func));
+  std::vector<size_t> cuts;
+  for (size_t start = 0; live_bytes.size() - start > kLongestPart;) {
     size_t best = start + kLongestPart;
     for (size_t n = best; n >= start + kShortestPart; --n) {
-      if (crossing[n] < crossing[best]) best = n;
+      if (live_bytes[n] < live_bytes[best]) best = n;
     }
     start = best;
-    seams.push_back(start);
+    cuts.push_back(start);
   }
-  return seams;
+  return cuts;
 }
 
 }  // namespace tenon::autoschedule

@@ -8,8 +8,9 @@
 namespace tenon::autoschedule {
 
 // Where to cut a long function into parts that are scheduled one by one, as indices of its
-// outline's statements. Nothing is fused across a seam, so each is where the least data crosses.
-std::vector<size_t> FindSeams(const PrimFunc& func);
+// outline's statements. Nothing is fused across a cut, so each is where the fewest bytes of
+// temporaries are live.
+std::vector<size_t> FindCutPoints(const PrimFunc& func);
 
 }  // namespace tenon::autoschedule
 

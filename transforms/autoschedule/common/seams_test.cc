@@ -20,11 +20,11 @@ PrimFunc Chain(int stages, int narrow) {
   return WideFunc(text);
 }
 
-TEST(SeamsTest, AShortFunctionHasNone) { EXPECT_TRUE(FindSeams(Chain(12, 8)).empty()); }
+TEST(SeamsTest, AShortFunctionHasNone) { EXPECT_TRUE(FindCutPoints(Chain(12, 8)).empty()); }
 
 TEST(SeamsTest, ALongOneIsCutWhereTheLeastCrosses) {
-  EXPECT_EQ(FindSeams(Chain(24, 9)), std::vector<size_t>{9});
-  EXPECT_EQ(FindSeams(Chain(24, 15)), std::vector<size_t>{15});
+  EXPECT_EQ(FindCutPoints(Chain(24, 9)), std::vector<size_t>{9});
+  EXPECT_EQ(FindCutPoints(Chain(24, 15)), std::vector<size_t>{15});
 }
 
 }  // namespace

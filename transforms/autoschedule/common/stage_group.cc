@@ -23,16 +23,17 @@
 namespace tenon::autoschedule {
 namespace {
 
-// A tile is at least this many times as long as the halo that it computes again.
+// Each tile computes its halo again. Tiles at least this many times as long bound that waste.
 constexpr int kTilePerHalo = 8;
-// Rows are cut in multiples of this.
+// Contiguous rows are cut in multiples of this many elements, so that the pieces are whole vectors.
 constexpr int kRowUnit = 64;
-// How often a contraction should use an operand that it packs for each tile: from L2, or beyond.
-constexpr double kNearReuse = 48;
-constexpr double kFarReuse = 384;
+// A fused contraction packs its operands again for each tile. To repay that, a tile must use each
+// element this many times, and more if the operand's part does not fit in half of L2.
+constexpr double kMinReuseInL2 = 48;
+constexpr double kMinReuseBeyondL2 = 384;
 
-// Whether it fills a temporary that only the group reads.
-bool Feeds(const PrimFunc& func, const Nest& producer, const std::vector<const Nest*>& group) {
+// Whether `producer` fills a temporary that the group reads, and that nothing else uses.
+bool FeedsOnly(const PrimFunc& func, const Nest& producer, const std::vector<const Nest*>& group) {
   const Buffer& buffer = producer.block->store.buffer;
   const auto uses = [&](const Nest& nest) {
     return absl::c_count_if(nest.accesses,
@@ -44,18 +45,21 @@ bool Feeds(const PrimFunc& func, const Nest& producer, const std::vector<const N
          UsesOf(buffer, func.body).size() == reads + uses(producer);
 }
 
-// Fuses what it can into the last nest, and returns those that it took.
+// Fuses the longest chain that `fuse` accepts into the last nest. Returns the nests that are done
+// with, which include the last one even if nothing was fused.
 std::vector<const Nest*> FuseIntoLast(
     Schedule& schedule, const std::vector<const Nest*>& nests,
     absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse) {
   std::vector<StageGroup> groups;
-  // A contraction that leaves fewer loops to cut may spoil a chain that is good without it.
-  for (const bool skips_those : {true, false}) {
+  // Adding a contraction may leave fewer loops to tile, and so spoil a chain that is good without
+  // it. Chains are therefore grown both without such contractions and with them.
+  for (const bool skips_narrowing_contractions : {true, false}) {
     StageGroup group(*nests.back());
     for (const Nest* producer : std::views::reverse(std::span(nests).first(nests.size() - 1))) {
       StageGroup grown = group;
-      if (!Feeds(schedule.func(), *producer, group.Nests()) || !grown.Add(*producer) ||
-          (skips_those && grown.loops().size() < group.loops().size() && IsContraction(*producer)))
+      if (!FeedsOnly(schedule.func(), *producer, group.Nests()) || !grown.Add(*producer) ||
+          (skips_narrowing_contractions && grown.loops().size() < group.loops().size() &&
+           IsContraction(*producer)))
         continue;
       group = std::move(grown);
       if (absl::c_none_of(groups,
@@ -68,7 +72,7 @@ std::vector<const Nest*> FuseIntoLast(
   });
   for (const StageGroup& group : groups) {
     std::vector<std::string> blocks;
-    for (const Nest* nest : group.Nests()) blocks.insert(blocks.begin(), nest->block->block().name);
+    for (const Nest* nest : group.Nests()) blocks.insert(blocks.begin(), nest->BlockName());
     if (schedule.TryRule("fusion", blocks, [&](Schedule& trial) { return fuse(trial, group); }))
       return group.Nests();
   }
@@ -91,19 +95,20 @@ StageGroup::StageGroup(const Nest& last) : members_{{&last, IsContraction(last)}
       const auto is_same = [&](const NestLoop& other) { return other.var == loop.var; };
       if (!Mentions(index, loop.var) || absl::c_any_of(loops_, is_same)) continue;
       loops_.push_back(loop);
-      members_[0].courses.push_back({loop.var});
+      members_[0].tiled_loops.push_back({loop.var});
     }
   }
 }
 
-std::optional<StageGroup::Course> StageGroup::CourseOf(const Nest& producer, size_t index) const {
+std::optional<StageGroup::TiledLoop> StageGroup::ProducerLoopFor(const Nest& producer,
+                                                                 size_t index) const {
   const BufferStore& store = producer.block->store;
-  std::optional<Course> course;
+  std::optional<TiledLoop> tiled;
   bool is_clamped = false;
   int64_t low = kMaxSize;
   int64_t high = -kMaxSize;
   for (const Member& member : members_) {
-    const Course& reader = member.courses[index];
+    const TiledLoop& reader = member.tiled_loops[index];
     Analyzer analyzer;
     for (const NestLoop& loop : member.nest->loops)
       analyzer.AssumeLoop(loop.var, {Index(0), Index(loop.extent)});
@@ -116,34 +121,35 @@ std::optional<StageGroup::Course> StageGroup::CourseOf(const Nest& producer, siz
       const int64_t step = StepOf(*position, reader.loop).value_or(0);
       const Interval rest = analyzer.BoundsOf(Substitute(*position, {{reader.loop, Index(0)}}));
       if (!own || step < 1 || step > kRowUnit || !rest.FitsIn(kInt32) || reader.scale > kRowUnit ||
-          (course && (course->loop != own || course->scale != step * reader.scale)))
+          (tiled && (tiled->loop != own || tiled->scale != step * reader.scale)))
         return std::nullopt;
-      // Behind a clamp, a tile's bounds are formulas that grow with each stage. They would put the
-      // costly code for edges in every piece of a row.
+      // Behind a clamp, a tile's bounds are formulas that grow with each stage, so a chain crosses
+      // only one. A clamped row is not cut, or each piece would need the costly code for edges.
       const bool has_clamp = WithoutClamps(*position, reader.loop) != *position;
       if (has_clamp && (position + 1 == read.indices.end() || reader.is_clamped))
         return std::nullopt;
       is_clamped |= reader.is_clamped || has_clamp;
       low = std::min(low, rest.low);
       high = std::max(high, rest.high + step * reader.halo);
-      course = {own, step * reader.scale, std::max<int64_t>(high - low + 1 - step, 0), is_clamped};
+      tiled = {own, step * reader.scale, std::max<int64_t>(high - low + 1 - step, 0), is_clamped};
     }
   }
-  return course && course->halo < course->scale * loops_[index].extent ? course : std::nullopt;
+  return tiled && tiled->halo < tiled->scale * loops_[index].extent ? tiled : std::nullopt;
 }
 
 bool StageGroup::Add(const Nest& producer) {
-  std::vector<std::optional<Course>> courses(loops_.size());
-  for (size_t n = 0; n < loops_.size(); ++n) courses[n] = CourseOf(producer, n);
-  if (absl::c_none_of(courses, [](const auto& course) { return course.has_value(); })) return false;
+  std::vector<std::optional<TiledLoop>> tiled_loops(loops_.size());
+  for (size_t n = 0; n < loops_.size(); ++n) tiled_loops[n] = ProducerLoopFor(producer, n);
+  if (absl::c_none_of(tiled_loops, [](const auto& tiled) { return tiled.has_value(); }))
+    return false;
   Member added{&producer, IsContraction(producer)};
   for (size_t n = loops_.size(); n-- > 0;) {
-    if (const std::optional<Course>& course = courses[n]) {
-      added.courses.insert(added.courses.begin(), *course);
+    if (const std::optional<TiledLoop>& tiled = tiled_loops[n]) {
+      added.tiled_loops.insert(added.tiled_loops.begin(), *tiled);
       continue;
     }
     loops_.erase(loops_.begin() + n);
-    for (Member& member : members_) member.courses.erase(member.courses.begin() + n);
+    for (Member& member : members_) member.tiled_loops.erase(member.tiled_loops.begin() + n);
   }
   members_.push_back(std::move(added));
   return true;
@@ -158,13 +164,13 @@ std::vector<const Nest*> StageGroup::Nests() const {
 double StageGroup::ExtentOf(const NestLoop& loop, const Member& member,
                             const std::vector<int64_t>& tile) {
   for (size_t n = 0; n < tile.size(); ++n) {
-    const Course& course = member.courses[n];
-    if (course.loop == loop.var) return std::min(loop.extent, course.scale * tile[n] + course.halo);
+    const TiledLoop& tiled = member.tiled_loops[n];
+    if (tiled.loop == loop.var) return std::min(loop.extent, tiled.scale * tile[n] + tiled.halo);
   }
   return loop.extent;
 }
 
-// The temporaries, and what several members read.
+// The bytes of one tile that should stay in the cache: those of buffers that several members use.
 double StageGroup::Footprint(const std::vector<int64_t>& tile) const {
   absl::flat_hash_map<Buffer, const Member*> first_users;
   absl::flat_hash_set<Buffer> counted;
@@ -173,10 +179,11 @@ double StageGroup::Footprint(const std::vector<int64_t>& tile) const {
     for (const Access& access : member.nest->accesses) {
       if (!access.buffer) continue;
       double bytes = access.buffer->dtype.bytes();
-      bool follows = false;
-      for (const Course& course : member.courses) follows |= VariesWith(access, course.loop);
+      const bool follows = absl::c_any_of(member.tiled_loops, [&](const TiledLoop& tiled) {
+        return VariesWith(access, tiled.loop);
+      });
       for (const NestLoop& loop : member.nest->loops) {
-        // A window adds next to nothing.
+        // The r of a window A[i + r] widens the footprint only slightly, so it is not counted.
         const auto is_main = [&](const Expr& index) {
           return Mentions(index, loop.var) && (loop.is_independent || VarsOf(index).size() == 1);
         };
@@ -200,11 +207,12 @@ double StageGroup::TemporaryBytes(const std::vector<int64_t>& tile) const {
   return total;
 }
 
+// Whether tiles of this size repeat little work, in halos and in packing a contraction's operands.
 bool StageGroup::WastesLittle(const std::vector<int64_t>& tile, const CpuDescription& cpu) const {
   for (const Member& member : members_) {
     for (size_t n = 0; n < tile.size(); ++n) {
-      const Course& course = member.courses[n];
-      if (tile[n] < loops_[n].extent && course.scale * tile[n] < kTilePerHalo * course.halo)
+      const TiledLoop& tiled = member.tiled_loops[n];
+      if (tile[n] < loops_[n].extent && tiled.scale * tile[n] < kTilePerHalo * tiled.halo)
         return false;
     }
     for (const Access& read : member.nest->accesses) {
@@ -217,47 +225,51 @@ bool StageGroup::WastesLittle(const std::vector<int64_t>& tile, const CpuDescrip
         (varies ? bytes : reuse) *= ExtentOf(loop, member, tile);
         if (!varies) uncut *= loop.extent;
       }
-      if (reuse < std::min(uncut, bytes <= cpu.l2_bytes / 2.0 ? kNearReuse : kFarReuse))
+      if (reuse < std::min(uncut, bytes <= cpu.l2_bytes / 2.0 ? kMinReuseInL2 : kMinReuseBeyondL2))
         return false;
     }
   }
   return true;
 }
 
-std::optional<std::vector<int64_t>> StageGroup::ChooseTile(const Setting& setting) const {
-  const CpuDescription& cpu = setting.cpu;
+absl::StatusOr<std::vector<int64_t>> StageGroup::ChooseTile(const CpuConfig& config) const {
+  const CpuDescription& cpu = config.cpu;
   const bool contracts =
       absl::c_any_of(members_, [](const Member& member) { return member.is_contraction; });
-  const double share = setting.tuning.fusion_percent / 100.0;
+  const double share = config.tuning.fusion_percent / 100.0;
   const double in_l2 = share * cpu.l2_bytes * 3 / 4;
   double work = 0;
   for (const Member& member : members_) work += member.nest->Iterations();
-  const int threads = setting.may_use_threads && IsWorthThreads(work) ? cpu.threads : 1;
+  const int threads = config.may_use_threads && IsWorthThreads(work) ? cpu.threads : 1;
 
   std::vector<int64_t> tile(loops_.size());
   absl::c_transform(loops_, tile.begin(), [](const NestLoop& loop) { return loop.extent; });
-  // The fewest that are likely.
+  const std::vector<int64_t> whole = tile;
+  // The number of tiles, if symbolic sizes turn out small.
   const auto count = [&] {
     double tiles = 1;
     for (size_t n = 0; n < tile.size(); ++n) {
-      // Unfused, a contraction could share out its other loops, as a reduction of rows could not.
+      // An unfused contraction could give any of its independent loops to threads, so with one in
+      // the group even the loops that are not tiled count in deciding which may run once.
       if (!MayRunOnce(loops_[n], contracts ? members_[0].nest->loops : loops_))
-        tiles *= Ceil(loops_[n].extent, tile[n] * (loops_[n].is_constant ? 1 : kFractionOfGuess));
+        tiles *=
+            CeilDiv(loops_[n].extent, tile[n] * (loops_[n].is_constant ? 1 : kGuessOverestimate));
     }
     return tiles;
   };
-  // With many, it matters little how they are shared out.
+  // With four tiles for each thread, an uneven share costs little.
   const auto keeps_threads_busy = [&] {
     return std::fmod(count(), threads) == 0 || count() >= 4 * threads;
   };
   for (size_t n = 0; n < tile.size(); ++n) {
-    // Short rows defeat the hardware's prefetching, so they are the last resort.
+    // Short rows defeat the hardware's prefetching. A loop along contiguous rows is therefore cut
+    // only to fit L2, and the others to fit L1. Members with little work and data do not count.
     const bool is_row = absl::c_any_of(members_, [&](const Member& member) {
       const bool is_minor = member.nest->Iterations() * kRowUnit <= work &&
                             member.nest->BytesOf(member.nest->Write()) * kRowUnit <=
                                 members_[0].nest->BytesOf(members_[0].nest->Write());
       return !is_minor && absl::c_any_of(member.nest->accesses, [&](const Access& access) {
-        return StrideOf(access, member.courses[n].loop) == Stride::kUnit &&
+        return StrideOf(access, member.tiled_loops[n].loop) == Stride::kUnit &&
                absl::c_all_of(member.nest->loops, [&](const NestLoop& loop) {
                  return loop.extent == 1 || VariesWith(access, loop.var);
                });
@@ -265,24 +277,24 @@ std::optional<std::vector<int64_t>> StageGroup::ChooseTile(const Setting& settin
     });
     const double budget = contracts || is_row ? in_l2 : share * cpu.l1_bytes / 2;
     const int64_t unit = is_row ? kRowUnit : 1;
-    const int64_t units = Ceil(loops_[n].extent, unit);
+    const int64_t units = CeilDiv(loops_[n].extent, unit);
     while (tile[n] > unit && (Footprint(tile) > budget || !keeps_threads_busy())) {
       std::vector<int64_t> smaller = tile;
-      smaller[n] = unit * DivisorNear(units, Ceil(Ceil(tile[n], unit), 2));
+      smaller[n] = unit * DivisorNear(units, CeilDiv(CeilDiv(tile[n], unit), 2));
       if (!WastesLittle(smaller, cpu)) break;
       tile = smaller;
     }
   }
-  if (count() < threads ||
-      absl::c_equal(tile, loops_,
-                    [](int64_t size, const NestLoop& loop) { return size == loop.extent; }) ||
-      Footprint(tile) > 2 * in_l2)
-    return std::nullopt;
+  if (tile == whole)
+    return Refusal("the stages are too small to tile, or tiles would repeat too much work");
+  if (count() < threads) return Refusal("there may be fewer tiles than threads");
+  if (Footprint(tile) > 2 * in_l2)
+    return Refusal("even the smallest useful tile overflows the cache");
   return tile;
 }
 
-void OfferGroups(Schedule& schedule, const std::vector<Var>& nests,
-                 absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse) {
+void FuseChains(Schedule& schedule, const std::vector<Var>& nests,
+                absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse) {
   if (nests.size() < 2) return;
   std::vector<Nest> stages;
   for (const Var& loop : nests) {
@@ -300,24 +312,22 @@ absl::StatusOr<std::vector<Var>> FuseGroup(Schedule& schedule, const StageGroup&
                                            const std::vector<int64_t>& tile, Tail tail) {
   const std::vector<const Nest*> nests = group.Nests();
   std::vector<Var> inner = VarsOfLoops(nests[0]->loops);
-  std::vector<Var> order;
+  std::vector<Var> tiles;
   for (size_t n = 0; n < tile.size(); ++n) {
     const NestLoop& loop = group.loops()[n];
     if (tile[n] == 1) {
-      order.push_back(loop.var);
+      tiles.push_back(loop.var);
       std::erase(inner, loop.var);
     } else if (tile[n] < loop.extent) {
       const auto [outside, inside] = TENON_TRY(schedule.Split(loop.var, tile[n], tail));
-      order.push_back(outside);
+      tiles.push_back(outside);
       *absl::c_find(inner, loop.var) = inside;
     }
   }
-  if (order.empty()) return absl::InvalidArgumentError("there is one tile");
-  std::vector<Var> tiles = order;
-  order.insert(order.end(), inner.begin(), inner.end());
-  TENON_TRY(schedule.Reorder(order));
+  if (tiles.empty()) return Refusal("a single tile would cover the whole result");
+  TENON_TRY(schedule.Reorder(Concat({tiles, inner})));
   for (const Nest* producer : std::span(nests).subspan(1))
-    TENON_TRY(schedule.ComputeAt(producer->block->block().name, tiles.back()));
+    TENON_TRY(schedule.ComputeAt(producer->BlockName(), tiles.back()));
   return tiles;
 }
 

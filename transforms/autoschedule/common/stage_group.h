@@ -16,8 +16,8 @@
 
 namespace tenon::autoschedule {
 
-// Of the independent loops with symbolic extents, all but the last may well run just once, as
-// a batch's does.
+// Whether `loop` is likely to have a single iteration at run time, as a batch often does. That is
+// assumed of each symbolic loop but the last independent, symbolic one in `among`.
 bool MayRunOnce(const NestLoop& loop, std::span<const NestLoop> among);
 
 // A nest and some of its producers, which could be computed for one tile of it at a time.
@@ -26,36 +26,37 @@ class StageGroup {
   // The nests must outlive the group, and each be one simple block.
   explicit StageGroup(const Nest& last);
 
-  // Takes in a producer, unless a tile would need all of it. From then on, only the loops that it
-  // follows can be cut.
+  // Adds a producer, unless every tile would need all of its result. A loop that the producer
+  // cannot be tiled along is dropped from `loops()`.
   bool Add(const Nest& producer);
 
-  // A size for each of `loops()`. Null unless tiles fit the cache and keep the threads busy.
-  std::optional<std::vector<int64_t>> ChooseTile(const Setting& setting) const;
+  // A size for each of `loops()`. Refuses unless tiles fit the cache and keep the threads busy.
+  absl::StatusOr<std::vector<int64_t>> ChooseTile(const CpuConfig& config) const;
 
   // What the producers write for one tile.
   double TemporaryBytes(const std::vector<int64_t>& tile) const;
 
   // The loops of the last nest that can be cut, in the order of its result's dimensions.
   const std::vector<NestLoop>& loops() const { return loops_; }
-  // The last one first.
+  // The last nest, and then its producers in the order that they were added.
   std::vector<const Nest*> Nests() const;
 
  private:
-  // For n iterations of one of `loops_`, a member runs scale * n + halo of this loop of its own.
-  struct Course {
+  // The loop of a member that follows one of `loops_`. For a tile of n iterations of that one,
+  // `loop` runs scale * n + halo times.
+  struct TiledLoop {
     Var loop;
     int64_t scale = 1;
     int64_t halo = 0;
-    bool is_clamped = false;  // Somewhere between this member and the last.
+    bool is_clamped = false;  // A read on the way from here to the last nest clamps its index.
   };
   struct Member {
     const Nest* nest;
     bool is_contraction;
-    std::vector<Course> courses;
+    std::vector<TiledLoop> tiled_loops;  // One for each of `loops_`.
   };
 
-  std::optional<Course> CourseOf(const Nest& producer, size_t index) const;
+  std::optional<TiledLoop> ProducerLoopFor(const Nest& producer, size_t index) const;
   static double ExtentOf(const NestLoop& loop, const Member& member,
                          const std::vector<int64_t>& tile);
   double Footprint(const std::vector<int64_t>& tile) const;
@@ -65,11 +66,11 @@ class StageGroup {
   std::vector<Member> members_;
 };
 
-// Offers `fuse` each chain of producers among `nests`, which are the outermost loops of the
-// statements of one sequence: from the last nest back, the longest first, and shorter ones if it
-// fails.
-void OfferGroups(Schedule& schedule, const std::vector<Var>& nests,
-                 absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse);
+// Calls `fuse` on each chain of producers among `nests`, which are the outermost loops of the
+// statements of one sequence. It works from the last nest back, and tries the longest chain first
+// and shorter ones if `fuse` refuses.
+void FuseChains(Schedule& schedule, const std::vector<Var>& nests,
+                absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse);
 
 // Cuts the last nest into tiles, and computes the others in each. Returns the loops over the tiles.
 absl::StatusOr<std::vector<Var>> FuseGroup(Schedule& schedule, const StageGroup& group,

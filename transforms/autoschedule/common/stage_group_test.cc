@@ -6,11 +6,18 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/support/try.h"
 #include "tenon/tests/support.h"
 #include "tenon/transforms/autoschedule/common/testing.h"
 
 namespace tenon::autoschedule {
 namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::Ge;
+using testing::HasSubstr;
+using testing::Lt;
 
 std::vector<Nest> Stages(std::string_view read) {
   return NestsOf(Schedule(Func(absl::StrCat(
@@ -19,23 +26,39 @@ std::vector<Nest> Stages(std::string_view read) {
       read))));
 }
 
-std::vector<int64_t> TileFor(std::string_view read) {
+struct Tile {
+  std::vector<int64_t> sizes;
+  double bytes;  // Of the temporary.
+};
+
+absl::StatusOr<Tile> TileFor(std::string_view read, const CpuConfig& config = TinyMachine()) {
   const std::vector<Nest> nests = Stages(read);
   StageGroup group(nests[1]);
   EXPECT_TRUE(group.Add(nests[0]));
-  return group.ChooseTile(TinyMachine()).value_or(std::vector<int64_t>());
+  const std::vector<int64_t> sizes = TENON_TRY(group.ChooseTile(config));
+  return Tile{sizes, group.TemporaryBytes(sizes)};
 }
 
-TEST(StageGroupTest, ATileFillsHalfOfL1) {
-  EXPECT_THAT(TileFor("S[i, j]"), testing::ElementsAre(8, 16));
+TEST(StageGroupTest, ATileOfWholeRowsFillsUpToHalfOfL1) {
+  const Tile tile = Must(TileFor("S[i, j]"));
+  EXPECT_THAT(tile.sizes, ElementsAre(Lt(256), 16));
+  EXPECT_LE(tile.bytes, TinyMachine().cpu.l1_bytes / 2);
+  EXPECT_GT(tile.bytes, TinyMachine().cpu.l1_bytes / 4);
 }
 
 TEST(StageGroupTest, ATileIsLongBesideItsHalo) {
-  EXPECT_THAT(TileFor("S[i, j] + S[i + 4, j]"), testing::ElementsAre(32, 16));
+  constexpr int kHalo = 4;
+  const Tile tile = Must(TileFor(absl::StrCat("S[i, j] + S[i + ", kHalo, ", j]")));
+  EXPECT_THAT(tile.sizes, ElementsAre(AllOf(Ge(8 * kHalo), Lt(256)), 16));
 }
 
 TEST(StageGroupTest, ALoopThatTheProducerDoesNotFollowIsNotCut) {
-  EXPECT_THAT(TileFor("S[i, j] + S[i, 0]"), testing::ElementsAre(8));
+  EXPECT_THAT(Must(TileFor("S[i, j] + S[i, 0]")).sizes, ElementsAre(Lt(256)));
+}
+
+TEST(StageGroupTest, StagesThatFitTheCacheWholeAreNotTiled) {
+  EXPECT_THAT(MessageOf(TileFor("S[i, j]", {{.l1_bytes = 1 << 20}})),
+              HasSubstr("too small to tile"));
 }
 
 }  // namespace

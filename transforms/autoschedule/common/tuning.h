@@ -5,19 +5,19 @@ namespace tenon {
 
 // The free parameters of the rules. Any values give a correct schedule.
 struct Tuning {
-  // A formula with no more operations is inlined even where that repeats it.
+  // A formula of up to this many operations is inlined even if it is then computed repeatedly.
   int inlined_operations = 2;
   // Scales the cache that a fused tile may fill. 0 turns fusion off.
   int fusion_percent = 100;
   // The width of a contraction's register tile. 0 leaves it to the cost model.
   int tile_vectors = 0;
   int max_tile_rows = 14;
-  // The steps of a contraction that a tile takes between a load and a store.
+  // The reduction steps that a register tile runs between loading and storing its accumulators.
   int depth = 384;
   int depth_unroll = 2;
   // The share of L2 for a contraction's packed columns.
   int panel_percent = 50;
-  // 1 packs the operand, -1 avoids that, and 0 does where it pays.
+  // For a contraction's operands A and B: 1 packs, -1 avoids packing, and 0 packs where that pays.
   int pack_rows = 0;
   int pack_columns = 0;
   // Independent vectors in a reduction, which hide the latency of an addition.
@@ -40,7 +40,7 @@ struct Tuning {
   int staged_steps = 0;
   // The workgroups that share one long reduction.
   int reduction_parts = 0;
-  // 1 uses the technique where it can, and -1 does not.
+  // For each of these, 1 uses the technique wherever it applies, and -1 never does.
   int shared_memory = 0;
   int double_buffering = 0;
   int cooperative_matrices = 0;

@@ -16,9 +16,10 @@
 namespace tenon::autoschedule {
 namespace {
 
+// Distribution costs a second pass over the data, which a shorter loop's vectors do not repay.
 constexpr int kShortestVector = 8;
 
-// Innermost first.
+// Inner loops come before the loops round them. An imperfect loop has several statements.
 std::vector<Var> LoopsUnder(const Stmt& nest, bool only_imperfect) {
   std::vector<Var> loops;
   ForEach<For>(nest, [&](const For& loop) {
@@ -43,7 +44,8 @@ void PrivatizeScratch(Schedule& schedule, const Var& nest) {
   }
 }
 
-// A reduction that shares its loop with other work cannot be vectorized.
+// Distributes each innermost loop in which a reduction stands beside other statements, since the
+// reduction cannot be vectorized there.
 void SeparateReductions(Schedule& schedule, const Var& nest) {
   for (const Var& var : LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true)) {
     const Stmt loop = LoopOver(schedule, var);
@@ -59,7 +61,7 @@ void SeparateReductions(Schedule& schedule, const Var& nest) {
 }
 
 // Whether a reduction reads neighbouring elements for neighbouring results.
-bool GoesDownColumns(const Nest& nest) {
+bool ReducesDownColumns(const Nest& nest) {
   return nest.block && absl::c_any_of(nest.IndependentLoops(), [&](const NestLoop& loop) {
            return loop.extent >= kShortestVector &&
                   absl::c_any_of(nest.accesses, [&](const Access& read) {
@@ -69,20 +71,21 @@ bool GoesDownColumns(const Nest& nest) {
          });
 }
 
-// Scores the reductions that have their outer loops to themselves, a contraction highest.
-int FreedomOf(const Schedule& schedule, const Stmt& stmt) {
-  int count = 0;
+// Scores the perfect nests in `stmt`: 2 for a contraction, and 1 for a reduction down columns.
+int ScoreReductions(const Schedule& schedule, const Stmt& stmt) {
   if (const auto* loop = stmt.As<For>()) {
     const absl::StatusOr<Nest> nest = Nest::At(schedule, loop->var);
     if (nest.ok() && IsContraction(*nest)) return 2;
-    if (nest.ok() && GoesDownColumns(*nest)) return 1;
+    if (nest.ok() && ReducesDownColumns(*nest)) return 1;
   }
-  for (const Stmt& child : ChildrenOf(stmt)) count += FreedomOf(schedule, child);
-  return count;
+  int score = 0;
+  for (const Stmt& child : ChildrenOf(stmt)) score += ScoreReductions(schedule, child);
+  return score;
 }
 
-// Returns whether it has changed anything.
-bool FreeReductions(Schedule& schedule, const Var& nest) {
+// Distributes every loop that allows it, and keeps the result if that raises the score. Returns
+// whether it did.
+bool IsolateReductions(Schedule& schedule, const Var& nest) {
   const Stmt before = LoopOver(schedule, nest);
   Schedule trial = schedule;
   std::vector<Var> outermost = {nest};
@@ -91,8 +94,8 @@ bool FreeReductions(Schedule& schedule, const Var& nest) {
     const absl::StatusOr<std::vector<Var>> parts = trial.Distribute(loop);
     if (parts.ok() && loop == nest) outermost = *parts;
   }
-  int gained = -FreedomOf(schedule, before);
-  for (const Var& loop : outermost) gained += FreedomOf(trial, LoopOver(trial, loop));
+  int gained = -ScoreReductions(schedule, before);
+  for (const Var& loop : outermost) gained += ScoreReductions(trial, LoopOver(trial, loop));
   if (gained > 0) schedule = std::move(trial);
   return gained > 0;
 }
@@ -103,7 +106,7 @@ void Untangle(Schedule& schedule, const std::vector<Var>& nests) {
   for (const Var& nest : nests) {
     if (LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true).empty()) continue;
     PrivatizeScratch(schedule, nest);
-    if (!FreeReductions(schedule, nest)) SeparateReductions(schedule, nest);
+    if (!IsolateReductions(schedule, nest)) SeparateReductions(schedule, nest);
   }
 }
 

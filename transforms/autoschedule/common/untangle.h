@@ -10,7 +10,7 @@ namespace tenon::autoschedule {
 
 // Prepares hand-written loops for the rules. A scratch buffer that each iteration
 // overwrites becomes that iteration's own, and loops are distributed where that
-// sets a reduction free:
+// gives a reduction a perfect nest of its own:
 //
 //   for i, j:                         for i, j, k: acc[i, j] += ...
 //     acc = 0                   =>    for i, j:    C[i, j] = max(acc[i, j], 0)

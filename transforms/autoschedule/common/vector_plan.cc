@@ -21,24 +21,31 @@ namespace {
 
 using Unrolled = VectorPlan::Unrolled;
 
+// Several vectors in a step hide latency, but take registers and leave a longer tail.
 constexpr int kMaxAccumulatedLanes = 64;
 // Each lane of a scattered access is an instruction, so wide vectors only swell the code.
 constexpr int kMaxScatteredLanes = 8;
+// A transposition holds a square of this side in registers, one row in each.
 constexpr int kMaxTransposedLanes = 16;
-// Copies of a body with more nodes would take too long to compile.
+// Unrolling stops at this many expression nodes in all, beyond which compiling takes too long.
 constexpr int kMaxUnrolledNodes = 1500;
+// Roughly the nodes that a maths function such as `exp` expands to.
 constexpr int kNodesPerFormula = 60;
+// A loop this short is unrolled whole, where a longer one is unrolled by Tuning::joint_rows.
 constexpr int kFewRows = 8;
+// The lanes that go through a maths function together: more hide its latency, but take registers.
 constexpr int kMathsLanes = 32;
+// SSE and AVX2 have this many vector registers, and AVX-512 and NEON twice as many.
 constexpr int kFewRegisters = 16;
 
 int64_t CostToCompile(const Expr& value) {
   return CountNodes(value) + kNodesPerFormula * MathsCallsIn(value);
 }
 
-// The loops that go through neighbouring elements of an access, as far as `count` of those.
-std::vector<Unrolled> LoopsAlong(const Nest& nest, const Access& access, const NestLoop& vector,
-                                 int64_t count) {
+// The loops, other than `vector`, to unroll so that `access` covers up to `count` contiguous
+// elements. Outermost first.
+std::vector<Unrolled> ContiguousLoops(const Nest& nest, const Access& access,
+                                      const NestLoop& vector, int64_t count) {
   std::vector<Unrolled> loops;
   for (int64_t step = 1; step < count;) {
     const auto next = absl::c_find_if(nest.loops, [&](const NestLoop& loop) {
@@ -61,9 +68,9 @@ double VectorCost(const Nest& nest, const NestLoop& loop, int lanes) {
     } else if (IsDense(access, loop.var)) {
       cost += 3;
     } else {
-      cost += access.is_write                                 ? 2 * lanes
-              : LoopsAlong(nest, access, loop, lanes).empty() ? lanes
-                                                              : 4;
+      cost += access.is_write                                      ? 2 * lanes
+              : ContiguousLoops(nest, access, loop, lanes).empty() ? lanes
+                                                                   : 4;
     }
   }
   // Partial results have to be combined at the end.
@@ -86,8 +93,10 @@ bool SharesReads(const Nest& nest, const NestLoop& loop, const NestLoop& vector)
   });
 }
 
-// Up to `most` rows, those of a short loop first.
-std::vector<Unrolled> JointRows(const Nest& nest, const NestLoop& vector, int64_t most, int usual) {
+// The loops to unroll because their iterations share reads, for up to `most` copies of the body in
+// all. Short loops are preferred, and a long one is unrolled by about `usual`.
+std::vector<Unrolled> RowsToUnroll(const Nest& nest, const NestLoop& vector, int64_t most,
+                                   int usual) {
   std::vector<NestLoop> loops = nest.IndependentLoops();
   absl::c_stable_sort(loops,
                       [](const NestLoop& a, const NestLoop& b) { return a.extent < b.extent; });
@@ -118,8 +127,8 @@ bool MayReorderReduction(const Nest& nest, bool strict_fp) {
          !nest.MovesWithReduction(nest.Write());
 }
 
-std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, bool strict_fp) {
-  int lanes = std::max(setting.cpu.vector_bytes / nest.widest_bytes, 2);
+absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config, bool strict_fp) {
+  int lanes = std::max(config.cpu.vector_bytes / nest.widest_bytes, 2);
   const bool reduces = MayReorderReduction(nest, strict_fp);
   const NestLoop* vector = nullptr;
   double least = std::numeric_limits<double>::infinity();
@@ -128,7 +137,8 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
     if (const double cost = VectorCost(nest, loop, lanes); cost <= least)
       std::tie(least, vector) = std::pair(cost, &loop);
   }
-  if (vector == nullptr) return std::nullopt;
+  if (vector == nullptr)
+    return Refusal("each loop is too short for a vector, or must run its iterations in order");
 
   VectorPlan plan{*vector};
   const bool accumulates = !nest.DependentLoops().empty();
@@ -140,7 +150,8 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
     const bool is_dense = IsDense(access, vector->var);
     const int64_t wanted =
         is_dense ? StepOf(access, vector->var).value_or(1) : std::min(lanes, kMaxTransposedLanes);
-    const std::vector<Unrolled> along = LoopsAlong(nest, access, *vector, std::min(wanted, copies));
+    const std::vector<Unrolled> along =
+        ContiguousLoops(nest, access, *vector, std::min(wanted, copies));
     if (!is_dense && !access.is_write && !along.empty() && !accumulates) {
       std::tie(plan.unrolled, plan.transposes) = std::pair(along, true);
     } else if (!is_dense) {
@@ -151,20 +162,21 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
   }
   if (plan.transposes) lanes = std::min(lanes, kMaxTransposedLanes);
   if (is_scattered) lanes = std::min(lanes, kMaxScatteredLanes);
-  const bool has_few_registers = setting.cpu.vector_registers <= kFewRegisters;
-  if (plan.unrolled.empty() && !is_scattered && setting.tuning.joint_rows > 1) {
-    // Dot products then do best with more rows, of one vector each.
+  const bool has_few_registers = config.cpu.vector_registers <= kFewRegisters;
+  if (plan.unrolled.empty() && !is_scattered && config.tuning.joint_rows > 1) {
+    // With few registers, dot products do best with more rows, of one vector each.
     const int rows =
-        setting.tuning.joint_rows * (has_few_registers && !vector->is_independent ? 2 : 1);
-    plan.unrolled =
-        JointRows(nest, *vector, std::min<int64_t>(setting.cpu.vector_registers / 2, copies), rows);
+        config.tuning.joint_rows * (has_few_registers && !vector->is_independent ? 2 : 1);
+    plan.unrolled = RowsToUnroll(nest, *vector,
+                                 std::min<int64_t>(config.cpu.vector_registers / 2, copies), rows);
   }
-  int64_t vectors = accumulates && !is_scattered ? setting.tuning.accumulators : 1;
-  // With two, a step is a whole cache line, and asks for the next just once.
+  int64_t vectors = accumulates && !is_scattered ? config.tuning.accumulators : 1;
+  // Where two vectors make a cache line, a step takes both, so that each line is prefetched once.
   if (!accumulates && !is_scattered && plan.unrolled.empty() && copies >= 2 &&
-      2 * setting.cpu.vector_bytes == kLineBytes)
+      2 * config.cpu.vector_bytes == kLineBytes)
     vectors = 2;
-  // Where the lanes are results, a window's weights need registers too.
+  // Unrolled rows get twice the accumulators to share. The exception is a window on a CPU with few
+  // registers, whose weights need registers too.
   if (!plan.unrolled.empty() && accumulates && !(has_few_registers && vector->is_independent))
     vectors *= 2;
   // A maths function is a long chain of dependent steps, so vectors go through it side by side.
@@ -173,7 +185,7 @@ std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, 
     vectors = std::max(kMathsLanes / lanes, 2);
   for (const Unrolled& rows : plan.unrolled) vectors /= rows.count;
   plan.width = WidthFor(*vector, lanes, vectors);
-  // An odd width is fine within one step, but slow to carry to the next.
+  // A width that is no power of two is fine within one step, but slow in an accumulator.
   if (vector->extent < plan.width) {
     plan.width = !vector->is_independent ? std::bit_floor<uint64_t>(vector->extent)
                  : accumulates           ? std::bit_ceil<uint64_t>(vector->extent)

@@ -2,9 +2,9 @@
 #define TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_VECTOR_PLAN_H_
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
 
 namespace tenon::autoschedule {
@@ -20,14 +20,15 @@ struct VectorPlan {
   int64_t width;
   // Independent loops whose neighbouring iterations share what they load, outermost first.
   std::vector<Unrolled> unrolled;
-  // Whether they do so because an access runs across the vector.
+  // Whether they are unrolled for a read that is contiguous along them and not along the vector.
+  // Its loads then form a square that shuffles can transpose.
   bool transposes = false;
 };
 
-// The loop with the cheapest accesses becomes the vector. Null if none can.
-std::optional<VectorPlan> PlanVectors(const Nest& nest, const Setting& setting, bool strict_fp);
+// The loop with the cheapest accesses becomes the vector. Refuses if no loop can be vectorized.
+absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config, bool strict_fp);
 
-// Whether the nest's other loops only reduce, in an order that does not matter.
+// Whether the loops that carry a dependence only reduce, in an order that may be changed.
 bool MayReorderReduction(const Nest& nest, bool strict_fp);
 
 }  // namespace tenon::autoschedule

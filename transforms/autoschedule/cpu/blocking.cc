@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "tenon/ir/dot_product.h"
+#include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 
 namespace tenon::autoschedule {
@@ -18,7 +20,7 @@ namespace {
 constexpr double kOperationsPerCycle = 2;
 constexpr double kLoadsPerCycle = 2;
 constexpr double kLatency = 4;
-// The cores that have so large an L2 also have a wider path to it.
+// Cores with at least this much L2 also have more bandwidth to it.
 constexpr int64_t kLargeL2Bytes = 2 << 20;
 constexpr double kL2BytesPerCycle = 18;
 constexpr double kLargeL2BytesPerCycle = 24;
@@ -26,13 +28,20 @@ constexpr double kLargeL2BytesPerCycle = 24;
 constexpr double kLoadOverhead = 0.08;
 // The time to pack one vector, in multiply-adds of a vector.
 constexpr double kPackCost = 12;
+// The cycles to copy one vector into or out of a tile's layout, by how the source is laid out.
+constexpr double kCopyCost = 2;
+constexpr double kTransposeCost = 8;
+constexpr double kCostPerScatteredLane = 1.5;
+// A wider tile leaves registers for too few rows to reuse each vector of B.
 constexpr int kMaxVectors = 6;
+// Running the whole reduction at once makes B's block narrower, but no narrower than this.
 constexpr int kLeastColumnTiles = 4;
-// Symbolic sizes are often multiples of these.
+// Symbolic sizes are often multiples of these, so a tile that divides them wastes least.
 constexpr int kUsualRows = 16;
 constexpr int kUsualVectors = 4;
+// These two bound the time of the search for a blocking: the tasks that Makespan simulates before
+// it extrapolates, and the most parts that it tries along the rows.
 constexpr int kMaxSimulatedTasks = 256;
-// More ways to cut than this gain nothing that is worth the search.
 constexpr int kMaxCuts = 16;
 
 double CyclesPerStep(const ContractionShape& shape, const RegisterTile& tile,
@@ -47,22 +56,45 @@ double CyclesPerStep(const ContractionShape& shape, const RegisterTile& tile,
          kLoadOverhead * loads;
 }
 
-double Padding(int64_t size, int64_t tile) { return 1.0 * Ceil(size, tile) * tile / size; }
+// The time of the whole contraction: its steps, packing B, and storing C.
+double TotalCycles(const Nest& nest, const Roles& roles, const RegisterTile& tile) {
+  const auto copy_cost = [&](const Access& access) {
+    if (IsDense(access, roles.j.var)) return kCopyCost;
+    const bool transposes = absl::c_any_of(nest.loops, [&](const NestLoop& loop) {
+      return StrideOf(access, loop.var) == Stride::kUnit;
+    });
+    return transposes ? kTransposeCost : kCostPerScatteredLane * tile.lanes;
+  };
+  const double vectors = 1.0 * tile.tiles_across * tile.vectors;
+  double step = tile.cycles;
+  if (!CanPrepackB(nest, roles)) {
+    for (const Access* read : roles.b) step += vectors * copy_cost(*read);
+  }
+  // Transposing C takes as many shuffles for six rows as for eight.
+  const double rows =
+      IsDense(nest.Write(), roles.j.var) ? tile.rows : std::bit_ceil<uint64_t>(tile.rows);
+  return roles.shape.batches *
+         (step * roles.shape.depth + vectors * tile.tiles_down * rows * copy_cost(nest.Write()));
+}
+
+// The factor by which padding `size` to whole tiles adds to the work.
+double Padding(int64_t size, int64_t tile) { return 1.0 * RoundUp(size, tile) / size; }
 
 // When the last thread finishes, in multiply-adds for each step of the reduction,
 // if each takes the next task as soon as it is free.
 double Makespan(int64_t batches, const RegisterTile& tile, const Blocking& sizes, int threads) {
-  const int64_t down = Ceil(tile.down, sizes.row_tiles);
-  const int64_t across = Ceil(tile.across, sizes.column_tiles);
+  const int64_t down = CeilDiv(tile.tiles_down, sizes.row_tiles);
+  const int64_t across = CeilDiv(tile.tiles_across, sizes.column_tiles);
   const double tasks = 1.0 * batches * down * across;
   const int64_t simulated = std::min<double>(tasks, kMaxSimulatedTasks);
   std::vector<double> free_at(std::min<int64_t>(threads, simulated));
   for (int64_t task = 0; task < simulated; ++task) {
     const double rows =
-        tile.rows * std::min(sizes.row_tiles, tile.down - task / across % down * sizes.row_tiles);
+        tile.rows *
+        std::min(sizes.row_tiles, tile.tiles_down - task / across % down * sizes.row_tiles);
     const double columns =
         tile.columns() *
-        std::min(sizes.column_tiles, tile.across - task % across * sizes.column_tiles);
+        std::min(sizes.column_tiles, tile.tiles_across - task % across * sizes.column_tiles);
     *absl::c_min_element(free_at) += (rows * columns + kPackCost * (rows + columns)) / tile.lanes;
   }
   return *absl::c_max_element(free_at) * tasks / simulated;
@@ -74,7 +106,7 @@ RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu
                         const Tuning& tuning) {
   const int64_t lanes = std::min<int64_t>(std::max(cpu.vector_bytes / shape.element_bytes, 1),
                                           std::bit_ceil<uint64_t>(shape.columns));
-  const int64_t widest = std::min<int64_t>(Ceil(shape.columns, lanes), kMaxVectors);
+  const int64_t widest = std::min<int64_t>(CeilDiv(shape.columns, lanes), kMaxVectors);
   std::optional<RegisterTile> best;
   for (int64_t vectors = 1; vectors <= widest; ++vectors) {
     if (tuning.tile_vectors > 0 && vectors != std::min<int64_t>(tuning.tile_vectors, widest))
@@ -83,9 +115,9 @@ RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu
     const int64_t free = cpu.vector_registers - vectors - 1 - shape.needs_temporary;
     const int64_t tallest = std::min({free / vectors, shape.rows, int64_t{tuning.max_tile_rows}});
     for (int64_t rows = 1; rows <= std::max<int64_t>(tallest, 1); ++rows) {
-      RegisterTile tile{rows, vectors, lanes, shape.row_groups * Ceil(shape.rows, rows),
-                        shape.column_groups * Ceil(shape.columns, vectors * lanes)};
-      tile.cycles = CyclesPerStep(shape, tile, cpu) * tile.down * tile.across;
+      RegisterTile tile{rows, vectors, lanes, shape.row_groups * CeilDiv(shape.rows, rows),
+                        shape.column_groups * CeilDiv(shape.columns, vectors * lanes)};
+      tile.cycles = CyclesPerStep(shape, tile, cpu) * tile.tiles_down * tile.tiles_across;
       if (shape.guesses_rows) tile.cycles *= Padding(kUsualRows, rows);
       if (shape.guesses_columns) tile.cycles *= Padding(kUsualVectors, vectors);
       if (!best || tile.cycles < best->cycles) best = tile;
@@ -94,38 +126,63 @@ RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu
   return *best;
 }
 
-RegisterTile ChooseMatrixTile(const ContractionShape& shape) {
+RegisterTile ChooseAmxTile(const ContractionShape& shape) {
   constexpr int64_t kSide = ByteProducts::kTileSide;
   const int64_t rows = shape.rows > kSide ? 2 * kSide : kSide;
   const int64_t vectors = shape.columns > kSide ? 2 : 1;
-  return {rows, vectors, kSide, shape.row_groups * Ceil(shape.rows, rows),
-          shape.column_groups * Ceil(shape.columns, vectors * kSide)};
+  return {rows, vectors, kSide, shape.row_groups * CeilDiv(shape.rows, rows),
+          shape.column_groups * CeilDiv(shape.columns, vectors * kSide)};
+}
+
+bool CanPrepackB(const Nest& nest, const Roles& roles) {
+  return absl::c_all_of(roles.b, [&](const Access* read) {
+    const DataType type = read->buffer->dtype;
+    return absl::c_linear_search(nest.constants, read->buffer) &&
+           (type.is_integer() || type.bytes() >= 4) &&
+           nest.BytesOf(*read) <= GuessBytes(read->buffer);
+  });
+}
+
+absl::StatusOr<Roles> ChooseRoles(const Nest& nest, const CpuConfig& config) {
+  const std::vector<Roles> candidates = TENON_TRY(PossibleRoles(nest));
+  const Roles* best = nullptr;
+  double least = 0;
+  for (const Roles& roles : candidates) {
+    const double cycles =
+        TotalCycles(nest, roles, ChooseTile(roles.shape, config.cpu, config.tuning));
+    // A tie goes to the later candidate, whose loops are further in and so usually nearer in
+    // memory.
+    if (best == nullptr || cycles <= least) std::tie(least, best) = std::pair(cycles, &roles);
+  }
+  return *best;
 }
 
 Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
                         const CpuDescription& cpu, const Tuning& tuning) {
   const int64_t budget = cpu.l2_bytes * tuning.panel_percent / 100;
   const int64_t step_bytes = tile.columns() * shape.element_bytes;
-  // Where B is narrow, more of its depth fits.
+  // Where B has few columns, a block of it can be deeper than Tuning::depth and still fit.
   const int64_t deepest = std::max(std::min<int64_t>(tuning.depth, budget / step_bytes),
-                                   budget / step_bytes / tile.across);
-  // A second pass over C costs more than somewhat narrow blocks do.
+                                   budget / step_bytes / tile.tiles_across);
+  // Splitting the reduction takes a second pass over C, which costs more than a narrower block
+  // does.
   const int64_t fits_l1 = cpu.l1_bytes / 2 / (tile.rows * shape.element_bytes);
   const bool is_whole =
       shape.depth <= std::min<int64_t>(std::max(int64_t{2} * tuning.depth, fits_l1),
                                        budget / step_bytes / kLeastColumnTiles);
-  Blocking best{is_whole ? shape.depth : Evenly(shape.depth, deepest)};
+  Blocking best{is_whole ? shape.depth : EvenPartSize(shape.depth, deepest)};
   const int64_t least_across =
-      Ceil(tile.across, std::max<int64_t>(budget / (best.depth * step_bytes), 1));
+      CeilDiv(tile.tiles_across, std::max<int64_t>(budget / (best.depth * step_bytes), 1));
   double best_time = std::numeric_limits<double>::infinity();
   const int cuts = std::min(cpu.threads, kMaxCuts);
   // A guess may be far too large, so the tasks should also suit a fraction of it.
   RegisterTile fewer = tile;
-  if (shape.guesses_rows) fewer.down = Ceil(tile.down, kFractionOfGuess);
-  if (shape.guesses_columns) fewer.across = Ceil(tile.across, kFractionOfGuess);
+  if (shape.guesses_rows) fewer.tiles_down = CeilDiv(tile.tiles_down, kGuessOverestimate);
+  if (shape.guesses_columns) fewer.tiles_across = CeilDiv(tile.tiles_across, kGuessOverestimate);
   for (int64_t across = least_across; across < least_across + int64_t{2} * cuts; ++across) {
     for (int64_t down = 1; down <= cuts; ++down) {
-      const Blocking sizes{best.depth, Ceil(tile.down, down), Ceil(tile.across, across)};
+      const Blocking sizes{best.depth, CeilDiv(tile.tiles_down, down),
+                           CeilDiv(tile.tiles_across, across)};
       const double time =
           Makespan(shape.batches, tile, sizes, cpu.threads) *
           Makespan(shape.least_batches.value_or(shape.batches), fewer, sizes, cpu.threads);

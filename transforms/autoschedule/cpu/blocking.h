@@ -1,31 +1,15 @@
 #ifndef TENON_TRANSFORMS_AUTOSCHEDULE_CPU_BLOCKING_H_
 #define TENON_TRANSFORMS_AUTOSCHEDULE_CPU_BLOCKING_H_
 
-#include <optional>
-
+#include "absl/status/statusor.h"
 #include "tenon/ir/target.h"
+#include "tenon/transforms/autoschedule/common/contraction_roles.h"
+#include "tenon/transforms/autoschedule/common/nest.h"
 #include "tenon/transforms/autoschedule/common/tuning.h"
 
 namespace tenon::autoschedule {
 
-// The sizes of a contraction C[i, j] op= f(A[i, k], B[k, j]), where j runs along vectors.
-struct ContractionShape {
-  int64_t rows;     // i
-  int64_t columns;  // j
-  int64_t depth;    // k
-  int64_t batches;  // Independent contractions, which are tasks already.
-  int element_bytes;
-  // Further loops that leave B unchanged, and that leave A unchanged.
-  int64_t row_groups = 1;
-  int64_t column_groups = 1;
-  // Whether a step needs a register for an intermediate result, as a multiply-add does not.
-  bool needs_temporary = false;
-  // Whether the sizes above are guesses.
-  bool guesses_rows = false;
-  bool guesses_columns = false;
-  // How many of the batches are sure to be there.
-  std::optional<int64_t> least_batches;
-};
+// The CPU's cost model for a contraction C[i, j] op= f(A[i, k], B[k, j]).
 
 // The part of C that stays in registers.
 struct RegisterTile {
@@ -34,10 +18,10 @@ struct RegisterTile {
   int64_t rows;
   int64_t vectors;
   int64_t lanes;
-  // How many of them cover C.
-  int64_t down;
-  int64_t across;
-  // Roughly, for one step of the reduction in all of those.
+  // How many such tiles cover C.
+  int64_t tiles_down;
+  int64_t tiles_across;
+  // The estimated time for all of those tiles to take one step of the reduction.
   double cycles;
 };
 
@@ -45,10 +29,16 @@ struct RegisterTile {
 RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu,
                         const Tuning& tuning);
 
-// The same for the matrix unit, which holds up to two by two of its own tiles.
-RegisterTile ChooseMatrixTile(const ContractionShape& shape);
+// The same for AMX, whose accumulators are up to two by two of its 16 x 16 tile registers.
+RegisterTile ChooseAmxTile(const ContractionShape& shape);
 
-// A tile runs over `depth` steps at a time, and a task covers row_tiles x column_tiles of them.
+// Whether B is constant, and so can be packed once for all calls, in a copy no larger than itself.
+bool CanPrepackB(const Nest& nest, const Roles& roles);
+
+// Of PossibleRoles, the choice that should run fastest, counting the copies that its layout needs.
+absl::StatusOr<Roles> ChooseRoles(const Nest& nest, const CpuConfig& config);
+
+// A tile runs over `depth` steps at a time, and a task covers row_tiles x column_tiles tiles.
 struct Blocking {
   int64_t depth;
   int64_t row_tiles;

@@ -3,9 +3,17 @@
 #include <utility>
 
 #include "gtest/gtest.h"
+#include "tenon/tests/support.h"
+#include "tenon/transforms/autoschedule/common/testing.h"
 
 namespace tenon::autoschedule {
 namespace {
+
+TEST(BlockingTest, VectorsRunAlongTheResult) {
+  const Nest nest = NestsOf(
+      Schedule(MatrixFunc("for k, x, y in T.grid(N, N, N): C[y, x] += A[k, x] * B[k, y]", 64)))[0];
+  EXPECT_EQ(Must(ChooseRoles(nest, TinyMachine())).j.var.name(), "x");
+}
 
 TEST(BlockingTest, TheTileFillsTheRegistersAndTheBlockFitsTheCache) {
   for (const auto& [bytes, registers] : {std::pair(16, 16), {16, 32}, {32, 16}, {64, 32}}) {
@@ -31,7 +39,7 @@ TEST(BlockingTest, ASmallProductIsStillSharedAmongThreads) {
   const ContractionShape shape{96, 96, 96, 1, 4};
   const RegisterTile tile = ChooseTile(shape, cpu, {});
   const Blocking sizes = ChooseBlocking(shape, tile, cpu, {});
-  EXPECT_EQ((tile.down / sizes.row_tiles) * (tile.across / sizes.column_tiles), 4);
+  EXPECT_EQ((tile.tiles_down / sizes.row_tiles) * (tile.tiles_across / sizes.column_tiles), 4);
 }
 
 TEST(BlockingTest, GuessedSizesSuitABatchOfOneAndFewRows) {
@@ -45,7 +53,7 @@ TEST(BlockingTest, GuessedSizesSuitABatchOfOneAndFewRows) {
                                .least_batches = 1};
   const RegisterTile tile = ChooseTile(shape, cpu, {});
   EXPECT_EQ(16 % tile.rows, 0);
-  EXPECT_LT(ChooseBlocking(shape, tile, cpu, {}).column_tiles, tile.across);
+  EXPECT_LT(ChooseBlocking(shape, tile, cpu, {}).column_tiles, tile.tiles_across);
 }
 
 }  // namespace

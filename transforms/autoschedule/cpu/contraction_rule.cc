@@ -33,111 +33,122 @@
 namespace tenon::autoschedule {
 namespace {
 
-// With so few tiles to use it, an operand is read where it is.
+// Packing an operand costs a copy, which does not pay if no more tiles than this reuse it.
 constexpr int kFewTiles = 2;
-// The rows of B that are then streamed from memory together.
+// The depth of a block if B is read in place from distant rows: about as many streams as the
+// hardware can prefetch at once.
 constexpr int kStreamedRows = 16;
-// Rows this close together are as good as packed.
+// An operand whose reduction steps are at most this far apart is as fast to read as a packed one.
 constexpr int kCloseBytes = 512;
+// Each way of L1 holds one page. B and C need this many ways, and A's rows may have the rest.
 constexpr int64_t kPageBytes = 4096;
-// Of L1, whose ways are a page each, B and the results need this many.
 constexpr int kBusyWays = 4;
+// With no more rows or columns than this, a tile's reuse does not repay transposing an operand.
 constexpr int kMaxDotProductRows = 8;
+// A reduction loop this short, such as a convolution's window, is unrolled whole.
 constexpr int kMaxWindow = 4;
-constexpr int64_t kTileDepth = int64_t{4} * ByteProducts::kTileSide;
+// The steps that one AMX instruction takes: four bytes for each word of a tile's row.
+constexpr int64_t kAmxDepth = int64_t{4} * ByteProducts::kTileSide;
 
-// Whether the operands go into the arithmetic of a step as they are loaded.
-bool IsBare(const Nest& nest, const std::vector<const Access*>& reads, const NestLoop& across) {
-  bool is_bare = true;
+// Whether each step uses these operands as they are loaded. If it applies a cast or other work that
+// does not vary with the loop `across`, packing would do that work just once.
+bool IsUsedAsLoaded(const Nest& nest, const std::vector<const Access*>& reads,
+                    const NestLoop& across) {
+  bool is_plain = true;
   const auto look = [&](const Expr& expr) {
     if (expr.As<BufferLoad>() || Mentions(expr, across.var)) return;
     ForEach<BufferLoad>(expr, [&](const BufferLoad& load) {
-      for (const Access* read : reads) is_bare &= load.buffer != read->buffer;
+      for (const Access* read : reads) is_plain &= load.buffer != read->buffer;
     });
   };
   ForEachExpr(nest.block->store.value, look);
-  return is_bare;
+  return is_plain;
 }
 
-// A few rows against a long operand do not repay transposing that.
-bool IsBetterAsDotProducts(const Roles& roles) {
+// Whether both operands are contiguous along a long reduction, and one of them has few rows.
+// Vectors along k, as the default rule makes them, then save transposing the other operand.
+bool IsBetterAsDotProducts(const Roles& roles, const RegisterTile& tile) {
   const NestLoop& k = roles.k.back();
   const auto runs_along_k = [&](const Access* read) { return IsDense(*read, k.var); };
   const ContractionShape& shape = roles.shape;
   return std::min(shape.rows * shape.row_groups, shape.columns * shape.column_groups) <=
              kMaxDotProductRows &&
-         k.extent >= 8 * roles.tile.lanes && absl::c_all_of(roles.a, runs_along_k) &&
+         k.extent >= 8 * tile.lanes && absl::c_all_of(roles.a, runs_along_k) &&
          absl::c_all_of(roles.b, runs_along_k);
 }
 
-// Tiles are left out where they would be mostly padding.
-ByteProducts BytesFor(const Roles& roles, const Setting& setting) {
-  ByteProducts bytes = ByteProducts::Of(setting.cpu);
+// The CPU's dot products of bytes, without AMX if its tiles would be mostly padding.
+ByteProducts ByteProductsFor(const Roles& roles, const CpuConfig& config) {
+  ByteProducts bytes = ByteProducts::Of(config.cpu);
   constexpr int kSide = ByteProducts::kTileSide;
   bytes.has_tiles &= roles.shape.rows >= kSide / 2 && roles.shape.columns >= kSide &&
-                     roles.k.back().extent >= kTileDepth;
+                     roles.k.back().extent >= kAmxDepth;
   return bytes;
 }
 
 class Contraction {
  public:
-  Contraction(Schedule& schedule, const Nest& nest, Roles roles, const Setting& setting)
+  Contraction(Schedule& schedule, const Nest& nest, Roles roles, const RegisterTile& tile,
+              const CpuConfig& config)
       : schedule_(schedule),
         nest_(nest),
-        block_(nest.block->block().name),
+        block_(nest.BlockName()),
         roles_(std::move(roles)),
-        setting_(setting),
-        narrow_(roles_.k.back().extent > 1 ? NarrowProducts::In(nest, BytesFor(roles_, setting))
-                                           : std::nullopt) {
-    if (UsesTiles()) roles_.tile = ChooseMatrixTile(roles_.shape);
-    // A group of narrow steps takes the room of one.
+        config_(config),
+        narrow_(roles_.k.back().extent > 1
+                    ? NarrowProducts::In(nest, ByteProductsFor(roles_, config))
+                    : std::nullopt),
+        tile_(UsesAmx() ? ChooseAmxTile(roles_.shape) : tile) {
+    // The narrow steps of one dot product together take the cache space of one 32-bit step.
     const int steps = narrow_ ? narrow_->steps() : 1;
     ContractionShape shape = roles_.shape;
-    shape.depth = Ceil(shape.depth, steps);
-    sizes_ = ChooseBlocking(shape, roles_.tile, setting.cpu, setting.tuning);
-    sizes_.depth *= steps;
+    shape.depth = CeilDiv(shape.depth, steps);
+    blocking_ = ChooseBlocking(shape, tile_, config.cpu, config.tuning);
+    blocking_.depth *= steps;
   }
 
   absl::Status Run() {
-    const bool is_b_constant = HasConstantColumns(nest_, roles_);
+    const bool is_b_constant = CanPrepackB(nest_, roles_);
     const bool packs_b = is_b_constant || PacksB();
-    if (!packs_b && !IsBNear()) sizes_.depth = std::min<int64_t>(sizes_.depth, kStreamedRows);
-    if (UsesTiles()) schedule_.Record({std::string(kMatrixUnitRule), {block_}});
+    if (!packs_b && !IsBCacheFriendly())
+      blocking_.depth = std::min<int64_t>(blocking_.depth, kStreamedRows);
+    if (UsesAmx()) schedule_.Record({std::string(kMatrixUnitRule), {block_}});
     TENON_TRY(Tile());
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     TENON_TRY(AccumulateInRegisters());
     if (packs_b) {
       for (const Access* read : roles_.b) {
-        if (!is_b_constant || !PackBAhead(*read)) TENON_TRY(PackB(*read));
+        if (!is_b_constant || !PrepackB(*read)) TENON_TRY(PackB(*read));
       }
     }
     if (PacksA()) {
       for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
     }
-    const bool is_absorbed =
+    const bool has_epilogue =
         readers.size() == 1 && schedule_.TryRule("epilogue", readers, [&](Schedule& trial) {
-          return Absorb(trial, readers[0]);
+          return FuseEpilogue(trial, readers[0]);
         });
-    if (!is_absorbed || !outer_k_.empty()) TENON_TRY(PrefetchResults());
-    TENON_TRY(ExpandTile(schedule_, block_, ExpandedLoops() + group_.size()));
+    if (!has_epilogue || !outer_k_.empty()) TENON_TRY(PrefetchResults());
+    TENON_TRY(ExpandTiles(schedule_, {block_}, ExpandedLoops() + group_.size()));
     TENON_TRY(UnrollDepth());
     TENON_TRY(PrefetchConstants());
-    return setting_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
+    return config_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
 
  private:
-  bool UsesTiles() const { return narrow_ && narrow_->in_tiles; }
-  // How many of a tile's loops are unrolled or vectorized. The matrix unit takes the one over rows.
-  int ExpandedLoops() const { return UsesTiles() ? 2 : 3; }
+  bool UsesAmx() const { return narrow_ && narrow_->uses_amx; }
+  // How many of a tile's loops are unrolled or vectorized. With AMX the loop over rows stays
+  // serial, because one instruction covers it.
+  int ExpandedLoops() const { return UsesAmx() ? 2 : 3; }
 
   bool IsTransposed() const { return StrideOf(nest_.Write(), roles_.j.var) != Stride::kUnit; }
 
-  // Whether a tile finds its part of B in the cache without a copy.
-  bool IsBNear() const {
+  // Whether B can be read in place at no cost: its steps are close together, or it fits in L1.
+  bool IsBCacheFriendly() const {
     return absl::c_all_of(roles_.b, [&](const Access* read) {
       const int64_t step = StepOf(*read, roles_.k.back().var).value_or(kMaxSize);
       return step <= kCloseBytes / read->buffer->dtype.bytes() ||
-             nest_.BytesOf(*read) / roles_.shape.batches <= setting_.cpu.l1_bytes;
+             nest_.BytesOf(*read) / roles_.shape.batches <= config_.cpu.l1_bytes;
     });
   }
 
@@ -146,67 +157,67 @@ class Contraction {
       return StrideOf(*read, roles_.j.var) == Stride::kUnit;
     });
     if (!is_usable) return true;
-    if (setting_.tuning.pack_columns != 0) return setting_.tuning.pack_columns > 0;
-    return roles_.tile.down > kFewTiles && (!IsBare(nest_, roles_.b, roles_.i) || !IsBNear());
+    if (config_.tuning.pack_columns != 0) return config_.tuning.pack_columns > 0;
+    return tile_.tiles_down > kFewTiles &&
+           (!IsUsedAsLoaded(nest_, roles_.b, roles_.i) || !IsBCacheFriendly());
   }
 
   bool PacksA() const {
-    if (narrow_ || !IsBare(nest_, roles_.a, roles_.j)) return true;
-    if (setting_.tuning.pack_rows != 0) return setting_.tuning.pack_rows > 0;
-    return sizes_.column_tiles > kFewTiles && absl::c_any_of(roles_.a, [&](const Access* read) {
+    if (narrow_ || !IsUsedAsLoaded(nest_, roles_.a, roles_.j)) return true;
+    if (config_.tuning.pack_rows != 0) return config_.tuning.pack_rows > 0;
+    return blocking_.column_tiles > kFewTiles && absl::c_any_of(roles_.a, [&](const Access* read) {
              const int bytes = read->buffer->dtype.bytes();
              const int64_t row_step = StepOf(*read, roles_.i.var).value_or(0) % kPageBytes * bytes;
-             // Rows at the same place in their pages compete for the few ways of a set in L1.
+             // Rows at the same offset in their pages map to one set of L1, and evict each other.
              return StepOf(*read, roles_.k.back().var).value_or(kMaxSize) > kCloseBytes / bytes ||
-                    roles_.tile.rows * std::gcd(row_step, kPageBytes) >
-                        setting_.cpu.l1_bytes - kBusyWays * kPageBytes;
+                    tile_.rows * std::gcd(row_step, kPageBytes) >
+                        config_.cpu.l1_bytes - kBusyWays * kPageBytes;
            });
   }
 
   absl::Status Tile() {
-    const RegisterTile& tile = roles_.tile;
-    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(roles_.i.var, tile.rows));
+    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(roles_.i.var, tile_.rows));
     const std::vector<Var> j =
-        TENON_TRY(schedule_.Split(roles_.j.var, Factors{std::nullopt, tile.vectors, tile.lanes}));
+        TENON_TRY(schedule_.Split(roles_.j.var, Factors{std::nullopt, tile_.vectors, tile_.lanes}));
     std::tie(i_, vector_, lane_) = std::tie(i, j[1], j[2]);
     TENON_TRY(SplitReduction());
-    std::vector<Var> down = VarsOfLoops(roles_.more_i);
-    std::vector<Var> across = VarsOfLoops(roles_.more_j);
-    down.push_back(tiles_i);
-    across.push_back(j[0]);
+    const std::vector<Var> down = Concat({VarsOfLoops(roles_.more_i), {tiles_i}});
+    const std::vector<Var> across = Concat({VarsOfLoops(roles_.more_j), {j[0]}});
     tasks_ = VarsOfLoops(roles_.batch);
     TENON_TRY(schedule_.Reorder(
-        Joined({tasks_, down, across, outer_k_, inner_k_, {i_, vector_}, group_, {lane_}})));
-    // A symbolic number of tasks would put a division into every index.
+        Concat({tasks_, down, across, outer_k_, inner_k_, {i_, vector_}, group_, {lane_}})));
+    // If one task is meant to take all of a symbolic number of rows, they are not split. A symbolic
+    // number of tasks would put a division into every index.
     const bool takes_all_rows = down.size() == 1 && !roles_.i.is_constant &&
-                                sizes_.row_tiles >= tile.down && !IsTransposed();
-    tile_i_ = takes_all_rows ? tiles_i : TENON_TRY(ShareAmongTasks(down, sizes_.row_tiles));
-    tile_j_ = TENON_TRY(ShareAmongTasks(across, sizes_.column_tiles));
-    return schedule_.Reorder(Joined({tasks_, outer_k_, {tile_i_, tile_j_}}));
+                                blocking_.row_tiles >= tile_.tiles_down && !IsTransposed();
+    tile_i_ = takes_all_rows ? tiles_i : TENON_TRY(ShareAmongTasks(down, blocking_.row_tiles));
+    tile_j_ = TENON_TRY(ShareAmongTasks(across, blocking_.column_tiles));
+    return schedule_.Reorder(Concat({tasks_, outer_k_, {tile_i_, tile_j_}}));
   }
 
-  // Returns the loop over a task's own tiles.
+  // Gives each task `each` iterations of the fused loops. Returns the loop over a task's own tiles.
   absl::StatusOr<Var> ShareAmongTasks(const std::vector<Var>& tiles, int64_t each) {
-    const Var all = tiles.size() == 1 ? tiles[0] : TENON_TRY(schedule_.Fuse(tiles));
+    const Var all = TENON_TRY(FuseAll(schedule_, tiles));
     const auto [task, own] = TENON_TRY(schedule_.Split(all, each, Tail::kShorten));
     tasks_.push_back(task);
     return own;
   }
 
-  // Takes whole loops from the inside while they fit, and part of the next. Their order stays.
+  // Divides the reduction into `outer_k_`, over blocks, and `inner_k_`, within one. A block takes
+  // whole loops from the inside while they fit its depth, and then part of the next.
   absl::Status SplitReduction() {
     const std::vector<NestLoop>& k = roles_.k;
     size_t first = k.size();
     while (first > 0 && k[first - 1].is_constant && k[first - 1].starts_at_zero &&
-           Product(std::span(k).subspan(first - 1)) <= sizes_.depth)
+           TripCount(std::span(k).subspan(first - 1)) <= blocking_.depth)
       --first;
     outer_k_ = VarsOfLoops({k.begin(), k.begin() + first});
     inner_k_ = VarsOfLoops({k.begin() + first, k.end()});
     if (first > 0) {
-      int64_t factor = sizes_.depth / Product(std::span(k).subspan(first));
-      // Whole vectors, for the copies.
-      const int64_t unit = UsesTiles() ? kTileDepth : roles_.tile.lanes;
-      if (inner_k_.empty()) factor = Ceil(factor, unit) * unit;
+      int64_t factor = blocking_.depth / TripCount(std::span(k).subspan(first));
+      // A block of whole vectors lets the packing copies run without a tail.
+      const int64_t unit = UsesAmx() ? kAmxDepth : tile_.lanes;
+      if (inner_k_.empty()) factor = RoundUp(factor, unit);
       const auto [outer, inner] =
           TENON_TRY(schedule_.Split(outer_k_.back(), factor, Tail::kShorten));
       outer_k_.back() = outer;
@@ -220,32 +231,32 @@ class Contraction {
   }
 
   // The innermost loop in whose iteration a part of C gets its final value.
-  const Var& Finishing() const { return outer_k_.empty() ? tile_i_ : tasks_.back(); }
+  const Var& EpilogueLoop() const { return outer_k_.empty() ? tile_i_ : tasks_.back(); }
 
   absl::Status AccumulateInRegisters() {
+    // Tiles store whole vectors along j, so a result with another layout goes through a buffer.
     if (IsTransposed()) {
       for (const std::string& copy :
-           TENON_TRY(schedule_.CacheWritePacked(block_, Finishing(), /*pad=*/false)))
-        TENON_TRY(ScheduleInside(schedule_, copy, Finishing(), setting_));
+           TENON_TRY(schedule_.CacheWritePacked(block_, EpilogueLoop(), /*pad=*/false)))
+        TENON_TRY(ScheduleInside(schedule_, copy, EpilogueLoop(), config_));
     }
     absl::StatusOr<std::vector<std::string>> copies =
         schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
     if (!copies.ok()) {
-      // The T.init reads the old results, or the reduction may have no first block to run it in.
+      // The T.init cannot go into the tile if it reads C, or if the reduction may have no blocks.
+      // It then gets a nest of its own.
       const std::string init = TENON_TRY(
           schedule_.DecomposeReduction(block_, outer_k_.empty() ? tile_j_ : outer_k_.front()));
-      TENON_TRY(ScheduleInside(schedule_, init, Finishing(), setting_));
+      TENON_TRY(ScheduleInside(schedule_, init, EpilogueLoop(), config_));
       copies = schedule_.CacheWritePacked(block_, tile_j_, /*pad=*/true);
     }
-    for (const std::string& copy : TENON_TRY(copies))
-      TENON_TRY(ExpandTile(schedule_, copy, ExpandedLoops()));
-    return absl::OkStatus();
+    return ExpandTiles(schedule_, TENON_TRY(copies), ExpandedLoops());
   }
 
   absl::Status PrefetchResults() {
     const Access write = nest_.Write();
-    if (IsTransposed() || setting_.tuning.prefetch_bytes <= 0 || sizes_.depth <= kStreamedRows ||
-        nest_.BytesOf(write) <= setting_.cpu.l2_bytes)
+    if (IsTransposed() || config_.tuning.prefetch_bytes <= 0 || blocking_.depth <= kStreamedRows ||
+        nest_.BytesOf(write) <= config_.cpu.l2_bytes)
       return absl::OkStatus();
     return schedule_.Prefetch(block_, write.buffer, tile_j_, 1);
   }
@@ -259,17 +270,18 @@ class Contraction {
     return loops;
   }
 
-  // Null if an earlier copy has taken this read along.
-  std::optional<std::string> Pack(const Access& read, const Var& at, std::vector<Var> layout) {
-    if (VariesWith(read, roles_.k.back().var)) layout = Joined({layout, group_});
-    absl::StatusOr<std::string> copy =
-        schedule_.CacheReadPacked(block_, read.buffer, at, layout,
-                                  narrow_ ? std::optional(narrow_->TypeFor(read)) : std::nullopt);
-    return copy.ok() ? std::optional(*std::move(copy)) : std::nullopt;
+  // Returns the block that copies. Callers go on after a refusal, which is expected if the copy for
+  // an earlier read has already replaced this one.
+  absl::StatusOr<std::string> Pack(const Access& read, const Var& at, std::vector<Var> layout) {
+    if (VariesWith(read, roles_.k.back().var)) layout = Concat({layout, group_});
+    return schedule_.CacheReadPacked(
+        block_, read.buffer, at, layout,
+        narrow_ ? std::optional(narrow_->TypeFor(read)) : std::nullopt);
   }
 
-  // The panels of all tasks. The copy runs once, and so needs no schedule.
-  bool PackBAhead(const Access& read) {
+  // Packs a constant B for all tasks, ahead of the nest, and returns whether it could. The copy is
+  // not scheduled, since it runs once and not in every call.
+  bool PrepackB(const Access& read) {
     const absl::StatusOr<SimpleBlock> block = SimpleBlock::Find(schedule_.func(), block_);
     if (!block.ok()) return false;
     std::vector<Var> layout;
@@ -280,64 +292,68 @@ class Contraction {
       });
       if (varies && !absl::c_linear_search(group_, loop->var)) layout.push_back(loop->var);
     }
-    const std::optional<std::string> copy = Pack(read, Var(), layout);
-    if (copy && nest_.BytesOf(read) > setting_.cpu.l1_bytes) streamed_.push_back(*copy);
-    return copy.has_value();
+    const absl::StatusOr<std::string> copy = Pack(read, Var(), layout);
+    if (copy.ok() && nest_.BytesOf(read) > config_.cpu.l1_bytes) streamed_.push_back(*copy);
+    return copy.ok();
   }
 
-  // Panels of [k][j], in the order that the tile reads them.
+  // Packs a task's block of B as panels of [k][j], in the order that the tiles read them.
   absl::Status PackB(const Access& read) {
     const Var& at = outer_k_.empty() ? tasks_.back() : outer_k_.back();
     const std::vector<Var> steps = InnerReductionLoopsOf(read);
-    const std::vector<Var> layout = Joined({{tile_j_}, steps, {vector_, lane_}});
-    const std::optional<std::string> copy = Pack(read, at, layout);
-    if (!copy) return absl::OkStatus();
-    // Along whole rows of the source. A refusal only keeps the panel order.
+    const std::vector<Var> layout = Concat({{tile_j_}, steps, {vector_, lane_}});
+    const absl::StatusOr<std::string> copy = Pack(read, at, layout);
+    if (!copy.ok()) return absl::OkStatus();
+    // Reorders the copy to read along the rows of B. If that is refused, it goes panel by panel.
     std::vector<Var> loops = TENON_TRY(LoopsInside(schedule_, *copy, at));
     loops.resize(steps.size() + 2);
     IsDense(read, roles_.j.var) ? std::rotate(loops.begin(), loops.begin() + 1, loops.end() - 1)
                                 : std::rotate(loops.begin() + 1, loops.end() - 1, loops.end());
     if (!schedule_.Reorder(loops).ok() || !IsDense(read, roles_.j.var) || steps.empty() ||
-        nest_.BytesOf(read) <= setting_.cpu.l2_bytes)
-      return ScheduleInside(schedule_, *copy, at, setting_);
-    // A task has only a piece of each row, so what comes next is further down.
-    Setting plain = setting_;
+        nest_.BytesOf(read) <= config_.cpu.l2_bytes)
+      return ScheduleInside(schedule_, *copy, at, config_);
+    // A task copies only a piece of each row, so it prefetches later rows, and the default rule
+    // must not prefetch further along this one.
+    CpuConfig plain = config_;
     const int64_t rows_ahead =
         std::exchange(plain.tuning.prefetch_bytes, 0) /
-        (sizes_.column_tiles * roles_.tile.columns() * read.buffer->dtype.bytes());
+        (blocking_.column_tiles * tile_.columns() * read.buffer->dtype.bytes());
     if (rows_ahead > 0)
       TENON_TRY(schedule_.Prefetch(*copy, read.buffer, loops[steps.size() - 1], rows_ahead));
     return ScheduleInside(schedule_, *copy, at, plain);
   }
 
-  // Its elements are broadcast one by one, so the panel can keep the source's layout.
+  // A's elements are broadcast one by one, so its panel can keep the layout of the source.
   absl::Status PackA(const Access& read) {
     std::vector<Var> layout = InnerReductionLoopsOf(read);
-    layout.insert(IsDense(read, roles_.i.var) && !UsesTiles() ? layout.end() : layout.begin(), i_);
-    const std::optional<std::string> copy = Pack(read, tile_i_, layout);
-    return copy ? ScheduleInside(schedule_, *copy, tile_i_, setting_) : absl::OkStatus();
+    layout.insert(IsDense(read, roles_.i.var) && !UsesAmx() ? layout.end() : layout.begin(), i_);
+    const absl::StatusOr<std::string> copy = Pack(read, tile_i_, layout);
+    return copy.ok() ? ScheduleInside(schedule_, *copy, tile_i_, config_) : absl::OkStatus();
   }
 
   // Runs an elementwise reader on each part of C while that is in the cache.
-  absl::Status Absorb(Schedule& schedule, const std::string& reader) const {
+  absl::Status FuseEpilogue(Schedule& schedule, const std::string& reader) const {
     const Nest nest = TENON_TRY(Nest::Around(schedule, reader));
-    if (!nest.DependentLoops().empty() || setting_.tuning.fusion_percent == 0 ||
-        nest.Iterations() > Product(nest_.IndependentLoops()))
-      return absl::InvalidArgumentError("it is not elementwise on the contraction's result");
-    TENON_TRY(schedule.ReverseComputeAt(reader, Finishing()));
-    return ScheduleInside(schedule, reader, Finishing(), setting_);
+    if (config_.tuning.fusion_percent == 0) return Refusal("the tuning turns fusion off");
+    if (!nest.DependentLoops().empty())
+      return Refusal("it is not elementwise: a loop carries a dependence");
+    if (nest.Iterations() > TripCount(nest_.IndependentLoops()))
+      return Refusal("it has more iterations than the contraction has results");
+    TENON_TRY(schedule.ReverseComputeAt(reader, EpilogueLoop()));
+    return ScheduleInside(schedule, reader, EpilogueLoop(), config_);
   }
 
-  // Only where no steps are left over, for which the tile would be compiled again.
+  // Unrolls the innermost reduction loop, but only by a factor that divides it: a remainder would
+  // need another copy of the tile's code.
   absl::Status UnrollDepth() {
-    const NestLoop k = TENON_TRY(Measure(schedule_, inner_k_.back()));
-    const int64_t factor = k.extent <= kMaxWindow ? k.extent : setting_.tuning.depth_unroll;
-    // The next step's operands are loaded early, and a window's stay from one step to the next.
-    const RegisterTile& tile = roles_.tile;
+    const NestLoop k = TENON_TRY(MeasureLoop(schedule_, inner_k_.back()));
+    const int64_t factor = k.extent <= kMaxWindow ? k.extent : config_.tuning.depth_unroll;
+    // Besides the accumulators, the registers must hold B for this step and the next, and in a
+    // window also the elements of A, which the next step uses again.
     const int64_t registers =
-        (tile.rows + 2) * tile.vectors + (k.extent <= kMaxWindow ? tile.rows : 0);
+        (tile_.rows + 2) * tile_.vectors + (k.extent <= kMaxWindow ? tile_.rows : 0);
     if (factor < 2 || roles_.shape.needs_temporary || !k.is_constant || k.extent % factor != 0 ||
-        registers > setting_.cpu.vector_registers)
+        registers > config_.cpu.vector_registers)
       return absl::OkStatus();
     const auto [steps, step] = TENON_TRY(schedule_.Split(k.var, factor));
     inner_k_.back() = steps;
@@ -345,11 +361,12 @@ class Contraction {
     return schedule_.Unroll(step);
   }
 
-  // No copy has just brought them into the cache.
+  // Packing B in a task also brings it into the cache. A constant B was packed before the call, so
+  // its panels come from memory, and the tile has to prefetch them.
   absl::Status PrefetchConstants() {
-    const int64_t distance = setting_.tuning.prefetch_bytes /
-                             (unrolled_steps_ * roles_.tile.columns() * roles_.shape.element_bytes);
-    if (distance <= 0 || UsesTiles()) return absl::OkStatus();
+    const int64_t distance = config_.tuning.prefetch_bytes /
+                             (unrolled_steps_ * tile_.columns() * roles_.shape.element_bytes);
+    if (distance <= 0 || UsesAmx()) return absl::OkStatus();
     for (const std::string& copy : streamed_) {
       const Buffer panels = TENON_TRY(schedule_.BufferOf(copy, Direction::kWrite, 0));
       TENON_TRY(schedule_.Prefetch(block_, panels, inner_k_.back(), distance));
@@ -361,11 +378,12 @@ class Contraction {
   const Nest& nest_;
   std::string block_;
   Roles roles_;
-  Setting setting_;
+  CpuConfig config_;
   std::optional<NarrowProducts> narrow_;
-  Blocking sizes_;
+  RegisterTile tile_;
+  Blocking blocking_;
   int64_t unrolled_steps_ = 1;
-  std::vector<std::string> streamed_;  // The copies of large constants.
+  std::vector<std::string> streamed_;  // The blocks that prepack a B larger than L1.
   // The loops, from the outside in.
   std::vector<Var> tasks_;
   std::vector<Var> outer_k_;
@@ -380,19 +398,20 @@ class Contraction {
 
 }  // namespace
 
-absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, Setting setting) {
-  std::optional<Roles> roles = FindRoles(nest, setting);
-  if (!roles) return NotAContraction(nest);
-  if (!schedule.strict_fp() && IsBetterAsDotProducts(*roles))
-    return absl::InvalidArgumentError("it has so few rows that dot products are faster");
+absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, CpuConfig config) {
+  Roles roles = TENON_TRY(ChooseRoles(nest, config));
+  const RegisterTile tile = ChooseTile(roles.shape, config.cpu, config.tuning);
+  if (!schedule.strict_fp() && IsBetterAsDotProducts(roles, tile))
+    return Refusal("it has so few rows or columns that dot products are faster than tiles");
   // A multiply-add in a register tile is a small fraction of an ordinary operation.
-  setting.may_use_threads &= IsWorthThreads(nest.Iterations() / 8);
-  if (!setting.may_use_threads) setting.cpu.threads = 1;
-  const absl::StatusOr<std::string> sums = MatchSigns(schedule, nest, BytesFor(*roles, setting));
-  if (!sums.ok()) return Contraction(schedule, nest, *std::move(roles), setting).Run();
-  TENON_TRY(ScheduleInside(schedule, *sums, Var(), setting));
-  return ScheduleContraction(schedule, TENON_TRY(Nest::Around(schedule, nest.block->block().name)),
-                             setting);
+  config.may_use_threads &= IsWorthThreads(nest.Iterations() / 8);
+  if (!config.may_use_threads) config.cpu.threads = 1;
+  const absl::StatusOr<std::string> sums =
+      MatchSigns(schedule, nest, ByteProductsFor(roles, config));
+  if (!sums.ok()) return Contraction(schedule, nest, std::move(roles), tile, config).Run();
+  // MatchSigns has rewritten the product, so the rule starts again from the new nest.
+  TENON_TRY(ScheduleInside(schedule, *sums, Var(), config));
+  return ScheduleContraction(schedule, TENON_TRY(Nest::Around(schedule, nest.BlockName())), config);
 }
 
 }  // namespace tenon::autoschedule

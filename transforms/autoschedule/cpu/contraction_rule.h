@@ -18,7 +18,7 @@ namespace tenon::autoschedule {
 //     the elementwise stage that reads C, if there is one
 //
 // Fails, perhaps halfway, on any other nest, and on one that is better done as dot products.
-absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, Setting setting);
+absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, CpuConfig config);
 
 }  // namespace tenon::autoschedule
 

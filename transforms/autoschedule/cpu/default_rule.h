@@ -13,15 +13,15 @@ namespace tenon::autoschedule {
 // Schedules any innermost nest: the loop with the cheapest accesses becomes a
 // vector, reductions accumulate in registers, and independent loops go outside
 // and run in parallel. May fail halfway.
-absl::Status ScheduleByDefault(Schedule& schedule, const Nest& nest, Setting setting);
+absl::Status ScheduleByDefault(Schedule& schedule, const Nest& nest, CpuConfig config);
 
 // The same on one thread, for the loops of a block that are inside `at`. A nest that the rule
 // cannot improve stays as it is.
 absl::Status ScheduleInside(Schedule& schedule, const std::string& block, const Var& at,
-                            Setting setting);
+                            CpuConfig config);
 
-// Only makes the outermost independent loops parallel, and keeps the order.
-absl::Status ParallelizeInPlace(Schedule& schedule, const Nest& nest, const Setting& setting);
+// Makes the outermost independent loops parallel, without reordering or vectorizing any.
+absl::Status ParallelizeInPlace(Schedule& schedule, const Nest& nest, const CpuConfig& config);
 
 }  // namespace tenon::autoschedule
 

@@ -1,9 +1,7 @@
 #include "tenon/transforms/autoschedule/cpu/fusion_rule.h"
 
-#include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -20,11 +18,12 @@
 namespace tenon::autoschedule {
 namespace {
 
-// Less work in a row than this is better vectorized across rows.
+// Merged nests run one row at a time. With fewer elements, vectorizing across rows does better.
 constexpr double kLongRow = 64;
 
-// Whether the outermost loop goes over long rows, each of which is as well done alone.
-bool GoesByRows(const Nest& nest) {
+// Whether the nest loses nothing by running one iteration of its outermost loop at a time. A
+// contraction would lose its tiles, and a nest that is contiguous along that loop its vectors.
+bool IteratesOverRows(const Nest& nest) {
   const NestLoop& rows = nest.loops[0];
   return rows.is_independent && !IsContraction(nest) &&
          absl::c_none_of(nest.accesses, [&](const Access& access) {
@@ -34,12 +33,14 @@ bool GoesByRows(const Nest& nest) {
          });
 }
 
-// The last loop round a single block is along a row. Round several stages it is over rows.
+// Whether the outermost loop may be a batch of one, which would leave the threads idle. Round a
+// single block the last loop runs along a row, and so is left out of the loops over rows.
 bool MayHaveOneRow(const Nest& nest) {
   return MayRunOnce(nest.loops[0],
                     std::span(nest.loops).first(nest.loops.size() - (nest.block ? 1 : 0)));
 }
 
+// Whether both nests go through one buffer that has long rows and is too large for L1.
 bool ShareLongRows(const Nest& first, const Nest& second, const CpuDescription& cpu) {
   const NestLoop& rows = second.loops[0];
   return first.loops[0].extent == rows.extent &&
@@ -60,37 +61,33 @@ bool ShareLongRows(const Nest& first, const Nest& second, const CpuDescription& 
 
 }  // namespace
 
-void FuseStages(Schedule& schedule, const std::vector<Var>& nests, const Setting& setting) {
-  if (setting.tuning.fusion_percent == 0) return;
-  OfferGroups(schedule, nests, [&](Schedule& trial, const StageGroup& group) {
+void FuseStages(Schedule& schedule, const std::vector<Var>& nests, const CpuConfig& config) {
+  if (config.tuning.fusion_percent == 0) return;
+  FuseChains(schedule, nests, [&](Schedule& trial, const StageGroup& group) -> absl::Status {
     const std::vector<const Nest*> members = group.Nests();
     if (members.size() == 2 && IsContraction(*members[1]) && members[0]->DependentLoops().empty())
-      return absl::InvalidArgumentError("a contraction sees to its own epilogue");
-    const std::optional<std::vector<int64_t>> tile = group.ChooseTile(setting);
-    return tile ? FuseGroup(trial, group, *tile).status()
-                : absl::InvalidArgumentError(
-                      "no tile both fits the cache and keeps the threads busy");
+      return Refusal("the reader of a contraction is left to the epilogue rule");
+    return FuseGroup(trial, group, TENON_TRY(group.ChooseTile(config))).status();
   });
 }
 
-void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const Setting& setting) {
-  if (nests.size() < 2 || setting.tuning.fusion_percent == 0) return;
+void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const CpuConfig& config) {
+  if (nests.size() < 2 || config.tuning.fusion_percent == 0) return;
   std::optional<Nest> last;
   for (const Var& loop : nests) {
     absl::StatusOr<Nest> nest = Nest::At(schedule, loop);
-    if (!nest.ok() || !GoesByRows(*nest) ||
-        (setting.may_use_threads &&
-         (nest->loops[0].extent < setting.Tasks() || MayHaveOneRow(*nest)))) {
+    if (!nest.ok() || !IteratesOverRows(*nest) ||
+        (config.may_use_threads &&
+         (nest->loops[0].extent < config.Tasks() || MayHaveOneRow(*nest)))) {
       last.reset();
       continue;
     }
-    if (last && ShareLongRows(*last, *nest, setting.cpu)) {
-      const std::vector<std::string> blocks = BlocksIn(PathToLoop(schedule.func(), loop)->back());
-      schedule.TryRule("shared rows", blocks, [&](Schedule& trial) -> absl::Status {
+    if (last && ShareLongRows(*last, *nest, config.cpu)) {
+      schedule.TryRule("shared rows", BlocksIn(nest->body), [&](Schedule& trial) -> absl::Status {
         Nest merged =
             TENON_TRY(Nest::At(trial, TENON_TRY(trial.Merge({last->loops[0].var, loop}))));
         if (!merged.loops[0].is_independent)
-          return absl::InvalidArgumentError("rows would depend on each other");
+          return Refusal("the rows of the merged loop would depend on each other");
         nest = std::move(merged);
         return absl::OkStatus();
       });

@@ -17,11 +17,11 @@ namespace tenon::autoschedule {
 //                                           for i, j: Y[i, j] = ...
 //
 // `nests` are the outermost loops of the statements of one sequence.
-void FuseStages(Schedule& schedule, const std::vector<Var>& nests, const Setting& setting);
+void FuseStages(Schedule& schedule, const std::vector<Var>& nests, const CpuConfig& config);
 
-// Gives one outer loop to neighbours that go through the same rows. This also serves where a buffer
-// has several writers or is a result, which FuseStages leaves alone.
-void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const Setting& setting);
+// Merges the outer loops of neighbouring nests that go through the same rows. This also serves
+// where a buffer has several writers or is a result, which FuseStages leaves alone.
+void MergeRows(Schedule& schedule, const std::vector<Var>& nests, const CpuConfig& config);
 
 }  // namespace tenon::autoschedule
 

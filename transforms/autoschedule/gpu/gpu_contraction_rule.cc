@@ -23,7 +23,9 @@
 namespace tenon::autoschedule {
 namespace {
 
+// The rows of one thread's tile in a fused contraction. More reuse B better, but take registers.
 constexpr int kMostRowsInWorkgroup = 8;
+// A reduction is padded to a multiple of this, so that the steps staged at a time can divide it.
 constexpr int kMaxMatrixSteps = 64;
 
 // The loops of C[i, j] op= f(A[i, k], B[k, j]), one for each.
@@ -35,18 +37,19 @@ struct ProductLoops {
   ContractionShape shape;
 };
 
-// Threads run along j, so that is where the result is contiguous. The rest are as long as can be.
-std::optional<Roles> FindGpuRoles(const Nest& nest) {
-  std::vector<Roles> candidates = PossibleRoles(nest);
+// Threads run along j, so the best j is one along which the result is contiguous. Ties go to the
+// fewest batches, and then to the longest i.
+absl::StatusOr<Roles> ChooseGpuRoles(const Nest& nest) {
+  const std::vector<Roles> candidates = TENON_TRY(PossibleRoles(nest));
   const auto merit = [&](const Roles& roles) {
     return std::tuple(StrideOf(nest.Write(), roles.j.var) == Stride::kUnit, -roles.shape.batches,
                       roles.i.extent);
   };
-  if (candidates.empty()) return std::nullopt;
   return *absl::c_max_element(candidates,
                               [&](const Roles& a, const Roles& b) { return merit(a) < merit(b); });
 }
 
+// Fuses the loops of each role, so that the nest is a batched matrix product.
 absl::StatusOr<ProductLoops> AsProduct(Schedule& schedule, const Roles& roles) {
   const auto with = [](std::vector<NestLoop> more, const NestLoop& main) {
     more.push_back(main);
@@ -55,15 +58,13 @@ absl::StatusOr<ProductLoops> AsProduct(Schedule& schedule, const Roles& roles) {
   };
   const std::vector<NestLoop> rows = with(roles.more_i, roles.i);
   const std::vector<NestLoop> columns = with(roles.more_j, roles.j);
-  std::vector<Var> order;
-  for (const std::vector<NestLoop>& part : {roles.batch, rows, columns, roles.k})
-    absl::c_copy(VarsOfLoops(part), std::back_inserter(order));
-  TENON_TRY(schedule.Reorder(order));
+  TENON_TRY(schedule.Reorder(Concat(
+      {VarsOfLoops(roles.batch), VarsOfLoops(rows), VarsOfLoops(columns), VarsOfLoops(roles.k)})));
   ProductLoops product{VarsOfLoops(roles.batch),
                        TENON_TRY(FuseAll(schedule, VarsOfLoops(rows))),
                        TENON_TRY(FuseAll(schedule, VarsOfLoops(columns))),
                        VarsOfLoops(roles.k),
-                       {Product(rows), Product(columns), roles.shape.depth, roles.shape.batches,
+                       {TripCount(rows), TripCount(columns), roles.shape.depth, roles.shape.batches,
                         roles.shape.element_bytes}};
   if (absl::c_all_of(std::span(roles.k).subspan(1),
                      [](const NestLoop& loop) { return loop.is_constant; }))
@@ -72,134 +73,138 @@ absl::StatusOr<ProductLoops> AsProduct(Schedule& schedule, const Roles& roles) {
 }
 
 // The device's matrix for the narrow type of both factors, if it is a plain sum of products.
-const MatrixShape* MatrixFor(const Nest& nest, const Roles& roles, const GpuSetting& setting) {
-  const int wish = setting.tuning.cooperative_matrices;
+const MatrixShape* MatrixFor(const Nest& nest, const Roles& roles, const GpuConfig& config) {
+  const int wish = config.tuning.cooperative_matrices;
   const std::optional<ProductTerm> product = MatchSumOfProducts(nest.block->store);
-  if (!product || (wish != 0 ? wish < 0 : !setting.UsesSharedMemory()) || roles.a.size() != 1 ||
+  if (!product || (wish != 0 ? wish < 0 : !config.UsesSharedMemory()) || roles.a.size() != 1 ||
       roles.b.size() != 1)
     return nullptr;
   const auto* a = product->a.As<Cast>();
   const auto* b = product->b.As<Cast>();
   return a != nullptr && b != nullptr && a->value.type() == b->value.type() &&
                  a->type == (a->value.type().is_float() ? kFloat32 : kInt32)
-             ? setting.gpu.MatrixFor(a->value.type())
+             ? config.gpu.MatrixFor(a->value.type())
              : nullptr;
 }
 
 class GpuContraction {
  public:
   GpuContraction(Schedule& schedule, const Nest& nest, Roles roles)
-      : schedule_(schedule),
-        nest_(nest),
-        block_(nest.block->block().name),
-        roles_(std::move(roles)) {}
+      : schedule_(schedule), nest_(nest), block_(nest.BlockName()), roles_(std::move(roles)) {}
 
-  absl::Status InRegisters(const GpuSetting& setting) {
+  absl::Status InRegisters(const GpuConfig& config) {
     loops_ = TENON_TRY(AsProduct(schedule_, roles_));
-    // Without 8-bit integers, each would take a word of shared memory.
-    if (setting.gpu.Has(GpuFeature::kDotProduct) && setting.gpu.Has(GpuFeature::kInt8) &&
-        setting.UsesSharedMemory())
-      bytes_ = NarrowProducts::In(nest_, {kGpuLanes, false});
-    if (bytes_ && bytes_->steps() != kGpuLanes) bytes_.reset();
-    if (bytes_) loops_.shape.element_bytes = 1;
-    tile_ = ChooseGpuTile(loops_.shape, setting);
+    // Dot products of bytes need 8-bit integers too, or each byte would take a word of shared
+    // memory.
+    if (config.gpu.Has(GpuFeature::kDotProduct) && config.gpu.Has(GpuFeature::kInt8) &&
+        config.UsesSharedMemory())
+      narrow_ = NarrowProducts::In(nest_, {kGpuLanes, false});
+    if (narrow_ && narrow_->steps() != kGpuLanes) narrow_.reset();
+    if (narrow_) loops_.shape.element_bytes = 1;
+    tile_ = ChooseGpuTile(loops_.shape, config);
+    // The tile was sized for two staged operands, so with more of them it stages fewer steps.
     if (roles_.a.size() + roles_.b.size() > 2)
       tile_.steps = tile_.steps * 2 / std::bit_ceil(roles_.a.size() + roles_.b.size()) / kGpuLanes *
                     kGpuLanes;
     const std::vector<Var> i =
-        TENON_TRY(schedule_.Split(loops_.i, Factors{std::nullopt, tile_.team.down, tile_.rows}));
-    const std::vector<Var> j = TENON_TRY(
-        schedule_.Split(loops_.j, Factors{std::nullopt, tile_.team.across, tile_.columns}));
-    std::vector<Var> steps = tile_.steps > 0 ? TENON_TRY(SplitSteps()) : std::vector<Var>();
+        TENON_TRY(schedule_.Split(loops_.i, Factors{std::nullopt, tile_.threads.y, tile_.rows}));
+    const std::vector<Var> j =
+        TENON_TRY(schedule_.Split(loops_.j, Factors{std::nullopt, tile_.threads.x, tile_.columns}));
+    std::vector<Var> steps;
+    if (tile_.steps > 0) steps = {TENON_TRY(SplitSteps())};
     std::vector<Var> group;
-    if (bytes_ && !steps.empty()) {
+    if (narrow_ && !steps.empty()) {
       const auto [groups, step] = TENON_TRY(schedule_.Split(steps[0], kGpuLanes));
       steps = {groups};
       group = {step};
     }
-    TENON_TRY(Arrange(i[0], j[0], Joined({{i[1], j[1]}, loops_.k, steps, {i[2]}, group, {j[2]}})));
+    TENON_TRY(Arrange(i[0], j[0], Concat({{i[1], j[1]}, loops_.k, steps, {i[2]}, group, {j[2]}})));
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     const std::vector<std::string> copies =
         TENON_TRY(schedule_.CacheWritePacked(block_, j[1], /*pad=*/true));
-    Absorb(readers);
-    for (const std::string& copy : copies) TENON_TRY(ExpandTile(schedule_, copy, 2));
+    InlineEpilogue(readers);
+    TENON_TRY(ExpandTiles(schedule_, copies, 2));
     if (!steps.empty()) {
       for (const Access* read : roles_.a)
-        TENON_TRY(Stage(*read, Joined({steps, {i[1], i[2]}, group})));
+        TENON_TRY(StageOperand(*read, Concat({steps, {i[1], i[2]}, group})));
       for (const Access* read : roles_.b)
-        TENON_TRY(Stage(*read, Joined({steps, {j[1], j[2]}, group})));
+        TENON_TRY(StageOperand(*read, Concat({steps, {j[1], j[2]}, group})));
     }
-    TENON_TRY(ExpandTile(schedule_, block_,
-                         2 + group.size() + (setting.gpu.is_software ? 0 : steps.size())));
+    TENON_TRY(ExpandTiles(schedule_, {block_},
+                          2 + group.size() + (config.gpu.is_software ? 0 : steps.size())));
     TENON_TRY(schedule_.Bind(TENON_TRY(schedule_.Fuse(tiles_)), kWorkgroups));
-    if (tile_.team.down > 1) TENON_TRY(schedule_.Bind(i[1], kThreadsDown));
-    TENON_TRY(schedule_.Bind(j[1], kThreadsAcross));
-    return ShareStaging();
+    if (tile_.threads.y > 1) TENON_TRY(schedule_.Bind(i[1], kThreadY));
+    TENON_TRY(schedule_.Bind(j[1], kThreadX));
+    return BindStagingCopies();
   }
 
   // The update is left unbound, in the form that FormMatrixProducts gives to the subgroups.
-  absl::Status InMatrices(const MatrixShape& matrix, const GpuSetting& setting) {
+  absl::Status InMatrices(const MatrixShape& matrix, const GpuConfig& config) {
     loops_ = TENON_TRY(AsProduct(schedule_, roles_));
-    const std::optional<GpuTile> tile = ChooseMatrixTile(loops_.shape, matrix, setting);
-    const NestLoop k = TENON_TRY(Measure(schedule_, loops_.k.back()));
-    if (!tile) return absl::InvalidArgumentError("no tile fits");
+    const std::optional<GpuTile> tile = ChooseMatrixTile(loops_.shape, matrix, config);
+    const NestLoop k = TENON_TRY(MeasureLoop(schedule_, loops_.k.back()));
+    if (!tile)
+      return Refusal("no tile of matrices fits the device's shared memory and workgroup size");
     tile_ = *tile;
-    // A guard on the steps would be no plain product.
+    // The staged steps must divide the reduction, since a guarded step cannot be a matrix product.
     while (tile_.steps > matrix.k && k.is_constant && k.extent % tile_.steps != 0) tile_.steps /= 2;
     const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, tile_.rows));
     const auto [tiles_j, j] = TENON_TRY(schedule_.Split(loops_.j, tile_.columns));
-    const Var step = TENON_TRY(SplitSteps())[0];
-    TENON_TRY(Arrange(tiles_i, tiles_j, Joined({loops_.k, {i, j, step}})));
-    if (!IsTrue(StepGuard())) return absl::InvalidArgumentError("the steps are not padded");
+    const Var step = TENON_TRY(SplitSteps());
+    TENON_TRY(Arrange(tiles_i, tiles_j, Concat({loops_.k, {i, j, step}})));
+    if (!IsTrue(StepGuard()))
+      return Refusal("the reduction is not a whole number of matrices long");
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
-    std::vector<std::string> shared_out =
+    std::vector<std::string> cooperative =
         TENON_TRY(schedule_.CacheWritePacked(block_, tiles_j, /*pad=*/true));
-    Absorb(readers);
+    InlineEpilogue(readers);
     if (nest_.block->init)
-      shared_out.push_back(TENON_TRY(schedule_.DecomposeReduction(block_, loops_.k.front())));
+      cooperative.push_back(TENON_TRY(schedule_.DecomposeReduction(block_, loops_.k.front())));
     TENON_TRY(MakeShared(schedule_, block_));
     operand_ = matrix.operand;
     for (const auto& [read, side] : {std::pair(roles_.a[0], i), {roles_.b[0], j}}) {
       const bool runs_along_steps = IsDense(*read, roles_.k.back().var);
-      TENON_TRY(Stage(*read, runs_along_steps ? std::vector{side, step} : std::vector{step, side}));
+      TENON_TRY(StageOperand(*read,
+                             runs_along_steps ? std::vector{side, step} : std::vector{step, side}));
     }
-    if (staged_.size() != 2) return absl::InvalidArgumentError("an operand is not staged");
+    if (staged_.size() != 2) return Refusal("an operand cannot be copied to shared memory");
     const Var workgroup = TENON_TRY(schedule_.Fuse(tiles_));
     TENON_TRY(schedule_.Bind(workgroup, kWorkgroups));
-    for (const std::string& copy : shared_out)
-      TENON_TRY(ShareInWorkgroup(schedule_, copy, workgroup, tile_.team));
-    return ShareStaging();
+    for (const std::string& copy : cooperative)
+      TENON_TRY(RunCooperatively(schedule_, copy, workgroup, tile_.threads));
+    return BindStagingCopies();
   }
 
-  absl::Status InWorkgroup(const Team& team) {
+  absl::Status InWorkgroup(const WorkgroupSize& threads) {
     loops_ = TENON_TRY(AsProduct(schedule_, roles_));
     const ContractionShape& shape = loops_.shape;
     const int64_t each =
-        std::max<int64_t>(shape.batches * shape.rows * shape.columns / team.size(), 1);
+        std::max<int64_t>(shape.batches * shape.rows * shape.columns / threads.size(), 1);
     const int64_t rows =
-        Evenly(shape.rows, std::clamp<int64_t>(each / kGpuLanes, 1, kMostRowsInWorkgroup));
+        EvenPartSize(shape.rows, std::clamp<int64_t>(each / kGpuLanes, 1, kMostRowsInWorkgroup));
     const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, rows));
     const auto [tiles_j, j] = TENON_TRY(
         schedule_.Split(loops_.j, std::min<int64_t>(std::bit_floor<uint64_t>(each), kGpuLanes)));
-    TENON_TRY(Arrange(tiles_i, tiles_j, Joined({loops_.k, {i, j}})));
+    TENON_TRY(Arrange(tiles_i, tiles_j, Concat({loops_.k, {i, j}})));
     const Var tiles = TENON_TRY(schedule_.Fuse(tiles_));
-    for (const std::string& copy :
-         TENON_TRY(schedule_.CacheWritePacked(block_, tiles, /*pad=*/true)))
-      TENON_TRY(ExpandTile(schedule_, copy, 2));
-    TENON_TRY(ExpandTile(schedule_, block_, 2));
-    return DealOut(schedule_, tiles, team).status();
+    const std::vector<std::string> copies =
+        TENON_TRY(schedule_.CacheWritePacked(block_, tiles, /*pad=*/true));
+    TENON_TRY(ExpandTiles(schedule_, copies, 2));
+    TENON_TRY(ExpandTiles(schedule_, {block_}, 2));
+    return BindCyclically(schedule_, tiles, threads);
   }
 
  private:
-  absl::StatusOr<std::vector<Var>> SplitSteps() {
+  // Returns the loop over the steps that are staged at a time.
+  absl::StatusOr<Var> SplitSteps() {
     const auto [outer, inner] = TENON_TRY(schedule_.Split(loops_.k.back(), tile_.steps));
     loops_.k.back() = outer;
-    return std::vector{inner};
+    return inner;
   }
 
   absl::Status Arrange(const Var& tiles_i, const Var& tiles_j, const std::vector<Var>& inside) {
-    tiles_ = Joined({loops_.batch, {tiles_i, tiles_j}});
-    return schedule_.Reorder(Joined({tiles_, inside}));
+    tiles_ = Concat({loops_.batch, {tiles_i, tiles_j}});
+    return schedule_.Reorder(Concat({tiles_, inside}));
   }
 
   Expr StepGuard() const {
@@ -211,16 +216,17 @@ class GpuContraction {
     return guard;
   }
 
-  // The store of the tile does the work of an elementwise reader.
-  void Absorb(const std::vector<std::string>& readers) {
+  // Moves the work of an elementwise reader into the block that stores the tile.
+  void InlineEpilogue(const std::vector<std::string>& readers) {
     if (readers.size() == 1 && Nest::Around(schedule_, readers[0]).ok())
       schedule_.ReverseComputeInline(readers[0]).IgnoreError();
   }
 
-  // An earlier copy may have taken this read along.
-  absl::Status Stage(const Access& read, const std::vector<Var>& layout) {
+  // Copies an operand to shared memory. A refusal is no error: the copy for an earlier read may
+  // already have replaced this one.
+  absl::Status StageOperand(const Access& read, const std::vector<Var>& layout) {
     const absl::StatusOr<std::string> copy = schedule_.CacheReadPacked(
-        block_, read.buffer, loops_.k.back(), layout, bytes_ ? bytes_->TypeFor(read) : operand_);
+        block_, read.buffer, loops_.k.back(), layout, narrow_ ? narrow_->TypeFor(read) : operand_);
     if (!copy.ok()) return absl::OkStatus();
     const Buffer buffer = TENON_TRY(MakeShared(schedule_, *copy));
     const int64_t padding = std::max(kRowPaddingBytes / buffer->dtype.bytes(), 1);
@@ -228,11 +234,11 @@ class GpuContraction {
     return schedule_.StorageAlign(*copy, buffer, 0, 2 * padding, padding);
   }
 
-  absl::Status ShareStaging() {
+  absl::Status BindStagingCopies() {
     for (const std::string& copy : staged_) {
-      TENON_TRY(ShareInWorkgroup(schedule_, copy, loops_.k.back(), tile_.team));
+      TENON_TRY(RunCooperatively(schedule_, copy, loops_.k.back(), tile_.threads));
       const Buffer buffer = TENON_TRY(schedule_.BufferOf(copy, Direction::kWrite, 0));
-      if (tile_.is_doubled) schedule_.DoubleBuffer(copy, buffer).IgnoreError();
+      if (tile_.is_double_buffered) schedule_.DoubleBuffer(copy, buffer).IgnoreError();
     }
     return absl::OkStatus();
   }
@@ -242,17 +248,18 @@ class GpuContraction {
   std::string block_;
   Roles roles_;
   ProductLoops loops_{};
-  // They are fused last, or the guard on one operand's edge would seem to bear on the other too.
+  // The loops over the tiles. They are fused only after staging, or the guard on one operand's edge
+  // would seem to depend on the other operand's loop too.
   std::vector<Var> tiles_;
   GpuTile tile_{};
-  std::optional<NarrowProducts> bytes_;
+  std::optional<NarrowProducts> narrow_;
   std::optional<DataType> operand_;
   std::vector<std::string> staged_;
 };
 
 // Pads the steps with zeros, which the staging makes as it copies.
-absl::StatusOr<Nest> WithWholeSteps(Schedule& schedule, const Nest& nest, const NestLoop& k,
-                                    int64_t multiple) {
+absl::StatusOr<Nest> PadReduction(Schedule& schedule, const Nest& nest, const NestLoop& k,
+                                  int64_t multiple) {
   const Block& block = nest.block->block();
   std::vector<int64_t> multiples(block.axes.size());
   absl::c_transform(block.axes, multiples.begin(),
@@ -267,31 +274,24 @@ absl::StatusOr<Nest> WithWholeSteps(Schedule& schedule, const Nest& nest, const 
 
 }  // namespace
 
-absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest,
-                                    const GpuSetting& setting) {
-  const std::optional<Roles> roles = FindGpuRoles(nest);
-  if (!roles) return NotAContraction(nest);
-  const MatrixShape* matrix = schedule.strict_fp() ? nullptr : MatrixFor(nest, *roles, setting);
+absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest, const GpuConfig& config) {
+  const Roles roles = TENON_TRY(ChooseGpuRoles(nest));
+  const MatrixShape* matrix = schedule.strict_fp() ? nullptr : MatrixFor(nest, roles, config);
   const auto in_matrices = [&](Schedule& trial) -> absl::Status {
-    const NestLoop& k = roles->k.back();
-    const bool is_whole = roles->k.size() > 1 || (k.is_constant && k.extent % matrix->k == 0);
-    const Nest padded =
-        is_whole ? nest : TENON_TRY(WithWholeSteps(trial, nest, k, kMaxMatrixSteps));
-    std::optional<Roles> own = FindGpuRoles(padded);
-    if (!own) return NotAContraction(nest);
-    return GpuContraction(trial, padded, *std::move(own)).InMatrices(*matrix, setting);
+    const NestLoop& k = roles.k.back();
+    const bool is_whole = roles.k.size() > 1 || (k.is_constant && k.extent % matrix->k == 0);
+    const Nest padded = is_whole ? nest : TENON_TRY(PadReduction(trial, nest, k, kMaxMatrixSteps));
+    return GpuContraction(trial, padded, TENON_TRY(ChooseGpuRoles(padded)))
+        .InMatrices(*matrix, config);
   };
-  if (matrix != nullptr &&
-      schedule.TryRule(kMatrixUnitRule, {nest.block->block().name}, in_matrices))
+  if (matrix != nullptr && schedule.TryRule(kMatrixUnitRule, {nest.BlockName()}, in_matrices))
     return absl::OkStatus();
-  return GpuContraction(schedule, nest, *roles).InRegisters(setting);
+  return GpuContraction(schedule, nest, roles).InRegisters(config);
 }
 
 absl::Status ScheduleContractionInWorkgroup(Schedule& schedule, const Nest& nest,
-                                            const Team& team) {
-  std::optional<Roles> roles = FindGpuRoles(nest);
-  if (!roles) return NotAContraction(nest);
-  return GpuContraction(schedule, nest, *std::move(roles)).InWorkgroup(team);
+                                            const WorkgroupSize& threads) {
+  return GpuContraction(schedule, nest, TENON_TRY(ChooseGpuRoles(nest))).InWorkgroup(threads);
 }
 
 }  // namespace tenon::autoschedule

@@ -13,16 +13,16 @@ namespace tenon::autoschedule {
 //
 //   for each tile, a workgroup:
 //     for each few steps:
-//       stage A and B in shared memory      # with what produces them; the next steps' meanwhile
+//       stage A and B in shared memory      # with their producers inlined; double-buffered
 //       accumulate, in each thread's registers or in cooperative matrices
 //     store C                               # with the elementwise stage that reads it
 //
 // Fails, perhaps halfway, on any other nest.
-absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest,
-                                    const GpuSetting& setting);
+absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest, const GpuConfig& config);
 
-// The same for one that is inside a workgroup, and reads its operands where they are.
-absl::Status ScheduleContractionInWorkgroup(Schedule& schedule, const Nest& nest, const Team& team);
+// The same for a contraction that is already inside a workgroup. Its operands are not staged.
+absl::Status ScheduleContractionInWorkgroup(Schedule& schedule, const Nest& nest,
+                                            const WorkgroupSize& threads);
 
 }  // namespace tenon::autoschedule
 

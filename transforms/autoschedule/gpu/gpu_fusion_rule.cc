@@ -16,69 +16,74 @@
 namespace tenon::autoschedule {
 namespace {
 
-// Left for the threads to combine their parts in.
+// The shared memory that is left for threads to combine their partial results in.
 constexpr int64_t kReservedBytes = 2048;
-// With longer rows, a few workgroups would keep the device waiting.
+// One workgroup reduces a whole row. A longer row is better split among several.
 constexpr int64_t kLongestRow = 1 << 16;
 // Each workgroup reads a contraction's other operand whole, so that must be in the cache.
 constexpr double kMaxOperandBytes = 1 << 20;
+// More rows in a workgroup reuse that operand more often, but take more shared memory.
 constexpr int64_t kRowsForContractions = 16;
 
 absl::Status FuseInWorkgroups(Schedule& schedule, const StageGroup& group,
-                              const GpuSetting& setting) {
+                              const GpuConfig& config) {
   const std::vector<const Nest*> nests = group.Nests();
-  absl::Status refusal = absl::InvalidArgumentError("it is no chain along rows");
   int64_t longest = 0;
   int contractions = 0;
   for (const Nest* nest : nests) {
-    const std::vector<Roles> candidates = PossibleRoles(*nest);
-    if (!candidates.empty()) {
-      const ContractionShape& shape = candidates[0].shape;
+    const std::string& block = nest->BlockName();
+    if (const absl::StatusOr<std::vector<Roles>> roles = PossibleRoles(*nest); roles.ok()) {
+      const ContractionShape& shape = roles->front().shape;
       if (4.0 * shape.depth * std::min(shape.rows, shape.columns) > kMaxOperandBytes)
-        return refusal;
+        return Refusal("the operands of '", block, "' are too large for each workgroup to read");
       ++contractions;
     } else if (!nest->DependentLoops().empty()) {
-      if (!ReducesAlongMemory(*nest) || !MayReorderReduction(*nest, schedule.strict_fp()))
-        return refusal;
-      longest = std::max(longest, Product(nest->DependentLoops()));
+      if (!ReducesAlongMemory(*nest))
+        return Refusal("'", block, "' is not a long reduction along contiguous memory");
+      if (!MayReorderReduction(*nest, schedule.strict_fp()))
+        return Refusal("the steps of '", block, "' must run in order");
+      longest = std::max(longest, TripCount(nest->DependentLoops()));
     }
   }
-  // A lone contraction is better off with its own tiles.
-  if (longest == 0 || longest > kLongestRow || contractions == 1) return refusal;
-  Team team = TeamForRows(longest, setting);
+  if (longest == 0) return Refusal("no stage of the chain is a reduction along rows");
+  if (longest > kLongestRow) return Refusal("a row is too long for one workgroup");
+  if (contractions == 1) return Refusal("its one contraction is faster in tiles of its own");
+  WorkgroupSize threads = ThreadsForReduction(longest, config);
   std::vector<int64_t> tile(group.loops().size(), 1);
-  tile.back() = contractions > 0 ? kRowsForContractions : team.down;
+  tile.back() = contractions > 0 ? kRowsForContractions : threads.y;
   const auto fits = [&] {
-    return group.TemporaryBytes(tile) <= setting.gpu.max_shared_bytes - kReservedBytes;
+    return group.TemporaryBytes(tile) <= config.gpu.max_shared_bytes - kReservedBytes;
   };
   while (tile.back() > 1 && (!fits() || tile.back() > group.loops().back().extent))
     tile.back() /= 2;
-  if (!fits() || (contractions > 0 && tile.back() < 2)) return refusal;
-  team.down = std::min(team.down, tile.back());
+  if (!fits()) return Refusal("the temporaries of one row do not fit in shared memory");
+  if (contractions > 0 && tile.back() < 2)
+    return Refusal("a workgroup would have just one row, which is too few for a contraction");
+  threads.y = std::min(threads.y, tile.back());
 
   const Var workgroup =
       TENON_TRY(FuseAll(schedule, TENON_TRY(FuseGroup(schedule, group, tile, Tail::kGuard))));
   for (const Nest* producer : std::span(nests).subspan(1))
-    TENON_TRY(MakeShared(schedule, producer->block->block().name));
+    TENON_TRY(MakeShared(schedule, producer->BlockName()));
   TENON_TRY(schedule.Bind(workgroup, kWorkgroups));
   for (const Nest* member : nests) {
-    const std::string& block = member->block->block().name;
+    const std::string& block = member->BlockName();
     const std::vector<Var> loops = TENON_TRY(LoopsInside(schedule, block, workgroup));
     const auto as_contraction = [&](Schedule& trial) -> absl::Status {
-      return ScheduleContractionInWorkgroup(trial, TENON_TRY(Nest::At(trial, loops[0])), team);
+      return ScheduleContractionInWorkgroup(trial, TENON_TRY(Nest::At(trial, loops[0])), threads);
     };
     if (loops.empty() || !schedule.TryRule("contraction", {block}, as_contraction))
-      TENON_TRY(ShareInWorkgroup(schedule, block, workgroup, team));
+      TENON_TRY(RunCooperatively(schedule, block, workgroup, threads));
   }
   return absl::OkStatus();
 }
 
 }  // namespace
 
-void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuSetting& setting) {
-  if (!setting.UsesSharedMemory() || setting.tuning.fusion_percent == 0) return;
-  OfferGroups(schedule, nests, [&](Schedule& trial, const StageGroup& group) {
-    return FuseInWorkgroups(trial, group, setting);
+void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuConfig& config) {
+  if (!config.UsesSharedMemory() || config.tuning.fusion_percent == 0) return;
+  FuseChains(schedule, nests, [&](Schedule& trial, const StageGroup& group) {
+    return FuseInWorkgroups(trial, group, config);
   });
 }
 

@@ -9,9 +9,9 @@
 namespace tenon::autoschedule {
 
 // Makes one dispatch of each chain of stages round a reduction along rows, such as a softmax, a
-// norm or an attention. A workgroup takes a few rows through them all, with the temporaries in
-// shared memory.
-void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuSetting& setting);
+// norm or an attention. A workgroup takes a few rows through all the stages, with the temporaries
+// in shared memory.
+void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuConfig& config);
 
 }  // namespace tenon::autoschedule
 

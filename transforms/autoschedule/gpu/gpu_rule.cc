@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,101 +14,103 @@
 namespace tenon::autoschedule {
 namespace {
 
+// The usual size of a workgroup, and the largest that every Vulkan device allows.
 constexpr int64_t kThreads = 128;
-// A reduction shorter than these does not repay combining the threads' parts, or a second dispatch.
+// A shorter reduction does not repay combining the partial results of several threads.
 constexpr int64_t kLongReduction = 64;
-constexpr int64_t kLeastPart = 256;
+// Shorter parts of a split reduction do not repay the second dispatch that combines them.
+constexpr int64_t kMinStepsPerPart = 256;
+// A row gets more threads only while each keeps this many steps, beside which combining is cheap.
 constexpr int64_t kStepsPerThread = 32;
-constexpr int64_t kSquare = 32;
+// The side of a transposition's tile: long enough to coalesce a row, and small in shared memory.
+constexpr int64_t kTransposeTile = 32;
+// The most reduction steps to unroll. Unrolling saves a window's loop overhead, and costs code.
 constexpr int kMaxUnrolledWindow = 32;
 // The results that one thread of a contraction has, roughly.
 constexpr int kResultsPerThread = 16;
 
 absl::Status BindPoints(Schedule& schedule, const Var& points, int64_t threads) {
-  const NestLoop all = TENON_TRY(Measure(schedule, points));
+  const NestLoop all = TENON_TRY(MeasureLoop(schedule, points));
   const auto [workgroup, thread] = TENON_TRY(schedule.Split(
       points, all.is_constant ? std::clamp<int64_t>(all.extent, 1, threads) : threads));
   TENON_TRY(schedule.Bind(workgroup, kWorkgroups));
-  return schedule.Bind(thread, kThreadsAcross);
+  return schedule.Bind(thread, kThreadX);
 }
 
 // A thread takes a vector, and the rows that read the same elements.
-absl::Status ScheduleThreadPerTile(Schedule& schedule, const Nest& nest,
-                                   const GpuSetting& setting) {
-  Setting lanes{{.vector_bytes = kGpuLanes * nest.widest_bytes, .vector_registers = 16},
-                setting.tuning};
-  lanes.tuning.accumulators = 1;
-  const std::optional<VectorPlan> plan = PlanVectors(nest, lanes, /*strict_fp=*/true);
-  if (!plan || !plan->vector.is_independent || !plan->vector.is_constant ||
-      plan->vector.extent % plan->width != 0)
-    return absl::InvalidArgumentError("no loop makes whole vectors");
+absl::Status ScheduleThreadPerVector(Schedule& schedule, const Nest& nest,
+                                     const GpuConfig& config) {
+  // The CPU's planner serves, given a machine with the vectors and registers of one thread.
+  CpuConfig thread{{.vector_bytes = kGpuLanes * nest.widest_bytes, .vector_registers = 16},
+                   config.tuning};
+  thread.tuning.accumulators = 1;
+  const VectorPlan plan = TENON_TRY(PlanVectors(nest, thread, /*strict_fp=*/true));
+  if (!plan.vector.is_independent) return Refusal("the best loop to vectorize is a reduction");
+  if (!plan.vector.is_constant || plan.vector.extent % plan.width != 0)
+    return Refusal("the loop to vectorize is not known to be a multiple of ", plan.width, " long");
   std::vector<Var> outer = VarsOfLoops(nest.IndependentLoops());
   std::vector<Var> inner = VarsOfLoops(nest.DependentLoops());
-  int64_t each = plan->width;
-  for (const auto& [loop, count] : plan->unrolled) {
+  int64_t each = plan.width;
+  for (const auto& [loop, count] : plan.unrolled) {
     const auto [groups, row] = TENON_TRY(schedule.Split(loop.var, count));
     *absl::c_find(outer, loop.var) = groups;
     inner.push_back(row);
     each *= count;
   }
-  if (Product(nest.IndependentLoops()) / each < setting.EnoughThreads())
-    return absl::InvalidArgumentError("too few threads would be left");
-  const auto [vectors, lane] = TENON_TRY(schedule.Split(plan->vector.var, plan->width));
-  std::erase(outer, plan->vector.var);
+  if (TripCount(nest.IndependentLoops()) / each < config.EnoughThreads())
+    return Refusal("that would leave too few threads to fill the device");
+  const auto [vectors, lane] = TENON_TRY(schedule.Split(plan.vector.var, plan.width));
+  std::erase(outer, plan.vector.var);
   outer.push_back(vectors);
-  inner.push_back(lane);
-  inner.insert(inner.begin(), outer.begin(), outer.end());
-  TENON_TRY(schedule.Reorder(inner));
+  TENON_TRY(schedule.Reorder(Concat({outer, inner, {lane}})));
   const Var points = TENON_TRY(FuseAll(schedule, outer));
-  const std::string& block = nest.block->block().name;
+  const std::string& block = nest.BlockName();
   const std::vector<NestLoop> steps = nest.DependentLoops();
-  int expanded = plan->unrolled.size() + 1;
+  int expanded = plan.unrolled.size() + 1;
   if (!steps.empty()) {
-    for (const std::string& copy :
-         TENON_TRY(schedule.CacheWritePacked(block, points, /*pad=*/false)))
-      TENON_TRY(ExpandTile(schedule, copy, expanded));
-    if (Product(steps) <= kMaxUnrolledWindow) expanded += steps.size();
+    const std::vector<std::string> copies =
+        TENON_TRY(schedule.CacheWritePacked(block, points, /*pad=*/false));
+    TENON_TRY(ExpandTiles(schedule, copies, expanded));
+    if (TripCount(steps) <= kMaxUnrolledWindow) expanded += steps.size();
   }
-  TENON_TRY(ExpandTile(schedule, block, expanded));
-  return BindPoints(schedule, points, setting.Threads(kThreads));
+  TENON_TRY(ExpandTiles(schedule, {block}, expanded));
+  return BindPoints(schedule, points, config.Threads(kThreads));
 }
 
 }  // namespace
 
-absl::Status ScheduleThreadPerPoint(Schedule& schedule, const Nest& nest,
-                                    const GpuSetting& setting) {
-  if (setting.tuning.thread_columns != 1 && nest.block &&
-      schedule.TryRule("thread for each vector", {nest.block->block().name}, [&](Schedule& trial) {
-        return ScheduleThreadPerTile(trial, nest, setting);
+absl::Status ScheduleThreadPerPoint(Schedule& schedule, const Nest& nest, const GpuConfig& config) {
+  if (config.tuning.thread_columns != 1 && nest.block &&
+      schedule.TryRule("thread for each vector", {nest.BlockName()}, [&](Schedule& trial) {
+        return ScheduleThreadPerVector(trial, nest, config);
       }))
     return absl::OkStatus();
   std::vector<NestLoop> points = ContiguousLast(nest.IndependentLoops(), nest.accesses);
-  std::vector<Var> order = VarsOfLoops(points);
-  absl::c_copy(VarsOfLoops(nest.DependentLoops()), std::back_inserter(order));
-  if (!schedule.Reorder(order).ok())
+  // If the loops cannot be reordered, only the independent ones that are outermost go to threads.
+  if (!schedule.Reorder(Concat({VarsOfLoops(points), VarsOfLoops(nest.DependentLoops())})).ok())
     points = {nest.loops.begin(), absl::c_find_if(nest.loops, [](const NestLoop& loop) {
                 return !loop.is_independent;
               })};
-  // An inner loop's bounds may depend on an outer one.
-  absl::StatusOr<Var> fused = absl::InvalidArgumentError("no loop is independent");
+  // Fuses as many as it can: a loop whose bounds depend on an outer one stays inside the thread.
+  absl::StatusOr<Var> fused = Refusal("it has no independent loop that can go outermost");
   for (; !points.empty(); points.pop_back()) {
     fused = FuseAll(schedule, VarsOfLoops(points));
     if (fused.ok()) break;
   }
-  // Accumulates in a register. It is refused for a scan, which then works in memory.
+  // Accumulates in a register. That is refused for a scan, which then accumulates in memory.
   if (nest.block && fused.ok() && points.size() < nest.loops.size() &&
       points.size() == nest.IndependentLoops().size())
-    schedule.CacheWritePacked(nest.block->block().name, *fused, /*pad=*/false).IgnoreError();
-  return BindPoints(schedule, TENON_TRY(fused), setting.Threads(kThreads));
+    schedule.CacheWritePacked(nest.BlockName(), *fused, /*pad=*/false).IgnoreError();
+  return BindPoints(schedule, TENON_TRY(fused), config.Threads(kThreads));
 }
 
-Team TeamForRows(int64_t steps, const GpuSetting& setting) {
+WorkgroupSize ThreadsForReduction(int64_t steps, const GpuConfig& config) {
   const int64_t across =
-      std::min<int64_t>(setting.Threads(2 * kThreads),
+      std::min<int64_t>(config.Threads(2 * kThreads),
                         std::max<int64_t>(std::bit_floor<uint64_t>(steps / kStepsPerThread),
-                                          std::max<int64_t>(setting.gpu.subgroup_size, 32)));
+                                          std::max<int64_t>(config.gpu.subgroup_size, 32)));
   return {
-      std::clamp<int64_t>(setting.Threads(kThreads) / across, 1, setting.gpu.max_workgroup_size[1]),
+      std::clamp<int64_t>(config.Threads(kThreads) / across, 1, config.gpu.max_workgroup_size[1]),
       across};
 }
 
@@ -120,90 +121,95 @@ bool ReducesAlongMemory(const Nest& nest) {
         (largest == nullptr || nest.BytesOf(access) > nest.BytesOf(*largest)))
       largest = &access;
   }
-  return largest != nullptr && Product(nest.DependentLoops()) >= kLongReduction &&
+  return largest != nullptr && TripCount(nest.DependentLoops()) >= kLongReduction &&
          absl::c_any_of(nest.DependentLoops(),
                         [&](const NestLoop& loop) { return IsDense(*largest, loop.var); });
 }
 
-absl::Status ScheduleRowPerPoint(Schedule& schedule, const Nest& nest, const GpuSetting& setting) {
+absl::Status ScheduleCooperativeReduction(Schedule& schedule, const Nest& nest,
+                                          const GpuConfig& config) {
   const std::vector<NestLoop> points = nest.IndependentLoops();
   const std::vector<NestLoop> steps = ContiguousLast(nest.DependentLoops(), nest.accesses);
-  const auto moves_result = [&](const NestLoop& loop) {
-    return nest.block->IndexMentions(loop.var);
-  };
+  if (!nest.block) return Refusal("its body is not a simple store of one element");
+  if (steps.empty()) return Refusal("it reduces over no loop");
+  if (TripCount(steps) < kLongReduction)
+    return Refusal("the reduction has fewer than ", kLongReduction, " steps");
+  if (!MayReorderReduction(nest, schedule.strict_fp()))
+    return Refusal("its steps must run in order");
+  const bool is_contiguous = ReducesAlongMemory(nest);
   const bool has_few =
-      Product(points) < (ReducesAlongMemory(nest) ? setting.EnoughThreads() : kLongReduction);
-  if (!nest.block || Product(steps) < kLongReduction || absl::c_any_of(steps, moves_result) ||
-      !MayReorderReduction(nest, schedule.strict_fp()) ||
-      (!has_few && !(setting.UsesSharedMemory() && ReducesAlongMemory(nest))))
-    return absl::InvalidArgumentError("it is no long reduction for a row of threads");
-  std::vector<Var> order = VarsOfLoops(points);
-  absl::c_copy(VarsOfLoops(steps), std::back_inserter(order));
-  TENON_TRY(schedule.Reorder(order));
-  const Team team = TeamForRows(Product(steps), setting);
+      TripCount(points) < (is_contiguous ? config.EnoughThreads() : kLongReduction);
+  if (!has_few && !(config.UsesSharedMemory() && is_contiguous))
+    return Refusal("it has enough results to give each thread its own");
+  TENON_TRY(schedule.Reorder(Concat({VarsOfLoops(points), VarsOfLoops(steps)})));
+  const WorkgroupSize threads = ThreadsForReduction(TripCount(steps), config);
   if (!points.empty()) {
     const auto [workgroup, row] =
         TENON_TRY(schedule.Split(TENON_TRY(FuseAll(schedule, VarsOfLoops(points))),
-                                 std::clamp<int64_t>(Product(points), 1, team.down)));
+                                 std::clamp<int64_t>(TripCount(points), 1, threads.y)));
     TENON_TRY(schedule.Bind(workgroup, kWorkgroups));
-    TENON_TRY(schedule.Bind(row, kThreadsDown));
+    TENON_TRY(schedule.Bind(row, kThreadY));
   }
-  return ReduceAcross(schedule, nest, steps, team.across);
+  return BindReduction(schedule, nest, steps, threads.x);
 }
 
-absl::Status ScheduleTransposition(Schedule& schedule, const Nest& nest,
-                                   const GpuSetting& setting) {
-  absl::Status refusal = absl::InvalidArgumentError("it is no transposition");
-  if (!nest.block || !nest.DependentLoops().empty() || !setting.UsesSharedMemory()) return refusal;
+absl::Status ScheduleTransposition(Schedule& schedule, const Nest& nest, const GpuConfig& config) {
+  if (!nest.block) return Refusal("its body is not a simple store of one element");
+  if (!nest.DependentLoops().empty()) return Refusal("one of its loops carries a dependence");
+  if (!config.UsesSharedMemory()) return Refusal("shared memory is not used on this device");
   const auto along = [&](const Access& access) {
     return absl::c_find_if(nest.loops, [&](const NestLoop& loop) {
-      return loop.extent >= kSquare / 2 && StrideOf(access, loop.var) == Stride::kUnit;
+      return loop.extent >= kTransposeTile / 2 && StrideOf(access, loop.var) == Stride::kUnit;
     });
   };
   const auto across = along(nest.Write());
+  if (across == nest.loops.end()) return Refusal("it writes contiguously along no long loop");
   const auto read = absl::c_find_if(nest.accesses, [&](const Access& access) {
-    return access.buffer && across != nest.loops.end() && along(access) != nest.loops.end() &&
-           VariesWith(access, across->var) && !IsDense(access, across->var);
+    return access.buffer && along(access) != nest.loops.end() && VariesWith(access, across->var) &&
+           !IsDense(access, across->var);
   });
-  if (read == nest.accesses.end()) return refusal;
+  if (read == nest.accesses.end()) return Refusal("no long operand is read transposed");
   const Var down = along(*read)->var;
   std::vector<Var> order = VarsOfLoops(nest.loops);
   std::erase_if(order, [&](const Var& var) { return var == down || var == across->var; });
-  const auto [squares_down, row] = TENON_TRY(schedule.Split(down, kSquare));
-  const auto [squares_across, column] = TENON_TRY(schedule.Split(across->var, kSquare));
+  const auto [squares_down, row] = TENON_TRY(schedule.Split(down, kTransposeTile));
+  const auto [squares_across, column] = TENON_TRY(schedule.Split(across->var, kTransposeTile));
   order.insert(order.end(), {squares_down, squares_across, row, column});
   TENON_TRY(schedule.Reorder(order));
   const Var workgroup = TENON_TRY(schedule.Fuse({order.begin(), order.end() - 2}));
-  const std::string& block = nest.block->block().name;
+  const std::string& block = nest.BlockName();
   const std::string copy =
       TENON_TRY(schedule.CacheReadPacked(block, read->buffer, workgroup, {column, row}));
   TENON_TRY(schedule.StorageAlign(copy, TENON_TRY(MakeShared(schedule, copy)), 0, 2, 1));
   TENON_TRY(schedule.Bind(workgroup, kWorkgroups));
-  const Team team{1, setting.Threads(kThreads)};
-  TENON_TRY(ShareInWorkgroup(schedule, copy, workgroup, team));
-  return ShareInWorkgroup(schedule, block, workgroup, team);
+  const WorkgroupSize threads{1, config.Threads(kThreads)};
+  TENON_TRY(RunCooperatively(schedule, copy, workgroup, threads));
+  return RunCooperatively(schedule, block, workgroup, threads);
 }
 
 absl::StatusOr<std::string> SplitReduction(Schedule& schedule, const Nest& nest,
-                                           const GpuSetting& setting) {
+                                           const GpuConfig& config) {
   const std::vector<NestLoop> steps = nest.DependentLoops();
-  if (steps.empty() || !MayReorderReduction(nest, schedule.strict_fp()))
-    return absl::InvalidArgumentError("it is no reduction");
-  double threads = Product(nest.IndependentLoops());
-  int64_t least = kLeastPart;
+  if (steps.empty()) return Refusal("it reduces over no loop");
+  if (!MayReorderReduction(nest, schedule.strict_fp()))
+    return Refusal("its steps must run in order");
+  double threads = TripCount(nest.IndependentLoops());
+  int64_t least = kMinStepsPerPart;
   if (IsContraction(nest)) {
     threads /= kResultsPerThread;
   } else if (ReducesAlongMemory(nest)) {
     threads *= 2 * kThreads;
     least *= kStepsPerThread;
   }
-  const int64_t wanted = setting.tuning.reduction_parts > 0
-                             ? setting.tuning.reduction_parts
-                             : setting.EnoughThreads() / std::max(threads, 1.0);
-  const int64_t unit = Ceil(least, std::max<int64_t>(Product(std::span(steps).subspan(1)), 1));
-  const int64_t size = Ceil(Ceil(steps[0].extent, std::max<int64_t>(wanted, 1)), unit) * unit;
-  if (wanted < 2 || size >= steps[0].extent || !steps[0].is_constant)
-    return absl::InvalidArgumentError("it fills the device as it is");
+  const int64_t wanted = config.tuning.reduction_parts > 0
+                             ? config.tuning.reduction_parts
+                             : config.EnoughThreads() / std::max(threads, 1.0);
+  if (wanted < 2) return Refusal("it has enough results to fill the device");
+  if (!steps[0].is_constant) return Refusal("the length of the reduction is symbolic");
+  const int64_t unit = CeilDiv(least, std::max<int64_t>(TripCount(std::span(steps).subspan(1)), 1));
+  const int64_t size = RoundUp(CeilDiv(steps[0].extent, wanted), unit);
+  if (size >= steps[0].extent)
+    return Refusal("the outermost loop of the reduction is too short to split");
   return schedule.RFactor(TENON_TRY(schedule.Split(steps[0].var, size)).first, 0);
 }
 

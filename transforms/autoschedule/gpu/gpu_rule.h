@@ -11,30 +11,31 @@
 
 namespace tenon::autoschedule {
 
-// The rules for a nest that is no contraction. Each may fail halfway.
+// The rules for a nest that is not a contraction. Each may fail halfway.
 
 // Spreads the independent loops over the grid, a thread for each point or for a few neighbours. The
 // rest of the nest runs in each thread.
-absl::Status ScheduleThreadPerPoint(Schedule& schedule, const Nest& nest,
-                                    const GpuSetting& setting);
+absl::Status ScheduleThreadPerPoint(Schedule& schedule, const Nest& nest, const GpuConfig& config);
 
 // For a long reduction with few results, or one along contiguous memory: a row of threads for each
 // result.
-absl::Status ScheduleRowPerPoint(Schedule& schedule, const Nest& nest, const GpuSetting& setting);
+absl::Status ScheduleCooperativeReduction(Schedule& schedule, const Nest& nest,
+                                          const GpuConfig& config);
 
-// For a copy that reads across its writes: through squares in shared memory.
-absl::Status ScheduleTransposition(Schedule& schedule, const Nest& nest, const GpuSetting& setting);
+// For an elementwise nest that reads along one loop and writes along another: stages square tiles
+// in shared memory, so that both the loads and the stores are coalesced.
+absl::Status ScheduleTransposition(Schedule& schedule, const Nest& nest, const GpuConfig& config);
 
-// Gives each part of a long reduction results of its own, if it has too few to fill the device.
-// Returns the block that computes those.
+// Splits a long reduction that has too few results to fill the device into parts, each with partial
+// results of its own. Returns the block that computes the partial results.
 absl::StatusOr<std::string> SplitReduction(Schedule& schedule, const Nest& nest,
-                                           const GpuSetting& setting);
+                                           const GpuConfig& config);
 
-// The threads for reductions of this many steps: a row for each, and as many rows as make a
-// workgroup.
-Team TeamForRows(int64_t steps, const GpuSetting& setting);
+// The workgroup for reductions of this many steps. Each row of its threads computes one result.
+WorkgroupSize ThreadsForReduction(int64_t steps, const GpuConfig& config);
 
-// Whether neighbouring steps of its reduction read neighbouring elements of its largest operand.
+// Whether the reduction is long, and its neighbouring steps read neighbouring elements of its
+// largest operand.
 bool ReducesAlongMemory(const Nest& nest);
 
 }  // namespace tenon::autoschedule

@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/verify_memory.h"
@@ -20,7 +19,14 @@
 namespace tenon::autoschedule {
 namespace {
 
-// Earlier steps may have been meant for a CPU.
+// Less work than this is done sooner by one thread than by a dispatch of its own.
+constexpr double kWorthDispatch = 256;
+// Outer loops with fewer independent iterations than this would leave even one subgroup part idle.
+constexpr double kFewThreads = 32;
+// Scales Tuning::inlined_operations, since on a GPU arithmetic is cheap beside a load or a store.
+constexpr int kInliningScale = 4;
+
+// Makes parallel, vectorized and unrolled loops serial, since they may have been meant for a CPU.
 void SerializeOutsideKernels(Schedule& schedule, const Stmt& stmt) {
   if (AxisOf(stmt)) return;
   if (const auto* loop = stmt.As<For>(); loop != nullptr && loop->kind != LoopKind::kSerial)
@@ -28,40 +34,32 @@ void SerializeOutsideKernels(Schedule& schedule, const Stmt& stmt) {
   for (const Stmt& child : ChildrenOf(stmt)) SerializeOutsideKernels(schedule, child);
 }
 
-// Less work than this is done sooner by one thread than by a dispatch of its own.
-constexpr double kWorthDispatch = 256;
-constexpr double kFewThreads = 32;
-// Arithmetic is cheap beside a trip through a GPU's memory.
-constexpr int kMoreInlining = 4;
-
-bool ApplyRules(Schedule& schedule, const Nest& nest, const GpuSetting& setting) {
-  const std::vector<std::string> blocks =
-      BlocksIn(PathToLoop(schedule.func(), nest.loops[0].var)->back());
+bool ApplyRules(Schedule& schedule, const Nest& nest, const GpuConfig& config) {
+  const std::vector<std::string> blocks = BlocksIn(nest.body);
   for (const auto& [name, rule] : {std::pair("contraction", &ScheduleGpuContraction),
                                    {"transposition", &ScheduleTransposition},
-                                   {"threads along a reduction", &ScheduleRowPerPoint},
+                                   {"threads along a reduction", &ScheduleCooperativeReduction},
                                    {"thread for each point", &ScheduleThreadPerPoint}}) {
-    if (schedule.TryRule(name, blocks, [&](Schedule& trial) { return rule(trial, nest, setting); }))
+    if (schedule.TryRule(name, blocks, [&](Schedule& trial) { return rule(trial, nest, config); }))
       return true;
   }
   return false;
 }
 
-bool ScheduleNest(Schedule& schedule, const Nest& nest, const GpuSetting& setting) {
+bool ScheduleNest(Schedule& schedule, const Nest& nest, const GpuConfig& config) {
   const auto in_parts = [&](Schedule& trial) -> absl::Status {
     for (const std::string& block :
-         {TENON_TRY(SplitReduction(trial, nest, setting)), nest.block->block().name}) {
-      if (!ApplyRules(trial, TENON_TRY(Nest::Around(trial, block)), setting))
-        return absl::InvalidArgumentError("no rule applies");
+         {TENON_TRY(SplitReduction(trial, nest, config)), nest.BlockName()}) {
+      if (!ApplyRules(trial, TENON_TRY(Nest::Around(trial, block)), config))
+        return Refusal("after the split, no rule could give '", block, "' to threads");
     }
     return absl::OkStatus();
   };
-  return (nest.block &&
-          schedule.TryRule("reduction in parts", {nest.block->block().name}, in_parts)) ||
-         ApplyRules(schedule, nest, setting);
+  return (nest.block && schedule.TryRule("reduction in parts", {nest.BlockName()}, in_parts)) ||
+         ApplyRules(schedule, nest, config);
 }
 
-void ScheduleStatement(Schedule& schedule, const Stmt& stmt, const GpuSetting& setting) {
+void ScheduleStatement(Schedule& schedule, const Stmt& stmt, const GpuConfig& config) {
   const auto* loop = stmt.As<For>();
   const Stmt inside = loop != nullptr    ? loop->body
                       : stmt.As<While>() ? stmt.As<While>()->body
@@ -69,39 +67,37 @@ void ScheduleStatement(Schedule& schedule, const Stmt& stmt, const GpuSetting& s
   if (!inside) {
     const auto* block = stmt.As<Block>();
     for (const Stmt& child : block != nullptr ? std::vector{block->body} : ChildrenOf(stmt))
-      ScheduleStatement(schedule, child, setting);
+      ScheduleStatement(schedule, child, config);
     return;
   }
-  // An earlier nest may have taken this one in.
+  // The loop is gone if the rule for an earlier nest has inlined it as an epilogue.
   if (loop != nullptr && (ContainsKernel(stmt) || !PathToLoop(schedule.func(), loop->var).ok()))
     return;
   if (loop != nullptr && HasFixedAllocations(stmt)) {
     const Nest nest = *Nest::At(schedule, loop->var);
     Stmt body = stmt;
     while (body.As<For>()) body = body.As<For>()->body;
-    // A few long iterations are better run in turn, each on many threads.
-    const double threads =
-        absl::c_accumulate(nest.IndependentLoops(), 1.0,
-                           [](double product, const auto& each) { return product * each.extent; });
-    if (threads < kFewThreads && EstimateWork(body) >= kFewThreads * kWorthDispatch) {
+    // A few long iterations are better run in turn, each as a dispatch with many threads.
+    if (TripCount(nest.IndependentLoops()) < kFewThreads &&
+        EstimateWork(body) >= kFewThreads * kWorthDispatch) {
       const Stmt before = schedule.func().body;
-      ScheduleStatement(schedule, body, setting);
+      ScheduleStatement(schedule, body, config);
       if (schedule.func().body != before) return;
     }
-    if (ScheduleNest(schedule, nest, setting)) return;
+    if (ScheduleNest(schedule, nest, config)) return;
   }
-  if (EstimateWork(inside) >= kWorthDispatch) ScheduleStatement(schedule, inside, setting);
+  if (EstimateWork(inside) >= kWorthDispatch) ScheduleStatement(schedule, inside, config);
 }
 
 }  // namespace
 
-void ScheduleForGpu(Schedule& schedule, const GpuSetting& setting) {
+void ScheduleForGpu(Schedule& schedule, const GpuConfig& config) {
   SerializeOutsideKernels(schedule, Stmt(schedule.func().body));
-  Tuning inlining = setting.tuning;
-  if (!setting.gpu.is_software) inlining.inlined_operations *= kMoreInlining;
+  Tuning inlining = config.tuning;
+  if (!config.gpu.is_software) inlining.inlined_operations *= kInliningScale;
   ScheduleInParts(schedule, inlining, [&](Schedule& part) {
-    FuseRows(part, NestsIn(part, Var()), setting);
-    ScheduleStatement(part, Stmt(part.func().body), setting);
+    FuseRows(part, NestsIn(part, Var()), config);
+    ScheduleStatement(part, Stmt(part.func().body), config);
   });
   PrimFunc targeted = schedule.func();
   targeted.target = Target{"vulkan"};

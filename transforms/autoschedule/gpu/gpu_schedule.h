@@ -7,7 +7,7 @@
 namespace tenon::autoschedule {
 
 // Applies the rules for GPUs to a whole function.
-void ScheduleForGpu(Schedule& schedule, const GpuSetting& setting);
+void ScheduleForGpu(Schedule& schedule, const GpuConfig& config);
 
 }  // namespace tenon::autoschedule
 

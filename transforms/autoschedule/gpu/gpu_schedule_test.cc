@@ -1,6 +1,5 @@
 #include "tenon/transforms/autoschedule/gpu/gpu_schedule.h"
 
-#include <string>
 #include <string_view>
 
 #include "absl/algorithm/container.h"
@@ -10,30 +9,39 @@
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
 #include "tenon/tests/support.h"
+#include "tenon/transforms/autoschedule/common/testing.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/schedule/decision.h"
 #include "tenon/transforms/schedule/parts.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon::autoschedule {
 namespace {
 
-using testing::HasSubstr;
-using testing::Not;
-
-struct Scheduled {
-  std::string steps;
-  int dispatches = 0;
-};
-
-Scheduled For(std::string_view profile, const PrimFunc& func, bool is_software = false) {
-  GpuSetting setting{BuiltInGpu(profile).value_or(GpuDescription())};
-  setting.gpu.is_software = is_software;
+Schedule ScheduledFor(std::string_view profile, const PrimFunc& func, bool is_software = false) {
+  GpuConfig config{BuiltInGpu(profile).value_or(GpuDescription())};
+  config.gpu.is_software = is_software;
   Schedule schedule(func);
-  ScheduleForGpu(schedule, setting);
+  ScheduleForGpu(schedule, config);
   ExpectSameMeaning(func, schedule.func());
+  return schedule;
+}
+
+int Dispatches(const Schedule& schedule) {
   const Outline outline(schedule.func());
-  return {schedule.trace(), static_cast<int>(absl::c_count_if(outline.statements, ContainsKernel))};
+  return absl::c_count_if(outline.statements, ContainsKernel);
+}
+
+// How many blocks fill a buffer in shared memory.
+int SharedTiles(const Schedule& schedule) {
+  int count = 0;
+  ForEach<Block>(schedule.func().body, [&](const Block& block) {
+    const auto* store = block.body.As<BufferStore>();
+    count += store != nullptr && store->buffer->scope == "shared";
+  });
+  return count;
 }
 
 PrimFunc Product(std::string_view operand, std::string_view sum, int depth) {
@@ -51,25 +59,30 @@ def f(A: T.Buffer((9, $2), "$0"), B: T.Buffer(($2, 18), "$0"), D: T.Buffer((9, 1
 }
 
 TEST(GpuScheduleTest, AProductGoesThroughTwoSharedTilesAndTakesItsEpilogue) {
-  const Scheduled product = For("portable", Product("float32", "float32", 37));
-  EXPECT_THAT(product.steps, HasSubstr("storage_align"));
-  EXPECT_THAT(product.steps, HasSubstr("double_buffer"));
-  EXPECT_EQ(product.dispatches, 1);
+  const Schedule product = ScheduledFor("portable", Product("float32", "float32", 37));
+  EXPECT_EQ(VerdictOf(product, "contraction"), "yes");
+  EXPECT_EQ(SharedTiles(product), 2);
+  EXPECT_EQ(product.func().directives.alignments.size(), 2);
+  EXPECT_EQ(product.func().directives.double_buffered.size(), 2);
+  EXPECT_EQ(Dispatches(product), 1);
 }
 
 TEST(GpuScheduleTest, ASoftwareDeviceKeepsToRegisters) {
-  EXPECT_THAT(For("nvidia", Product("float16", "float32", 37), /*is_software=*/true).steps,
-              Not(HasSubstr("shared")));
+  const Schedule product =
+      ScheduledFor("nvidia", Product("float16", "float32", 37), /*is_software=*/true);
+  EXPECT_EQ(VerdictOf(product, "contraction"), "yes");
+  EXPECT_EQ(SharedTiles(product), 0);
 }
 
 TEST(GpuScheduleTest, NarrowProductsArePaddedForMatricesWhereTheDeviceHasThem) {
-  EXPECT_THAT(For("nvidia", Product("float16", "float32", 37)).steps, HasSubstr("pad_einsum"));
-  EXPECT_THAT(For("portable", Product("float16", "float32", 37)).steps,
-              Not(HasSubstr("pad_einsum")));
+  const PrimFunc func = Product("float16", "float32", 37);
+  EXPECT_EQ(VerdictOf(ScheduledFor("nvidia", func), kMatrixUnitRule), "yes");
+  EXPECT_EQ(VerdictOf(ScheduledFor("portable", func), kMatrixUnitRule), "not tried");
 }
 
 TEST(GpuScheduleTest, ASkinnyProductIsSplitAlongItsSum) {
-  EXPECT_THAT(For("nvidia", Product("int32", "int32", 512)).steps, HasSubstr("rfactor"));
+  EXPECT_EQ(VerdictOf(ScheduledFor("nvidia", Product("int32", "int32", 512)), "reduction in parts"),
+            "yes");
 }
 
 TEST(GpuScheduleTest, AChainAlongRowsIsOneDispatch) {
@@ -83,8 +96,20 @@ def f(X: T.Buffer((3, 100)), Y: T.Buffer((3, 100))):
       Sum[vi] += T.abs(X[vi, vk])
   for i, j in T.grid(3, 100): Y[i, j] = X[i, j] / Sum[i]
 )");
-  EXPECT_EQ(For("nvidia", norm).dispatches, 1);
-  EXPECT_EQ(For("nvidia", norm, /*is_software=*/true).dispatches, 2);
+  EXPECT_EQ(Dispatches(ScheduledFor("nvidia", norm)), 1);
+  EXPECT_EQ(Dispatches(ScheduledFor("nvidia", norm, /*is_software=*/true)), 2);
+}
+
+TEST(GpuScheduleTest, AChainWithNoReductionIsNotFused) {
+  const Schedule stencil = ScheduledFor("nvidia", WideFunc(R"(
+def f(X: T.Buffer((3, 100)), Y: T.Buffer((3, 99))):
+  S = T.alloc_buffer((3, 100))
+  for i, j in T.grid(3, 100): S[i, j] = T.exp(X[i, j])
+  for i, j in T.grid(3, 99): Y[i, j] = S[i, j] + S[i, j + 1]
+)"));
+  EXPECT_THAT(VerdictOf(stencil, "fusion"),
+              testing::HasSubstr("no stage of the chain is a reduction"));
+  EXPECT_EQ(Dispatches(stencil), 2);
 }
 
 TEST(GpuScheduleTest, ATranspositionGoesThroughSharedMemory) {
@@ -92,7 +117,9 @@ TEST(GpuScheduleTest, ATranspositionGoesThroughSharedMemory) {
 def f(X: T.Buffer((33, 40)), Y: T.Buffer((40, 33))):
   for i, j in T.grid(40, 33): Y[i, j] = X[j, i]
 )");
-  EXPECT_THAT(For("portable", func).steps, HasSubstr("shared"));
+  const Schedule schedule = ScheduledFor("portable", func);
+  EXPECT_EQ(VerdictOf(schedule, "transposition"), "yes");
+  EXPECT_EQ(SharedTiles(schedule), 1);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "tenon/ir/gpu.h"
-#include "tenon/transforms/autoschedule/cpu/blocking.h"
+#include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
 #include "tenon/transforms/autoschedule/gpu/workgroup.h"
 
@@ -12,26 +12,26 @@ namespace tenon::autoschedule {
 
 // How a workgroup does its part of a contraction. Each thread keeps rows x columns results.
 struct GpuTile {
-  int64_t height() const { return team.down * rows; }
-  int64_t width() const { return team.across * columns; }
+  int64_t height() const { return threads.y * rows; }
+  int64_t width() const { return threads.x * columns; }
 
-  Team team;
+  WorkgroupSize threads;
   int64_t rows;
   int64_t columns;
-  // The steps that are in shared memory at a time. With 0, threads read the operands where they
-  // are.
+  // The reduction steps that are in shared memory at a time. 0 leaves the operands in global
+  // memory.
   int64_t steps = 0;
-  bool is_doubled = false;
+  bool is_double_buffered = false;
 };
 
 // Trades the reuse in a large tile against what it wastes past the edges, and against having too
-// few. `element_bytes` is that of the operands in shared memory.
-GpuTile ChooseGpuTile(const ContractionShape& shape, const GpuSetting& setting);
+// few workgroups. `shape.element_bytes` is that of the operands in shared memory.
+GpuTile ChooseGpuTile(const ContractionShape& shape, const GpuConfig& config);
 
 // The same for cooperative matrices, whose sums are in shared memory too. Its `rows` and `columns`
 // are the whole workgroup's. Null if none fits.
 std::optional<GpuTile> ChooseMatrixTile(const ContractionShape& shape, const MatrixShape& matrix,
-                                        const GpuSetting& setting);
+                                        const GpuConfig& config);
 
 // Added to each row in shared memory, so that a column's elements fall into different banks.
 inline constexpr int kRowPaddingBytes = 16;

@@ -6,23 +6,24 @@
 #include "gtest/gtest.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/gpu.h"
-#include "tenon/transforms/autoschedule/cpu/blocking.h"
+#include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
 
 namespace tenon::autoschedule {
 namespace {
 
-GpuSetting Nvidia() { return {BuiltInGpu("nvidia").value_or(GpuDescription())}; }
+GpuConfig Nvidia() { return {BuiltInGpu("nvidia").value_or(GpuDescription())}; }
 
 TEST(GpuTileTest, StaysWithinTheDevicesLimits) {
-  for (const GpuSetting& setting : {Nvidia(), GpuSetting()}) {
+  for (const GpuConfig& config : {Nvidia(), GpuConfig()}) {
     for (const int64_t rows : {1, 7, 100, 4096}) {
       for (const int bytes : {1, 4, 8}) {
-        const GpuTile tile = ChooseGpuTile({rows, 4096, 4096, 1, bytes}, setting);
-        EXPECT_LE(tile.team.size(), setting.gpu.max_invocations);
+        const GpuTile tile = ChooseGpuTile({rows, 4096, 4096, 1, bytes}, config);
+        EXPECT_LE(tile.threads.size(), config.gpu.max_invocations);
         EXPECT_GT(tile.steps, 0);
-        EXPECT_LE((tile.height() + tile.width()) * tile.steps * bytes * (tile.is_doubled ? 2 : 1),
-                  setting.gpu.max_shared_bytes);
+        EXPECT_LE(
+            (tile.height() + tile.width()) * tile.steps * bytes * (tile.is_double_buffered ? 2 : 1),
+            config.gpu.max_shared_bytes);
       }
     }
   }
@@ -41,13 +42,13 @@ TEST(GpuTileTest, ASoftwareDeviceStagesNothing) {
 }
 
 TEST(GpuTileTest, AMatrixTileIsMadeOfWholeMatricesIfOneFits) {
-  GpuSetting setting = Nvidia();
-  const MatrixShape& matrix = *setting.gpu.MatrixFor(kFloat16);
+  GpuConfig config = Nvidia();
+  const MatrixShape& matrix = *config.gpu.MatrixFor(kFloat16);
   const ContractionShape shape{1000, 1000, 1000, 1, 4};
-  const GpuTile tile = ChooseMatrixTile(shape, matrix, setting).value_or(GpuTile{{}, 1, 1});
+  const GpuTile tile = ChooseMatrixTile(shape, matrix, config).value_or(GpuTile{{}, 1, 1});
   EXPECT_EQ(tile.rows % matrix.m + tile.columns % matrix.n + tile.steps % matrix.k, 0);
-  setting.gpu.max_shared_bytes = 1024;
-  EXPECT_FALSE(ChooseMatrixTile(shape, matrix, setting).has_value());
+  config.gpu.max_shared_bytes = 1024;
+  EXPECT_FALSE(ChooseMatrixTile(shape, matrix, config).has_value());
 }
 
 }  // namespace

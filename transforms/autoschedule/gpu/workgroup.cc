@@ -11,22 +11,24 @@
 namespace tenon::autoschedule {
 namespace {
 
+// Unrolling a thread's rounds lets their loads overlap, and costs code.
 constexpr int kMaxUnrolledRounds = 8;
 
-// How many neighbouring iterations a thread should take: enough for a whole load of each array.
+// How many neighbouring iterations a thread should take: enough for a whole vector load of each
+// global buffer, but at most `spare`.
 int64_t LanesFor(const Nest& nest, const NestLoop& loop, int64_t spare) {
   int64_t lanes = 1;
   for (const Access& access : nest.accesses) {
     if (!access.buffer || WantsShared(access.buffer) || !IsDense(access, loop.var)) continue;
-    // Where it packs several into an element, the step is no whole number.
+    // An index such as i // 2 has no whole step, and needs more iterations to fill a load.
     lanes = std::max<int64_t>(lanes, StepOf(access, loop.var) ? kGpuLanes : 2 * kGpuLanes);
   }
   while (lanes > 1 && (!loop.is_constant || loop.extent % lanes != 0 || lanes > spare)) lanes /= 2;
   return lanes;
 }
 
-// Fuses the loops, less `lanes` iterations of the last, which become a vector.
-absl::StatusOr<Var> FuseRoundVectors(Schedule& schedule, const std::vector<NestLoop>& loops,
+// Vectorizes the last loop by `lanes`, and fuses what remains of the loops into one.
+absl::StatusOr<Var> VectorizeAndFuse(Schedule& schedule, const std::vector<NestLoop>& loops,
                                      int64_t lanes) {
   std::vector<Var> vars = VarsOfLoops(loops);
   if (lanes > 1) {
@@ -38,16 +40,12 @@ absl::StatusOr<Var> FuseRoundVectors(Schedule& schedule, const std::vector<NestL
 }
 
 absl::Status UnrollIfShort(Schedule& schedule, const Var& rounds) {
-  const NestLoop loop = TENON_TRY(Measure(schedule, rounds));
+  const NestLoop loop = TENON_TRY(MeasureLoop(schedule, rounds));
   return loop.is_constant && loop.extent <= kMaxUnrolledRounds ? schedule.Unroll(rounds)
                                                                : absl::OkStatus();
 }
 
 }  // namespace
-
-absl::StatusOr<Var> FuseAll(Schedule& schedule, const std::vector<Var>& loops) {
-  return loops.size() == 1 ? loops.front() : schedule.Fuse(loops);
-}
 
 std::vector<NestLoop> ContiguousLast(std::vector<NestLoop> loops,
                                      const std::vector<Access>& accesses) {
@@ -61,48 +59,45 @@ std::vector<NestLoop> ContiguousLast(std::vector<NestLoop> loops,
   return loops;
 }
 
-absl::StatusOr<Var> DealOut(Schedule& schedule, const Var& loop, const Team& team) {
+absl::Status BindCyclically(Schedule& schedule, const Var& loop, const WorkgroupSize& threads) {
   const std::vector<Var> parts =
-      TENON_TRY(schedule.Split(loop, Factors{std::nullopt, team.down, team.across}));
-  if (team.down > 1) TENON_TRY(schedule.Bind(parts[1], kThreadsDown));
-  TENON_TRY(schedule.Bind(parts[2], kThreadsAcross));
-  TENON_TRY(UnrollIfShort(schedule, parts[0]));
-  return parts[2];
+      TENON_TRY(schedule.Split(loop, Factors{std::nullopt, threads.y, threads.x}));
+  if (threads.y > 1) TENON_TRY(schedule.Bind(parts[1], kThreadY));
+  TENON_TRY(schedule.Bind(parts[2], kThreadX));
+  return UnrollIfShort(schedule, parts[0]);
 }
 
-absl::Status ReduceAcross(Schedule& schedule, const Nest& nest, const std::vector<NestLoop>& steps,
-                          int64_t threads) {
+absl::Status BindReduction(Schedule& schedule, const Nest& nest, const std::vector<NestLoop>& steps,
+                           int64_t threads) {
   const Var all = TENON_TRY(
-      FuseRoundVectors(schedule, steps, LanesFor(nest, steps.back(), Product(steps) / threads)));
+      VectorizeAndFuse(schedule, steps, LanesFor(nest, steps.back(), TripCount(steps) / threads)));
   const auto [rounds, thread] = TENON_TRY(schedule.Split(all, threads));
   TENON_TRY(schedule.Reorder({thread, rounds}));
-  TENON_TRY(schedule.Bind(thread, kThreadsAcross));
+  TENON_TRY(schedule.Bind(thread, kThreadX));
   return UnrollIfShort(schedule, rounds);
 }
 
-absl::Status ShareInWorkgroup(Schedule& schedule, const std::string& block, const Var& at,
-                              const Team& team) {
+absl::Status RunCooperatively(Schedule& schedule, const std::string& block, const Var& at,
+                              const WorkgroupSize& threads) {
   const std::vector<Var> loops = TENON_TRY(LoopsInside(schedule, block, at));
   if (loops.empty()) return absl::OkStatus();
   const Nest nest = TENON_TRY(Nest::At(schedule, loops[0]));
-  std::vector<Access> far = nest.accesses;
-  std::erase_if(far,
+  std::vector<Access> global = nest.accesses;
+  std::erase_if(global,
                 [](const Access& access) { return !access.buffer || WantsShared(access.buffer); });
-  const std::vector<NestLoop> points = ContiguousLast(nest.IndependentLoops(), far);
+  const std::vector<NestLoop> points = ContiguousLast(nest.IndependentLoops(), global);
   const std::vector<NestLoop> steps = ContiguousLast(nest.DependentLoops(), nest.accesses);
-  std::vector<Var> order = VarsOfLoops(points);
-  absl::c_copy(VarsOfLoops(steps), std::back_inserter(order));
-  TENON_TRY(schedule.Reorder(order));
-  if (points.empty() || (!steps.empty() && Product(points) < team.size() / 2)) {
-    if (!points.empty() && team.down > 1) {
+  TENON_TRY(schedule.Reorder(Concat({VarsOfLoops(points), VarsOfLoops(steps)})));
+  if (points.empty() || (!steps.empty() && TripCount(points) < threads.size() / 2)) {
+    if (!points.empty() && threads.y > 1) {
       const Var rows = TENON_TRY(FuseAll(schedule, VarsOfLoops(points)));
-      TENON_TRY(schedule.Bind(TENON_TRY(schedule.Split(rows, team.down)).second, kThreadsDown));
+      TENON_TRY(schedule.Bind(TENON_TRY(schedule.Split(rows, threads.y)).second, kThreadY));
     }
-    return ReduceAcross(schedule, nest, steps, team.across);
+    return BindReduction(schedule, nest, steps, threads.x);
   }
   const int64_t lanes =
-      steps.empty() ? LanesFor(nest, points.back(), Product(points) / team.size()) : 1;
-  return DealOut(schedule, TENON_TRY(FuseRoundVectors(schedule, points, lanes)), team).status();
+      steps.empty() ? LanesFor(nest, points.back(), TripCount(points) / threads.size()) : 1;
+  return BindCyclically(schedule, TENON_TRY(VectorizeAndFuse(schedule, points, lanes)), threads);
 }
 
 absl::StatusOr<Buffer> MakeShared(Schedule& schedule, const std::string& block) {
