@@ -32,6 +32,7 @@ tenon_cc_library(
         "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
         "//analysis/arith:example",
+        "//analysis/arith:relax",
         "//analysis/dependence:accesses",
         "//analysis/dependence:probes",
         "//analysis/verify:in_range",
@@ -110,7 +111,6 @@ tenon_cc_library(
     deps = [
         "//ir",
         "//ir:attributes",
-        "//ir:threads",
         "//support:diagnostic",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",

@@ -177,6 +177,22 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "explain_test",
+    deps = [
+        ":explain",
+        ":lower",
+        "//ir",
+        "//ir:gpu",
+        "//tests:support",
+        "//transforms/normalize:script_complete",
+        "//transforms/schedule",
+        "//transforms/schedule:decision",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "generate",
     deps = [
@@ -299,8 +315,11 @@ tenon_cc_test(
     deps = [
         ":lower",
         "//ir",
+        "//support:diagnostic",
         "//tests:support",
+        "//transforms/schedule",
         "//transforms/schedule:trace",
+        "@com_google_absl//absl/status",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -1,16 +1,23 @@
 #include "tenon/driver/lower.h"
 
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/tests/support.h"
+#include "tenon/transforms/schedule/schedule.h"
 #include "tenon/transforms/schedule/trace.h"
 
 namespace tenon {
@@ -55,6 +62,46 @@ def f(A: T.Buffer(64), B: T.Buffer(64)):
   EXPECT_EQ(std::vector<std::string>(absl::StrSplit(log.schedule, "sch.vectorize")).size(), 2);
   ASSERT_EQ(MessageOf(Lower(func, {.auto_schedule = false}, log)), "ok");
   EXPECT_EQ(log.schedule, Trace().text());
+}
+
+constexpr std::string_view kFill = "def f(A: T.Buffer(8)):\n for i in range(8): A[i] = 0";
+
+absl::Status LowerWith(const std::function<void(Schedule&)>& steps) {
+  CompileLog log;
+  const auto schedule = [&](Schedule& each) {
+    steps(each);
+    return absl::OkStatus();
+  };
+  return Lower(Func(kFill), {.schedule = schedule}, log).status();
+}
+
+TEST(LowerTest, AnInternalErrorSurfacesThoughItsAttemptIsDropped) {
+  const auto dropping = [](const absl::Status& status) {
+    return LowerWith([&](Schedule& schedule) {
+      Schedule copy = schedule;
+      EXPECT_FALSE(copy.Try([&](Schedule& /*trial*/) { return status; }));
+    });
+  };
+  EXPECT_EQ(MessageOf(dropping(ErrorAt({}, "refused"))), "ok");
+  EXPECT_EQ(MessageOf(dropping(BrokenInvariant("oops"))), "internal error: oops");
+}
+
+TEST(LowerTest, ARuleThatNamesAMissingLoopIsAtFault) {
+  const absl::Status status = LowerWith([](Schedule& schedule) {
+    schedule.TryRule("mine", {"A"},
+                     [](Schedule& trial) { return trial.Unroll(Var("gone", kInt64)); });
+  });
+  EXPECT_TRUE(absl::IsInternal(status));
+  EXPECT_THAT(MessageOf(status), HasSubstr("in the rule 'mine', there is no loop over 'gone'"));
+}
+
+TEST(LowerTest, TimesEachPassByName) {
+  CompileLog log;
+  ASSERT_EQ(
+      MessageOf(Lower(Func(kFill), {.passes = {"widen_indices", "simplify", "simplify"}}, log)),
+      "ok");
+  EXPECT_THAT(log.pass_times.milliseconds(),
+              testing::ElementsAre(testing::Key("widen_indices"), testing::Key("simplify")));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 
 namespace tenon {
 
-// A top-level loop nest or dispatch, named after what it writes.
+// A top-level loop nest or dispatch, named after the stages that run in it.
 struct KernelTime {
   std::string name;
   double milliseconds;

@@ -36,6 +36,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "attributes_test",
+    deps = [
+        ":attributes",
+        ":ir",
+        "//ir/script:printer",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "build",
     prefix = None,

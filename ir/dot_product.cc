@@ -38,9 +38,10 @@ ByteProducts ByteProducts::Of(const CpuDescription& cpu) {
   const auto has = [&](std::string_view feature) {
     return absl::c_linear_search(absl::StrSplit(cpu.features, ','), feature);
   };
-  if (has("+avx512vnni")) return {64, true, has("+amx-int8")};
-  if (has("+avxvnni")) return {32, true};
-  return {has("+dotprod") ? 16 : 0, false};
+  const bool has_tiles = has("+amx-int8");
+  if (has("+avx512vnni")) return {64, true, has_tiles};
+  if (has("+avxvnni")) return {32, true, has_tiles};
+  return {has("+dotprod") ? 16 : 0, false, has_tiles};
 }
 
 Expr DotProduct::ToExpr() const {

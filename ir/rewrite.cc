@@ -34,6 +34,20 @@ class ChildRewriter : public Rewriter {
   absl::FunctionRef<Stmt(const Stmt&)> rewrite_;
 };
 
+class Redefiner : public Rewriter {
+ public:
+  Redefiner(Redefine redefine, BufferMap uses)
+      : Rewriter({}, std::move(uses)), redefine_(redefine) {}
+
+ private:
+  using Rewriter::Define;
+  Buffer Define(const Buffer& buffer) override {
+    return redefine_(buffer, Rewriter::Define(buffer));
+  }
+
+  Redefine redefine_;
+};
+
 class Cloner : public Rewriter {
  public:
   using Rewriter::Rewriter;
@@ -163,6 +177,10 @@ Expr Substitute(const Expr& expr, const VarMap& vars) {
 
 Stmt Substitute(const Stmt& stmt, const VarMap& vars, const BufferMap& buffers) {
   return Rewriter(vars, buffers).Rewrite(stmt);
+}
+
+Stmt RedefineBuffers(const Stmt& root, Redefine redefine, const BufferMap& uses) {
+  return Redefiner(redefine, uses).Rewrite(root);
 }
 
 Stmt WithNeededDefinitions(const std::vector<Stmt>& definitions, Stmt rest) {

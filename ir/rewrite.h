@@ -77,6 +77,11 @@ Stmt MapChildren(const Stmt& stmt, absl::FunctionRef<Stmt(const Stmt&)> rewrite)
 Expr Substitute(const Expr& expr, const VarMap& vars);
 Stmt Substitute(const Stmt& stmt, const VarMap& vars, const BufferMap& buffers = {});
 
+// Defines what `redefine` returns in place of each buffer that `root` defines, and has the uses
+// follow. `current` is `original` after the earlier replacements. `uses` is as in Substitute.
+using Redefine = absl::FunctionRef<Buffer(const Buffer& original, const Buffer& current)>;
+Stmt RedefineBuffers(const Stmt& root, Redefine redefine, const BufferMap& uses = {});
+
 // Like Substitute, with fresh variables and buffers for those that `stmt`
 // defines, so that the copy can stand beside the original.
 Stmt Clone(const Stmt& stmt, const VarMap& vars = {});
@@ -93,6 +98,14 @@ Stmt Edit(const Stmt& stmt, Change change) {
   Node copy = *stmt.As<Node>();
   change(copy);
   return Stmt(std::move(copy), stmt.span());
+}
+
+// The same for a buffer. The copy is another buffer, with the same data variable.
+template <class Change>
+Buffer Edit(const Buffer& buffer, Change change) {
+  BufferNode copy = *buffer;
+  change(copy);
+  return Buffer(std::move(copy));
 }
 
 }  // namespace tenon

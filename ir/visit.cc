@@ -123,6 +123,12 @@ bool ArePure(const std::vector<Expr>& exprs) {
   return absl::c_all_of(exprs, [](const Expr& expr) { return IsPure(expr); });
 }
 
+bool HasFixedLayout(const Buffer& buffer) {
+  const auto is_fixed = [](const Expr& expr) { return VarsOf(expr).empty(); };
+  return absl::c_all_of(buffer->shape, is_fixed) && absl::c_all_of(buffer->strides, is_fixed) &&
+         is_fixed(buffer->elem_offset);
+}
+
 int64_t CountNodes(const Expr& expr) {
   int64_t count = 0;
   ForEachExpr(expr, [&](const Expr& /*node*/) { ++count; });

@@ -79,6 +79,9 @@ bool MentionsAny(const Expr& expr, const std::vector<Var>& vars);
 bool Mentions(const std::vector<Expr>& exprs, const Var& var);
 bool MentionsAny(const std::vector<Expr>& exprs, const std::vector<Var>& vars);
 
+// Whether its shape, strides and offset mention no variable.
+bool HasFixedLayout(const Buffer& buffer);
+
 // Counts a shared part each time that it occurs. `expr` may be null.
 int64_t CountNodes(const Expr& expr);
 

@@ -36,7 +36,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "diagnostic",
-    visibility = ["//:support_users"],
+    visibility = ["//visibility:public"],
     deps = [
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",

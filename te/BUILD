@@ -120,9 +120,7 @@ tenon_cc_library(
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -149,6 +147,7 @@ tenon_cc_library(
         ":tensor",
         "//analysis/reductions:reduction",
         "//ir",
+        "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -360,7 +359,6 @@ tenon_cc_library(
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -375,9 +373,7 @@ tenon_cc_library(
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
     ],
 )
 

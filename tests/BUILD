@@ -340,6 +340,7 @@ tenon_cc_library(
     visibility = ["//:tests_users"],
     deps = [
         "//analysis:well_formed",
+        "//analysis/dependence:accesses",
         "//driver:call",
         "//driver:verify",
         "//ir",
@@ -420,7 +421,9 @@ tenon_cc_test(
         "//codegen/llvm:cpu",
         "//driver",
         "//driver:call",
+        "//driver:kernel",
         "//driver:read_script",
+        "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/log/absl_check.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
@@ -11,6 +13,7 @@
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/kernel.h"
 #include "tenon/driver/read_script.h"
 #include "tenon/tests/support.h"
 
@@ -74,12 +77,22 @@ TEST(ByteProductsTest, ShortOrNarrowOnesKeepToVectors) {
               testing::Not(testing::HasSubstr("tdpb")));
 }
 
-// Linux denies the tiles to a process whose stack for signals could not hold them.
+// Linux denies the tiles on a processor that has none, and to a process whose stack for signals
+// could not hold them. So wherever this runs, the kernel asks for them in vain.
 [[noreturn]] void RunWithoutPermission() {
   std::vector<char> memory(8 << 10);
   const stack_t stack{.ss_sp = memory.data(), .ss_size = memory.size()};
-  std::_Exit(
-      sigaltstack(&stack, nullptr) == 0 && IsExact(Product("int8", "int8", 33, 33, 131)) ? 0 : 1);
+  ABSL_CHECK(sigaltstack(&stack, nullptr) == 0);
+  const PrimFunc func = Product("int8", "int8", 33, 33, 131);
+  LowerOptions options = Must(HostOptions());
+  absl::StrAppend(&options.cpu.features, ",+amx-tile,+amx-int8");
+  ABSL_CHECK(absl::StrContains(Must(CompileAheadOfTime(func, {options}, LlvmOutput::kAssembly)),
+                               "tdpbssd"));
+  const Kernel kernel =
+      Must(LoadKernel(func, Must(CompileAheadOfTime(func, {options}, LlvmOutput::kArchive))));
+  CallData call = Must(CallData::Prepare(func, {}, 1));
+  ABSL_CHECK_OK(kernel.Run(call.Arguments(), nullptr));
+  std::_Exit(OutputText(func, call) == Compiled(func, {.auto_schedule = false}) ? 0 : 1);
 }
 
 TEST(ByteProductsDeathTest, RunsWhereTheTilesAreDenied) {

@@ -9,9 +9,11 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
+#include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/interpreter/rounding_error.h"
 #include "tenon/ir/scalar.h"
@@ -71,6 +73,13 @@ std::string BodyOf(const PrimFunc& func) {
 
 Stmt BlockNamed(const PrimFunc& func, std::string_view name) {
   return First<Block>(func, [&](const Block& block) { return block.name == name; });
+}
+
+Buffer BufferNamed(const PrimFunc& func, std::string_view name) {
+  for (const Access& access : FindAllAccesses(func.body)) {
+    if (access.buffer && access.buffer->name == name) return access.buffer;
+  }
+  return Buffer();
 }
 
 Stmt LoopNamed(const PrimFunc& func, std::string_view name) {

@@ -48,6 +48,8 @@ std::string BodyOf(const PrimFunc& func);
 Stmt BlockNamed(const PrimFunc& func, std::string_view name);
 Stmt LoopNamed(const PrimFunc& func, std::string_view name);
 Var VarNamed(const PrimFunc& func, std::string_view name);
+// The first buffer of that name that is loaded or stored.
+Buffer BufferNamed(const PrimFunc& func, std::string_view name);
 
 // The values of every output in turn, separated by spaces, after a call.
 std::string OutputText(const PrimFunc& func, const CallData& call);

@@ -55,7 +55,6 @@ tenon_cc_library(
         ":relax",
         ":simplifier",
         "//ir",
-        "//ir/semantics:entry_checks",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
@@ -81,7 +80,6 @@ tenon_cc_library(
         ":relax",
         ":simplifier",
         "//ir",
-        "//ir/semantics:entry_checks",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

@@ -78,6 +78,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "algebra_test",
+    deps = [
+        ":accesses",
+        ":algebra",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "constants",
     visibility = ["//:analysis_users"],
@@ -94,6 +106,7 @@ tenon_cc_library(
     visibility = ["//:analysis_users"],
     deps = [
         ":accesses",
+        ":probes",
         "//analysis/arith:analyzer",
         "//analysis/arith:image",
         "//analysis/arith:relax",
@@ -215,6 +228,16 @@ tenon_cc_library(
         "//analysis/arith:relax",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "witness_test",
+    deps = [
+        ":witness",
+        "//ir",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

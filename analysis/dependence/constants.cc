@@ -29,12 +29,6 @@ struct Dataflow {
 
 }  // namespace
 
-bool HasFixedLayout(const Buffer& buffer) {
-  const auto is_fixed = [](const Expr& expr) { return VarsOf(expr).empty(); };
-  return absl::c_all_of(buffer->shape, is_fixed) && absl::c_all_of(buffer->strides, is_fixed) &&
-         is_fixed(buffer->elem_offset);
-}
-
 bool IsConstantArgument(const PrimFunc& func, const Buffer& buffer) {
   return absl::c_linear_search(func.directives.constants, buffer->data) && HasFixedLayout(buffer) &&
          absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });

@@ -7,9 +7,6 @@
 
 namespace tenon {
 
-// Whether the buffer's shape, strides and offset are all constant.
-bool HasFixedLayout(const Buffer& buffer);
-
 // Whether the buffer is an argument that is the same in every call, with a fixed layout.
 bool IsConstantArgument(const PrimFunc& func, const Buffer& buffer);
 

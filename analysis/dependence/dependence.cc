@@ -69,7 +69,8 @@ std::optional<Dependence> AfterFurtherEffort(const Access& first, const Access& 
         MayOverlapByEnumeration(first, second, runs)))
     return std::nullopt;
   Witness witness;
-  if (effort == Effort::kExample)
+  // The search knows no order of the two runs.
+  if (effort == Effort::kExample && !runs.later)
     witness = FindWitness(first, second, {runs.one_differs.begin(), runs.one_differs.end()},
                           runs.same, analyzer);
   if (witness.outcome == Example::kNone) return std::nullopt;

@@ -10,6 +10,7 @@
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/reduction_nest.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 
@@ -48,14 +49,15 @@ bool AccumulatesInPlace(const Stmt& block) {
 
 }  // namespace
 
-bool ConfusesPoints(const ReductionNest& nest, Analyzer& analyzer) {
+bool InitDependsOnRepeatedLoop(const ReductionNest& nest, Analyzer& analyzer) {
   const Block& block = *nest.block().As<Block>();
   const std::vector<Var> used = VarsUsedBy(block.init);
   return absl::c_any_of(nest.path(), [&](const Stmt& stmt) {
     const auto* loop = stmt.As<For>();
     return loop != nullptr && absl::c_linear_search(used, loop->var) &&
            !absl::c_linear_search(nest.reduction_loops(), loop->var) &&
-           FindDependence(nest.ForEachSpatialPoint(MarkOfPoint(block.axes)), loop->var, analyzer);
+           FindDependence(nest.ForEachSpatialPoint(StoreAtSpatialPoint(block.axes)), loop->var,
+                          analyzer);
   });
 }
 
@@ -63,7 +65,7 @@ bool CanHoistInit(const ReductionNest& nest, Analyzer& analyzer) {
   const Stmt early = nest.ForEachSpatialPoint(nest.block().As<Block>()->init);
   const Stmt others = RewriteStmts(
       nest.outermost(), [&](const Stmt& stmt) { return stmt == nest.block() ? Seq({}) : stmt; });
-  if (!IsRectangular(nest) || ConfusesPoints(nest, analyzer) ||
+  if (!IsRectangular(nest) || InitDependsOnRepeatedLoop(nest, analyzer) ||
       Overlap(EffectsOf(nest.block().As<Block>()->predicate).reads,
               EffectsOf(nest.block()).writes) ||
       Interfere(EffectsOf(early), EffectsOf(others)))

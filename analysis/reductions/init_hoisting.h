@@ -14,7 +14,7 @@ bool CanHoistInit(const ReductionNest& nest, Analyzer& analyzer);
 
 // Whether the initializer uses the variable of a spatial loop whose iterations may share a spatial
 // point. Hoisting would run it for each of those iterations, and not only for the first.
-bool ConfusesPoints(const ReductionNest& nest, Analyzer& analyzer);
+bool InitDependsOnRepeatedLoop(const ReductionNest& nest, Analyzer& analyzer);
 
 }  // namespace tenon
 

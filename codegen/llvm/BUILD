@@ -12,6 +12,7 @@ tenon_cc_library(
         ":c_names",
         ":emit_dispatch",
         ":emit_function",
+        ":freeze_sums",
         ":machine",
         ":pieces",
         "//ir",
@@ -158,6 +159,7 @@ tenon_cc_library(
     name = "emit_context",
     prefix = "llvm",
     deps = [
+        ":emit_control",
         "//ir",
         "//ir/semantics:assertion",
         "//ir/semantics:entry_checks",
@@ -182,6 +184,7 @@ tenon_cc_library(
     prefix = "llvm",
     deps = [
         ":emit_context",
+        ":emit_control",
         ":machine",
         "//runtime:abi",
         "@com_google_absl//absl/strings",
@@ -266,6 +269,12 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "freeze_sums",
+    prefix = "llvm",
+    deps = ["@tenon_llvm//:llvm"],
+)
+
+tenon_cc_library(
     name = "jit",
     prefix = "llvm",
     visibility = ["//:codegen_users"],
@@ -311,6 +320,18 @@ tenon_cc_library(
         "//ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_test(
+    name = "task_cache_test",
+    deps = [
+        ":task_cache",
+        "//ir:effects",
+        "//tests:support",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
     ],
 )

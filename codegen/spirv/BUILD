@@ -32,7 +32,6 @@ tenon_cc_library(
     name = "assembler",
     deps = [
         "//ir",
-        "//support:try",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:function_ref",
         "@spirv_headers",
@@ -122,6 +121,7 @@ tenon_cc_library(
         ":scalars",
         ":shader_state",
         "//ir",
+        "//ir:attributes",
         "//ir:effects",
         "//ir:gpu",
         "//ir:threads",

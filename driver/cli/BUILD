@@ -121,6 +121,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "overwrites_test",
+    deps = [
+        ":options",
+        ":overwrites",
+        "//driver/aot:c_header",
+        "//support:files",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "run_command",
     deps = [

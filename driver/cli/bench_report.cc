@@ -12,6 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "tenon/analysis/cost/operations.h"
 #include "tenon/driver/data/tensor.h"
+#include "tenon/driver/lower.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
@@ -80,7 +81,7 @@ Workload WorkloadOf(const PrimFunc& func, CallData& call) {
 }  // namespace
 
 absl::StatusOr<std::string> Benchmark(const PrimFunc& func, CallData& call, const Runner& run,
-                                      std::span<const Argument> arguments, const PhaseTimes& times,
+                                      std::span<const Argument> arguments, const CompileLog& log,
                                       const std::vector<KernelTime>& profile, bool as_json,
                                       int threads) {
   const std::vector<double> samples = TENON_TRY(Sample(run, arguments));
@@ -91,18 +92,23 @@ absl::StatusOr<std::string> Benchmark(const PrimFunc& func, CallData& call, cons
   };
   double compile = 0;
   std::vector<std::string> phases;
-  for (const auto& [phase, milliseconds] : times.milliseconds()) {
+  for (const auto& [phase, milliseconds] : log.times.milliseconds()) {
     compile += milliseconds;
     phases.push_back(as_json ? absl::StrFormat("\"%s\": %.3f", phase, milliseconds)
                              : absl::StrFormat("%s %.1f", phase, milliseconds));
   }
   if (as_json) {
+    const auto entry = [](std::string* out, const auto& pass) {
+      absl::StrAppendFormat(out, "\"%s\": %.3f", pass.first, pass.second);
+    };
     return absl::StrFormat(
-        "{\"compile_ms\": %.3f, \"phases_ms\": {%s}, \"median_ms\": %.6f, \"min_ms\": %.6f, "
+        "{\"compile_ms\": %.3f, \"phases_ms\": {%s}, \"passes_ms\": {%s}, \"median_ms\": %.6f, "
+        "\"min_ms\": %.6f, "
         "\"calls\": %d, \"threads\": %d, \"gflop_per_s\": %s, \"gb_per_s\": %s%s}\n",
-        compile, absl::StrJoin(phases, ", "), median, samples.front(), samples.size(), threads,
-        operations ? billions_per_second(*operations) : "null", billions_per_second(bytes),
-        ProfileAsJson(profile));
+        compile, absl::StrJoin(phases, ", "),
+        absl::StrJoin(log.pass_times.milliseconds(), ", ", entry), median, samples.front(),
+        samples.size(), threads, operations ? billions_per_second(*operations) : "null",
+        billions_per_second(bytes), ProfileAsJson(profile));
   }
   return absl::StrFormat(
       "compile: %.1f ms (%s)\nrun: median %.4g ms, fastest %.4g ms (%d calls, %d threads)\nrate: "

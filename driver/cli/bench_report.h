@@ -21,7 +21,7 @@ using Runner = std::function<absl::Status(std::span<const Argument>)>;
 // Times `run` on `arguments`, which are those of `call` or their copies on a device, and returns
 // what `bench` prints.
 absl::StatusOr<std::string> Benchmark(const PrimFunc& func, CallData& call, const Runner& run,
-                                      std::span<const Argument> arguments, const PhaseTimes& times,
+                                      std::span<const Argument> arguments, const CompileLog& log,
                                       const std::vector<KernelTime>& profile, bool as_json,
                                       int threads);
 

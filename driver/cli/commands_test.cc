@@ -66,6 +66,16 @@ TEST_F(CommandsTest, PrintingIsStable) {
   EXPECT_EQ(out_, Must(ReadFile("again.py", 10000)));
 }
 
+TEST_F(CommandsTest, ExplainGoesToStandardErrorAndChangesNothingElse) {
+  ASSERT_EQ(Tenon("lower k.tir"), 0);
+  const std::string plain = out_;
+  ASSERT_EQ(Tenon("lower k.tir --explain"), 0);
+  EXPECT_EQ(out_, plain);
+  EXPECT_THAT(err_, HasSubstr("k.tir:9: A\n  contraction: no, "));
+  EXPECT_THAT(err_, HasSubstr("  default: yes\n  result: vectorized"));
+  EXPECT_THAT(err_, HasSubstr(" vectorize_loops\n"));
+}
+
 TEST_F(CommandsTest, TuneWritesAScheduleThatRuns) {
   ASSERT_EQ(Tenon("tune k.tir --in n=100 --in start=1 --budget 0.5 -o k.schedule"), 0) << err_;
   EXPECT_THAT(err_, HasSubstr("the default"));

@@ -206,7 +206,7 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
       profile = TENON_TRY(ProfileCall(
           machine.vulkan ? *machine.vulkan->context() : *context, [&] { return run(arguments); },
           kProfiledCalls));
-    report = TENON_TRY(Benchmark(func, call, run, arguments, log.times, profile, options.json,
+    report = TENON_TRY(Benchmark(func, call, run, arguments, log, profile, options.json,
                                  interprets ? 1 : lowering.cpu.threads));
   } else if (saved.empty()) {
     for (const size_t index : OutputsOf(func))

@@ -35,13 +35,6 @@ bool IsPlain(const For& loop) {
   return loop.kind == LoopKind::kSerial && SpellAnnotations(loop).empty();
 }
 
-// Whether a signature can describe the buffer, with no T.match_buffer.
-bool HasConstantLayout(const Buffer& buffer) {
-  const auto constant = [](const Expr& expr) { return VarsOf(expr).empty(); };
-  return absl::c_all_of(buffer->shape, constant) && absl::c_all_of(buffer->strides, constant) &&
-         constant(buffer->elem_offset);
-}
-
 // What a function uses without defining it, which a script has to declare all the same.
 class Undefined : public Visitor {
  public:
@@ -93,7 +86,7 @@ class Printer {
     params.reserve(func.params.size());
     const std::vector<Var> used = VarsUsedBy(func.body);
     const auto is_in_signature = [&](const Var& handle, const Buffer& buffer) {
-      return HasConstantLayout(buffer) &&
+      return HasFixedLayout(buffer) &&
              (handle == buffer->data || !absl::c_linear_search(used, handle));
     };
     for (const auto& [var, buffer] : func.params) {

@@ -92,6 +92,15 @@ tenon_cc_library(
     deps = ["//ir"],
 )
 
+tenon_cc_test(
+    name = "matrix_product_test",
+    deps = [
+        ":matrix_product",
+        "//ir",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "overlap_checks",
     visibility = ["//:ir_users"],
@@ -165,6 +174,7 @@ tenon_cc_library(
     visibility = ["//:ir_users"],
     deps = [
         "//ir",
+        "//ir:attributes",
         "//ir:effects",
         "//ir:threads",
         "@com_google_absl//absl/algorithm:container",

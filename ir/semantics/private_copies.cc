@@ -53,9 +53,9 @@ class RowIndexer : public Rewriter {
     if (original == buffer_) return rows_;
     Buffer buffer = Rewriter::Define(original);
     if (buffer->data != buffer_->data) return buffer;
-    BufferNode view = *buffer;
-    view.elem_offset = OffsetOf(buffer, {}) + RowOffset(view.dtype);
-    return Buffer(std::move(view));
+    return Edit(buffer, [&](BufferNode& copy) {
+      copy.elem_offset = OffsetOf(buffer, {}) + RowOffset(copy.dtype);
+    });
   }
 
   void UpdateHeader(Block& block) const {

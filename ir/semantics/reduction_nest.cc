@@ -164,7 +164,7 @@ Stmt ReductionNest::ForEachSpatialPoint(const Stmt& leaf) const {
   return nest;
 }
 
-Stmt MarkOfPoint(const std::vector<BlockAxis>& axes) {
+Stmt StoreAtSpatialPoint(const std::vector<BlockAxis>& axes) {
   BufferNode node{.dtype = kBool};
   std::vector<Expr> point;
   for (const BlockAxis& axis : axes) {

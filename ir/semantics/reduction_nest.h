@@ -59,7 +59,7 @@ class ReductionNest {
 
 // A store to a fresh buffer, indexed by the spatial axes. Two iterations have a dependence through
 // it exactly if they share a spatial point.
-Stmt MarkOfPoint(const std::vector<BlockAxis>& axes);
+Stmt StoreAtSpatialPoint(const std::vector<BlockAxis>& axes);
 
 }  // namespace tenon
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"

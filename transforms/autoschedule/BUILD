@@ -25,10 +25,8 @@ tenon_cc_test(
     deps = [
         ":autoschedule",
         "//ir",
-        "//ir/script:parser",
         "//tests:support",
-        "//transforms/schedule",
-        "//transforms/schedule:trace",
-        "@com_google_absl//absl/strings",
+        "//transforms/autoschedule/common:testing",
+        "//transforms/schedule:decision",
     ],
 )

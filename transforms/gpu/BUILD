@@ -46,6 +46,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "form_matrix_products_test",
+    deps = [
+        ":form_matrix_products",
+        "//ir",
+        "//ir:gpu",
+        "//ir/script:parser",
+        "//support:diagnostic",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "lower_reductions",
     visibility = ["//:transforms_users"],

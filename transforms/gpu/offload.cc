@@ -35,23 +35,14 @@ bool StaysOnHost(const Stmt& stmt, const absl::flat_hash_set<Var>& used_by_rest)
 
 // Makes global each shared or local temporary that the host uses. Otherwise, once the host's uses
 // have moved into kernels, each kernel would get a copy of its own.
-class Unscoper : public Rewriter {
- public:
-  explicit Unscoper(const Stmt& body) {
-    for (const Buffer& buffer : ScopedMemory::Find(body).ordinary) ordinary_.insert(buffer->data);
-  }
-
- private:
-  using Rewriter::Define;
-  Buffer Define(const Buffer& buffer) override {
-    if (!ordinary_.contains(buffer->data)) return Rewriter::Define(buffer);
-    BufferNode node = *Rewriter::Define(buffer);
-    node.scope = "global";
-    return Buffer(std::move(node));
-  }
-
-  absl::flat_hash_set<Var> ordinary_;
-};
+Stmt WithHostTemporariesGlobal(const Stmt& body) {
+  absl::flat_hash_set<Var> ordinary;
+  for (const Buffer& buffer : ScopedMemory::Find(body).ordinary) ordinary.insert(buffer->data);
+  return RedefineBuffers(body, [&](const Buffer& /*original*/, const Buffer& buffer) {
+    if (!ordinary.contains(buffer->data)) return buffer;
+    return Edit(buffer, [](BufferNode& copy) { copy.scope = "global"; });
+  });
+}
 
 Stmt Offload(const Stmt& body) {
   if (AxisOf(body)) return body;
@@ -90,7 +81,7 @@ Stmt Offload(const Stmt& body) {
 }  // namespace
 
 PrimFunc OffloadSerialCode(const PrimFunc& func) {
-  return func.WithBody(Offload(Unscoper(func.body).Rewrite(func.body)));
+  return func.WithBody(Offload(WithHostTemporariesGlobal(func.body)));
 }
 
 bool HasFixedAllocations(const Stmt& stmt) {

@@ -9,7 +9,6 @@ tenon_cc_library(
         "//ir",
         "//ir/semantics:entry_checks",
         "//transforms/normalize:fix_layouts",
-        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -53,6 +52,7 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         "//ir",
+        "//ir:attributes",
         "@com_google_absl//absl/log:absl_check",
     ],
 )
@@ -114,6 +114,7 @@ tenon_cc_test(
     deps = [
         ":mark_kernels",
         "//ir",
+        "//ir:attributes",
         "//tests:support",
     ],
 )

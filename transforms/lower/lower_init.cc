@@ -35,7 +35,7 @@ struct Replacement {
 absl::StatusOr<std::vector<Range>> SpatialBox(const ReductionNest& nest,
                                               const std::vector<BlockAxis>& axes,
                                               Analyzer& analyzer) {
-  const Stmt mark = MarkOfPoint(axes);
+  const Stmt mark = StoreAtSpatialPoint(axes);
   const Buffer& probe = mark.As<BufferStore>()->buffer;
   const Stmt probed = RewriteStmts(nest.outermost(), [&](const Stmt& stmt) {
     return stmt == nest.block()

@@ -153,6 +153,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/dependence:constants",
         "//ir",
+        "//ir:attributes",
         "//ir:effects",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",

@@ -27,23 +27,6 @@ namespace {
 // Every device allows workgroups of this size.
 constexpr int64_t kThreads = 128;
 
-class Marker : public Rewriter {
- public:
-  explicit Marker(absl::flat_hash_set<Var> undecided) : undecided_(std::move(undecided)) {}
-
- private:
-  using Rewriter::Define;
-  Buffer Define(const Buffer& original) override {
-    Buffer buffer = Rewriter::Define(original);
-    if (buffer->is_view || !undecided_.contains(buffer->data)) return buffer;
-    BufferNode node = *buffer;
-    node.needs_clearing = true;
-    return Buffer(std::move(node));
-  }
-
-  absl::flat_hash_set<Var> undecided_;
-};
-
 absl::Status CheckSizes(const Stmt& body) {
   absl::Status status;
   ForEach<Allocate>(body, [&](const Allocate& allocation) {
@@ -114,7 +97,11 @@ absl::StatusOr<PrimFunc> CheckTemporaries(const PrimFunc& func) {
   const PrimFunc plain = LowerBlocks(TENON_TRY(LowerInit(func)));
   TENON_TRY(CheckSizes(plain.body));
   absl::flat_hash_set<Var> undecided = TENON_TRY(FindUnwrittenReads(plain));
-  return undecided.empty() ? func : func.WithBody(Marker(std::move(undecided)).Rewrite(func.body));
+  const auto mark = [&](const Buffer& /*original*/, const Buffer& buffer) {
+    if (buffer->is_view || !undecided.contains(buffer->data)) return buffer;
+    return Edit(buffer, [](BufferNode& copy) { copy.needs_clearing = true; });
+  };
+  return undecided.empty() ? func : func.WithBody(RedefineBuffers(func.body, mark));
 }
 
 PrimFunc ClearTemporaries(const PrimFunc& func, bool on_gpu) {

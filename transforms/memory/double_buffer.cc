@@ -63,10 +63,10 @@ Buffer AllocatedIn(const For& loop, const Var& data) {
 absl::StatusOr<Stmt> Visit(const Stmt& original, const Var& data, bool in_kernel,
                            Analyzer& analyzer) {
   const Buffer buffer = original.As<For>() ? AllocatedIn(*original.As<For>(), data) : Buffer();
-  if (buffer && FindFetch(*original.As<For>(), buffer)) {
+  if (buffer && FindPrefetchableFill(*original.As<For>(), buffer)) {
     const Stmt stmt = in_kernel ? original : Shrunk(original, buffer, analyzer);
     const Buffer small = AllocatedIn(*stmt.As<For>(), data);
-    if (const std::optional<size_t> fetch = FindFetch(*stmt.As<For>(), small))
+    if (const std::optional<size_t> fetch = FindPrefetchableFill(*stmt.As<For>(), small))
       return Doubled(stmt, small, *fetch);
   }
   absl::Status status;
@@ -81,7 +81,7 @@ absl::StatusOr<Stmt> Visit(const Stmt& original, const Var& data, bool in_kernel
 
 }  // namespace
 
-std::optional<size_t> FindFetch(const For& loop, const Buffer& buffer) {
+std::optional<size_t> FindPrefetchableFill(const For& loop, const Buffer& buffer) {
   const std::vector<Stmt> body = StatementsOf(loop.body);
   const auto writes_it = [&](const Stmt& part) {
     return EffectsOf(part).writes.contains(buffer->data);

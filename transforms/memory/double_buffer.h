@@ -24,7 +24,7 @@ absl::StatusOr<PrimFunc> DoubleBuffers(const PrimFunc& func);
 
 // The position in a serial loop's body of the one statement that fills `buffer`, a temporary of
 // that body. Null unless that statement could run an iteration early.
-std::optional<size_t> FindFetch(const For& loop, const Buffer& buffer);
+std::optional<size_t> FindPrefetchableFill(const For& loop, const Buffer& buffer);
 
 }  // namespace tenon
 

@@ -16,11 +16,13 @@ tenon_cc_test(
     name = "form_tile_products_test",
     deps = [
         ":form_tile_products",
-        "//driver",
-        "//driver:lower",
+        ":group_products",
+        ":vectorize_loops",
         "//ir",
         "//ir/script:parser",
         "//tests:support",
+        "//transforms/lower:unroll_loops",
+        "//transforms/normalize:simplify",
     ],
 )
 
@@ -116,6 +118,7 @@ tenon_cc_library(
     name = "vectorize_loops",
     visibility = ["//:transforms_users"],
     deps = [
+        ":lanes",
         "//analysis/reductions:reduction",
         "//ir",
         "@com_google_absl//absl/algorithm:container",

@@ -1,20 +1,20 @@
 #include "tenon/transforms/vector/form_tile_products.h"
 
-#include <optional>
-
 #include "gtest/gtest.h"
-#include "tenon/driver/compile.h"
-#include "tenon/driver/lower.h"
-#include "tenon/ir/build.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
 #include "tenon/tests/support.h"
+#include "tenon/transforms/lower/unroll_loops.h"
+#include "tenon/transforms/normalize/simplify.h"
+#include "tenon/transforms/vector/group_products.h"
+#include "tenon/transforms/vector/vectorize_loops.h"
 
-namespace tenon::llvm_backend {
+namespace tenon {
 namespace {
 
-std::optional<TileProduct> Matched(Definitions changes) {
+PrimFunc DotProducts(Definitions changes) {
   changes.insert({{"ROWS", "32"},
                   {"SUM_ROW", "32"},
                   {"SUM_STEP", "0"},
@@ -34,25 +34,19 @@ def f(A: T.Buffer(9999, "int8"), B: T.Buffer(9999, "uint8"), C: T.Buffer(9999, "
                             * T.int32(B[k * 128 + i * B_ROW + v * B_COLUMN + j * 4 + s]))
 )",
                                   changes);
-  CompileLog log;
-  const PrimFunc func = Must(Lower(
-      loops,
-      {.passes = {"simplify", "vectorize_loops", "unroll_loops", "simplify", "group_products"}},
-      log));
-  return TileProduct::Match(*LoopNamed(func, "k").As<For>());
+  return GroupProducts(SimplifyFunction(UnrollLoops(VectorizeLoops(SimplifyFunction(loops)))));
 }
 
-TEST(TileProductTest, FindsEachMatrix) {
-  const TileProduct product = Matched({}).value_or(TileProduct{});
-  ASSERT_EQ(product.down, 2);
-  EXPECT_EQ(product.across, 2);
-  EXPECT_EQ(product.a.stride, 100);
-  EXPECT_EQ(product.b.stride, 128);
-  EXPECT_EQ(AsInt(product.a.start), 3 * 4);
-  EXPECT_EQ(AsInt(product.b.start), 3 * 128);
+TEST(FormTileProductsTest, MakesOneNodeOfBothColumns) {
+  const PrimFunc loops = DotProducts({});
+  const PrimFunc formed = FormTileProducts(loops);
+  EXPECT_EQ(
+      BodyOf(formed),
+      "\nT.matrix_product((C, 0, 32, 1), (A, 12, 100, 4), (B, 384, 128, 4), 32, 32, 17, 4)\n");
+  ExpectSameMeaning(loops, formed);
 }
 
-TEST(TileProductTest, LeavesLoopsThatMeanSomethingElse) {
+TEST(FormTileProductsTest, LeavesLoopsThatMeanSomethingElse) {
   for (const auto& [name, value] : Definitions{{"ROWS", "24"},
                                                {"SUM_ROW", "16"},
                                                {"SUM_STEP", "1"},
@@ -60,8 +54,9 @@ TEST(TileProductTest, LeavesLoopsThatMeanSomethingElse) {
                                                {"A_COLUMN", "4"},
                                                {"B_ROW", "4"},
                                                {"B_COLUMN", "68"}})
-    EXPECT_FALSE(Matched({{name, value}}).has_value()) << name;
+    EXPECT_FALSE(Contains<MatrixProduct>(FormTileProducts(DotProducts({{name, value}})).body))
+        << name;
 }
 
 }  // namespace
-}  // namespace tenon::llvm_backend
+}  // namespace tenon

@@ -134,7 +134,6 @@ tenon_cc_library(
         "//ir/script/values:operators",
         "//ir/script/values:value",
         "//support:try",
-        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

@@ -158,6 +158,7 @@ tenon_cc_library(
         ":bounds",
         ":value",
         "//ir",
+        "//ir/script/python:syntax",
         "//support:try",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

@@ -8,9 +8,8 @@ tenon_cc_library(
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",
         "//ir",
-        "//transforms/autoschedule/cpu:blocking",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
     ],
 )
 
@@ -25,12 +24,33 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "cut_points",
+    deps = [
+        ":nest",
+        "//ir",
+        "//ir:effects",
+        "//transforms/schedule:parts",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_test(
+    name = "cut_points_test",
+    deps = [
+        ":cut_points",
+        ":seams",
+        "//tests:support",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
     name = "in_parts",
     visibility = ["//transforms/autoschedule:__subpackages__"],
     deps = [
+        ":cut_points",
         ":inlining_rule",
         ":nest",
-        ":seams",
         ":tuning",
         ":untangle",
         "//ir",
@@ -84,7 +104,6 @@ tenon_cc_library(
         "//ir:dot_product",
         "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
     ],
 )
@@ -135,26 +154,6 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "seams",
-    deps = [
-        ":nest",
-        "//ir",
-        "//ir:effects",
-        "//transforms/schedule:parts",
-        "@com_google_absl//absl/container:flat_hash_map",
-    ],
-)
-
-tenon_cc_test(
-    name = "seams_test",
-    deps = [
-        ":seams",
-        "//tests:support",
-        "@com_google_absl//absl/strings:str_format",
-    ],
-)
-
-tenon_cc_library(
     name = "sizes",
     srcs = [],
     visibility = ["//transforms/autoschedule:__subpackages__"],
@@ -187,6 +186,7 @@ tenon_cc_test(
     deps = [
         ":stage_group",
         ":testing",
+        "//support:try",
         "//tests:support",
         "@com_google_absl//absl/strings",
     ],
@@ -200,8 +200,10 @@ tenon_cc_library(
     deps = [
         ":nest",
         "//tests:support",
+        "//transforms/schedule:decision",
         "//transforms/schedule:parts",
-        "@com_google_absl//absl/algorithm:container",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -237,6 +239,7 @@ tenon_cc_library(
         "//analysis/reductions:reduction",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
     ],
 )
 
@@ -246,6 +249,5 @@ tenon_cc_test(
         ":testing",
         ":vector_plan",
         "//tests:support",
-        "@com_google_absl//absl/strings",
     ],
 )

@@ -6,9 +6,9 @@
 #include "absl/status/status.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/transforms/autoschedule/common/cut_points.h"
 #include "tenon/transforms/autoschedule/common/inlining_rule.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
-#include "tenon/transforms/autoschedule/common/seams.h"
 #include "tenon/transforms/autoschedule/common/untangle.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 

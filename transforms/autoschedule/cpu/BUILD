@@ -2,19 +2,26 @@ load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "blocking",
-    visibility = ["//transforms/autoschedule:__subpackages__"],
     deps = [
         "//ir",
         "//ir:dot_product",
+        "//support:try",
+        "//transforms/autoschedule/common:contraction_roles",
+        "//transforms/autoschedule/common:nest",
         "//transforms/autoschedule/common:sizes",
         "//transforms/autoschedule/common:tuning",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
     ],
 )
 
 tenon_cc_test(
     name = "blocking_test",
-    deps = [":blocking"],
+    deps = [
+        ":blocking",
+        "//tests:support",
+        "//transforms/autoschedule/common:testing",
+    ],
 )
 
 tenon_cc_library(
@@ -43,6 +50,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "contraction_rule_test",
+    deps = [
+        ":contraction_rule",
+        "//ir",
+        "//tests:support",
+        "//transforms/autoschedule/common:testing",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "default_rule",
     visibility = ["//transforms/autoschedule:__subpackages__"],
@@ -62,6 +81,17 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "default_rule_test",
+    deps = [
+        ":default_rule",
+        "//ir",
+        "//tests:support",
+        "//transforms/autoschedule/common:testing",
+        "@com_google_absl//absl/strings",
     ],
 )
 

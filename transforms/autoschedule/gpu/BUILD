@@ -1,9 +1,19 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "gpu_config",
+    srcs = [],
+    deps = [
+        "//ir:gpu",
+        "//ir:threads",
+        "//transforms/autoschedule/common:tuning",
+    ],
+)
+
+tenon_cc_library(
     name = "gpu_contraction_rule",
     deps = [
-        ":gpu_setting",
+        ":gpu_config",
         ":gpu_tile",
         ":workgroup",
         "//analysis/reductions:reduction",
@@ -23,9 +33,9 @@ tenon_cc_library(
 tenon_cc_library(
     name = "gpu_fusion_rule",
     deps = [
+        ":gpu_config",
         ":gpu_contraction_rule",
         ":gpu_rule",
-        ":gpu_setting",
         ":workgroup",
         "//support:try",
         "//transforms/autoschedule/common:contraction_roles",
@@ -39,7 +49,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "gpu_rule",
     deps = [
-        ":gpu_setting",
+        ":gpu_config",
         ":workgroup",
         "//support:try",
         "//transforms/autoschedule/common:contraction_roles",
@@ -61,7 +71,7 @@ tenon_cc_test(
         "//ir:threads",
         "//tests:support",
         "//transforms/autoschedule",
-        "//transforms/schedule",
+        "//transforms/autoschedule/common:testing",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -70,10 +80,10 @@ tenon_cc_library(
     name = "gpu_schedule",
     visibility = ["//transforms/autoschedule:__subpackages__"],
     deps = [
+        ":gpu_config",
         ":gpu_contraction_rule",
         ":gpu_fusion_rule",
         ":gpu_rule",
-        ":gpu_setting",
         "//analysis:verify_memory",
         "//analysis/cost:work",
         "//support:try",
@@ -82,7 +92,6 @@ tenon_cc_library(
         "//transforms/gpu:offload",
         "//transforms/schedule",
         "//transforms/schedule/common:loop_tree",
-        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
     ],
 )
@@ -90,13 +99,15 @@ tenon_cc_library(
 tenon_cc_test(
     name = "gpu_schedule_test",
     deps = [
+        ":gpu_config",
         ":gpu_schedule",
-        ":gpu_setting",
         "//ir",
         "//ir:gpu",
         "//ir:threads",
         "//tests:support",
+        "//transforms/autoschedule/common:testing",
         "//transforms/schedule",
+        "//transforms/schedule:decision",
         "//transforms/schedule:parts",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
@@ -104,41 +115,31 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "gpu_setting",
-    srcs = [],
-    deps = [
-        "//ir:gpu",
-        "//ir:threads",
-        "//transforms/autoschedule/common:tuning",
-    ],
-)
-
-tenon_cc_library(
     name = "gpu_tile",
     deps = [
-        ":gpu_setting",
+        ":gpu_config",
         ":workgroup",
         "//ir:gpu",
+        "//transforms/autoschedule/common:contraction_roles",
         "//transforms/autoschedule/common:sizes",
-        "//transforms/autoschedule/cpu:blocking",
     ],
 )
 
 tenon_cc_test(
     name = "gpu_tile_test",
     deps = [
-        ":gpu_setting",
+        ":gpu_config",
         ":gpu_tile",
         "//ir",
         "//ir:gpu",
-        "//transforms/autoschedule/cpu:blocking",
+        "//transforms/autoschedule/common:contraction_roles",
     ],
 )
 
 tenon_cc_library(
     name = "workgroup",
     deps = [
-        ":gpu_setting",
+        ":gpu_config",
         "//analysis/dependence:accesses",
         "//support:try",
         "//transforms/autoschedule/common:nest",

@@ -3,7 +3,7 @@
 
 #include "absl/status/status.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
-#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_config.h"
 #include "tenon/transforms/autoschedule/gpu/workgroup.h"
 
 namespace tenon::autoschedule {

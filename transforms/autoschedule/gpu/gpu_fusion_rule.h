@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_config.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon::autoschedule {

@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
-#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_config.h"
 #include "tenon/transforms/autoschedule/gpu/workgroup.h"
 
 namespace tenon::autoschedule {

@@ -1,7 +1,7 @@
 #ifndef TENON_TRANSFORMS_AUTOSCHEDULE_GPU_GPU_SCHEDULE_H_
 #define TENON_TRANSFORMS_AUTOSCHEDULE_GPU_GPU_SCHEDULE_H_
 
-#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_config.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon::autoschedule {

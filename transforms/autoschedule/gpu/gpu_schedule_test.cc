@@ -12,7 +12,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/tests/support.h"
 #include "tenon/transforms/autoschedule/common/testing.h"
-#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_config.h"
 #include "tenon/transforms/schedule/decision.h"
 #include "tenon/transforms/schedule/parts.h"
 #include "tenon/transforms/schedule/schedule.h"

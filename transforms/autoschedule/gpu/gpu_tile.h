@@ -5,7 +5,7 @@
 
 #include "tenon/ir/gpu.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
-#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_config.h"
 #include "tenon/transforms/autoschedule/gpu/workgroup.h"
 
 namespace tenon::autoschedule {

@@ -7,7 +7,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
-#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_config.h"
 
 namespace tenon::autoschedule {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "tenon/support/try.h"
-#include "tenon/transforms/autoschedule/gpu/gpu_setting.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_config.h"
 #include "tenon/transforms/schedule/common/scopes.h"
 
 namespace tenon::autoschedule {

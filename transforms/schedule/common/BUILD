@@ -26,6 +26,7 @@ tenon_cc_library(
     name = "concurrency",
     visibility = ["//transforms/schedule:__subpackages__"],
     deps = [
+        ":buffer_uses",
         "//analysis:races",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
@@ -70,13 +71,38 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "movable_block",
+    visibility = ["//transforms/schedule:__subpackages__"],
+    deps = [
+        ":buffer_uses",
+        ":loop_tree",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//analysis/dependence",
+        "//analysis/dependence:accesses",
+        "//analysis/dependence:probes",
+        "//ir",
+        "//ir:effects",
+        "//ir/semantics:reduction_nest",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "scopes",
     visibility = ["//:transforms_users"],
     deps = [
         ":buffer_uses",
         ":loop_tree",
+        ":movable_block",
         ":simple_block",
-        ":stage",
         "//analysis/arith:analyzer",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
@@ -111,31 +137,6 @@ tenon_cc_library(
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
-    name = "stage",
-    visibility = ["//transforms/schedule:__subpackages__"],
-    deps = [
-        ":buffer_uses",
-        ":loop_tree",
-        "//analysis/arith:analyzer",
-        "//analysis/arith:image",
-        "//analysis/arith:relax",
-        "//analysis/arith:simplifier",
-        "//analysis/dependence",
-        "//analysis/dependence:accesses",
-        "//analysis/dependence:probes",
-        "//ir",
-        "//ir:effects",
-        "//ir/semantics:reduction_nest",
-        "//support:try",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

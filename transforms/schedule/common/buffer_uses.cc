@@ -33,20 +33,6 @@ class BufferFinder : public Visitor {
   void Visit(const Expr& /*expr*/) override {}
 };
 
-class Redefiner : public Rewriter {
- public:
-  explicit Redefiner(Redefine redefine, BufferMap uses = {})
-      : Rewriter({}, std::move(uses)), redefine_(redefine) {}
-
- private:
-  using Rewriter::Define;
-  Buffer Define(const Buffer& buffer) override {
-    return redefine_(buffer, Rewriter::Define(buffer));
-  }
-
-  Redefine redefine_;
-};
-
 }  // namespace
 
 bool IsArgument(const PrimFunc& func, const Buffer& buffer) {
@@ -141,11 +127,7 @@ Stmt Reindexed(const Stmt& root, const Buffer& from, const Buffer& to, IndexMap 
   const auto reallocate = [&](const Buffer& original, const Buffer& current) {
     return original == from ? to : current;
   };
-  return WithoutStaleRegions(root, Redefiner(reallocate, {{from, to}}).Rewrite(stores));
-}
-
-Stmt RedefineBuffers(const Stmt& root, Redefine redefine) {
-  return Redefiner(redefine).Rewrite(root);
+  return WithoutStaleRegions(root, RedefineBuffers(stores, reallocate, {{from, to}}));
 }
 
 Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype,
@@ -175,9 +157,7 @@ PrimFunc WithDistinctBufferNames(const PrimFunc& func) {
   }
   const auto rename = [&](const Buffer& original, const Buffer& current) {
     if (!names.contains(original)) return current;
-    BufferNode node = *current;
-    node.name = names.at(original);
-    return Buffer(std::move(node));
+    return Edit(current, [&](BufferNode& copy) { copy.name = names.at(original); });
   };
   return names.empty() ? func : func.WithBody(RedefineBuffers(func.body, rename));
 }

@@ -46,11 +46,6 @@ Stmt Reindexed(const Stmt& root, const Buffer& from, const Buffer& to, IndexMap 
 // `after` without the declared regions of the blocks that have changed since `before`.
 Stmt WithoutStaleRegions(const Stmt& before, const Stmt& after);
 
-// Is given a buffer as it was defined, and as it stands after the changes to earlier buffers.
-using Redefine = absl::FunctionRef<Buffer(const Buffer& original, const Buffer& current)>;
-// Replaces each buffer that `root` defines, and its uses, by what `redefine` returns.
-Stmt RedefineBuffers(const Stmt& root, Redefine redefine);
-
 // A fresh compact buffer, named after `like` and located there.
 Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype,
                      std::vector<Expr> shape, std::string scope);

@@ -15,12 +15,13 @@
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/common/movable_block.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
-#include "tenon/transforms/schedule/common/stage.h"
 
 namespace tenon {
 namespace {
@@ -28,9 +29,7 @@ namespace {
 constexpr std::string_view kUnplaced = "unplaced.";
 
 Buffer InScope(const Buffer& buffer, std::string_view scope) {
-  BufferNode node = *buffer;
-  node.scope = scope;
-  return Buffer(std::move(node));
+  return Edit(buffer, [&](BufferNode& copy) { copy.scope = scope; });
 }
 
 Buffer AsRequested(const Buffer& buffer) {

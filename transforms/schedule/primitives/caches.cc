@@ -28,7 +28,7 @@
 #include "tenon/transforms/lower/lower_init.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
-#include "tenon/transforms/schedule/common/stage.h"
+#include "tenon/transforms/schedule/common/movable_block.h"
 
 namespace tenon {
 namespace {

@@ -26,8 +26,8 @@
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/common/movable_block.h"
 #include "tenon/transforms/schedule/common/scopes.h"
-#include "tenon/transforms/schedule/common/stage.h"
 
 namespace tenon {
 namespace {

@@ -97,8 +97,9 @@ absl::StatusOr<PrimFunc> AlignBuffer(const PrimFunc& func, const Buffer& buffer,
 absl::StatusOr<PrimFunc> DoubleBufferOf(const PrimFunc& func, const Buffer& buffer) {
   TENON_TRY(CheckTemporary("double", func, buffer));
   bool can_double = false;
-  ForEach<For>(func.body,
-               [&](const For& loop) { can_double |= FindFetch(loop, buffer).has_value(); });
+  ForEach<For>(func.body, [&](const For& loop) {
+    can_double |= FindPrefetchableFill(loop, buffer).has_value();
+  });
   if (!can_double)
     return RefuseBuffer(
         "double", buffer,

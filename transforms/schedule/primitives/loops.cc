@@ -239,7 +239,7 @@ absl::StatusOr<PrimFunc> ReorderLoops(const PrimFunc& func, const std::vector<Va
   };
   for (const Stmt& version : {path.back(), nest}) {
     for (const ReductionNest& reduction : ReductionNest::FindAll(version)) {
-      if (ConfusesPoints(reduction, analyzer))
+      if (InitDependsOnRepeatedLoop(reduction, analyzer))
         return RefuseLoop("reorder", *before.front(), "that could change how often a T.init runs");
     }
   }

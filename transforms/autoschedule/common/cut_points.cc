@@ -1,4 +1,4 @@
-#include "tenon/transforms/autoschedule/common/seams.h"
+#include "tenon/transforms/autoschedule/common/cut_points.h"
 
 #include <utility>
 

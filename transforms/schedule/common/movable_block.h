@@ -1,5 +1,5 @@
-#ifndef TENON_TRANSFORMS_SCHEDULE_COMMON_STAGE_H_
-#define TENON_TRANSFORMS_SCHEDULE_COMMON_STAGE_H_
+#ifndef TENON_TRANSFORMS_SCHEDULE_COMMON_MOVABLE_BLOCK_H_
+#define TENON_TRANSFORMS_SCHEDULE_COMMON_MOVABLE_BLOCK_H_
 
 #include <cstddef>
 #include <optional>
@@ -72,4 +72,4 @@ absl::Status CheckRecomputable(const PrimFunc& func, const MovableBlock& movable
 
 }  // namespace tenon
 
-#endif  // TENON_TRANSFORMS_SCHEDULE_COMMON_STAGE_H_
+#endif  // TENON_TRANSFORMS_SCHEDULE_COMMON_MOVABLE_BLOCK_H_
