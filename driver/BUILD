@@ -166,6 +166,7 @@ tenon_cc_library(
     name = "explain",
     visibility = ["//:driver_users"],
     deps = [
+        "//analysis/cost:work",
         "//ir",
         "//ir:threads",
         "//support:diagnostic",

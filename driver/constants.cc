@@ -12,7 +12,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "tenon/analysis/dependence/constants.h"
 #include "tenon/codegen/llvm/codegen.h"
 #include "tenon/codegen/llvm/jit.h"
 #include "tenon/driver/call.h"

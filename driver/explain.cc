@@ -1,6 +1,7 @@
 #include "tenon/driver/explain.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 
@@ -8,8 +9,10 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tenon/analysis/cost/work.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
@@ -25,26 +28,48 @@ struct LoweredStore {
   int lanes;
   bool is_threaded;
   bool uses_matrix_unit;
+  double elements;  // Roughly how many it works on in a call.
 };
 
-void FindStores(const Stmt& stmt, bool is_threaded, std::vector<LoweredStore>& stores) {
-  if (const auto* product = stmt.As<MatrixProduct>())
-    stores.push_back({product->sum.buffer->name, stmt.span(), 1, is_threaded, true});
-  // A reduction's lanes show only in the value.
-  int lanes = 1;
-  const auto* store = stmt.As<BufferStore>();
-  const Expr value = store != nullptr      ? store->value
-                     : stmt.As<Evaluate>() ? stmt.As<Evaluate>()->value
-                                           : Expr();
-  ForEachExpr(value, [&](const Expr& part) { lanes = std::max<int>(lanes, part.type().lanes); });
-  if (const std::optional<Atomic> atomic = value ? MatchAtomic(value) : std::nullopt)
-    stores.push_back({atomic->place->buffer->name, stmt.span(), lanes, is_threaded, false});
-  if (store != nullptr)
-    stores.push_back({store->buffer->name, stmt.span(), lanes, is_threaded, false});
-  if (const auto* loop = stmt.As<For>(); loop != nullptr && !IsInt(loop->extent, 1))
-    is_threaded |= loop->kind == LoopKind::kParallel || loop->kind == LoopKind::kThreadBound;
-  for (const Stmt& child : ChildrenOf(stmt)) FindStores(child, is_threaded, stores);
-}
+class StoreFinder {
+ public:
+  // `runs` is roughly how often the statement does.
+  void Find(const Stmt& stmt, bool is_threaded, double runs) {
+    const auto add = [&](const Buffer& buffer, int lanes, bool is_product) {
+      stores.push_back({buffer->name, stmt.span(), lanes, is_threaded, is_product,
+                        is_product ? INFINITY : runs * lanes});
+    };
+    if (const auto* product = stmt.As<MatrixProduct>()) add(product->sum.buffer, 1, true);
+    if (const auto* store = stmt.As<BufferStore>())
+      add(store->buffer, LanesIn(store->value), false);
+    if (const auto* let = stmt.As<LetStmt>()) lanes_[let->var] = LanesIn(let->value);
+    if (const auto* call = stmt.As<Evaluate>()) {
+      if (const std::optional<Atomic> atomic = MatchAtomic(call->value))
+        add(atomic->place->buffer, LanesIn(call->value), false);
+    }
+    if (const auto* loop = stmt.As<For>(); loop != nullptr && !IsInt(loop->extent, 1)) {
+      is_threaded |= loop->kind == LoopKind::kParallel || loop->kind == LoopKind::kThreadBound;
+      runs *=
+          EstimateWork(Edit<For>(stmt, [](For& copy) { copy.body = Stmt(Evaluate{Index(0)}); }));
+    }
+    for (const Stmt& child : ChildrenOf(stmt)) Find(child, is_threaded, runs);
+  }
+
+  std::vector<LoweredStore> stores;
+
+ private:
+  // The widest vector that goes into a value, since a reduction stores only a scalar.
+  int LanesIn(const Expr& value) {
+    int lanes = 1;
+    ForEachExpr(value, [&](const Expr& part) {
+      const auto let = lanes_.find(part);
+      lanes = std::max<int>(lanes, let != lanes_.end() ? let->second : part.type().lanes);
+    });
+    return lanes;
+  }
+
+  absl::flat_hash_map<Expr, int> lanes_;  // For each let's variable.
+};
 
 // The blocks that hold no others.
 std::vector<Stmt> StagesOf(const PrimFunc& func) {
@@ -55,7 +80,10 @@ std::vector<Stmt> StagesOf(const PrimFunc& func) {
   return stages;
 }
 
+// A stage may have become many stores: for its start, for edges, for copies. The busiest speaks for
+// it.
 void AddOutcome(const Stmt& stage, const std::vector<LoweredStore>& stores, StageReport& report) {
+  double most = -1;
   ForEach<BufferStore>(stage.As<Block>()->body, [&](const BufferStore& store, const Stmt& stmt) {
     const Span& span = stmt.span();
     const auto has_span = [&](const LoweredStore& each) {
@@ -66,9 +94,11 @@ void AddOutcome(const Stmt& stage, const std::vector<LoweredStore>& stores, Stag
       if (!has_span(each) || !each.buffer.starts_with(store.buffer->name) ||
           (!span && each.buffer != store.buffer->name))
         continue;
-      report.lanes = std::max(report.lanes, each.lanes);
-      report.is_threaded |= each.is_threaded;
-      report.uses_matrix_unit |= each.uses_matrix_unit;
+      if (each.elements <= most) continue;
+      most = each.elements;
+      report.lanes = each.lanes;
+      report.is_threaded = each.is_threaded;
+      report.uses_matrix_unit = each.uses_matrix_unit;
     }
   });
 }
@@ -85,8 +115,8 @@ std::string OutcomeOf(const StageReport& stage) {
 
 std::vector<StageReport> ExplainStages(const PrimFunc& start, const Schedule& schedule,
                                        const PrimFunc& lowered) {
-  std::vector<LoweredStore> stores;
-  FindStores(lowered.body, /*is_threaded=*/false, stores);
+  StoreFinder finder;
+  finder.Find(lowered.body, /*is_threaded=*/false, /*runs=*/1);
   std::vector<StageReport> reports;
   absl::flat_hash_map<std::string, size_t> positions;
   const auto report_for = [&](const Stmt& stage, bool is_added) -> StageReport& {
@@ -101,7 +131,7 @@ std::vector<StageReport> ExplainStages(const PrimFunc& start, const Schedule& sc
     }
   }
   for (const Stmt& stage : StagesOf(schedule.func()))
-    AddOutcome(stage, stores, report_for(stage, /*is_added=*/true));
+    AddOutcome(stage, finder.stores, report_for(stage, /*is_added=*/true));
   return reports;
 }
 
@@ -110,6 +140,7 @@ std::string FormatExplanation(const std::vector<StageReport>& stages) {
   for (const StageReport& stage : stages) {
     if (stage.place.line > 0) absl::StrAppend(&text, stage.place.file, ":", stage.place.line, ": ");
     absl::StrAppend(&text, stage.name, stage.is_added ? " (added by the schedule)\n" : "\n");
+    // A rule may be tried again on each tile, or on shorter chains of stages.
     absl::flat_hash_set<std::string> said;
     for (const auto& [rule, blocks, refusal] : stage.decisions) {
       std::vector<std::string> others = blocks;
@@ -117,7 +148,8 @@ std::string FormatExplanation(const std::vector<StageReport>& stages) {
       const std::string line = absl::StrCat(
           "  ", rule, ": ", refusal.ok() ? "yes" : "no, " + ReasonOf(refusal),
           refusal.ok() && !others.empty() ? ", with " + absl::StrJoin(others, ", ") : "", "\n");
-      if (said.insert(line).second) text += line;
+      if (!said.contains(rule) && said.insert(line).second) text += line;
+      if (refusal.ok()) said.insert(rule);
     }
     absl::StrAppend(&text, "  result: ", OutcomeOf(stage), "\n");
   }

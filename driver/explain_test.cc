@@ -68,6 +68,20 @@ TEST(ExplainTest, TheResultIsThatOfTheLoweredCodeAndNotOfTheSchedule) {
   EXPECT_THAT(Explained(kGather), HasSubstr("result: not vectorized"));
 }
 
+TEST(ExplainTest, AVectorStartDoesNotHideAScalarUpdate) {
+  EXPECT_THAT(Explained(R"(
+def f(A: T.Buffer(8), B: T.Buffer(8)):
+    for i in T.vectorized(8):
+        for k in range(40):
+            with T.block("B"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init(): B[vi] = 0
+                assert A[vi] > -9
+                B[vi] += A[vi]
+)"),
+              HasSubstr("result: not vectorized"));
+}
+
 TEST(ExplainTest, TellsOfTheMatrixUnitOnBothTargets) {
   const CpuDescription amx{
       .features = "+avx512vnni,+amx-int8", .vector_bytes = 64, .vector_registers = 32};

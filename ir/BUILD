@@ -32,7 +32,7 @@ tenon_cc_library(
     deps = [
         ":ir",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/container:flat_hash_set",
     ],
 )
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
+#include "absl/container/flat_hash_set.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/rewrite.h"
@@ -54,42 +54,37 @@ AttrValue Take(Annotations& annotations, std::string_view key) {
   return value;
 }
 
-// The first buffer that `scope` accesses and that `is_wanted`, or null.
-Buffer FindBuffer(const Stmt& scope, absl::FunctionRef<bool(const Buffer&)> is_wanted) {
-  Buffer found;
-  const auto consider = [&](const Buffer& buffer) {
-    if (!found && is_wanted(buffer)) found = buffer;
+// The buffers that `scope` loads or stores, each once.
+std::vector<Buffer> BuffersIn(const Stmt& scope) {
+  std::vector<Buffer> buffers;
+  absl::flat_hash_set<Buffer> seen;
+  const auto add = [&](const auto& access) {
+    if (seen.insert(access.buffer).second) buffers.push_back(access.buffer);
   };
-  ForEach<BufferLoad>(scope, [&](const BufferLoad& load) { consider(load.buffer); });
-  ForEach<BufferStore>(scope, [&](const BufferStore& store) { consider(store.buffer); });
-  return found;
+  ForEach<BufferLoad>(scope, add);
+  ForEach<BufferStore>(scope, add);
+  return buffers;
 }
 
-// A hint never changes a result, so one that makes no sense is dropped.
-std::vector<std::pair<Var, std::vector<int64_t>>> ReadHints(const AttrValue& list, size_t count,
-                                                            const Stmt& scope) {
-  std::vector<std::pair<Var, std::vector<int64_t>>> hints;
-  for (const AttrValue& hint : ValueAs<List>(list)) {
+// The numbers of each hint for a buffer. A hint never changes a result, so one that makes no sense
+// is dropped.
+std::vector<std::vector<int64_t>> HintsFor(const Buffer& buffer, const List& list, size_t count) {
+  std::vector<std::vector<int64_t>> hints;
+  for (const AttrValue& hint : list) {
     const List items = ValueAs<List>(hint);
+    if (items.empty() || ValueAs<std::string>(items[0]) != buffer->name) continue;
     std::vector<int64_t> numbers;
     for (const AttrValue& item : items) {
       const int64_t number = AsInt(ValueAs<Expr>(item)).value_or(-1);
       if (number >= 0 && number <= kMaxSize) numbers.push_back(number);
     }
-    if (items.empty() || numbers.size() != count) continue;
-    const auto is_named = [&](const Buffer& each) {
-      return each->name == ValueAs<std::string>(items[0]);
-    };
-    if (const Buffer buffer = FindBuffer(scope, is_named))
-      hints.emplace_back(buffer->data, numbers);
+    if (numbers.size() == count) hints.push_back(std::move(numbers));
   }
   return hints;
 }
 
-void SpellHint(Annotations& spelled, std::string_view key, const Stmt& scope, const Var& data,
+void SpellHint(Annotations& spelled, std::string_view key, const Buffer& buffer,
                const std::vector<int64_t>& numbers) {
-  const Buffer buffer = FindBuffer(scope, [&](const Buffer& each) { return each->data == data; });
-  if (!buffer) return;
   List items = {{buffer->name}};
   for (const int64_t number : numbers) items.push_back({Index(number)});
   List hints = ValueAs<List>(Take(spelled, key));
@@ -105,8 +100,12 @@ PrimFunc ReadDirectives(PrimFunc func) {
     return Edit<For>(stmt, [&](For& copy) {
       for (const auto& [key, flag] : kLoopFlags)
         SetAnnotation(copy, key, Take(copy.annotations, key));
-      for (const auto& [data, numbers] : ReadHints(Take(copy.annotations, kPrefetchKey), 1, stmt))
-        copy.directives.prefetches.push_back({data, numbers[0]});
+      const List prefetches = ValueAs<List>(Take(copy.annotations, kPrefetchKey));
+      if (prefetches.empty()) return;
+      for (const Buffer& buffer : BuffersIn(stmt)) {
+        for (const std::vector<int64_t>& numbers : HintsFor(buffer, prefetches, 1))
+          copy.directives.prefetches.push_back({buffer->data, numbers[0]});
+      }
     });
   });
   FunctionDirectives& directives = func.directives;
@@ -116,10 +115,16 @@ PrimFunc ReadDirectives(PrimFunc func) {
     if (ValueAs<Expr>(Take(func.attrs, key))) directives.bounds = proof;
   }
   directives.offloads_rest = IsInt(ValueAs<Expr>(Take(func.attrs, kOffloadRestKey)), 1);
-  for (const auto& [data, numbers] : ReadHints(Take(func.attrs, kStorageAlignKey), 3, func.body))
-    directives.alignments.push_back({data, numbers[0], numbers[1], numbers[2]});
-  for (const auto& [data, none] : ReadHints(Take(func.attrs, kDoubleBufferKey), 0, func.body))
-    directives.double_buffered.push_back(data);
+  const List alignments = ValueAs<List>(Take(func.attrs, kStorageAlignKey));
+  const List doubled = ValueAs<List>(Take(func.attrs, kDoubleBufferKey));
+  if (alignments.empty() && doubled.empty()) return func;
+  func.body = RedefineBuffers(func.body, [&](const Buffer& /*original*/, const Buffer& buffer) {
+    return Edit(buffer, [&](BufferNode& copy) {
+      for (const std::vector<int64_t>& numbers : HintsFor(buffer, alignments, 3))
+        copy.alignments.push_back({numbers[0], numbers[1], numbers[2]});
+      copy.is_double_buffered = !HintsFor(buffer, doubled, 0).empty();
+    });
+  });
   return func;
 }
 
@@ -133,10 +138,11 @@ Annotations SpellAttributes(const PrimFunc& func) {
     if (directives.bounds == proof) SetAnnotation(spelled, key, {BoolConstant(true)});
   }
   if (directives.offloads_rest) SetAnnotation(spelled, kOffloadRestKey, {BoolConstant(true)});
-  for (const auto& [data, dimension, factor, offset] : directives.alignments)
-    SpellHint(spelled, kStorageAlignKey, func.body, data, {dimension, factor, offset});
-  for (const Var& data : directives.double_buffered)
-    SpellHint(spelled, kDoubleBufferKey, func.body, data, {});
+  for (const Buffer& buffer : BuffersIn(func.body)) {
+    for (const auto& [dimension, factor, offset] : buffer->alignments)
+      SpellHint(spelled, kStorageAlignKey, buffer, {dimension, factor, offset});
+    if (buffer->is_double_buffered) SpellHint(spelled, kDoubleBufferKey, buffer, {});
+  }
   return spelled;
 }
 
@@ -145,8 +151,11 @@ Annotations SpellAnnotations(const For& loop) {
   for (const auto& [key, flag] : kLoopFlags) {
     if (loop.directives.*flag) SetAnnotation(spelled, key, {BoolConstant(true)});
   }
-  for (const auto& [data, distance] : loop.directives.prefetches)
-    SpellHint(spelled, kPrefetchKey, loop.body, data, {distance});
+  for (const auto& [data, distance] : loop.directives.prefetches) {
+    for (const Buffer& buffer : BuffersIn(loop.body)) {
+      if (buffer->data == data) SpellHint(spelled, kPrefetchKey, buffer, {distance});
+    }
+  }
   return spelled;
 }
 

@@ -1,5 +1,6 @@
 #include "tenon/ir/attributes.h"
 
+#include <string>
 #include <string_view>
 
 #include "gmock/gmock.h"
@@ -34,9 +35,8 @@ void ExpectDirectives(const PrimFunc& func) {
   EXPECT_EQ(directives.reordered_reduction, "B");
   EXPECT_TRUE(directives.offloads_rest);
   EXPECT_EQ(directives.bounds, BoundsProof::kComplete);
-  EXPECT_EQ(directives.alignments.at(0).data, BufferNamed(func, "S")->data);
-  EXPECT_EQ(directives.alignments.at(0).factor, 32);
-  EXPECT_EQ(directives.double_buffered.at(0), BufferNamed(func, "S")->data);
+  EXPECT_EQ(BufferNamed(func, "S")->alignments.at(0).factor, 32);
+  EXPECT_TRUE(BufferNamed(func, "S")->is_double_buffered);
   EXPECT_EQ(func.attrs.size(), 1);
   EXPECT_EQ(*GlobalSymbolOf(func), "g");
   const For loop = *LoopNamed(func, "i").As<For>();
@@ -55,10 +55,11 @@ TEST(AttributesTest, DirectivesAreReadIntoFieldsAndPrintedBack) {
 TEST(AttributesTest, AHintThatMakesNoSenseIsDropped) {
   const PrimFunc func = Func(R"(
 def f(A: T.Buffer(8)):
-    T.func_attr({"tenon.storage_align": [["missing", 0, 8, 0], ["A", 0, -8, 0], [], 3]})
-    A[0] = 0
+    T.func_attr({"tenon.storage_align": [["missing", 0, 8, 0], ["S", 0, -8, 0], [], 3]})
+    S = T.alloc_buffer(8)
+    S[0] = 0
 )");
-  EXPECT_TRUE(func.directives.alignments.empty());
+  EXPECT_TRUE(BufferNamed(func, "S")->alignments.empty());
 }
 
 TEST(AttributesTest, AScriptCannotSwitchOffTheChecksOfItsArguments) {
@@ -77,13 +78,16 @@ TEST(AttributesTest, AnAnnotationOfALoopMayBeADirective) {
   EXPECT_TRUE(loop.annotations.empty());
 }
 
-TEST(AttributesTest, APrefetchFollowsItsBufferIntoACopy) {
+TEST(AttributesTest, HintsFollowTheirBufferIntoACopy) {
   const PrimFunc func = Func(R"(
 def f(B: T.Buffer(8)):
+    T.func_attr({"tenon.double_buffer": [["S"]]})
     S = T.decl_buffer(8)
     for i in T.serial(8, annotations={"tenon.prefetch": [["S", 2]]}): B[i] = S[i]
 )");
-  EXPECT_THAT(BodyOf(func.WithBody(Clone(func.body))), HasSubstr("tenon.prefetch"));
+  const std::string copy = ToScript(func.WithBody(Clone(func.body)));
+  EXPECT_THAT(copy, HasSubstr("tenon.prefetch"));
+  EXPECT_THAT(copy, HasSubstr("tenon.double_buffer"));
 }
 
 }  // namespace

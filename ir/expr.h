@@ -120,6 +120,15 @@ class Table {
 // does not overflow.
 inline constexpr int64_t kMaxSize = int64_t{1} << 40;
 
+// Asks that the stride of a dimension be `offset` more than a multiple of `factor`.
+struct StrideAlignment {
+  static constexpr int64_t kMaxFactor = 1 << 16;
+
+  int64_t dimension;  // Counted from the last, since lowering may add dimensions in front.
+  int64_t factor;
+  int64_t offset;
+};
+
 struct BufferNode {
   std::string name;
   DataType dtype;
@@ -134,13 +143,17 @@ struct BufferNode {
   Table table;  // What the memory holds from the start, if the buffer is a T.allocate_const.
   // The proofs could not show that each element is written before it is read.
   bool needs_clearing = false;
+  // A schedule's hints, which lowering follows once it has cut the temporary down to size.
+  std::vector<StrideAlignment> alignments;
+  bool is_double_buffered = false;
 
   // Whether `data` is a definition depends on `is_view`, so traversals treat it apart.
   static constexpr auto Fields() {
     using N = BufferNode;
     return std::tuple(Cosmetic(&N::name), &N::dtype, &N::shape, &N::strides, &N::elem_offset,
                       &N::scope, Cosmetic(&N::data), &N::is_view, Cosmetic(&N::origin),
-                      Cosmetic(&N::span), &N::table, Cosmetic(&N::needs_clearing));
+                      Cosmetic(&N::span), &N::table, Cosmetic(&N::needs_clearing),
+                      Cosmetic(&N::alignments), Cosmetic(&N::is_double_buffered));
   }
 };
 

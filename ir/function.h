@@ -34,16 +34,6 @@ struct Param {
 // How much of a function has been proved to stay inside its buffers, whatever steps follow.
 enum class BoundsProof : uint8_t { kNone, kAllButGathers, kComplete };
 
-// Asks that a stride of the temporary at `data` be `offset` more than a multiple of `factor`.
-struct StrideAlignment {
-  static constexpr int64_t kMaxFactor = 1 << 16;
-
-  Var data;
-  int64_t dimension;  // Counted from the last, since lowering may add dimensions in front.
-  int64_t factor;
-  int64_t offset;
-};
-
 // What the compiler acts on in a function, besides its code. attributes.h spells these for scripts.
 struct FunctionDirectives {
   std::string schedule;  // The text of steps that come before the automatic ones.
@@ -51,9 +41,7 @@ struct FunctionDirectives {
   std::string reordered_reduction;
   bool offloads_rest = false;  // One thread of the GPU may run what is outside kernels.
   BoundsProof bounds = BoundsProof::kNone;
-  // Hints, which lowering follows once it has cut the temporaries down to size.
-  std::vector<StrideAlignment> alignments;
-  std::vector<Var> double_buffered;
+
   // No script can say these two: the data of the arguments that are the same in every call, and
   // how many of the last arguments the compiler supplies itself, so that the entry checks none.
   std::vector<Var> constants;
@@ -61,7 +49,7 @@ struct FunctionDirectives {
   static constexpr auto Fields() {
     using N = FunctionDirectives;
     return std::tuple(&N::schedule, &N::reordered_reduction, &N::offloads_rest, &N::bounds,
-                      Cosmetic(&N::alignments), Cosmetic(&N::double_buffered),
+
                       Cosmetic(&N::constants), &N::trusted_arguments);
   }
 };

@@ -61,11 +61,23 @@ void ForEach(const Root& root, Visit visit) {
   }
 }
 
+// Whether there is a Node under `root` for which `test`, which takes what ForEach gives, holds.
+template <class Node, class Root, class Test>
+bool Contains(const Root& root, Test test) {
+  bool found = false;
+  ForEach<Node>(root, [&](const Node& node, const auto& handle) {
+    if constexpr (std::is_invocable_v<Test, const Node&>) {
+      found = found || test(node);
+    } else {
+      found = found || test(node, handle);
+    }
+  });
+  return found;
+}
+
 template <class Node, class Root>
 bool Contains(const Root& root) {
-  bool found = false;
-  ForEach<Node>(root, [&](const Node& /*node*/) { found = true; });
-  return found;
+  return Contains<Node>(root, [](const Node& /*node*/) { return true; });
 }
 
 // The statements directly under `stmt`.

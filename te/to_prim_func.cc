@@ -91,7 +91,13 @@ class Bufferizer : public Rewriter {
     ForEach<ProducerRealize>(body, [&](const ProducerRealize& realize) {
       if (!buffers_.contains(realize.producer)) NewBuffer(realize.producer, realize.scope);
     });
-    func_.body = Rewrite(body);
+    func_.body = RedefineBuffers(Rewrite(body), [&](const Buffer& original, const Buffer& buffer) {
+      if (!doubled_.contains(original) && !alignments_.contains(original)) return buffer;
+      return Edit(buffer, [&](BufferNode& copy) {
+        copy.is_double_buffered = doubled_.contains(original);
+        copy.alignments = alignments_[original];
+      });
+    });
     TENON_TRY(status_);
     TENON_TRY(CheckWellFormed(func_));
     TENON_TRY(EntryChecks(func_));
@@ -245,12 +251,11 @@ class Bufferizer : public Rewriter {
     return body;
   }
 
-  // Records an attribute among the function's directives, since lowering ignores attributes.
+  // Records an attribute as a hint for its buffer, since lowering ignores attributes.
   void AddHints(const Attribute& attribute) {
     const auto* buffer = Get<Buffer>(attribute.subject);
     if (buffer == nullptr) return;
-    if (attribute.key == kDoubleBufferScope)
-      func_.directives.double_buffered.push_back((*buffer)->data);
+    if (attribute.key == kDoubleBufferScope) doubled_.insert(*buffer);
     if (attribute.key != kBufferDimAlign) return;
     std::vector<int64_t> numbers;
     for (const Expr& number : ExprsIn(attribute.value))
@@ -261,8 +266,7 @@ class Bufferizer : public Rewriter {
       return status_.Update(
           ErrorAt({}, absl::StrCat("the ", kBufferDimAlign, " of '", (*buffer)->name,
                                    "' must be a dimension, a factor and an offset")));
-    func_.directives.alignments.push_back(
-        {(*buffer)->data, rank - 1 - numbers[0], numbers[1], numbers[2] % numbers[1]});
+    alignments_[*buffer].push_back({rank - 1 - numbers[0], numbers[1], numbers[2] % numbers[1]});
   }
 
   static Stmt WithPrefetches(const Stmt& loop) {
@@ -303,6 +307,8 @@ class Bufferizer : public Rewriter {
   }
 
   PrimFunc func_;
+  absl::flat_hash_set<Buffer> doubled_;
+  absl::flat_hash_map<Buffer, std::vector<StrideAlignment>> alignments_;
   absl::Status status_;
   absl::flat_hash_map<ProducerRef, Buffer> bound_;
   absl::flat_hash_map<ProducerRef, Buffer> buffers_;

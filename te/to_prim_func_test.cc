@@ -137,8 +137,9 @@ TEST_F(ToPrimFuncTest, AttributesMoveToBuffers) {
             "double_buffer_scope T.v0; double_buffer_scope T.v1; rolling_buffer_scope T.v0; "
             "rolling_buffer_scope T.v1; "
             "buffer_dim_align T.v1; prefetch_scope A; ");
-  EXPECT_EQ(func.directives.double_buffered.size(), 2);
-  const StrideAlignment alignment = func.directives.alignments.at(0);
+  EXPECT_TRUE(BufferNamed(func, "T.v0")->is_double_buffered);
+  EXPECT_TRUE(BufferNamed(func, "T.v1")->is_double_buffered);
+  const StrideAlignment alignment = BufferNamed(func, "T.v1")->alignments.at(0);
   EXPECT_THAT((std::vector{alignment.dimension, alignment.factor, alignment.offset}),
               testing::ElementsAre(0, 8, 1));
   EXPECT_THAT(BodyOf(func), HasSubstr("tenon.prefetch"));

@@ -5,7 +5,6 @@
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/operation.h"
 #include "tenon/ir/visit.h"
 
 namespace tenon {

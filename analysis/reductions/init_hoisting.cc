@@ -10,7 +10,6 @@
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/semantics/reduction_nest.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 

@@ -12,7 +12,6 @@
 #include "absl/strings/str_replace.h"
 #include "tenon/analysis/cost/operations.h"
 #include "tenon/driver/data/tensor.h"
-#include "tenon/driver/lower.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <ranges>
-#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"

@@ -9,15 +9,15 @@ namespace tenon {
 namespace {
 
 TEST(AlignStorageTest, PadsARowAndTheStridesOutsideIt) {
-  PrimFunc func = WideFunc(R"(
+  const PrimFunc func = WideFunc(R"(
 def f(A: T.Buffer((2, 3, 32))):
+    T.func_attr({"tenon.storage_align": [["S", 1, 32, 1]]})
     S = T.decl_buffer((2, 3, 32))
     for b, i, j in T.grid(2, 3, 32):
         S[b, i, j] = A[b, i, j]
     for b, i, j in T.grid(2, 3, 32):
         A[b, i, j] = S[1 - b, 2 - i, j]
 )");
-  func.directives.alignments = {{BufferNamed(func, "S")->data, 1, 32, 1}};
   EXPECT_THAT(BodyOf(AlignStorage(func)), testing::HasSubstr("strides=(99, 33, 1)"));
   ExpectSameMeaning(func, AlignStorage(func));
 }

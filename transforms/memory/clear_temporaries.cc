@@ -1,7 +1,6 @@
 #include "tenon/transforms/memory/clear_temporaries.h"
 
 #include <cstdint>
-#include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
@@ -12,7 +11,6 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"

@@ -1,5 +1,6 @@
 #include "tenon/transforms/memory/double_buffer.h"
 
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -105,7 +106,12 @@ std::optional<size_t> FindPrefetchableFill(const For& loop, const Buffer& buffer
 absl::StatusOr<PrimFunc> DoubleBuffers(const PrimFunc& func) {
   Analyzer analyzer(func);
   Stmt body = func.body;
-  for (const Var& data : func.directives.double_buffered)
+  std::vector<Var> hinted;
+  ForEach<Allocate>(body, [&](const Allocate& each) {
+    if (each.buffer->is_double_buffered) hinted.push_back(each.buffer->data);
+  });
+  // Each pipeline is put in front of the earlier ones, so this keeps the order of the allocations.
+  for (const Var& data : std::views::reverse(hinted))
     body = TENON_TRY(Visit(body, data, /*in_kernel=*/false, analyzer));
   return func.WithBody(body);
 }

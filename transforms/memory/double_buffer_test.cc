@@ -12,8 +12,9 @@ namespace tenon {
 namespace {
 
 PrimFunc Hinted(std::string_view use) {
-  PrimFunc func = WideFunc(absl::StrCat(R"(
+  return WideFunc(absl::StrCat(R"(
 def f(a: T.handle, Sum: T.Buffer(())):
+    T.func_attr({"tenon.double_buffer": [["S"]]})
     n = T.int64()
     A = T.match_buffer(a, (n, 2))
     for k in range(n):
@@ -21,9 +22,7 @@ def f(a: T.handle, Sum: T.Buffer(())):
         for j in range(2):
             S[j] = A[k, j]
         )",
-                                        use));
-  func.directives.double_buffered = {BufferNamed(func, "S")->data};
-  return func;
+                               use));
 }
 
 TEST(DoubleBufferTest, FetchesOneIterationAheadAndNoFurther) {

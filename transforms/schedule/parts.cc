@@ -1,8 +1,6 @@
 #include "tenon/transforms/schedule/parts.h"
 
-#include <iterator>
 #include <set>
-#include <span>
 #include <string>
 
 #include "absl/algorithm/container.h"
@@ -124,15 +122,7 @@ PrimFunc JoinParts(const PrimFunc& func, const std::vector<PrimFunc>& parts) {
   const auto allocate = [&](const Buffer& buffer) {
     if (allocated.insert(buffer).second) whole.temporaries.push_back(buffer);
   };
-  PrimFunc joined = func;
-  // A part has the function's hints, and then those that its steps have added.
-  const auto take_hints = [&](const PrimFunc& part, auto hints) {
-    absl::c_copy(std::span(part.directives.*hints).subspan((func.directives.*hints).size()),
-                 std::back_inserter(joined.directives.*hints));
-  };
   for (const PrimFunc& part : parts) {
-    take_hints(part, &FunctionDirectives::alignments);
-    take_hints(part, &FunctionDirectives::double_buffered);
     const Outline outline(part);
     for (const Param& param : part.params) allocate(param.buffer);
     absl::c_for_each(outline.temporaries, allocate);
@@ -148,7 +138,7 @@ PrimFunc JoinParts(const PrimFunc& func, const std::vector<PrimFunc>& parts) {
       name = absl::StrCat(block.name, "_", ++namesakes[block.name]);
     return name == block.name ? stmt : Edit<Block>(stmt, [&](Block& copy) { copy.name = name; });
   };
-  return WithDistinctBufferNames(joined.WithBody(RewriteEach<Block>(whole.ToBody(), name_apart)));
+  return WithDistinctBufferNames(func.WithBody(RewriteEach<Block>(whole.ToBody(), name_apart)));
 }
 
 }  // namespace tenon

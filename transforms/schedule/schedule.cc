@@ -225,6 +225,14 @@ void Schedule::InParts(const std::vector<size_t>& starts, absl::FunctionRef<void
   func_ = JoinParts(func_, parts);
 }
 
+Buffer Schedule::Current(const Buffer& buffer) const {
+  if (buffer->is_view || IsArgument(func_, buffer)) return buffer;
+  for (const Buffer& each : BuffersOf(func_)) {
+    if (each->data == buffer->data && !each->is_view) return each;
+  }
+  return buffer;
+}
+
 absl::StatusOr<Path> Schedule::PathTo(const Place& place) const {
   const auto* loop = std::get_if<Var>(&place);
   return loop != nullptr ? PathToLoop(func_, *loop)
@@ -337,25 +345,25 @@ absl::StatusOr<BlockName> Schedule::CacheRead(const BlockName& block, const Buff
                                               const std::vector<BlockName>& consumers) {
   Operand readers{{}, "consumer_blocks", !consumers.empty()};
   for (const BlockName& consumer : consumers) readers.items.emplace_back(Trace::BlockRef{consumer});
-  return Only(Commit(TENON_TRY(AddReadCache(func_, block, buffer, scope, consumers)), "cache_read",
-                     {Arg(block), Arg(buffer), Text(scope), readers}));
+  return Only(Commit(TENON_TRY(AddReadCache(func_, block, Current(buffer), scope, consumers)),
+                     "cache_read", {Arg(block), Arg(buffer), Text(scope), readers}));
 }
 
 absl::StatusOr<BlockName> Schedule::CacheWrite(const BlockName& block, const Buffer& buffer,
                                                const std::string& scope) {
-  return Only(Commit(TENON_TRY(AddWriteCache(func_, block, buffer, scope)), "cache_write",
+  return Only(Commit(TENON_TRY(AddWriteCache(func_, block, Current(buffer), scope)), "cache_write",
                      {Arg(block), Arg(buffer), Text(scope)}));
 }
 
 absl::StatusOr<BlockName> Schedule::Reindex(const BlockName& block, const Buffer& buffer) {
-  return Only(Commit(TENON_TRY(AddReindexCache(func_, block, buffer)), "reindex",
+  return Only(Commit(TENON_TRY(AddReindexCache(func_, block, Current(buffer))), "reindex",
                      {Arg(block), Arg(buffer)}));
 }
 
 absl::StatusOr<BlockName> Schedule::CacheReadPacked(const BlockName& block, const Buffer& buffer,
                                                     const Var& at, const std::vector<Var>& layout,
                                                     std::optional<DataType> dtype) {
-  return Only(Commit(TENON_TRY(PackRead(func_, block, buffer, at, layout, dtype)),
+  return Only(Commit(TENON_TRY(PackRead(func_, block, Current(buffer), at, layout, dtype)),
                      "cache_read_packed",
                      {Arg(block), Arg(buffer), at ? Arg(at, "at") : Operand(),
                       Arg(layout, "layout"), dtype ? Text(dtype->name(), "dtype") : Operand()}));
@@ -409,7 +417,7 @@ absl::StatusOr<std::vector<BlockName>> Schedule::SplitAccumulator(const BlockNam
 
 absl::StatusOr<BlockName> Schedule::ShiftFactor(const BlockName& block, const Buffer& buffer,
                                                 int64_t amount) {
-  return Only(Commit(TENON_TRY(AddToFactor(func_, block, buffer, amount)), "shift_factor",
+  return Only(Commit(TENON_TRY(AddToFactor(func_, block, Current(buffer), amount)), "shift_factor",
                      {Arg(block), Arg(buffer), Number(amount)}));
 }
 
@@ -421,7 +429,7 @@ absl::Status Schedule::PadEinsum(const BlockName& block, const std::vector<int64
 absl::Status Schedule::TransformLayout(const BlockName& block, const Buffer& buffer,
                                        const std::vector<Var>& from, const std::vector<Expr>& to) {
   TENON_TRY(PathToBlock(func_, block));
-  PrimFunc func = TENON_TRY(TransformBufferLayout(func_, buffer, from, to));
+  PrimFunc func = TENON_TRY(TransformBufferLayout(func_, Current(buffer), from, to));
   VarMap names;
   std::vector<std::string> parameters;
   for (const Var& index : from)
@@ -438,39 +446,39 @@ absl::Status Schedule::TransformLayout(const BlockName& block, const Buffer& buf
 absl::Status Schedule::SetScope(const BlockName& block, const Buffer& buffer,
                                 const std::string& scope) {
   TENON_TRY(PathToBlock(func_, block));
-  return Commit(TENON_TRY(SetBufferScope(func_, buffer, scope)), Risk::kNone, "set_scope",
+  return Commit(TENON_TRY(SetBufferScope(func_, Current(buffer), scope)), Risk::kNone, "set_scope",
                 {Arg(block), Arg(buffer), Text(scope)});
 }
 
 absl::Status Schedule::StorageAlign(const BlockName& block, const Buffer& buffer, int64_t axis,
                                     int64_t factor, int64_t offset) {
   TENON_TRY(PathToBlock(func_, block));
-  return Commit(TENON_TRY(AlignBuffer(func_, buffer, axis, factor, offset)), Risk::kNone,
+  return Commit(TENON_TRY(AlignBuffer(func_, Current(buffer), axis, factor, offset)), Risk::kNone,
                 "storage_align",
                 {Arg(block), Arg(buffer), Number(axis, "axis"), Number(factor, "factor"),
                  Number(offset, "offset")});
 }
 
 absl::Status Schedule::RollingBuffer(const BlockName& block, const Buffer& buffer) {
-  return Commit(TENON_TRY(RollBuffer(func_, block, buffer)), Risk::kRaces, "rolling_buffer",
-                {Arg(block), Arg(buffer)});
+  return Commit(TENON_TRY(RollBuffer(func_, block, Current(buffer))), Risk::kRaces,
+                "rolling_buffer", {Arg(block), Arg(buffer)});
 }
 
 absl::Status Schedule::DoubleBuffer(const BlockName& block, const Buffer& buffer) {
   TENON_TRY(PathToBlock(func_, block));
-  return Commit(TENON_TRY(DoubleBufferOf(func_, buffer)), Risk::kNone, "double_buffer",
+  return Commit(TENON_TRY(DoubleBufferOf(func_, Current(buffer))), Risk::kNone, "double_buffer",
                 {Arg(block), Arg(buffer)});
 }
 
 absl::Status Schedule::Prefetch(const BlockName& block, const Buffer& buffer, const Var& loop,
                                 int64_t distance) {
   TENON_TRY(PathToBlock(func_, block));
-  return Commit(TENON_TRY(PrefetchIn(func_, buffer, loop, distance)), Risk::kNone, "prefetch",
-                {Arg(block), Arg(buffer), Arg(loop), Number(distance, "distance")});
+  return Commit(TENON_TRY(PrefetchIn(func_, Current(buffer), loop, distance)), Risk::kNone,
+                "prefetch", {Arg(block), Arg(buffer), Arg(loop), Number(distance, "distance")});
 }
 
 absl::Status Schedule::Privatize(const Buffer& buffer, const Var& loop) {
-  return Commit(TENON_TRY(PrivatizeBuffer(func_, buffer, loop)), Risk::kRaces, "privatize",
+  return Commit(TENON_TRY(PrivatizeBuffer(func_, Current(buffer), loop)), Risk::kRaces, "privatize",
                 {Arg(buffer), Arg(loop)});
 }
 

@@ -213,6 +213,9 @@ class Schedule {
   absl::Status RecordIfFault(absl::Status status) const;
 
   absl::Status SetKind(const Var& loop, LoopKind kind, std::string_view step);
+  // A step may have replaced a temporary since the caller got it. This is the one that stands for
+  // it.
+  Buffer Current(const Buffer& buffer) const;
   absl::StatusOr<Path> PathTo(const Place& place) const;
 
   // Checks what every step must leave true. Returns the function with distinct buffer names and

@@ -38,7 +38,6 @@ tenon_cc_test(
     name = "cut_points_test",
     deps = [
         ":cut_points",
-        ":seams",
         "//tests:support",
         "@com_google_absl//absl/strings:str_format",
     ],

@@ -1,38 +1,23 @@
 #include "tenon/transforms/schedule/common/movable_block.h"
 
 #include <algorithm>
-#include <cstddef>
-#include <optional>
-#include <span>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/arith/image.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
-#include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/analysis/dependence/probes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
-#include "tenon/ir/expr.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/reduction_nest.h"
-#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
-#include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon {
 namespace {

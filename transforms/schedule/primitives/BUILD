@@ -175,6 +175,7 @@ tenon_cc_library(
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/common:scopes",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -30,6 +31,14 @@ absl::Status CheckTemporary(std::string_view verb, const PrimFunc& func, const B
   return RefuseBuffer(
       verb, buffer,
       "it is not a temporary without views; an argument's caller sees it, so cache that first");
+}
+
+PrimFunc WithHint(const PrimFunc& func, const Buffer& hinted,
+                  absl::FunctionRef<void(BufferNode&)> add) {
+  return func.WithBody(
+      RedefineBuffers(func.body, [&](const Buffer& original, const Buffer& buffer) {
+        return original == hinted ? Edit(buffer, add) : buffer;
+      }));
 }
 
 }  // namespace
@@ -88,10 +97,9 @@ absl::StatusOr<PrimFunc> AlignBuffer(const PrimFunc& func, const Buffer& buffer,
     return RefuseBuffer("align", buffer,
                         absl::StrCat("the factor must be from 1 to ", StrideAlignment::kMaxFactor,
                                      ", and the offset not negative"));
-  PrimFunc hinted = func;
-  hinted.directives.alignments.push_back(
-      {buffer->data, rank - 1 - (axis + rank) % rank, factor, offset % factor});
-  return hinted;
+  return WithHint(func, buffer, [&](BufferNode& copy) {
+    copy.alignments.push_back({rank - 1 - (axis + rank) % rank, factor, offset % factor});
+  });
 }
 
 absl::StatusOr<PrimFunc> DoubleBufferOf(const PrimFunc& func, const Buffer& buffer) {
@@ -104,9 +112,7 @@ absl::StatusOr<PrimFunc> DoubleBufferOf(const PrimFunc& func, const Buffer& buff
     return RefuseBuffer(
         "double", buffer,
         "it must be computed at a serial loop, from memory that the loop does not write");
-  PrimFunc hinted = func;
-  hinted.directives.double_buffered.push_back(buffer->data);
-  return hinted;
+  return WithHint(func, buffer, [](BufferNode& copy) { copy.is_double_buffered = true; });
 }
 
 absl::StatusOr<PrimFunc> PrefetchIn(const PrimFunc& func, const Buffer& buffer, const Var& loop,

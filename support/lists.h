@@ -1,0 +1,31 @@
+#ifndef TENON_SUPPORT_LISTS_H_
+#define TENON_SUPPORT_LISTS_H_
+
+#include <functional>
+#include <type_traits>
+#include <vector>
+
+namespace tenon {
+
+// What `make`, a function or a member, gives for each of `items` in turn: as a T, if one is named.
+//
+//   std::vector<Var> vars = Map(loops, &For::var);
+template <class T = void, class Items, class Make>
+auto Map(Items&& items, Make make) {
+  using Made = std::decay_t<std::invoke_result_t<Make, decltype(*std::begin(items))>>;
+  std::vector<std::conditional_t<std::is_void_v<T>, Made, T>> made;
+  made.reserve(std::size(items));
+  for (auto&& item : items) made.push_back(std::invoke(make, item));
+  return made;
+}
+
+// The items for which `is_unwanted` does not hold.
+template <class T, class Test>
+std::vector<T> Without(std::vector<T> items, Test is_unwanted) {
+  std::erase_if(items, is_unwanted);
+  return items;
+}
+
+}  // namespace tenon
+
+#endif  // TENON_SUPPORT_LISTS_H_
