@@ -30,6 +30,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
 #include "tenon/transforms/gpu/exchange_in_subgroups.h"
@@ -356,11 +357,7 @@ void PhaseTimes::Add(std::string_view phase, double milliseconds) {
   entry->second += milliseconds;
 }
 
-std::vector<std::string_view> LoweringPasses() {
-  std::vector<std::string_view> names;
-  for (const Pass& pass : kPipeline) names.push_back(pass.name);
-  return names;
-}
+std::vector<std::string_view> LoweringPasses() { return Map(kPipeline, &Pass::name); }
 
 absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options, CompileLog& log) {
   const bool is_custom = !options.passes.empty();

@@ -163,6 +163,7 @@ tenon_cc_library(
         ":function",
         ":scalar",
         ":stmt",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/hash",

@@ -11,6 +11,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/fields.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -150,12 +151,7 @@ class Hasher {
   size_t hash_ = 0;
 };
 
-std::vector<Var> ParamVars(const PrimFunc& func) {
-  std::vector<Var> vars;
-  vars.reserve(func.params.size());
-  for (const Param& param : func.params) vars.push_back(param.var);
-  return vars;
-}
+std::vector<Var> ParamVars(const PrimFunc& func) { return Map(func.params, &Param::var); }
 
 }  // namespace
 

@@ -88,6 +88,17 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "lists",
+    srcs = [],
+    visibility = ["//:support_users"],
+)
+
+tenon_cc_test(
+    name = "lists_test",
+    deps = [":lists"],
+)
+
+tenon_cc_library(
     name = "try",
     srcs = [],
     visibility = ["//:support_users"],

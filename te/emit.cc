@@ -17,6 +17,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/formula_nest.h"
@@ -43,10 +44,8 @@ Stmt Retargeted(const Stmt& root, const absl::flat_hash_map<ProducerRef, Produce
 }
 
 std::vector<ProducerRef> TargetsOf(const Node& node) {
-  std::vector<ProducerRef> targets;
-  for (const Tensor& output : OutputsOf(node.stage->operation))
-    targets.push_back(output.producer());
-  return targets;
+  return Map(OutputsOf(node.stage->operation),
+             [](const Tensor& output) { return output.producer(); });
 }
 
 Stmt Realized(const std::vector<ProducerRef>& tensors, Stmt body) {

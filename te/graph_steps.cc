@@ -15,6 +15,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/loop_nest.h"
 #include "tenon/te/reducer_laws.h"
@@ -24,9 +25,7 @@ namespace tenon::te {
 namespace {
 
 std::vector<Expr> ValuesOf(const Axes& axes) {
-  std::vector<Expr> values;
-  for (const Axis& axis : axes) values.push_back(axis.var());
-  return values;
+  return Map<Expr>(axes, [](const Axis& axis) { return axis.var(); });
 }
 
 OperationRef NewOperation(std::string name, Formula formula) {

@@ -80,6 +80,7 @@ tenon_cc_library(
         ":relax",
         ":simplifier",
         "//ir",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -168,6 +169,7 @@ tenon_cc_library(
         ":interval",
         ":simplifier",
         "//ir",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

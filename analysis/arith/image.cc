@@ -15,6 +15,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -365,11 +366,7 @@ std::vector<Expr> Image::Holds(const std::vector<Expr>& point) const {
   return parts;
 }
 
-std::vector<Expr> Image::Point() const {
-  std::vector<Expr> point(coordinates.size());
-  absl::c_transform(coordinates, point.begin(), [](const Varying& each) { return each.var; });
-  return point;
-}
+std::vector<Expr> Image::Point() const { return Map<Expr>(coordinates, &Varying::var); }
 
 std::optional<Image> ImageOf(const std::vector<Expr>& indices, const std::vector<Varying>& loops,
                              const std::vector<Expr>& conditions, Analyzer& analyzer) {

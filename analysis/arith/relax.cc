@@ -13,6 +13,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -126,9 +127,7 @@ void AssumeAll(const std::vector<Varying>& loops, const std::vector<Expr>& condi
 
 Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
                const std::vector<Expr>& conditions, Analyzer& analyzer) {
-  std::vector<Var> vars;
-  vars.reserve(loops.size());
-  for (const Varying& loop : loops) vars.push_back(loop.var);
+  const std::vector<Var> vars = Map(loops, &Varying::var);
   if (!MentionsAny(index, vars)) return {index, index};
 
   Extremes extremes;

@@ -219,6 +219,7 @@ tenon_cc_library(
         "//ir/maths:exponential",
         "//ir/semantics:entry_checks",
         "//runtime:abi",
+        "//support:lists",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:overload",
         "@com_google_absl//absl/log:absl_check",

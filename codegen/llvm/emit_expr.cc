@@ -23,6 +23,7 @@
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon::llvm_backend {
 
@@ -138,9 +139,7 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
   }
   ABSL_CHECK(InfoOf(call.callee).signature != Signature::kOther)
       << "an external call survived lowering";
-  std::vector<llvm::Value*> args;
-  args.reserve(call.args.size());
-  for (const Expr& arg : call.args) args.push_back(Emit(arg));
+  const std::vector<llvm::Value*> args = Map(call.args, [&](const Expr& arg) { return Emit(arg); });
   const DataType type = call.args[0].type();
   return IsApproximated(call.callee) && !kernel_.strict_fp
              ? EmitFormula(call.callee, type, args)

@@ -20,6 +20,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon::spirv_backend {
 namespace {
@@ -190,9 +191,7 @@ Lanes ExprEmitter::EmitMaths(const Call& call) {
     return EmitFormula(call.args,
                        [&](const std::vector<Expr>& x) { return ExpandMaths(call.callee, x); });
   const DataType type = call.args[0].type().element();
-  std::vector<Lanes> args;
-  args.reserve(call.args.size());
-  for (const Expr& arg : call.args) args.push_back(Emit(arg));
+  const std::vector<Lanes> args = Map(call.args, [&](const Expr& arg) { return Emit(arg); });
   Lanes lanes = args.front();
   for (size_t i = 0; i < lanes.size(); ++i) {
     lanes[i] = IsMultiplyAdd(call.callee)

@@ -50,6 +50,7 @@ tenon_cc_library(
         ":overlap_checks",
         "//ir",
         "//ir:effects",
+        "//support:lists",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
@@ -82,6 +83,7 @@ tenon_cc_library(
     visibility = ["//:ir_users"],
     deps = [
         "//ir",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

@@ -16,6 +16,7 @@
 #include "tenon/ir/semantics/overlap_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -186,9 +187,7 @@ class EntryBuilder {
   }
 
   std::vector<Var> Unknowns(const Expectation& e) const {
-    std::vector<Var> unknowns = VarsOf(e.declared);
-    std::erase_if(unknowns, [&](const Var& var) { return !unbound_.contains(var); });
-    return unknowns;
+    return Without(VarsOf(e.declared), [&](const Var& var) { return !unbound_.contains(var); });
   }
 
   bool Bind(const Expectation& e) {

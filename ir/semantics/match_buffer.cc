@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 
@@ -27,9 +28,7 @@ VarMap MatchedSizes(const MatchBuffer& match) {
 }
 
 std::vector<Expr> SourceIndices(const MatchBuffer& match, const std::vector<Expr>& indices) {
-  std::vector<Expr> shifted;
-  shifted.reserve(match.source.ranges.size());
-  for (const Range& range : match.source.ranges) shifted.push_back(range.min);
+  std::vector<Expr> shifted = Map(match.source.ranges, &Range::min);
   auto start = shifted.end() - indices.size();
   for (const Expr& index : indices) {
     if (const auto* ramp = index.As<Ramp>(); ramp != nullptr && start->type() == kInt64) {

@@ -52,9 +52,7 @@ class Hoister : public Rewriter {
 
  private:
   bool HasCall(const Expr& expr) const {
-    bool found = false;
-    ForEach<Call>(expr, [&](const Call& call) { found = found || is_wanted_(call); });
-    return found;
+    return Contains<Call>(expr, [&](const Call& call) { return is_wanted_(call); });
   }
 
   Var Named(const std::string& name, const Expr& value) {
@@ -86,8 +84,7 @@ class Hoister : public Rewriter {
 }  // namespace
 
 Stmt HoistCalls(const Stmt& body, absl::FunctionRef<bool(const Call&)> is_wanted) {
-  bool found = false;
-  ForEach<Call>(body, [&](const Call& call) { found = found || is_wanted(call); });
+  const bool found = Contains<Call>(body, [&](const Call& call) { return is_wanted(call); });
   return found ? Hoister(is_wanted).Rewrite(body) : body;
 }
 

@@ -174,10 +174,8 @@ const For* OnlyHotLoop(const Stmt& stmt) {
 
 // Whether all iterations of `loop` store to the same elements.
 bool Accumulates(const For& loop) {
-  bool moves = false;
-  ForEach<BufferStore>(
-      loop.body, [&](const BufferStore& store) { moves |= Mentions(store.indices, loop.var); });
-  return !moves;
+  return !Contains<BufferStore>(
+      loop.body, [&](const BufferStore& store) { return Mentions(store.indices, loop.var); });
 }
 
 // Whether `stmt` is a nest of short loops that update the same elements, as a filter's window is.

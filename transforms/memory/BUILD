@@ -27,7 +27,6 @@ tenon_cc_library(
         "//ir",
         "//ir:gpu",
         "//ir:threads",
-        "//ir/semantics:entry_checks",
         "//support:try",
         "//transforms/lower:lower_blocks",
         "//transforms/lower:lower_init",

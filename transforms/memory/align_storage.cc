@@ -35,9 +35,8 @@ Buffer Aligned(const Buffer& buffer) {
 }  // namespace
 
 PrimFunc AlignStorage(const PrimFunc& func) {
-  bool has_hints = false;
-  ForEach<Allocate>(func.body,
-                    [&](const Allocate& each) { has_hints |= !each.buffer->alignments.empty(); });
+  const bool has_hints = Contains<Allocate>(
+      func.body, [&](const Allocate& each) { return !each.buffer->alignments.empty(); });
   if (!has_hints) return func;
   // A view or a pointer would not know of the padding.
   absl::flat_hash_set<Var> indirect;

@@ -19,6 +19,7 @@ tenon_cc_library(
         "//ir/semantics:tables",
         "//support:concurrently",
         "//support:diagnostic",
+        "//support:lists",
         "//support:try",
         "//transforms/lower:lower_blocks",
         "//transforms/normalize:infer_blocks",

@@ -25,9 +25,7 @@ bool IsRoot(const Stmt& stmt) {
 // A schedule's text finds a loop with no block by its position among all the loops of its name, and
 // that position would differ between a part and the whole function.
 bool HasLoopWithoutBlock(const Stmt& body) {
-  bool found = false;
-  ForEach<For>(body, [&](const For& loop) { found |= !Contains<Block>(loop.body); });
-  return found;
+  return Contains<For>(body, [&](const For& loop) { return !Contains<Block>(loop.body); });
 }
 
 }  // namespace

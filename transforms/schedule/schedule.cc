@@ -20,6 +20,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/support/concurrently.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/lower/lower_blocks.h"
 #include "tenon/transforms/normalize/infer_blocks.h"
@@ -157,9 +158,8 @@ absl::StatusOr<std::vector<Var>> Schedule::Commit(WithLoops done, Risk risk, std
 absl::StatusOr<std::vector<BlockName>> Schedule::Commit(WithBlocks done, std::string_view step,
                                                         const Operands& arguments,
                                                         bool gives_list) {
-  std::vector<Trace::Item> results(done.blocks.size());
-  absl::c_transform(done.blocks, results.begin(),
-                    [](const BlockName& block) { return Trace::BlockRef{block}; });
+  const std::vector<Trace::Item> results =
+      Map<Trace::Item>(done.blocks, [](const BlockName& block) { return Trace::BlockRef{block}; });
   TENON_TRY(Commit(std::move(done.func), Risk::kRaces, step, arguments, results, gives_list));
   return std::move(done.blocks);
 }
@@ -188,9 +188,7 @@ bool Schedule::TryRule(std::string_view rule, std::vector<BlockName> blocks,
 }
 
 std::vector<Decision> Schedule::decisions() const {
-  std::vector<Decision> all(decisions_.size());
-  absl::c_transform(decisions_, all.begin(), [](const auto& each) { return *each; });
-  return all;
+  return Map(decisions_, [](const auto& each) { return *each; });
 }
 
 absl::Status Schedule::RecordIfFault(absl::Status status) const {
@@ -241,9 +239,7 @@ absl::StatusOr<Path> Schedule::PathTo(const Place& place) const {
 
 absl::StatusOr<std::vector<Var>> Schedule::LoopsOf(const BlockName& block) const {
   const Path path = TENON_TRY(PathToBlock(func_, block));
-  std::vector<Var> vars;
-  for (const For* loop : LoopsOn(WithinBlock(path))) vars.push_back(loop->var);
-  return vars;
+  return Map(LoopsOn(WithinBlock(path)), &For::var);
 }
 
 absl::StatusOr<std::vector<BlockName>> Schedule::ChildrenOf(const Place& place) const {

@@ -73,6 +73,7 @@ tenon_cc_library(
         "//ir/script/values:evaluator",
         "//ir/script/values:value",
         "//support:diagnostic",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/cleanup",

@@ -29,6 +29,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {
@@ -51,19 +52,13 @@ std::optional<Intrinsic> FindExit(std::string_view name) { return FindIn(kExits,
 
 std::vector<std::string> NamesIn(const Syntax& target) {
   if (target.form == Form::kName) return {target.word};
-  std::vector<std::string> names;
-  names.reserve(target.parts.size());
-  for (const Syntax& part : target.parts) names.push_back(part.word);
-  return names;
+  return Map(target.parts, &Syntax::word);
 }
 
 bool HasNamedCall(const Expr& expr) {
-  bool found = false;
-  ForEach<Call>(expr, [&](const Call& call) {
-    found =
-        found || call.callee == Intrinsic::kCallFunction || call.callee == Intrinsic::kCallExtern;
+  return Contains<Call>(expr, [&](const Call& call) {
+    return call.callee == Intrinsic::kCallFunction || call.callee == Intrinsic::kCallExtern;
   });
-  return found;
 }
 
 class FunctionReader {

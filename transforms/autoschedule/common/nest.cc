@@ -18,6 +18,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
@@ -160,15 +161,11 @@ absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
 }
 
 std::vector<NestLoop> Nest::IndependentLoops() const {
-  std::vector<NestLoop> chosen = loops;
-  std::erase_if(chosen, [](const NestLoop& loop) { return !loop.is_independent; });
-  return chosen;
+  return Without(loops, [](const NestLoop& loop) { return !loop.is_independent; });
 }
 
 std::vector<NestLoop> Nest::DependentLoops() const {
-  std::vector<NestLoop> chosen = loops;
-  std::erase_if(chosen, [](const NestLoop& loop) { return loop.is_independent; });
-  return chosen;
+  return Without(loops, [](const NestLoop& loop) { return loop.is_independent; });
 }
 
 double Nest::Iterations() const {
@@ -177,10 +174,7 @@ double Nest::Iterations() const {
 }
 
 std::vector<Var> VarsOfLoops(const std::vector<NestLoop>& loops) {
-  std::vector<Var> vars;
-  vars.reserve(loops.size());
-  for (const NestLoop& loop : loops) vars.push_back(loop.var);
-  return vars;
+  return Map(loops, &NestLoop::var);
 }
 
 std::vector<Var> Concat(const std::vector<std::vector<Var>>& parts) {
@@ -223,8 +217,8 @@ std::vector<Stmt> TopLoopsIn(const Stmt& stmt) {
 }
 
 absl::Status CheckSchedulable(const Stmt& nest) {
-  bool scheduled = false;
-  ForEach<For>(nest, [&](const For& loop) { scheduled |= IsScheduledByHand(loop); });
+  const bool scheduled =
+      Contains<For>(nest, [&](const For& loop) { return IsScheduledByHand(loop); });
   if (scheduled) return Refusal("its author has scheduled one of its loops");
   if (DepthOf(nest, [](const Stmt& each) { return each.As<For>() != nullptr; }) > kMaxDepth)
     return Refusal("it is more than ", kMaxDepth, " loops deep");

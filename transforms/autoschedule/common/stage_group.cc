@@ -15,6 +15,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
@@ -155,11 +156,7 @@ bool StageGroup::Add(const Nest& producer) {
   return true;
 }
 
-std::vector<const Nest*> StageGroup::Nests() const {
-  std::vector<const Nest*> nests(members_.size());
-  absl::c_transform(members_, nests.begin(), [](const Member& member) { return member.nest; });
-  return nests;
-}
+std::vector<const Nest*> StageGroup::Nests() const { return Map(members_, &Member::nest); }
 
 double StageGroup::ExtentOf(const NestLoop& loop, const Member& member,
                             const std::vector<int64_t>& tile) {
@@ -242,8 +239,7 @@ absl::StatusOr<std::vector<int64_t>> StageGroup::ChooseTile(const CpuConfig& con
   for (const Member& member : members_) work += member.nest->Iterations();
   const int threads = config.may_use_threads && IsWorthThreads(work) ? cpu.threads : 1;
 
-  std::vector<int64_t> tile(loops_.size());
-  absl::c_transform(loops_, tile.begin(), [](const NestLoop& loop) { return loop.extent; });
+  std::vector<int64_t> tile = Map(loops_, &NestLoop::extent);
   const std::vector<int64_t> whole = tile;
   // The number of tiles, if symbolic sizes turn out small.
   const auto count = [&] {
@@ -301,8 +297,7 @@ void FuseChains(Schedule& schedule, const std::vector<Var>& nests,
     absl::StatusOr<Nest> nest = Nest::At(schedule, loop);
     if (nest.ok() && nest->block && nest->Iterations() > 0) stages.push_back(*std::move(nest));
   }
-  std::vector<const Nest*> left(stages.size());
-  absl::c_transform(stages, left.begin(), [](const Nest& nest) { return &nest; });
+  std::vector<const Nest*> left = Map(stages, [](const Nest& nest) { return &nest; });
   while (left.size() > 1) {
     for (const Nest* fused : FuseIntoLast(schedule, left, fuse)) std::erase(left, fused);
   }

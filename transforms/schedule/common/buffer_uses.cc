@@ -19,6 +19,7 @@
 #include "tenon/ir/semantics/reduction_nest.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -42,9 +43,8 @@ bool IsArgument(const PrimFunc& func, const Buffer& buffer) {
 bool IsPlainTemporary(const PrimFunc& func, const Buffer& buffer) {
   if (IsArgument(func, buffer)) return false;
   const auto shares_memory = [&](const Buffer& other) { return other->data == buffer->data; };
-  bool is_subject = false;
-  ForEach<Attribute>(func.body, [&](const Attribute& attribute) {
-    is_subject |= VolatileMemoryOf(attribute) == buffer->data;
+  const bool is_subject = Contains<Attribute>(func.body, [&](const Attribute& attribute) {
+    return VolatileMemoryOf(attribute) == buffer->data;
   });
   return !buffer->table && WithoutAllocation(func, buffer).body != func.body &&
          absl::c_count_if(BuffersOf(func), shares_memory) == 1 && !is_subject &&
@@ -170,10 +170,7 @@ std::vector<Buffer> BuffersOf(const Block& block, Direction direction) {
     BlockAccessRegion found = FindBlockAccessRegion(block, analyzer);
     regions = std::move(direction == Direction::kRead ? found.reads : found.writes);
   }
-  std::vector<Buffer> buffers(regions->size());
-  absl::c_transform(*regions, buffers.begin(),
-                    [](const BufferRegion& region) { return region.buffer; });
-  return buffers;
+  return Map(*regions, &BufferRegion::buffer);
 }
 
 }  // namespace tenon

@@ -16,6 +16,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/reduction_nest.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -55,9 +56,7 @@ std::vector<const For*> SimpleBlock::NestLoops() const {
 
 bool SimpleBlock::WritesWholeDomain() const {
   const std::vector<const For*> loops = NestLoops();
-  std::vector<Var> vars;
-  vars.reserve(loops.size());
-  for (const For* loop : loops) vars.push_back(loop->var);
+  const std::vector<Var> vars = Map(loops, &For::var);
   size_t spatial = 0;
   for (const For* loop : loops) {
     const auto is_over_loop = [&](const BlockAxis& axis) {

@@ -263,6 +263,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir/semantics:reduction_nest",
         "//ir/semantics:sums",
+        "//support:lists",
         "//support:try",
         "//transforms/normalize:infer_blocks",
         "//transforms/schedule/common:buffer_uses",

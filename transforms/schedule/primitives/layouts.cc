@@ -104,10 +104,8 @@ absl::StatusOr<PrimFunc> AlignBuffer(const PrimFunc& func, const Buffer& buffer,
 
 absl::StatusOr<PrimFunc> DoubleBufferOf(const PrimFunc& func, const Buffer& buffer) {
   TENON_TRY(CheckTemporary("double", func, buffer));
-  bool can_double = false;
-  ForEach<For>(func.body, [&](const For& loop) {
-    can_double |= FindPrefetchableFill(loop, buffer).has_value();
-  });
+  const bool can_double = Contains<For>(
+      func.body, [&](const For& loop) { return FindPrefetchableFill(loop, buffer).has_value(); });
   if (!can_double)
     return RefuseBuffer(
         "double", buffer,

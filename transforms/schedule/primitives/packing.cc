@@ -26,6 +26,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/normalize/infer_blocks.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
@@ -113,9 +114,7 @@ struct Tile {
 
   // The tile's loops that `expr` mentions, outermost first.
   std::vector<Var> VarsIn(const Expr& expr) const {
-    std::vector<Var> used = vars;
-    std::erase_if(used, [&](const Var& var) { return !Mentions(expr, var); });
-    return used;
+    return Without(vars, [&](const Var& var) { return !Mentions(expr, var); });
   }
 
   bool UsesOnly(const Expr& expr, const std::vector<Var>& allowed) const {
