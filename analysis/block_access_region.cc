@@ -9,6 +9,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -21,12 +22,9 @@ std::vector<BufferRegion> Regions(const std::vector<Access>& accesses, Analyzer&
     if (group.empty()) order.push_back(access.buffer);
     group.push_back(access);
   }
-  std::vector<BufferRegion> regions;
-  regions.reserve(order.size());
-  for (const Buffer& buffer : order) {
-    regions.push_back(RegionOf(buffer, BoundingBox(by_buffer[buffer], analyzer), analyzer));
-  }
-  return regions;
+  return Map(order, [&](const Buffer& buffer) {
+    return RegionOf(buffer, BoundingBox(by_buffer[buffer], analyzer), analyzer);
+  });
 }
 
 bool Covers(const BufferRegion& outer, const BufferRegion& inner, const Analyzer& analyzer) {

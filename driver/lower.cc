@@ -105,10 +105,9 @@ Progress ProgressOf(const PrimFunc& func) {
   if (!ReductionNest::FindAll(func.body).empty()) return Progress::kNoMatches;
   if (Contains<Block>(func.body)) return Progress::kNoInit;
   if (!AreThreadsUnified(func)) return Progress::kNoBlocks;
-  bool flat = true;
-  ForEach<BufferLoad>(func.body, [&](const BufferLoad& load) { flat &= load.indices.size() == 1; });
-  ForEach<BufferStore>(func.body,
-                       [&](const BufferStore& store) { flat &= store.indices.size() == 1; });
+  const auto is_not_flat = [](const auto& access) { return access.indices.size() != 1; };
+  const bool flat = !Contains<BufferLoad>(func.body, is_not_flat) &&
+                    !Contains<BufferStore>(func.body, is_not_flat);
   return flat ? Progress::kFlat : Progress::kUnified;
 }
 

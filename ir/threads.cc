@@ -119,8 +119,7 @@ LetInMemory ThroughMemory(const Stmt& let) {
   const Span& span = let.span();
   const Buffer cell({.name = var.name(), .dtype = var.type(), .span = span});
   const Var result(var.name(), var.type(), span);
-  return {cell,
-          Seq({Stmt(LetStmt{result, value}, span), Stmt(BufferStore{cell, {}, result}, span)}),
+  return {cell, Seq({Stmt(LetStmt{result, value}, span), StoreTo(cell, {}, result, span)}),
           Stmt(LetStmt{var, Expr(BufferLoad{cell}, span)}, span)};
 }
 

@@ -106,11 +106,9 @@ std::vector<Var> VarsOf(const Expr& expr) {
 bool Mentions(const Expr& expr, const Var& var) { return MentionsAny(expr, {var}); }
 
 bool MentionsAny(const Expr& expr, const std::vector<Var>& vars) {
-  bool found = false;
-  ForEach<Variable>(expr, [&](const Variable& /*node*/, const Expr& var) {
-    found = found || absl::c_linear_search(vars, var);
+  return Contains<Variable>(expr, [&](const Variable& /*node*/, const Expr& var) {
+    return absl::c_linear_search(vars, var);
   });
-  return found;
 }
 
 bool Mentions(const std::vector<Expr>& exprs, const Var& var) { return MentionsAny(exprs, {var}); }

@@ -44,8 +44,7 @@ Stmt Retargeted(const Stmt& root, const absl::flat_hash_map<ProducerRef, Produce
 }
 
 std::vector<ProducerRef> TargetsOf(const Node& node) {
-  return Map(OutputsOf(node.stage->operation),
-             [](const Tensor& output) { return output.producer(); });
+  return Map(OutputsOf(node.stage->operation), &Tensor::producer);
 }
 
 Stmt Realized(const std::vector<ProducerRef>& tensors, Stmt body) {

@@ -11,6 +11,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/te/axis.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
@@ -73,13 +74,11 @@ Stmt Update(const Formula& formula, const std::vector<ProducerRef>& targets,
 Stmt NestOf(const Formula& formula, const std::vector<ProducerRef>& targets, std::string block_name,
             const Expr& predicate, const std::optional<TimeLoop>& time_loop) {
   Block block{.name = std::move(block_name), .predicate = predicate};
-  std::vector<Expr> indices;
-  for (const Axis& axis : formula.axes) indices.push_back(axis.var());
+  const std::vector<Expr> indices = Map<Expr>(formula.axes, &Axis::var);
   if (!formula.reduce) {
     block.body = Stores(targets, indices, formula.values);
   } else {
-    std::vector<Var> reducing;
-    for (const Axis& axis : formula.reduce->axes) reducing.push_back(axis.var());
+    const std::vector<Var> reducing = Map(formula.reduce->axes, &Axis::var);
     // Only conditions on a reduction loop join the predicate; others would skip the T.init too.
     Expr rest;
     for (const Expr& part : Conjuncts(formula.reduce->where)) {

@@ -24,24 +24,19 @@
 namespace tenon::te {
 namespace {
 
-std::vector<Expr> ValuesOf(const Axes& axes) {
-  return Map<Expr>(axes, [](const Axis& axis) { return axis.var(); });
-}
+std::vector<Expr> ValuesOf(const Axes& axes) { return Map<Expr>(axes, &Axis::var); }
 
 OperationRef NewOperation(std::string name, Formula formula) {
   std::vector<Expr> shape;
   for (const Axis& axis : formula.axes) shape.push_back(axis.range().extent);
-  std::vector<ArrayType> types;
-  types.reserve(formula.values.size());
-  for (const Expr& value : formula.values) types.push_back({value.type(), shape});
+  const std::vector<ArrayType> types =
+      Map(formula.values, [&](const Expr& value) { return ArrayType{value.type(), shape}; });
   return Operation::Make(std::move(name), types, std::move(formula));
 }
 
 std::vector<Expr> ElementsOf(const OperationRef& operation, const std::vector<Expr>& indices) {
-  std::vector<Expr> elements;
-  for (const Tensor& output : OutputsOf(operation))
-    elements.emplace_back(ProducerLoad{output.producer(), indices});
-  return elements;
+  return Map(OutputsOf(operation),
+             [&](const Tensor& output) { return Expr(ProducerLoad{output.producer(), indices}); });
 }
 
 // `formula` with `values` for its variables, reducing over `axes`. An axis whose bounds change is

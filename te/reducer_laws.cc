@@ -14,6 +14,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::te {
@@ -37,10 +38,8 @@ class Trial {
       values[reduce_.so_far[i]] = so_far[i];
       values[reduce_.next[i]] = next[i];
     }
-    Tuple result;
-    for (const Expr& value : reduce_.combined)
-      result.push_back(Simplify(Substitute(value, values), analyzer_));
-    return result;
+    return Map(reduce_.combined,
+               [&](const Expr& value) { return Simplify(Substitute(value, values), analyzer_); });
   }
 
   // A random term, drawn from so few values that ties are common. It is multiplied by `scale`,
@@ -75,9 +74,8 @@ bool IsClose(const Expr& a, const Expr& b) {
 }
 
 std::string Spelling(const Tuple& tuple) {
-  const std::string text = absl::StrJoin(tuple, ", ", [](std::string* out, const Expr& value) {
-    out->append(value.As<Constant>()->value.ToString());
-  });
+  const auto print = [](const Expr& value) { return value.As<Constant>()->value.ToString(); };
+  const std::string text = absl::StrJoin(Map(tuple, print), ", ");
   return tuple.size() == 1 ? text : absl::StrCat("(", text, ")");
 }
 
@@ -87,9 +85,8 @@ absl::Status Compare(const Tuple& left, const Tuple& right, std::string_view pro
   if (!absl::c_all_of(left, is_constant) || !absl::c_all_of(right, is_constant))
     return Refuse("its reducer uses more than its operands, so it cannot be checked");
   if (absl::c_equal(left, right, IsClose)) return absl::OkStatus();
-  const auto print = [](std::string* out, const Tuple& term) { out->append(Spelling(term)); };
-  return Refuse("its reducer ", problem, ": ", absl::StrJoin(terms, ", ", print), " give(s) both ",
-                Spelling(left), " and ", Spelling(right));
+  return Refuse("its reducer ", problem, ": ", absl::StrJoin(Map(terms, Spelling), ", "),
+                " give(s) both ", Spelling(left), " and ", Spelling(right));
 }
 
 }  // namespace

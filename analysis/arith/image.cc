@@ -274,8 +274,7 @@ class ImageSolver {
 
   // Gives `index` its coordinate, if at most one of its variables is not `solved` yet.
   bool SolveFor(const Expr& index, Varying& coordinate, VarMap& solved) {
-    std::vector<Varying> open = vars_;
-    std::erase_if(open, [&](const Varying& each) {
+    const std::vector<Varying> open = Without(vars_, [&](const Varying& each) {
       return solved.contains(each.var) || !Mentions(index, each.var);
     });
     if (open.size() > 1) return false;
@@ -380,8 +379,7 @@ std::optional<Image> ImageOf(const std::vector<Expr>& indices, const std::vector
   if (!image) return image;
   const Analyzer::Scope scope(analyzer);
   AssumeAll(image->coordinates, {}, analyzer);
-  Expr all;
-  for (const Expr& condition : image->conditions) all = And(all, condition);
+  const Expr all = absl::c_accumulate(image->conditions, Expr(), And);
   image->conditions = all ? Conjuncts(Simplify(all, analyzer)) : std::vector<Expr>();
   for (auto& [loop, value] : image->iteration) value = Simplify(value, analyzer);
   return image;

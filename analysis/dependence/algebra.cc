@@ -19,6 +19,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -46,14 +47,11 @@ bool RulesOutZero(const Expr& divisor, Access access, Analyzer& analyzer) {
   if (analyzer.BoundsOf(divisor).low > 0) return true;
   if (const Binary* product = AsBinary(divisor, BinaryOp::kMul))
     return RulesOutZero(product->a, access, analyzer) && RulesOutZero(product->b, access, analyzer);
-  RewriteAccess(access, [&](const Expr& expr) {
-    return Simplify(
-        RewriteExprs(expr,
-                     [&](const Expr& part) {
-                       return StructurallyEqual(part, divisor) ? IntConstant(part.type(), 0) : part;
-                     }),
-        analyzer);
-  });
+  const auto with_zero = [&](const Expr& part) {
+    return StructurallyEqual(part, divisor) ? IntConstant(part.type(), 0) : part;
+  };
+  RewriteAccess(
+      access, [&](const Expr& expr) { return Simplify(RewriteExprs(expr, with_zero), analyzer); });
   return absl::c_any_of(access.conditions, IsFalse) ||
          absl::c_any_of(access.loops, [&](const Varying& loop) {
            return loop.range.min && analyzer.BoundsOf(loop.range.extent).high <= 0;
@@ -127,8 +125,7 @@ class OverlapFacts {
                   const Interval& slack = Interval::Point(0)) {
     const AffineForm form = FormOf(expr);
     if (!form.valid()) return;
-    std::vector<AffineForm::Term> terms = form.terms();
-    std::erase_if(terms, [&](const AffineForm::Term& term) {
+    std::vector<AffineForm::Term> terms = Without(form.terms(), [&](const AffineForm::Term& term) {
       return Substitute(term.atom, twins_) == term.atom;
     });
     if (slack.low == 0 && slack.high == 0 && AssumeSameRowAndColumn(terms, expr.type(), access))

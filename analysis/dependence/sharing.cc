@@ -1,6 +1,6 @@
 #include "tenon/analysis/dependence/sharing.h"
 
-#include <cstddef>
+#include <span>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -13,6 +13,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -32,9 +33,7 @@ bool ShareMemoryAndOneWrites(const Access& a, const Access& b) {
 }  // namespace
 
 std::vector<Var> LoopsAround(const Access& access) {
-  std::vector<Var> vars(access.depth);
-  for (size_t i = 0; i < vars.size(); ++i) vars[i] = access.loops[i].var;
-  return vars;
+  return Map(std::span(access.loops).first(access.depth), &Varying::var);
 }
 
 Sharing::Sharing(const Stmt& kernel, Analyzer& analyzer)

@@ -187,8 +187,7 @@ SummedElements::SummedElements(const Access& update, const Stmt& loop, Scatter s
 }
 
 Stmt SummedElements::ForEach(absl::FunctionRef<Stmt(const std::vector<Expr>&)> leaf) const {
-  Expr condition;
-  for (const Expr& part : access_.conditions) condition = And(condition, part);
+  Expr condition = absl::c_accumulate(access_.conditions, Expr(), And);
   // The proof of bounds covers only the elements that the update does touch.
   for (size_t d = 0; !is_exact_ && d < access_.indices.size(); ++d) {
     const Expr& index = access_.indices[d];

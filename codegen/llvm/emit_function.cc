@@ -32,6 +32,7 @@
 #include "tenon/ir/stack.h"
 #include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
+#include "tenon/support/lists.h"
 
 namespace tenon::llvm_backend {
 
@@ -47,9 +48,8 @@ constexpr int kFewArguments = 24;
 
 // The share of `budget` that a function keeps for itself. The rest is for the tasks that it runs.
 int64_t OwnStackBytes(const Stmt& body, int64_t budget) {
-  bool has_tasks = false;
-  ForEach<For>(body, [&](const For& loop) { has_tasks |= loop.kind == LoopKind::kParallel; });
-  return has_tasks ? budget / 4 : budget;
+  const auto is_parallel = [](const For& loop) { return loop.kind == LoopKind::kParallel; };
+  return Contains<For>(body, is_parallel) ? budget / 4 : budget;
 }
 
 // Emits the statements of one LLVM function: a kernel's entry, or a parallel loop's task.
@@ -258,10 +258,9 @@ class FunctionEmitter {
 
   void Emit(const Assert& s, const Stmt& stmt) {
     Require(exprs_.Emit(s.condition), [&] {
-      std::vector<llvm::Value*> values;
-      values.reserve(s.values.size());
-      for (const Expr& value : s.values)
-        values.push_back(exprs_.Emit(value.type() == kHandle ? value : CastTo(kInt64, value)));
+      const std::vector<llvm::Value*> values = Map(s.values, [&](const Expr& value) {
+        return exprs_.Emit(value.type() == kHandle ? value : CastTo(kInt64, value));
+      });
       calls_.Report(format_ != nullptr ? format_ : calls_.FormatOf(s, stmt.span()), values);
     });
   }

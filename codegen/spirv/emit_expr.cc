@@ -97,9 +97,7 @@ Lanes ExprEmitter::Emit(const Expr& expr) {
       [&](const Shuffle& e) {
         Lanes all;
         for (const Expr& vector : e.vectors) absl::c_copy(Emit(vector), std::back_inserter(all));
-        Lanes lanes(e.lanes.size());
-        for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = all[e.lanes[i]];
-        return lanes;
+        return Map(e.lanes, [&](int lane) { return all[lane]; });
       },
       [&](const BufferLoad& e) { return memory_.Load(Locate(e.buffer, e.indices, e.mask)); },
       [&](const FlatLoad& e) { return memory_.Load(Locate(e.data, e.element, e.index, Expr())); },

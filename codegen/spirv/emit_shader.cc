@@ -161,10 +161,9 @@ class ShaderEmitter {
     }
     state_.RequireAtMost(std::min(threads, 0x1p62), gpu.max_invocations, "threads in a workgroup",
                          kHint);
-    bool uses_subgroups = Contains<MatrixProduct>(launch_.body);
-    ForEach<Allocate>(launch_.body, [&](const Allocate& s) {
-      uses_subgroups |= s.buffer->scope == kSubgroupScope;
-    });
+    const auto is_exchanged = [](const Allocate& s) { return s.buffer->scope == kSubgroupScope; };
+    const bool uses_subgroups =
+        Contains<MatrixProduct>(launch_.body) || Contains<Allocate>(launch_.body, is_exchanged);
     uses_subgroups ? BindBySubgroups(launch_.threads)
                    : BindIds(launch_.threads, spv::BuiltIn::LocalInvocationId);
     const auto [x, y, z] = interface_.workgroup_size;

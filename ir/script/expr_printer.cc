@@ -17,6 +17,7 @@
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/python/syntax.h"
 #include "tenon/ir/script/values/bounds.h"
+#include "tenon/support/lists.h"
 
 namespace tenon::script {
 namespace {
@@ -213,9 +214,8 @@ std::string ExprPrinter::PrintCall(const Call& call) {
 
 std::string ExprPrinter::Print(const Formula& formula) {
   const size_t mark = Mark();
-  std::string text = absl::StrJoin(formula.parameters, ", ", [&](std::string* out, const Var& var) {
-    out->append(Define(var));
-  });
+  const auto define = [&](const Var& var) { return Define(var); };
+  std::string text = absl::StrJoin(Map(formula.parameters, define), ", ");
   const bool is_tuple = formula.results.size() != 1;
   absl::StrAppend(&text, ": ", Bracketed(Print(formula.results), is_tuple));
   Restore(mark);
@@ -224,8 +224,7 @@ std::string ExprPrinter::Print(const Formula& formula) {
 }
 
 std::string ExprPrinter::Print(const std::vector<Expr>& exprs) {
-  return absl::StrJoin(exprs, ", ",
-                       [&](std::string* out, const Expr& expr) { out->append(Print(expr)); });
+  return absl::StrJoin(Map(exprs, [&](const Expr& expr) { return Print(expr); }), ", ");
 }
 
 std::string ExprPrinter::Subscripted(std::string_view name, const std::vector<Expr>& indices) {
@@ -251,9 +250,7 @@ std::string ExprPrinter::Print(const BufferRegion& region) {
 }
 
 std::string ExprPrinter::Print(const AttrValue& value) {
-  const auto print_item = [&](std::string* out, const AttrValue& item) {
-    out->append(Print(item));
-  };
+  const auto print = [&](const AttrValue& item) { return Print(item); };
   return std::visit(absl::Overload{
                         [](const std::monostate&) -> std::string { return "None"; },
                         [](const std::string& text) { return Quoted(text); },
@@ -263,7 +260,7 @@ std::string ExprPrinter::Print(const AttrValue& value) {
                         [&](const Annotations& entries) { return Print(entries); },
                         [&](const Formula& formula) { return Print(formula); },
                         [&](const std::vector<AttrValue>& items) {
-                          return absl::StrCat("[", absl::StrJoin(items, ", ", print_item), "]");
+                          return absl::StrCat("[", absl::StrJoin(Map(items, print), ", "), "]");
                         },
                     },
                     value.value);

@@ -18,9 +18,11 @@
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/script/expr_printer.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -212,10 +214,8 @@ class Printer {
       loop_ranges_[loop->var] = {loop->min, loop->extent};
     }
     if (vars.size() > 1) {
-      const auto define = [&](std::string* out, const Var& var) {
-        out->append(exprs_.Define(var));
-      };
-      Line("for ", absl::StrJoin(vars, ", ", define), " in T.grid(", exprs_.Print(extents), "):");
+      const auto names = Map(vars, [&](const Var& var) { return exprs_.Define(var); });
+      Line("for ", absl::StrJoin(names, ", "), " in T.grid(", exprs_.Print(extents), "):");
     } else {
       loop_ranges_[loop->var] = {loop->min, loop->extent};
       std::string args = exprs_.Bounds({loop->min, loop->extent});
@@ -271,9 +271,7 @@ class Printer {
     Line(pointer, " = T.allocate_const([", absl::StrJoin(items, ", "), "], ", Quoted(type.name()),
          ", [", exprs_.Print(buffer->shape), "])");
     if (!indexed_.contains(buffer)) return;
-    BufferNode view = *buffer;
-    view.is_view = true;
-    const Buffer alias(std::move(view));
+    const Buffer alias = Edit(buffer, [](BufferNode& copy) { copy.is_view = true; });
     Declare(alias, "T.decl_buffer");
     exprs_.Alias(buffer, alias);
   }
@@ -334,11 +332,9 @@ class Printer {
         Line(exprs_.Define(match.buffer), " = T.match_buffer(", exprs_.Print(match.source), ", ",
              Layout(match.buffer), ")");
       }
-      const auto print = [&](std::string* out, const BufferRegion& r) {
-        out->append(exprs_.Print(r));
-      };
-      if (block.reads) Line("T.reads(", absl::StrJoin(*block.reads, ", ", print), ")");
-      if (block.writes) Line("T.writes(", absl::StrJoin(*block.writes, ", ", print), ")");
+      const auto print = [&](const BufferRegion& region) { return exprs_.Print(region); };
+      if (block.reads) Line("T.reads(", absl::StrJoin(Map(*block.reads, print), ", "), ")");
+      if (block.writes) Line("T.writes(", absl::StrJoin(Map(*block.writes, print), ", "), ")");
       if (!block.annotations.empty()) Line("T.block_attr(", exprs_.Print(block.annotations), ")");
       if (block.init) {
         Line("with T.init():");
@@ -360,14 +356,12 @@ class Printer {
         absl::c_all_of(axes, [&](const BlockAxis& axis) { return IsRemap(axis); })) {
       std::vector<std::string> names;
       std::string kinds;
-      std::vector<Expr> loops;
       for (const BlockAxis& axis : axes) {
         names.push_back(exprs_.Define(axis.var));
         kinds += axis.kind == AxisKind::kSpatial ? 'S' : 'R';
-        loops.push_back(axis.value);
       }
       Line(absl::StrJoin(names, ", "), " = T.axis.remap(", Quoted(kinds), ", [",
-           exprs_.Print(loops), "])");
+           exprs_.Print(Map(axes, &BlockAxis::value)), "])");
       return;
     }
     for (const BlockAxis& axis : axes) {

@@ -41,24 +41,20 @@ class Hoister : public Rewriter {
       tables.emplace_back(Allocate{buffer}, span);
       return Seq({});
     }
-    BufferNode node = *buffer;
-    node.name += "_table";
-    node.data = Var();
-    const Buffer source(node);
+    const Buffer source = Edit(buffer, [](BufferNode& node) {
+      node.name += "_table";
+      node.data = Var();
+    });
     tables.emplace_back(Allocate{source}, span);
 
-    node = *buffer;
-    node.table = Table();
-    const Buffer copy(node);
+    const Buffer copy = Edit(buffer, [](BufferNode& node) { node.table = Table(); });
     Replace(buffer, copy);
+    const DataType type = buffer->dtype;
+    const Expr count = Index(buffer->table.bytes().size() / type.bytes());
     const Var i("i", kInt64);
-    const Stmt element(
-        FlatStore{node.dtype, copy->data, i, Expr(FlatLoad{node.dtype, source->data, i}, span)},
-        span);
-    return Seq(
-        {Stmt(Allocate{copy}, span),
-         Stmt(For{i, Index(0), Index(buffer->table.bytes().size() / node.dtype.bytes()), element},
-              span)});
+    const Stmt element(FlatStore{type, copy->data, i, Expr(FlatLoad{type, source->data, i}, span)},
+                       span);
+    return Seq({Stmt(Allocate{copy}, span), Stmt(For{i, Index(0), count, element}, span)});
   }
 
   absl::flat_hash_set<Var> written_;
@@ -67,9 +63,8 @@ class Hoister : public Rewriter {
 }  // namespace
 
 PrimFunc HoistTables(const PrimFunc& func) {
-  bool has_tables = false;
-  ForEachStmt(func.body, [&](const Stmt& stmt) { has_tables |= IsTable(stmt); });
-  if (!has_tables) return func;
+  const auto has_table = [](const Allocate& each) { return each.buffer->table; };
+  if (!Contains<Allocate>(func.body, has_table)) return func;
   Hoister hoister(func.body);
   const Stmt body = hoister.Rewrite(func.body);
   const auto* root = body.As<Block>();

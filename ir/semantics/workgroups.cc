@@ -27,6 +27,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -102,9 +103,8 @@ class WorkgroupBuilder {
       const auto is_marked = [&](const For* loop) {
         return AxisOf(*loop)->dimension == d && loop->directives.is_independent;
       };
-      bool are_all_marked = true;
-      ForEach<For>(body_, [&](const For& loop) {
-        are_all_marked &= AxisOf(loop) != ThreadAxis{ThreadLevel::kThread, d} || is_marked(&loop);
+      const bool are_all_marked = !Contains<For>(body_, [&](const For& loop) {
+        return AxisOf(loop) == ThreadAxis{ThreadLevel::kThread, d} && !is_marked(&loop);
       });
       nest = Edit<For>(nest, [&](For& copy) {
         copy.directives.is_whole_workgroup = true;
@@ -188,8 +188,7 @@ class WorkgroupBuilder {
       values_[axis.var] = axis.value;
       if (axis.kind == AxisKind::kReduce) AddSources(axis.value, reduced);
     }
-    std::vector<const For*> threads = around_;
-    std::erase_if(threads, [&](const For* loop) {
+    const std::vector<const For*> threads = Without(around_, [&](const For* loop) {
       return IsBoundTo(ThreadLevel::kWorkgroup, *loop) || !reduced.contains(loop->var);
     });
     return threads.empty() ? block : Edit<Block>(block, [&](Block& copy) {
@@ -213,14 +212,11 @@ class WorkgroupBuilder {
       if (IsLocal(buffer)) return scope;
       owners.clear();
     }
-    std::vector<Expr> extents;
-    std::vector<Expr> row;
-    for (const For* loop : owners) {
-      extents.push_back(loop->extent);
-      row.push_back(loop->var - loop->min);
-    }
-    const absl::StatusOr<Stmt> scoped = IndexRows(
-        scope, buffer, RowsOf(buffer, extents, is_common ? kWorkgroupScope : kThreadScope), row);
+    const Buffer rows =
+        RowsOf(buffer, Map(owners, &For::extent), is_common ? kWorkgroupScope : kThreadScope);
+    const std::vector<Expr> row =
+        Map(owners, [](const For* loop) { return loop->var - loop->min; });
+    const absl::StatusOr<Stmt> scoped = IndexRows(scope, buffer, rows, row);
     status_.Update(scoped.status());
     return scoped.value_or(scope);
   }

@@ -51,9 +51,7 @@ class Hoister : public Rewriter {
   }
 
  private:
-  bool HasCall(const Expr& expr) const {
-    return Contains<Call>(expr, [&](const Call& call) { return is_wanted_(call); });
-  }
+  bool HasCall(const Expr& expr) const { return Contains<Call>(expr, is_wanted_); }
 
   Var Named(const std::string& name, const Expr& value) {
     Var var(name, value.type(), value.span());
@@ -84,8 +82,7 @@ class Hoister : public Rewriter {
 }  // namespace
 
 Stmt HoistCalls(const Stmt& body, absl::FunctionRef<bool(const Call&)> is_wanted) {
-  const bool found = Contains<Call>(body, [&](const Call& call) { return is_wanted(call); });
-  return found ? Hoister(is_wanted).Rewrite(body) : body;
+  return Contains<Call>(body, is_wanted) ? Hoister(is_wanted).Rewrite(body) : body;
 }
 
 Expr CallMadeBy(const Stmt& stmt) {

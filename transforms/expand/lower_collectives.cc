@@ -21,6 +21,7 @@
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/expand/hoist_calls.h"
 
@@ -81,7 +82,8 @@ class CollectiveLowerer {
     return let == nullptr ? Seq({}) : LowerShuffle(*call.As<Call>(), let->var, span);
   }
 
-  static Expr PositionIn(const For& loop) { return CastTo(kInt64, loop.var - loop.min); }
+  static Expr ExtentOf(const For* loop) { return CastTo(kInt64, loop->extent); }
+  static Expr PositionIn(const For* loop) { return CastTo(kInt64, loop->var - loop->min); }
 
   // The position of a thread's loop in `threads_`. Null for a constant, which is what is left of a
   // loop of one iteration.
@@ -101,12 +103,8 @@ class CollectiveLowerer {
     if (reducer_ == nullptr || reducer_->identities.size() != count)
       return ErrorAt(span, absl::StrCat("this needs a T.comm_reducer of ", count, " value(s)"),
                      "put it under T.attr(reducer, \"reduce_scope\", 0)");
-    std::vector<Expr> shape;
-    std::vector<Expr> own;
-    for (const For* loop : threads_) {
-      shape.push_back(CastTo(kInt64, loop->extent));
-      own.push_back(PositionIn(*loop));
-    }
+    const std::vector<Expr> shape = Map(threads_, ExtentOf);
+    const std::vector<Expr> own = Map(threads_, PositionIn);
     std::vector<Stmt> stmts;
     std::vector<Buffer> parts;
     for (size_t i = 0; i < count; ++i) {
@@ -119,11 +117,8 @@ class CollectiveLowerer {
                                                          .scope = "shared",
                                                          .span = span});
       stmts.emplace_back(Allocate{part}, span);
-      stmts.emplace_back(
-          BufferStore{part, own,
-                      IfThenElse(reduction.condition, CastTo(identity.type(), reduction.values[i]),
-                                 identity)},
-          span);
+      const Expr value = CastTo(identity.type(), reduction.values[i]);
+      stmts.push_back(StoreTo(part, own, IfThenElse(reduction.condition, value, identity), span));
     }
     std::vector<Expr> first = own;
     for (const Expr& thread : reduction.threads) {
@@ -146,12 +141,10 @@ class CollectiveLowerer {
   Stmt Combine(const std::vector<Buffer>& parts, const std::vector<Expr>& own,
                const std::vector<Expr>& other, const Span& span) const {
     std::vector<Stmt> stmts;
-    stmts.reserve(reducer_->parameters.size() + parts.size());
-    for (size_t i = 0; i < reducer_->parameters.size(); ++i)
-      stmts.emplace_back(
-          LetStmt{reducer_->parameters[i],
-                  Expr(BufferLoad{parts[i % parts.size()], i < parts.size() ? own : other}, span)},
-          span);
+    for (size_t i = 0; i < reducer_->parameters.size(); ++i) {
+      const Expr operand = LoadFrom(parts[i % parts.size()], i < parts.size() ? own : other, span);
+      stmts.emplace_back(LetStmt{reducer_->parameters[i], operand}, span);
+    }
     for (size_t i = 0; i < parts.size(); ++i)
       stmts.emplace_back(BufferStore{parts[i], own, reducer_->results[i]}, span);
     return Clone(Seq(stmts));
@@ -159,8 +152,7 @@ class CollectiveLowerer {
 
   static Stmt StoreAt(const Expr& place, const Expr& value, const Span& span) {
     if (const auto* element = place.As<BufferLoad>())
-      return Stmt(BufferStore{element->buffer, element->indices, CastTo(place.type(), value)},
-                  span);
+      return StoreTo(element->buffer, element->indices, CastTo(place.type(), value), span);
     if (const auto* flat = place.As<FlatLoad>())
       return Stmt(FlatStore{flat->element, flat->data, flat->index, CastTo(place.type(), value)},
                   span);
@@ -177,7 +169,7 @@ class CollectiveLowerer {
     Expr own = Index(0);
     int64_t count = 1;
     for (const For* loop : loops) {
-      own = own * *AsInt(loop->extent) + PositionIn(*loop);
+      own = own * *AsInt(loop->extent) + PositionIn(loop);
       count *= *AsInt(loop->extent);
     }
     const Var lane("lane", kInt64, span);

@@ -30,9 +30,8 @@ constexpr int kMaxDepth = 400;
 constexpr Intrinsic kKinds[] = {Intrinsic::kReturn, Intrinsic::kBreak, Intrinsic::kContinue};
 
 bool HasExit(const Stmt& stmt) {
-  bool found = false;
-  ForEachStmt(stmt, [&](const Stmt& part) { found = found || AsExit(part) != nullptr; });
-  return found;
+  return Contains<Evaluate>(
+      stmt, [](const Evaluate& /*node*/, const Stmt& part) { return AsExit(part) != nullptr; });
 }
 
 bool MayLeave(const Stmt& stmt) {
@@ -54,8 +53,7 @@ class ExitLowerer {
     const Flag outer = std::exchange(FlagOf(kind), {cell});
     const Stmt body = TENON_TRY(lower());
     if (std::exchange(FlagOf(kind), outer).is_read)
-      return Seq({Stmt(Allocate{cell}, span),
-                  Stmt(BufferStore{cell, {}, BoolConstant(false)}, span), body});
+      return Seq({Stmt(Allocate{cell}, span), StoreTo(cell, {}, BoolConstant(false), span), body});
     return RewriteEach<BufferStore>(body, [&](const BufferStore& store, const Stmt& stmt) {
       return store.buffer == cell ? Seq({}) : stmt;
     });
@@ -178,13 +176,10 @@ class ExitLowerer {
     const Var end("end", kInt64, span);
     const Var now(loop.var.name(), kInt64, span);
     const Stmt once(For{loop.var, CastTo(type, now), IntConstant(type, 1), body}, span);
-    return Seq({Stmt(Allocate{next}, span),
-                Stmt(BufferStore{next, {}, CastTo(kInt64, loop.min)}, span),
+    const Stmt step = Seq({Stmt(LetStmt{now, load}, span), StoreTo(next, {}, now + 1, span), once});
+    return Seq({Stmt(Allocate{next}, span), StoreTo(next, {}, CastTo(kInt64, loop.min), span),
                 Stmt(LetStmt{end, load + CastTo(kInt64, loop.extent)}, span),
-                Stmt(While{And(goes_on, Lt(load, end)),
-                           Seq({Stmt(LetStmt{now, load}, span),
-                                Stmt(BufferStore{next, {}, now + 1}, span), once})},
-                     span)});
+                Stmt(While{And(goes_on, Lt(load, end)), step}, span)});
   }
 
   Buffer result_;
@@ -199,8 +194,7 @@ absl::StatusOr<Stmt> LowerExits(const Stmt& body, const Buffer& result) {
   Stmt lowered = TENON_TRY(
       lowerer.WithFlag(Intrinsic::kReturn, body.span(), [&] { return lowerer.Lower(body, true); }));
   if (!result || AlwaysExits(body)) return lowered;
-  return Seq(
-      {Stmt(BufferStore{result, {}, CastTo(result->dtype, Index(0))}, result->span), lowered});
+  return Seq({StoreTo(result, {}, CastTo(result->dtype, Index(0)), result->span), lowered});
 }
 
 }  // namespace tenon

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -118,11 +119,9 @@ class Resolver : public Rewriter {
     if (!offset) {
       const Expr bytes = pointer.count * pointer.unit;
       offset = FloorDiv(bytes, Index(view.dtype.bytes()));
-      checks_.emplace_back(
-          Assert{
-              Eq(offset * view.dtype.bytes(), bytes),
-              absl::StrCat("'", view.name, "' does not start at a multiple of its elements' size")},
-          view.span);
+      const std::string problem =
+          absl::StrCat("'", view.name, "' does not start at a multiple of its elements' size");
+      checks_.emplace_back(Assert{Eq(offset * view.dtype.bytes(), bytes), problem}, view.span);
     }
     if (!IsInt(offset, 0))
       view.elem_offset = view.elem_offset ? offset + CastTo(kInt64, view.elem_offset) : offset;
@@ -196,10 +195,8 @@ Buffer FirstViewOf(const Var& pointer, const PrimFunc& func) {
 }  // namespace
 
 absl::StatusOr<PrimFunc> ResolvePointers(const PrimFunc& func) {
-  bool takes_addresses = false;
-  ForEachExpr(func.body, [&](const Expr& expr) {
-    takes_addresses = takes_addresses || PointeeOf(expr) != nullptr;
-  });
+  const bool takes_addresses = Contains<Call>(
+      func.body, [](const Call& /*call*/, const Expr& expr) { return PointeeOf(expr) != nullptr; });
   // A matched buffer has no address of its own.
   PrimFunc resolved = takes_addresses ? LowerMatchBuffers(func) : func;
   Resolver resolver(resolved);

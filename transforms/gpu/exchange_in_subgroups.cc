@@ -1,7 +1,5 @@
 #include "tenon/transforms/gpu/exchange_in_subgroups.h"
 
-#include <utility>
-
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "tenon/analysis/dependence/accesses.h"
@@ -100,34 +98,21 @@ class Exchanges {
   absl::flat_hash_map<Var, int> other_accesses_;  // By memory, those that are no exchange.
 };
 
-class Marker : public Rewriter {
- public:
-  explicit Marker(const Exchanges& exchanges) : exchanges_(exchanges) {}
-
-  using Rewriter::Rewrite;
-  Stmt Rewrite(const Stmt& original) override {
-    Stmt stmt = RewriteChildren(original);
+// Gives the exchanges, and nothing else, the subgroup's scope, and reads each with one load.
+Stmt Marked(const Stmt& kernel, const Exchanges& exchanges) {
+  const Stmt scoped = RedefineBuffers(kernel, [&](const Buffer& original, const Buffer& current) {
+    const bool is_exchange = exchanges.Includes(original);
+    if (is_exchange == (original->scope == kSubgroupScope)) return current;
+    return Edit(current,
+                [&](BufferNode& copy) { copy.scope = is_exchange ? kSubgroupScope : "shared"; });
+  });
+  return RewriteEach<LetStmt>(scoped, [](const LetStmt& let, const Stmt& stmt) {
     Expr index;
-    const BufferLoad* load =
-        stmt.As<LetStmt>() ? OnlyLoadIn(stmt.As<LetStmt>()->value, index) : nullptr;
+    const BufferLoad* load = OnlyLoadIn(let.value, index);
     if (load == nullptr || load->buffer->scope != kSubgroupScope) return stmt;
-    return Edit<LetStmt>(stmt, [&](LetStmt& copy) {
-      copy.value = Expr(BufferLoad{load->buffer, {index}}, copy.value.span());
-    });
-  }
-
- private:
-  using Rewriter::Define;
-  Buffer Define(const Buffer& buffer) override {
-    const bool is_exchange = exchanges_.Includes(buffer);
-    if (is_exchange == (buffer->scope == kSubgroupScope)) return Rewriter::Define(buffer);
-    BufferNode node = *Rewriter::Define(buffer);
-    node.scope = is_exchange ? kSubgroupScope : "shared";
-    return Buffer(std::move(node));
-  }
-
-  const Exchanges& exchanges_;
-};
+    return Stmt(LetStmt{let.var, LoadFrom(load->buffer, {index}, let.value.span())}, stmt.span());
+  });
+}
 
 }  // namespace
 
@@ -150,7 +135,7 @@ absl::StatusOr<PrimFunc> ExchangeInSubgroups(const PrimFunc& func, const GpuDesc
     // A thread that fails an assertion leaves its subgroup.
     const bool may_shuffle = threads > 0 && !Contains<Assert>(kernel) && Contains<Allocate>(kernel);
     const Exchanges exchanges(kernel, may_shuffle ? gpu.ShuffleWidth(threads) : 1, analyzer);
-    return Marker(exchanges).Rewrite(kernel);
+    return Marked(kernel, exchanges);
   });
 }
 

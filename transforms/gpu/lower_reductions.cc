@@ -41,9 +41,8 @@ Stmt Update(const SharedUpdate& found, const Buffer& buffer, const std::vector<E
   const Span& span = found.write->statement.span();
   const Expr place(BufferLoad{buffer, indices}, span);
   const BinaryOp op = found.reduction->op;
-  return found.needs_atomic
-             ? Stmt(Evaluate{MakeAtomic(op, place, operand)}, span)
-             : Stmt(BufferStore{buffer, indices, Accumulated(op, place, operand)}, span);
+  return found.needs_atomic ? Stmt(Evaluate{MakeAtomic(op, place, operand)}, span)
+                            : StoreTo(buffer, indices, Accumulated(op, place, operand), span);
 }
 
 // The statements of one reduction across the threads of a workgroup.
@@ -133,12 +132,10 @@ class TreeReduction {
     const Expr first = thread_.own - FloorMod(thread_.own, Index(neighbours_));
     for (int64_t step = neighbours_ / 2; step > 0; step /= 2) {
       const Var other("other", part_->dtype, span_);
-      stmts.push_back(Seq(
-          {Store(slots_, {thread_.own}, Load(part_, {})),
-           Stmt(LetStmt{other,
-                        Load(slots_, {first + FloorMod(thread_.own + step, Index(neighbours_))})},
-                span_),
-           Combine(part_, {}, other)}));
+      const Expr source = first + FloorMod(thread_.own + step, Index(neighbours_));
+      stmts.push_back(Store(slots_, {thread_.own}, Load(part_, {})));
+      stmts.emplace_back(LetStmt{other, Load(slots_, {source})}, span_);
+      stmts.push_back(Combine(part_, {}, other));
     }
     return Seq(stmts);
   }
@@ -213,9 +210,8 @@ absl::StatusOr<Stmt> LowerInKernel(const Stmt& kernel, Analyzer& analyzer, bool 
       continue;
     }
     if (found.across.empty()) {
-      stores.emplace_back(
-          store, Update(found, store.As<BufferStore>()->buffer, store.As<BufferStore>()->indices,
-                        found.reduction->operand));
+      const BufferStore& old = *store.As<BufferStore>();
+      stores.emplace_back(store, Update(found, old.buffer, old.indices, found.reduction->operand));
       continue;
     }
     const TreeReduction tree(found, launch, gpu);

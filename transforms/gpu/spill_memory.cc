@@ -16,6 +16,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/threads/kernels.h"
 
@@ -57,13 +58,10 @@ absl::StatusOr<Stmt> Spill(const Stmt& kernel, const GpuDescription& gpu) {
           absl::StrCat("the size of '", buffer->name, "' is not known before its kernel starts"),
           "allocate the most that it can need");
     }
-    std::vector<Expr> extents;
-    std::vector<Expr> row;
-    for (const For* loop : IsShared(buffer) ? launch.workgroups : launch.loops()) {
-      extents.push_back(loop->extent);
-      row.push_back(loop->var - loop->min);
-    }
-    const Buffer rows = RowsOf(buffer, extents, "global");
+    const std::vector<const For*> owners = IsShared(buffer) ? launch.workgroups : launch.loops();
+    const std::vector<Expr> row =
+        Map(owners, [](const For* loop) { return loop->var - loop->min; });
+    const Buffer rows = RowsOf(buffer, Map(owners, &For::extent), "global");
     stmts.emplace_back(Allocate{rows}, buffer->span);
     body = TENON_TRY(IndexRows(body, buffer, rows, row));
   }

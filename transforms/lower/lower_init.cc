@@ -19,6 +19,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -60,8 +61,7 @@ absl::StatusOr<std::vector<Range>> SpatialBox(const ReductionNest& nest,
 absl::StatusOr<Replacement> WithFlags(const ReductionNest& nest, Analyzer& analyzer) {
   const Block& block = *nest.block().As<Block>();
   const Span& span = nest.block().span();
-  std::vector<BlockAxis> axes = block.axes;
-  std::erase_if(axes, [&](const BlockAxis& axis) {
+  const std::vector<BlockAxis> axes = Without(block.axes, [&](const BlockAxis& axis) {
     return axis.kind == AxisKind::kReduce || !nest.VariesInside(axis.value);
   });
   const std::vector<Range> box = TENON_TRY(SpatialBox(nest, axes, analyzer));
@@ -111,11 +111,8 @@ absl::StatusOr<Stmt> LowerOnce(const Stmt& root, Analyzer& analyzer) {
     }
     const auto found = at_loop.find(original.As<For>());
     if (found == at_loop.end()) return stmt;
-    std::vector<Stmt> stmts;
-    for (const Replacement& replacement : found->second) stmts.push_back(replacement.before);
-    stmts.push_back(stmt);
-    for (const Replacement& replacement : found->second) stmts.push_back(replacement.after);
-    return Seq(stmts);
+    return Seq({Seq(Map(found->second, &Replacement::before)), stmt,
+                Seq(Map(found->second, &Replacement::after))});
   };
   return visit(root);
 }

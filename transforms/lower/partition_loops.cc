@@ -33,9 +33,8 @@ bool IsVectorizedOrUnrolled(const For& loop) {
 }
 
 bool HasRolledLoop(const Stmt& stmt) {
-  bool found = Contains<While>(stmt);
-  ForEach<For>(stmt, [&](const For& loop) { found = found || !IsVectorizedOrUnrolled(loop); });
-  return found;
+  return Contains<While>(stmt) ||
+         Contains<For>(stmt, [](const For& loop) { return !IsVectorizedOrUnrolled(loop); });
 }
 
 // Finds the tests in a nest of expanded loops that can be settled from outside it.

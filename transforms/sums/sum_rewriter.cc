@@ -47,12 +47,9 @@ bool SumRewriter::MayRace(const SummedElements& elements, const Stmt& loop) {
       concurrent_.empty() ? visit : RewriteStmts(concurrent_.front(), [&](const Stmt& stmt) {
         return stmt == loop ? visit : stmt;
       });
-  bool may_race = false;
-  ForEachStmt(outermost, [&](const Stmt& stmt) {
-    may_race = may_race || (IsConcurrent(stmt) &&
-                            FindDependence(stmt, stmt.As<For>()->var, analyzer_, {buffer->data}));
+  return Contains<For>(outermost, [&](const For& each, const Stmt& stmt) {
+    return IsConcurrent(stmt) && FindDependence(stmt, each.var, analyzer_, {buffer->data});
   });
-  return may_race;
 }
 
 std::vector<SummedElements> SumRewriter::ElementsOf(const LoopSum& sum, const Stmt& loop,

@@ -78,10 +78,9 @@ class Widener : public SumRewriter {
 }  // namespace
 
 PrimFunc WidenSums(const PrimFunc& func) {
-  bool has_narrow_sum = false;
-  ForEach<BufferStore>(func.body, [&](const BufferStore& store) {
+  const bool has_narrow_sum = Contains<BufferStore>(func.body, [](const BufferStore& store) {
     const std::optional<SumUpdate> update = SumUpdate::Match(store);
-    has_narrow_sum |= update && update->type != store.value.type();
+    return update && update->type != store.value.type();
   });
   return has_narrow_sum ? Widener(func).Run() : func;
 }

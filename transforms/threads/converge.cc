@@ -117,10 +117,9 @@ class Converger {
 
   // A scalar in memory, as its load.
   static Expr NewCell(std::string name, DataType type, std::string_view scope, const Span& span) {
-    return Expr(
-        BufferLoad{Buffer(
-            {.name = std::move(name), .dtype = type, .scope = std::string(scope), .span = span})},
-        span);
+    const Buffer cell(
+        {.name = std::move(name), .dtype = type, .scope = std::string(scope), .span = span});
+    return LoadFrom(cell, {}, span);
   }
   static Stmt Set(const Expr& cell, const Expr& value) {
     return Stmt(BufferStore{cell.As<BufferLoad>()->buffer, {}, value}, cell.span());

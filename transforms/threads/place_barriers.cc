@@ -15,6 +15,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/transforms/threads/converge.h"
 #include "tenon/transforms/threads/kernels.h"
 
@@ -159,8 +160,7 @@ Stmt KeepFailedThreadsAlive(const Stmt& suite, const Buffer& failed) {
         copy.condition = And(Negated(CastTo(kBool, Expr(BufferLoad{failed}))), copy.condition);
       });
     } else if (const auto* check = stmt.As<Assert>()) {
-      const Stmt flag =
-          failed ? Stmt(BufferStore{failed, {}, IntConstant(kInt32, 1)}, stmt.span()) : Stmt();
+      const Stmt flag = failed ? StoreTo(failed, {}, IntConstant(kInt32, 1), stmt.span()) : Stmt();
       const Stmt fail = Seq(
           {flag, Edit<Assert>(stmt, [](Assert& copy) { copy.condition = BoolConstant(false); })});
       stmt = Stmt(If{check->condition, Seq({rest.begin(), rest.end()}), fail}, stmt.span());
@@ -176,8 +176,7 @@ Stmt KeepFailedThreadsAlive(const Stmt& body) {
   const Span& span = body.span();
   const Buffer failed(
       {.name = "failed", .dtype = kInt32, .scope = std::string(kWorkgroupScope), .span = span});
-  return Seq({Stmt(Allocate{failed}, span),
-              Stmt(BufferStore{failed, {}, IntConstant(kInt32, 0)}, span),
+  return Seq({Stmt(Allocate{failed}, span), StoreTo(failed, {}, IntConstant(kInt32, 0), span),
               KeepFailedThreadsAlive(body, failed)});
 }
 
@@ -185,8 +184,7 @@ Stmt Place(const Stmt& kernel, Analyzer& analyzer) {
   const Sharing sharing(kernel, analyzer);
   if (sharing.threads().empty()) return kernel;
   const std::vector<const For*> loops = sharing.launch().loops();
-  std::vector<Var> around(loops.size());
-  absl::c_transform(loops, around.begin(), [](const For* loop) { return loop->var; });
+  const std::vector<Var> around = Map(loops, &For::var);
   return InsideLoops(
       loops, BarrierPlacer(sharing, sharing.threads(), around, true).Run(sharing.launch().body));
 }

@@ -12,6 +12,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/script/values/suggestion.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {
@@ -25,9 +26,7 @@ Value AsWritten(const Expr& expr, const Span& span) {
 }
 
 Value TupleOf(const std::vector<Expr>& exprs, const Span& span) {
-  Tuple items;
-  for (const Expr& expr : exprs) items.push_back(AsWritten(expr, span));
-  return {items, span};
+  return {Map(exprs, [&](const Expr& expr) { return AsWritten(expr, span); }), span};
 }
 
 absl::Status NoSuchMember(std::string_view name, const Span& span) {

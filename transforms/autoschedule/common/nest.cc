@@ -68,9 +68,7 @@ double GuessBytes(const Buffer& buffer) {
 
 absl::StatusOr<NestLoop> MeasureLoop(const Schedule& schedule, const Var& loop) {
   const Path path = TENON_TRY(PathToLoop(schedule.func(), loop));
-  Analyzer analyzer(schedule.func());
-  AssumeOutside(path, analyzer);
-  return MeasureLoop(*path.back().As<For>(), analyzer);
+  return MeasureLoop(*path.back().As<For>(), AnalyzerAt(schedule.func(), path));
 }
 
 int64_t GuessSize(const Expr& size) { return AsInt(size).value_or(kGuessedExtent); }
@@ -134,8 +132,7 @@ absl::StatusOr<Nest> Nest::Around(const Schedule& schedule, const std::string& b
 
 absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
   const Path path = TENON_TRY(PathToLoop(schedule.func(), outermost));
-  Analyzer analyzer(schedule.func());
-  AssumeOutside(path, analyzer);
+  Analyzer analyzer = AnalyzerAt(schedule.func(), path);
   Nest nest{.accesses = FindAccesses(path.back()), .body = path.back()};
   while (const auto* loop = nest.body.As<For>()) {
     nest.loops.push_back(MeasureLoop(*loop, analyzer));
@@ -217,9 +214,8 @@ std::vector<Stmt> TopLoopsIn(const Stmt& stmt) {
 }
 
 absl::Status CheckSchedulable(const Stmt& nest) {
-  const bool scheduled =
-      Contains<For>(nest, [&](const For& loop) { return IsScheduledByHand(loop); });
-  if (scheduled) return Refusal("its author has scheduled one of its loops");
+  if (Contains<For>(nest, IsScheduledByHand))
+    return Refusal("its author has scheduled one of its loops");
   if (DepthOf(nest, [](const Stmt& each) { return each.As<For>() != nullptr; }) > kMaxDepth)
     return Refusal("it is more than ", kMaxDepth, " loops deep");
   return absl::OkStatus();

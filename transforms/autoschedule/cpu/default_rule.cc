@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -20,6 +21,7 @@
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/autoschedule/common/vector_plan.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
@@ -79,16 +81,14 @@ std::optional<Nest> WithShortLoopFused(Schedule& schedule, const Nest& nest,
 // Whether the buffer is too large for the caches, and so is streamed from memory. A temporary does
 // not count, because lowering may shrink it to one tile.
 bool IsLargeArgument(const PrimFunc& func, const Buffer& buffer, const CpuDescription& cpu) {
-  return GuessBytes(buffer) > 1.0 * cpu.l2_bytes * cpu.threads &&
-         absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
+  return GuessBytes(buffer) > 1.0 * cpu.l2_bytes * cpu.threads && IsArgument(func, buffer);
 }
 
 // The loop over the fused tiles that the block is a stage of, or null. It counts only if a tile
 // spends long enough in maths functions to hide the prefetching of the next tile.
 const For* ComputeBoundTileLoop(const SimpleBlock& block) {
   const size_t start = NestStart(block.path);
-  const std::vector<const For*> tiles =
-      LoopsOn(Path(block.path.begin(), block.path.begin() + start));
+  const std::vector<const For*> tiles = LoopsOn(std::span(block.path).first(start));
   return !tiles.empty() &&
                  2 * EstimateMathsCalls(tiles.back()->body) >= EstimateWork(block.path[start])
              ? tiles.back()

@@ -12,12 +12,12 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/reductions/reduction.h"
-#include "tenon/ir/build.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/common/narrow_products.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_tile.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/decision.h"
 
 namespace tenon::autoschedule {
@@ -152,8 +152,7 @@ class GpuContraction {
     const auto [tiles_j, j] = TENON_TRY(schedule_.Split(loops_.j, tile_.columns));
     const Var step = TENON_TRY(SplitSteps());
     TENON_TRY(Arrange(tiles_i, tiles_j, Concat({loops_.k, {i, j, step}})));
-    if (!IsTrue(StepGuard()))
-      return Refusal("the reduction is not a whole number of matrices long");
+    if (HasGuardedSteps()) return Refusal("the reduction is not a whole number of matrices long");
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     std::vector<std::string> cooperative =
         TENON_TRY(schedule_.CacheWritePacked(block_, tiles_j, /*pad=*/true));
@@ -207,13 +206,9 @@ class GpuContraction {
     return schedule_.Reorder(Concat({tiles_, inside}));
   }
 
-  Expr StepGuard() const {
-    Expr guard;
-    for (const Expr& part :
-         Conjuncts(PathToBlock(schedule_.func(), block_)->back().As<Block>()->predicate)) {
-      if (MentionsAny(part, loops_.k)) guard = And(guard, part);
-    }
-    return guard;
+  bool HasGuardedSteps() const {
+    const Path path = *PathToBlock(schedule_.func(), block_);
+    return MentionsAny(path.back().As<Block>()->predicate, loops_.k);
   }
 
   // Moves the work of an elementwise reader into the block that stores the tile.

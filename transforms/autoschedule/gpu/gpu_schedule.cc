@@ -75,8 +75,7 @@ void ScheduleStatement(Schedule& schedule, const Stmt& stmt, const GpuConfig& co
     return;
   if (loop != nullptr && HasFixedAllocations(stmt)) {
     const Nest nest = *Nest::At(schedule, loop->var);
-    Stmt body = stmt;
-    while (body.As<For>()) body = body.As<For>()->body;
+    const Stmt body = InnermostBody(stmt);
     // A few long iterations are better run in turn, each as a dispatch with many threads.
     if (TripCount(nest.IndependentLoops()) < kFewThreads &&
         EstimateWork(body) >= kFewThreads * kWorthDispatch) {

@@ -54,15 +54,12 @@ bool IsPlainTemporary(const PrimFunc& func, const Buffer& buffer) {
 }
 
 bool HasOnlyScalarUses(const Buffer& buffer, const Stmt& root) {
-  bool is_scalar = true;
-  const auto check = [&](const auto& access) {
-    is_scalar &=
-        access.buffer != buffer ||
-        (!access.mask && (access.indices.empty() || !access.indices.back().type().is_vector()));
+  const auto is_wide_or_masked = [&](const auto& access) {
+    return access.buffer == buffer &&
+           (access.mask || (!access.indices.empty() && access.indices.back().type().is_vector()));
   };
-  ForEach<BufferLoad>(root, [&](const BufferLoad& load) { check(load); });
-  ForEach<BufferStore>(root, [&](const BufferStore& store) { check(store); });
-  return is_scalar;
+  return !Contains<BufferLoad>(root, is_wide_or_masked) &&
+         !Contains<BufferStore>(root, is_wide_or_masked);
 }
 
 bool ShapeVariesIn(const Stmt& loop, const Buffer& buffer) {

@@ -12,6 +12,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -182,9 +183,7 @@ std::vector<std::string> ProducersOrConsumers(const Path& path, Direction direct
 }
 
 Stmt InsideNewLoops(const std::vector<For>& loops, const Stmt& body) {
-  std::vector<const For*> nest(loops.size());
-  absl::c_transform(loops, nest.begin(), [](const For& loop) { return &loop; });
-  return InsideLoops(nest, body);
+  return InsideLoops(Map(loops, [](const For& loop) { return &loop; }), body);
 }
 
 absl::Status RefuseBlock(std::string_view verb, const Stmt& block, std::string_view reason) {

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -17,6 +16,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/memory/double_buffer.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
@@ -66,12 +66,11 @@ absl::StatusOr<PrimFunc> TransformBufferLayout(const PrimFunc& func, const Buffe
       absl::c_any_of(to, is_foreign) ? std::nullopt : ImageOf(to, elements, {}, analyzer);
   if (!image || !image->is_one_to_one)
     return RefuseBuffer(kVerb, buffer, "the map is not known to keep its elements apart");
-  BufferNode node = *buffer;
-  node.shape.clear();
-  for (const Varying& coordinate : image->coordinates)
-    node.shape.push_back(coordinate.range.extent);
+  const Buffer transformed = Edit(buffer, [&](BufferNode& copy) {
+    copy.shape = Map(image->coordinates, [](const Varying& each) { return each.range.extent; });
+  });
   return func.WithBody(
-      Reindexed(func.body, buffer, Buffer(std::move(node)), [&](const std::vector<Expr>& indices) {
+      Reindexed(func.body, buffer, transformed, [&](const std::vector<Expr>& indices) {
         VarMap values;
         for (size_t d = 0; d < from.size(); ++d) values[from[d]] = indices[d];
         std::vector<Expr> mapped(to.size());

@@ -20,6 +20,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/normalize/infer_blocks.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
@@ -99,10 +100,8 @@ class Padder {
   }
 
   Buffer PaddedLike(const Buffer& buffer, const std::vector<Expr>& loops) const {
-    std::vector<Expr> shape(loops.size());
-    absl::c_transform(loops, shape.begin(),
-                      [&](const Expr& loop) { return new_.at(Var::From(loop)); });
-    return TemporaryLike(buffer, "pad", buffer->dtype, shape, "global");
+    const auto padded_extent = [&](const Expr& loop) { return new_.at(Var::From(loop)); };
+    return TemporaryLike(buffer, "pad", buffer->dtype, Map(loops, padded_extent), "global");
   }
 
   std::string NewName(const Buffer& buffer) const {
@@ -151,10 +150,9 @@ class Padder {
   PrimFunc Finish(const Expr& value) {
     const BufferStore& store = block_.store;
     const Span& span = block_.block().body.span();
-    std::vector<For> loops;
-    loops.reserve(loops_.size());
+    const std::vector<For> loops =
+        Map(loops_, [&](const For* loop) { return For{loop->var, loop->min, new_.at(loop->var)}; });
     std::vector<const For*> around = LoopsOn(std::span(block_.path).first(NestStart(block_.path)));
-    for (const For* loop : loops_) loops.push_back({loop->var, loop->min, new_.at(loop->var)});
     for (const For& loop : loops) around.push_back(&loop);
     Stmt nest = InsideNewLoops(
         loops, BlockOverLoops(block_.block().name, around, block_.reduction_loops,

@@ -19,6 +19,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/normalize/infer_blocks.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
@@ -124,12 +125,8 @@ absl::StatusOr<WithBlocks> SeparatePartials(const PrimFunc& func, std::string_vi
   const Reduction reduction = *MatchReduction(block.store);
   const Span& span = block.block().body.span();
   rows.push_back(&lanes);
-  std::vector<Expr> shape;
-  std::vector<Expr> indices;
-  for (const For* loop : rows) {
-    shape.push_back(loop->extent);
-    indices.push_back(loop->var);
-  }
+  const std::vector<Expr> shape = Map(rows, &For::extent);
+  const std::vector<Expr> indices = Map<Expr>(rows, &For::var);
   const auto over_partials = [&](const Stmt& body) {
     return Clone(
         RewriteEach<For>(InsideLoops(rows, body), [](const For& /*loop*/, const Stmt& stmt) {

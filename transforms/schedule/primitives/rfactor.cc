@@ -21,6 +21,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/normalize/infer_blocks.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
@@ -63,9 +64,8 @@ absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const 
 Stmt PartialBlock(const SimpleBlock& block, std::string name, const For& factored,
                   const std::vector<const For*>& others, const Stmt& update, const Stmt& init) {
   std::vector<const For*> own = {&factored};
-  std::vector<Var> reducing;
-  reducing.reserve(others.size());
-  for (const For* loop : others) reducing.push_back(own.emplace_back(loop)->var);
+  own.insert(own.end(), others.begin(), others.end());
+  const std::vector<Var> reducing = Map(others, &For::var);
   const Stmt made =
       BlockOverLoops(std::move(name), own, reducing, update, init, block.block().predicate);
   return Edit<Block>(made, [&](Block& copy) {
@@ -116,9 +116,8 @@ absl::StatusOr<WithBlocks> FactorReduction(const PrimFunc& func, const Var& loop
   Expr predicate = block.PredicateWithout(others);
   if (!block.init) {
     // An element that had no update must still not be touched.
-    std::vector<Var> spatial = nested;
-    std::erase_if(
-        spatial, [&](const Var& var) { return var == loop || absl::c_linear_search(others, var); });
+    const std::vector<Var> spatial = Without(
+        nested, [&](const Var& var) { return var == loop || absl::c_linear_search(others, var); });
     for (const Expr& part : Conjuncts(block.block().predicate)) {
       if (MentionsAny(part, others) && MentionsAny(part, spatial))
         return block.Refuse(kVerb, "its predicate mixes both kinds of loop");

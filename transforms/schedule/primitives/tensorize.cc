@@ -27,6 +27,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/normalize/infer_blocks.h"
 #include "tenon/transforms/normalize/lower_match_buffers.h"
@@ -125,14 +126,12 @@ absl::StatusOr<absl::flat_hash_map<Buffer, BufferRegion>> Match(const Pattern& d
   const auto same_extent = [](const Varying& a, const Varying& b) {
     return StructurallyEqual(a.range.extent, b.range.extent);
   };
-  const auto print = [](std::string* out, const Varying& loop) {
-    absl::StrAppend(out, *AsInt(loop.range.extent));
-  };
+  const auto extent = [](const Varying& loop) { return *AsInt(loop.range.extent); };
   if (!absl::c_equal(described.loops, actual.loops, same_extent))
-    return block.Refuse(kVerb,
-                        absl::StrCat("its loops are (", absl::StrJoin(actual.loops, ", ", print),
-                                     "), and the description's (",
-                                     absl::StrJoin(described.loops, ", ", print), ")"));
+    return block.Refuse(
+        kVerb, absl::StrCat("its loops are (", absl::StrJoin(Map(actual.loops, extent), ", "),
+                            "), and the description's (",
+                            absl::StrJoin(Map(described.loops, extent), ", "), ")"));
   VarMap renamed;
   std::vector<Var> inner;
   for (size_t i = 0; i < actual.loops.size(); ++i)
