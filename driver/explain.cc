@@ -21,10 +21,13 @@
 namespace tenon {
 namespace {
 
-// A store of the lowered function. Its buffer and its span are what tie it to a block.
+// What ties a lowered store to a block: its place in the script, or with none its buffer's name.
+std::string KeyOf(const Stmt& store, const Buffer& buffer) {
+  return store.span() ? absl::StrCat(store.span().begin) : buffer->name;
+}
+
 struct LoweredStore {
   std::string buffer;
-  Span span;
   int lanes;
   bool is_threaded;
   bool uses_matrix_unit;
@@ -36,7 +39,7 @@ class StoreFinder {
   // `runs` is roughly how often the statement does.
   void Find(const Stmt& stmt, bool is_threaded, double runs) {
     const auto add = [&](const Buffer& buffer, int lanes, bool is_product) {
-      stores.push_back({buffer->name, stmt.span(), lanes, is_threaded, is_product,
+      stores[KeyOf(stmt, buffer)].push_back({buffer->name, lanes, is_threaded, is_product,
                         is_product ? INFINITY : runs * lanes});
     };
     if (const auto* product = stmt.As<MatrixProduct>()) add(product->sum.buffer, 1, true);
@@ -55,7 +58,7 @@ class StoreFinder {
     for (const Stmt& child : ChildrenOf(stmt)) Find(child, is_threaded, runs);
   }
 
-  std::vector<LoweredStore> stores;
+  absl::flat_hash_map<std::string, std::vector<LoweredStore>> stores;
 
  private:
   // The widest vector that goes into a value, since a reduction stores only a scalar.
@@ -80,21 +83,15 @@ std::vector<Stmt> StagesOf(const PrimFunc& func) {
   return stages;
 }
 
-// A stage may have become many stores: for its start, for edges, for copies. The busiest speaks for
-// it.
-void AddOutcome(const Stmt& stage, const std::vector<LoweredStore>& stores, StageReport& report) {
+// A stage may have become many stores, for its start, its edges and its copies. This reports the
+// busiest.
+void AddOutcome(const Stmt& stage, StoreFinder& lowered, StageReport& report) {
   double most = -1;
   ForEach<BufferStore>(stage.As<Block>()->body, [&](const BufferStore& store, const Stmt& stmt) {
-    const Span& span = stmt.span();
-    const auto has_span = [&](const LoweredStore& each) {
-      return each.span.source == span.source && each.span.begin == span.begin;
-    };
+    
     // Lowering may give a sum an accumulator of its own, which is named after the buffer.
-    for (const LoweredStore& each : stores) {
-      if (!has_span(each) || !each.buffer.starts_with(store.buffer->name) ||
-          (!span && each.buffer != store.buffer->name))
-        continue;
-      if (each.elements <= most) continue;
+    for (const LoweredStore& each : lowered.stores[KeyOf(stmt, store.buffer)]) {
+      if (!each.buffer.starts_with(store.buffer->name) || each.elements <= most) continue;
       most = each.elements;
       report.lanes = each.lanes;
       report.is_threaded = each.is_threaded;
@@ -131,7 +128,7 @@ std::vector<StageReport> ExplainStages(const PrimFunc& start, const Schedule& sc
     }
   }
   for (const Stmt& stage : StagesOf(schedule.func()))
-    AddOutcome(stage, finder.stores, report_for(stage, /*is_added=*/true));
+    AddOutcome(stage, finder, report_for(stage, /*is_added=*/true));
   return reports;
 }
 

@@ -90,6 +90,17 @@ TEST(ExplainTest, TellsOfTheMatrixUnitOnBothTargets) {
               HasSubstr("result: on the matrix unit; threaded"));
 }
 
+TEST(ExplainTest, AFactorThatIsNoMatrixGoesWithoutTheMatrixUnit) {
+  const auto scaled = [](std::string_view type, std::string_view sum) {
+    return absl::StrReplaceAll(Dense(type, sum), {{"A[i, k]", "T.min(A[i, k], B[k, j])"}, {"(B[k, j])\n", "(B[0, k])\n"}});
+  };
+  const CpuDescription amx{.features = "+avx512vnni,+amx-int8", .vector_bytes = 64};
+  for (const std::string& text : {Explained(scaled("int8", "int32"), {amx}), Explained(scaled("float16", "float32"), {.gpu = BuiltInGpu("nvidia")})}) {
+    EXPECT_THAT(text, HasSubstr("  contraction: yes\n  matrix unit: no, "));
+    EXPECT_THAT(text, HasSubstr("result: vectorized"));
+  }
+}
+
 TEST(ExplainTest, APlannedMatrixProductThatIsLostIsAnInternalError) {
   const auto plan = [](Schedule& schedule) {
     schedule.Record({std::string(kMatrixUnitRule), {"C"}});

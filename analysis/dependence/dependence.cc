@@ -74,7 +74,7 @@ std::optional<Dependence> AfterFurtherEffort(const Access& first, const Access& 
     witness = FindWitness(first, second, {runs.one_differs.begin(), runs.one_differs.end()},
                           runs.same, analyzer);
   if (witness.outcome == Example::kNone) return std::nullopt;
-  return Dependence{first.is_write ? AccessPair{first, second} : AccessPair{second, first},
+  return Dependence{first.is_write ? Conflict{first, second} : Conflict{second, first},
                     witness.description};
 }
 

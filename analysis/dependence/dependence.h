@@ -25,7 +25,8 @@ enum class Effort : uint8_t {
   kExample,      // Searches for two runs that show the dependence.
 };
 
-struct AccessPair {
+// Two accesses of one memory, at least one of them a write.
+struct Conflict {
   Access write;
   Access other;
 };
@@ -35,7 +36,7 @@ struct Dependence {
   // Such as "the write of A[i] may meet another iteration's read of A[i - 1]", and the example.
   std::string Describe() const;
 
-  AccessPair conflict;
+  Conflict conflict;
   std::string example;  // Two runs that show the dependence, if a search found them.
 };
 

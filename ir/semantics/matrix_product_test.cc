@@ -40,6 +40,13 @@ TEST(MatrixProductTest, RunsOnlyWhereItsConditionHolds) {
   EXPECT_EQ(Interpreted(Product("1", "False")), "1000 1000 1000 1000 1000 1000");
 }
 
+TEST(MatrixProductTest, ATileMustBeInAFlatBufferOfNumbers) {
+  for (const char* type : {"(4, 4)", "16, 'int8x4'"}) {
+    EXPECT_THAT(MessageOf(TryFunc(absl::StrCat("def f(A: T.Buffer(", type, ")):\n T.matrix_product((A, 0, 4, 1), (A, 0, 4, 1), (A, 0, 4, 1), 4, 4, 4, 1)"))),
+                testing::HasSubstr("a buffer of numbers with one dimension"));
+  }
+}
+
 TEST(MatrixProductTest, PrintsBackAndExpandsToLoops) {
   const PrimFunc func = Product("2", "True");
   ExpectSameMeaning(func, func);

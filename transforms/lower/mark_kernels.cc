@@ -20,14 +20,13 @@ namespace {
 // Lowering replaces buffers, but keeps their names.
 using Names = std::vector<std::string>;
 
-void AddOnce(Names& names, const std::string& name) {
-  if (!absl::c_linear_search(names, name)) names.push_back(name);
-}
-
+// Each once, in the order of their first writes.
 Names WrittenIn(const Stmt& stmt) {
   Names names;
+  absl::flat_hash_set<std::string> seen;
   for (const Access& access : FindAllAccesses(stmt)) {
-    if (access.is_write) AddOnce(names, access.buffer ? access.buffer->name : access.data.name());
+    const std::string& name = access.buffer ? access.buffer->name : access.data.name();
+    if (access.is_write && seen.insert(name).second) names.push_back(name);
   }
   return names;
 }
@@ -40,7 +39,7 @@ void FindInputs(const Stmt& stmt, absl::flat_hash_map<std::string, Names>& input
   }
   for (const std::string& name : WrittenIn(stmt)) {
     Names& read = inputs[name];
-    ForEach<BufferLoad>(stmt, [&](const BufferLoad& load) { AddOnce(read, load.buffer->name); });
+    ForEach<BufferLoad>(stmt, [&](const BufferLoad& load) { read.push_back(load.buffer->name); });
   }
 }
 
@@ -49,8 +48,10 @@ void FindInputs(const Stmt& stmt, absl::flat_hash_map<std::string, Names>& input
 PrimFunc MarkKernels(const PrimFunc& func, const PrimFunc& source) {
   absl::flat_hash_map<std::string, Names> inputs;
   FindInputs(source.body, inputs);
-  const Names stages = WrittenIn(source.body);
-  const Names stored = WrittenIn(func.body);
+  absl::flat_hash_map<std::string, size_t> stages;  // With their order.
+  for (const std::string& name : WrittenIn(source.body)) stages.emplace(name, stages.size());
+  absl::flat_hash_map<std::string, size_t> inlined = stages;
+  for (const std::string& name : WrittenIn(func.body)) inlined.erase(name);
   const ConstantWork constant(func);
   const std::vector<Stmt> statements = StatementsOf(func.body);
   std::vector<Stmt> marked;
@@ -58,14 +59,13 @@ PrimFunc MarkKernels(const PrimFunc& func, const PrimFunc& source) {
     Names here = WrittenIn(statements[n]);
     for (size_t i = 0; i < here.size(); ++i) {
       for (const std::string& input : inputs[here[i]]) {
-        if (!absl::c_linear_search(stored, input)) AddOnce(here, input);
+        if (inlined.contains(input) && !absl::c_linear_search(here, input)) here.push_back(input);
       }
     }
-    Names named = stages;
-    std::erase_if(named,
-                  [&](const std::string& name) { return !absl::c_linear_search(here, name); });
+    Names named = Without(here, [&](const std::string& name) { return !stages.contains(name); });
+    absl::c_sort(named, [&](const auto& a, const auto& b) { return stages.at(a) < stages.at(b); });
     // A nest that the schedule has added, such as a copy, goes by what it writes.
-    if (named.empty()) named = WrittenIn(statements[n]);
+    if (named.empty()) named = here;
     if (!named.empty() && !constant.statements.contains(n))
       marked.push_back(ProfileMark(absl::StrJoin(named, ", ")));
     marked.push_back(statements[n]);

@@ -128,7 +128,10 @@ absl::StatusOr<MatrixTile> ToTile(const Value& value) {
   const Tuple items = ToItems(value);
   if (items.size() != 4 || !items[0].As<Buffer>())
     return Mismatch(value, "(buffer, start, row step, column step)");
-  return MatrixTile{*items[0].As<Buffer>(), TENON_TRY(ToScalarInteger(items[1])),
+  const Buffer& buffer = *items[0].As<Buffer>();
+  if (buffer->shape.size() != 1 || buffer->dtype.is_vector() || !buffer->dtype.is_number())
+    return Mismatch(items[0], "a buffer of numbers with one dimension");
+  return MatrixTile{buffer, TENON_TRY(ToScalarInteger(items[1])),
                     TENON_TRY(ToConstantInt(items[2])), TENON_TRY(ToConstantInt(items[3]))};
 }
 

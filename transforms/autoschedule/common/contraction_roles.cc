@@ -90,4 +90,13 @@ absl::StatusOr<std::vector<Roles>> PossibleRoles(const Nest& nest) {
   return candidates;
 }
 
+absl::Status CheckFactorsAreLoads(const Schedule& schedule, const std::string& block) {
+  const auto is_load = [](const Expr& factor) {
+    return factor.As<Cast>() && factor.As<Cast>()->value.As<BufferLoad>();
+  };
+  const std::optional<ProductTerm> product = MatchSumOfProducts(TENON_TRY(SimpleBlock::Find(schedule.func(), block)).store);
+  if (product && is_load(product->a) && is_load(product->b)) return absl::OkStatus();
+  return Refusal("a factor cannot be computed ahead of the product, as a tile of its own");
+}
+
 }  // namespace tenon::autoschedule

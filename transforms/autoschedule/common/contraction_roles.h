@@ -51,6 +51,10 @@ absl::StatusOr<std::vector<Roles>> PossibleRoles(const Nest& nest);
 // in a matrix product or a convolution, whatever the arithmetic.
 inline bool IsContraction(const Nest& nest) { return PossibleRoles(nest).ok(); }
 
+// A matrix unit loads both factors itself. This refuses a block in which packing has left
+// arithmetic in one of them, as it does where a factor depends on both the row and the column.
+absl::Status CheckFactorsAreLoads(const Schedule& schedule, const std::string& block);
+
 }  // namespace tenon::autoschedule
 
 #endif  // TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_CONTRACTION_ROLES_H_

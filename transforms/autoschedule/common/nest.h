@@ -34,6 +34,7 @@ struct CpuConfig {
   CpuDescription cpu;
   Tuning tuning;
   bool may_use_threads = true;
+  bool may_use_amx = true;
 };
 
 // How an access moves through memory as one loop advances.

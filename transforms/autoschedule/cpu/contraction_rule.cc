@@ -81,7 +81,7 @@ bool IsBetterAsDotProducts(const Roles& roles, const RegisterTile& tile) {
 ByteProducts ByteProductsFor(const Roles& roles, const CpuConfig& config) {
   ByteProducts bytes = ByteProducts::Of(config.cpu);
   constexpr int kSide = ByteProducts::kTileSide;
-  bytes.has_tiles &= roles.shape.rows >= kSide / 2 && roles.shape.columns >= kSide &&
+  bytes.has_tiles &= config.may_use_amx && roles.shape.rows >= kSide / 2 && roles.shape.columns >= kSide &&
                      roles.k.back().extent >= kAmxDepth;
   return bytes;
 }
@@ -112,7 +112,7 @@ class Contraction {
     const bool packs_b = is_b_constant || PacksB();
     if (!packs_b && !IsBCacheFriendly())
       blocking_.depth = std::min<int64_t>(blocking_.depth, kStreamedRows);
-    if (UsesAmx()) schedule_.Record({std::string(kMatrixUnitRule), {block_}});
+    
     TENON_TRY(Tile());
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     TENON_TRY(AccumulateInRegisters());
@@ -124,7 +124,8 @@ class Contraction {
     if (PacksA()) {
       for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
     }
-    const bool has_epilogue =
+    if (UsesAmx()) TENON_TRY(CheckFactorsAreLoads(schedule_, block_));
+const bool has_epilogue =
         readers.size() == 1 && schedule_.TryRule("epilogue", readers, [&](Schedule& trial) {
           return FuseEpilogue(trial, readers[0]);
         });
@@ -135,8 +136,9 @@ class Contraction {
     return config_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
 
+ bool UsesAmx() const { return narrow_ && narrow_->uses_amx; }
+
  private:
-  bool UsesAmx() const { return narrow_ && narrow_->uses_amx; }
   // How many of a tile's loops are unrolled or vectorized. With AMX the loop over rows stays
   // serial, because one instruction covers it.
   int ExpandedLoops() const { return UsesAmx() ? 2 : 3; }
@@ -408,7 +410,14 @@ absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, CpuConfig
   if (!config.may_use_threads) config.cpu.threads = 1;
   const absl::StatusOr<std::string> sums =
       MatchSigns(schedule, nest, ByteProductsFor(roles, config));
-  if (!sums.ok()) return Contraction(schedule, nest, std::move(roles), tile, config).Run();
+  if (!sums.ok()) {
+    Contraction contraction(schedule, nest, roles, tile, config);
+    if (!contraction.UsesAmx()) return contraction.Run();
+    const auto with_amx = [&](Schedule& trial) { return Contraction(trial, nest, roles, tile, config).Run(); };
+    if (schedule.TryRule(kMatrixUnitRule, {nest.BlockName()}, with_amx)) return absl::OkStatus();
+    config.may_use_amx = false;
+    return ScheduleContraction(schedule, nest, config);
+  }
   // MatchSigns has rewritten the product, so the rule starts again from the new nest.
   TENON_TRY(ScheduleInside(schedule, *sums, Var(), config));
   return ScheduleContraction(schedule, TENON_TRY(Nest::Around(schedule, nest.BlockName())), config);

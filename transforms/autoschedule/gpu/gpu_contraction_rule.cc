@@ -167,6 +167,7 @@ class GpuContraction {
                              runs_along_steps ? std::vector{side, step} : std::vector{step, side}));
     }
     if (staged_.size() != 2) return Refusal("an operand cannot be copied to shared memory");
+    TENON_TRY(CheckFactorsAreLoads(schedule_, block_));
     const Var workgroup = TENON_TRY(schedule_.Fuse(tiles_));
     TENON_TRY(schedule_.Bind(workgroup, kWorkgroups));
     for (const std::string& copy : cooperative)

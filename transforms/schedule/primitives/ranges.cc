@@ -70,7 +70,7 @@ absl::StatusOr<PrimFunc> MergePair(const PrimFunc& func, const Var& first, const
     for (const Access& late : std::span(earlier).subspan(count)) {
       if (early.data == late.data && (early.is_write || late.is_write) &&
           FindDependence(late, early, {.one_differs = {first}, .later = first}, analyzer))
-        return refuse(Dependence{early.is_write ? AccessPair{early, late} : AccessPair{late, early}}
+        return refuse(Dependence{early.is_write ? Conflict{early, late} : Conflict{late, early}}
                           .Describe());
     }
   }
