@@ -8,6 +8,7 @@ tenon_cc_library(
         "//analysis/dependence:accesses",
         "//ir",
         "//ir:calls",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
     ],

@@ -74,7 +74,8 @@ TEST_F(TensorBufferMapTest, NamesakesAndViewsAreNoViolation) {
 
 TEST_F(TensorBufferMapTest, NamesTheStepTheTensorAndBothPlaces) {
   EXPECT_EQ(CheckTensorBufferMap(Stmt(BufferStore{two_, {}, Read(one_)}), "fold").message(),
-            "error: after 'fold', the tensor 'X' has two buffers: 'One' in `One[()]`, and 'Two' in "
+            "internal error: after 'fold', the tensor 'X' has two buffers: 'One' in `One[()]`, and "
+            "'Two' in "
             "`Two[()] = One[()]`");
 }
 

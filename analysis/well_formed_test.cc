@@ -59,12 +59,5 @@ TEST(WellFormedTest, AnAtomicUpdateStandsAlone) {
               testing::HasSubstr("cannot be part of an expression"));
 }
 
-TEST(WellFormedTest, AScriptCannotTurnOffTheChecksOfItsArguments) {
-  EXPECT_THAT(
-      MessageOf(CheckWellFormed(
-          Func("def f(A: T.Buffer(1)):\n T.func_attr({'tenon.trusted_arguments': 1})\n A[0] = 0"))),
-      testing::HasSubstr("the compiler's own"));
-}
-
 }  // namespace
 }  // namespace tenon

@@ -21,9 +21,9 @@
 namespace tenon {
 namespace {
 
-// What ties a lowered store to a block: its place in the script, or with none its buffer's name.
+// What ties a lowered store to a block: its place in the script, or with none its memory's name.
 std::string KeyOf(const Stmt& store, const Buffer& buffer) {
-  return store.span() ? absl::StrCat(store.span().begin) : buffer->name;
+  return store.span() ? absl::StrCat(store.span().begin) : buffer->data.name();
 }
 
 struct LoweredStore {
@@ -39,8 +39,8 @@ class StoreFinder {
   // `runs` is roughly how often the statement does.
   void Find(const Stmt& stmt, bool is_threaded, double runs) {
     const auto add = [&](const Buffer& buffer, int lanes, bool is_product) {
-      stores[KeyOf(stmt, buffer)].push_back({buffer->name, lanes, is_threaded, is_product,
-                        is_product ? INFINITY : runs * lanes});
+      stores[KeyOf(stmt, buffer)].push_back({buffer->data.name(), lanes, is_threaded, is_product,
+                                             is_product ? INFINITY : runs * lanes});
     };
     if (const auto* product = stmt.As<MatrixProduct>()) add(product->sum.buffer, 1, true);
     if (const auto* store = stmt.As<BufferStore>())
@@ -88,10 +88,9 @@ std::vector<Stmt> StagesOf(const PrimFunc& func) {
 void AddOutcome(const Stmt& stage, StoreFinder& lowered, StageReport& report) {
   double most = -1;
   ForEach<BufferStore>(stage.As<Block>()->body, [&](const BufferStore& store, const Stmt& stmt) {
-    
     // Lowering may give a sum an accumulator of its own, which is named after the buffer.
     for (const LoweredStore& each : lowered.stores[KeyOf(stmt, store.buffer)]) {
-      if (!each.buffer.starts_with(store.buffer->name) || each.elements <= most) continue;
+      if (!each.buffer.starts_with(store.buffer->data.name()) || each.elements <= most) continue;
       most = each.elements;
       report.lanes = each.lanes;
       report.is_threaded = each.is_threaded;

@@ -39,7 +39,7 @@ std::string Dense(std::string_view type, std::string_view sum) {
 TEST(ExplainTest, NamesTheRuleThatTookANest) {
   EXPECT_THAT(
       Explained(Dense("float32", "float32")),
-      HasSubstr("test.tir:4: C\n  contraction: yes\n  result: vectorized, 4 lanes; threaded\n"));
+      HasSubstr("test.tir:3: C\n  contraction: yes\n  result: vectorized, 4 lanes; threaded\n"));
 }
 
 TEST(ExplainTest, SaysWhyTheOtherRulesDidNot) {
@@ -92,10 +92,13 @@ TEST(ExplainTest, TellsOfTheMatrixUnitOnBothTargets) {
 
 TEST(ExplainTest, AFactorThatIsNoMatrixGoesWithoutTheMatrixUnit) {
   const auto scaled = [](std::string_view type, std::string_view sum) {
-    return absl::StrReplaceAll(Dense(type, sum), {{"A[i, k]", "T.min(A[i, k], B[k, j])"}, {"(B[k, j])\n", "(B[0, k])\n"}});
+    return absl::StrReplaceAll(
+        Dense(type, sum), {{"A[i, k]", "T.min(A[i, k], B[k, j])"}, {"(B[k, j])\n", "(B[0, k])\n"}});
   };
   const CpuDescription amx{.features = "+avx512vnni,+amx-int8", .vector_bytes = 64};
-  for (const std::string& text : {Explained(scaled("int8", "int32"), {amx}), Explained(scaled("float16", "float32"), {.gpu = BuiltInGpu("nvidia")})}) {
+  for (const std::string& text :
+       {Explained(scaled("int8", "int32"), {amx}),
+        Explained(scaled("float16", "float32"), {.gpu = BuiltInGpu("nvidia")})}) {
     EXPECT_THAT(text, HasSubstr("  contraction: yes\n  matrix unit: no, "));
     EXPECT_THAT(text, HasSubstr("result: vectorized"));
   }

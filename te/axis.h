@@ -38,7 +38,7 @@ Axis ReduceAxis(const Value& extent, std::string name = "k");
 Axis ReduceAxis(const Value& begin, const Value& end, std::string name = "k");
 
 // A mistake about an axis. A problem that already names a stage or an axis is left as it is.
-absl::Status AxisError(const Axis& axis, const absl::Status& problem);
+absl::Status AxisError(std::string_view axis, const absl::Status& problem);
 absl::Status AxisError(const Axis& axis, std::string_view problem);
 
 }  // namespace tenon::te

@@ -16,7 +16,7 @@
 namespace tenon::te {
 
 // A stage's loops, and the splits, fusions and reorderings that lead to them from its formula's
-// axes. An error starts "axis 'i': ".
+// axes. An error has the axis as its place.
 class LoopNest {
  public:
   struct SplitStep {

@@ -92,7 +92,7 @@ class StageReplay {
       TENON_TRY(ForEachOutput(
           [&](const Buffer& buffer) { return schedule_.DoubleBuffer(node_.block, buffer); }));
     for (const StagePlan::Alignment& wish : stage_.alignments) {
-      TENON_TRY(AxisError(wish.axis, ForEachOutput([&](const Buffer& buffer) {
+      TENON_TRY(AxisError(wish.axis.name(), ForEachOutput([&](const Buffer& buffer) {
                             return schedule_.StorageAlign(node_.block, buffer, wish.dimension,
                                                           wish.factor, wish.offset);
                           })));
@@ -116,8 +116,8 @@ class StageReplay {
     for (const LoopPlan& plan : stage_.loops) {
       for (const auto& [key, value] : plan.pragmas) {
         if (key == kAutoUnrollPragma)
-          TENON_TRY(
-              AxisError(plan.axis, UnrollUpTo(plan.axis, *AsInt(std::get<Expr>(value.value)))));
+          TENON_TRY(AxisError(plan.axis.name(),
+                              UnrollUpTo(plan.axis, *AsInt(std::get<Expr>(value.value)))));
       }
     }
     return absl::OkStatus();
@@ -157,7 +157,7 @@ class StageReplay {
     for (const Axis& axis : stage_.nest.loops()) {
       for (const LoopPlan& plan : stage_.loops) {
         if (plan.axis.var() == axis.var())
-          TENON_TRY(AxisError(axis, step(plan, TENON_TRY(LoopOf(axis)))));
+          TENON_TRY(AxisError(axis.name(), step(plan, TENON_TRY(LoopOf(axis)))));
       }
     }
     return absl::OkStatus();
@@ -203,7 +203,7 @@ class StageReplay {
                                                  : Factors{std::nullopt, split.factor};
     const absl::StatusOr<std::vector<Var>> parts =
         schedule_.Split(TENON_TRY(LoopOf(split.whole)), factors);
-    TENON_TRY(AxisError(split.whole, parts.status()));
+    TENON_TRY(AxisError(split.whole.name(), parts.status()));
     loops_[split.outer.var()] = parts->front();
     loops_[split.inner.var()] = parts->back();
     return absl::OkStatus();
@@ -211,15 +211,15 @@ class StageReplay {
 
   absl::Status Do(const LoopNest::FuseStep& fuse) {
     const absl::StatusOr<Var> fused = schedule_.Fuse(TENON_TRY(LoopsOf(fuse.parts)));
-    TENON_TRY(AxisError(fuse.fused, fused.status()));
+    TENON_TRY(AxisError(fuse.fused.name(), fused.status()));
     loops_[fuse.fused.var()] = *fused;
     return absl::OkStatus();
   }
 
   absl::Status Do(const LoopNest::ReorderStep& reorder) {
-    return reorder.order.empty()
-               ? absl::OkStatus()
-               : AxisError(reorder.order[0], schedule_.Reorder(TENON_TRY(LoopsOf(reorder.order))));
+    return reorder.order.empty() ? absl::OkStatus()
+                                 : AxisError(reorder.order[0].name(),
+                                             schedule_.Reorder(TENON_TRY(LoopsOf(reorder.order))));
   }
 
   absl::Status Tensorize(const LoopPlan& plan) {

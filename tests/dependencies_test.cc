@@ -30,7 +30,7 @@ std::set<std::string> LayersUnder(std::string_view name) {
 TEST(DependenciesTest, TheSpirvGeneratorNeedsNoLlvm) {
   EXPECT_THAT(LayersUnder("spirv"), testing::UnorderedElementsAre(
                                         "//analysis", "//codegen/spirv", "//ir", "//runtime:abi",
-                                        "com_google_absl", "dlpack", "spirv_headers"));
+                                        "//support", "com_google_absl", "dlpack", "spirv_headers"));
 }
 
 TEST(DependenciesTest, TheVulkanRuntimeNeedsNoIrLlvmOrAbseil) {

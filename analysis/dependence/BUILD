@@ -74,6 +74,7 @@ tenon_cc_library(
         "//analysis/arith:relax",
         "//analysis/arith:simplifier",
         "//ir",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
     ],
 )
@@ -214,6 +215,7 @@ tenon_cc_library(
         "//ir",
         "//ir:effects",
         "//ir:threads",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

@@ -250,6 +250,7 @@ tenon_cc_library(
         "//ir/semantics:matrix_product",
         "//ir/semantics:overlap_checks",
         "//runtime:abi",
+        "//support:lists",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_log",
         "@com_google_absl//absl/strings",

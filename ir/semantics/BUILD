@@ -100,6 +100,7 @@ tenon_cc_test(
         ":matrix_product",
         "//ir",
         "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -254,6 +255,7 @@ tenon_cc_library(
         "//ir",
         "//ir:effects",
         "//ir:threads",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
@@ -42,8 +44,11 @@ TEST(MatrixProductTest, RunsOnlyWhereItsConditionHolds) {
 
 TEST(MatrixProductTest, ATileMustBeInAFlatBufferOfNumbers) {
   for (const char* type : {"(4, 4)", "16, 'int8x4'"}) {
-    EXPECT_THAT(MessageOf(TryFunc(absl::StrCat("def f(A: T.Buffer(", type, ")):\n T.matrix_product((A, 0, 4, 1), (A, 0, 4, 1), (A, 0, 4, 1), 4, 4, 4, 1)"))),
-                testing::HasSubstr("a buffer of numbers with one dimension"));
+    EXPECT_THAT(
+        MessageOf(TryFunc(absl::StrCat(
+            "def f(A: T.Buffer(", type,
+            ")):\n T.matrix_product((A, 0, 4, 1), (A, 0, 4, 1), (A, 0, 4, 1), 4, 4, 4, 1)"))),
+        testing::HasSubstr("a buffer of numbers with one dimension"));
   }
 }
 

@@ -86,8 +86,8 @@ absl::StatusOr<ByLabel> ExtentsByLabel(const Equation& equation, const Tensors& 
       if (term[d] == kEllipsis) {
         known = TENON_TRY(BroadcastShape({known, parts[d]}));
       } else if (!IsSame(known[0], parts[d][0])) {
-        return Refuse("axis '", term.substr(d, 1), "': its extent is ", Describe(known[0].expr()),
-                      ", but ", Described(operands[i]));
+        return AxisError(term.substr(d, 1), Refuse("its extent is ", Describe(known[0].expr()),
+                                                   ", but ", Described(operands[i])));
       }
     }
   }
@@ -104,8 +104,8 @@ Tensor Einsum(std::string_view equation, const Tensors& operands, std::optional<
     Shape shape;
     for (const char label : parsed.output) {
       if (!extents.contains(label) || absl::c_count(parsed.output, label) > 1)
-        return Refuse("axis '", std::string(1, label),
-                      "': it must be in an operand, and in the result just once");
+        return AxisError(std::string(1, label),
+                         Refuse("it must be in an operand, and in the result just once"));
       shape.insert(shape.end(), extents.at(label).begin(), extents.at(label).end());
     }
     ByLabel indices = {{kEllipsis, {}}};

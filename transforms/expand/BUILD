@@ -88,6 +88,7 @@ tenon_cc_library(
         "//ir:calls",
         "//ir:threads",
         "//ir/semantics:entry_checks",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",

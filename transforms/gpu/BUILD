@@ -158,6 +158,7 @@ tenon_cc_library(
         "//ir:gpu",
         "//ir:threads",
         "//ir/semantics:private_copies",
+        "//support:lists",
         "//support:try",
         "//transforms/threads:kernels",
         "@com_google_absl//absl/status:statusor",

@@ -28,7 +28,7 @@ Formed Form(Definitions changes, const GpuDescription& gpu = *BuiltInGpu("nvidia
   changes.insert({{"THREADS", "32"}, {"ROW", "16"}, {"DEPTH", "16"}, {"WAITS", "True"}});
   const PrimFunc func = GpuFunc(R"(
 def f(X: T.Buffer(512, "float16"), Y: T.Buffer(256)):
-    for t in threads(THREADS):
+    for t in threads(T.int64(THREADS)):
         A = T.decl_buffer(512, "float16", scope="shared")
         C = T.decl_buffer(256, scope="shared")
         if t == 0:

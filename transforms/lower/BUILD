@@ -75,6 +75,7 @@ tenon_cc_library(
         "//analysis/reductions:init_hoisting",
         "//ir",
         "//ir/semantics:reduction_nest",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/status:statusor",
@@ -103,8 +104,10 @@ tenon_cc_library(
         "//analysis/dependence:constants",
         "//ir",
         "//ir:attributes",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -6,6 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/constants.h"
@@ -13,11 +14,12 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
 
-// Lowering replaces buffers, but keeps their names.
+// Lowering replaces buffers by views and copies, but the names of their data variables last.
 using Names = std::vector<std::string>;
 
 // Each once, in the order of their first writes.
@@ -25,7 +27,7 @@ Names WrittenIn(const Stmt& stmt) {
   Names names;
   absl::flat_hash_set<std::string> seen;
   for (const Access& access : FindAllAccesses(stmt)) {
-    const std::string& name = access.buffer ? access.buffer->name : access.data.name();
+    const std::string& name = access.data.name();
     if (access.is_write && seen.insert(name).second) names.push_back(name);
   }
   return names;
@@ -39,7 +41,8 @@ void FindInputs(const Stmt& stmt, absl::flat_hash_map<std::string, Names>& input
   }
   for (const std::string& name : WrittenIn(stmt)) {
     Names& read = inputs[name];
-    ForEach<BufferLoad>(stmt, [&](const BufferLoad& load) { read.push_back(load.buffer->name); });
+    ForEach<BufferLoad>(stmt,
+                        [&](const BufferLoad& load) { read.push_back(load.buffer->data.name()); });
   }
 }
 

@@ -16,15 +16,16 @@ namespace {
 
 // The arguments of both parts.
 std::string Split(std::string_view body) {
-  const ConstantSplit split = SplitConstantWork(FlattenBuffers(WideFunc(absl::StrCat(
-      "def f(X: T.Buffer(4), W: T.Buffer(4), Y: T.Buffer(4)):\n T.func_attr({'tenon.constants': ' "
-      "W '})\n"
+  PrimFunc func = WideFunc(absl::StrCat(
+      "def f(X: T.Buffer(4), W: T.Buffer(4), Y: T.Buffer(4)):\n"
       " P = T.decl_buffer(4); Q = T.decl_buffer(4)\n for i in range(4): P[i] = W[3 - i]\n ",
-      body))));
-  const auto names = [](const PrimFunc& func) {
-    EXPECT_EQ(MessageOf(CheckWellFormed(func)), "ok");
+      body));
+  func.directives.constants = {func.params[1].buffer->data};
+  const ConstantSplit split = SplitConstantWork(FlattenBuffers(func));
+  const auto names = [](const PrimFunc& part) {
+    EXPECT_EQ(MessageOf(CheckWellFormed(part)), "ok");
     std::string text;
-    for (const Param& param : func.params) text += param.name();
+    for (const Param& param : part.params) text += param.name();
     return text;
   };
   return absl::StrCat(names(split.prepare), " then ", names(split.run));

@@ -101,6 +101,7 @@ tenon_cc_library(
         "//ir",
         "//ir:gpu",
         "//ir:threads",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
     ],

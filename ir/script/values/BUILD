@@ -14,6 +14,7 @@ tenon_cc_library(
         ":value",
         "//ir",
         "//ir:calls",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",

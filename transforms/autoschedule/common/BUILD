@@ -8,7 +8,11 @@ tenon_cc_library(
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",
         "//ir",
+        "//support:try",
+        "//transforms/schedule",
+        "//transforms/schedule/common:simple_block",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
     ],
 )

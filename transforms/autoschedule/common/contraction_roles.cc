@@ -1,13 +1,18 @@
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/status.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/support/try.h"
+#include "tenon/transforms/schedule/common/simple_block.h"
+#include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -94,7 +99,8 @@ absl::Status CheckFactorsAreLoads(const Schedule& schedule, const std::string& b
   const auto is_load = [](const Expr& factor) {
     return factor.As<Cast>() && factor.As<Cast>()->value.As<BufferLoad>();
   };
-  const std::optional<ProductTerm> product = MatchSumOfProducts(TENON_TRY(SimpleBlock::Find(schedule.func(), block)).store);
+  const std::optional<ProductTerm> product =
+      MatchSumOfProducts(TENON_TRY(SimpleBlock::Find(schedule.func(), block)).store);
   if (product && is_load(product->a) && is_load(product->b)) return absl::OkStatus();
   return Refusal("a factor cannot be computed ahead of the product, as a tile of its own");
 }

@@ -3,11 +3,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon::autoschedule {
 

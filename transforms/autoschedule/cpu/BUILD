@@ -75,6 +75,7 @@ tenon_cc_library(
         "//transforms/autoschedule/common:sizes",
         "//transforms/autoschedule/common:vector_plan",
         "//transforms/schedule",
+        "//transforms/schedule/common:buffer_uses",
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/common:simple_block",
         "//transforms/schedule/primitives:loops",

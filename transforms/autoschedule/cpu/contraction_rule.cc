@@ -81,8 +81,8 @@ bool IsBetterAsDotProducts(const Roles& roles, const RegisterTile& tile) {
 ByteProducts ByteProductsFor(const Roles& roles, const CpuConfig& config) {
   ByteProducts bytes = ByteProducts::Of(config.cpu);
   constexpr int kSide = ByteProducts::kTileSide;
-  bytes.has_tiles &= config.may_use_amx && roles.shape.rows >= kSide / 2 && roles.shape.columns >= kSide &&
-                     roles.k.back().extent >= kAmxDepth;
+  bytes.has_tiles &= config.may_use_amx && roles.shape.rows >= kSide / 2 &&
+                     roles.shape.columns >= kSide && roles.k.back().extent >= kAmxDepth;
   return bytes;
 }
 
@@ -112,7 +112,7 @@ class Contraction {
     const bool packs_b = is_b_constant || PacksB();
     if (!packs_b && !IsBCacheFriendly())
       blocking_.depth = std::min<int64_t>(blocking_.depth, kStreamedRows);
-    
+
     TENON_TRY(Tile());
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     TENON_TRY(AccumulateInRegisters());
@@ -125,7 +125,7 @@ class Contraction {
       for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
     }
     if (UsesAmx()) TENON_TRY(CheckFactorsAreLoads(schedule_, block_));
-const bool has_epilogue =
+    const bool has_epilogue =
         readers.size() == 1 && schedule_.TryRule("epilogue", readers, [&](Schedule& trial) {
           return FuseEpilogue(trial, readers[0]);
         });
@@ -136,7 +136,7 @@ const bool has_epilogue =
     return config_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
 
- bool UsesAmx() const { return narrow_ && narrow_->uses_amx; }
+  bool UsesAmx() const { return narrow_ && narrow_->uses_amx; }
 
  private:
   // How many of a tile's loops are unrolled or vectorized. With AMX the loop over rows stays
@@ -413,7 +413,9 @@ absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, CpuConfig
   if (!sums.ok()) {
     Contraction contraction(schedule, nest, roles, tile, config);
     if (!contraction.UsesAmx()) return contraction.Run();
-    const auto with_amx = [&](Schedule& trial) { return Contraction(trial, nest, roles, tile, config).Run(); };
+    const auto with_amx = [&](Schedule& trial) {
+      return Contraction(trial, nest, roles, tile, config).Run();
+    };
     if (schedule.TryRule(kMatrixUnitRule, {nest.BlockName()}, with_amx)) return absl::OkStatus();
     config.may_use_amx = false;
     return ScheduleContraction(schedule, nest, config);

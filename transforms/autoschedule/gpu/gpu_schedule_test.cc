@@ -6,6 +6,7 @@
 #include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/threads.h"
@@ -13,6 +14,7 @@
 #include "tenon/tests/support.h"
 #include "tenon/transforms/autoschedule/common/testing.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_config.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/decision.h"
 #include "tenon/transforms/schedule/parts.h"
 #include "tenon/transforms/schedule/schedule.h"
@@ -62,8 +64,10 @@ TEST(GpuScheduleTest, AProductGoesThroughTwoSharedTilesAndTakesItsEpilogue) {
   const Schedule product = ScheduledFor("portable", Product("float32", "float32", 37));
   EXPECT_EQ(VerdictOf(product, "contraction"), "yes");
   EXPECT_EQ(SharedTiles(product), 2);
-  EXPECT_EQ(product.func().directives.alignments.size(), 2);
-  EXPECT_EQ(product.func().directives.double_buffered.size(), 2);
+  const auto is_pipelined = [](const Buffer& tile) {
+    return tile->is_double_buffered && !tile->alignments.empty();
+  };
+  EXPECT_EQ(absl::c_count_if(BuffersOf(product.func()), is_pipelined), 2);
   EXPECT_EQ(Dispatches(product), 1);
 }
 

@@ -63,6 +63,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir/semantics:reduction_nest",
         "//support:diagnostic",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",

@@ -70,8 +70,8 @@ absl::StatusOr<PrimFunc> MergePair(const PrimFunc& func, const Var& first, const
     for (const Access& late : std::span(earlier).subspan(count)) {
       if (early.data == late.data && (early.is_write || late.is_write) &&
           FindDependence(late, early, {.one_differs = {first}, .later = first}, analyzer))
-        return refuse(Dependence{early.is_write ? Conflict{early, late} : Conflict{late, early}}
-                          .Describe());
+        return refuse(
+            Dependence{early.is_write ? Conflict{early, late} : Conflict{late, early}}.Describe());
     }
   }
   *from = Edit<For>(path.back(), [&](For& copy) {
