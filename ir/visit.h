@@ -65,7 +65,7 @@ void ForEach(const Root& root, Visit visit) {
 template <class Node, class Root, class Test>
 bool Contains(const Root& root, Test test) {
   bool found = false;
-  ForEach<Node>(root, [&](const Node& node, const auto& handle) {
+  ForEach<Node>(root, [&](const Node& node, [[maybe_unused]] const auto& handle) {
     if constexpr (std::is_invocable_v<Test, const Node&>) {
       found = found || test(node);
     } else {

@@ -36,6 +36,15 @@ def _prefixes(name):
 def _including(prefixes):
     return ["-include$(location %s)" % prefix for prefix in prefixes]
 
+def _check_header(name, header):
+    """Compiles a public header by itself, as its users do. A prefix could hide a missing include."""
+    native.genrule(
+        name = name + "_includer",
+        outs = [name + "_includer.cc"],
+        cmd = "echo '#include \"tenon/%s/%s\"' >$@" % (native.package_name(), header),
+    )
+    cc_library(name = name + "_header_check", srcs = [name + "_includer.cc"], copts = COPTS, linkstatic = True, deps = [name])
+
 def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], prefix = "compiler", **kwargs):
     """A library, by default `name`.h and `name`.cc, included as tenon/PACKAGE/`name`.h.
 
@@ -50,6 +59,8 @@ def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], prefix = "compi
     """
     is_below_ir = native.package_name().split("/")[0] in ("runtime", "support", "tools")
     prefixes = _prefixes(None if srcs == [] or is_below_ir else prefix)
+    if kwargs.get("visibility") == ["//visibility:public"] and srcs != [] and not is_below_ir:
+        _check_header(name, hdrs[0] if hdrs else name + ".h")
     cc_library(
         name = name,
         srcs = [name + ".cc"] if srcs == None else srcs,

@@ -124,6 +124,9 @@ echo "PREFIX = '$cross'" >aarch64/prefix.bzl
 bazel run :kernels_test --platforms=//aarch64 --extra_toolchains=//aarch64:toolchain \
   --dynamic_mode=off --run_under="$cross/bin/qemu-execve-aarch64"
 
+# A project that sets no flags compiles the prefix headers as plain text.
+bazel build --define=tenon_precompile=false @tenon//ir:gpu
+
 if bazel build :trespasser 2>"$work/log" || ! grep -q 'is not visible from' "$work/log"; then
   fail "a private target was not refused"
 fi

@@ -1,12 +1,16 @@
 """Runs clang-tidy as an aspect, so that Bazel caches it file by file."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
-load("//tools/prefix:prefix_header.bzl", "CLANG_PRECOMPILE_FLAGS", "PrefixInfo")
+load("//tools/prefix:prefix_header.bzl", "PrefixInfo")
 
 _PrecompiledInfo = provider("A precompiled header.", fields = ["file", "sources"])
 
 # The paths in a precompiled header must hold in every sandbox.
 _ENV = {"PWD": "/proc/self/cwd"}
+
+# clang-tidy walks all of a precompiled header for each file, and a third of its time would go on the
+# bodies of other libraries' functions. Tenon's own headers are linted in full with their sources.
+_PRECOMPILE_FLAGS = ["-Xclang", "-skip-function-bodies", "-Xclang", "-fno-pch-timestamp"]
 
 def _flags(ctx, context, copts):
     flags = ctx.actions.args()
@@ -30,7 +34,7 @@ def _precompile(ctx, prefix):
     ctx.actions.run(
         executable = ctx.file._clang,
         arguments = [
-            _flags(ctx, prefix.context, prefix.copts + CLANG_PRECOMPILE_FLAGS),
+            _flags(ctx, prefix.context, prefix.copts + _PRECOMPILE_FLAGS),
             "-xc++-header",
             prefix.header.path,
             "-o" + file.path,

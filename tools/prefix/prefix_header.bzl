@@ -8,8 +8,8 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_c
 
 PrefixInfo = provider("The header, and what it takes to compile it.", fields = ["header", "context", "copts"])
 
-# The first flag instantiates templates once and not in every file. The rest make the output cacheable.
-CLANG_PRECOMPILE_FLAGS = ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
+# The first flag instantiates templates once, and not in every file. The rest make the output repeatable.
+_CLANG_FLAGS = ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
 
 # buildifier: disable=native-cc-common
 def _precompile(ctx, toolchain, header, context):
@@ -23,7 +23,7 @@ def _precompile(ctx, toolchain, header, context):
 
     # The header is in no module to check, but Clang wants it to have the flags of that check.
     features = features_without(["layering_check", "module_maps"])
-    flags = CLANG_PRECOMPILE_FLAGS if toolchain.compiler == "clang" else ["-MD", "-MF/dev/null"]
+    flags = _CLANG_FLAGS if toolchain.compiler == "clang" else ["-MD", "-MF/dev/null"]
     if cc_common.is_enabled(feature_configuration = features_without([]), feature_name = "layering_check"):
         flags = flags + ["-Xclang", "-fno-cxx-modules", "-fmodules-strict-decluse"]
 
@@ -73,6 +73,7 @@ def _prefix_header_impl(ctx):
         PrefixInfo(header = header, context = context, copts = ctx.attr.copts),
     ]
 
+# buildifier: disable=native-cc-info
 prefix_header = rule(
     implementation = _prefix_header_impl,
     attrs = {

@@ -110,7 +110,7 @@ absl::StatusOr<PrimFunc> Schedule::Accept(PrimFunc func, Risk risk) const {
   if (DepthOf(func.body) > std::max(kMaxDepth, DepthOf(func_.body)) ||
       SizeOf(func.body) > max_size_)
     return ErrorAt(func.span, "the function would grow too large");
-  if (const absl::Status form = risk == Risk::kRaces ? CheckWellFormed(func) : absl::OkStatus();
+  if (absl::Status form = risk == Risk::kRaces ? CheckWellFormed(func) : absl::OkStatus();
       !form.ok()) {
     // A step may be asked to move code out of the scope of a name that it uses, which is the user's
     // mistake. Any other flaw is a bug in the step.

@@ -1,7 +1,6 @@
 #ifndef TENON_IR_SCRIPT_VALUES_BUILTINS_H_
 #define TENON_IR_SCRIPT_VALUES_BUILTINS_H_
 
-
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/script/values/value.h"
