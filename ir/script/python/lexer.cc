@@ -89,7 +89,7 @@ class Lexer {
     } else if (c == '\\' && Peek(1) == '\n') {
       at_ = std::min(at_ + 2, text_.size());
     } else if (absl::ascii_isdigit(c) || (c == '.' && absl::ascii_isdigit(Peek(1)))) {
-      ReadNumber();
+      ScanNumber();
     } else if (InName(c) || IsQuote(c)) {
       while (InName(Peek())) ++at_;
       const std::string_view name = text_.substr(begin, at_ - begin);
@@ -102,7 +102,7 @@ class Lexer {
     return absl::OkStatus();
   }
 
-  void ReadNumber() {
+  void ScanNumber() {
     const size_t begin = at_;
     const bool hex = absl::ascii_tolower(Peek(1)) == 'x';
     while (InName(Peek()) || Peek() == '.') {

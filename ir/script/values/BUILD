@@ -30,8 +30,8 @@ tenon_cc_library(
         ":buffers",
         ":derived_maths",
         ":foreign_calls",
-        ":literals",
         ":names",
+        ":number_and_string_literals",
         ":operators",
         ":python_builtins",
         ":suggestion",
@@ -90,8 +90,8 @@ tenon_cc_library(
         ":buffers",
         ":builtins",
         ":foreign_calls",
-        ":literals",
         ":names",
+        ":number_and_string_literals",
         ":operators",
         ":python_builtins",
         ":suggestion",
@@ -127,18 +127,6 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
-    name = "literals",
-    deps = [
-        ":value",
-        "//ir",
-        "//support:try",
-        "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
     name = "names",
     visibility = ["//ir/script:__subpackages__"],
     deps = [
@@ -148,6 +136,18 @@ tenon_cc_library(
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "number_and_string_literals",
+    deps = [
+        ":value",
+        "//ir",
+        "//support:try",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -169,7 +169,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "python_builtins",
     deps = [
-        ":literals",
+        ":number_and_string_literals",
         ":operators",
         ":value",
         "//ir",

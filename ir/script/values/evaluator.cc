@@ -14,7 +14,7 @@
 #include "tenon/ir/script/values/buffers.h"
 #include "tenon/ir/script/values/builtins.h"
 #include "tenon/ir/script/values/foreign_calls.h"
-#include "tenon/ir/script/values/literals.h"
+#include "tenon/ir/script/values/number_and_string_literals.h"
 #include "tenon/ir/script/values/operators.h"
 #include "tenon/ir/script/values/python_builtins.h"
 #include "tenon/ir/script/values/suggestion.h"

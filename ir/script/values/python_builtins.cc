@@ -14,7 +14,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
-#include "tenon/ir/script/values/literals.h"
+#include "tenon/ir/script/values/number_and_string_literals.h"
 #include "tenon/ir/script/values/operators.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/try.h"

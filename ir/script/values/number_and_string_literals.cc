@@ -1,4 +1,4 @@
-#include "tenon/ir/script/values/literals.h"
+#include "tenon/ir/script/values/number_and_string_literals.h"
 
 #include <charconv>
 #include <cstddef>

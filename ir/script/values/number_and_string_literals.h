@@ -1,5 +1,5 @@
-#ifndef TENON_IR_SCRIPT_VALUES_LITERALS_H_
-#define TENON_IR_SCRIPT_VALUES_LITERALS_H_
+#ifndef TENON_IR_SCRIPT_VALUES_NUMBER_AND_STRING_LITERALS_H_
+#define TENON_IR_SCRIPT_VALUES_NUMBER_AND_STRING_LITERALS_H_
 
 #include <string>
 #include <string_view>
@@ -28,4 +28,4 @@ absl::StatusOr<Scalar> ParseFloat(const Value& text);
 
 }  // namespace tenon::script
 
-#endif  // TENON_IR_SCRIPT_VALUES_LITERALS_H_
+#endif  // TENON_IR_SCRIPT_VALUES_NUMBER_AND_STRING_LITERALS_H_
