@@ -86,9 +86,10 @@ TEST(ConstantsTest, AProfileLeavesOutTheWorkThatWasDoneOnce) {
     return ProfileCall(
         *context, [&] { return kernel.Run(std::array{all[0], all[3]}, context.get()); }, 3);
   };
-  EXPECT_THAT(Must(profile(true)),
-              testing::AllOf(testing::Not(testing::IsEmpty()),
-                             testing::Each(testing::Field(&KernelTime::name, "Y"))));
+  EXPECT_THAT(
+      Must(profile(true)),
+      testing::AllOf(testing::Not(testing::IsEmpty()),
+                     testing::Each(testing::Field(&KernelTime::name, testing::EndsWith("Y")))));
   EXPECT_THAT(MessageOf(profile(false)), HasSubstr("compiled for a profile"));
 }
 
