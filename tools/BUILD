@@ -12,3 +12,9 @@ tenon_cc_library(
     visibility = ["//:__subpackages__"],
     alwayslink = True,
 )
+
+config_setting(
+    name = "precompiles",
+    define_values = {"tenon_precompile": "true"},
+    visibility = ["//:__subpackages__"],
+)

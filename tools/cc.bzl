@@ -24,6 +24,12 @@ TEST_COPTS = COPTS + ["-O0", "-U_FORTIFY_SOURCE"]
 
 FEATURES = ["layering_check"]
 
+# A prefix header is in no module, so the layering check refuses it unless it is precompiled.
+_PREFIXED_FEATURES = select({
+    Label(":precompiles"): FEATURES,
+    "//conditions:default": ["-layering_check"],
+})
+
 # `tenon build` links the runtime with a C compiler, so it must not need libstdc++.
 FREESTANDING = [
     "-fno-exceptions",
@@ -66,7 +72,7 @@ def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], prefix = "compi
         srcs = [name + ".cc"] if srcs == None else srcs,
         hdrs = [name + ".h"] if hdrs == None else hdrs,
         copts = COPTS + copts + _including(prefixes),
-        features = FEATURES,
+        features = _PREFIXED_FEATURES,
         implementation_deps = prefixes,
         include_prefix = "tenon/" + native.package_name(),
         linkstatic = True,
@@ -94,7 +100,7 @@ def tenon_cc_test(name, deps, size = "small", **kwargs):
         name = name,
         size = size,
         srcs = [name + ".cc"],
-        features = FEATURES,
+        features = _PREFIXED_FEATURES,
         linkstatic = True,
         copts = TEST_COPTS + _including(_prefixes("test")),
         deps = deps + _prefixes("test") + [
