@@ -67,6 +67,7 @@ tenon_cc_library(
         "//driver:lower",
         "//driver:read_script",
         "//driver:software_device",
+        "//driver/data:resident_tensor",
         "//ir",
         "//ir:gpu",
         "//ir/script:parser",

@@ -17,6 +17,7 @@
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/data/resident_tensor.h"
 #include "tenon/driver/device.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/read_script.h"
@@ -86,8 +87,8 @@ void DispatchOverhead(benchmark::State& state) {
       OrExit(ReadScript("@T.prim_func\ndef f(A: T.Buffer(1)): A[0] += 1")).functions[0];
   const Kernel kernel = OrExit(Compile(func, {.cpu = OrExit(DescribeCpu()), .gpu = runner->gpu()}));
   CallData call = OrExit(CallData::Prepare(func, {}, 1));
-  DeviceCall on_device(call, runner->stream());
-  ABSL_CHECK_OK(on_device.Upload());
+  const DeviceCall on_device =
+      OrExit(DeviceCall::Upload(func.params, call.Arguments(), runner->context()));
   const auto record = [&](int count) {
     for (int i = 0; i < count; ++i)
       ABSL_CHECK_OK(kernel.Run(on_device.arguments(), runner->context()));

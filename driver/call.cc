@@ -138,10 +138,8 @@ class Preparer {
   }
 
   static absl::Status Missing(const Span& span, const std::string& name, std::string_view example) {
-    return Diagnostic{Diagnostic::kBadUsage, absl::StrCat("'", name, "' is not given"),
-                      absl::StrCat("pass --in ", name, "=", example, ", or --random SEED"),
-                      LocationOf(span)}
-        .ToStatus();
+    return ErrorAt(Diagnostic::kBadUsage, span, absl::StrCat("'", name, "' is not given"),
+                   absl::StrCat("pass --in ", name, "=", example, ", or --random SEED"));
   }
 
   absl::Status ChooseScalar(const Var& var) {

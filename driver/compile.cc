@@ -11,6 +11,7 @@
 #include "tenon/ir/device_program.h"
 #include "tenon/ir/span.h"
 #include "tenon/runtime/context.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/gpu/split_host_device.h"
 
@@ -37,10 +38,8 @@ absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func,
   CompileLog unread;
   if (log == nullptr) log = &unread;
   if (variants.empty()) return ErrorAt({}, "there is no CPU to compile for");
-  std::vector<PrimFunc> lowered;
-  lowered.reserve(variants.size());
-  for (const LowerOptions& options : variants)
-    lowered.push_back(TENON_TRY(LowerFully(func, options, *log)));
+  const std::vector<PrimFunc> lowered = TENON_TRY(
+      TryMap(variants, [&](const LowerOptions& each) { return LowerFully(func, each, *log); }));
   return GenerateCode(lowered, variants, SymbolOf(func), PackedSymbolOf(func), output, *log);
 }
 

@@ -1,15 +1,12 @@
 #ifndef TENON_DRIVER_DEVICE_H_
 #define TENON_DRIVER_DEVICE_H_
 
-#include <cstddef>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "dlpack/dlpack.h"
-#include "tenon/driver/call.h"
 #include "tenon/driver/kernel.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/semantics/argument.h"
@@ -45,32 +42,6 @@ class VulkanRunner {
   vulkan::ContextStream context_stream_{stream_};
   GpuDescription gpu_;
   TenonContext context_{};
-};
-
-// A call's tensors, copied to a device for as long as this lives.
-class DeviceCall {
- public:
-  // `call` and `stream` must outlive it.
-  DeviceCall(CallData& call, vulkan::Stream& stream);
-  DeviceCall(const DeviceCall&) = delete;
-  DeviceCall& operator=(const DeviceCall&) = delete;
-  ~DeviceCall();
-
-  absl::Status Upload();
-  // Into the call's own tensors.
-  absl::Status Download(const std::vector<size_t>& positions);
-  const std::vector<Argument>& arguments() const { return arguments_; }
-
- private:
-  struct Copy {
-    const DLTensor* host = nullptr;
-    DLTensor device{nullptr, {kDLVulkan, 0}};
-    TenonRange range{};
-  };
-
-  vulkan::Stream& stream_;
-  std::vector<Argument> arguments_;
-  std::vector<Copy> copies_;
 };
 
 absl::Status ToStatus(const vulkan::Status& status);

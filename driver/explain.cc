@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
@@ -129,6 +130,22 @@ std::vector<StageReport> ExplainStages(const PrimFunc& start, const Schedule& sc
   for (const Stmt& stage : StagesOf(schedule.func()))
     AddOutcome(stage, finder, report_for(stage, /*is_added=*/true));
   return reports;
+}
+
+absl::Status CheckMatrixUnitIsUsed(const Schedule& schedule, const PrimFunc& lowered) {
+  const auto is_for_matrices = [](const Decision& each) {
+    return each.rule == kMatrixUnitRule && each.refusal.ok();
+  };
+  if (absl::c_none_of(schedule.decisions(), is_for_matrices)) return absl::OkStatus();
+  for (const StageReport& stage : ExplainStages(schedule.func(), schedule, lowered)) {
+    if (stage.lanes == 0 || stage.uses_matrix_unit ||
+        absl::c_none_of(stage.decisions, is_for_matrices))
+      continue;
+    const std::string message = absl::StrCat(
+        "'", stage.name, "' was scheduled for the matrix unit, but is not lowered to it");
+    return Diagnostic{Diagnostic::kInternal, message, "", stage.place}.ToStatus();
+  }
+  return absl::OkStatus();
 }
 
 std::string FormatExplanation(const std::vector<StageReport>& stages) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "tenon/ir/function.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/transforms/schedule/decision.h"
@@ -27,6 +28,10 @@ struct StageReport {
 // `start` is the function that `schedule` started from, and `lowered` what it became.
 std::vector<StageReport> ExplainStages(const PrimFunc& start, const Schedule& schedule,
                                        const PrimFunc& lowered);
+
+// A stage that a rule shaped for the matrix unit would crawl without it, so it is an internal error
+// if the passes lost that shape.
+absl::Status CheckMatrixUnitIsUsed(const Schedule& schedule, const PrimFunc& lowered);
 
 // A few lines for each stage, as `--explain` shows them.
 std::string FormatExplanation(const std::vector<StageReport>& stages);

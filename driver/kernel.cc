@@ -35,20 +35,9 @@ absl::Status Kernel::Run(std::span<const Argument> arguments, TenonContext* cont
 }
 
 absl::Status Kernel::RunFromHost(std::span<const Argument> arguments, TenonContext* context) const {
-  if (context == nullptr || context->stream == nullptr) return Run(arguments, context);
-  TENON_TRY(CheckArguments(params_, arguments));
-  std::vector<Argument> on_device(arguments.begin(), arguments.end());
-  std::vector<std::unique_ptr<ResidentTensor>> copies(arguments.size());
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!params_[i].buffer) continue;
-    copies[i] = TENON_TRY(
-        ResidentTensor::CopyOf(std::get<DLTensor*>(arguments[i]), params_[i].name(), context));
-    on_device[i] = copies[i]->get();
-  }
-  TENON_TRY(Run(on_device, context));
-  for (const size_t i : outputs_)
-    TENON_TRY(copies[i]->Download(*std::get<DLTensor*>(arguments[i])));
-  return absl::OkStatus();
+  DeviceCall call = TENON_TRY(DeviceCall::Upload(params_, arguments, context));
+  TENON_TRY(Run(call.arguments(), context));
+  return call.Download(outputs_);
 }
 
 Kernel KernelAt(const PrimFunc& func, std::shared_ptr<void> entry,

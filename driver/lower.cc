@@ -58,7 +58,6 @@
 #include "tenon/transforms/normalize/name_quotients.h"
 #include "tenon/transforms/normalize/serialize_host_loops.h"
 #include "tenon/transforms/normalize/simplify.h"
-#include "tenon/transforms/schedule/decision.h"
 #include "tenon/transforms/schedule/privatize_temporaries.h"
 #include "tenon/transforms/schedule/schedule_text.h"
 #include "tenon/transforms/schedule/trace.h"
@@ -83,8 +82,8 @@ struct PassContext {
   const LowerOptions& options;
   CompileLog& log;
   const PrimFunc& source;
-  // The schedule before its first step and after its last, once that pass has run.
-  std::optional<Schedule>& unscheduled;
+  // The blocks that the schedule started from, and the schedule, once that pass has run.
+  PrimFunc& blocks;
   std::optional<Schedule>& scheduled;
 };
 using PassResult = absl::StatusOr<PrimFunc>;
@@ -165,13 +164,14 @@ PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
     return ErrorAt(func.span, absl::StrCat("--strict-fp does not let the reduction '", name,
                                            "' be reordered"));
   PrimFunc start = options.gpu ? SerializeHostLoops(func) : func;
-  if (!options.schedule && !options.auto_schedule) {
+  const bool has_steps = options.schedule || options.auto_schedule;
+  if (has_steps || options.explain)
+    context.blocks = context.scheduled.emplace(start, options.strict_fp).func();
+  if (!has_steps) {
     context.log.schedule = Trace().text();
-    if (options.explain) context.scheduled = context.unscheduled = Schedule(start);
     return start;
   }
-  context.unscheduled = Schedule(start, options.strict_fp);
-  Schedule& schedule = context.scheduled.emplace(*context.unscheduled);
+  Schedule& schedule = *context.scheduled;
   const auto steps = [&](Schedule& target) {
     return options.schedule ? options.schedule(target)
                             : ApplyScheduleText(func.directives.schedule, kScheduleKey, target);
@@ -238,29 +238,6 @@ PassResult FormProducts(const PrimFunc& func, const PassContext& context) {
   const LowerOptions& options = context.options;
   if (!options.gpu) return ByteProducts::Of(options.cpu).has_tiles ? FormTileProducts(func) : func;
   return options.strict_fp ? func : FormMatrixProducts(func, *options.gpu, context.log.notes);
-}
-
-// Fills in the log's stages. One that a rule shaped for the matrix unit would crawl without it, so
-// it is an error if the passes lost that shape.
-absl::Status Explain(const PrimFunc& lowered, const PassContext& context) {
-  const auto is_for_matrices = [](const Decision& each) {
-    return each.rule == kMatrixUnitRule && each.refusal.ok();
-  };
-  if (!context.scheduled ||
-      !(context.options.explain || absl::c_any_of(context.scheduled->decisions(), is_for_matrices)))
-    return absl::OkStatus();
-  context.log.stages = ExplainStages(context.unscheduled->func(), *context.scheduled, lowered);
-  for (const StageReport& stage : context.log.stages) {
-    if (context.options.passes.empty() && stage.lanes > 0 && !stage.uses_matrix_unit &&
-        absl::c_any_of(stage.decisions, is_for_matrices))
-      return Diagnostic{
-          Diagnostic::kInternal,
-          absl::StrCat("'", stage.name,
-                       "' was scheduled for the matrix unit, but is not lowered to it"),
-          "", stage.place}
-          .ToStatus();
-  }
-  return absl::OkStatus();
 }
 
 template <auto kTransform>
@@ -361,9 +338,9 @@ std::vector<std::string_view> LoweringPasses() { return Map(kPipeline, &Pass::na
 absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options, CompileLog& log) {
   const bool is_custom = !options.passes.empty();
   PrimFunc lowered = func;
-  std::optional<Schedule> unscheduled;
+  PrimFunc blocks;
   std::optional<Schedule> scheduled;
-  const PassContext context{options, log, func, unscheduled, scheduled};
+  const PassContext context{options, log, func, blocks, scheduled};
   for (const std::string_view name :
        is_custom ? std::vector<std::string_view>(options.passes.begin(), options.passes.end())
                  : LoweringPasses()) {
@@ -391,7 +368,8 @@ absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options
     if (options.verify_each) TENON_TRY(CheckResultOf(name, lowered));
     if (options.after_pass) options.after_pass(name, lowered);
   }
-  TENON_TRY(Explain(lowered, context));
+  if (scheduled && options.explain) log.stages = ExplainStages(blocks, *scheduled, lowered);
+  if (scheduled && !is_custom) TENON_TRY(CheckMatrixUnitIsUsed(*scheduled, lowered));
   return lowered;
 }
 

@@ -14,6 +14,7 @@
 #include "tenon/ir/call_graph.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
@@ -100,11 +101,10 @@ absl::StatusOr<PrimFunc> SelectFunction(const Module& module, std::string_view n
     if (func.name == (name.empty() ? "main" : name)) return func;
     names.push_back(func.name);
   }
-  return Diagnostic{Diagnostic::kBadUsage,
-                    name.empty() ? "there are several functions, and none is 'main'"
-                                 : absl::StrCat("there is no function '", name, "'"),
-                    absl::StrCat("choose with --func from: ", absl::StrJoin(names, ", "))}
-      .ToStatus();
+  return ErrorAt(Diagnostic::kBadUsage, {},
+                 name.empty() ? "there are several functions, and none is 'main'"
+                              : absl::StrCat("there is no function '", name, "'"),
+                 absl::StrCat("choose with --func from: ", absl::StrJoin(names, ", ")));
 }
 
 }  // namespace tenon

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -11,10 +10,10 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/data/resident_tensor.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/attributes.h"
 #include "tenon/ir/effects.h"
-#include "tenon/ir/semantics/argument.h"
 #include "tenon/runtime/context.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
@@ -145,20 +144,20 @@ class Search {
   absl::StatusOr<CallData> ResultsOf(const Kernel& kernel) {
     TENON_TRY(Refill());
     TENON_TRY(Run(kernel));
-    if (on_device_) TENON_TRY(on_device_->Download(OutputsOf(func_)));
+    TENON_TRY(call_.Download(OutputsOf(func_)));
     return scratch_.Copy();
   }
 
   absl::Status Refill() {
     scratch_ = TENON_TRY(inputs_.Copy());
-    if (vulkan_ != nullptr) TENON_TRY(on_device_.emplace(scratch_, vulkan_->stream()).Upload());
-    arguments_ = on_device_ ? on_device_->arguments() : scratch_.Arguments();
+    call_ = TENON_TRY(DeviceCall::Upload(func_.params, scratch_.Arguments(),
+                                         vulkan_ != nullptr ? vulkan_->context() : nullptr));
     return absl::OkStatus();
   }
 
   absl::Status Run(const Kernel& kernel) {
-    return vulkan_ != nullptr ? vulkan_->Run(kernel, arguments_)
-                              : kernel.Run(arguments_, context_.get());
+    return vulkan_ != nullptr ? vulkan_->Run(kernel, call_.arguments())
+                              : kernel.Run(call_.arguments(), context_.get());
   }
 
   bool IsRight(const Kernel& kernel) {
@@ -204,8 +203,7 @@ class Search {
   Candidate best_;
   CallData expected_;
   CallData scratch_;
-  std::optional<DeviceCall> on_device_;
-  std::vector<Argument> arguments_;
+  DeviceCall call_;
   TuneState state_;
 };
 

@@ -280,6 +280,7 @@ tenon_cc_library(
         ":stmt",
         ":visit",
         "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_check",
     ],
@@ -360,6 +361,7 @@ tenon_cc_library(
     visibility = ["//:ir_users"],
     deps = [
         ":ir",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
     ],

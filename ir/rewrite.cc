@@ -4,6 +4,7 @@
 #include <ranges>
 #include <variant>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/log/absl_check.h"
 #include "tenon/ir/fields.h"
 #include "tenon/ir/visit.h"
@@ -194,5 +195,14 @@ Stmt WithNeededDefinitions(const std::vector<Stmt>& definitions, Stmt rest) {
 }
 
 Stmt Clone(const Stmt& stmt, const VarMap& vars) { return Cloner(vars).Rewrite(stmt); }
+
+Stmt WithoutStaleRegions(const Stmt& before, const Stmt& after) {
+  absl::flat_hash_set<const Block*> unchanged;
+  ForEach<Block>(before, [&](const Block& block) { unchanged.insert(&block); });
+  return RewriteEach<Block>(after, [&](const Block& block, const Stmt& stmt) {
+    if (unchanged.contains(&block)) return stmt;
+    return Edit<Block>(stmt, [](Block& copy) { copy.reads = copy.writes = std::nullopt; });
+  });
+}
 
 }  // namespace tenon

@@ -90,6 +90,9 @@ Stmt Clone(const Stmt& stmt, const VarMap& vars = {});
 // written yet.
 Stmt WithNeededDefinitions(const std::vector<Stmt>& definitions, Stmt rest);
 
+// `after` without the declared regions of the blocks that have changed since `before`.
+Stmt WithoutStaleRegions(const Stmt& before, const Stmt& after);
+
 // A copy of a statement with some fields changed:
 //
 //   Edit<For>(loop, [](For& copy) { copy.kind = LoopKind::kParallel; });

@@ -27,10 +27,6 @@ std::string Printable(std::string_view text) {
   return printable;
 }
 
-Diagnostic At(const Span& span, std::string_view message, std::string_view hint) {
-  return {Diagnostic::kBadInput, std::string(message), std::string(hint), LocationOf(span)};
-}
-
 }  // namespace
 
 Source::Source(std::string name, std::string text)
@@ -65,11 +61,16 @@ Location LocationOf(const Span& span) {
 
 std::string FormatDiagnostic(const Span& span, std::string_view severity, std::string_view message,
                              std::string_view hint) {
-  return At(span, message, hint).Format(severity);
+  return Diagnostic{{}, std::string(message), std::string(hint), LocationOf(span)}.Format(severity);
 }
 
 absl::Status ErrorAt(const Span& span, std::string_view message, std::string_view hint) {
-  return At(span, message, hint).ToStatus();
+  return ErrorAt(Diagnostic::kBadInput, span, message, hint);
+}
+
+absl::Status ErrorAt(Diagnostic::Kind kind, const Span& span, std::string_view message,
+                     std::string_view hint) {
+  return Diagnostic{kind, std::string(message), std::string(hint), LocationOf(span)}.ToStatus();
 }
 
 }  // namespace tenon

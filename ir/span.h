@@ -39,6 +39,8 @@ std::string FormatDiagnostic(const Span& span, std::string_view severity, std::s
 
 // A user's mistake at `span`.
 absl::Status ErrorAt(const Span& span, std::string_view message, std::string_view hint = "");
+absl::Status ErrorAt(Diagnostic::Kind kind, const Span& span, std::string_view message,
+                     std::string_view hint = "");
 
 }  // namespace tenon
 

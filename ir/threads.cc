@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -77,11 +78,7 @@ Launch Launch::Of(const Stmt& kernel) {
   return launch;
 }
 
-std::vector<const For*> Launch::loops() const {
-  std::vector<const For*> all = workgroups;
-  all.insert(all.end(), threads.begin(), threads.end());
-  return all;
-}
+std::vector<const For*> Launch::loops() const { return Joined(workgroups, threads); }
 
 bool IsShared(const Buffer& buffer) {
   return buffer->scope.starts_with("shared") || buffer->scope == "warp" ||

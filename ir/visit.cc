@@ -94,6 +94,18 @@ std::vector<Stmt> ChildrenOf(const Stmt& stmt) {
   return children;
 }
 
+std::vector<Buffer> BuffersOf(const PrimFunc& func) {
+  struct : Visitor {
+    using Visitor::Define;
+    using Visitor::Visit;
+    void Define(const Buffer& buffer) override { buffers.push_back(buffer); }
+    void Visit(const Expr& /*expr*/) override {}
+    std::vector<Buffer> buffers;
+  } finder;
+  finder.VisitFunction(func);
+  return finder.buffers;
+}
+
 std::vector<Var> VarsOf(const Expr& expr) {
   std::vector<Var> vars;
   ForEachExpr(expr, [&](const Expr& part) {

@@ -83,6 +83,9 @@ bool Contains(const Root& root) {
 // The statements directly under `stmt`.
 std::vector<Stmt> ChildrenOf(const Stmt& stmt);
 
+// Every buffer that the function defines, its arguments first.
+std::vector<Buffer> BuffersOf(const PrimFunc& func);
+
 // The variables in `expr`, each once, in order of appearance. `expr` may be null.
 std::vector<Var> VarsOf(const Expr& expr);
 bool Mentions(const Expr& expr, const Var& var);

@@ -91,6 +91,10 @@ tenon_cc_library(
     name = "lists",
     srcs = [],
     visibility = ["//:support_users"],
+    deps = [
+        ":try",
+        "@com_google_absl//absl/status:statusor",
+    ],
 )
 
 tenon_cc_test(

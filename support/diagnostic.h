@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 
 namespace tenon {
 
@@ -55,6 +56,11 @@ std::vector<Diagnostic> DiagnosticsOf(const absl::Status& status);
 std::string ReasonOf(const absl::Status& status);
 // The status with each diagnostic changed by `edit`.
 absl::Status EditDiagnostics(const absl::Status& status, absl::FunctionRef<void(Diagnostic&)> edit);
+// A user's mistake with no place yet, or why a scheduling rule does not apply: the words, joined.
+template <class... Words>
+absl::Status Refusal(const Words&... words) {
+  return absl::InvalidArgumentError(absl::StrCat(words...));
+}
 // The compiler's own mistake.
 absl::Status BrokenInvariant(std::string message);
 

@@ -5,6 +5,9 @@
 #include <type_traits>
 #include <vector>
 
+#include "absl/status/statusor.h"
+#include "tenon/support/try.h"
+
 namespace tenon {
 
 // What `make`, a function or a member, gives for each of `items` in turn: as a T, if one is named.
@@ -17,6 +20,22 @@ auto Map(Items&& items, Make make) {
   made.reserve(std::size(items));
   for (auto&& item : items) made.push_back(std::invoke(make, item));
   return made;
+}
+
+// The same where `make` gives a StatusOr. It stops at the first error.
+template <class Items, class Make>
+auto TryMap(const Items& items, Make make)
+    -> absl::StatusOr<std::vector<typename decltype(make(*std::begin(items)))::value_type>> {
+  std::vector<typename decltype(make(*std::begin(items)))::value_type> made;
+  for (const auto& item : items) made.push_back(TENON_TRY(make(item)));
+  return made;
+}
+
+// The items of `first`, and then those of `second`.
+template <class T>
+std::vector<T> Joined(std::vector<T> first, const std::vector<T>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 // The items for which `is_unwanted` does not hold.

@@ -9,6 +9,8 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/operation.h"
@@ -21,13 +23,13 @@ absl::StatusOr<std::vector<Expr>> Matching(const Values& values, const std::vect
                                            std::string_view role) {
   TENON_TRY(StatusOf(values));
   if (values.size() != sources.size())
-    return Refuse("its reduction has ", sources.size(), " source(s), but ", role, " has ",
-                  values.size(), " value(s)");
+    return Refusal("its reduction has ", sources.size(), " source(s), but ", role, " has ",
+                   values.size(), " value(s)");
   std::vector<Expr> exprs;
   for (const Value& value : values) {
     const DataType type = sources[exprs.size()].type();
     if (!value.is_literal() && value.dtype() != type)
-      return Refuse("it reduces ", type.name(), ", but ", role, " is ", value.dtype().name());
+      return Refusal("it reduces ", type.name(), ", but ", role, " is ", value.dtype().name());
     TENON_TRY(value.Fitted(type).status());
     exprs.push_back(value.As(type));
   }
@@ -55,8 +57,7 @@ absl::StatusOr<ReduceClause> ClauseOf(const Reduction& reduction,
 }
 
 absl::Status CheckReductionAxes(const ReduceClause& clause, std::string_view name) {
-  std::vector<Var> pending;
-  for (const Axis& axis : clause.axes) pending.push_back(axis.var());
+  std::vector<Var> pending = Map(clause.axes, &Axis::var);
   for (const Axis& axis : clause.axes) {
     TENON_TRY(axis.status());
     if (!axis.is_reduction()) return StageError(name, axis, "it is not a ReduceAxis");

@@ -18,6 +18,7 @@
 #include "tenon/ir/semantics/index_arithmetic.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/operation.h"
 
@@ -29,14 +30,14 @@ absl::StatusOr<VarMap> BindVariables(const PrimFunc& func, const std::vector<Buf
                                      const Tensors& inputs, const Values& scalars) {
   TENON_TRY(StatusOf(scalars));
   if (const size_t wanted = func.params.size() - buffers.size(); scalars.size() != wanted)
-    return Refuse("it takes ", wanted, " scalar(s), but is given ", scalars.size());
+    return Refusal("it takes ", wanted, " scalar(s), but is given ", scalars.size());
   VarMap values;
   for (const Param& param : func.params) {
     if (param.buffer) continue;
     const Value given = scalars[values.size()].Fitted(param.var.type());
     TENON_TRY(given.status());
     const Expr value = given.expr();
-    if (!IsPure(value)) return Refuse("its scalar '", param.name(), "' reads a tensor");
+    if (!IsPure(value)) return Refusal("its scalar '", param.name(), "' reads a tensor");
     values[param.var] = value;
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -85,8 +86,8 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
     if (param.buffer) declared.push_back(param.buffer);
   }
   if (declared.size() <= inputs.size())
-    return Refuse("it has ", declared.size(), " buffer(s), which leaves no output after ",
-                  inputs.size(), " input(s)");
+    return Refusal("it has ", declared.size(), " buffer(s), which leaves no output after ",
+                   inputs.size(), " input(s)");
   VarMap values = TENON_TRY(BindVariables(func, declared, inputs, scalars));
   std::vector<Var> sizes;
   for (const Buffer& buffer : declared) {
@@ -107,12 +108,12 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
       outputs.push_back(type);
     } else if (inputs[i].dtype() != type.dtype ||
                !absl::c_equal(inputs[i].producer()->shape(), type.shape, AreEqual)) {
-      return Refuse("'", inputs[i].name(), "' is ", Describe(*inputs[i].producer()),
-                    ", which does not fit its buffer '", buffer->name, "'");
+      return Refusal("'", inputs[i].name(), "' is ", Describe(*inputs[i].producer()),
+                     ", which does not fit its buffer '", buffer->name, "'");
     } else if (written.contains(buffer->data)) {
-      return Refuse("it writes its input '", buffer->name, "'");
+      return Refusal("it writes its input '", buffer->name, "'");
     }
-    if (type.dtype.is_vector()) return Refuse("its buffer '", buffer->name, "' holds vectors");
+    if (type.dtype.is_vector()) return Refusal("its buffer '", buffer->name, "' holds vectors");
     renewed[buffer] =
         external.buffers.emplace_back(BufferNode{buffer->name, type.dtype, type.shape});
   }
@@ -121,7 +122,7 @@ absl::StatusOr<OperationRef> Define(const PrimFunc& original, const Tensors& inp
   for (const Var& size : func.sizes) {
     const auto mentions = [&](const ArrayType& output) { return Mentions(output.shape, size); };
     if (absl::c_linear_search(VarsUsedBy(external.body), size) || absl::c_any_of(outputs, mentions))
-      return Refuse("no input's shape decides its size '", size.name(), "'");
+      return Refusal("no input's shape decides its size '", size.name(), "'");
   }
   return Operation::Make(func.name, outputs, std::move(external));
 }

@@ -17,6 +17,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 
@@ -55,10 +56,10 @@ using Cell = absl::flat_hash_set<OperationRef>;
 // A step may read the cell's other stages at its own time, and the states at any earlier one.
 absl::Status CheckStep(const StagePlan& stage, const Recurrence& scan, const Cell& cell) {
   const int d = scan.dimension;
-  if (!stage.formula) return Refuse("only stages from Compute may be in a scan's cell");
+  if (!stage.formula) return Refusal("only stages from Compute may be in a scan's cell");
   if (stage.formula->axes.size() <= d ||
       !AreEqual(stage.formula->axes[d].range().extent, scan.states[0].producer()->shape()[d]))
-    return Refuse("it is in a scan's cell, so its dimension ", d, " must be the scan's time");
+    return Refusal("it is in a scan's cell, so its dimension ", d, " must be the scan's time");
   const Axis& time = stage.formula->axes[d];
   Analyzer analyzer;
   for (const Axis& axis : stage.formula->AllAxes()) analyzer.AssumeLoop(axis.var(), axis.range());

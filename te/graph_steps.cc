@@ -71,7 +71,7 @@ absl::Status CheckReductionIsUnmarked(const StagePlan& stage, std::string_view s
 
 absl::StatusOr<OperationRef> AddCacheRead(Plan& plan, const Tensor& tensor,
                                           const std::string& scope, const Tensors& readers) {
-  if (readers.empty()) return Refuse("a cache needs a reader");
+  if (readers.empty()) return Refusal("a cache needs a reader");
   const Axes axes = AxesOver(tensor.producer()->shape());
   OperationRef cache =
       NewOperation(absl::StrCat(tensor.name(), "_", scope),
@@ -97,7 +97,7 @@ absl::StatusOr<OperationRef> AddCacheRead(Plan& plan, const Tensor& tensor,
 }
 
 absl::StatusOr<OperationRef> AddCacheWrite(Plan& plan, StagePlan& stage, const std::string& scope) {
-  if (!stage.formula) return Refuse("only a stage from Compute can have its writes cached");
+  if (!stage.formula) return Refusal("only a stage from Compute can have its writes cached");
   TENON_TRY(CheckReductionIsUnmarked(stage, "cache_write"));
   for (const Axis& root : stage.nest.roots()) {
     if (root.is_reduction() && !stage.nest.Find(root).ok())

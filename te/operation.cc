@@ -95,11 +95,11 @@ absl::StatusOr<std::vector<Expr>> ExtentsOf(const Shape& shape) {
     const std::string role = absl::StrCat("the extent of dimension ", extents.size());
     const Value extent = AsIndex(given, role);
     TENON_TRY(extent.status());
-    if (!IsPure(extent.expr())) return Refuse(role, " reads a tensor");
+    if (!IsPure(extent.expr())) return Refusal(role, " reads a tensor");
     const int64_t constant =
         AsInt(extents.emplace_back(Simplify(extent.expr(), analyzer))).value_or(0);
     if (constant < 0 || constant > kMaxSize)
-      return Refuse(role, " is ", constant, ", but must be from 0 to 2^40");
+      return Refusal(role, " is ", constant, ", but must be from 0 to 2^40");
   }
   return extents;
 }

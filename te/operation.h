@@ -11,7 +11,6 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
@@ -106,12 +105,6 @@ bool AreEqual(const Expr& a, const Expr& b);
 // Such as "n", and "float32[n, 3]".
 std::string Describe(const Expr& extent);
 std::string Describe(const Producer& tensor);
-
-// A mistake whose message is the words, joined. StageError adds the stage later.
-template <class... Words>
-absl::Status Refuse(const Words&... words) {
-  return absl::InvalidArgumentError(absl::StrCat(words...));
-}
 
 // A mistake in a stage or one of its axes. A problem that already names a stage is left as it is.
 absl::Status StageError(std::string_view stage, const absl::Status& problem);

@@ -2,13 +2,14 @@
 
 #include <variant>
 
+#include "tenon/support/lists.h"
+
 namespace tenon::te {
 
 std::vector<Tensor> StagePlan::Inputs() const {
   if (const auto* external = std::get_if<ExternBody>(&operation->kind)) return external->inputs;
   if (const auto* scan = std::get_if<Recurrence>(&operation->kind)) {
-    std::vector<Tensor> parts = scan->inits;
-    parts.insert(parts.end(), scan->updates.begin(), scan->updates.end());
+    const std::vector<Tensor> parts = Joined(scan->inits, scan->updates);
     return parts;
   }
   std::vector<Expr> exprs = formula ? formula->Expressions() : std::vector<Expr>();

@@ -14,6 +14,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
@@ -83,10 +84,10 @@ absl::Status Compare(const Tuple& left, const Tuple& right, std::string_view pro
                      const std::vector<Tuple>& terms) {
   const auto is_constant = [](const Expr& value) { return value.As<Constant>() != nullptr; };
   if (!absl::c_all_of(left, is_constant) || !absl::c_all_of(right, is_constant))
-    return Refuse("its reducer uses more than its operands, so it cannot be checked");
+    return Refusal("its reducer uses more than its operands, so it cannot be checked");
   if (absl::c_equal(left, right, IsClose)) return absl::OkStatus();
-  return Refuse("its reducer ", problem, ": ", absl::StrJoin(Map(terms, Spelling), ", "),
-                " give(s) both ", Spelling(left), " and ", Spelling(right));
+  return Refusal("its reducer ", problem, ": ", absl::StrJoin(Map(terms, Spelling), ", "),
+                 " give(s) both ", Spelling(left), " and ", Spelling(right));
 }
 
 }  // namespace

@@ -18,6 +18,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/loop_nest.h"
@@ -53,7 +54,7 @@ class StageReplay {
 
   absl::Status Inline() {
     if (stage_.placement != Placement::kInline) return absl::OkStatus();
-    if (stage_.HasLoopSteps()) return Refuse("it is inlined, so it has no loops to schedule");
+    if (stage_.HasLoopSteps()) return Refusal("it is inlined, so it has no loops to schedule");
     return schedule_.ComputeInline(node_.block);
   }
 
@@ -131,7 +132,7 @@ class StageReplay {
     for (const Buffer& buffer : BuffersOf(schedule_.func())) {
       if (buffer->origin == tensor.producer()) return buffer;
     }
-    return Refuse("'", tensor.name(), "' has no memory of its own");
+    return Refusal("'", tensor.name(), "' has no memory of its own");
   }
 
   absl::Status ForEachOutput(absl::FunctionRef<absl::Status(const Buffer&)> step) const {
@@ -146,9 +147,7 @@ class StageReplay {
   }
 
   absl::StatusOr<std::vector<Var>> LoopsOf(const Axes& axes) const {
-    std::vector<Var> loops;
-    for (const Axis& axis : axes) loops.push_back(TENON_TRY(LoopOf(axis)));
-    return loops;
+    return TryMap(axes, [&](const Axis& axis) { return LoopOf(axis); });
   }
 
   // Outermost first.
@@ -170,8 +169,8 @@ class StageReplay {
   absl::Status Attach(const StageReplay* parent) {
     const Axis& axis = stage_.parent_loop;
     const auto refuse = [&](std::string_view reason) {
-      return Refuse("cannot compute it at the axis '", axis.name(), "' of '", stage_.parent->name,
-                    "': ", reason);
+      return Refusal("cannot compute it at the axis '", axis.name(), "' of '", stage_.parent->name,
+                     "': ", reason);
     };
     if (parent == nullptr) return refuse("that stage does not use it");
     if (parent->stage_.placement == Placement::kInline) return refuse("that stage is inlined");

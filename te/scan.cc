@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/expr.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/operation.h"
@@ -17,7 +18,7 @@ namespace {
 absl::StatusOr<OperationRef> Define(Recurrence scan, const std::string& name) {
   if (scan.states.empty() || scan.inits.size() != scan.states.size() ||
       scan.updates.size() != scan.states.size())
-    return Refuse("it needs an init and an update for each state");
+    return Refusal("it needs an init and an update for each state");
   std::vector<ArrayType> types;
   absl::flat_hash_set<ProducerRef> seen;
   const int d = scan.dimension;
@@ -27,15 +28,15 @@ absl::StatusOr<OperationRef> Define(Recurrence scan, const std::string& name) {
     const Tensor& update = scan.updates[i];
     for (const Tensor& tensor : {state, init, update}) {
       TENON_TRY(tensor.status());
-      if (d < 0 || d >= tensor.rank()) return Refuse("'", tensor.name(), "' has no dimension ", d);
+      if (d < 0 || d >= tensor.rank()) return Refusal("'", tensor.name(), "' has no dimension ", d);
     }
     if (!std::holds_alternative<Input>(state.operation()->kind))
-      return Refuse("its state '", state.name(), "' must be a placeholder");
+      return Refusal("its state '", state.name(), "' must be a placeholder");
     if (!std::holds_alternative<Formula>(update.operation()->kind))
-      return Refuse("its update '", update.name(), "' must come from Compute");
+      return Refusal("its update '", update.name(), "' must come from Compute");
     for (const Tensor& tensor : {state, update}) {
       if (!seen.insert(tensor.producer()).second)
-        return Refuse("'", tensor.name(), "' is given twice");
+        return Refusal("'", tensor.name(), "' is given twice");
     }
     for (const auto& [tensor, first] :
          {std::pair(state, scan.states[0]), std::pair(update, scan.states[0]),
@@ -44,9 +45,9 @@ absl::StatusOr<OperationRef> Define(Recurrence scan, const std::string& name) {
       wanted[d] = first.producer()->shape()[d];
       if (tensor.dtype() != state.dtype() ||
           !absl::c_equal(tensor.producer()->shape(), wanted, AreEqual))
-        return Refuse("'", tensor.name(), "' is ", Describe(*tensor.producer()),
-                      ", which does not fit the state '", state.name(), "', ",
-                      Describe(*state.producer()), ", or the other states' steps");
+        return Refusal("'", tensor.name(), "' is ", Describe(*tensor.producer()),
+                       ", which does not fit the state '", state.name(), "', ",
+                       Describe(*state.producer()), ", or the other states' steps");
     }
     types.push_back({state.dtype(), state.producer()->shape()});
   }

@@ -26,7 +26,7 @@ absl::Status CheckUnmarked(const StagePlan& stage, const Axes& axes, std::string
 
 absl::Status CheckHasFormula(const StagePlan& stage, std::string_view verb) {
   return stage.formula ? absl::OkStatus()
-                       : Refuse("cannot ", verb, " it: it does not come from Compute");
+                       : Refusal("cannot ", verb, " it: it does not come from Compute");
 }
 
 Axes OfKind(Axes axes, bool is_reduction) {
@@ -40,7 +40,7 @@ Stage Stage::Do(absl::FunctionRef<absl::Status()> step) {
   if (!plan_->status.ok()) return *this;
   const Operation& operation = *stage_->operation;
   const absl::Status status = std::holds_alternative<Input>(operation.kind)
-                                  ? Refuse("a placeholder is not computed, and has no schedule")
+                                  ? Refusal("a placeholder is not computed, and has no schedule")
                                   : step();
   if (!status.ok()) plan_->status = StageError(operation.name, status);
   stage_->is_scheduled = true;
@@ -155,7 +155,7 @@ Stage Stage::Pragma(const Axis& axis, const std::string& key, int64_t value) {
 Stage Stage::ComputeAt(const Stage& parent, const Axis& axis) {
   return Do([&]() -> absl::Status {
     TENON_TRY(CheckHasFormula(*stage_, "move"));
-    if (parent.plan_ != plan_) return Refuse("cannot compute it at a stage of another schedule");
+    if (parent.plan_ != plan_) return Refusal("cannot compute it at a stage of another schedule");
     if (const absl::Status found = parent.stage_->nest.Find(axis).status(); !found.ok())
       return StageError(parent.stage_->operation->name, found);
     stage_->placement = Placement::kAtLoop;

@@ -4,6 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/te/operation.h"
 
 namespace tenon::te {
@@ -57,7 +58,7 @@ Tensor Placeholder(const Shape& shape, DataType dtype, std::string name) {
   const absl::StatusOr<std::vector<Expr>> extents = ExtentsOf(shape);
   if (!extents.ok()) return MistakeIn(name, extents.status());
   if (!dtype.is_number() || dtype.is_vector())
-    return MistakeIn(name, Refuse("a tensor cannot hold ", dtype.name()));
+    return MistakeIn(name, Refusal("a tensor cannot hold ", dtype.name()));
   return {Operation::Make(std::move(name), {{dtype, *extents}}, Input()), 0};
 }
 

@@ -17,6 +17,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/operation.h"
 
@@ -175,8 +176,7 @@ class Bufferizer : public Rewriter {
   void FindSizes() {
     for (const Param& param : func_.params) {
       if (!param.buffer) continue;
-      std::vector<Expr> layout = param.buffer->shape;
-      layout.insert(layout.end(), param.buffer->strides.begin(), param.buffer->strides.end());
+      std::vector<Expr> layout = Joined(param.buffer->shape, param.buffer->strides);
       layout.push_back(param.buffer->elem_offset);
       for (const Expr& expr : layout) {
         for (const Var& var : VarsOf(expr)) {
@@ -257,9 +257,8 @@ class Bufferizer : public Rewriter {
     if (buffer == nullptr) return;
     if (attribute.key == kDoubleBufferScope) doubled_.insert(*buffer);
     if (attribute.key != kBufferDimAlign) return;
-    std::vector<int64_t> numbers;
-    for (const Expr& number : ExprsIn(attribute.value))
-      numbers.push_back(AsInt(number).value_or(-1));
+    const std::vector<int64_t> numbers =
+        Map(ExprsIn(attribute.value), [](const Expr& each) { return AsInt(each).value_or(-1); });
     const int64_t rank = (*buffer)->shape.size();
     if (numbers.size() != 3 || numbers[0] < 0 || numbers[0] >= rank || numbers[1] < 1 ||
         numbers[1] > StrideAlignment::kMaxFactor || numbers[2] < 0)

@@ -74,6 +74,7 @@ tenon_cc_library(
         "//driver:device",
         "//driver:lower",
         "//driver:verify",
+        "//driver/data:resident_tensor",
         "//ir",
         "//ir:gpu",
         "//runtime",

@@ -6,6 +6,7 @@
 #include "gtest/gtest.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/data/resident_tensor.h"
 #include "tenon/driver/verify.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/runtime/abi.h"
@@ -47,8 +48,8 @@ absl::Status Backends::Run(const PrimFunc& func, const LowerOptions& options, Ca
   checking.verify_each = true;
   const Kernel kernel = TENON_TRY(Compile(func, checking));
   if (!options.gpu) return kernel.Run(call.Arguments(), ContextPtr(TenonContextCreate(2)).get());
-  DeviceCall on_device(call, vulkan_->stream());
-  TENON_TRY(on_device.Upload());
+  DeviceCall on_device =
+      TENON_TRY(DeviceCall::Upload(func.params, call.Arguments(), vulkan_->context()));
   TENON_TRY(vulkan_->Run(kernel, on_device.arguments()));
   return on_device.Download(OutputsOf(func));
 }

@@ -105,6 +105,7 @@ tenon_cc_library(
         ":affine_form",
         ":interval",
         "//ir",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:inlined_vector",

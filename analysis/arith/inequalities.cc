@@ -10,6 +10,7 @@
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -165,9 +166,8 @@ bool InequalitySolver::AreContradictory(const std::vector<AffineForm>& nonnegati
                                         std::span<const Choice> choices) {
   if (!has_work_left()) return false;
   RowMaker maker;
-  std::vector<Row> rows;
-  rows.reserve(nonnegative.size());
-  for (const AffineForm& form : nonnegative) rows.push_back(maker.Make(form));
+  std::vector<Row> rows =
+      Map(nonnegative, [&](const AffineForm& form) { return maker.Make(form); });
   std::vector<std::pair<Row, Row>> sides;
   for (const auto& [first, second] : choices)
     sides.push_back({maker.Make(first), maker.Make(second)});

@@ -65,6 +65,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:threads",
         "//ir/semantics:sums",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:function_ref",

@@ -16,6 +16,7 @@
 #include "tenon/ir/semantics/sums.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -43,8 +44,7 @@ bool ReadsAccumulator(const Access& read, const std::vector<Access>& updates) {
   return absl::c_any_of(updates, [&](const Access& update) {
     if (update.statement != read.statement) return false;
     const BufferStore& store = *update.statement.As<BufferStore>();
-    std::vector<Expr> others = SumUpdate::Match(store)->terms;
-    others.insert(others.end(), store.indices.begin(), store.indices.end());
+    const std::vector<Expr> others = Joined(SumUpdate::Match(store)->terms, store.indices);
     return StructurallyEqual(update.indices, read.indices) ||
            absl::c_none_of(
                others, [&](const Expr& part) { return EffectsOf(part).reads.contains(read.data); });

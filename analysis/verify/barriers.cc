@@ -21,10 +21,8 @@ absl::Status CheckInKernel(const Stmt& stmt, const Divergence& divergence, Axes 
                        : stmt.As<While>() ? stmt.As<While>()->condition
                                           : Expr();
   if ((divergence.Of(control) & threads) != 0)
-    return Diagnostic{Diagnostic::kInternal,
-                      "just some threads of the workgroup may reach a barrier in this", "",
-                      LocationOf(stmt.span())}
-        .ToStatus();
+    return ErrorAt(Diagnostic::kInternal, stmt.span(),
+                   "just some threads of the workgroup may reach a barrier in this");
   for (const Stmt& child : ChildrenOf(stmt)) TENON_TRY(CheckInKernel(child, divergence, threads));
   return absl::OkStatus();
 }

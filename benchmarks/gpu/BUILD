@@ -68,6 +68,7 @@ tenon_cc_library(
         "//driver:kernel",
         "//driver:read_script",
         "//driver:verify",
+        "//driver/data:resident_tensor",
         "//driver/data:tensor",
         "//ir",
         "//runtime",

@@ -17,6 +17,7 @@
 #include "tenon/benchmarks/gpu/bundled.h"
 #include "tenon/benchmarks/timing.h"
 #include "tenon/driver/call.h"
+#include "tenon/driver/data/resident_tensor.h"
 #include "tenon/driver/data/tensor.h"
 #include "tenon/driver/device.h"
 #include "tenon/driver/kernel.h"
@@ -53,10 +54,9 @@ bool CheckConformance(VulkanRunner& vulkan, const std::vector<Bundled>& bundle) 
       continue;
     }
     CallData call = each.Inputs();
-    DeviceCall on_device(call, vulkan.stream());
-    absl::Status status = on_device.Upload();
-    status.Update(vulkan.Run(KernelOf(each.func, bundled.candidates[0]), on_device.arguments()));
-    status.Update(on_device.Download(OutputsOf(each.func)));
+    absl::Status status =
+        KernelOf(each.func, bundled.candidates[0]).RunFromHost(call.Arguments(), vulkan.context());
+    status.Update(ToStatus(vulkan.stream().Finish()));
     const std::string fault =
         status.ok() ? each.Fault(call, /*is_from_vulkan=*/true) : MessageOf(status);
     if (!fault.empty()) std::cerr << "WRONG: " << each.name << ": " << fault << "\n";
@@ -90,8 +90,8 @@ absl::StatusOr<double> CheckAndTime(VulkanRunner& vulkan, const PrimFunc& func,
                                     const CallData& expected) {
   const Kernel kernel = KernelOf(func, candidate);
   CallData call = TENON_TRY(inputs.Copy());
-  DeviceCall on_device(call, vulkan.stream());
-  TENON_TRY(on_device.Upload());
+  DeviceCall on_device =
+      TENON_TRY(DeviceCall::Upload(func.params, call.Arguments(), vulkan.context()));
   TENON_TRY(vulkan.Run(kernel, on_device.arguments()));
   TENON_TRY(on_device.Download(OutputsOf(func)));
   for (const size_t output : OutputsOf(func)) {

@@ -74,6 +74,7 @@ tenon_cc_library(
         "//ir",
         "//support:files",
         "//support:held_signals",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/cleanup",

@@ -25,6 +25,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/support/files.h"
 #include "tenon/support/held_signals.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -36,9 +37,7 @@ constexpr std::chrono::milliseconds kPollTime(2);
 // Runs the linker with its own temporary files in `folder`, and stops it if a held signal comes.
 absl::Status RunLinker(std::vector<std::string> command, const std::string& folder,
                        const HeldSignals& held) {
-  std::vector<char*> argv;
-  argv.reserve(command.size() + 1);
-  for (std::string& word : command) argv.push_back(word.data());
+  std::vector<char*> argv = Map(command, [](std::string& word) { return word.data(); });
   argv.push_back(nullptr);
   std::string temporaries = "TMPDIR=" + folder;
   std::vector<char*> environment = {temporaries.data()};

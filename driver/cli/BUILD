@@ -149,6 +149,7 @@ tenon_cc_library(
         "//driver:profile",
         "//driver:verify",
         "//driver/data:npy",
+        "//driver/data:resident_tensor",
         "//driver/data:tensor",
         "//ir",
         "//ir/interpreter",

@@ -19,6 +19,7 @@
 #include "tenon/driver/cli/crash_guard.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/data/npy.h"
+#include "tenon/driver/data/resident_tensor.h"
 #include "tenon/driver/data/tensor.h"
 #include "tenon/driver/device.h"
 #include "tenon/driver/profile.h"
@@ -188,11 +189,11 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
     };
     running.emplace(func.span);
   }
-  std::optional<DeviceCall> on_device;
-  if (machine.vulkan) TENON_TRY(on_device.emplace(call, machine.vulkan->stream()).Upload());
-  const std::vector<Argument> arguments = on_device ? on_device->arguments() : call.Arguments();
+  TenonContext* const where = machine.vulkan ? machine.vulkan->context() : context.get();
+  DeviceCall on_device = TENON_TRY(DeviceCall::Upload(func.params, call.Arguments(), where));
+  const std::vector<Argument>& arguments = on_device.arguments();
   TENON_TRY(run(arguments));
-  if (on_device) TENON_TRY(on_device->Download(OutputsOf(func)));
+  TENON_TRY(on_device.Download(OutputsOf(func)));
   if (reference) TENON_TRY(reference->Compare(call));
 
   std::vector<OutputFile> files;
@@ -203,9 +204,7 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   if (options.command == Command::kBench) {
     std::vector<KernelTime> profile;
     if (options.profile)
-      profile = TENON_TRY(ProfileCall(
-          machine.vulkan ? *machine.vulkan->context() : *context, [&] { return run(arguments); },
-          kProfiledCalls));
+      profile = TENON_TRY(ProfileCall(*where, [&] { return run(arguments); }, kProfiledCalls));
     report = TENON_TRY(Benchmark(func, call, run, arguments, log, profile, options.json,
                                  interprets ? 1 : lowering.cpu.threads));
   } else if (saved.empty()) {

@@ -32,6 +32,7 @@ tenon_cc_library(
     visibility = ["//:driver_users"],
     deps = [
         "//ir",
+        "//ir/semantics:argument",
         "//runtime:abi",
         "//support:try",
         "@com_google_absl//absl/status",

@@ -55,8 +55,6 @@ absl::Status StatusOf(int32_t code, const TenonContext* context) {
 
 }  // namespace
 
-uint64_t BytesSpannedBy(const DLTensor& tensor) { return static_cast<uint64_t>(SpanOf(tensor)); }
-
 ResidentTensor::ResidentTensor(const DLTensor& like, TenonContext* context)
     : device_(context != nullptr && context->stream != nullptr ? context : nullptr),
       layout_(like.shape, like.shape + like.ndim),
@@ -66,7 +64,7 @@ ResidentTensor::ResidentTensor(const DLTensor& like, TenonContext* context)
     tensor_.strides = layout_.data() + like.ndim;
   }
   tensor_.shape = layout_.data();
-  range_.bytes = BytesSpannedBy(like);
+  range_.bytes = static_cast<uint64_t>(SpanOf(like));
   if (range_.bytes == 0) return;
   tensor_.data = range_.buffer = device_ != nullptr
                                      ? device_->stream->allocate(device_, range_.bytes)
@@ -109,6 +107,30 @@ absl::Status ResidentTensor::Download(const DLTensor& host) {
   return range_.bytes == 0
              ? absl::OkStatus()
              : StatusOf(device_->stream->download(device_, &range_, FirstByteOf(host)), device_);
+}
+
+absl::StatusOr<DeviceCall> DeviceCall::Upload(const std::vector<Param>& params,
+                                              std::span<const Argument> arguments,
+                                              TenonContext* context) {
+  TENON_TRY(CheckArguments(params, arguments));
+  DeviceCall call;
+  call.on_host_ = call.arguments_ = {arguments.begin(), arguments.end()};
+  call.copies_.resize(arguments.size());
+  for (size_t i = 0; i < arguments.size() && context != nullptr && context->stream != nullptr;
+       ++i) {
+    if (!params[i].buffer) continue;
+    call.copies_[i] = TENON_TRY(
+        ResidentTensor::CopyOf(std::get<DLTensor*>(arguments[i]), params[i].name(), context));
+    call.arguments_[i] = call.copies_[i]->get();
+  }
+  return call;
+}
+
+absl::Status DeviceCall::Download(const std::vector<size_t>& positions) {
+  for (const size_t i : positions) {
+    if (copies_[i]) TENON_TRY(copies_[i]->Download(*std::get<DLTensor*>(on_host_[i])));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace tenon

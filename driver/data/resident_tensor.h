@@ -1,14 +1,18 @@
 #ifndef TENON_DRIVER_DATA_RESIDENT_TENSOR_H_
 #define TENON_DRIVER_DATA_RESIDENT_TENSOR_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "dlpack/dlpack.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/semantics/argument.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon {
@@ -42,8 +46,24 @@ class ResidentTensor {
   TenonRange range_{};
 };
 
-// From its first element to the end of its last. Requires: no negative extent or stride.
-uint64_t BytesSpannedBy(const DLTensor& tensor);
+// A call's arguments, with its tensors copied to the device of a context that has a stream. For any
+// other context they stay where they are.
+class DeviceCall {
+ public:
+  // The tensors and `context` must outlive the result. `params` are for errors.
+  static absl::StatusOr<DeviceCall> Upload(const std::vector<Param>& params,
+                                           std::span<const Argument> arguments,
+                                           TenonContext* context);
+
+  const std::vector<Argument>& arguments() const { return arguments_; }
+  // Copies these arguments back to where they came from.
+  absl::Status Download(const std::vector<size_t>& positions);
+
+ private:
+  std::vector<Argument> on_host_;
+  std::vector<Argument> arguments_;
+  std::vector<std::unique_ptr<ResidentTensor>> copies_;
+};
 
 }  // namespace tenon
 

@@ -42,9 +42,7 @@ T* AsPointer(int64_t address) {
 }  // namespace
 
 void ExprRunner::Fail(const Span& span, std::string_view message) {
-  if (status_.ok())
-    status_ =
-        Diagnostic{Diagnostic::kFailedCall, std::string(message), "", LocationOf(span)}.ToStatus();
+  if (status_.ok()) status_ = ErrorAt(Diagnostic::kFailedCall, span, message);
 }
 
 void ExprRunner::Fail(const Span& span, const Assert& failed) {

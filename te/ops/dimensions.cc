@@ -5,6 +5,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/semantics/sums.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/reduction.h"
@@ -25,7 +26,7 @@ std::string Described(const Tensor& tensor) {
 }
 
 absl::Status CheckFloats(const Tensor& x) {
-  return x.dtype().is_float() ? absl::OkStatus() : Refuse(Described(x), ", but must hold floats");
+  return x.dtype().is_float() ? absl::OkStatus() : Refusal(Described(x), ", but must hold floats");
 }
 
 bool IsSame(const Value& a, const Value& b) { return AreEqual(a.As(kInt64), b.As(kInt64)); }
@@ -42,7 +43,7 @@ Value NotNegative(const Value& extent, const Tensor& source) {
 
 absl::StatusOr<int> DimensionOf(const Tensor& tensor, int dimension) {
   if (dimension < -tensor.rank() || dimension >= tensor.rank())
-    return Refuse(Described(tensor), ", and has no dimension ", dimension);
+    return Refusal(Described(tensor), ", and has no dimension ", dimension);
   return dimension < 0 ? dimension + tensor.rank() : dimension;
 }
 
@@ -56,8 +57,8 @@ absl::StatusOr<Shape> BroadcastShape(const std::vector<Shape>& shapes) {
       const Value& other = shape[shape.size() - back];
       if (IsSame(extent, 1)) extent = other;
       if (!IsSame(other, 1) && !IsSame(extent, other))
-        return Refuse("cannot broadcast dimension -", back, ": its extents are ",
-                      Describe(extent.As(kInt64)), " and ", Describe(other.As(kInt64)));
+        return Refusal("cannot broadcast dimension -", back, ": its extents are ",
+                       Describe(extent.As(kInt64)), " and ", Describe(other.As(kInt64)));
     }
   }
   return result;

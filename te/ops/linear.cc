@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
@@ -36,7 +37,8 @@ struct Equation {
       if (sides.size() > 2 || absl::c_count(*term, ' ') > 1 ||
           !absl::c_all_of(*term,
                           [](char label) { return label == ' ' || absl::ascii_isalpha(label); }))
-        return Refuse("cannot read '", text, "': each term must be letters, and at most one '...'");
+        return Refusal("cannot read '", text,
+                       "': each term must be letters, and at most one '...'");
       absl::c_replace(*term, ' ', kEllipsis);
     }
     if (sides.size() > 1) return equation;
@@ -71,23 +73,23 @@ std::vector<Values> Cut(const Values& values, const std::string& term) {
 
 absl::StatusOr<ByLabel> ExtentsByLabel(const Equation& equation, const Tensors& operands) {
   if (equation.inputs.size() != operands.size())
-    return Refuse("its equation has ", equation.inputs.size(), " operand(s), but it is given ",
-                  operands.size());
+    return Refusal("its equation has ", equation.inputs.size(), " operand(s), but it is given ",
+                   operands.size());
   ByLabel extents = {{kEllipsis, {}}};
   for (size_t i = 0; i < operands.size(); ++i) {
     const std::string& term = equation.inputs[i];
     const int letters = term.size() - absl::c_count(term, kEllipsis);
     if (letters == term.size() ? operands[i].rank() != letters : operands[i].rank() < letters)
-      return Refuse(Described(operands[i]), ", but must have ",
-                    letters == term.size() ? "" : "at least ", letters, " dimension(s)");
+      return Refusal(Described(operands[i]), ", but must have ",
+                     letters == term.size() ? "" : "at least ", letters, " dimension(s)");
     const std::vector<Shape> parts = Cut(operands[i].shape(), term);
     for (size_t d = 0; d < term.size(); ++d) {
       Shape& known = extents.try_emplace(term[d], parts[d]).first->second;
       if (term[d] == kEllipsis) {
         known = TENON_TRY(BroadcastShape({known, parts[d]}));
       } else if (!IsSame(known[0], parts[d][0])) {
-        return AxisError(term.substr(d, 1), Refuse("its extent is ", Describe(known[0].expr()),
-                                                   ", but ", Described(operands[i])));
+        return AxisError(term.substr(d, 1), Refusal("its extent is ", Describe(known[0].expr()),
+                                                    ", but ", Described(operands[i])));
       }
     }
   }
@@ -105,7 +107,7 @@ Tensor Einsum(std::string_view equation, const Tensors& operands, std::optional<
     for (const char label : parsed.output) {
       if (!extents.contains(label) || absl::c_count(parsed.output, label) > 1)
         return AxisError(std::string(1, label),
-                         Refuse("it must be in an operand, and in the result just once"));
+                         Refusal("it must be in an operand, and in the result just once"));
       shape.insert(shape.end(), extents.at(label).begin(), extents.at(label).end());
     }
     ByLabel indices = {{kEllipsis, {}}};

@@ -9,10 +9,10 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/semantics/sums.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
-#include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
 #include "tenon/te/ops/linear.h"
@@ -50,7 +50,7 @@ absl::StatusOr<Tensor> RowMeans(const Tensor& x, const Tensor& scale,
   Shape shape = x.shape();
   const int first = x.rank() - scale.rank();
   if (first < 0 || !absl::c_equal(Shape(shape.begin() + first, shape.end()), scale.shape(), IsSame))
-    return Refuse(Described(x), " and ", Described(scale), ", which is not its last dimensions");
+    return Refusal(Described(x), " and ", Described(scale), ", which is not its last dimensions");
   Axes axes;
   Value count = 1;
   for (int d = first; d < x.rank(); ++d) {
@@ -100,7 +100,7 @@ Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, doubl
                  const std::string& name) {
   return Define(name, {x, scale, bias}, [&]() -> absl::StatusOr<Tensor> {
     if (!absl::c_equal(bias.shape(), scale.shape(), IsSame))
-      return Refuse(Described(bias), ", but ", Described(scale));
+      return Refusal(Described(bias), ", but ", Described(scale));
     const Tensor mean =
         TENON_TRY(RowMeans(x, scale, [&](const Indices& i) { return Wide(x(i)); }, name + "_mean"));
     // The variance uses deviations, since mean(x * x) - mean(x)^2 would suffer cancellation.
@@ -140,7 +140,7 @@ Tensor Attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
     const std::optional<Tensor>& mask = options.mask;
     if (mask && !absl::c_equal(TENON_TRY(BroadcastShape({products.shape(), mask->shape()})),
                                products.shape(), IsSame))
-      return Refuse(Described(*mask), ", which is larger than the scores");
+      return Refusal(Described(*mask), ", which is larger than the scores");
     const Value scale =
         options.scale ? Value(*options.scale) : te::Rsqrt(te::Cast(wide, q.shape().back()));
     const Value never = -std::numeric_limits<double>::infinity();

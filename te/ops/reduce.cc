@@ -6,10 +6,10 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/semantics/sums.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
-#include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
 #include "tenon/te/reduction.h"
@@ -26,7 +26,7 @@ struct Collapse {
     Collapse collapse{x, keeps, std::vector(x.rank(), dimensions.empty())};
     for (const int given : dimensions) {
       const int d = TENON_TRY(DimensionOf(x, given));
-      if (collapse.is_reduced[d]) return Refuse("dimension ", d, " is given twice");
+      if (collapse.is_reduced[d]) return Refusal("dimension ", d, " is given twice");
       collapse.is_reduced[d] = true;
     }
     for (int d = 0; d < x.rank(); ++d) {

@@ -14,6 +14,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/operation.h"
@@ -94,13 +95,13 @@ Indices Unravelled(std::span<const Value> from, std::span<const Value> to,
 Tensor Transpose(const Tensor& x, const std::vector<int>& order, const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
     if (!order.empty() && order.size() != x.rank())
-      return Refuse(Described(x), ", but the order has ", order.size(), " dimension(s)");
+      return Refusal(Described(x), ", but the order has ", order.size(), " dimension(s)");
     std::vector<int> sources;
     Shape shape;
     for (int d = 0; d < x.rank(); ++d) {
       const int source = TENON_TRY(DimensionOf(x, order.empty() ? -1 - d : order[d]));
       if (absl::c_linear_search(sources, source))
-        return Refuse("dimension ", source, " is given twice");
+        return Refusal("dimension ", source, " is given twice");
       shape.push_back(x.shape()[sources.emplace_back(source)]);
     }
     return Compute(
@@ -123,7 +124,8 @@ Tensor Reshape(const Tensor& x, const Shape& shape, const std::string& name) {
     TENON_TRY(ExtentsOf(full));
     if (open != full.end()) *open = Factored(from).DividedBy(Factored(full)).value_or(1);
     if (!HaveSameSize(from, full))
-      return Refuse(Described(x), ", which is not known to have as many elements as the new shape");
+      return Refusal(Described(x),
+                     ", which is not known to have as many elements as the new shape");
     return Compute(full, [&](const Indices& i) { return x(Unravelled(from, full, i)); }, name);
   });
 }
@@ -132,7 +134,7 @@ Tensor BroadcastTo(const Tensor& x, const Shape& shape, const std::string& name)
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
     TENON_TRY(ExtentsOf(shape));
     if (!absl::c_equal(TENON_TRY(BroadcastShape({x.shape(), shape})), shape, IsSame))
-      return Refuse(Described(x), ", which is larger than the new shape");
+      return Refusal(Described(x), ", which is larger than the new shape");
     return Compute(
         shape, [&](const Indices& i) { return x(BroadcastIndices(x.shape(), i)); }, name);
   });
@@ -140,14 +142,14 @@ Tensor BroadcastTo(const Tensor& x, const Shape& shape, const std::string& name)
 
 Tensor Concatenate(const Tensors& parts, int dimension, const std::string& name) {
   return Define(name, parts, [&]() -> absl::StatusOr<Tensor> {
-    if (parts.empty()) return Refuse("it needs a tensor");
+    if (parts.empty()) return Refusal("it needs a tensor");
     const int d = TENON_TRY(DimensionOf(parts[0], dimension));
     Values starts = {0};
     for (const Tensor& part : parts) {
       if (part.dtype() != parts[0].dtype() || part.rank() != parts[0].rank() ||
           !absl::c_equal(With(part.shape(), d, 0), With(parts[0].shape(), d, 0), IsSame))
-        return Refuse(Described(part), " and ", Described(parts[0]),
-                      ", but they may differ only in dimension ", d);
+        return Refusal(Described(part), " and ", Described(parts[0]),
+                       ", but they may differ only in dimension ", d);
       starts.push_back(starts.back() + part.shape()[d]);
     }
     return Compute(
@@ -168,7 +170,7 @@ Tensor Slice(const Tensor& x, int dimension, const Value& begin, const Value& en
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
     const int d = TENON_TRY(DimensionOf(x, dimension));
     if (step == 0 || step < -kMaxSize || step > kMaxSize)
-      return Refuse("its step must be from 1 to 2^40, or the negative of that");
+      return Refusal("its step must be from 1 to 2^40, or the negative of that");
     const Value first = AsIndex(begin, "its start");
     const Value distance = (AsIndex(end, "its end") - first) * (step > 0 ? 1 : -1);
     const Value count = (distance + (std::abs(step) - 1)) / std::abs(step);
@@ -182,7 +184,7 @@ Tensor Pad(const Tensor& x, const Shape& before, const Shape& after, const Value
            const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
     if (before.size() != x.rank() || after.size() != x.rank())
-      return Refuse(Described(x), ", and needs two widths for each dimension");
+      return Refusal(Described(x), ", and needs two widths for each dimension");
     TENON_TRY(ExtentsOf(before));
     TENON_TRY(ExtentsOf(after));
     Shape shape = x.shape();

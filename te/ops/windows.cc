@@ -12,10 +12,10 @@
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/semantics/sums.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
-#include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/shape.h"
 #include "tenon/te/reduction.h"
@@ -27,10 +27,10 @@ namespace {
 absl::StatusOr<std::vector<int64_t>> Spread(const List<int64_t>& numbers, int count, int64_t least,
                                             std::string_view role) {
   if (numbers.size() != 1 && numbers.size() != count)
-    return Refuse("it has ", count, " spatial dimension(s), but is given ", numbers.size(), " ",
-                  role);
+    return Refusal("it has ", count, " spatial dimension(s), but is given ", numbers.size(), " ",
+                   role);
   if (absl::c_any_of(numbers, [&](int64_t number) { return number < least || number > kMaxSize; }))
-    return Refuse("its ", role, " must be from ", least, " to 2^40");
+    return Refusal("its ", role, " must be from ", least, " to 2^40");
   if (numbers.size() == count) return numbers;
   return std::vector(count, numbers[0]);
 }
@@ -40,7 +40,7 @@ class Sliding {
  public:
   static absl::StatusOr<int> SpatialRank(const Tensor& x) {
     if (x.rank() < 3)
-      return Refuse(Described(x), ", but needs a batch, channels and a spatial dimension");
+      return Refusal(Described(x), ", but needs a batch, channels and a spatial dimension");
     return x.rank() - 2;
   }
 
@@ -66,7 +66,7 @@ class Sliding {
       const Value room =
           s.shape[d] + (before[i] + after[i]) - ((size[i] - 1) * s.dilations_[i] + 1);
       if (AsInt(room.expr()).value_or(0) < 0)
-        return Refuse(Described(x), ", which is smaller than the window in dimension ", d);
+        return Refusal(Described(x), ", which is smaller than the window in dimension ", d);
       s.shape[d] = NotNegative(room / s.strides_[i] + 1, x);
       s.axes.push_back(ReduceAxis(size[i], absl::StrCat("r", i)));
     }
@@ -126,7 +126,7 @@ Tensor Convolution(const Tensor& x, const Tensor& weights, const Window& window,
   return Define(name, {x, weights}, [&]() -> absl::StatusOr<Tensor> {
     const int count = TENON_TRY(Sliding::SpatialRank(x));
     if (weights.rank() != x.rank())
-      return Refuse(Described(weights), ", but must have ", x.rank(), " dimensions");
+      return Refusal(Described(weights), ", but must have ", x.rank(), " dimensions");
     const bool is_first = window.layout == Layout::kChannelsFirst;
     const Shape extents = weights.shape();
     const Value& outputs = extents[is_first ? 0 : count + 1];
@@ -135,8 +135,8 @@ Tensor Convolution(const Tensor& x, const Tensor& weights, const Window& window,
     const Sliding sliding = TENON_TRY(Sliding::Of(x, Shape(size, size + count), window));
     if (groups < 1 || !IsSame(inputs * groups, x.shape()[sliding.channel]) ||
         !IsSame(outputs % groups, 0))
-      return Refuse(Described(x), " and ", Described(weights), ", whose channels do not make ",
-                    groups, " group(s)");
+      return Refusal(Described(x), " and ", Described(weights), ", whose channels do not make ",
+                     groups, " group(s)");
 
     const Tensor padded = sliding.Padded(0, name);
     const Axis channel = ReduceAxis(inputs, "c");

@@ -8,8 +8,8 @@ _PrecompiledInfo = provider("A precompiled header.", fields = ["file", "sources"
 # The paths in a precompiled header must hold in every sandbox.
 _ENV = {"PWD": "/proc/self/cwd"}
 
-# clang-tidy walks all of a precompiled header for each file, and a third of its time would go on the
-# bodies of other libraries' functions. Tenon's own headers are linted in full with their sources.
+# Without function bodies, no template of another library is instantiated. Tenon's own headers are
+# linted in full with their sources.
 _PRECOMPILE_FLAGS = ["-Xclang", "-skip-function-bodies", "-Xclang", "-fno-pch-timestamp"]
 
 def _flags(ctx, context, copts):
@@ -21,7 +21,7 @@ def _flags(ctx, context, copts):
     flags.add_all(context.system_includes, before_each = "-isystem")
 
     # The compiler's own standard library, with clang-tidy's built-in headers.
-    flags.add("-nostdlibinc")
+    flags.add_all(["--no-default-config", "-nostdlibinc"])
     for folder in find_cpp_toolchain(ctx).built_in_include_directories:
         if "/lib/clang/" not in folder:
             flags.add("-isystem" if "/c++" in folder else "-idirafter", folder)
@@ -79,12 +79,13 @@ def _clang_tidy_impl(target, ctx):
                 stamp.path,
                 ctx.file._clang_tidy.path,
                 "--quiet",
+                "--load=" + ctx.file._plugin.path,
                 "--config-file=" + ctx.file._config.path,
                 source.path,
             ] + exceptions + ["--", flags],
             env = _ENV,
             inputs = depset(
-                [source, ctx.file._clang_tidy, ctx.file._config] + [prefix.file for prefix in prefixes],
+                [source, ctx.file._clang_tidy, ctx.file._config, ctx.file._plugin] + [prefix.file for prefix in prefixes],
                 transitive = [context.headers] + [prefix.sources for prefix in prefixes],
             ),
             outputs = [stamp],
@@ -101,6 +102,7 @@ clang_tidy = aspect(
         "_clang": attr.label(default = "@tenon_lint//:bin/clang-22", allow_single_file = True),
         "_clang_tidy": attr.label(default = "@tenon_lint//:bin/clang-tidy", allow_single_file = True),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+        "_plugin": attr.label(default = ":own_code_only.so", allow_single_file = True),
     },
     toolchains = use_cpp_toolchain(),
 )

@@ -1,4 +1,9 @@
 // Nearly every file of the compiler includes these, and parsing them takes over half of its build.
+
+// libstdc++'s <chrono> would bring in <format>, to print times, and each file would then
+// instantiate parts of that. This is the guard of the header that does so.
+#define _GLIBCXX_CHRONO_IO_H 1
+
 #include <algorithm>
 #include <array>
 #include <chrono>

@@ -13,7 +13,6 @@ tenon_cc_library(
         "//ir:call_graph",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],

@@ -2,12 +2,10 @@
 
 #include <cstddef>
 #include <map>
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/ir/call_graph.h"
 #include "tenon/ir/data_type.h"
@@ -15,7 +13,6 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
-#include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/expand/inline_calls.h"
 #include "tenon/transforms/expand/lower_collectives.h"
@@ -27,16 +24,6 @@ namespace tenon {
 namespace {
 
 constexpr size_t kMaxCallDepth = 64;
-
-// Drops the regions of each block that has changed. They may be wrong, and no proof relies on them.
-Stmt WithoutChangedRegions(const Stmt& before, const Stmt& after) {
-  absl::flat_hash_set<const Block*> unchanged;
-  ForEach<Block>(before, [&](const Block& block) { unchanged.insert(&block); });
-  return RewriteEach<Block>(after, [&](const Block& block, const Stmt& stmt) {
-    if (unchanged.contains(&block)) return stmt;
-    return Edit<Block>(stmt, [](Block& copy) { copy.reads = copy.writes = std::nullopt; });
-  });
-}
 
 class Expander {
  public:
@@ -99,7 +86,7 @@ absl::StatusOr<PrimFunc> ExpandScript(const PrimFunc& func, const Module& module
   expanded.body = PrepareCCalls(expanded.body);
   return expanded.body == func.body
              ? expanded
-             : expanded.WithBody(WithoutChangedRegions(func.body, expanded.body));
+             : expanded.WithBody(WithoutStaleRegions(func.body, expanded.body));
 }
 
 }  // namespace tenon

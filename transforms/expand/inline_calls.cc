@@ -71,15 +71,6 @@ Stmt WithoutRoot(const Stmt& body) {
   return Seq(stmts);
 }
 
-struct OwnerFinder : Visitor {
-  using Visitor::Define;
-  void Define(const Buffer& buffer) override {
-    if (!buffer->is_view) owners[buffer->data] = buffer;
-  }
-
-  absl::flat_hash_map<Var, Buffer> owners;
-};
-
 // Binds the arguments of one call to the callee's parameters, and inlines the body.
 class CallSite {
  public:
@@ -289,8 +280,10 @@ absl::StatusOr<Stmt> InlineCalls(
                : expr;
   });
   const PrimFunc hoisted = func.WithBody(HoistCalls(with_values, is_inlined));
-  OwnerFinder finder;
-  finder.VisitFunction(hoisted);
+  absl::flat_hash_map<Var, Buffer> owners;
+  for (const Buffer& buffer : BuffersOf(hoisted)) {
+    if (!buffer->is_view) owners[buffer->data] = buffer;
+  }
   Stmt inlined = RewriteStmts(hoisted.body, [&](const Stmt& stmt) {
     const Expr made = CallMadeBy(stmt);
     if (!made || !is_inlined(*made.As<Call>())) return stmt;
@@ -302,7 +295,7 @@ absl::StatusOr<Stmt> InlineCalls(
         absl::c_replace(args, Expr(handle), WholeBuffer(buffer, made.span()));
     }
     const absl::StatusOr<Stmt> result =
-        CallSite(*callees[NameOf(call)], made.span(), finder.owners)
+        CallSite(*callees[NameOf(call)], made.span(), owners)
             .Inline(args, stmt.As<LetStmt>() ? stmt.As<LetStmt>()->var : Var());
     status.Update(result.status());
     return result.value_or(stmt);

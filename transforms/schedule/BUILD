@@ -161,6 +161,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir:threads",
         "//ir/script/values:value",
+        "//support:lists",
         "//support:try",
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/primitives:intrinsic",

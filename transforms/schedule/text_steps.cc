@@ -22,6 +22,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
@@ -128,9 +129,7 @@ class Step {
 
   template <class T, class Convert>
   absl::StatusOr<std::vector<T>> Each(int i, Convert convert) const {
-    std::vector<T> items;
-    for (const Value& item : script::ToItems(args[i])) items.push_back(TENON_TRY(convert(item)));
-    return items;
+    return TryMap(script::ToItems(args[i]), convert);
   }
 
   Span span_;

@@ -126,10 +126,10 @@ void PlanAll(const Stmt& stmt, size_t depth, const Sharing& sharing, Analyzer& a
   for (const Stmt& child : ChildrenOf(stmt)) {
     if (const auto* allocate = child.As<Allocate>()) {
       const Var& data = allocate->buffer->data;
-      bool is_used_in_while = false;
-      ForEach<While>(stmt, [&](const While& /*node*/, const Stmt& loop) {
-        is_used_in_while |= absl::c_linear_search(VarsUsedBy(loop), data);
-      });
+      const bool is_used_in_while =
+          Contains<While>(stmt, [&](const While& /*node*/, const Stmt& loop) {
+            return absl::c_linear_search(VarsUsedBy(loop), data);
+          });
       LiveRange(sharing, data, depth, is_used_in_while, analyzer).Plan(allocate->buffer, shrinker);
     }
     PlanAll(child, depth + (child.As<For>() != nullptr), sharing, analyzer, shrinker);

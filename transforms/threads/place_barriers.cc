@@ -24,11 +24,6 @@ namespace {
 
 using Accesses = std::vector<const Access*>;
 
-Accesses Joined(Accesses a, const Accesses& b) {
-  a.insert(a.end(), b.begin(), b.end());
-  return a;
-}
-
 // A statement with its barriers, and what they leave exposed to its neighbours.
 struct Fenced {
   Stmt stmt;

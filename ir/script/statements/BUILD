@@ -151,6 +151,7 @@ tenon_cc_library(
         "//ir/script/python:syntax",
         "//ir/script/values:evaluator",
         "//ir/script/values:value",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",

@@ -9,6 +9,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/script/statements/assignments.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {
@@ -74,11 +75,8 @@ absl::StatusOr<std::vector<Param>> ReadParameters(const Syntax& definition, Body
   NoteLaterSizes(definition, builder.evaluator());
   for (const Syntax& size : definition[4].parts)
     builder.DeclareVar(size[0].word, {kInt64}, builder.evaluator().SpanOf(size));
-  std::vector<Param> params;
-  params.reserve(definition[1].parts.size());
-  for (const Syntax& parameter : definition[1].parts)
-    params.push_back(TENON_TRY(ReadParameter(parameter, builder)));
-  return params;
+  return TryMap(definition[1].parts,
+                [&](const Syntax& each) { return ReadParameter(each, builder); });
 }
 
 absl::StatusOr<std::optional<DataType>> ReadResultType(const Syntax& definition,

@@ -21,6 +21,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {
@@ -218,9 +219,7 @@ absl::StatusOr<Value> Evaluator::CallWithFormula(const Arguments& call) {
     return ToFormula(TENON_TRY(call.Bind({"mapping", "inverse_index_map", "index_dtype"}, 1))[0],
                      {});
   const Tuple args = TENON_TRY(call.Bind({"combiner", "identity"}, 2));
-  std::vector<Expr> identities;
-  for (const Value& identity : ToItems(args[1]))
-    identities.push_back(TENON_TRY(ToNumber(identity)));
+  std::vector<Expr> identities = TENON_TRY(TryMap(ToItems(args[1]), ToNumber));
   if (identities.empty()) return Mismatch(args[1], "at least one identity");
   return ToFormula(args[0], std::move(identities));
 }

@@ -100,10 +100,9 @@ void Constants::BindParameters(const Syntax& definition, const Arguments* call) 
 absl::Status Constants::CheckAllUsed() const {
   for (const auto& [name, value] : definitions_) {
     if (evaluator_.names().WasReadFromModule(name) || overridden_.contains(name)) continue;
-    return Diagnostic{
-        Diagnostic::kBadUsage,
-        absl::StrCat("-D", name, ": the script uses no constant or free name '", name, "'")}
-        .ToStatus();
+    return ErrorAt(
+        Diagnostic::kBadUsage, {},
+        absl::StrCat("-D", name, ": the script uses no constant or free name '", name, "'"));
   }
   return absl::OkStatus();
 }

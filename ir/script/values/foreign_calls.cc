@@ -18,6 +18,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/threads.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {
@@ -247,8 +248,7 @@ absl::StatusOr<Expr> ToOpaqueArgument(const Value& value) {
   if (value.As<Imported>())
     return Expr(StringConstant{TENON_TRY(ToDataType(value)).name()}, value.span);
   if (!value.As<Tuple>()) return ToArgument(value);
-  std::vector<Expr> items;
-  for (const Value& item : *value.As<Tuple>()) items.push_back(TENON_TRY(ToOpaqueArgument(item)));
+  std::vector<Expr> items = TENON_TRY(TryMap(*value.As<Tuple>(), ToOpaqueArgument));
   return NamedCall(Intrinsic::kOpaque, kVoid, "[]", std::move(items), value.span);
 }
 
@@ -269,8 +269,7 @@ absl::StatusOr<Value> CallOpaque(const Arguments& call) {
   const bool is_named =
       absl::StrContains(call.callee, "packed") || call.callee.starts_with("T.tvm_stack_");
   if (!is_named && !call.positional.empty()) take_type(call.positional[0]);
-  std::vector<Expr> args;
-  for (const Value& arg : call.positional) args.push_back(TENON_TRY(ToOpaqueArgument(arg)));
+  std::vector<Expr> args = TENON_TRY(TryMap(call.positional, ToOpaqueArgument));
   for (const auto& [keyword, value] : call.keywords) {
     if (keyword == "dtype") take_type(value);
     args.push_back(NamedCall(Intrinsic::kOpaque, kVoid, keyword + "=",

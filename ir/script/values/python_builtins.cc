@@ -17,6 +17,7 @@
 #include "tenon/ir/script/values/number_and_string_literals.h"
 #include "tenon/ir/script/values/operators.h"
 #include "tenon/ir/span.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {
@@ -63,8 +64,7 @@ Result RangeOf(const Arguments& call) {
 }
 
 Result Zipped(const Arguments& call) {
-  std::vector<Tuple> columns;
-  for (const Value& column : call.positional) columns.push_back(TENON_TRY(ToTuple(column)));
+  const std::vector<Tuple> columns = TENON_TRY(TryMap(call.positional, ToTuple));
   Tuple rows;
   const auto goes_on = [&](const Tuple& column) { return rows.size() < column.size(); };
   while (!columns.empty() && absl::c_all_of(columns, goes_on)) {

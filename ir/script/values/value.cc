@@ -8,6 +8,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/values/suggestion.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::script {
@@ -187,9 +188,7 @@ Tuple ToItems(const Value& value) {
 }
 
 absl::StatusOr<std::vector<Expr>> ToScalarIntegers(const Value& value) {
-  std::vector<Expr> exprs;
-  for (const Value& item : ToItems(value)) exprs.push_back(TENON_TRY(ToScalarInteger(item)));
-  return exprs;
+  return TryMap(ToItems(value), ToScalarInteger);
 }
 
 absl::StatusOr<BufferRegion> ToRegion(const Value& value) {
@@ -246,11 +245,8 @@ absl::StatusOr<AttrValue> ToAttrValue(const Value& value) {
     entries.insert(entries.begin(), {"kind", {target->kind}});
     return AttrValue{entries};
   }
-  if (const auto* tuple = value.As<Tuple>()) {
-    std::vector<AttrValue> items;
-    for (const Value& item : *tuple) items.push_back(TENON_TRY(ToAttrValue(item)));
-    return AttrValue{items};
-  }
+  if (const auto* tuple = value.As<Tuple>())
+    return AttrValue{TENON_TRY(TryMap(*tuple, ToAttrValue))};
   return AttrValue{TENON_TRY(ToExpr(value))};
 }
 

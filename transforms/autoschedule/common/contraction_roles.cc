@@ -1,18 +1,15 @@
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 
 #include <algorithm>
-#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
-#include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon::autoschedule {
 namespace {

@@ -9,7 +9,6 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
@@ -19,12 +18,6 @@
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon::autoschedule {
-
-// What a rule returns when it does not apply. `--explain` prints the text after "RULE: no, ".
-template <class... Pieces>
-absl::Status Refusal(const Pieces&... pieces) {
-  return absl::InvalidArgumentError(absl::StrCat(pieces...));
-}
 
 // The machine and the parameters that the CPU's rules schedule for.
 struct CpuConfig {

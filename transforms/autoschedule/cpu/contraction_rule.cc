@@ -288,10 +288,10 @@ class Contraction {
     if (!block.ok()) return false;
     std::vector<Var> layout;
     for (const For* loop : LoopsOn(block->path)) {
-      bool varies = false;
-      ForEach<BufferLoad>(block->store.value, [&](const BufferLoad& load, const Expr& expr) {
-        varies |= load.buffer == read.buffer && Mentions(expr, loop->var);
-      });
+      const auto is_varying_read = [&](const BufferLoad& load, const Expr& expr) {
+        return load.buffer == read.buffer && Mentions(expr, loop->var);
+      };
+      const bool varies = Contains<BufferLoad>(block->store.value, is_varying_read);
       if (varies && !absl::c_linear_search(group_, loop->var)) layout.push_back(loop->var);
     }
     const absl::StatusOr<std::string> copy = Pack(read, Var(), layout);

@@ -12,7 +12,6 @@ tenon_cc_library(
         "//ir",
         "//ir:attributes",
         "//ir:effects",
-        "//ir:threads",
         "//ir/semantics:reduction_nest",
         "//support:lists",
         "@com_google_absl//absl/algorithm:container",

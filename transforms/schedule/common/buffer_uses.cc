@@ -17,24 +17,10 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/reduction_nest.h"
-#include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/lists.h"
 
 namespace tenon {
-namespace {
-
-class BufferFinder : public Visitor {
- public:
-  std::vector<Buffer> buffers;
-
-  using Visitor::Define;
-  void Define(const Buffer& buffer) override { buffers.push_back(buffer); }
-  using Visitor::Visit;
-  void Visit(const Expr& /*expr*/) override {}
-};
-
-}  // namespace
 
 bool IsArgument(const PrimFunc& func, const Buffer& buffer) {
   return absl::c_any_of(func.params, [&](const Param& param) { return param.buffer == buffer; });
@@ -100,16 +86,6 @@ bool InitEscapes(const PrimFunc& func, const Stmt& stmt, const Buffer& buffer) {
   });
 }
 
-Stmt WithoutStaleRegions(const Stmt& before, const Stmt& after) {
-  absl::flat_hash_set<const Block*> old;
-  ForEach<Block>(before, [&](const Block& block) { old.insert(&block); });
-  return RewriteEach<Block>(after, [&](const Block& block, const Stmt& stmt) {
-    return old.contains(&block)
-               ? stmt
-               : Edit<Block>(stmt, [](Block& copy) { copy.reads = copy.writes = std::nullopt; });
-  });
-}
-
 Stmt Reindexed(const Stmt& root, const Buffer& from, const Buffer& to, IndexMap map) {
   const Stmt loads = RewriteEach<BufferLoad>(root, [&](const BufferLoad& load, const Expr& expr) {
     return load.buffer == from ? Expr(BufferLoad{to, map(load.indices), load.mask}, expr.span())
@@ -134,12 +110,6 @@ Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype
                  .shape = std::move(shape),
                  .scope = std::move(scope),
                  .span = like->span});
-}
-
-std::vector<Buffer> BuffersOf(const PrimFunc& func) {
-  BufferFinder finder;
-  finder.VisitFunction(func);
-  return finder.buffers;
 }
 
 PrimFunc WithDistinctBufferNames(const PrimFunc& func) {

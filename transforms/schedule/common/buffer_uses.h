@@ -43,15 +43,11 @@ bool InitEscapes(const PrimFunc& func, const Stmt& stmt, const Buffer& buffer);
 using IndexMap = absl::FunctionRef<std::vector<Expr>(const std::vector<Expr>&)>;
 // Makes each access and allocation of `from` one of `to`. A block that changes loses its regions.
 Stmt Reindexed(const Stmt& root, const Buffer& from, const Buffer& to, IndexMap map);
-// `after` without the declared regions of the blocks that have changed since `before`.
-Stmt WithoutStaleRegions(const Stmt& before, const Stmt& after);
 
 // A fresh compact buffer, named after `like` and located there.
 Buffer TemporaryLike(const Buffer& like, std::string_view suffix, DataType dtype,
                      std::vector<Expr> shape, std::string scope);
 
-// Every buffer that the function defines, its arguments first.
-std::vector<Buffer> BuffersOf(const PrimFunc& func);
 // Gives a suffix to each temporary whose name is taken, so that a schedule's text can name it.
 PrimFunc WithDistinctBufferNames(const PrimFunc& func);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -27,10 +26,6 @@ bool FindPath(Path& path, absl::FunctionRef<bool(const Stmt&)> is_goal) {
   return false;
 }
 
-absl::Status Missing(const Span& span, std::string message) {
-  return Diagnostic{Diagnostic::kBadUsage, std::move(message), "", LocationOf(span)}.ToStatus();
-}
-
 absl::Status Refuse(const Span& span, std::string_view verb, std::string_view name,
                     std::string_view reason) {
   return ErrorAt(span, absl::StrCat("cannot ", verb, " '", name, "': ", reason));
@@ -42,14 +37,16 @@ absl::StatusOr<Path> PathToLoop(const PrimFunc& func, const Var& loop) {
   Path path = {func.body};
   if (FindPath(path, [&](const Stmt& s) { return s.As<For>() && s.As<For>()->var == loop; }))
     return path;
-  return Missing(loop.span(), absl::StrCat("there is no loop over '", loop.name(), "' any more"));
+  return ErrorAt(Diagnostic::kBadUsage, loop.span(),
+                 absl::StrCat("there is no loop over '", loop.name(), "' any more"));
 }
 
 absl::StatusOr<Path> PathToBlock(const PrimFunc& func, std::string_view name) {
   Path path = {func.body};
   if (FindPath(path, [&](const Stmt& s) { return s.As<Block>() && s.As<Block>()->name == name; }))
     return path;
-  return Missing(func.span, absl::StrCat("there is no block named '", name, "'"));
+  return ErrorAt(Diagnostic::kBadUsage, func.span,
+                 absl::StrCat("there is no block named '", name, "'"));
 }
 
 int DepthOf(const Stmt& stmt, bool (*counts)(const Stmt&)) {

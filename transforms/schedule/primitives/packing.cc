@@ -174,10 +174,10 @@ struct Tile {
     Analyzer analyzer = AnalyzerAt(func, path_to_body());
     for (const Var& var : dimensions) analyzer.AssumeLoop(var, {Index(0), Loop(var)->extent});
     if (predicate) analyzer.Assume(predicate);
-    bool reads_arguments = true;
-    ForEach<BufferLoad>(
-        operand, [&](const BufferLoad& load) { reads_arguments &= IsArgument(func, load.buffer); });
-    return reads_arguments && ReadsInRange(operand, analyzer);
+    const auto is_temporary = [&](const BufferLoad& load) {
+      return !IsArgument(func, load.buffer);
+    };
+    return !Contains<BufferLoad>(operand, is_temporary) && ReadsInRange(operand, analyzer);
   }
 
   // Fresh serial loops over `dimensions`, round a block that runs `store`.

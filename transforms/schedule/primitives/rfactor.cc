@@ -63,8 +63,7 @@ absl::StatusOr<std::vector<Var>> FindReductionLoops(const PrimFunc& func, const 
 // that it can be moved like any other block.
 Stmt PartialBlock(const SimpleBlock& block, std::string name, const For& factored,
                   const std::vector<const For*>& others, const Stmt& update, const Stmt& init) {
-  std::vector<const For*> own = {&factored};
-  own.insert(own.end(), others.begin(), others.end());
+  const std::vector<const For*> own = Joined({&factored}, others);
   const std::vector<Var> reducing = Map(others, &For::var);
   const Stmt made =
       BlockOverLoops(std::move(name), own, reducing, update, init, block.block().predicate);
