@@ -68,8 +68,14 @@ package_group(
 
 package_group(
     name = "te_users",
-    includes = [":driver_users"],
+    includes = [":graph_users"],
     packages = ["//te/..."],
+)
+
+package_group(
+    name = "graph_users",
+    includes = [":driver_users"],
+    packages = ["//graph/..."],
 )
 
 package_group(

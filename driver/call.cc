@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <ranges>
 #include <string_view>
 #include <utility>
 
@@ -25,6 +26,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -44,7 +46,7 @@ class Preparer {
     std::vector<Var> scalars = func_.sizes;
     for (const Param& param : func_.params) {
       if (!param.buffer) scalars.push_back(param.var);
-      if (Tensor* tensor = GivenTensor(param)) TENON_TRY(Adapt(param.buffer, *tensor));
+      if (Tensor* tensor = GivenTensor(param)) TENON_TRY(AdaptTo(param.buffer, *tensor));
     }
     for (const Var& var : scalars) {
       const auto found = given_.find(var.name());
@@ -79,8 +81,15 @@ class Preparer {
               })).reads;
     outputs_ = EffectsOf(func_.body).writes;
     const auto note = [&](const Expr& index) { index_data_.merge(EffectsOf(index).reads); };
-    for (const Access& access : FindAccesses(func_.body)) {
+    const std::vector<Access> accesses = FindAccesses(func_.body);
+    // From the last access back, so that indices are traced through the stages that copy them.
+    for (const Access& access : std::views::reverse(accesses)) {
       absl::c_for_each(access.indices, note);
+      if (const auto* store = access.statement.As<BufferStore>();
+          access.is_write && store != nullptr && index_data_.contains(access.data))
+        note(store->value);
+      if (access.buffer && access.buffer->table && !ArePure(access.indices))
+        gathered_tables_.push_back(access.buffer);
       for (const Varying& loop : access.loops) {
         if (loop.range.min) note(loop.range.min + loop.range.extent);
       }
@@ -89,24 +98,11 @@ class Preparer {
 
   Tensor* GivenTensor(const Param& param) {
     const auto found = given_.find(param.name());
-    return param.buffer && found != given_.end() ? std::get_if<Tensor>(&found->second) : nullptr;
-  }
-
-  // Takes a file's last dimension as lanes, and its uint16 as the bits of a bfloat16.
-  static absl::Status Adapt(const Buffer& buffer, Tensor& tensor) {
-    const DataType type = buffer->dtype;
-    const bool same_element = tensor.dtype() == type.element() ||
-                              (type.element() == kBFloat16 && tensor.dtype() == kUInt16);
-    const size_t rank = buffer->shape.size() + (type.is_vector() ? 1 : 0);
-    if (!same_element || tensor.shape().size() != rank ||
-        (type.is_vector() && tensor.shape().back() != type.lanes)) {
-      return ErrorAt(buffer->span,
-                     absl::StrCat("argument '", buffer->name, "' must be ", type.element().name(),
-                                  " with ", rank, " dimension(s), but is ",
-                                  DescribeArray(tensor.dtype(), tensor.shape())));
-    }
-    tensor = std::move(tensor).Reinterpreted(type);
-    return absl::OkStatus();
+    if (!param.buffer || found == given_.end()) return nullptr;
+    // A model's output may have the name of an input, which comes first.
+    const auto first = absl::c_find_if(
+        func_.params, [&](const Param& each) { return each.name() == param.name(); });
+    return first->var == param.var ? std::get_if<Tensor>(&found->second) : nullptr;
   }
 
   std::optional<int64_t> ValueOf(const Expr& expr) const {
@@ -166,11 +162,12 @@ class Preparer {
                                              : Scalar::FromBits(type, bits);
   }
 
-  // The least dimension above 1 of any argument, at most 127. Random indices stay below it.
+  // The least dimension above 1 of any argument or table that data indexes, at most 127. Random
+  // indices stay below it.
   int64_t IndexLimit() const {
     std::optional<int64_t> least;
-    for (const Param& param : func_.params) {
-      for (const Expr& extent : param.buffer ? param.buffer->shape : std::vector<Expr>()) {
+    for (const Buffer& buffer : Joined(Map(func_.params, &Param::buffer), gathered_tables_)) {
+      for (const Expr& extent : buffer ? buffer->shape : std::vector<Expr>()) {
         const int64_t value = ValueOf(extent).value_or(0);
         if (value > 1) least = std::min(value, least.value_or(INT8_MAX));
       }
@@ -226,6 +223,7 @@ class Preparer {
   absl::flat_hash_set<Var> inputs_;
   absl::flat_hash_set<Var> outputs_;
   absl::flat_hash_set<Var> index_data_;
+  std::vector<Buffer> gathered_tables_;
 };
 
 }  // namespace
@@ -258,6 +256,22 @@ std::vector<Argument> CallData::Arguments() {
                                           : Argument(std::get<Scalar>(item)));
   }
   return arguments;
+}
+
+absl::Status AdaptTo(const Buffer& buffer, Tensor& tensor) {
+  const DataType type = buffer->dtype;
+  const bool same_element = tensor.dtype() == type.element() ||
+                            (type.element() == kBFloat16 && tensor.dtype() == kUInt16);
+  const size_t rank = buffer->shape.size() + (type.is_vector() ? 1 : 0);
+  if (!same_element || tensor.shape().size() != rank ||
+      (type.is_vector() && tensor.shape().back() != type.lanes)) {
+    return ErrorAt(buffer->span,
+                   absl::StrCat("argument '", buffer->name, "' must be ", type.element().name(),
+                                " with ", rank, " dimension(s), but is ",
+                                DescribeArray(tensor.dtype(), tensor.shape())));
+  }
+  tensor = std::move(tensor).Reinterpreted(type);
+  return absl::OkStatus();
 }
 
 std::vector<size_t> OutputsOf(const PrimFunc& func) {

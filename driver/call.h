@@ -9,8 +9,10 @@
 #include <variant>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/driver/data/tensor.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/semantics/argument.h"
@@ -41,6 +43,10 @@ class CallData {
  private:
   std::vector<Item> items_;
 };
+
+// Gives a tensor from a file the buffer's type: its last dimension may be lanes, and its uint16 the
+// bits of a bfloat16. Refuses any other type, and another number of dimensions.
+absl::Status AdaptTo(const Buffer& buffer, Tensor& tensor);
 
 // The positions of the buffers that the function writes.
 std::vector<size_t> OutputsOf(const PrimFunc& func);

@@ -8,12 +8,11 @@
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/generate.h"
 #include "tenon/ir/attributes.h"
-#include "tenon/ir/device_program.h"
+#include "tenon/ir/program.h"
 #include "tenon/ir/span.h"
 #include "tenon/runtime/context.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
-#include "tenon/transforms/gpu/split_host_device.h"
 
 namespace tenon {
 
@@ -27,9 +26,7 @@ absl::StatusOr<Kernel> Compile(const PrimFunc& func, const LowerOptions& options
   CompileLog unread;
   if (log == nullptr) log = &unread;
   TENON_TRY(CheckLoadable(func, options));
-  const std::string object =
-      TENON_TRY(CompileAheadOfTime(func, {options}, LlvmOutput::kArchive, log));
-  return log->times.Measure("load", [&] { return LoadKernel(func, object); });
+  return LoadProgram(TENON_TRY(LowerFully(func, options, *log)), options, nullptr, *log);
 }
 
 absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func,
@@ -38,9 +35,12 @@ absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func,
   CompileLog unread;
   if (log == nullptr) log = &unread;
   if (variants.empty()) return ErrorAt({}, "there is no CPU to compile for");
-  const std::vector<PrimFunc> lowered = TENON_TRY(
-      TryMap(variants, [&](const LowerOptions& each) { return LowerFully(func, each, *log); }));
-  return GenerateCode(lowered, variants, SymbolOf(func), PackedSymbolOf(func), output, *log);
+  // Each CPU would pack the constants in its own way, so several share them unpacked.
+  const auto lower = [&](const LowerOptions& each) {
+    return LowerFully(func, each, *log, /*packs_constants=*/variants.size() == 1);
+  };
+  return GenerateCode(TENON_TRY(TryMap(variants, lower)), variants,
+                      {variants[0].strict_fp, SymbolOf(func), PackedSymbolOf(func)}, output, *log);
 }
 
 absl::StatusOr<Kernel> LoadKernel(const PrimFunc& func, std::string_view object) {
@@ -50,10 +50,10 @@ absl::StatusOr<Kernel> LoadKernel(const PrimFunc& func, std::string_view object)
 absl::StatusOr<std::vector<uint32_t>> CompileToSpirv(const PrimFunc& func,
                                                      const LowerOptions& options, CompileLog* log) {
   CompileLog unread;
-  const PrimFunc lowered = TENON_TRY(LowerFully(func, options, log != nullptr ? *log : unread));
-  const DeviceProgram program = TENON_TRY(SplitHostDevice(lowered, *options.gpu));
+  const Program lowered = TENON_TRY(LowerFully(func, options, log != nullptr ? *log : unread));
+  const std::vector<PrimFunc> kernels = TENON_TRY(DeviceKernelsOf(lowered, *options.gpu));
   std::vector<uint32_t> words =
-      TENON_TRY(GenerateSpirv(program.kernels, {*options.gpu, options.strict_fp}));
+      TENON_TRY(GenerateSpirv(kernels, {*options.gpu, options.strict_fp}));
   TENON_TRY(ValidateSpirv(words, options.gpu->vulkan_minor));
   return words;
 }

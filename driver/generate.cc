@@ -1,33 +1,105 @@
 #include "tenon/driver/generate.h"
 
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "dlpack/dlpack.h"
 #include "tenon/analysis/verify/host_support.h"
 #include "tenon/codegen/llvm/cpu.h"
+#include "tenon/codegen/llvm/jit.h"
 #include "tenon/codegen/spirv/codegen.h"
 #include "tenon/codegen/spirv/validate.h"
+#include "tenon/driver/data/resident_tensor.h"
+#include "tenon/driver/fold_constants.h"
+#include "tenon/driver/lower_program.h"
 #include "tenon/ir/calls.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/semantics/c_functions.h"
+#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/gpu/split_host_device.h"
+#include "tenon/transforms/program/host.h"
 
 namespace tenon {
 namespace {
 
-// Returns the host's part.
-absl::StatusOr<PrimFunc> GenerateShaders(const PrimFunc& lowered, const LowerOptions& options,
-                                         std::vector<Shader>& shaders, CompileLog& log) {
-  const DeviceProgram program =
-      TENON_TRY(log.times.Measure("lower", [&] { return SplitHostDevice(lowered, *options.gpu); }));
-  for (const PrimFunc& kernel : program.kernels) {
-    const Shader& shader = shaders.emplace_back(TENON_TRY(log.times.Measure(
-        "spirv", [&] { return GenerateShader(kernel, {*options.gpu, options.strict_fp}); })));
-    // A driver may do anything at all with an invalid module.
-    TENON_TRY(log.times.Measure("validate", [&] {
-      return ValidateSpirv({shader->words, shader->word_count}, options.gpu->vulkan_minor);
-    }));
+// The lowered functions that do a program's work, with all that they need as trusted parameters.
+std::vector<PrimFunc> CalleesOf(const Program& program) {
+  std::vector<PrimFunc> callees;
+  for (const Program::Kernel& kernel : program.kernels) {
+    if (kernel.is_constant) continue;
+    PrimFunc& callee = callees.emplace_back(kernel.func);
+    for (const Var& size : std::exchange(callee.sizes, {})) callee.params.push_back({size});
+    callee.directives.trusted_arguments = callee.params.size();
   }
-  return program.host;
+  return callees;
+}
+
+// Makes what the LLVM generator takes of programs, and owns their shaders.
+class VariantMaker {
+ public:
+  explicit VariantMaker(CompileLog& log) : log_(log) {}
+
+  absl::Status Add(const Program& program, const LowerOptions& options,
+                   const absl::flat_hash_map<Buffer, void*>& resident) {
+    LlvmVariant& variant = variants_.emplace_back(LlvmVariant{program.entry, options.cpu});
+    if (program.kernels.empty()) {
+      const LlvmCallee whole = TENON_TRY(WithShaders(program.entry, options));
+      std::tie(variant.func, entry_shaders_) = std::tie(whole.func, whole.shaders);
+      return absl::OkStatus();
+    }
+    for (const PrimFunc& callee : CalleesOf(program))
+      variant.callees.push_back(TENON_TRY(WithShaders(callee, options)));
+    variant.func = HostOf(program, {options.gpu.has_value(), options.profile, resident});
+    variant.checks = TENON_TRY(EntryChecks(program.entry, options.gpu ? kDLVulkan : kDLCPU));
+    if (options.gpu) entry_shaders_.emplace();
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::string> Generate(LlvmOptions options, LlvmOutput output) {
+    options.shaders = entry_shaders_;
+    return log_.times.Measure("llvm", [&] { return GenerateLlvm(variants_, options, output); });
+  }
+
+ private:
+  // For a GPU, gives the host's part.
+  absl::StatusOr<LlvmCallee> WithShaders(const PrimFunc& lowered, const LowerOptions& options) {
+    if (!options.gpu) return LlvmCallee{lowered};
+    const DeviceProgram program = TENON_TRY(
+        log_.times.Measure("lower", [&] { return SplitHostDevice(lowered, *options.gpu); }));
+    std::vector<const TenonShader*> own;
+    for (const PrimFunc& kernel : program.kernels) {
+      const Shader& shader = shaders_.emplace_back(TENON_TRY(log_.times.Measure(
+          "spirv", [&] { return GenerateShader(kernel, {*options.gpu, options.strict_fp}); })));
+      // A driver may do anything at all with an invalid module.
+      TENON_TRY(log_.times.Measure("validate", [&] {
+        return ValidateSpirv({shader->words, shader->word_count}, options.gpu->vulkan_minor);
+      }));
+      own.push_back(shader.get());
+    }
+    return LlvmCallee{program.host, own};
+  }
+
+  CompileLog& log_;
+  std::vector<LlvmVariant> variants_;
+  std::vector<Shader> shaders_;
+  std::optional<std::vector<const TenonShader*>> entry_shaders_;
+};
+
+absl::StatusOr<Program> Folded(Program program, const LowerOptions& options, CompileLog& log) {
+  if (program.constants.empty()) return program;
+  return log.times.Measure("constants",
+                           [&] { return FoldConstants(std::move(program), options.strict_fp); });
 }
 
 }  // namespace
@@ -40,31 +112,67 @@ absl::Status CheckLoadable(const PrimFunc& func, const LowerOptions& options) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<PrimFunc> LowerFully(const PrimFunc& func, const LowerOptions& options,
-                                    CompileLog& log) {
+absl::StatusOr<Program> LowerFully(const PrimFunc& func, const LowerOptions& options,
+                                   CompileLog& log, bool packs_constants) {
   if (!options.passes.empty())
     return ErrorAt({}, "generating code takes the whole pipeline, not a list of passes");
   TENON_TRY(CheckHostSupport(func));
-  return Lower(func, options, log);
+  return LowerProgram(func, options, log, packs_constants);
 }
 
-absl::StatusOr<std::string> GenerateCode(const std::vector<PrimFunc>& lowered,
+absl::StatusOr<std::string> GenerateCode(std::vector<Program> lowered,
                                          const std::vector<LowerOptions>& variants,
-                                         const std::string& symbol,
-                                         const std::string& packed_symbol, LlvmOutput output,
-                                         CompileLog& log) {
-  LlvmOptions llvm{variants[0].strict_fp, symbol, packed_symbol};
-  std::vector<LlvmVariant> hosts;
-  std::vector<Shader> shaders;
-  for (const LowerOptions& options : variants) {
-    hosts.push_back({lowered[hosts.size()], options.cpu});
-    if (!options.gpu) continue;
-    if (variants.size() > 1) return ErrorAt({}, "a kernel for Vulkan is compiled for one CPU");
-    hosts[0].func = TENON_TRY(GenerateShaders(lowered[0], options, shaders, log));
-    llvm.shaders.emplace();
-    for (const Shader& shader : shaders) llvm.shaders->push_back(shader.get());
+                                         LlvmOptions names, LlvmOutput output, CompileLog& log) {
+  if (variants.size() > 1 && variants[0].gpu)
+    return ErrorAt({}, "a kernel for Vulkan is compiled for one CPU");
+  VariantMaker maker(log);
+  // Equal constants are stored once, since each variant folds the same ones.
+  absl::flat_hash_set<Table> stored;
+  for (size_t n = 0; n < variants.size(); ++n) {
+    Program program = TENON_TRY(Folded(std::move(lowered[n]), variants[n], log));
+    for (auto& [constant, table] : program.constants) table = *stored.insert(table).first;
+    TENON_TRY(maker.Add(program, variants[n], {}));
   }
-  return log.times.Measure("llvm", [&] { return GenerateLlvm(hosts, llvm, output); });
+  return maker.Generate(std::move(names), output);
+}
+
+absl::StatusOr<Kernel> LoadProgram(Program lowered, const LowerOptions& options,
+                                   TenonContext* context, CompileLog& log) {
+  const Program program = TENON_TRY(Folded(std::move(lowered), options, log));
+  TenonContext* const device =
+      options.gpu && context != nullptr && context->stream != nullptr ? context : nullptr;
+  absl::flat_hash_map<Buffer, void*> resident;
+  std::vector<std::shared_ptr<const void>> owners;
+  for (const auto& [constant, table] : program.constants) {
+    int64_t bytes = table.bytes().size();
+    if ((options.gpu && device == nullptr) || bytes == 0) continue;
+    const DLTensor host{
+        const_cast<char*>(table.bytes().data()), {kDLCPU, 0}, 1, kUInt8.ToDLPack(), &bytes};
+    const std::shared_ptr<ResidentTensor> copy =
+        device != nullptr || !table.owner()
+            ? TENON_TRY(ResidentTensor::CopyOf(&host, constant->name, device))
+            : nullptr;
+    resident[constant] = copy ? copy->get()->data : host.data;
+    owners.push_back(copy ? copy : table.owner());
+  }
+
+  VariantMaker maker(log);
+  TENON_TRY(maker.Add(program, options, resident));
+  const std::string object = TENON_TRY(
+      maker.Generate({options.strict_fp, "tenon_kernel", "tenon_packed"}, LlvmOutput::kArchive));
+  return KernelAt(
+      program.entry,
+      TENON_TRY(log.times.Measure("load", [&] { return LoadObject(object, "tenon_packed"); })),
+      std::move(owners));
+}
+
+absl::StatusOr<std::vector<PrimFunc>> DeviceKernelsOf(const Program& lowered,
+                                                      const GpuDescription& gpu) {
+  std::vector<PrimFunc> kernels;
+  for (const PrimFunc& func :
+       lowered.kernels.empty() ? std::vector{lowered.entry} : CalleesOf(lowered))
+    absl::c_move(TENON_TRY(SplitHostDevice(func, gpu)).kernels, std::back_inserter(kernels));
+  return kernels;
 }
 
 }  // namespace tenon

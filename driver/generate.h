@@ -7,25 +7,39 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/codegen/llvm/codegen.h"
+#include "tenon/driver/kernel.h"
 #include "tenon/driver/lower.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/gpu.h"
+#include "tenon/ir/program.h"
+#include "tenon/runtime/abi.h"
 
 namespace tenon {
 
-// The steps of a compilation, which compile.cc and constants.cc put together.
+// The steps of a compilation, which compile.cc, constants.cc and tune.cc put together.
 
 // Refuses what this process could not run.
 absl::Status CheckLoadable(const PrimFunc& func, const LowerOptions& options);
 
-absl::StatusOr<PrimFunc> LowerFully(const PrimFunc& func, const LowerOptions& options,
-                                    CompileLog& log);
+// LowerProgram, for code that is to be generated.
+absl::StatusOr<Program> LowerFully(const PrimFunc& func, const LowerOptions& options,
+                                   CompileLog& log, bool packs_constants = true);
 
-// Each of `lowered` is for the CPU of the options in the same place.
-absl::StatusOr<std::string> GenerateCode(const std::vector<PrimFunc>& lowered,
+// Each of `lowered` is for the CPU of the options in the same place. The code holds their
+// constants.
+absl::StatusOr<std::string> GenerateCode(std::vector<Program> lowered,
                                          const std::vector<LowerOptions>& variants,
-                                         const std::string& symbol,
-                                         const std::string& packed_symbol, LlvmOutput output,
-                                         CompileLog& log);
+                                         LlvmOptions names, LlvmOutput output, CompileLog& log);
+
+// Generates code for this process, and loads it. The constants stay where they are, unless
+// `context` has a stream; they then go to its device. Without one, a kernel for Vulkan uploads them
+// in each call.
+absl::StatusOr<Kernel> LoadProgram(Program lowered, const LowerOptions& options,
+                                   TenonContext* context, CompileLog& log);
+
+// The kernels of a program that is lowered for a GPU, each as a function for one shader.
+absl::StatusOr<std::vector<PrimFunc>> DeviceKernelsOf(const Program& lowered,
+                                                      const GpuDescription& gpu);
 
 }  // namespace tenon
 

@@ -16,15 +16,14 @@ namespace tenon {
 
 absl::Status Kernel::Run(std::span<const Argument> arguments, TenonContext* context) const {
   TENON_TRY(CheckArguments(params_, arguments));
-  absl::InlinedVector<uint64_t, 16> values(arguments.size() + last_arguments_.size());
+  absl::InlinedVector<uint64_t, 16> values(arguments.size());
   absl::InlinedVector<void*, 16> addresses(values.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto* scalar = std::get_if<Scalar>(&arguments[i]);
     values[i] = scalar != nullptr ? scalar->bits()
                                   : std::bit_cast<uint64_t>(std::get<DLTensor*>(arguments[i]));
   }
-  for (size_t i = 0; i < last_arguments_.size(); ++i)
-    values[arguments.size() + i] = std::bit_cast<uint64_t>(last_arguments_[i]->get());
+
   for (size_t i = 0; i < values.size(); ++i) addresses[i] = &values[i];
   std::optional<TenonContext> own;
   if (context == nullptr) context = &own.emplace();
@@ -41,12 +40,12 @@ absl::Status Kernel::RunFromHost(std::span<const Argument> arguments, TenonConte
 }
 
 Kernel KernelAt(const PrimFunc& func, std::shared_ptr<void> entry,
-                std::vector<std::shared_ptr<ResidentTensor>> last_arguments) {
+                std::vector<std::shared_ptr<const void>> constants) {
   Kernel kernel;
   kernel.params_ = func.params;
-  kernel.params_.resize(func.params.size() - last_arguments.size());
+
   kernel.outputs_ = OutputsOf(func);
-  kernel.last_arguments_ = std::move(last_arguments);
+  kernel.constants_ = std::move(constants);
   kernel.entry_ = std::move(entry);
   return kernel;
 }

@@ -12,8 +12,6 @@
 
 namespace tenon {
 
-class ResidentTensor;
-
 // Compiled code, loaded into this process. Copies share it, and any thread may call it.
 class Kernel {
  public:
@@ -27,18 +25,18 @@ class Kernel {
 
  private:
   friend Kernel KernelAt(const PrimFunc& func, std::shared_ptr<void> entry,
-                         std::vector<std::shared_ptr<ResidentTensor>> last_arguments);
+                         std::vector<std::shared_ptr<const void>> constants);
 
   std::vector<Param> params_;
   std::vector<size_t> outputs_;
-  std::vector<std::shared_ptr<ResidentTensor>> last_arguments_;
+  std::vector<std::shared_ptr<const void>> constants_;
   std::shared_ptr<void> entry_;
 };
 
-// `entry` is the code of `func` that takes its arguments as an array. The kernel supplies the last
-// ones itself.
+// `entry` is the code of `func` that takes its arguments as an array. `constants` own the memory
+// that it reads besides.
 Kernel KernelAt(const PrimFunc& func, std::shared_ptr<void> entry,
-                std::vector<std::shared_ptr<ResidentTensor>> last_arguments = {});
+                std::vector<std::shared_ptr<const void>> constants = {});
 
 }  // namespace tenon
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <iterator>
+#include <ranges>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -177,10 +178,14 @@ PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
                             : ApplyScheduleText(func.directives.schedule, kScheduleKey, target);
   };
   if (!TENON_TRY(TakeSteps(steps, schedule, start, context.log)) || !options.schedule) {
-    options.gpu ? ScheduleAutomatically(schedule, *options.gpu)
-                : ScheduleAutomatically(schedule, options.cpu);
+    options.gpu ? ScheduleAutomatically(schedule, *options.gpu, options.tuning)
+                : ScheduleAutomatically(schedule, options.cpu, options.tuning);
   }
   TENON_TRY(schedule.fault());
+  if (!schedule.kernel_steps().empty())
+    return ErrorAt(
+        func.span,
+        "the schedule has steps for several kernels, but this function is compiled as one");
   context.log.schedule = schedule.trace();
   PrimFunc scheduled = schedule.func();
   scheduled.directives.schedule.clear();
@@ -331,6 +336,10 @@ void PhaseTimes::Add(std::string_view phase, double milliseconds) {
   auto entry = absl::c_find_if(milliseconds_, [&](const auto& e) { return e.first == phase; });
   if (entry == milliseconds_.end()) entry = milliseconds_.emplace(entry, phase, 0);
   entry->second += milliseconds;
+}
+
+double PhaseTimes::total() const {
+  return absl::c_accumulate(std::views::values(milliseconds_), 0.0);
 }
 
 std::vector<std::string_view> LoweringPasses() { return Map(kPipeline, &Pass::name); }

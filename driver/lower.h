@@ -16,6 +16,7 @@
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/target.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/transforms/autoschedule/common/tuning.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon {
@@ -23,6 +24,8 @@ namespace tenon {
 // How long each phase of a compilation took, in the order that they first ran.
 class PhaseTimes {
  public:
+  void Add(std::string_view phase, double milliseconds);
+
   template <class Work>
   auto Measure(std::string_view phase, Work work) {
     const auto start = std::chrono::steady_clock::now();
@@ -33,10 +36,9 @@ class PhaseTimes {
   }
 
   const std::vector<std::pair<std::string, double>>& milliseconds() const { return milliseconds_; }
+  double total() const;
 
  private:
-  void Add(std::string_view phase, double milliseconds);
-
   std::vector<std::pair<std::string, double>> milliseconds_;
 };
 
@@ -59,6 +61,10 @@ struct LowerOptions {
   bool profile = false;
   // Has the log say what became of each stage, and why.
   bool explain = false;
+  // The parameters of the automatic schedule, which `tenon tune` searches.
+  Tuning tuning;
+  // Told, on any thread, what share of a long function's kernels has been lowered.
+  std::function<void(double fraction)> on_progress;
 };
 
 // What a compilation has to say besides its result.
@@ -75,7 +81,7 @@ struct CompileLog {
 // The passes of both targets, in order. A pass may occur more than once.
 std::vector<std::string_view> LoweringPasses();
 
-// Schedules and lowers a completed, well-formed function.
+// Schedules and lowers a completed, well-formed function, all as one kernel.
 absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options, CompileLog& log);
 
 }  // namespace tenon

@@ -9,17 +9,15 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
-#include "tenon/driver/compile.h"
 #include "tenon/driver/data/resident_tensor.h"
+#include "tenon/driver/generate.h"
 #include "tenon/driver/verify.h"
-#include "tenon/ir/attributes.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/program.h"
 #include "tenon/runtime/context.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/autoschedule.h"
 #include "tenon/transforms/autoschedule/common/tuning.h"
-#include "tenon/transforms/schedule/schedule.h"
-#include "tenon/transforms/schedule/schedule_text.h"
 
 namespace tenon {
 namespace {
@@ -89,6 +87,7 @@ class Search {
   }
 
   absl::Status Start() {
+    TENON_TRY(CheckLoadable(func_, options_));
     default_ = best_ = TENON_TRY(Build({}));
     expected_ = TENON_TRY(ResultsOf(default_.kernel));
     state_.schedule = default_.schedule;
@@ -129,15 +128,12 @@ class Search {
   // AlreadyExists if the schedule has been seen.
   absl::StatusOr<Candidate> Build(const Tuning& tuning) {
     LowerOptions options = options_;
-    options.schedule = [&](Schedule& schedule) -> absl::Status {
-      TENON_TRY(ApplyScheduleText(func_.directives.schedule, kScheduleKey, schedule));
-      options_.gpu ? ScheduleAutomatically(schedule, *options_.gpu, tuning)
-                   : ScheduleAutomatically(schedule, options_.cpu, tuning);
-      return seen_.insert(schedule.trace()).second ? absl::OkStatus()
-                                                   : absl::AlreadyExistsError("");
-    };
+    options.tuning = tuning;
     CompileLog log;
-    Kernel kernel = TENON_TRY(Compile(func_, options, &log));
+    Program lowered = TENON_TRY(LowerFully(func_, options, log));
+    if (!seen_.insert(log.schedule).second) return absl::AlreadyExistsError("");
+    Kernel kernel = TENON_TRY(LoadProgram(std::move(lowered), options,
+                                          vulkan_ != nullptr ? vulkan_->context() : nullptr, log));
     return Candidate{tuning, log.schedule, std::move(kernel)};
   }
 

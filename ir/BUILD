@@ -49,6 +49,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "build",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -94,6 +95,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "data_type",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/log:absl_check",
@@ -156,6 +158,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "equality",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -200,6 +203,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "expr",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":fields",
@@ -223,6 +227,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "function",
     srcs = [],
+    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -258,6 +263,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "operation",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":scalar",
@@ -271,8 +277,19 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "program",
+    srcs = [],
+    visibility = ["//:ir_users"],
+    deps = [
+        ":ir",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_library(
     name = "rewrite",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         ":expr",
         ":fields",
@@ -297,6 +314,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "scalar",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         "@com_google_absl//absl/strings",
@@ -312,6 +330,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "span",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         "//support:diagnostic",
         "@com_google_absl//absl/algorithm:container",
@@ -337,6 +356,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "stmt",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -353,6 +373,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "target",
     srcs = [],
+    visibility = ["//:ir_users"],
     deps = [":stmt"],
 )
 
@@ -379,6 +400,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "visit",
     prefix = None,
+    visibility = ["//:ir_users"],
     deps = [
         ":expr",
         ":fields",

@@ -64,6 +64,12 @@ std::shared_ptr<const ExprNode> ExprNode::Make(Kind&& kind, Span&& span) {
   return std::make_shared<const ExprNode>(ExprNode{std::move(kind), type, std::move(span)});
 }
 
+Table::Table(std::string bytes) {
+  auto owner = std::make_shared<const std::string>(std::move(bytes));
+  bytes_ = *owner;
+  owner_ = std::move(owner);
+}
+
 DataType AccessType(DataType dtype, const std::vector<Expr>& indices) {
   return indices.empty() ? dtype : dtype.with_lanes(dtype.lanes * indices.back().type().lanes);
 }

@@ -100,12 +100,15 @@ using ProducerRef = std::shared_ptr<const Producer>;
 class Table {
  public:
   Table() = default;
-  explicit Table(std::string bytes)
-      : bytes_(std::make_shared<const std::string>(std::move(bytes))) {}
+  explicit Table(std::string bytes);
+  // Bytes that stay where they are, such as in a mapped file, for as long as `owner` lives. With no
+  // owner they are borrowed, and a kernel that needs them makes a copy.
+  Table(std::shared_ptr<const void> owner, std::string_view bytes)
+      : owner_(std::move(owner)), bytes_(bytes.empty() ? "" : bytes) {}
 
-  std::string_view bytes() const { return bytes_ ? *bytes_ : std::string_view(); }
-
-  explicit operator bool() const { return bytes_ != nullptr; }
+  std::string_view bytes() const { return bytes_; }
+  const std::shared_ptr<const void>& owner() const { return owner_; }
+  explicit operator bool() const { return bytes_.data() != nullptr; }
   friend bool operator==(const Table& a, const Table& b) { return a.bytes() == b.bytes(); }
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const Table& table) {
@@ -113,7 +116,8 @@ class Table {
   }
 
  private:
-  std::shared_ptr<const std::string> bytes_;
+  std::shared_ptr<const void> owner_;
+  std::string_view bytes_;
 };
 
 // No dimension, stride or size may exceed this, which lets the compiler prove that index arithmetic

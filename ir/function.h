@@ -42,8 +42,8 @@ struct FunctionDirectives {
   bool offloads_rest = false;  // One thread of the GPU may run what is outside kernels.
   BoundsProof bounds = BoundsProof::kNone;
 
-  // No script can say these two: the data of the arguments that are the same in every call, and
-  // how many of the last arguments the compiler supplies itself, so that the entry checks none.
+  // No script can say these two: the data of the weights, be they tables or arguments, and how many
+  // of the last arguments the compiler supplies itself, so that the entry checks none.
   std::vector<Var> constants;
   int trusted_arguments = 0;
   static constexpr auto Fields() {

@@ -1,14 +1,16 @@
 #include "tenon/support/files.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <optional>
-#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -55,6 +57,9 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) 
   if (descriptor < 0) return FileError(path, "read");
   const absl::Cleanup closer = [&] { close(descriptor); };
   std::string bytes;
+  // Growing would hold a large file twice for a moment.
+  if (struct stat status{}; fstat(descriptor, &status) == 0)
+    bytes.reserve(std::min<size_t>(status.st_size, max_bytes));
   for (std::vector<char> chunk(1 << 20); bytes.size() <= max_bytes;) {
     const ssize_t count = read(descriptor, chunk.data(), chunk.size());
     if (count == 0) break;
@@ -62,6 +67,23 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) 
     if (count > 0) bytes.append(chunk.data(), count);
   }
   return bytes;
+}
+
+absl::StatusOr<MappedFile> MapFile(const std::string& path) {
+  // Without O_NONBLOCK, opening a pipe would wait for its writer.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) return FileError(path, "read");
+  const absl::Cleanup closer = [&] { close(descriptor); };
+  struct stat status{};
+  if (fstat(descriptor, &status) != 0) return FileError(path, "read");
+  if (!S_ISREG(status.st_mode))
+    return FileError(path, "read", S_ISDIR(status.st_mode) ? EISDIR : ESPIPE);
+  const size_t size = status.st_size;
+  if (size == 0) return MappedFile();
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (start == MAP_FAILED) return FileError(path, "read");
+  return MappedFile{std::shared_ptr<void>(start, [size](void* memory) { munmap(memory, size); }),
+                    {static_cast<const char*>(start), size}};
 }
 
 bool AreSameFile(const std::string& a, const std::string& b) {

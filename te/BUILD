@@ -45,7 +45,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "axis",
-    visibility = ["//te:__subpackages__"],
+    visibility = ["//:te_users"],
     deps = [
         ":value",
         "//ir",
@@ -56,7 +56,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "compute",
-    visibility = ["//te:__subpackages__"],
+    visibility = ["//:te_users"],
     deps = [
         ":axis",
         ":reduction",
@@ -112,6 +112,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "extern",
+    visibility = ["//:te_users"],
     deps = [
         ":tensor",
         ":value",
@@ -224,7 +225,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "lower",
-    visibility = ["//te:__subpackages__"],
+    visibility = ["//:te_users"],
     deps = [
         ":axis",
         ":emit",
@@ -338,7 +339,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "reduction",
-    visibility = ["//te:__subpackages__"],
+    visibility = ["//:te_users"],
     deps = [
         ":axis",
         ":value",
@@ -458,7 +459,7 @@ tenon_cc_library(
         "operation.h",
         "tensor.h",
     ],
-    visibility = ["//te:__subpackages__"],
+    visibility = ["//:te_users"],
     deps = [
         ":axis",
         ":value",
@@ -467,7 +468,9 @@ tenon_cc_library(
         "//ir",
         "//ir/script:printer",
         "//support:diagnostic",
+        "//support:lists",
         "//support:try",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
@@ -537,7 +540,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "value",
-    visibility = ["//te:__subpackages__"],
+    visibility = ["//:te_users"],
     deps = [
         "//ir",
         "@com_google_absl//absl/status",

@@ -23,7 +23,6 @@
 #include "tenon/te/formula_nest.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/plan.h"
-#include "tenon/te/tensor.h"
 #include "tenon/te/value.h"
 
 namespace tenon::te {
@@ -93,7 +92,7 @@ class Emitter {
     }
   }
 
-  absl::StatusOr<Stmt> Run() {
+  absl::StatusOr<Emitted> Run() {
     // The stages are named first, so that a clash with any other block renames that block.
     for (Node& node : nodes_) {
       if (node.stage->formula) node.block = NewName(node.stage->operation->name);
@@ -101,6 +100,11 @@ class Emitter {
     std::vector<Stmt> stmts;
     std::vector<ProducerRef> temporaries;
     for (Node& node : nodes_) {
+      for (const Tensor& read : node.stage->Inputs()) {
+        const auto* input = std::get_if<Input>(&read.operation()->kind);
+        if (input != nullptr && input->table && has_memory_.insert(read.producer()).second)
+          temporaries.push_back(read.producer());
+      }
       if (node.scan != nullptr) continue;
       const Operation::Kind& kind = node.stage->operation->kind;
       const auto* scan = std::get_if<Recurrence>(&kind);
@@ -110,7 +114,8 @@ class Emitter {
                                           : TENON_TRY(FormulaLoops(node, std::nullopt)));
       AddTemporaries(node, temporaries);
     }
-    return Realized(temporaries, Seq(stmts));
+    return Emitted{Seq(stmts),
+                   Map(temporaries, [](const ProducerRef& each) { return *Tensor::From(each); })};
   }
 
  private:
@@ -183,7 +188,7 @@ class Emitter {
 
 }  // namespace
 
-absl::StatusOr<Stmt> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args) {
+absl::StatusOr<Emitted> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args) {
   return Emitter(nodes, args).Run();
 }
 

@@ -6,13 +6,18 @@
 #include "absl/status/statusor.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/te/graph.h"
+#include "tenon/te/tensor.h"
 #include "tenon/te/to_prim_func.h"
 
 namespace tenon::te {
 
-// The stages' plain loops, in order, and over tensors. Each tensor that is not among `args` is
-// realized round all the loops. Gives each node its block's name.
-absl::StatusOr<Stmt> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args);
+struct Emitted {
+  Stmt body;                        // The stages' plain loops, in order, and over tensors.
+  std::vector<Tensor> temporaries;  // The stages and constants that are not among the arguments.
+};
+
+// Gives each node its block's name.
+absl::StatusOr<Emitted> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args);
 
 }  // namespace tenon::te
 

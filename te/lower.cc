@@ -95,9 +95,9 @@ absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>&
   std::vector<Node> nodes = TENON_TRY(OrderStages(plan, tensors));
   TENON_TRY(CheckAllAreNeeded(plan, nodes));
   TENON_TRY(CheckVariables(nodes, signature));
-  const Stmt body = TENON_TRY(Emit(nodes, current_args));
-  PrimFunc func = TENON_TRY(
-      CompleteScript(LowerRealizes(TENON_TRY(ToPrimFunc(current_args, body, name, bindings)))));
+  const auto [body, temporaries] = TENON_TRY(Emit(nodes, current_args));
+  PrimFunc func = TENON_TRY(CompleteScript(
+      LowerRealizes(TENON_TRY(ToPrimFunc(current_args, body, name, bindings, temporaries)))));
   if (absl::c_none_of(nodes, [](const Node& node) { return node.stage->is_scheduled; }))
     return func;
   func.directives.schedule = TENON_TRY(Replay(nodes, func));

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/arith/analyzer.h"
@@ -15,6 +16,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::te {
@@ -50,10 +52,21 @@ std::string Output::name() const {
              : absl::StrCat(operation->name, ".v", std::distance(operation->outputs.data(), this));
 }
 
+Sources::~Sources() {
+  while (!operations.empty()) {
+    const OperationRef last = std::move(operations.back());
+    operations.pop_back();
+    if (last.use_count() == 1)
+      absl::c_copy(last->sources.operations, std::back_inserter(operations));
+  }
+}
+
 OperationRef Operation::Make(std::string name, const std::vector<ArrayType>& types, Kind kind,
                              absl::Status status) {
   auto operation = std::make_shared<Operation>(
-      Operation{std::move(name), {}, std::move(kind), std::move(status)});
+      Operation{std::move(name), {}, {}, std::move(kind), std::move(status)});
+  if (const auto* formula = std::get_if<Formula>(&operation->kind))
+    operation->sources.operations = Map(TensorsIn(formula->Expressions()), &Tensor::operation);
   for (const ArrayType& type : types) {
     Output& output = operation->outputs.emplace_back();
     output.operation = operation.get();

@@ -22,7 +22,9 @@ namespace tenon::te {
 
 // What lies behind a Tensor.
 
-struct Input {};
+struct Input {
+  Table table;  // Set for a Constant.
+};
 
 // A Reduction whose lambda has been run.
 struct ReduceClause {
@@ -81,6 +83,16 @@ struct Output : Producer {
 
 using OperationRef = std::shared_ptr<const Operation>;
 
+// The operations that one reads. It lets go of them in a loop, since destructors that called each
+// other down a model's thousands of stages would overflow the stack.
+struct Sources {
+  Sources() = default;
+  Sources(Sources&&) = default;
+  ~Sources();
+
+  std::vector<OperationRef> operations;
+};
+
 struct Operation {
   using Kind = std::variant<Input, Formula, Recurrence, ExternBody>;
 
@@ -89,6 +101,7 @@ struct Operation {
 
   std::string name;
   std::vector<Output> outputs;
+  Sources sources;  // Before `kind`, which has the other references, so as to outlive it.
   Kind kind;
   absl::Status status;
 };

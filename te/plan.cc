@@ -8,10 +8,8 @@ namespace tenon::te {
 
 std::vector<Tensor> StagePlan::Inputs() const {
   if (const auto* external = std::get_if<ExternBody>(&operation->kind)) return external->inputs;
-  if (const auto* scan = std::get_if<Recurrence>(&operation->kind)) {
-    const std::vector<Tensor> parts = Joined(scan->inits, scan->updates);
-    return parts;
-  }
+  if (const auto* scan = std::get_if<Recurrence>(&operation->kind))
+    return Joined(scan->inits, scan->updates);
   std::vector<Expr> exprs = formula ? formula->Expressions() : std::vector<Expr>();
   if (store_predicate) exprs.push_back(store_predicate);
   return TensorsIn(exprs);

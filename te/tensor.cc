@@ -1,7 +1,9 @@
 #include "tenon/te/tensor.h"
 
+#include <bit>
 #include <iterator>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/support/diagnostic.h"
@@ -60,6 +62,21 @@ Tensor Placeholder(const Shape& shape, DataType dtype, std::string name) {
   if (!dtype.is_number() || dtype.is_vector())
     return MistakeIn(name, Refusal("a tensor cannot hold ", dtype.name()));
   return {Operation::Make(std::move(name), {{dtype, *extents}}, Input()), 0};
+}
+
+Tensor ConstantTensor(const std::vector<int64_t>& shape, DataType dtype, Table bytes,
+                      std::string name) {
+  const Tensor like = Placeholder({shape.begin(), shape.end()}, dtype, name);
+  if (!like.status().ok()) return like;
+  if (!bytes ||
+      absl::c_accumulate(shape, 1.0 * dtype.bytes(), std::multiplies()) != bytes.bytes().size())
+    return MistakeIn(name, Refusal("it is ", Describe(*like.producer()), ", but is given ",
+                                   bytes.bytes().size(), " byte(s)"));
+  if (std::bit_cast<uintptr_t>(bytes.bytes().data()) % dtype.bytes() != 0)
+    bytes = Table(std::string(bytes.bytes()));
+  return {Operation::Make(std::move(name), {like.operation()->outputs[0].type},
+                          Input{std::move(bytes)}),
+          0};
 }
 
 }  // namespace tenon::te

@@ -2,6 +2,7 @@
 #define TENON_TE_TENSOR_H_
 
 #include <concepts>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -71,6 +72,11 @@ Tensor Placeholder(const Shape& shape, DataType dtype, std::string name);
 inline Tensor Placeholder(const Shape& shape, std::string name) {
   return Placeholder(shape, kFloat32, std::move(name));
 }
+
+// An input that is the same in every call, such as a weight, and is no argument. `bytes` has its
+// elements in row-major order. What depends on such tensors alone is worked out by the compiler.
+Tensor ConstantTensor(const std::vector<int64_t>& shape, DataType dtype, Table bytes,
+                      std::string name);
 
 }  // namespace tenon::te
 

@@ -65,7 +65,7 @@ class Bufferizer : public Rewriter {
   }
 
   absl::StatusOr<PrimFunc> Run(const std::vector<Arg>& args, const Stmt& body,
-                               const std::string& name) {
+                               const std::string& name, const std::vector<Tensor>& temporaries) {
     TENON_TRY(status_);
     func_.name = name;
     func_.attrs.push_back({"from_legacy_te_schedule", {BoolConstant(true)}});
@@ -89,16 +89,19 @@ class Bufferizer : public Rewriter {
       func_.params.push_back(param);
     }
     FindSizes();
+    const std::vector<Stmt> allocations =
+        Map(temporaries, [&](const Tensor& each) { return AllocationOf(each); });
     ForEach<ProducerRealize>(body, [&](const ProducerRealize& realize) {
       if (!buffers_.contains(realize.producer)) NewBuffer(realize.producer, realize.scope);
     });
-    func_.body = RedefineBuffers(Rewrite(body), [&](const Buffer& original, const Buffer& buffer) {
-      if (!doubled_.contains(original) && !alignments_.contains(original)) return buffer;
-      return Edit(buffer, [&](BufferNode& copy) {
-        copy.is_double_buffered = doubled_.contains(original);
-        copy.alignments = alignments_[original];
-      });
-    });
+    func_.body = RedefineBuffers(
+        Seq({Seq(allocations), Rewrite(body)}), [&](const Buffer& original, const Buffer& buffer) {
+          if (!doubled_.contains(original) && !alignments_.contains(original)) return buffer;
+          return Edit(buffer, [&](BufferNode& copy) {
+            copy.is_double_buffered = doubled_.contains(original);
+            copy.alignments = alignments_[original];
+          });
+        });
     TENON_TRY(status_);
     TENON_TRY(CheckWellFormed(func_));
     TENON_TRY(EntryChecks(func_));
@@ -141,11 +144,22 @@ class Bufferizer : public Rewriter {
     if (!scope.empty()) node.scope = scope;
     node.origin = tensor;
     const std::string wanted = node.name;
-    for (int suffix = 1; !names_.insert(node.name).second; ++suffix)
-      node.name = absl::StrCat(wanted, "_", suffix);
+    while (!names_.insert(node.name).second)
+      node.name = absl::StrCat(wanted, "_", ++suffixes_[wanted]);
     const Buffer& buffer = buffers_[tensor] = Buffer(std::move(node));
     if (bound != bound_.end()) Replace(bound->second, buffer);
     return buffer;
+  }
+
+  Stmt AllocationOf(const Tensor& tensor) {
+    in_scope_.insert(tensor.producer());
+    Buffer buffer = NewBuffer(tensor.producer(), "");
+    if (const auto* input = std::get_if<Input>(&tensor.operation()->kind)) {
+      buffer = buffers_[tensor.producer()] =
+          Edit(buffer, [&](BufferNode& copy) { copy.table = input->table; });
+      func_.directives.constants.push_back(buffer->data);
+    }
+    return Stmt(Allocate{buffer});
   }
 
   absl::StatusOr<Param> ParamFor(const Value& value) const {
@@ -314,13 +328,15 @@ class Bufferizer : public Rewriter {
   absl::flat_hash_set<ProducerRef> in_scope_;
   absl::flat_hash_set<ProducerRef> realized_;
   absl::flat_hash_set<std::string> names_;
+  absl::flat_hash_map<std::string, int> suffixes_;
 };
 
 }  // namespace
 
 absl::StatusOr<PrimFunc> ToPrimFunc(const std::vector<Arg>& args, const Stmt& body,
-                                    const std::string& name, const std::vector<Binding>& bindings) {
-  return Bufferizer(bindings).Run(args, body, name);
+                                    const std::string& name, const std::vector<Binding>& bindings,
+                                    const std::vector<Tensor>& temporaries) {
+  return Bufferizer(bindings).Run(args, body, name, temporaries);
 }
 
 }  // namespace tenon::te

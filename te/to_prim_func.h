@@ -44,12 +44,14 @@ inline constexpr std::string_view kPrefetchScope = "prefetch_scope";
 //                                             B[i] = A[i]
 //
 // Each tensor gets one buffer, with its name made unique. It must be an argument, or be used only
-// inside its realize. The sizes in the arguments' layouts need not be arguments themselves.
+// inside its realize, or be one of `temporaries`, which are allocated first. The sizes in the
+// arguments' layouts need not be arguments themselves.
 //
 // Ensures: a well-formed function with no producers, marked `from_legacy_te_schedule`.
 absl::StatusOr<PrimFunc> ToPrimFunc(const std::vector<Arg>& args, const Stmt& body,
                                     const std::string& name = "main",
-                                    const std::vector<Binding>& bindings = {});
+                                    const std::vector<Binding>& bindings = {},
+                                    const std::vector<Tensor>& temporaries = {});
 
 }  // namespace tenon::te
 

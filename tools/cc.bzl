@@ -51,7 +51,7 @@ def _check_header(name, header):
     )
     cc_library(name = name + "_header_check", srcs = [name + "_includer.cc"], copts = COPTS, linkstatic = True, deps = [name])
 
-def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], prefix = "compiler", **kwargs):
+def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], prefix = "compiler", implementation_deps = [], **kwargs):
     """A library, by default `name`.h and `name`.cc, included as tenon/PACKAGE/`name`.h.
 
     Args:
@@ -61,6 +61,7 @@ def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], prefix = "compi
       copts: Flags besides Tenon's own.
       prefix: The header of //tools/prefix that the sources start with, or None. Each holds the
         IR's headers, so the layers below the IR get none.
+      implementation_deps: Those whose headers the library's users must not see.
       **kwargs: Passed on to cc_library.
     """
     is_below_ir = native.package_name().split("/")[0] in ("runtime", "support", "tools")
@@ -73,7 +74,7 @@ def tenon_cc_library(name, srcs = None, hdrs = None, copts = [], prefix = "compi
         hdrs = [name + ".h"] if hdrs == None else hdrs,
         copts = COPTS + copts + _including(prefixes),
         features = _PREFIXED_FEATURES,
-        implementation_deps = prefixes,
+        implementation_deps = implementation_deps + prefixes,
         include_prefix = "tenon/" + native.package_name(),
         linkstatic = True,
         **kwargs

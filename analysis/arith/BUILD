@@ -162,6 +162,16 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "polynomial",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//ir",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
     name = "relax",
     visibility = ["//:analysis_users"],
     deps = [

@@ -7,10 +7,12 @@ tenon_cc_library(
     prefix = "llvm",
     visibility = ["//visibility:public"],
     deps = [
+        ":appended_tables",
         ":avx2",
         ":avx512",
         ":c_names",
         ":emit_dispatch",
+        ":emit_expr",
         ":emit_function",
         ":freeze_sums",
         ":machine",
@@ -21,8 +23,19 @@ tenon_cc_library(
         "//support:diagnostic",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
+    name = "appended_tables",
+    deps = [
+        "//ir",
+        "//runtime:abi",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@tenon_llvm//:llvm",
     ],
 )
@@ -206,6 +219,7 @@ tenon_cc_library(
     name = "emit_expr",
     prefix = "llvm",
     deps = [
+        ":appended_tables",
         ":avx512",
         ":emit_arithmetic",
         ":emit_context",
@@ -245,6 +259,7 @@ tenon_cc_library(
         "//analysis/reductions:matrix_units",
         "//ir",
         "//ir:attributes",
+        "//ir:calls",
         "//ir:effects",
         "//ir:stack",
         "//ir/semantics:matrix_product",
@@ -254,6 +269,7 @@ tenon_cc_library(
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_log",
         "@com_google_absl//absl/strings",
+        "@dlpack",
         "@tenon_llvm//:llvm",
     ],
 )

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -14,10 +16,12 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/raw_ostream.h"
+#include "tenon/codegen/llvm/appended_tables.h"
 #include "tenon/codegen/llvm/avx2.h"
 #include "tenon/codegen/llvm/avx512.h"
 #include "tenon/codegen/llvm/c_names.h"
 #include "tenon/codegen/llvm/emit_dispatch.h"
+#include "tenon/codegen/llvm/emit_expr.h"
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/freeze_sums.h"
 #include "tenon/codegen/llvm/machine.h"
@@ -39,6 +43,9 @@ constexpr std::string_view kPipeline =
 
 // Keeps a scan's last result in a register. The pass is slow, so it runs only on scalar functions.
 constexpr std::string_view kScalarPipeline = "loop-load-elim";
+
+// Marks a function that those passes skip. `optnone` only speeds up the back end.
+constexpr std::string_view kHostAttribute = "tenon-host";
 
 bool IsScalar(const llvm::Function& function) {
   return !function.isDeclaration() &&
@@ -68,7 +75,13 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
+  llvm::PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback(
+      [](llvm::StringRef /*pass*/, const llvm::Any& unit) {
+        const auto* function = llvm::any_cast<const llvm::Function*>(&unit);
+        return function == nullptr || !(*function)->hasFnAttribute(kHostAttribute);
+      });
+  llvm::PassBuilder builder(&machine, {}, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);
@@ -93,7 +106,9 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
 }
 
 absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const LlvmOptions& options,
-                                            const std::string& symbol, llvm::Module& module) {
+                                            const std::string& symbol,
+                                            llvm_backend::AppendedTables* appended,
+                                            llvm::Module& module) {
   const std::unique_ptr<llvm::TargetMachine> machine =
       TENON_TRY(llvm_backend::CreateMachine(variant.cpu));
   const auto has = [&](std::string_view x86_feature) {
@@ -104,13 +119,27 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
   // A description may ask for wider vectors than its processor has instructions for.
   const int vector_bytes = std::min(variant.cpu.vector_bytes, has_avx512 ? 64 : 32);
   const size_t earlier = module.size();
-  llvm::Function* entry =
-      llvm_backend::EmitKernel(variant.func, TENON_TRY(EntryChecks(variant.func)), symbol,
-                               {options.strict_fp,
-                                {has("f16c"), has("fma"), has_avx512 && vector_bytes == 64},
-                                ByteProducts::Of(variant.cpu),
-                                options.shaders},
-                               module);
+  llvm_backend::KernelState state{options.strict_fp,
+                                  {has("f16c"), has("fma"), has_avx512 && vector_bytes == 64},
+                                  ByteProducts::Of(variant.cpu)};
+  absl::flat_hash_map<std::string, llvm::Function*> callees;
+  for (const auto& [func, shaders] : variant.callees) {
+    state.shaders = shaders;
+    callees[func.name] =
+        llvm_backend::EmitCallee(func, TENON_TRY(EntryChecks(func)), state, module);
+  }
+  state.shaders = options.shaders;
+  state.callees = std::move(callees);
+  state.appended = variant.checks ? appended : nullptr;
+  llvm::Function* entry = llvm_backend::EmitKernel(
+      variant.func, variant.checks ? variant.checks : TENON_TRY(EntryChecks(variant.func)), symbol,
+      state, module);
+  if (variant.checks) {
+    // A host is one long row of calls, which is slow to optimize and gains nothing by it.
+    entry->addFnAttr(kHostAttribute);
+    entry->addFnAttr(llvm::Attribute::OptimizeNone);
+    entry->addFnAttr(llvm::Attribute::NoInline);
+  }
   for (llvm::Function& function : llvm::drop_begin(module, earlier)) {
     // Every variant calls the same helpers, so those get no variant's instructions.
     if (function.isDeclaration() || function.getName().starts_with("tenon.helper")) continue;
@@ -124,6 +153,7 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
 // An entry that asks the CPU what it has, and goes on to the best variant.
 absl::StatusOr<llvm::Function*> EmitChoiceOfVariants(std::vector<LlvmVariant>& variants,
                                                      const LlvmOptions& options,
+                                                     llvm_backend::AppendedTables* appended,
                                                      llvm::Module& module) {
   // Sorting the levels by name puts the oldest first.
   absl::c_sort(variants, [](const auto& a, const auto& b) { return a.cpu.name < b.cpu.name; });
@@ -137,7 +167,7 @@ absl::StatusOr<llvm::Function*> EmitChoiceOfVariants(std::vector<LlvmVariant>& v
     const std::string symbol = absl::StrCat(options.symbol, ".", name.substr(name.rfind('-') + 1));
     entries.push_back(
         {name, llvm_backend::CpuNeeds::Of(*TENON_TRY(llvm_backend::CreateMachine(variant.cpu))),
-         TENON_TRY(EmitVariant(variant, options, symbol, module))});
+         TENON_TRY(EmitVariant(variant, options, symbol, appended, module))});
     entries.back().entry->setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   return llvm_backend::EmitDispatch(entries, options.symbol);
@@ -179,9 +209,12 @@ absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
   llvm::Module module(options.symbol, context);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
+  llvm_backend::AppendedTables weights;
+  llvm_backend::AppendedTables* const appended =
+      output != LlvmOutput::kArchive ? &weights : nullptr;
   llvm::Function* kernel =
-      TENON_TRY(chooses ? EmitChoiceOfVariants(variants, options, module)
-                        : EmitVariant(variants[0], options, options.symbol, module));
+      TENON_TRY(chooses ? EmitChoiceOfVariants(variants, options, appended, module)
+                        : EmitVariant(variants[0], options, options.symbol, appended, module));
   if (!options.packed_symbol.empty()) llvm_backend::EmitPackedEntry(kernel, options.packed_symbol);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) function.setDoesNotThrow();
@@ -190,6 +223,8 @@ absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
   std::string faults;
   if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(module, &stream))
     return BrokenInvariant(absl::StrCat("invalid LLVM IR: ", faults));
+  if (output == LlvmOutput::kObject)
+    return weights.AppendTo(TENON_TRY(Finish(module, *machine, output)));
   if (output != LlvmOutput::kArchive) return Finish(module, *machine, output);
   return llvm_backend::CompileInPieces(
       module, [&](llvm::Module& piece) -> absl::StatusOr<std::string> {

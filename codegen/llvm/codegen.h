@@ -9,15 +9,25 @@
 
 #include "absl/status/statusor.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/ir/target.h"
 #include "tenon/runtime/abi.h"
 
 namespace tenon {
 
+// A lowered function that another calls, and that trusts its arguments. Its tensors come first.
+struct LlvmCallee {
+  PrimFunc func;
+  std::optional<std::vector<const TenonShader*>> shaders;  // As in LlvmOptions.
+};
+
 // A function as it was lowered for one processor.
 struct LlvmVariant {
   PrimFunc func;
   CpuDescription cpu;
+  // If `func` is the host of a Program: the kernels that it calls, and its entry's checks.
+  std::vector<LlvmCallee> callees;
+  Stmt checks;
 };
 
 struct LlvmOptions {

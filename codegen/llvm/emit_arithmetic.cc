@@ -36,7 +36,7 @@ llvm::Type* ArithmeticEmitter::TypeOf(DataType type) const {
 llvm::Value* ArithmeticEmitter::EmitConstant(const Scalar& value) {
   const DataType type = value.type();
   const llvm::APInt bits(type.is_bool() ? 1 : type.bits, value.bits(), type.is_signed());
-  return b_.CreateBitCast(b_.getInt(bits), TypeOf(type));
+  return b_.CreateBitOrPointerCast(b_.getInt(bits), TypeOf(type));
 }
 
 llvm::Value* ArithmeticEmitter::Unpack16(llvm::Value* value, DataType type) {

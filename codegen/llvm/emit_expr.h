@@ -3,10 +3,12 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "llvm/IR/IRBuilder.h"
+#include "tenon/codegen/llvm/appended_tables.h"
 #include "tenon/codegen/llvm/emit_arithmetic.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/dot_product.h"
@@ -28,6 +30,9 @@ struct KernelState {
   // An alias tag for the data variable of each argument and temporary. The entry
   // has checked that memory which is written overlaps nothing.
   absl::flat_hash_map<Var, llvm::MDNode*> alias_tags;
+  // For the host of a Program: its kernels by name, and where its tables go if not into the module.
+  absl::flat_hash_map<std::string, llvm::Function*> callees;
+  AppendedTables* appended = nullptr;
 };
 
 // Emits the expressions, loads and stores of one LLVM function.

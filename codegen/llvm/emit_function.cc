@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/log/absl_log.h"
 #include "absl/strings/str_cat.h"
+#include "dlpack/dlpack.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/MDBuilder.h"
 #include "tenon/analysis/cost/work.h"
@@ -24,9 +25,11 @@
 #include "tenon/codegen/llvm/task_cache.h"
 #include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/semantics/matrix_product.h"
 #include "tenon/ir/semantics/overlap_checks.h"
 #include "tenon/ir/stack.h"
@@ -167,7 +170,31 @@ class FunctionEmitter {
   void Emit(const Attribute& marker, const Stmt& /*stmt*/) {
     if (const std::string* name = ProfileMarkOf(marker)) calls_.Mark(*name);
   }
-  void Emit(const Evaluate& s, const Stmt& /*stmt*/) { exprs_.Emit(s.value); }
+  void Emit(const Evaluate& s, const Stmt& /*stmt*/) {
+    const Call* call = AsCall(s.value, Intrinsic::kCallFunction);
+    call != nullptr ? EmitCallOfKernel(*call) : void(exprs_.Emit(s.value));
+  }
+
+  // HostOf describes the arguments.
+  void EmitCallOfKernel(const Call& call) {
+    std::vector<llvm::Value*> args = {calls_.context()};
+    auto next = call.args.begin() + 2;
+    for (int64_t n = 0; n < *AsInt(call.args[1]); ++n) {
+      if (n == tensors_.size())
+        tensors_.push_back(
+            exprs_.Reserve(llvm::ArrayType::get(b_.getInt64Ty(), sizeof(DLTensor) / 8)));
+      for (const size_t member : {offsetof(DLTensor, data), offsetof(DLTensor, byte_offset)})
+        b_.CreateStore(exprs_.Emit(*next++), b_.CreatePtrAdd(tensors_[n], b_.getInt64(member)));
+      args.push_back(tensors_[n]);
+    }
+    for (; next != call.args.end(); ++next)
+      args.push_back(exprs_.Emit(next->type().is_bool() ? CastTo(kUInt8, *next) : *next));
+
+    llvm::Value* status = b_.CreateCall(kernel_.callees.at(NameOf(call)), args);
+    llvm::BasicBlock* next_call = NewBlock(b_, "ok");
+    b_.CreateCondBr(b_.CreateIsNull(status), next_call, failure_);
+    b_.SetInsertPoint(next_call);
+  }
 
   void Emit(const Sequence& s, const Stmt& /*stmt*/) {
     for (const Stmt& part : s.stmts) Emit(part);
@@ -296,6 +323,7 @@ class FunctionEmitter {
   }
 
   llvm::Value* EmitTable(const Buffer& buffer) {
+    if (kernel_.appended != nullptr) return kernel_.appended->AddressOf(buffer->table, b_);
     llvm::Constant* bytes = llvm::ConstantDataArray::getString(
         b_.getContext(), buffer->table.bytes(), /*AddNull=*/false);
     llvm::GlobalVariable* table = AddConstant(b_, bytes, "tenon.table");
@@ -342,6 +370,7 @@ class FunctionEmitter {
   int64_t free_stack_bytes_;
   int64_t task_stack_bytes_;
   TaskCache tasks_;
+  std::vector<llvm::Value*> tensors_;  // Room for the DLTensors of one call of a kernel.
   std::optional<CheckTable> table_;
   bool has_pointers_ = false;      // An enclosing statement has loaded the pointers from the frame.
   llvm::Value* format_ = nullptr;  // In a step of a CheckTable, its assertion's format.
@@ -395,8 +424,10 @@ llvm::Function* EmitEntry(const PrimFunc& func, const Stmt& body, const std::str
 llvm::Function* EmitKernel(const PrimFunc& func, const Stmt& checks, const std::string& symbol,
                            KernelState kernel, llvm::Module& module) {
   TagMemory(func, module.getContext(), kernel);
+  // A host's frame stays on the stack under those of its kernels.
+  const int64_t stack_budget = kernel.callees.empty() ? kMaxStackBytes : kBytesKeptForTiles;
   if (func.params.size() > kFewArguments) {
-    return EmitEntry(func, func.body, symbol, kernel, kMaxStackBytes, module,
+    return EmitEntry(func, func.body, symbol, kernel, stack_budget, module,
                      [&](FunctionEmitter& emitter, llvm::IRBuilder<>& /*b*/) {
                        emitter.EmitChecksAsTable(func, checks);
                      });
@@ -410,12 +441,22 @@ llvm::Function* EmitKernel(const PrimFunc& func, const Stmt& checks, const std::
   checker->addFnAttr(llvm::Attribute::NoInline);
   std::vector<Stmt> definitions = StatementsOf(checks);
   std::erase_if(definitions, [](const Stmt& stmt) { return !stmt.As<LetStmt>(); });
-  return EmitEntry(func, Seq({Seq(definitions), func.body}), symbol, kernel, kMaxStackBytes, module,
+  return EmitEntry(func, Seq({Seq(definitions), func.body}), symbol, kernel, stack_budget, module,
                    [&](FunctionEmitter& emitter, llvm::IRBuilder<>& b) {
                      const auto arguments = llvm::to_vector_of<llvm::Value*>(
                          llvm::make_pointer_range(b.GetInsertBlock()->getParent()->args()));
                      emitter.RequireSuccess(b.CreateCall(checker, arguments));
                    });
+}
+
+llvm::Function* EmitCallee(const PrimFunc& func, const Stmt& definitions, KernelState kernel,
+                           llvm::Module& module) {
+  TagMemory(func, module.getContext(), kernel);
+  llvm::Function* callee =
+      EmitEntry(func, Seq({definitions, func.body}), "tenon.kernel", kernel,
+                kMaxStackBytes - kBytesKeptForTiles, module, [](auto& /*emitter*/, auto& /*b*/) {});
+  callee->setLinkage(llvm::GlobalValue::InternalLinkage);
+  return callee;
 }
 
 void EmitPackedEntry(llvm::Function* kernel, const std::string& symbol) {

@@ -33,13 +33,39 @@ tenon_cc_library(
     name = "c_header",
     visibility = ["//:driver_users"],
     deps = [
+        ":c_shapes",
         ":embedded",
         "//driver",
         "//driver:call",
         "//ir",
+        "//ir:expr",
+        "//ir:function",
         "//ir/script:printer",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "c_shapes",
+    deps = [
+        "//driver",
+        "//driver:call",
+        "//ir:build",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:visit",
+        "//ir/semantics:entry_checks",
+        "//support:diagnostic",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
     ],
 )
 
@@ -72,6 +98,8 @@ tenon_cc_library(
         ":embedded",
         ":ffi_exports",
         "//ir",
+        "//ir:function",
+        "//ir:span",
         "//support:files",
         "//support:held_signals",
         "//support:lists",

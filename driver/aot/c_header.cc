@@ -4,14 +4,15 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
+#include "tenon/driver/aot/c_shapes.h"
 #include "tenon/driver/aot/embedded.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/script/printer.h"
 
@@ -34,16 +35,10 @@ $0
 
 // Nothing in the result can end a comment, start one, or continue a line.
 std::string InComment(std::string_view text) {
-  const std::string closed = absl::StrReplaceAll(text, {{"*/", "* /"}, {"\n", " "}, {"\r", " "}});
-  return absl::StrReplaceAll(closed, {{"/*", "/ *"}});
-}
-
-std::string CTypeOf(const Param& param) {
-  const DataType type = param.var.type();
-  if (type == kHandle) return param.buffer ? "const DLTensor*" : "void*";
-  if (type == kFloat32) return "float";
-  if (type == kFloat64) return "double";
-  return type.is_integer() ? type.name() + "_t" : absl::StrCat("uint", type.bits, "_t");
+  std::string plain(text);
+  absl::c_replace_if(plain, absl::ascii_iscntrl, ' ');
+  return absl::StrReplaceAll(absl::StrReplaceAll(plain, {{"*/", "* /"}}),
+                             {{"/*", "/ *"}, {"??", "? ? "}});
 }
 
 std::string CommentOn(const Param& param, bool is_output) {
@@ -81,12 +76,12 @@ extern "C"
 #endif
 int32_t $0(
     TenonContext* context$3);
-
+$5
 #endif
 )",
                           symbol, EmbeddedAbiHeader().front(),
                           absl::Substitute(kTensorTypes, EmbeddedDlpackHeader().front()),
-                          parameters, kHeaderMark);
+                          parameters, kHeaderMark, CShapesFunctionFor(func));
 }
 
 }  // namespace tenon

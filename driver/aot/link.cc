@@ -72,7 +72,7 @@ absl::Status RunLinker(std::vector<std::string> command, const std::string& fold
 
 }  // namespace
 
-absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::string& object,
+absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, std::string object,
                                               bool with_vulkan,
                                               const std::vector<std::string>& c_libraries) {
   const HeldSignals held;
@@ -82,7 +82,8 @@ absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::s
     return ErrorAt({}, absl::StrCat("cannot make a temporary folder: ", std::strerror(errno)));
   const absl::Cleanup remover = [&] { std::filesystem::remove_all(folder, error); };
 
-  std::vector<OutputFile> inputs = {{folder + "/kernel.o", object}};
+  std::vector<OutputFile> inputs;
+  inputs.push_back({folder + "/kernel.o", std::move(object)});
   std::vector<std::string_view> libraries = EmbeddedRuntimeLibraries();
   if (with_vulkan) absl::c_copy(EmbeddedVulkanLibraries(), std::back_inserter(libraries));
   for (const std::string_view library : libraries) {
@@ -103,7 +104,7 @@ absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::s
   // With -Bsymbolic, two kernels in one process each keep to their own runtime. With nodelete the
   // library is never unloaded, since its threads may outlive its last user.
   command.insert(command.end(), {"-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-Wl,--whole-archive"});
-  for (const OutputFile& input : inputs) command.push_back(input.path);
+  for (const OutputFile& input : std::exchange(inputs, {})) command.push_back(input.path);
   command.insert(command.end(),
                  {"-Wl,--no-whole-archive", "-Wl,--no-undefined", "-lm", "-pthread"});
   command.insert(command.end(), c_libraries.begin(), c_libraries.end());

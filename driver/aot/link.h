@@ -11,7 +11,7 @@ namespace tenon {
 
 // Links the object file of `func`, the runtime and `c_libraries` with $CC, or else cc, and returns
 // the shared library.
-absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, const std::string& object,
+absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, std::string object,
                                               bool with_vulkan,
                                               const std::vector<std::string>& c_libraries = {});
 

@@ -4,12 +4,13 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <string_view>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "tenon/analysis/cost/operations.h"
 #include "tenon/driver/data/tensor.h"
 #include "tenon/ir/build.h"
@@ -40,11 +41,19 @@ absl::StatusOr<std::vector<double>> Sample(const Runner& run, std::span<const Ar
   return samples;
 }
 
+std::string InJsonString(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '\\' || c == '"') escaped += '\\';
+    absl::ascii_iscntrl(c) ? absl::StrAppendFormat(&escaped, "\\u%04x", c) : escaped += c;
+  }
+  return escaped;
+}
+
 // A member, after its comma.
 std::string ProfileAsJson(const std::vector<KernelTime>& profile) {
   const auto print = [](std::string* out, const KernelTime& each) {
-    absl::StrAppendFormat(out, R"({"name": "%s", "median_ms": %.6f})",
-                          absl::StrReplaceAll(each.name, {{"\\", "\\\\"}, {"\"", "\\\""}}),
+    absl::StrAppendFormat(out, R"({"name": "%s", "median_ms": %.6f})", InJsonString(each.name),
                           each.milliseconds);
   };
   return profile.empty()
@@ -89,10 +98,9 @@ absl::StatusOr<std::string> Benchmark(const PrimFunc& func, CallData& call, cons
   const auto billions_per_second = [&](double count) {
     return absl::StrFormat("%.4g", count / std::max(median, 1e-6) / 1e6);
   };
-  double compile = 0;
+  const double compile = log.times.total();
   std::vector<std::string> phases;
   for (const auto& [phase, milliseconds] : log.times.milliseconds()) {
-    compile += milliseconds;
     phases.push_back(as_json ? absl::StrFormat("\"%s\": %.3f", phase, milliseconds)
                              : absl::StrFormat("%s %.1f", phase, milliseconds));
   }

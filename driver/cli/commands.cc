@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
@@ -16,24 +17,28 @@
 #include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/aot/c_header.h"
 #include "tenon/driver/aot/link.h"
+#include "tenon/driver/cli/model_file.h"
 #include "tenon/driver/cli/options.h"
 #include "tenon/driver/cli/overwrites.h"
+#include "tenon/driver/cli/progress.h"
 #include "tenon/driver/cli/run_command.h"
+#include "tenon/driver/cli/source.h"
 #include "tenon/driver/cli/targets.h"
 #include "tenon/driver/cli/tune_command.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/explain.h"
 #include "tenon/driver/lower.h"
-#include "tenon/driver/read_script.h"
+#include "tenon/driver/lower_program.h"
 #include "tenon/ir/attributes.h"
 #include "tenon/ir/function.h"
-#include "tenon/ir/script/parser.h"
+#include "tenon/ir/program.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/files.h"
 #include "tenon/support/try.h"
+#include "tenon/transforms/program/host.h"
 
 namespace tenon::cli {
 namespace {
@@ -50,14 +55,14 @@ absl::Status CheckLowering(const PrimFunc& func, const Options& options, LowerOp
     // What cannot run cannot be generated either, and the caller reports that.
     return CheckHostSupport(func).ok() && EntryChecks(func).ok()
                ? CompileToSpirv(func, lowering, &log).status()
-               : Lower(func, lowering, log).status();
+               : LowerProgram(func, lowering, log).status();
   }
   // Unless a flag chooses, a function that names its target is also verified for that.
   Findings findings;
   if (options.target.empty() && func.target) findings.Add(VerifyMemory(func));
   if (!CheckHostSupport(func).ok())
     lowering.passes = {"widen_indices", "lower_match_buffers", "privatize_temporaries", "verify"};
-  findings.Add(Lower(func, lowering, log).status());
+  findings.Add(LowerProgram(func, lowering, log).status());
   return findings.status();
 }
 
@@ -82,12 +87,13 @@ std::vector<LowerOptions> ForEachCpu(const LowerOptions& lowering, const Machine
 }
 
 Output ShowLowered(const PrimFunc& func, const Options& options, const Machine& machine,
-                   CompileLog& log, std::ostream& err) {
-  LowerOptions lowering = machine.lowering;
-  lowering.after_pass = [&](std::string_view pass, const PrimFunc& result) {
-    if (absl::c_linear_search(options.print_after, pass))
-      err << "# After " << pass << "\n" << ToScript(result) << "\n";
-  };
+                   LowerOptions lowering, CompileLog& log, std::ostream& err) {
+  if (!options.print_after.empty()) {
+    lowering.after_pass = [&](std::string_view pass, const PrimFunc& result) {
+      if (absl::c_linear_search(options.print_after, pass))
+        err << "# After " << pass << "\n" << ToScript(result) << "\n";
+    };
+  }
   if (options.emit == "llvm" || options.emit == "asm") {
     return CompileAheadOfTime(func, ForEachCpu(lowering, machine),
                               options.emit == "llvm" ? LlvmOutput::kIr : LlvmOutput::kAssembly,
@@ -99,57 +105,63 @@ Output ShowLowered(const PrimFunc& func, const Options& options, const Machine& 
                                                  words.size() * sizeof(uint32_t))
                                    : DisassembleSpirv(words);
   }
-  const PrimFunc lowered = TENON_TRY(Lower(func, lowering, log));
-  return options.emit == "schedule" ? log.schedule : ToScript(lowered);
+  const Program lowered = TENON_TRY(LowerProgram(func, lowering, log));
+  if (options.emit == "schedule") return log.schedule;
+  return lowered.kernels.empty() ? ToScript(lowered.entry) : ToScript(AsModule(lowered));
 }
 
-Output Build(const PrimFunc& func, const Options& options, const Machine& machine, CompileLog& log,
-             std::ostream& err) {
+Output Build(const PrimFunc& func, const Options& options, const Machine& machine,
+             const LowerOptions& lowering, CompileLog& log) {
   const bool is_library = options.output.ends_with(".so");
   if (is_library && !IsX86(machine.lowering.cpu))
     return UsageError("a .so can be built only for x86-64",
                       "build a .o, and link it with a cross compiler");
-  OutputFile code{options.output,
-                  TENON_TRY(CompileAheadOfTime(func, ForEachCpu(machine.lowering, machine),
-                                               LlvmOutput::kObject, &log)),
-                  is_library};
+  std::string code =
+      TENON_TRY(CompileAheadOfTime(func, ForEachCpu(lowering, machine), LlvmOutput::kObject, &log));
   if (is_library)
-    code.bytes = TENON_TRY(
-        LinkSharedLibrary(func, code.bytes, machine.lowering.gpu.has_value(), options.libraries));
-  TENON_TRY(WriteFiles({code, {HeaderPathFor(options.output), CHeaderFor(func)}}));
+    code = TENON_TRY(
+        LinkSharedLibrary(func, std::move(code), lowering.gpu.has_value(), options.libraries));
+  // A list in braces would copy the code, and with it a model's weights.
+  std::vector<OutputFile> files;
+  files.push_back({options.output, std::move(code), is_library});
+  files.push_back({HeaderPathFor(options.output), CHeaderFor(func)});
+  TENON_TRY(WriteFiles(files));
   if (SymbolOf(func) != (options.symbol.empty() ? func.name : options.symbol))
-    err << "note: in C, '" << func.name << "' is called '" << SymbolOf(func) << "'\n";
+    log.notes.push_back({Diagnostic::kNote,
+                         absl::StrCat("in C, '", func.name, "' is called '", SymbolOf(func), "'")});
   return "";
 }
 
-Output Execute(const Options& options, CompileLog& log, std::ostream& err) {
+Output Execute(Options& options, CompileLog& log, std::ostream& err) {
   if (options.command == Command::kHelp) return HelpText();
   if (options.command == Command::kVersion) return absl::StrCat("tenon ", kVersion, "\n");
   if (options.command == Command::kDevices) return DescribeMachine(err);
   const Machine machine =
       TENON_TRY(log.times.Measure("set_up", [&] { return SetUpMachine(options, err); }));
-  const std::string text = TENON_TRY(ReadFile(options.file, kMaxScriptBytes));
-  Module module = TENON_TRY(log.times.Measure("parse", [&] {
-    return (options.command == Command::kPrint ? ReadScriptAsWritten : ReadScript)(
-        text, options.file, options.definitions, options.function);
-  }));
+  if (options.command == Command::kPrint && IsModel(options)) return SummarizeModelFile(options);
+  std::ostream* const terminal = IsTerminal(err) && options.print_after.empty() ? &err : nullptr;
+  auto [module, inputs] = TENON_TRY([&] {
+    const Progress progress(terminal, log);
+    return ReadSource(options, log);
+  }());
   for (const std::string& note : module.notes) err << note << "\n";
-  const bool takes_all = options.command == Command::kPrint || options.command == Command::kCheck;
-  if (!takes_all) module.functions = {TENON_TRY(SelectFunction(module))};
-  if (!takes_all && !options.symbol.empty()) SetGlobalSymbol(module.functions[0], options.symbol);
+  if (options.command == Command::kPrint) return ToScript(module);
+  if (options.command == Command::kCheck)
+    return Check(module, options, Progress(terminal, log).Watching(machine.lowering), log);
+
+  PrimFunc& func = module.functions[0];
+  if (!options.symbol.empty()) SetGlobalSymbol(func, options.symbol);
   switch (options.command) {
-    case Command::kPrint:
-      return ToScript(module);
-    case Command::kCheck:
-      return Check(module, options, machine.lowering, log);
     case Command::kLower:
-      return ShowLowered(module.functions[0], options, machine, log, err);
-    case Command::kTune:
-      return TuneKernel(module.functions[0], options, machine, err);
+      return ShowLowered(func, options, machine, Progress(terminal, log).Watching(machine.lowering),
+                         log, err);
     case Command::kBuild:
-      return Build(module.functions[0], options, machine, log, err);
+      return Build(func, options, machine, Progress(terminal, log).Watching(machine.lowering), log);
+    case Command::kTune:
+      return TuneKernel(func, TENON_TRY(PrepareCall(func, options, std::move(inputs))), options,
+                        machine, err);
     default:
-      return RunKernel(module.functions[0], options, machine, log);
+      return RunKernel(func, std::move(inputs), options, machine, log, terminal);
   }
 }
 
@@ -161,7 +173,7 @@ std::string ExplanationText(const CompileLog& log) {
 }
 
 absl::Status Run(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
-  const Options options = TENON_TRY(ParseOptions(words));
+  Options options = TENON_TRY(ParseOptions(words));
   TENON_TRY(CheckOverwrites(options));
   CompileLog log;
   const std::string text = TENON_TRY(Execute(options, log, err));

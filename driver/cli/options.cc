@@ -30,7 +30,7 @@ struct CommandInfo {
 };
 
 constexpr CommandInfo kCommands[] = {
-    {"print", Command::kPrint, "Parse, complete and print."},
+    {"print", Command::kPrint, "Print a script, or a model's inputs, outputs and operators."},
     {"check", Command::kCheck, "Run every verifier, and report all findings."},
     {"lower", Command::kLower,
      "Show the schedule, the lowered script, LLVM IR, assembly or SPIR-V."},
@@ -42,15 +42,13 @@ constexpr CommandInfo kCommands[] = {
      "List the CPU's features and the Vulkan devices. Takes no FILE."},
 };
 
-absl::Status AddPair(std::map<std::string, std::string>& pairs, std::string_view flag,
-                     std::string_view text) {
-  const std::pair<std::string, std::string> pair = absl::StrSplit(text, absl::MaxSplits('=', 1));
-  if (pair.first.empty() || pair.second.empty())
-    return UsageError(absl::StrCat(flag, " takes NAME=VALUE, not '", text, "'"));
-  // As with a C compiler, a later -D wins.
-  if (!pairs.insert_or_assign(pair.first, pair.second).second && flag != "-D") {
-    return UsageError(absl::StrCat(flag, " names '", pair.first, "' twice"));
-  }
+std::pair<std::string, std::string> SplitPair(std::string_view text) {
+  return absl::StrSplit(text, absl::MaxSplits('=', 1));
+}
+
+template <auto kMember>
+absl::Status AddPair(Options& options, std::string_view text) {
+  (options.*kMember).insert(SplitPair(text));
   return absl::OkStatus();
 }
 
@@ -91,8 +89,13 @@ struct Flag {
 };
 
 constexpr Flag kFlags[] = {
-    {"-D", "NAME=VALUE", "", "Override a module-level constant, or bind a free name.",
-     [](Options& o, std::string_view v) { return AddPair(o.definitions, "-D", v); }},
+    {"-D", "NAME=VALUE", "", "Set a script's constant, or fix a model's named dimension.",
+     [](Options& o, std::string_view v) {
+       const auto pair = SplitPair(v);
+       // As with a C compiler, a later -D wins.
+       o.definitions[pair.first] = pair.second;
+       return CheckPairs("-D", {pair});
+     }},
     {"--func", "NAME", "", "The function, if there are several and none is main.",
      SetText<&Options::function>},
     {"--target", "cpu|vulkan|interp", "",
@@ -127,6 +130,8 @@ constexpr Flag kFlags[] = {
      }},
     {"--strict-fp", "", "", "Never fuse, reorder or replace float operations.",
      SetTrue<&Options::strict_fp>},
+    {"--const", "NAME=FILE.npy", "check, lower, run, bench, tune, build",
+     "Make an argument a constant, such as a weight. Repeatable.", AddPair<&Options::constants>},
     {"--explain", "", "lower, run, bench, build",
      "Say how each stage was scheduled and why, and time each pass.", SetTrue<&Options::explain>},
     {"--link", "LIBRARY", "run, bench, tune, build",
@@ -140,7 +145,7 @@ constexpr Flag kFlags[] = {
        return absl::OkStatus();
      }},
     {"--in", "NAME=FILE.npy|SCALAR", "run, bench, tune", "An argument or a size. Repeatable.",
-     [](Options& o, std::string_view v) { return AddPair(o.inputs, "--in", v); }},
+     AddPair<&Options::inputs>},
     {"--random", "SEED", "run, bench, tune", "Make up the inputs and sizes not given.",
      [](Options& o, std::string_view v) {
        return absl::SimpleAtoi(v, &o.seed.emplace())
@@ -150,7 +155,7 @@ constexpr Flag kFlags[] = {
     {"--built", "FILE.o", "run, bench", "Use what `build` made of FILE, and do not compile.",
      SetText<&Options::built>},
     {"--out", "NAME=FILE.npy", "run, bench", "Save an output. Repeatable.",
-     [](Options& o, std::string_view v) { return AddPair(o.outputs, "--out", v); }},
+     AddPair<&Options::outputs>},
     {"--verify", "", "run, bench", "Compare with the interpreter. For small sizes.",
      SetTrue<&Options::verify>},
     {"--json", "", "bench", "Print one JSON object.", SetTrue<&Options::json>},
@@ -177,6 +182,11 @@ constexpr Flag kFlags[] = {
 absl::Status CheckCombination(Options& options) {
   if (options.file.empty() != (options.command == Command::kDevices))
     return UsageError(options.file.empty() ? "no FILE is given" : "devices takes no FILE");
+  if (!IsModel(options)) {
+    TENON_TRY(CheckPairs("--in", options.inputs));
+    TENON_TRY(CheckPairs("--const", options.constants));
+    TENON_TRY(CheckPairs("--out", options.outputs));
+  }
   if (!options.gpu.empty() || options.emit.starts_with("spirv")) {
     if (options.target.empty()) options.target = "vulkan";
     if (options.target != "vulkan")
@@ -210,6 +220,18 @@ absl::Status CheckCombination(Options& options) {
 
 absl::Status UsageError(std::string_view message, std::string_view hint) {
   return Diagnostic{Diagnostic::kBadUsage, std::string(message), std::string(hint)}.ToStatus();
+}
+
+bool IsModel(const Options& options) { return absl::EndsWithIgnoreCase(options.file, ".onnx"); }
+
+absl::Status CheckPairs(std::string_view flag, const Options::Pairs& pairs) {
+  for (const auto& [name, value] : pairs) {
+    if (name.empty() || value.empty())
+      return UsageError(absl::StrCat(flag, " takes NAME=VALUE, not '", name,
+                                     value.empty() ? "" : "=", value, "'"));
+    if (pairs.count(name) > 1) return UsageError(absl::StrCat(flag, " names '", name, "' twice"));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {
@@ -253,7 +275,7 @@ absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {
 std::string HelpText() {
   std::string text =
       "Usage: tenon COMMAND FILE [flags]\n       tenon --version\n\n"
-      "Compiles a TVMScript kernel for a CPU or a GPU.\n\nCommands:\n";
+      "Compiles an ONNX model (FILE.onnx) or a TVMScript kernel for a CPU or a GPU.\n\nCommands:\n";
   for (const CommandInfo& info : kCommands)
     absl::StrAppendFormat(&text, "  %-9s%s\n", info.name, info.help);
   std::string_view group = "none yet";

@@ -2,7 +2,6 @@
 #define TENON_DRIVER_CLI_OPTIONS_H_
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +28,10 @@ enum class Command : uint8_t {
 
 // The command line, checked as far as it can be without reading a file.
 struct Options {
+  // NAME=VALUE, split at the first '='. Only a model, whose names may hold a '=', can repeat a
+  // NAME.
+  using Pairs = std::multimap<std::string, std::string>;
+
   Command command = Command::kHelp;
   std::string file;
   std::string function;
@@ -51,8 +54,9 @@ struct Options {
   std::vector<std::string> print_after;
   std::string output;
 
-  std::map<std::string, std::string> inputs;
-  std::map<std::string, std::string> outputs;
+  Pairs inputs;
+  Pairs constants;
+  Pairs outputs;
   std::optional<uint64_t> seed;
   std::string built;
   bool verify = false;
@@ -63,6 +67,12 @@ struct Options {
 
 // `words` are those after the program's name.
 absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words);
+// Whether FILE is an ONNX model, and not a script.
+bool IsModel(const Options& options);
+
+// Refuses a name that is given twice, and a pair that lacks a side.
+absl::Status CheckPairs(std::string_view flag, const Options::Pairs& pairs);
+
 std::string HelpText();
 
 // Wrong usage is told from a refused input by its code, NotFound.

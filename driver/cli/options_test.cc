@@ -1,7 +1,5 @@
 #include "tenon/driver/cli/options.h"
 
-#include <map>
-#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -24,7 +22,7 @@ TEST(OptionsTest, TakesAValueAfterASpaceOrAnEqualsSign) {
   EXPECT_EQ(options.threads, 3);
   EXPECT_EQ(options.target, "interp");
   EXPECT_EQ(options.definitions, (Definitions{{"M", "7"}, {"N", "8"}}));
-  EXPECT_EQ(options.inputs, (std::map<std::string, std::string>{{"x", "-1"}, {"A", "a=b.npy"}}));
+  EXPECT_EQ(options.inputs, (Options::Pairs{{"x", "-1"}, {"A", "a=b.npy"}}));
 }
 
 TEST(OptionsTest, RefusesWrongUsage) {

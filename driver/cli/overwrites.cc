@@ -9,6 +9,7 @@
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/span.h"
 #include "tenon/support/files.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::cli {
@@ -21,6 +22,7 @@ std::vector<std::string> InputsOf(const Options& options) {
   if (options.schedule != "auto" && options.schedule != "none") inputs.push_back(options.schedule);
   if (!BuiltInGpu(options.gpu)) inputs.push_back(options.gpu);
   for (const auto& [name, value] : options.inputs) inputs.push_back(value);
+  for (const auto& [name, value] : options.constants) inputs.push_back(value);
   return inputs;
 }
 
@@ -45,13 +47,13 @@ std::string HeaderPathFor(const std::string& output) {
   return output.substr(0, output.rfind('.')) + ".h";
 }
 
-absl::Status CheckOverwrites(const Options& options) {
+absl::Status CheckOverwrites(const Options& options, const std::vector<std::string>& also_read) {
   std::vector<std::string> outputs = {options.output};
   for (const auto& [name, path] : options.outputs) outputs.push_back(path);
   if (options.command == Command::kBuild) outputs.push_back(HeaderPathFor(options.output));
   // A terminal or a pipe may well be both read and written.
   std::erase_if(outputs, [](const std::string& path) { return !IsRegularFile(path); });
-  for (const std::string& input : InputsOf(options)) {
+  for (const std::string& input : Joined(InputsOf(options), also_read)) {
     for (const std::string& output : outputs) {
       if (AreSameFile(input, output))
         return ErrorAt({},

@@ -2,6 +2,7 @@
 #define TENON_DRIVER_CLI_OVERWRITES_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "tenon/driver/cli/options.h"
@@ -12,7 +13,9 @@ namespace tenon::cli {
 std::string HeaderPathFor(const std::string& output);
 
 // Refuses a command that would replace one of its own inputs, or a header that Tenon did not write.
-absl::Status CheckOverwrites(const Options& options);
+// `also_read` are files that FILE names.
+absl::Status CheckOverwrites(const Options& options,
+                             const std::vector<std::string>& also_read = {});
 
 }  // namespace tenon::cli
 

@@ -4,31 +4,29 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/status/status.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/analysis/verify/host_support.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/cli/bench_report.h"
 #include "tenon/driver/cli/crash_guard.h"
+#include "tenon/driver/cli/progress.h"
+#include "tenon/driver/cli/values.h"
 #include "tenon/driver/compile.h"
+#include "tenon/driver/constants.h"
 #include "tenon/driver/data/npy.h"
 #include "tenon/driver/data/resident_tensor.h"
 #include "tenon/driver/data/tensor.h"
 #include "tenon/driver/device.h"
 #include "tenon/driver/profile.h"
 #include "tenon/driver/verify.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/interpreter/rounding_error.h"
-#include "tenon/ir/scalar.h"
 #include "tenon/ir/semantics/argument.h"
 #include "tenon/ir/semantics/c_functions.h"
 #include "tenon/ir/semantics/entry_checks.h"
@@ -42,67 +40,20 @@
 namespace tenon::cli {
 namespace {
 
-constexpr size_t kMaxObjectBytes = size_t{1} << 30;
 constexpr int64_t kShownAtEachEnd = 4;
 constexpr int kProfiledCalls = 9;
-
-std::optional<Scalar> ParseScalar(DataType type, std::string_view text) {
-  if (bool flag = false; type.is_bool() && absl::SimpleAtob(text, &flag))
-    return Scalar::FromBool(flag);
-  if (double real = 0; type.is_float() && absl::SimpleAtod(text, &real))
-    return Scalar::FromDouble(type, real);
-  if (int64_t whole = 0; type.is_signed() && absl::SimpleAtoi(text, &whole) &&
-                         Scalar::FromInt(type, whole).ToInt() == whole) {
-    return Scalar::FromInt(type, whole);
-  }
-  if (uint64_t whole = 0; type.kind == TypeKind::kUInt && absl::SimpleAtoi(text, &whole) &&
-                          Scalar::FromBits(type, whole).bits() == whole) {
-    return Scalar::FromBits(type, whole);
-  }
-  return std::nullopt;
-}
-
-absl::StatusOr<CallData::Item> ReadInput(const Param& param, const std::string& text) {
-  const bool is_scalar = !param.buffer || param.buffer->shape.empty();
-  const DataType type = param.buffer ? param.buffer->dtype : param.var.type();
-  const std::optional<Scalar> scalar =
-      is_scalar && !type.is_vector() ? ParseScalar(type, text) : std::nullopt;
-  if (scalar && !param.buffer) return *scalar;
-  if (scalar) {
-    Tensor tensor = TENON_TRY(Tensor::Zeros(type, {}));
-    tensor.Set(0, *scalar);
-    return tensor;
-  }
-  absl::Status mismatch = ErrorAt(
-      param.var.span(),
-      absl::StrCat("'", text, "' is not a value for '", param.name(), "', of type ", type.name()));
-  if (!param.buffer && !text.ends_with(".npy")) return mismatch;
-  Tensor tensor = TENON_TRY(ParseNpy(TENON_TRY(ReadFile(text, kMaxSize)), text));
-  if (param.buffer) return tensor;
-  if (tensor.dtype() != type || tensor.size() != 1) return mismatch;
-  return tensor.Get(0);
-}
-
-// A buffer also answers to the name of its handle.
-absl::StatusOr<size_t> FindByName(const std::vector<Param>& params, std::string_view flag,
-                                  const std::string& name) {
-  auto found = absl::c_find_if(params, [&](const Param& p) { return p.name() == name; });
-  if (found == params.end())
-    found = absl::c_find_if(params, [&](const Param& p) { return p.var.name() == name; });
-  if (found != params.end()) return found - params.begin();
-  const auto print = [](std::string* out, const Param& param) { out->append(param.name()); };
-  return UsageError(absl::StrCat(flag, ": there is no argument '", name, "'"),
-                    absl::StrCat("choose from: ", absl::StrJoin(params, ", ", print)));
-}
 
 // Pairs of a parameter's position and a path.
 absl::StatusOr<std::vector<std::pair<size_t, std::string>>> FindOutputs(const PrimFunc& func,
                                                                         const Options& options) {
   std::vector<std::pair<size_t, std::string>> outputs;
 
+  const std::vector<size_t> written = OutputsOf(func);
+  // A model's output may have the name of an input, so the search starts from the end.
+  const std::vector<Param> reversed(func.params.rbegin(), func.params.rend());
   for (const auto& [name, path] : options.outputs) {
-    const size_t index = TENON_TRY(FindByName(func.params, "--out", name));
-    if (!absl::c_linear_search(OutputsOf(func), index))
+    const size_t index = reversed.size() - 1 - TENON_TRY(FindByName(reversed, "--out", name));
+    if (!absl::c_linear_search(written, index))
       return UsageError(absl::StrCat("--out: the function does not write '", name, "'"));
     const auto is_same = [&](const auto& earlier) { return AreSameFile(earlier.second, path); };
     if (absl::c_any_of(outputs, is_same))
@@ -115,8 +66,7 @@ absl::StatusOr<std::vector<std::pair<size_t, std::string>>> FindOutputs(const Pr
 absl::StatusOr<Kernel> LoadBuilt(const PrimFunc& func, const std::string& path,
                                  const CpuDescription& cpu) {
   TENON_TRY(CheckRunsHere(cpu));
-  const std::string object = TENON_TRY(ReadFile(path, kMaxObjectBytes));
-  absl::StatusOr<Kernel> kernel = LoadKernel(func, object);
+  absl::StatusOr<Kernel> kernel = LoadKernel(func, TENON_TRY(MapFile(path)).bytes);
   if (kernel.ok()) return kernel;
   return ErrorAt(
       {},
@@ -140,7 +90,8 @@ std::string ShortView(const std::string& name, const Tensor& tensor) {
 
 }  // namespace
 
-absl::StatusOr<CallData> PrepareCall(const PrimFunc& func, const Options& options) {
+absl::StatusOr<CallData> PrepareCall(const PrimFunc& func, const Options& options,
+                                     CallData::Given already_read) {
   TENON_TRY(CheckHostSupport(func));
   TENON_TRY(EntryChecks(func));
   for (const std::string& library : options.libraries) TENON_TRY(LoadCLibrary(library));
@@ -148,23 +99,26 @@ absl::StatusOr<CallData> PrepareCall(const PrimFunc& func, const Options& option
   for (const Var& size : func.sizes) named.push_back({size});
   CallData::Given given;
   for (const auto& [name, text] : options.inputs) {
+    if (already_read.contains(name)) continue;
     const Param& param = named[TENON_TRY(FindByName(named, "--in", name))];
-    if (!given.emplace(param.name(), TENON_TRY(ReadInput(param, text))).second) {
+    if (!given.emplace(param.name(), TENON_TRY(ReadValue(param, text))).second) {
       return UsageError(absl::StrCat("--in names '", param.name(), "' twice"));
     }
   }
+  given.merge(already_read);
   // A benchmark does not care what its inputs are.
   return CallData::Prepare(
       func, std::move(given),
       options.command == Command::kRun ? options.seed : options.seed.value_or(0));
 }
 
-absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& options,
-                                      const Machine& machine, CompileLog& log) {
+absl::StatusOr<std::string> RunKernel(const PrimFunc& func, CallData::Given already_read,
+                                      const Options& options, const Machine& machine,
+                                      CompileLog& log, std::ostream* terminal) {
   const LowerOptions& lowering = machine.lowering;
   const bool interprets = options.target == "interp";
   const auto saved = TENON_TRY(FindOutputs(func, options));
-  CallData call = TENON_TRY(PrepareCall(func, options));
+  CallData call = TENON_TRY(PrepareCall(func, options, std::move(already_read)));
   const ContextPtr context(TenonContextCreate(lowering.cpu.threads));
   // The interpreter checks as it goes, and takes a schedule only from a file.
   const FloatRules rules{options.strict_fp, lowering.gpu.has_value()};
@@ -179,17 +133,20 @@ absl::StatusOr<std::string> RunKernel(const PrimFunc& func, const Options& optio
   // First, since the interpreter stops at an access that would corrupt memory.
   const std::optional<Reference> reference =
       options.verify ? std::optional(TENON_TRY(Reference::Run(func, call, rules))) : std::nullopt;
+  TenonContext* const where = machine.vulkan ? machine.vulkan->context() : context.get();
   if (!interprets) {
-    run = [&, kernel =
-                  TENON_TRY(options.built.empty() ? Compile(func, lowering, &log)
-                                                  : LoadBuilt(func, options.built, lowering.cpu))](
+    Progress progress(terminal, log);
+    // With a context, a GPU's copy of the weights is made once, and not in each call.
+    run = [&, kernel = TENON_TRY(
+                  options.built.empty()
+                      ? CompileWithConstants(func, {}, progress.Watching(lowering), where, &log)
+                      : LoadBuilt(func, options.built, lowering.cpu))](
               std::span<const Argument> arguments) {
       return machine.vulkan ? machine.vulkan->Run(kernel, arguments)
                             : kernel.Run(arguments, context.get());
     };
     running.emplace(func.span);
   }
-  TenonContext* const where = machine.vulkan ? machine.vulkan->context() : context.get();
   DeviceCall on_device = TENON_TRY(DeviceCall::Upload(func.params, call.Arguments(), where));
   const std::vector<Argument>& arguments = on_device.arguments();
   TENON_TRY(run(arguments));

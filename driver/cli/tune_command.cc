@@ -1,25 +1,20 @@
 #include "tenon/driver/cli/tune_command.h"
 
-#include <unistd.h>
-
 #include <chrono>
 #include <csignal>
-#include <iostream>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/cli/crash_guard.h"
-#include "tenon/driver/cli/run_command.h"
+#include "tenon/driver/cli/progress.h"
 #include "tenon/driver/tune.h"
 #include "tenon/support/files.h"
 #include "tenon/support/try.h"
 
 namespace tenon::cli {
 namespace {
-
-constexpr int kBarWidth = 24;
 
 volatile std::sig_atomic_t is_interrupted = 0;
 
@@ -47,19 +42,17 @@ class Interruptible {
 };
 
 std::string Describe(const TuneState& state) {
-  const int done = static_cast<int>(state.fraction_done * kBarWidth);
-  return absl::StrFormat("[%-*s] %d tried, best %.4g ms, %.2fx the default", kBarWidth,
-                         std::string(done, '#'), state.tried,
-                         state.default_milliseconds / state.speedup, state.speedup);
+  return absl::StrFormat("%s %d tried, best %.4g ms, %.2fx the default", BarOf(state.fraction_done),
+                         state.tried, state.default_milliseconds / state.speedup, state.speedup);
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> TuneKernel(const PrimFunc& func, const Options& options,
-                                       const Machine& machine, std::ostream& err) {
-  const CallData inputs = TENON_TRY(PrepareCall(func, options));
+absl::StatusOr<std::string> TuneKernel(const PrimFunc& func, const CallData& inputs,
+                                       const Options& options, const Machine& machine,
+                                       std::ostream& err) {
   // A log gets a line for each improvement, and a terminal one line that moves.
-  const bool redraws = &err == &std::cerr && isatty(STDERR_FILENO) != 0;
+  const bool redraws = IsTerminal(err);
   std::string saved;
   absl::Status saving;
   const auto report = [&](const TuneState& state) {

@@ -55,6 +55,16 @@ absl::Status StatusOf(int32_t code, const TenonContext* context) {
 
 }  // namespace
 
+absl::StatusOr<std::string_view> BytesOf(const DLTensor* host, std::string_view name) {
+  if (!IsReadable(host))
+    return ErrorAt(
+        {}, absl::StrCat("argument '", name,
+                         "' must be a tensor on the CPU, with no negative extent or stride"));
+  return SpanOf(*host) > 0
+             ? std::string_view(FirstByteOf(*host), static_cast<size_t>(SpanOf(*host)))
+             : "";
+}
+
 ResidentTensor::ResidentTensor(const DLTensor& like, TenonContext* context)
     : device_(context != nullptr && context->stream != nullptr ? context : nullptr),
       layout_(like.shape, like.shape + like.ndim),
@@ -88,10 +98,7 @@ absl::StatusOr<std::unique_ptr<ResidentTensor>> ResidentTensor::Like(const DLTen
 absl::StatusOr<std::unique_ptr<ResidentTensor>> ResidentTensor::CopyOf(const DLTensor* host,
                                                                        std::string_view name,
                                                                        TenonContext* context) {
-  if (!IsReadable(host))
-    return ErrorAt(
-        {}, absl::StrCat("argument '", name,
-                         "' must be a tensor on the CPU, with no negative extent or stride"));
+  TENON_TRY(BytesOf(host, name));
   std::unique_ptr<ResidentTensor> copy = TENON_TRY(Like(*host, context));
   if (copy->range_.bytes == 0) return copy;
   if (copy->device_ != nullptr) {

@@ -46,6 +46,10 @@ class ResidentTensor {
   TenonRange range_{};
 };
 
+// The memory of a tensor on the CPU, from its first element to the end of its last. `name` is for
+// errors.
+absl::StatusOr<std::string_view> BytesOf(const DLTensor* host, std::string_view name);
+
 // A call's arguments, with its tensors copied to the device of a context that has a stream. For any
 // other context they stay where they are.
 class DeviceCall {

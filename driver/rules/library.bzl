@@ -1,4 +1,4 @@
-"""Compiles a kernel at build time."""
+"""Compiles a kernel or a model at build time."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 
@@ -9,7 +9,7 @@ TenonKernelInfo = provider(
         "flags": "Those that say which kernel it is, with paths as they are in runfiles.",
         "object": "The object file.",
         "runfiles": "All that those name.",
-        "script": "The script.",
+        "script": "The script or the model.",
     },
 )
 
@@ -28,6 +28,12 @@ def _cpus(ctx):
 
 def _is_for_vulkan(ctx):
     return bool(ctx.attr.gpu or ctx.file.gpu_profile)
+
+def _only_file(target):
+    files = target.files.to_list()
+    if len(files) != 1:
+        fail("%s must be one .npy file" % target.label, attr = "constants")
+    return files[0]
 
 def _generate(ctx, defines):
     script = ctx.actions.declare_file(ctx.label.name + ".generated.tir")
@@ -90,7 +96,11 @@ def _tenon_library_impl(ctx):
     if ctx.attr.function:
         which += ["--func", ctx.attr.function]
 
+    constants = {key: _only_file(target) for key, target in sorted(ctx.attr.constants.items())}
+    read = [script] + constants.values() + ctx.files.data
+
     how = ["--threads", str(ctx.attr.threads)]
+    how += ["--const=%s=%s" % (key, file.path) for key, file in constants.items()]
     how += ["--strict-fp"] if ctx.attr.strict_fp else []
     how += ["--unchecked"] if ctx.attr.unchecked else []
     how += ["--schedule", ctx.file.schedule.path] if ctx.file.schedule else []
@@ -101,7 +111,7 @@ def _tenon_library_impl(ctx):
         ctx.actions.run(
             executable = compiler.path + "/bin/tenon",
             arguments = command + [script.path, "--cpu", ",".join(cpus), "-o", outputs[0].path] + which + how,
-            inputs = [script] + ctx.files.schedule + ctx.files.gpu_profile,
+            inputs = read + ctx.files.schedule + ctx.files.gpu_profile,
             tools = [compiler],
             outputs = outputs,
             mnemonic = "TenonCompile",
@@ -127,9 +137,10 @@ def _tenon_library_impl(ctx):
         ),
         TenonKernelInfo(
             compiler = compiler,
-            flags = which + ["--cpu", min(cpus)] + (["--target", "vulkan"] if _is_for_vulkan(ctx) else []),
+            flags = which + ["--const=%s=%s" % (key, file.short_path) for key, file in constants.items()] +
+                    ["--cpu", min(cpus)] + (["--target", "vulkan"] if _is_for_vulkan(ctx) else []),
             object = object,
-            runfiles = ctx.runfiles([compiler, object, script]),
+            runfiles = ctx.runfiles([compiler, object] + read),
             script = script,
         ),
     ]
@@ -137,13 +148,15 @@ def _tenon_library_impl(ctx):
 # buildifier: disable=native-cc-info
 tenon_library = rule(
     implementation = _tenon_library_impl,
-    doc = "A kernel as a C library: NAME.h, NAME.o and the runtime.",
+    doc = "A kernel or a model as a C library: NAME.h, NAME.o and the runtime.",
     attrs = {
-        "src": attr.label(allow_single_file = True, doc = "A script."),
+        "src": attr.label(allow_single_file = True, doc = "A script, or an ONNX model."),
+        "data": attr.label_list(allow_files = True, doc = "The files beside a model that hold its weights."),
+        "constants": attr.string_keyed_label_dict(allow_files = True, doc = "Arguments' names, and .npy files with their values."),
         "generator": attr.label(executable = True, cfg = "exec", doc = "A program that prints one."),
         "function": attr.string(doc = "Which function, if there are several and none is main."),
         "symbol": attr.string(doc = "What C calls it. By default, the target's name."),
-        "defines": attr.string_dict(doc = "Values for the script's constants, or for the generator."),
+        "defines": attr.string_dict(doc = "Values for a script's constants, a model's named dimensions, or the generator."),
         "schedule": attr.label(allow_single_file = True, doc = "Steps, in place of the automatic ones."),
         "cpus": attr.string_list(doc = "One CPU, or several levels of x86-64."),
         "gpu": attr.string(values = ["", "portable", "nvidia"], doc = "Compiles for Vulkan."),

@@ -2,10 +2,14 @@ load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 PUBLIC = [
     "elementwise",
+    "indexing",
     "linear",
     "neural",
     "operators",
+    "quantized",
+    "recurrent",
     "reduce",
+    "sampling",
     "shape",
     "windows",
 ]
@@ -20,6 +24,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "dimensions",
+    visibility = ["//:te_users"],
     deps = [
         "//analysis/arith:analyzer",
         "//ir",
@@ -30,6 +35,7 @@ tenon_cc_library(
         "//te:reduction",
         "//te:tensor",
         "//te:value",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
@@ -39,6 +45,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "elementwise",
+    visibility = ["//:te_users"],
     deps = [
         ":dimensions",
         "//ir",
@@ -66,7 +73,31 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "indexing",
+    visibility = ["//:te_users"],
+    deps = [
+        ":dimensions",
+        ":shape",
+        "//ir",
+        "//ir/script:parser",
+        "//support:lists",
+        "//support:try",
+        "//te:compute",
+        "//te:extern",
+        "//te:tensor",
+        "//te:value",
+        "//transforms/normalize:script_complete",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "linear",
+    visibility = ["//:te_users"],
     deps = [
         ":dimensions",
         "//ir",
@@ -95,6 +126,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "neural",
+    visibility = ["//:te_users"],
     deps = [
         ":dimensions",
         ":elementwise",
@@ -139,7 +171,49 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "quantized",
+    visibility = ["//:te_users"],
+    deps = [
+        ":dimensions",
+        ":elementwise",
+        ":linear",
+        ":reduce",
+        "//ir",
+        "//ir/semantics:sums",
+        "//support:diagnostic",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "recurrent",
+    visibility = ["//:te_users"],
+    deps = [
+        ":dimensions",
+        ":linear",
+        "//ir",
+        "//ir/semantics:sums",
+        "//support:diagnostic",
+        "//support:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:scan",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "reduce",
+    visibility = ["//:te_users"],
     deps = [
         ":dimensions",
         ":elementwise",
@@ -173,7 +247,30 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "sampling",
+    visibility = ["//:te_users"],
+    deps = [
+        ":dimensions",
+        ":elementwise",
+        ":reduce",
+        "//ir",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "shape",
+    visibility = ["//:te_users"],
     deps = [
         ":dimensions",
         "//ir",
@@ -216,14 +313,17 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "windows",
+    visibility = ["//:te_users"],
     deps = [
         ":dimensions",
+        ":elementwise",
         ":shape",
         "//analysis/reductions:reduction",
         "//ir",
         "//ir/semantics:entry_checks",
         "//ir/semantics:sums",
         "//support:diagnostic",
+        "//support:lists",
         "//support:try",
         "//te:axis",
         "//te:compute",

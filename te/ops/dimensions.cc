@@ -1,5 +1,6 @@
 #include "tenon/te/ops/dimensions.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/ir/build.h"
@@ -76,6 +77,25 @@ Indices With(Indices indices, int dimension, const Value& index) {
   indices[dimension] = index;
   return indices;
 }
+
+Value CountOf(std::span<const Value> shape) {
+  return absl::c_accumulate(shape, Value(Index(1)), std::multiplies<Value>());
+}
+
+Value PositionOf(std::span<const Value> shape, std::span<const Value> indices) {
+  Value position(Index(0));
+  for (size_t d = 0; d < shape.size(); ++d) position = position * shape[d] + indices[d];
+  return position;
+}
+
+Indices IndicesOf(std::span<const Value> shape, Value position) {
+  Indices indices(shape.size());
+  for (size_t d = shape.size(); d-- > 0; position = position / shape[d])
+    indices[d] = d == 0 ? position : position % shape[d];
+  return indices;
+}
+
+Value Wide(const Value& value) { return te::Cast(AccumulatorType(value.dtype()), value); }
 
 Tensor Accumulate(const Shape& shape, DataType dtype, const Axes& axes,
                   absl::FunctionRef<Value(const Indices&, DataType)> term,

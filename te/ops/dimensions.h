@@ -1,6 +1,7 @@
 #ifndef TENON_TE_OPS_DIMENSIONS_H_
 #define TENON_TE_OPS_DIMENSIONS_H_
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,15 @@ Indices BroadcastIndices(const Shape& shape, const Indices& indices);
 
 // `indices` with one of them replaced.
 Indices With(Indices indices, int dimension, const Value& index);
+
+// The number of elements, and the position of one in row-major order.
+Value CountOf(std::span<const Value> shape);
+Value PositionOf(std::span<const Value> shape, std::span<const Value> indices);
+// The reverse of PositionOf.
+Indices IndicesOf(std::span<const Value> shape, Value position);
+
+// A number as its AccumulatorType.
+Value Wide(const Value& value);
 
 // A stage that gives `Sum(term(indices), axes)` as `dtype`, accumulated in its AccumulatorType.
 Tensor Accumulate(const Shape& shape, DataType dtype, const Axes& axes,

@@ -1,7 +1,6 @@
 #include "tenon/te/ops/elementwise.h"
 
 #include <numbers>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "tenon/ir/semantics/sums.h"
@@ -10,8 +9,6 @@
 #include "tenon/te/ops/dimensions.h"
 
 namespace tenon::te::ops {
-namespace {
-
 Tensor OfOperands(const std::vector<Operand>& operands,
                   absl::FunctionRef<Value(const Values&)> formula, const std::string& name) {
   std::vector<Tensor> tensors;
@@ -33,6 +30,8 @@ Tensor OfOperands(const std::vector<Operand>& operands,
     return Compute(TENON_TRY(BroadcastShape(shapes)), element, name);
   });
 }
+
+namespace {
 
 template <class Combine>
 Tensor OfTwo(const Operand& a, const Operand& b, Combine combine, const std::string& name) {

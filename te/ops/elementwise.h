@@ -4,6 +4,7 @@
 #include <concepts>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "tenon/ir/data_type.h"
@@ -27,6 +28,11 @@ class Operand : public std::variant<Tensor, Value> {
   template <std::convertible_to<Value> One>
   Operand(const One& value) : variant(Value(value)) {}
 };
+
+// Elementwise, where some of the inputs may be values.
+Tensor OfOperands(const std::vector<Operand>& operands,
+                  absl::FunctionRef<Value(const Values&)> formula,
+                  const std::string& name = "elementwise");
 
 Tensor Add(const Operand& a, const Operand& b, const std::string& name = "add");
 Tensor Subtract(const Operand& a, const Operand& b, const std::string& name = "subtract");

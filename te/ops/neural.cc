@@ -1,7 +1,9 @@
 #include "tenon/te/ops/neural.h"
 
 #include <limits>
+#include <map>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
@@ -14,16 +16,12 @@
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/ops/dimensions.h"
-#include "tenon/te/ops/elementwise.h"
 #include "tenon/te/ops/linear.h"
 #include "tenon/te/ops/reduce.h"
 #include "tenon/te/reduction.h"
-#include "tenon/te/value.h"
 
 namespace tenon::te::ops {
 namespace {
-
-Value Wide(const Value& value) { return te::Cast(AccumulatorType(value.dtype()), value); }
 
 // The parts of a softmax. `largest` and `sum` keep the reduced dimension, with an extent of 1.
 struct Exponentials {
@@ -41,31 +39,42 @@ struct Exponentials {
   Tensor sum;
 };
 
-// The mean of `term` over the last dimensions of `x` that `scale` has, which stay with an extent
-// of 1.
-absl::StatusOr<Tensor> RowMeans(const Tensor& x, const Tensor& scale,
-                                absl::FunctionRef<Value(const Indices&)> term,
-                                const std::string& name) {
-  TENON_TRY(CheckFloats(x));
-  Shape shape = x.shape();
+// The last dimensions of `x`, which `scale` has.
+absl::StatusOr<List<int>> DimensionsScaledBy(const Tensor& x, const Tensor& scale) {
+  const Shape shape = x.shape();
   const int first = x.rank() - scale.rank();
   if (first < 0 || !absl::c_equal(Shape(shape.begin() + first, shape.end()), scale.shape(), IsSame))
     return Refusal(Described(x), " and ", Described(scale), ", which is not its last dimensions");
-  Axes axes;
-  Value count = 1;
-  for (int d = first; d < x.rank(); ++d) {
-    count = count * shape[d];
-    axes.push_back(ReduceAxis(std::exchange(shape[d], 1), absl::StrCat("k", d)));
-  }
-  const Tensor sums = Compute(
-      shape,
-      [&](const Indices& i) {
-        Indices element = i;
-        absl::c_copy(axes, element.begin() + first);
-        return te::Sum(term(element), axes);
-      },
-      name + "_sum");
-  return Apply(sums, [&](const Value& sum) { return sum / count; }, name);
+  std::vector<int> dimensions(scale.rank());
+  absl::c_iota(dimensions, first);
+  return dimensions;
+}
+
+// The mean of `term` over those dimensions of `x`, which stay with an extent of 1.
+Tensor MeansOver(const Tensor& x, const List<int>& dimensions,
+                 absl::FunctionRef<Value(const Indices&)> term, const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    TENON_TRY(CheckFloats(x));
+    Shape shape = x.shape();
+    std::map<int, Axis> reduced;
+    Axes axes;
+    Value count = 1;
+    for (const int given : dimensions) {
+      const int d = TENON_TRY(DimensionOf(x, given));
+      if (reduced.contains(d)) return Refusal("dimension ", d, " is given twice");
+      count = count * shape[d];
+      axes.push_back(reduced[d] = ReduceAxis(std::exchange(shape[d], 1), absl::StrCat("k", d)));
+    }
+    const Tensor sums = Compute(
+        shape,
+        [&](const Indices& i) {
+          Indices element = i;
+          for (const auto& [d, axis] : reduced) element[d] = axis;
+          return te::Sum(term(element), axes);
+        },
+        name + "_sum");
+    return Apply(sums, [&](const Value& sum) { return sum / count; }, name);
+  });
 }
 
 Tensor InverseRoot(const Tensor& squares, double epsilon, const std::string& name) {
@@ -96,26 +105,37 @@ Tensor LogSoftmax(const Tensor& x, int dimension, const std::string& name) {
   });
 }
 
+Moments MomentsOf(const Tensor& x, const List<int>& dimensions, double epsilon,
+                  const std::string& name) {
+  const Tensor mean =
+      MeansOver(x, dimensions, [&](const Indices& i) { return Wide(x(i)); }, name + "_mean");
+  if (!mean.status().ok()) return {mean, mean};
+  // The variance uses deviations, since mean(x * x) - mean(x)^2 would suffer cancellation.
+  const auto square = [&](const Indices& i) {
+    const Value deviation = x(i) - mean(BroadcastIndices(mean.shape(), i));
+    return deviation * deviation;
+  };
+  return {mean, InverseRoot(MeansOver(x, dimensions, square, name + "_variance"), epsilon, name)};
+}
+
+Tensor Normalize(const Tensor& x, const Moments& moments, const Operand& scale, const Operand& bias,
+                 const std::string& name) {
+  return OfOperands(
+      {x, moments.mean, moments.inverse_deviation, scale, bias},
+      [&](const Values& v) {
+        return te::Cast(x.dtype(), te::Fma((v[0] - v[1]) * v[2], v[3], v[4]));
+      },
+      name);
+}
+
 Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, double epsilon,
                  const std::string& name) {
   return Define(name, {x, scale, bias}, [&]() -> absl::StatusOr<Tensor> {
     if (!absl::c_equal(bias.shape(), scale.shape(), IsSame))
       return Refusal(Described(bias), ", but ", Described(scale));
-    const Tensor mean =
-        TENON_TRY(RowMeans(x, scale, [&](const Indices& i) { return Wide(x(i)); }, name + "_mean"));
-    // The variance uses deviations, since mean(x * x) - mean(x)^2 would suffer cancellation.
-    const auto square = [&](const Indices& i) {
-      const Value deviation = x(i) - mean(BroadcastIndices(mean.shape(), i));
-      return deviation * deviation;
-    };
-    const Tensor factor =
-        InverseRoot(TENON_TRY(RowMeans(x, scale, square, name + "_variance")), epsilon, name);
-    return Elementwise(
-        {x, mean, factor, scale, bias},
-        [&](const Values& v) {
-          return te::Cast(x.dtype(), te::Fma((v[0] - v[1]) * v[2], v[3], v[4]));
-        },
-        name);
+    TENON_TRY(CheckFloats(x));
+    return Normalize(x, MomentsOf(x, TENON_TRY(DimensionsScaledBy(x, scale)), epsilon, name), scale,
+                     bias, name);
   });
 }
 
@@ -123,7 +143,8 @@ Tensor RmsNorm(const Tensor& x, const Tensor& scale, double epsilon, const std::
   return Define(name, {x, scale}, [&]() -> absl::StatusOr<Tensor> {
     const auto square = [&](const Indices& i) { return Wide(x(i)) * Wide(x(i)); };
     const Tensor factor =
-        InverseRoot(TENON_TRY(RowMeans(x, scale, square, name + "_square")), epsilon, name);
+        InverseRoot(MeansOver(x, TENON_TRY(DimensionsScaledBy(x, scale)), square, name + "_square"),
+                    epsilon, name);
     return Elementwise(
         {x, factor, scale},
         [&](const Values& v) { return te::Cast(x.dtype(), v[0] * v[1] * v[2]); }, name);

@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "tenon/te/ops/elementwise.h"
 #include "tenon/te/tensor.h"
+#include "tenon/te/value.h"
 
 namespace tenon::te::ops {
 
@@ -12,6 +14,19 @@ namespace tenon::te::ops {
 
 Tensor Softmax(const Tensor& x, int dimension = -1, const std::string& name = "softmax");
 Tensor LogSoftmax(const Tensor& x, int dimension = -1, const std::string& name = "log_softmax");
+
+// The mean and one over the standard deviation, over some dimensions, which stay with an extent
+// of 1. `epsilon` is added to the variance.
+struct Moments {
+  Tensor mean;
+  Tensor inverse_deviation;
+};
+Moments MomentsOf(const Tensor& x, const List<int>& dimensions, double epsilon,
+                  const std::string& name = "moments");
+
+// (x - mean) * inverse_deviation * scale + bias, where they all broadcast.
+Tensor Normalize(const Tensor& x, const Moments& moments, const Operand& scale, const Operand& bias,
+                 const std::string& name = "normalize");
 
 // Both normalize over the last dimensions of `x`, which have the shape of `scale`.
 Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, double epsilon = 1e-5,

@@ -5,10 +5,14 @@
 
 // IWYU pragma: begin_exports
 #include "tenon/te/ops/elementwise.h"
+#include "tenon/te/ops/indexing.h"
 #include "tenon/te/ops/linear.h"
 #include "tenon/te/ops/neural.h"
 #include "tenon/te/ops/operators.h"
+#include "tenon/te/ops/quantized.h"
+#include "tenon/te/ops/recurrent.h"
 #include "tenon/te/ops/reduce.h"
+#include "tenon/te/ops/sampling.h"
 #include "tenon/te/ops/shape.h"
 #include "tenon/te/ops/windows.h"
 // IWYU pragma: end_exports

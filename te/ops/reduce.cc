@@ -84,6 +84,23 @@ Tensor ArgExtreme(const Tensor& x, int dimension,
   });
 }
 
+Tensor Cumulative(const Tensor& x, int dimension, Value (*combine)(const Value&, const Value&),
+                  const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    const int d = TENON_TRY(DimensionOf(x, dimension));
+    const DataType wide = AccumulatorType(x.dtype());
+    const Tensor state = Placeholder(x.shape(), wide, name + "_state");
+    const Tensor first = Compute(
+        With(x.shape(), d, te::Min(x.shape()[d], 1)),
+        [&](const Indices& i) { return te::Cast(wide, x(i)); }, name + "_first");
+    const Tensor next = Compute(
+        x.shape(), [&](const Indices& i) { return combine(state(With(i, d, i[d] - 1)), x(i)); },
+        name + "_next");
+    if (wide == x.dtype()) return Scan(first, next, state, name, d);
+    return ops::Cast(x.dtype(), Scan(first, next, state, name + "_sum", d), name);
+  });
+}
+
 }  // namespace
 
 Tensor Sum(const Tensor& x, const List<int>& dimensions, Reduced reduced, const std::string& name) {
@@ -125,19 +142,11 @@ Tensor ArgMax(const Tensor& x, int dimension, const std::string& name) {
 }
 
 Tensor CumulativeSum(const Tensor& x, int dimension, const std::string& name) {
-  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
-    const int d = TENON_TRY(DimensionOf(x, dimension));
-    const DataType wide = AccumulatorType(x.dtype());
-    const Tensor state = Placeholder(x.shape(), wide, name + "_state");
-    const Tensor first = Compute(
-        With(x.shape(), d, te::Min(x.shape()[d], 1)),
-        [&](const Indices& i) { return te::Cast(wide, x(i)); }, name + "_first");
-    const Tensor next = Compute(
-        x.shape(), [&](const Indices& i) { return state(With(i, d, i[d] - 1)) + x(i); },
-        name + "_next");
-    if (wide == x.dtype()) return Scan(first, next, state, name, d);
-    return ops::Cast(x.dtype(), Scan(first, next, state, name + "_sum", d), name);
-  });
+  return Cumulative(x, dimension, operator+, name);
+}
+
+Tensor CumulativeProduct(const Tensor& x, int dimension, const std::string& name) {
+  return Cumulative(x, dimension, operator*, name);
 }
 
 }  // namespace tenon::te::ops

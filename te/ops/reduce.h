@@ -31,6 +31,7 @@ Tensor ArgMax(const Tensor& x, int dimension = -1, const std::string& name = "ar
 
 // Each element is the sum of those up to and including it.
 Tensor CumulativeSum(const Tensor& x, int dimension = -1, const std::string& name = "cumsum");
+Tensor CumulativeProduct(const Tensor& x, int dimension = -1, const std::string& name = "cumprod");
 
 }  // namespace tenon::te::ops
 

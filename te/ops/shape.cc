@@ -79,15 +79,20 @@ Indices Unravelled(std::span<const Value> from, std::span<const Value> to,
         std::tie(taken, given) = std::pair(i, j);
     }
   }
-  Value offset = 0;
-  for (size_t d = 0; d < given; ++d) offset = offset * to[d] + indices[d];
-  Indices result(taken);
-  for (size_t d = taken; d-- > 0; offset = offset / from[d])
-    result[d] = d == 0 ? offset : offset % from[d];
+  Indices result = IndicesOf(from.first(taken), PositionOf(to.first(given), indices));
   if (taken < from.size())
     absl::c_copy(Unravelled(from.subspan(taken), to.subspan(given), indices.subspan(given)),
                  std::back_inserter(result));
   return result;
+}
+
+// It halves the list, so that the formula stays shallow however many parts there are.
+Value ElementOfParts(std::span<const Tensor> parts, std::span<const Value> starts, int d,
+                     const Indices& i) {
+  if (parts.size() == 1) return parts[0](With(i, d, i[d] - starts[0]));
+  const size_t half = parts.size() / 2;
+  return te::IfThenElse(i[d] < starts[half], ElementOfParts(parts.first(half), starts, d, i),
+                        ElementOfParts(parts.subspan(half), starts.subspan(half), d, i));
 }
 
 }  // namespace
@@ -154,14 +159,7 @@ Tensor Concatenate(const Tensors& parts, int dimension, const std::string& name)
     }
     return Compute(
         With(parts[0].shape(), d, starts.back()),
-        [&](const Indices& i) {
-          const auto element = [&](size_t p) { return parts[p](With(i, d, i[d] - starts[p])); };
-          Value value = element(parts.size() - 1);
-          for (size_t p = parts.size() - 1; p-- > 0;)
-            value = te::IfThenElse(i[d] < starts[p + 1], element(p), value);
-          return value;
-        },
-        name);
+        [&](const Indices& i) { return ElementOfParts(parts, starts, d, i); }, name);
   });
 }
 
@@ -177,6 +175,48 @@ Tensor Slice(const Tensor& x, int dimension, const Value& begin, const Value& en
     return Compute(
         With(x.shape(), d, NotNegative(count, x)),
         [&](const Indices& i) { return x(With(i, d, first + i[d] * step)); }, name);
+  });
+}
+
+Tensor Tile(const Tensor& x, const Shape& times, const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    if (times.size() != x.rank())
+      return Refusal(Described(x), ", and needs a count for each dimension");
+    TENON_TRY(ExtentsOf(times));
+    Shape shape = x.shape();
+    for (int d = 0; d < x.rank(); ++d) shape[d] = shape[d] * times[d];
+    const auto element = [&](Indices i) {
+      for (int d = 0; d < x.rank(); ++d) i[d] = IsSame(times[d], 1) ? i[d] : i[d] % x.shape()[d];
+      return x(i);
+    };
+    return Compute(shape, [&](const Indices& i) { return element(i); }, name);
+  });
+}
+
+Tensor Extend(const Tensor& x, const Shape& before, const Shape& after, Edge edge,
+              const std::string& name) {
+  return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
+    const Tensor padded = Pad(x, before, after, 0, name);
+    TENON_TRY(padded.status());
+    const auto inside = [&](const Value& index, const Value& extent) {
+      const Value period = te::Max(2 * extent - 2, 1);
+      const Value moved = edge == Edge::kReflected
+                              ? te::Min(index % period, period - index % period)
+                          : edge == Edge::kWrapped ? index % extent
+                                                   : index;
+      return te::Max(te::Min(moved, extent - 1), 0);
+    };
+    return Compute(
+        padded.shape(),
+        [&](const Indices& i) {
+          Indices own = i;
+          for (int d = 0; d < x.rank(); ++d) {
+            if (!IsSame(before[d], 0) || !IsSame(after[d], 0))
+              own[d] = inside(i[d] - before[d], x.shape()[d]);
+          }
+          return x(own);
+        },
+        name);
   });
 }
 

@@ -28,6 +28,16 @@ Tensor Concatenate(const Tensors& parts, int dimension, const std::string& name 
 Tensor Slice(const Tensor& x, int dimension, const Value& begin, const Value& end, int64_t step = 1,
              const std::string& name = "slice");
 
+// `times` has a count for each dimension.
+Tensor Tile(const Tensor& x, const Shape& times, const std::string& name = "tile");
+
+// What lies beyond a tensor's edge: the edge itself, the mirror image round it, or the other end.
+enum class Edge : uint8_t { kRepeated, kReflected, kWrapped };
+
+// Like Pad, with elements of `x` in place of a fill.
+Tensor Extend(const Tensor& x, const Shape& before, const Shape& after, Edge edge,
+              const std::string& name = "extend");
+
 // `before` and `after` have a width for each dimension.
 Tensor Pad(const Tensor& x, const Shape& before, const Shape& after, const Value& fill = 0,
            const std::string& name = "pad");

@@ -9,8 +9,8 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
-#include "tenon/transforms/autoschedule/common/in_parts.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/autoschedule/common/prepare_nests.h"
 #include "tenon/transforms/autoschedule/cpu/contraction_rule.h"
 #include "tenon/transforms/autoschedule/cpu/default_rule.h"
 #include "tenon/transforms/autoschedule/cpu/fusion_rule.h"
@@ -73,8 +73,8 @@ void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu, const 
 }
 
 void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu, const Tuning& tuning) {
-  autoschedule::ScheduleInParts(schedule, tuning,
-                                [&](Schedule& part) { ScheduleBody(part, Var(), {cpu, tuning}); });
+  autoschedule::PrepareNests(schedule, tuning);
+  ScheduleBody(schedule, Var(), {cpu, tuning});
 }
 
 }  // namespace tenon

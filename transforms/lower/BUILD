@@ -148,30 +148,6 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "split_constant_work",
-    visibility = ["//:transforms_users"],
-    deps = [
-        "//analysis/dependence:constants",
-        "//ir",
-        "//ir:effects",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_set",
-    ],
-)
-
-tenon_cc_test(
-    name = "split_constant_work_test",
-    deps = [
-        ":flatten_buffers",
-        ":split_constant_work",
-        "//analysis:well_formed",
-        "//ir",
-        "//tests:support",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_library(
     name = "unroll_loops",
     visibility = ["//:transforms_users"],
     deps = ["//ir"],

@@ -3,12 +3,10 @@
 #include <cstdint>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/verify/unwritten_reads.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
@@ -24,18 +22,6 @@ namespace {
 
 // Every device allows workgroups of this size.
 constexpr int64_t kThreads = 128;
-
-absl::Status CheckSizes(const Stmt& body) {
-  absl::Status status;
-  ForEach<Allocate>(body, [&](const Allocate& allocation) {
-    const Buffer& buffer = allocation.buffer;
-    const Expr length = LengthOf(buffer, kFloat64);
-    if (length.As<Constant>() && length.As<Constant>()->value.ToDouble() > kMaxSize)
-      status.Update(
-          ErrorAt(buffer->span, absl::StrCat("'", buffer->name, "' has more than 2^40 elements")));
-  });
-  return status;
-}
 
 Stmt Zero(const Buffer& buffer, const Expr& index) {
   return Stmt(BufferStore{buffer, {index}, IntConstant(buffer->dtype, 0)}, buffer->span);
@@ -91,9 +77,19 @@ Stmt Clear(const Stmt& stmt, bool on_gpu, const Launch* launch) {
 
 }  // namespace
 
+absl::Status CheckLength(const Buffer& buffer) {
+  const Expr length = LengthOf(buffer, kFloat64);
+  if (length.As<Constant>() && length.As<Constant>()->value.ToDouble() > kMaxSize)
+    return ErrorAt(buffer->span, absl::StrCat("'", buffer->name, "' has more than 2^40 elements"));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<PrimFunc> CheckTemporaries(const PrimFunc& func) {
   const PrimFunc plain = LowerBlocks(TENON_TRY(LowerInit(func)));
-  TENON_TRY(CheckSizes(plain.body));
+  absl::Status sizes;
+  ForEach<Allocate>(plain.body,
+                    [&](const Allocate& each) { sizes.Update(CheckLength(each.buffer)); });
+  TENON_TRY(sizes);
   absl::flat_hash_set<Var> undecided = TENON_TRY(FindUnwrittenReads(plain));
   const auto mark = [&](const Buffer& /*original*/, const Buffer& buffer) {
     if (buffer->is_view || !undecided.contains(buffer->data)) return buffer;

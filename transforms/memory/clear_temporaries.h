@@ -1,7 +1,9 @@
 #ifndef TENON_TRANSFORMS_MEMORY_CLEAR_TEMPORARIES_H_
 #define TENON_TRANSFORMS_MEMORY_CLEAR_TEMPORARIES_H_
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 
 namespace tenon {
@@ -15,6 +17,9 @@ namespace tenon {
 //
 // Requires: int64 indices, no matched buffers.
 absl::StatusOr<PrimFunc> CheckTemporaries(const PrimFunc& func);
+
+// Refuses a temporary whose fixed shape has too many elements.
+absl::Status CheckLength(const Buffer& buffer);
 
 // Fills each temporary that has `needs_clearing` with zeros, where it is allocated.
 //

@@ -5,7 +5,6 @@ tenon_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":decision",
-        ":parts",
         ":trace",
         "//analysis:well_formed",
         "//ir",
@@ -17,7 +16,6 @@ tenon_cc_library(
         "//ir/semantics:index_arithmetic",
         "//ir/semantics:scoped_memory",
         "//ir/semantics:tables",
-        "//support:concurrently",
         "//support:diagnostic",
         "//support:lists",
         "//support:try",
@@ -70,29 +68,6 @@ tenon_cc_library(
     srcs = [],
     visibility = ["//:transforms_users"],
     deps = ["@com_google_absl//absl/status"],
-)
-
-tenon_cc_library(
-    name = "parts",
-    visibility = ["//:transforms_users"],
-    deps = [
-        "//ir",
-        "//ir:effects",
-        "//transforms/schedule/common:buffer_uses",
-        "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/strings",
-    ],
-)
-
-tenon_cc_test(
-    name = "parts_test",
-    deps = [
-        ":parts",
-        ":schedule_text",
-        "//tests:support",
-    ],
 )
 
 tenon_cc_library(

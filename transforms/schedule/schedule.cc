@@ -1,7 +1,6 @@
 #include "tenon/transforms/schedule/schedule.h"
 
 #include <algorithm>
-#include <iterator>
 #include <mutex>
 
 #include "absl/algorithm/container.h"
@@ -18,7 +17,6 @@
 #include "tenon/ir/semantics/scoped_memory.h"
 #include "tenon/ir/semantics/tables.h"
 #include "tenon/ir/span.h"
-#include "tenon/support/concurrently.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
@@ -28,7 +26,6 @@
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/concurrency.h"
 #include "tenon/transforms/schedule/common/scopes.h"
-#include "tenon/transforms/schedule/parts.h"
 #include "tenon/transforms/schedule/primitives/caches.h"
 #include "tenon/transforms/schedule/primitives/compute_at.h"
 #include "tenon/transforms/schedule/primitives/distribute.h"
@@ -201,26 +198,6 @@ absl::Status Schedule::RecordIfFault(absl::Status status) const {
 absl::Status Schedule::fault() const {
   const std::scoped_lock lock(fault_->mutex);
   return fault_->first;
-}
-
-void Schedule::InParts(const std::vector<size_t>& starts, absl::FunctionRef<void(Schedule&)> work) {
-  std::vector<PrimFunc> parts;
-  if (!starts.empty() && !ContainsKernel(func_.body)) parts = CutIntoParts(func_, starts);
-  if (parts.empty()) return work(*this);
-  Schedule blank = *this;
-  blank.trace_ = trace_.Continuation();
-  blank.decisions_.clear();
-  std::vector<Schedule> schedules(parts.size(), blank);
-  Concurrently(parts.size(), [&](size_t n) {
-    schedules[n].func_ = parts[n];
-    work(schedules[n]);
-    parts[n] = schedules[n].func_;
-  });
-  for (const Schedule& own : schedules) {
-    trace_.Append(own.trace_);
-    absl::c_copy(own.decisions_, std::back_inserter(decisions_));
-  }
-  func_ = JoinParts(func_, parts);
 }
 
 Buffer Schedule::Current(const Buffer& buffer) const {

@@ -2,6 +2,8 @@
 #define TENON_TRANSFORMS_SCHEDULE_SCHEDULE_H_
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -65,10 +67,11 @@ class Schedule {
   // tried and dropped. Lowering reports it, so that a mistake cannot pass for a refusal.
   absl::Status fault() const;
 
-  // Runs `work` on each part that CutIntoParts makes, on several threads, because a step takes time
-  // in proportion to the function that it is given. No step may follow: joining the parts renames
-  // new blocks, so the trace might then know them by other names.
-  void InParts(const std::vector<size_t>& starts, absl::FunctionRef<void(Schedule&)> work);
+  // A long function is compiled as several kernels. A schedule's text may have steps for each of
+  // those, which wait here, by the kernels' numbers, and change nothing in func().
+  using KernelSteps = std::map<int64_t, std::function<absl::Status(Schedule&)>>;
+  const KernelSteps& kernel_steps() const { return kernel_steps_; }
+  void SetKernelSteps(KernelSteps steps) { kernel_steps_ = std::move(steps); }
 
   // Finding things.
 
@@ -231,6 +234,7 @@ class Schedule {
   PrimFunc func_;
   bool strict_fp_;
   Trace trace_;
+  KernelSteps kernel_steps_;
   std::vector<std::shared_ptr<const Decision>> decisions_;
   std::shared_ptr<Fault> fault_;
   int64_t max_size_;

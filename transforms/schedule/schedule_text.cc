@@ -1,7 +1,10 @@
 #include "tenon/transforms/schedule/schedule_text.h"
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -9,6 +12,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "tenon/analysis/well_formed.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/script/parser.h"
@@ -148,6 +153,40 @@ class TextReader {
   IntrinsicLibrary library_;
 };
 
+// Cuts the text at each kKernelHeading. Blank lines stand for what comes before a section, so that
+// its errors have the right line numbers.
+absl::StatusOr<Schedule::KernelSteps> SectionsOf(const std::shared_ptr<const Source>& source) {
+  std::map<int64_t, std::pair<size_t, std::string>> sections;
+  std::string* current = nullptr;
+  std::optional<std::string_view> stray;
+  size_t lines = 0;
+  for (const std::string_view line : absl::StrSplit(source->text, '\n')) {
+    ++lines;
+    const std::string_view code = absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
+    std::string_view number = code;
+    if (!absl::ConsumePrefix(&number, kKernelHeading)) {
+      if (current != nullptr) absl::StrAppend(current, line, "\n");
+      if (current == nullptr && !code.empty() && !stray) stray = code;
+      continue;
+    }
+    if (stray)
+      return ErrorAt(script::SpanOf(source, *stray), "this step is for none of the kernels");
+    int64_t kernel = 0;
+    if (!absl::ConsumeSuffix(&number, ")") || !absl::SimpleAtoi(number, &kernel) ||
+        sections.contains(kernel))
+      return ErrorAt(script::SpanOf(source, code),
+                     "this must give the number of a kernel that has no steps yet");
+    current = &(sections[kernel] = {lines, ""}).second;
+  }
+  Schedule::KernelSteps steps;
+  for (const auto& [kernel, section] : sections) {
+    steps[kernel] = [name = source->name, section](Schedule& schedule) {
+      return ApplyScheduleText(std::string(section.first, '\n') + section.second, name, schedule);
+    };
+  }
+  return steps;
+}
+
 }  // namespace
 
 absl::Status ApplyScheduleText(std::string_view text, std::string_view name, Schedule& schedule) {
@@ -155,6 +194,10 @@ absl::Status ApplyScheduleText(std::string_view text, std::string_view name, Sch
     return ErrorAt({}, absl::StrCat("'", name, "' is too long to be a schedule"));
   const auto source = script::SourceOf(name, text);
   TENON_TRY(CheckFormat(source));
+  if (Schedule::KernelSteps sections = TENON_TRY(SectionsOf(source)); !sections.empty()) {
+    schedule.SetKernelSteps(std::move(sections));
+    return absl::OkStatus();
+  }
   const Syntax file = TENON_TRY(script::ParseSyntax(source));
   Schedule trial = schedule;
   TENON_TRY(TextReader(source, trial).Read(file));

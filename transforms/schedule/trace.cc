@@ -1,6 +1,5 @@
 #include "tenon/transforms/schedule/trace.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -39,17 +38,6 @@ std::string Trace::Define(PrimFunc func, std::string_view role) {
   func.name = absl::StrCat(role, names_made_++);
   absl::StrAppend(&lines_, "\n", ToScript(func), "\n");
   return func.name;
-}
-
-Trace Trace::Continuation() const {
-  Trace continuation;
-  continuation.names_made_ = names_made_;
-  return continuation;
-}
-
-void Trace::Append(const Trace& continuation) {
-  lines_ += continuation.lines_;
-  names_made_ = std::max(names_made_, continuation.names_made_);
 }
 
 void Trace::AddLine(const std::vector<std::string>& names, bool is_list, std::string_view call) {

@@ -18,6 +18,8 @@ namespace tenon {
 // The first line of a schedule's text is this, and then the version of its format.
 inline constexpr std::string_view kScheduleHeading = "# Tenon schedule, format ";
 inline constexpr int kScheduleFormat = 1;
+// A line that starts so, and goes on with a kernel's number, begins the steps for that kernel.
+inline constexpr std::string_view kKernelHeading = "sch.work_on_kernel(";
 
 // A schedule's steps, as the text that ApplyScheduleText reads.
 class Trace {
@@ -38,11 +40,6 @@ class Trace {
            const std::vector<Item>& results, bool gives_list);
   // Adds a function's text, and returns what it is called there.
   std::string Define(PrimFunc func, std::string_view role);
-
-  // An empty trace whose steps can later be appended to this one. Two continuations may use the
-  // same variable names, so neither may refer to the other's results.
-  Trace Continuation() const;
-  void Append(const Trace& continuation);
 
   std::string text() const { return absl::StrCat(kScheduleHeading, kScheduleFormat, "\n", lines_); }
 

@@ -28,43 +28,6 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
-    name = "cut_points",
-    deps = [
-        ":nest",
-        "//ir",
-        "//ir:effects",
-        "//transforms/schedule:parts",
-        "@com_google_absl//absl/container:flat_hash_map",
-    ],
-)
-
-tenon_cc_test(
-    name = "cut_points_test",
-    deps = [
-        ":cut_points",
-        "//tests:support",
-        "@com_google_absl//absl/strings:str_format",
-    ],
-)
-
-tenon_cc_library(
-    name = "in_parts",
-    visibility = ["//transforms/autoschedule:__subpackages__"],
-    deps = [
-        ":cut_points",
-        ":inlining_rule",
-        ":nest",
-        ":tuning",
-        ":untangle",
-        "//ir",
-        "//transforms/schedule",
-        "//transforms/schedule/common:loop_tree",
-        "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/status",
-    ],
-)
-
-tenon_cc_library(
     name = "inlining_rule",
     deps = [
         ":contraction_roles",
@@ -123,7 +86,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "nest",
-    visibility = ["//transforms/autoschedule:__subpackages__"],
+    visibility = ["//:transforms_users"],
     deps = [
         ":tuning",
         "//analysis/arith:affine_form",
@@ -153,6 +116,21 @@ tenon_cc_test(
         ":nest",
         "//tests:support",
         "//transforms/schedule",
+    ],
+)
+
+tenon_cc_library(
+    name = "prepare_nests",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":inlining_rule",
+        ":nest",
+        ":tuning",
+        ":untangle",
+        "//ir",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/status",
     ],
 )
 
@@ -204,8 +182,8 @@ tenon_cc_library(
     deps = [
         ":nest",
         "//tests:support",
+        "//transforms/program:outline",
         "//transforms/schedule:decision",
-        "//transforms/schedule:parts",
         "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/strings",
     ],

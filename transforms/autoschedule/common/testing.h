@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/tests/support.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/program/outline.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/decision.h"
-#include "tenon/transforms/schedule/parts.h"
 
 namespace tenon::autoschedule {
 

@@ -8,8 +8,8 @@
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/verify_memory.h"
 #include "tenon/support/try.h"
-#include "tenon/transforms/autoschedule/common/in_parts.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/autoschedule/common/prepare_nests.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_contraction_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_fusion_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_rule.h"
@@ -94,10 +94,9 @@ void ScheduleForGpu(Schedule& schedule, const GpuConfig& config) {
   SerializeOutsideKernels(schedule, Stmt(schedule.func().body));
   Tuning inlining = config.tuning;
   if (!config.gpu.is_software) inlining.inlined_operations *= kInliningScale;
-  ScheduleInParts(schedule, inlining, [&](Schedule& part) {
-    FuseRows(part, NestsIn(part, Var()), config);
-    ScheduleStatement(part, Stmt(part.func().body), config);
-  });
+  PrepareNests(schedule, inlining);
+  FuseRows(schedule, NestsIn(schedule, Var()), config);
+  ScheduleStatement(schedule, Stmt(schedule.func().body), config);
   PrimFunc targeted = schedule.func();
   targeted.target = Target{"vulkan"};
   if (!VerifyMemory(targeted).ok()) schedule.OffloadRest().IgnoreError();

@@ -14,9 +14,9 @@
 #include "tenon/tests/support.h"
 #include "tenon/transforms/autoschedule/common/testing.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_config.h"
+#include "tenon/transforms/program/outline.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/decision.h"
-#include "tenon/transforms/schedule/parts.h"
 #include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon::autoschedule {

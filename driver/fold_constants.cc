@@ -1,0 +1,119 @@
+#include "tenon/driver/fold_constants.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "dlpack/dlpack.h"
+#include "tenon/analysis/cost/work.h"
+#include "tenon/codegen/llvm/codegen.h"
+#include "tenon/codegen/llvm/jit.h"
+#include "tenon/driver/data/resident_tensor.h"
+#include "tenon/driver/kernel.h"
+#include "tenon/driver/lower.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/interpreter/interpreter.h"
+#include "tenon/ir/semantics/argument.h"
+#include "tenon/ir/target.h"
+#include "tenon/support/concurrently.h"
+#include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
+#include "tenon/support/try.h"
+
+namespace tenon {
+namespace {
+
+// For a kernel with fewer stores than this in all its calls, interpreting is faster than compiling.
+constexpr double kFewStores = 8192;
+
+using Runner = std::function<absl::Status(std::span<const Argument>)>;
+
+absl::StatusOr<Runner> RunnerFor(const Program::Kernel& kernel, size_t calls, bool strict_fp) {
+  PrimFunc func = kernel.func;
+  func.directives.trusted_arguments = func.params.size();
+  if (EstimateWork(func.body) * calls < kFewStores)
+    return [=](std::span<const Argument> arguments) {
+      return Interpret(func, arguments, {strict_fp});
+    };
+  CompileLog unread;
+  if (!kernel.is_lowered) func = TENON_TRY(Lower(func, {.strict_fp = strict_fp}, unread));
+  const std::string object =
+      TENON_TRY(GenerateLlvm({{func, CpuDescription()}},
+                             {strict_fp, "tenon_kernel", "tenon_packed"}, LlvmOutput::kArchive));
+  return [loaded = KernelAt(func, TENON_TRY(LoadObject(object, "tenon_packed")))](
+             std::span<const Argument> arguments) { return loaded.Run(arguments); };
+}
+
+absl::StatusOr<Table> NewTableFor(const Buffer& buffer) {
+  int64_t bytes = AsInt(LengthOf(buffer)).value_or(0) * buffer->dtype.bytes();
+  const std::shared_ptr<ResidentTensor> memory = TENON_TRY(
+      ResidentTensor::Like({nullptr, {kDLCPU, 0}, 1, kUInt8.ToDLPack(), &bytes}, nullptr));
+  // Padding that a packed copy leaves unwritten must not carry this process's data into a built
+  // file.
+  if (bytes > 0) std::memset(memory->get()->data, 0, bytes);
+  return Table(memory, {static_cast<const char*>(memory->get()->data), static_cast<size_t>(bytes)});
+}
+
+absl::Status Run(const Program::Call& call, const Runner& run, Program& program) {
+  std::vector<DLTensor> tensors;
+  for (const Buffer& tensor : call.tensors) {
+    const auto [base, offset] = program.PlaceOf(tensor);
+    if (!program.constants.contains(base)) program.constants[base] = TENON_TRY(NewTableFor(base));
+    const uint64_t skipped = AsInt(OffsetOf(base, {}) + offset).value_or(0) * base->dtype.bytes();
+    tensors.push_back({.data = const_cast<char*>(program.constants[base].bytes().data()),
+                       .device = {kDLCPU, 0},
+                       .byte_offset = skipped});
+  }
+  // What would have been a failed call is now a mistake in the input.
+  return EditDiagnostics(run(Map<Argument>(tensors, [](DLTensor& each) { return &each; })),
+                         [](Diagnostic& each) {
+                           if (each.kind == Diagnostic::kFailedCall)
+                             each.kind = Diagnostic::kBadInput;
+                         });
+}
+
+}  // namespace
+
+absl::StatusOr<Program> FoldConstants(Program program, bool strict_fp) {
+  std::vector<size_t> counts(program.kernels.size());
+  absl::flat_hash_map<Buffer, size_t> uses;
+  for (const Program::Call& call : program.calls) {
+    ++counts[call.kernel];
+    for (const Buffer& tensor : call.tensors) ++uses[program.PlaceOf(tensor).base];
+  }
+  std::vector<absl::StatusOr<Runner>> runners(program.kernels.size());
+  Concurrently(runners.size(), [&](size_t n) {
+    if (program.kernels[n].is_constant)
+      runners[n] = RunnerFor(program.kernels[n], counts[n], strict_fp);
+  });
+
+  // Each constant is let go after its last use, so that a model's weights are not held in every
+  // form at once.
+  for (Program::Call& call : std::exchange(program.calls, {})) {
+    if (!program.kernels[call.kernel].is_constant) {
+      program.calls.push_back(std::move(call));
+      continue;
+    }
+    TENON_TRY(Run(call, TENON_TRY(runners[call.kernel]), program));
+    for (const Buffer& tensor : call.tensors) {
+      if (const Buffer base = program.PlaceOf(tensor).base; --uses[base] == 0)
+        program.constants.erase(base);
+    }
+  }
+  absl::erase_if(program.constants,
+                 [&](const auto& constant) { return !uses.contains(constant.first); });
+  return program;
+}
+
+}  // namespace tenon

@@ -1,0 +1,89 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "import",
+    visibility = ["//:graph_users"],
+    deps = [
+        ":library",
+        ":operator",
+        ":read_model",
+        "//graph",
+        "//graph:clean_up",
+        "//graph:known_values",
+        "//graph:rewrites",
+        "//graph:sizes",
+        "//graph:summary",
+        "//graph:types",
+        "//graph/onnx/operators",
+        "//ir",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "//te:compute",
+        "//te:lower",
+        "//te:tensor",
+        "//te:to_prim_func",
+        "//te:value",
+        "//te/ops:dimensions",
+        "//transforms/memory:clear_temporaries",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "library",
+    # It must not see Tenon's Abseil, and no other file may see protobuf's.
+    implementation_deps = ["@tenon_onnx//:onnx"],
+    prefix = None,
+    deps = ["//graph"],
+)
+
+tenon_cc_library(
+    name = "operator",
+    visibility = ["//:graph_users"],
+    deps = [
+        "//graph",
+        "//graph:known_values",
+        "//graph:sizes",
+        "//graph:types",
+        "//ir",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "//te",
+        "//te:compute",
+        "//te:tensor",
+        "//te:value",
+        "//te/ops",
+        "//te/ops:dimensions",
+        "//te/ops:shape",
+        "//transforms/schedule:trace",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "read_model",
+    visibility = ["//:graph_users"],
+    deps = [
+        ":library",
+        "//graph",
+        "//graph:types",
+        "//support:diagnostic",
+        "//support:files",
+        "//support:lists",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)

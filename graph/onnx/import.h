@@ -1,0 +1,32 @@
+#ifndef TENON_GRAPH_ONNX_IMPORT_H_
+#define TENON_GRAPH_ONNX_IMPORT_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tenon/graph/graph.h"
+#include "tenon/ir/function.h"
+
+namespace tenon::graph {
+
+struct ImportOptions {
+  std::string name = "model";    // Of the function.
+  std::string file = "<model>";  // What errors call the model.
+  std::map<std::string, int64_t>
+      dimensions;                          // Values for named dimensions. The others stay symbolic.
+  std::map<std::string, Array> constants;  // Inputs that become weights.
+  // The inputs of the one call that the function is for. It is made for their shapes, and for the
+  // values of those that decide a shape.
+  std::map<std::string, Array> inputs;
+  bool strict_fp = false;  // Leaves out the rewrites that change how floats round.
+};
+
+// A function of the model's inputs and then its outputs, by their own names, for tenon::Compile. It
+// holds the weights, which it shares with `model`. docs/models.md lists the operators.
+absl::StatusOr<PrimFunc> Import(Model model, const ImportOptions& options = {});
+
+}  // namespace tenon::graph
+
+#endif  // TENON_GRAPH_ONNX_IMPORT_H_

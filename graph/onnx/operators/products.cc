@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "tenon/graph/onnx/operator.h"
+#include "tenon/graph/onnx/operators/operators.h"
+#include "tenon/graph/types.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/semantics/sums.h"
+#include "tenon/support/diagnostic.h"
+#include "tenon/support/try.h"
+#include "tenon/te/compute.h"
+#include "tenon/te/ops/dimensions.h"
+#include "tenon/te/ops/elementwise.h"
+#include "tenon/te/ops/linear.h"
+#include "tenon/te/ops/quantized.h"
+#include "tenon/te/ops/reduce.h"
+#include "tenon/te/tensor.h"
+#include "tenon/te/value.h"
+
+namespace tenon::graph {
+namespace {
+
+// Products of matrices, and the conversions to and from quantized integers.
+
+namespace ops = te::ops;
+using te::Indices;
+using te::Shape;
+using te::Tensor;
+using te::Value;
+using te::Values;
+
+// The operands of a MatMul, with their symbolic extents made to agree.
+absl::StatusOr<std::pair<Tensor, Tensor>> FitForProduct(const Operator& op, const Tensor& a,
+                                                        const Tensor& b) {
+  if (a.rank() == 0 || b.rank() == 0) return Refusal("it cannot multiply scalars");
+  std::array<Shape, 2> shapes = {a.shape(), b.shape()};
+  Value& depth = shapes[1][std::max(b.rank() - 2, 0)];
+  depth = shapes[0].back() =
+      TENON_TRY(op.sizes.RequireSame(shapes[0].back(), depth, Describe(op.node)));
+  const auto batch_of = [](const Shape& shape) {
+    return Shape(shape.begin(), shape.end() - std::min<size_t>(shape.size(), 2));
+  };
+  const Shape batch = TENON_TRY(op.Broadcast({batch_of(shapes[0]), batch_of(shapes[1])}));
+  for (Shape& shape : shapes) {
+    for (size_t d = 0, count = batch_of(shape).size(); d < count; ++d) {
+      if (!IsInt(shape[d].expr(), 1)) shape[d] = batch[batch.size() - count + d];
+    }
+  }
+  return std::pair(TENON_TRY(op.Fitted(a, shapes[0])), TENON_TRY(op.Fitted(b, shapes[1])));
+}
+
+Outputs MatMul(const Operator& op) {
+  const auto [a, b] = TENON_TRY(FitForProduct(op, op[0], op[1]));
+  return ops::Matmul(a, b, std::nullopt, op.name);
+}
+
+Outputs Gemm(const Operator& op) {
+  const bool flips_a = op.Int("transA") != 0;
+  const bool flips_b = op.Int("transB") != 0;
+  if (op[0].rank() != 2 || op[1].rank() != 2)
+    return Refusal("it multiplies matrices, but ", ops::Described(op[0]), " and ",
+                   ops::Described(op[1]));
+  const Tensor a = TENON_TRY(
+      op.Fitted(op[0], ops::With(op[0].shape(), flips_a ? 0 : 1, op[1].shape()[flips_b ? 1 : 0])));
+  const DataType type = a.dtype();
+  const Tensor product =
+      ops::Einsum(absl::StrCat(flips_a ? "ki," : "ik,", flips_b ? "jk" : "kj", "->ij"), {a, op[1]},
+                  AccumulatorType(type), op.name);
+  const bool adds = op.Has(2) && op.Float("beta") != 0;
+  if (!adds && op.Float("alpha") == 1 && product.dtype() == type) return product;
+  const auto times = [](double factor, const Value& x) {
+    return factor == 1 ? x : factor * (x.dtype().is_float() ? ops::Wide(x) : te::Cast(kFloat64, x));
+  };
+  return TENON_TRY(op.Map(
+      adds ? te::Tensors{product, op[2]} : te::Tensors(product),
+      [&](const Values& v) {
+        const Value scaled = times(op.Float("alpha"), v[0]);
+        return te::Cast(type, adds ? scaled + times(op.Float("beta"), v[1]) : scaled);
+      },
+      "bias"));
+}
+
+// A scale or a zero point for `x`: one number, one for each index of dimension `d`, or one for each
+// block of those.
+absl::StatusOr<ops::Operand> ParameterOf(const Operator& op, size_t input, const Tensor& x,
+                                         int64_t axis) {
+  if (!op.Has(input)) return ops::Operand(0);
+  const Tensor given = op[input];
+  if (const std::optional<std::vector<Expr>> known =
+          given.dtype().is_float() ? std::nullopt : op.known.ElementsOf(given, false);
+      known && absl::c_all_of(*known, [](const Expr& each) { return IsInt(each, 0); }))
+    return ops::Operand(0);
+  if (IsInt(ops::CountOf(given.shape()).expr(), 1))
+    return ops::Operand(given(Indices(given.rank(), 0)));
+  const int d = TENON_TRY(Operator::Dimension(axis, x.rank()));
+  const int64_t block = op.Int("block_size");
+  if (block <= 0) return ops::Operand(given.rank() > 1 ? given : TENON_TRY(op.Along(given, x, d)));
+  const Tensor blocks =
+      TENON_TRY(op.Fitted(given, ops::With(x.shape(), d, (x.shape()[d] + (block - 1)) / block)));
+  return ops::Operand(te::Compute(
+      x.shape(), [&](const Indices& i) { return blocks(ops::With(i, d, i[d] / block)); },
+      op.Name("blocks")));
+}
+
+Outputs QuantizeLinear(const Operator& op) {
+  const DataType type = op.Has(2)                     ? op[2].dtype()
+                        : op.Int("output_dtype") != 0 ? TENON_TRY(op.Type("output_dtype"))
+                                                      : kUInt8;
+  if (!type.is_integer()) return Refusal("it cannot quantize to ", type.name());
+  const int64_t axis = op.Int("axis", 1);
+  return ops::Quantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
+                       TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
+}
+
+Outputs DequantizeLinear(const Operator& op) {
+  const DataType type =
+      op.Int("output_dtype") != 0 ? TENON_TRY(op.Type("output_dtype")) : op[1].dtype();
+  const int64_t axis = op.Int("axis", 1);
+  return ops::Dequantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
+                         TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
+}
+
+Outputs DynamicQuantizeLinear(const Operator& op) {
+  const Tensor low = ops::ReduceMin(op[0], {}, ops::Reduced::kDropped, op.Name("min"));
+  const Tensor high = ops::ReduceMax(op[0], {}, ops::Reduced::kDropped, op.Name("max"));
+  const Tensor scale = ops::Elementwise(
+      {low, high},
+      [](const Values& v) {
+        const Value range = te::Max(v[1], 0) - te::Min(v[0], 0);
+        return te::Select(range == 0, 1, range / 255);
+      },
+      op.Name("scale"));
+  const Tensor zero = ops::Elementwise(
+      {low, scale},
+      [](const Values& v) { return te::Cast(kUInt8, te::Round(-te::Min(v[0], 0) / v[1])); },
+      op.Name("zero"));
+  return te::Tensors{ops::Quantize(op[0], scale, zero, kUInt8, op.name), scale, zero};
+}
+
+absl::StatusOr<Tensor> IntegerProduct(const Operator& op, size_t a, size_t a_zero, size_t b,
+                                      size_t b_zero, std::string_view role) {
+  const auto [left, right] = TENON_TRY(FitForProduct(op, op[a], op[b]));
+  return ops::QuantizedMatmul(left, TENON_TRY(ParameterOf(op, a_zero, left, -2)), right,
+                              TENON_TRY(ParameterOf(op, b_zero, right, -1)), op.Name(role));
+}
+
+Outputs QLinearMatMul(const Operator& op) {
+  const Tensor sums = TENON_TRY(IntegerProduct(op, 0, 2, 3, 5, "sums"));
+  const Tensor steps = ops::OfOperands(
+      {sums, TENON_TRY(ParameterOf(op, 1, op[0], -2)), TENON_TRY(ParameterOf(op, 4, op[3], -1)),
+       TENON_TRY(ParameterOf(op, 6, sums, -2))},
+      [](const Values& v) { return te::Cast(kFloat32, v[0]) * (ops::Wide(v[1]) * v[2] / v[3]); },
+      op.Name("steps"));
+  return ops::Quantize(steps, 1, TENON_TRY(ParameterOf(op, 7, sums, -2)), op[7].dtype(), op.name);
+}
+
+constexpr Definition kOperators[] = {
+    {"DequantizeLinear", DequantizeLinear},
+    {"DynamicQuantizeLinear", DynamicQuantizeLinear},
+    {"Gemm", Gemm},
+    {"MatMul", MatMul},
+    {"QLinearMatMul", QLinearMatMul},
+    {"QuantizeLinear", QuantizeLinear},
+    {"Einsum",
+     [](const Operator& op) -> Outputs {
+       return ops::Einsum(op.Text("equation"), op.AllInputs(), std::nullopt, op.name);
+     }},
+    {"MatMulInteger",
+     [](const Operator& op) -> Outputs { return TENON_TRY(IntegerProduct(op, 0, 2, 1, 3, "")); }},
+};
+
+}  // namespace
+
+std::span<const Definition> ProductOperators() { return kOperators; }
+
+}  // namespace tenon::graph

@@ -1,0 +1,174 @@
+load("//tools:cc.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "arena",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:program",
+        "//transforms/autoschedule/common:nest",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "bind_constants",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//ir:effects",
+        "//ir/semantics:entry_checks",
+        "//ir/semantics:index_arithmetic",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "constant_statements",
+    deps = [
+        ":dataflow",
+        "//ir",
+        "//ir:effects",
+        "//transforms/autoschedule/common:nest",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "dataflow",
+    deps = [
+        ":outline",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir:calls",
+        "//ir:effects",
+        "//ir:program",
+        "//support:try",
+        "//transforms/memory:clear_temporaries",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "grouping",
+    deps = [
+        ":dataflow",
+        "//ir",
+        "//support:lists",
+        "//transforms/autoschedule/common:nest",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+    ],
+)
+
+tenon_cc_library(
+    name = "hoist_constant_work",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/dependence:constants",
+        "//ir",
+        "//ir:effects",
+        "//ir:program",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "host",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":arena",
+        "//ir",
+        "//ir:attributes",
+        "//ir:build",
+        "//ir:calls",
+        "//ir:data_type",
+        "//ir:expr",
+        "//ir:function",
+        "//ir:operation",
+        "//ir:program",
+        "//ir:rewrite",
+        "//ir:scalar",
+        "//ir:stmt",
+        "//ir/semantics:entry_checks",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "outline",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir",
+        "//ir:threads",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "partition",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":constant_statements",
+        ":dataflow",
+        ":grouping",
+        ":outline",
+        ":views",
+        "//ir",
+        "//ir:program",
+        "//ir/semantics:index_arithmetic",
+        "//ir/semantics:matrix_product",
+        "//ir/semantics:tables",
+        "//support:try",
+        "//transforms/normalize:lower_match_buffers",
+        "//transforms/schedule:privatize_temporaries",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "views",
+    deps = [
+        ":dataflow",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:polynomial",
+        "//analysis/arith:simplifier",
+        "//ir",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)

@@ -1,0 +1,126 @@
+#include "tenon/transforms/program/host.h"
+
+#include <bit>
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "tenon/ir/attributes.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/calls.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/operation.h"
+#include "tenon/ir/rewrite.h"
+#include "tenon/ir/scalar.h"
+#include "tenon/ir/semantics/entry_checks.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/support/lists.h"
+#include "tenon/transforms/program/arena.h"
+
+namespace tenon {
+namespace {
+
+std::vector<Expr> ScalarsOf(const PrimFunc& entry) {
+  std::vector<Expr> scalars;
+  for (const Param& param : entry.params) {
+    if (!param.buffer) scalars.push_back(param.var);
+  }
+  absl::c_copy(entry.sizes, std::back_inserter(scalars));
+  return scalars;
+}
+
+Stmt CallOf(const Program& program, const Program::Call& call, std::vector<Expr> args) {
+  return Stmt(Evaluate{NamedCall(Intrinsic::kCallFunction, kVoid,
+                                 program.kernels[call.kernel].func.name, std::move(args), {})});
+}
+
+}  // namespace
+
+PrimFunc HostOf(const Program& program, const HostPlan& options) {
+  const Arena arena(program);
+  std::vector<Stmt> body = Joined(program.checks, arena.definitions);
+  const auto allocate = [&](const std::string& name, const Expr& bytes, const Table& table) {
+    const Buffer memory({.name = name,
+                         .dtype = kUInt8,
+                         .shape = {bytes},
+                         .span = program.entry.span,
+                         .table = table});
+    body.emplace_back(Allocate{memory}, memory->span);
+    return memory->data;
+  };
+  const Var temporaries = allocate("temporaries", Max(arena.bytes, Index(1)), Table());
+
+  // For each tensor that is no view, its memory and its byte offset there.
+  absl::flat_hash_map<Buffer, std::pair<Expr, Expr>> places;
+  for (const auto& [temporary, offset] : arena.offsets) places[temporary] = {temporaries, offset};
+  for (const Param& param : program.entry.params) {
+    if (param.buffer)
+      places[param.buffer] = {param.buffer->data,
+                              options.on_gpu
+                                  ? FieldOf(param, TensorField::kByteOffset)
+                                  : OffsetOf(param.buffer, {}) * param.buffer->dtype.bytes()};
+  }
+  const auto memory_of = [&](const Buffer& constant) -> Expr {
+    const Table& table = program.constants.at(constant);
+    if (options.resident.contains(constant))
+      return Expr(Constant{
+          Scalar::FromBits(kHandle, std::bit_cast<uint64_t>(options.resident.at(constant)))});
+    return table.bytes().empty() ? temporaries
+                                 : allocate(constant->name, Index(table.bytes().size()), table);
+  };
+
+  for (const Program::Call& call : program.calls) {
+    std::vector<Expr> args = {Index(call.tensors.size())};
+    for (const Buffer& tensor : call.tensors) {
+      const auto [base, offset] = program.PlaceOf(tensor);
+      if (!places.contains(base))
+        places[base] = {memory_of(base), OffsetOf(base, {}) * base->dtype.bytes()};
+      args.insert(args.end(),
+                  {places[base].first, places[base].second + offset * base->dtype.bytes()});
+    }
+    if (options.marks_calls)
+      body.push_back(ProfileMark(call.stages.empty() ? "(no result)" : call.stages));
+    body.push_back(CallOf(program, call, Joined(args, ScalarsOf(program.entry))));
+  }
+  if (options.marks_calls) body.push_back(ProfileMark(""));
+  return program.entry.WithBody(Seq(body));
+}
+
+Module AsModule(const Program& program) {
+  PrimFunc main = program.entry;
+  absl::flat_hash_set<Buffer> defined;
+  for (const Param& param : main.params) defined.insert(param.buffer);
+  BufferMap views;
+  std::vector<Stmt> body = program.checks;
+  for (const Program::Call& call : program.calls) {
+    std::vector<Expr> args;
+    for (const Buffer& tensor : call.tensors) {
+      const Program::View place = program.PlaceOf(tensor);
+      if (defined.insert(place.base).second) {
+        program.constants.contains(place.base)
+            ? main.params.push_back({Var(place.base->name + "_handle", kHandle), place.base})
+            : body.push_back(Stmt(Allocate{place.base}));
+      }
+      if (defined.insert(tensor).second) {
+        body.emplace_back(DeclareView{views[tensor] = Edit(tensor, [&](BufferNode& copy) {
+                                        std::tie(copy.data, copy.elem_offset, copy.is_view) =
+                                            std::tuple(place.base->data, place.offset, true);
+                                      })});
+      }
+      args.push_back(WholeBuffer(views.contains(tensor) ? views[tensor] : tensor, {}));
+    }
+    body.push_back(CallOf(
+        program, call,
+        program.kernels[call.kernel].is_constant ? args : Joined(args, ScalarsOf(program.entry))));
+  }
+  Module module{"Program", Map(program.kernels, &Program::Kernel::func)};
+  module.functions.push_back(main.WithBody(Seq(body)));
+  return module;
+}
+
+}  // namespace tenon
