@@ -3,6 +3,7 @@ load("//tools:cc.bzl", "tenon_cc_binary")
 
 exports_files([
     ".clang-tidy",
+    "docs/models.md",
     "docs/schedules.md",
     "docs/tutorial.md",
     "examples/matmul_tiled.tir",

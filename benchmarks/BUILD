@@ -20,6 +20,7 @@ tenon_cc_binary(
     ],
     tags = ["manual"],
     deps = [
+        ":depth",
         ":timing",
         ":vulkan",
         "//driver",
@@ -37,6 +38,24 @@ tenon_cc_binary(
         "//tests:large_scripts",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/strings",
+        "@com_google_benchmark//:benchmark",
+    ],
+)
+
+tenon_cc_library(
+    name = "depth",
+    deps = [
+        ":timing",
+        "//driver",
+        "//driver:lower",
+        "//driver:read_script",
+        "//examples/minilm:model",
+        "//graph",
+        "//graph:types",
+        "//graph/onnx",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/strings",
         "@com_google_benchmark//:benchmark",
     ],

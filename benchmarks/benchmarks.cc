@@ -19,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "benchmark/benchmark.h"
+#include "tenon/benchmarks/depth.h"
 #include "tenon/benchmarks/timing.h"
 #include "tenon/benchmarks/vulkan.h"
 #include "tenon/driver/call.h"
@@ -238,6 +239,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
   tenon::Register();
+  tenon::RegisterDepthBenchmarks();
   tenon::RegisterVulkanBenchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "clean_up",
@@ -16,10 +16,23 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "clean_up_test",
+    deps = [
+        ":clean_up",
+        ":graph",
+        "//graph/onnx",
+        "//graph/onnx:model_text",
+        "//tests:support",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "graph",
     srcs = [],
-    visibility = ["//:graph_users"],
+    visibility = ["//visibility:public"],
 )
 
 tenon_cc_library(
@@ -49,6 +62,20 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "rewrites_test",
+    deps = [
+        ":clean_up",
+        ":graph",
+        ":rewrites",
+        "//graph/onnx",
+        "//graph/onnx:model_text",
+        "//support:lists",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -49,7 +49,6 @@ tenon_cc_test(
 tenon_cc_library(
     name = "build",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -95,7 +94,6 @@ tenon_cc_library(
 tenon_cc_library(
     name = "data_type",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/log:absl_check",
@@ -158,7 +156,6 @@ tenon_cc_test(
 tenon_cc_library(
     name = "equality",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -203,7 +200,6 @@ tenon_cc_test(
 tenon_cc_library(
     name = "expr",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":fields",
@@ -227,7 +223,6 @@ tenon_cc_library(
 tenon_cc_library(
     name = "function",
     srcs = [],
-    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -263,7 +258,6 @@ tenon_cc_test(
 tenon_cc_library(
     name = "operation",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":scalar",
@@ -289,7 +283,6 @@ tenon_cc_library(
 tenon_cc_library(
     name = "rewrite",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         ":expr",
         ":fields",
@@ -314,7 +307,6 @@ tenon_cc_test(
 tenon_cc_library(
     name = "scalar",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         "@com_google_absl//absl/strings",
@@ -330,7 +322,6 @@ tenon_cc_test(
 tenon_cc_library(
     name = "span",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         "//support:diagnostic",
         "@com_google_absl//absl/algorithm:container",
@@ -356,7 +347,6 @@ tenon_cc_library(
 tenon_cc_library(
     name = "stmt",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         ":data_type",
         ":expr",
@@ -373,7 +363,6 @@ tenon_cc_test(
 tenon_cc_library(
     name = "target",
     srcs = [],
-    visibility = ["//:ir_users"],
     deps = [":stmt"],
 )
 
@@ -400,7 +389,6 @@ tenon_cc_test(
 tenon_cc_library(
     name = "visit",
     prefix = None,
-    visibility = ["//:ir_users"],
     deps = [
         ":expr",
         ":fields",

@@ -242,6 +242,30 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "models",
+    testonly = True,
+    visibility = ["//:tests_users"],
+    deps = [
+        ":backends",
+        ":support",
+        "//driver",
+        "//driver:call",
+        "//driver:lower",
+        "//driver/data:tensor",
+        "//graph",
+        "//graph:types",
+        "//graph/onnx",
+        "//graph/onnx:model_text",
+        "//ir",
+        "//ir/interpreter",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_googletest//:gtest",
+    ],
+)
+
+tenon_cc_library(
     name = "oracle",
     testonly = True,
     visibility = ["//:tests_users"],

@@ -171,6 +171,14 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "polynomial_test",
+    deps = [
+        ":polynomial",
+        "//ir",
+    ],
+)
+
 tenon_cc_library(
     name = "relax",
     visibility = ["//:analysis_users"],

@@ -13,6 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/driver/aot/embedded.h"
+#include "tenon/graph/onnx/model_text.h"
 #include "tenon/support/files.h"
 #include "tenon/tests/support.h"
 
@@ -100,6 +101,87 @@ TEST_F(CommandsTest, ARefusalIsStatusOneAndWritesNothing) {
   EXPECT_EQ(Tenon("run k.tir --in n=3 --in start=128"), 1);
   EXPECT_EQ(Tenon("run k.tir --in A=k.tir --in start=1"), 1);
   EXPECT_EQ(Tenon("check missing.tir"), 1);
+}
+
+TEST_F(CommandsTest, AConstantIsBuiltIntoTheKernel) {
+  Write("lookup.tir", R"(
+@T.prim_func
+def lookup(Table: T.Buffer(3, "int32"), Y: T.Buffer(3, "int32")):
+    for i in range(3): Y[i] = Table[2 - i])");
+  ASSERT_EQ(Tenon("run k.tir --in n=3 --in start=5 --out A=a.npy"), 0) << err_;
+  ASSERT_EQ(Tenon("build lookup.tir --const Table=a.npy -o lookup.o"), 0) << err_;
+  EXPECT_THAT(Must(ReadFile("lookup.h", SIZE_MAX)), testing::Not(HasSubstr("/* Table")));
+  ASSERT_EQ(Tenon("run lookup.tir --const Table=a.npy --built lookup.o --verify"), 0) << err_;
+  EXPECT_EQ(out_, "Y: int32[3] = [7, 6, 5]\n");
+  EXPECT_EQ(Tenon("run lookup.tir --const Table=a.npy --out Y=a.npy"), 1);
+  EXPECT_EQ(Tenon("run lookup.tir --const Y=a.npy"), 1);
+  EXPECT_EQ(Tenon("run lookup.tir --const Z=a.npy"), 2);
+}
+
+class ModelCommandsTest : public CommandsTest {
+ protected:
+  void SetUp() override {
+    CommandsTest::SetUp();
+    Write("m.data", std::string_view("\2\0\0\0", 4));
+    Write("m.onnx", graph::ModelFromText(R"(
+      g (int32[length] "x=*/", int32 step) => (int32[?] "y=1") <int32 w = ["location": "m.data"]> {
+        ["one\n\"node"] scaled = Mul("x=*/", w)
+        moved = Add(scaled, step)
+        "y=1" = Concat <axis = 0> (scaled, moved)
+      })"));
+    ASSERT_EQ(Tenon("run k.tir --in n=2 --in start=5 --out A=a.npy"), 0) << err_;
+  }
+};
+
+TEST_F(ModelCommandsTest, PrintShowsThePortsAndOperators) {
+  ASSERT_EQ(Tenon("print m.onnx"), 0) << err_;
+  EXPECT_EQ(out_, R"(input x=*/: int32[length]
+input step: int32[]
+output y=1: int32[?]
+weights: 4 bytes in 1 tensor(s)
+operators:
+      1 Add (opset 23)
+      1 Concat (opset 23)
+      1 Mul (opset 23)
+)");
+}
+
+TEST_F(ModelCommandsTest, RunsByTheGraphsOwnNamesOnEveryTarget) {
+  ASSERT_EQ(Tenon("build m.onnx -o m.o"), 0) << err_;
+  ASSERT_EQ(Tenon("lower m.onnx --emit=schedule -o m.schedule"), 0) << err_;
+  for (const char* flags : {"--verify", "--target=interp", "--target=vulkan --verify",
+                            "--built=m.o", "--schedule=m.schedule", "-Dlength=2"}) {
+    ASSERT_EQ(Tenon(absl::StrCat("run m.onnx --in x=*/=a.npy --in step=1 ", flags)), 0) << err_;
+    EXPECT_EQ(out_, "y=1: int32[4] = [10, 12, 11, 13]\n");
+  }
+  ASSERT_EQ(Tenon("run m.onnx --const x=*/=a.npy --in step=1 --out y=1=y.npy"), 0) << err_;
+  EXPECT_TRUE(fs::exists("y.npy"));
+  for (const char* line : {"check m.onnx", "lower m.onnx", "lower m.onnx --emit=spirv-asm",
+                           "bench m.onnx --json --profile", "tune m.onnx --budget 0.2"})
+    EXPECT_EQ(Tenon(line), 0) << line << err_;
+}
+
+TEST_F(ModelCommandsTest, TheHeaderWorksOutTheOutputsShape) {
+  ASSERT_EQ(Tenon("build m.onnx -o m.so"), 0) << err_;
+  Write("main.c", R"(#include "m.h"
+    int main(void) {
+      int64_t length = 21, doubled = 0;
+      DLTensor x = {.shape = &length}, y = {.shape = &doubled};
+      tenon_shapes_m(&x, 0, &y);
+      return doubled != 42;
+    })");
+  EXPECT_EQ(std::system("${CC:-cc} -Wall -Wextra -Werror main.c -o main && ./main"), 0);
+}
+
+TEST_F(ModelCommandsTest, MistakesHaveTheirStatuses) {
+  EXPECT_EQ(Tenon("run m.onnx --random 1 --out y=1=m.data"), 1);
+  EXPECT_EQ(fs::file_size("m.data"), 4);
+  EXPECT_EQ(Tenon("run m.onnx --in x=*/=a.npy --in step=1 -Dlength=3"), 1);
+  for (const char* line :
+       {"run m.onnx", "check m.onnx -Dlength=-1", "check m.onnx -Dwidth=1",
+        "check m.onnx --const z=a.npy", "run m.onnx --random 1 --in step=1 --in step=2",
+        "run m.onnx --random 1 --in step=1 --const step=2"})
+    EXPECT_EQ(Tenon(line), 2) << line << err_;
 }
 
 TEST_F(CommandsTest, WrongUsageIsStatusTwo) {

@@ -1,8 +1,28 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+
+tenon_cc_test(
+    name = "import_test",
+    deps = [
+        ":onnx",
+        "//graph",
+        "//graph:types",
+        "//ir",
+        "//ir/script:printer",
+        "//tests:backends",
+        "//tests:models",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
 
 tenon_cc_library(
-    name = "import",
-    visibility = ["//:graph_users"],
+    name = "onnx",
+    srcs = ["import.cc"],
+    hdrs = [
+        "import.h",
+        "read_model.h",
+    ],
+    visibility = ["//visibility:public"],
     deps = [
         ":library",
         ":operator",
@@ -41,6 +61,14 @@ tenon_cc_library(
     implementation_deps = ["@tenon_onnx//:onnx"],
     prefix = None,
     deps = ["//graph"],
+)
+
+tenon_cc_library(
+    name = "model_text",
+    testonly = True,
+    implementation_deps = ["@tenon_onnx//:onnx"],
+    prefix = None,
+    visibility = ["//:tests_users"],
 )
 
 tenon_cc_library(
@@ -83,6 +111,18 @@ tenon_cc_library(
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "read_model_test",
+    deps = [
+        ":model_text",
+        ":read_model",
+        "//graph",
+        "//tests:support",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],

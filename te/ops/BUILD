@@ -2,6 +2,7 @@ load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 PUBLIC = [
     "elementwise",
+    "fourier",
     "indexing",
     "linear",
     "neural",
@@ -13,6 +14,23 @@ PUBLIC = [
     "shape",
     "windows",
 ]
+
+tenon_cc_library(
+    name = "fourier",
+    visibility = ["//:te_users"],
+    deps = [
+        ":dimensions",
+        "//ir",
+        "//ir/semantics:sums",
+        "//support:diagnostic",
+        "//support:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
 
 tenon_cc_library(
     name = "ops",

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/semantics/sums.h"
 #include "tenon/support/diagnostic.h"
@@ -148,6 +149,38 @@ Tensor RmsNorm(const Tensor& x, const Tensor& scale, double epsilon, const std::
     return Elementwise(
         {x, factor, scale},
         [&](const Values& v) { return te::Cast(x.dtype(), v[0] * v[1] * v[2]); }, name);
+  });
+}
+
+Tensor Rotate(const Tensor& x, const Tensor& cosines, const Tensor& sines, Pairs pairs,
+              const std::string& name) {
+  return Define(name, {x, cosines, sines}, [&]() -> absl::StatusOr<Tensor> {
+    TENON_TRY(CheckFloats(x));
+    const int last = TENON_TRY(DimensionOf(x, -1));
+    const Value count = cosines.shape()[TENON_TRY(DimensionOf(cosines, -1))];
+    const Shape turned = With(x.shape(), last, count);
+    if (AsInt((x.shape()[last] - 2 * count).expr()).value_or(0) < 0 ||
+        !absl::c_equal(TENON_TRY(BroadcastShape({turned, cosines.shape(), sines.shape()})), turned,
+                       IsSame))
+      return Refusal(Described(cosines), ", which is not an angle for each pair where ",
+                     Described(x));
+    const auto element = [&](const Indices& i) {
+      const auto term = [&](const Value& partner, const Value& pair, const Value& sign) {
+        const auto at = [&](const Tensor& table) {
+          return table(BroadcastIndices(table.shape(), With(i, last, pair)));
+        };
+        return te::Cast(x.dtype(), Wide(x(i)) * at(cosines) +
+                                       sign * Wide(x(With(i, last, partner))) * at(sines));
+      };
+      const Value& j = i[last];
+      const Value result =
+          pairs == Pairs::kNeighbours
+              ? term(j / 2 * 2 + 1 - j % 2, j / 2, te::Cast(x.dtype(), j % 2 * 2 - 1))
+              : te::IfThenElse(j < count, term(j + count, j, -1), term(j - count, j - count, 1));
+      return IsSame(x.shape()[last], 2 * count) ? result
+                                                : te::IfThenElse(j < 2 * count, result, x(i));
+    };
+    return Compute(x.shape(), element, name);
   });
 }
 

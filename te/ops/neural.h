@@ -1,6 +1,7 @@
 #ifndef TENON_TE_OPS_NEURAL_H_
 #define TENON_TE_OPS_NEURAL_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -33,6 +34,16 @@ Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, doubl
                  const std::string& name = "layer_norm");
 Tensor RmsNorm(const Tensor& x, const Tensor& scale, double epsilon = 1e-5,
                const std::string& name = "rms_norm");
+
+// Which elements of a row turn together: each of the first half with one of the second, or
+// neighbours.
+enum class Pairs : uint8_t { kAcrossHalves, kNeighbours };
+
+// A rotary position embedding. Turns pairs of elements along the last dimension of `x` by angles
+// with these cosines and sines, which broadcast to [..., pairs]. Any further elements stay as they
+// are.
+Tensor Rotate(const Tensor& x, const Tensor& cosines, const Tensor& sines,
+              Pairs pairs = Pairs::kAcrossHalves, const std::string& name = "rotate");
 
 struct AttentionOptions {
   // Broadcasts to [..., queries, keys]. Floats are added to the scores, and a bool is true where a

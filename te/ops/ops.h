@@ -5,6 +5,7 @@
 
 // IWYU pragma: begin_exports
 #include "tenon/te/ops/elementwise.h"
+#include "tenon/te/ops/fourier.h"
 #include "tenon/te/ops/indexing.h"
 #include "tenon/te/ops/linear.h"
 #include "tenon/te/ops/neural.h"

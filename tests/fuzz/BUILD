@@ -109,6 +109,19 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_fuzzer(
+    name = "onnx_fuzzer",
+    deps = [
+        "//analysis:well_formed",
+        "//graph",
+        "//graph:summary",
+        "//graph/onnx",
+        "//ir",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
 tenon_cc_library(
     name = "pipeline_case",
     testonly = True,

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Fuzzes a parser under ASan and UBSan: fuzz_parser.sh script|schedule|npy FOLDER [LIBFUZZER_FLAGS]
+# Fuzzes a parser under ASan and UBSan: fuzz_parser.sh script|schedule|npy|onnx FOLDER [LIBFUZZER_FLAGS]
 # FOLDER keeps the corpus, which starts from the repository's own examples, and what is found.
 set -euo pipefail
 
-parser=${1:?script, schedule or npy}
+parser=${1:?script, schedule, npy or onnx}
 corpus=$(realpath -m "${2:?a folder}")/$parser
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 mkdir -p "$corpus"
@@ -36,6 +36,11 @@ npy_seeds() {
         "{'descr': '$type', 'fortran_order': $order, 'shape': (2, 3), }" 0 >"$corpus/${type:1}$order"
     done
   done
+}
+
+# The operator tests of the `onnx` package make a much better start, if they are copied here first.
+onnx_seeds() {
+  cp examples/model/edges.onnx "$corpus"
 }
 
 "${parser}_seeds"

@@ -4,7 +4,8 @@
     python tests/onnx/operators.py bazel-bin/tenon [--only REGEX] [-- FLAGS FOR TENON]
 
 A test counts if it uses the standard domain, only NumPy's bool, integer and float types, and no
-random numbers. It passes, or is refused by name. Anything else is a fault, and fails this script.
+random numbers. It passes, or is refused by name, or is one of the ERRATA, which do not count as
+passed. Anything else is a fault, and fails this script.
 """
 
 import argparse
@@ -27,6 +28,15 @@ NUMPY_TYPES = {
     getattr(TensorProto, name)
     for name in ["BOOL", "FLOAT16", "FLOAT", "DOUBLE"]
     + [f"{sign}INT{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)]
+}
+
+
+# The values that these tests store are not what the standard says.
+ERRATA = {
+    r"test_qlinearmatmul_[23]D_int8_float(16|32)": "the stored values wrap, but must saturate",
+    r"test_attention_.*qk_matmul_(softcap|bias(_[34]d_mask(_causal)?)?)": (
+        "since ONNX 1.22, the softcap comes before the mask, and modes 1 and 2 are in that order"
+    ),
 }
 
 
@@ -76,6 +86,9 @@ def run(tenon: list[str], folder: Path) -> tuple[str, str]:
             return "refused" if done.returncode == 1 and names_it else "crashed", message
         for i, port in enumerate(graph.output):
             if problem := difference(np.load(f"{place}/out{i}.npy"), stored(f"output_{i}")):
+                for pattern, reason in ERRATA.items():
+                    if re.fullmatch(pattern, folder.name):
+                        return "erratum", reason
                 return "wrong", f"{port.name} is {problem}"
     return "passed", ""
 

@@ -11,7 +11,7 @@ fail() {
   exit 1
 }
 
-tools/bazel build //:package //examples/aot:aot //examples/aot:aot_vulkan
+tools/bazel build //:package //examples/aot:aot //examples/aot:aot_vulkan //examples/model
 python=$(third_party/install_packages.sh third_party/packages/python.txt)
 cache=$(dirname "$python")
 
@@ -22,19 +22,24 @@ with_vulkan() {
 }
 
 check_program() {
-  strip -o "$work/$1" "bazel-bin/examples/aot/$1"
+  local built=bazel-bin/examples/$3/$1
+  strip -o "$work/$1" "$built"
   local bytes
   bytes=$(stat -c %s "$work/$1")
   echo "$1 has $bytes bytes, stripped"
   ((bytes < $2)) || fail "that is not under $2"
-  if nm -C "bazel-bin/examples/aot/$1" | grep -E 'llvm::|absl::|spvtools::'; then
+  if nm -C "$built" | grep -E 'llvm::|absl::|spvtools::|onnx::'; then
     fail "$1 holds part of the compiler"
   fi
   # This makes the loader pass over the toolchain's folders.
   /lib64/ld-linux-x86-64.so.2 --inhibit-rpath '' "$work/$1"
 }
-check_program aot 100000
-with_vulkan check_program aot_vulkan 1000000
+check_program aot 100000 aot
+with_vulkan check_program aot_vulkan 1000000 aot
+check_program model 300000 model
+if objdump -p "$work/model" | grep NEEDED | grep -vE 'lib(c|m|pthread)\.so|ld-linux'; then
+  fail "a model needs more than the C library"
+fi
 
 echo "== the archive"
 tar -C "$work" -xf bazel-bin/tenon.tar.gz
@@ -42,8 +47,10 @@ tenon=$work/tenon/bin/tenon
 if ldd "$tenon" | grep -F -e "$cache" -e 'not found'; then fail "it needs the toolchain"; fi
 env -i "$tenon" run examples/matmul.tir -DM=7 -DN=19 -DK=13 --random 1 --verify
 
+env -i "$tenon" run examples/model/edges.onnx --random 1 --verify
+
 echo "== the same bytes from another process"
-for script in benchmarks/kernels/*.tir; do
+for script in benchmarks/kernels/*.tir examples/model/edges.onnx; do
   for machine in --cpu=x86-64-v2,x86-64-v4 --gpu=nvidia; do
     for name in first second; do "$tenon" build "$script" "$machine" -o "$work/$name.o"; done
     cmp "$work/first.o" "$work/second.o"

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "arena",
@@ -11,6 +11,16 @@ tenon_cc_library(
         "//transforms/autoschedule/common:nest",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "arena_test",
+    deps = [
+        ":arena",
+        ":testing",
+        "//ir",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -59,6 +69,7 @@ tenon_cc_library(
         "//ir:calls",
         "//ir:effects",
         "//ir:program",
+        "//support:lists",
         "//support:try",
         "//transforms/memory:clear_temporaries",
         "@com_google_absl//absl/algorithm:container",
@@ -97,6 +108,20 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "hoist_constant_work_test",
+    deps = [
+        ":hoist_constant_work",
+        "//analysis:well_formed",
+        "//ir",
+        "//ir:program",
+        "//support:lists",
+        "//tests:support",
+        "//transforms/lower:flatten_buffers",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "host",
     visibility = ["//:transforms_users"],
@@ -104,21 +129,33 @@ tenon_cc_library(
         ":arena",
         "//ir",
         "//ir:attributes",
-        "//ir:build",
         "//ir:calls",
-        "//ir:data_type",
-        "//ir:expr",
-        "//ir:function",
-        "//ir:operation",
         "//ir:program",
-        "//ir:rewrite",
-        "//ir:scalar",
-        "//ir:stmt",
         "//ir/semantics:entry_checks",
         "//support:lists",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "merge_dimensions",
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "merge_dimensions_test",
+    deps = [
+        ":merge_dimensions",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 
@@ -140,6 +177,7 @@ tenon_cc_library(
         ":constant_statements",
         ":dataflow",
         ":grouping",
+        ":merge_dimensions",
         ":outline",
         ":views",
         "//ir",
@@ -154,6 +192,30 @@ tenon_cc_library(
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "partition_test",
+    deps = [
+        ":partition",
+        ":testing",
+        "//ir:program",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "testing",
+    testonly = True,
+    deps = [
+        ":bind_constants",
+        ":partition",
+        "//ir",
+        "//ir:program",
+        "//support:lists",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

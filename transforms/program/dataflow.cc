@@ -15,6 +15,7 @@
 #include "tenon/ir/equality.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/memory/clear_temporaries.h"
 #include "tenon/transforms/program/outline.h"
@@ -76,12 +77,16 @@ void Classify(const std::vector<Access>& accesses, Statement& statement) {
       if (results && read.buffer && !read.is_write && PlainLoopsOf(read) == results)
         statement.mapped.push_back(read.buffer);
     }
-    absl::flat_hash_set<Var> factors;
+    // A buffer counts twice if two reads go along different loops, as in a Gram matrix.
+    absl::flat_hash_set<std::pair<Var, std::vector<bool>>> factors;
     for (const Varying& loop : write.loops) {
       if (!loop.range.min || Mentions(write.indices, loop.var)) continue;
       statement.is_reduction = true;
       for (const Access& read : accesses) {
-        if (!read.is_write && Mentions(read.indices, loop.var)) factors.insert(read.data);
+        if (read.is_write || !Mentions(read.indices, loop.var)) continue;
+        factors.emplace(read.data, Map(write.loops, [&](const Varying& each) {
+                          return Mentions(read.indices, each.var);
+                        }));
       }
     }
     statement.is_product |= factors.size() > 1;

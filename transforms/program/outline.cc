@@ -33,7 +33,7 @@ Outline::Outline(const PrimFunc& func) {
   for (const Stmt& stmt : WithoutRoot(func.body)) {
     const auto* allocation = stmt.As<Allocate>();
     if (allocation != nullptr &&
-        (may_hoist ? IsPure(LengthOf(allocation->buffer))
+        (may_hoist ? ArePure(Joined(allocation->buffer->shape, allocation->buffer->strides))
                    : allocation->buffer->table && HasFixedLayout(allocation->buffer))) {
       temporaries.push_back(allocation->buffer);
     } else if (const auto* check = stmt.As<Assert>(); check != nullptr && statements.empty() &&

@@ -24,6 +24,7 @@
 #include "tenon/transforms/program/constant_statements.h"
 #include "tenon/transforms/program/dataflow.h"
 #include "tenon/transforms/program/grouping.h"
+#include "tenon/transforms/program/merge_dimensions.h"
 #include "tenon/transforms/program/outline.h"
 #include "tenon/transforms/program/views.h"
 #include "tenon/transforms/schedule/privatize_temporaries.h"
@@ -160,7 +161,11 @@ absl::StatusOr<Program> Partition(const PrimFunc& func, const PartitionOptions& 
   const std::vector<std::vector<size_t>> groups = GroupStatements(flow);
   KernelMaker maker(flow, groups);
   for (const std::vector<size_t>& group : groups) maker.Add(group);
-  return maker.Finish();
+  Program program = maker.Finish();
+  for (Program::Kernel& kernel : program.kernels) {
+    if (options.may_cut) kernel.func = MergeDimensions(kernel.func);
+  }
+  return program;
 }
 
 }  // namespace tenon

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tenon_cc_library")
+load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
     name = "operators",
@@ -13,6 +13,7 @@ tenon_cc_library(
         "reductions.cc",
         "sampling.cc",
         "shapes.cc",
+        "signals.cc",
         "windows.cc",
     ],
     visibility = ["//:graph_users"],
@@ -33,6 +34,7 @@ tenon_cc_library(
         "//te:value",
         "//te/ops:dimensions",
         "//te/ops:elementwise",
+        "//te/ops:fourier",
         "//te/ops:indexing",
         "//te/ops:linear",
         "//te/ops:neural",
@@ -46,6 +48,21 @@ tenon_cc_library(
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "operators_test",
+    size = "medium",
+    data = ["//:docs/models.md"],
+    deps = [
+        ":operators",
+        "//graph/onnx:operator",
+        "//support:files",
+        "//tests:backends",
+        "//tests:models",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

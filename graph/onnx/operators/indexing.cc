@@ -11,10 +11,13 @@
 #include "tenon/graph/onnx/operators/operators.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/ops/dimensions.h"
+#include "tenon/te/ops/neural.h"
+#include "tenon/te/ops/shape.h"
 #include "tenon/te/tensor.h"
 #include "tenon/te/value.h"
 
@@ -116,7 +119,35 @@ Outputs TensorScatter(const Operator& op) {
       op.name);
 }
 
+// The standard spells this out only for inputs of fixed shapes.
+Outputs RotaryEmbedding(const Operator& op) {
+  const Shape shape = op[0].shape();
+  const bool has_heads = op[0].rank() == 4;
+  const int64_t heads = op.Int("num_heads");
+  if (!has_heads && (op[0].rank() != 3 || heads < 1 || heads > kMaxSize))
+    return Refusal("it needs four dimensions, or three and a positive num_heads");
+  const Tensor x =
+      has_heads
+          ? op[0]
+          : TENON_TRY(op.Reshaped(op[0], {shape[0], shape[1], heads, shape[2] / heads}, "heads"));
+  const Value steps = shape[has_heads ? 2 : 1];
+  const int64_t turned = std::min(op.Int("rotary_embedding_dim"), kMaxSize);
+  const Value pairs = op.sizes.Simplified((turned > 0 ? Value(turned) : x.shape()[3]) / 2);
+  const auto angles = [&](size_t input) -> absl::StatusOr<Tensor> {
+    const Tensor rows = op.Has(3) ? ops::Take(op[input], op[3], 0, op.Name("angles")) : op[input];
+    const Value batch = IsInt(rows.shape()[0].expr(), 1) ? Value(1) : shape[0];
+    return op.Reshaped(TENON_TRY(op.Fitted(rows, {batch, steps, pairs})),
+                       has_heads ? Shape{batch, 1, steps, pairs} : Shape{batch, steps, 1, pairs},
+                       "for_heads");
+  };
+  const Tensor result = ops::Rotate(
+      x, TENON_TRY(angles(1)), TENON_TRY(angles(2)),
+      op.Int("interleaved") != 0 ? ops::Pairs::kNeighbours : ops::Pairs::kAcrossHalves, op.name);
+  return TENON_TRY(op.Reshaped(result, shape, "joined"));
+}
+
 constexpr Definition kOperators[] = {
+    {"RotaryEmbedding", RotaryEmbedding},
     {"Gather", Gather},
     {"GatherND", GatherNd},
     {"OneHot", OneHot},

@@ -10,7 +10,7 @@ namespace {
 constexpr std::span<const Definition> (*kFamilies[])() = {
     ElementwiseOperators, ReductionOperators, ShapeOperators,         IndexingOperators,
     ProductOperators,     WindowOperators,    NormalizationOperators, SamplingOperators,
-    RecurrentOperators,   ControlOperators};
+    RecurrentOperators,   SignalOperators,    ControlOperators};
 
 }  // namespace
 

@@ -20,6 +20,7 @@ std::span<const Definition> WindowOperators();
 std::span<const Definition> NormalizationOperators();
 std::span<const Definition> SamplingOperators();
 std::span<const Definition> RecurrentOperators();
+std::span<const Definition> SignalOperators();
 std::span<const Definition> ControlOperators();
 
 std::vector<Definition> AllDefinitions();

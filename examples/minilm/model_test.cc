@@ -1,12 +1,9 @@
-#include "tenon/examples/minilm/encoder.h"
+#include "tenon/examples/minilm/model.h"
 
 #include <cmath>
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
 #include <functional>
 #include <map>
-#include <memory>
 #include <numbers>
 #include <numeric>
 #include <random>
@@ -18,61 +15,75 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "dlpack/dlpack.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "nlohmann/json.hpp"
-#include "tenon/examples/minilm/checkpoint.h"
-#include "tenon/examples/minilm/machine.h"
-#include "tenon/examples/minilm/model.h"
+#include "tenon/driver/compile.h"
+#include "tenon/driver/constants.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
+#include "tenon/tests/backends.h"
 #include "tenon/tests/support.h"
 
 namespace minilm {
 namespace {
 
-namespace fs = std::filesystem;
-using nlohmann::json;
 using testing::HasSubstr;
+using Sentence = std::vector<int32_t>;
 using Row = std::vector<double>;
 using Rows = std::vector<Row>;
 
 constexpr Config kSmall{
     .layers = 2, .width = 24, .heads = 3, .inner_width = 52, .vocabulary = 50, .positions = 40};
 
-// A folder with random weights, and the same model in plain loops.
-class EncoderTest : public testing::Test {
+// Random weights, and the same model in plain loops.
+class ModelTest : public testing::Test {
  protected:
-  void SetUp() override {
+  tenon::Kernel Compile(const tenon::LowerOptions& options, TenonContext* context) {
     std::mt19937 random(1);
     std::uniform_real_distribution<float> draw(-0.5, 0.5);
     const tenon::PrimFunc model = tenon::Must(DefineModel(kSmall));
+    std::map<std::string, std::vector<int64_t>> shapes;
+    std::map<std::string, DLTensor> tensors;
+    tenon::Constants constants;
     for (const tenon::Param& param : std::span(model.params).subspan(kFirstWeight)) {
-      json& entry = header_[param.name()] = {{"dtype", "F32"}};
-      size_t count = 1;
-      for (const tenon::Expr& extent : param.buffer->shape) {
-        entry["shape"].push_back(tenon::AsInt(extent).value_or(0));
-        count *= tenon::AsInt(extent).value_or(0);
-      }
-      std::vector<float>& values = weights_[param.name()] = std::vector<float>(count);
+      std::vector<int64_t>& shape = shapes[param.name()];
+      for (const tenon::Expr& extent : param.buffer->shape)
+        shape.push_back(tenon::AsInt(extent).value_or(0));
+      std::vector<float>& values = weights_[param.name()];
+      values.resize(absl::c_accumulate(shape, int64_t{1}, std::multiplies()));
       absl::c_generate(values, [&] { return draw(random); });
-      entry["data_offsets"] = {data_.size(), data_.size() + count * sizeof(float)};
-      data_.append(reinterpret_cast<const char*>(values.data()), count * sizeof(float));
+      tensors[param.name()] = {values.data(),
+                               {kDLCPU, 0},
+                               static_cast<int>(shape.size()),
+                               {kDLFloat, 32, 1},
+                               shape.data()};
+      constants[param.name()] = &tensors[param.name()];
     }
+    return tenon::Must(tenon::CompileWithConstants(model, constants, options, context));
   }
 
-  absl::StatusOr<Encoder> Load(Machine& machine) const {
-    const fs::path folder = testing::TempDir();
-    std::ofstream(folder / "config.json") << config_;
-    const std::string header = header_.dump();
-    const uint64_t length = header.size();
-    std::ofstream(folder / "model.safetensors")
-            .write(reinterpret_cast<const char*>(&length), sizeof length)
-        << header << data_;
-    absl::StatusOr<Checkpoint> checkpoint = Checkpoint::Read(folder);
-    if (!checkpoint.ok()) return checkpoint.status();
-    return Encoder::Create(*checkpoint, machine.options, machine.context.get());
+  // The sentences are padded to one length, and the mask says which tokens are real.
+  static absl::StatusOr<std::vector<float>> Encode(const tenon::Kernel& kernel,
+                                                   const std::vector<Sentence>& batch,
+                                                   TenonContext* context) {
+    size_t length = 0;
+    for (const Sentence& sentence : batch) length = std::max(length, sentence.size());
+    std::vector<int32_t> ids(batch.size() * length);
+    std::vector<uint8_t> mask(ids.size());
+    for (size_t n = 0; n < batch.size(); ++n) {
+      absl::c_copy(batch[n], &ids[n * length]);
+      std::fill_n(&mask[n * length], batch[n].size(), 1);
+    }
+    std::vector<float> embeddings(batch.size() * kSmall.width);
+    int64_t tokens[] = {std::ssize(batch), static_cast<int64_t>(length)};
+    int64_t results[] = {std::ssize(batch), kSmall.width};
+    DLTensor tensors[] = {{ids.data(), {kDLCPU, 0}, 2, {kDLInt, 32, 1}, tokens},
+                          {mask.data(), {kDLCPU, 0}, 2, {kDLBool, 8, 1}, tokens},
+                          {embeddings.data(), {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, results}};
+    const tenon::Argument arguments[] = {&tensors[0], &tensors[1], &tensors[2]};
+    if (absl::Status status = kernel.RunFromHost(arguments, context); !status.ok()) return status;
+    return embeddings;
   }
 
   Rows Linear(const Rows& x, const std::string& name) {
@@ -152,47 +163,30 @@ class EncoderTest : public testing::Test {
     return mean;
   }
 
-  json config_ = {
-      {"num_hidden_layers", kSmall.layers},    {"hidden_size", kSmall.width},
-      {"num_attention_heads", kSmall.heads},   {"intermediate_size", kSmall.inner_width},
-      {"vocab_size", kSmall.vocabulary},       {"max_position_embeddings", kSmall.positions},
-      {"type_vocab_size", kSmall.token_types}, {"layer_norm_eps", kSmall.epsilon}};
-  json header_;
-  std::string data_;
   std::map<std::string, std::vector<float>> weights_;
 };
 
-TEST_F(EncoderTest, OneCompilationServesAnyBatchOnBothTargets) {
+TEST_F(ModelTest, OneCompilationServesAnyBatchOnBothTargets) {
   Sentence longest(kSmall.positions);
   absl::c_iota(longest, 3);
-  for (const bool on_vulkan : {false, true}) {
-    const std::unique_ptr<Machine> machine = tenon::Must(Machine::Open(on_vulkan));
-    const Encoder encoder = tenon::Must(Load(*machine));
+  tenon::Backends backends;
+  for (const tenon::LowerOptions& options :
+       {tenon::Must(tenon::HostOptions()), backends.OnVulkan()}) {
+    TenonContext* context = options.gpu ? backends.vulkan().context() : nullptr;
+    const tenon::Kernel kernel = Compile(options, context);
     for (const std::vector<Sentence>& batch :
          {std::vector<Sentence>{{7}}, {{1, 49, 0}, longest, {5, 4, 3, 2, 1, 9, 9, 8, 7}}}) {
-      const std::vector<Embedding> embeddings = tenon::Must(encoder.Encode(batch));
-      for (size_t n = 0; n < batch.size(); ++n)
-        EXPECT_THAT(Row(embeddings[n].begin(), embeddings[n].end()),
-                    testing::Pointwise(testing::DoubleNear(1e-4), Expected(batch[n])))
-            << on_vulkan;
+      Row expected;
+      for (const Sentence& sentence : batch)
+        absl::c_copy(Expected(sentence), std::back_inserter(expected));
+      const std::vector<float> actual = tenon::Must(Encode(kernel, batch, context));
+      EXPECT_THAT(Row(actual.begin(), actual.end()),
+                  testing::Pointwise(testing::DoubleNear(1e-4), expected));
     }
-    EXPECT_THAT(tenon::MessageOf(encoder.Encode({{1, 50}})), HasSubstr("the index is 50"));
-    EXPECT_THAT(tenon::MessageOf(encoder.Encode({Sentence(kSmall.positions + 1)})),
+    EXPECT_THAT(tenon::MessageOf(Encode(kernel, {{1, 50}}, context)), HasSubstr("the index is 50"));
+    EXPECT_THAT(tenon::MessageOf(Encode(kernel, {Sentence(kSmall.positions + 1)}, context)),
                 HasSubstr("out of bounds"));
   }
-}
-
-TEST_F(EncoderTest, ADamagedCheckpointIsRefusedWithItsFileNamed) {
-  const std::unique_ptr<Machine> machine = tenon::Must(Machine::Open(false));
-  const auto error = [&] { return tenon::MessageOf(Load(*machine)); };
-  header_.erase("embeddings.LayerNorm.bias");
-  EXPECT_THAT(error(), HasSubstr("model.safetensors: error: it has no float32 tensor"));
-  data_.pop_back();
-  EXPECT_THAT(error(), HasSubstr("do not fit its shape or the file"));
-  header_ = {1, 2};
-  EXPECT_THAT(error(), HasSubstr("model.safetensors: error"));
-  config_["hidden_size"] = -1;
-  EXPECT_THAT(error(), HasSubstr("config.json: error: 'hidden_size'"));
 }
 
 }  // namespace
