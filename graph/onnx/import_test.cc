@@ -76,6 +76,15 @@ TEST(ImportTest, ExtentsThatMustAgreeAreCheckedInEachCall) {
               HasSubstr("node 'sum' (Add): extents of 2 and 3 must agree"));
 }
 
+TEST(ImportTest, DimensionsOfTwoNamesMayMeetInAnEinsumOrAScatter) {
+  EXPECT_EQ(SignatureOf(Must(ImportText(R"(
+    g (float[m, 1, k] a, float[n, 3, 2] b, int64[j, 1] i) => (y, z) {
+      y = Einsum <equation = "...ij,...ij->...i"> (a, b)
+      z = ScatterND(y, i, y)
+    })"))),
+            "a[m, 1, k] b[n, 3, 2] i[j, 1] y[m, 3] z[m, 3]");
+}
+
 TEST(ImportTest, AnInputThatDecidesAShapeNeedsAValue) {
   constexpr std::string_view kModel =
       "g (float[6] x, int64[2] shape) => (y) { y = Reshape(x, shape) }";

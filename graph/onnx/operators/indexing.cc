@@ -13,6 +13,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/ops/dimensions.h"
@@ -64,6 +65,19 @@ absl::StatusOr<ops::Update> UpdateOf(const Operator& op) {
 Outputs ScatterElements(const Operator& op) {
   return ops::PutAlong(op[0], op[1], TENON_TRY(op.Fitted(op[2], op[1].shape())),
                        TENON_TRY(op.Axis()), TENON_TRY(UpdateOf(op)), op.name);
+}
+
+Outputs ScatterNd(const Operator& op) {
+  const Shape data = op[0].shape();
+  Shape rows = op[1].shape();
+  const int64_t depth = rows.empty() ? -1 : AsInt(rows.back().expr()).value_or(-1);
+  if (depth < 0 || depth > op[0].rank())
+    return Refusal(ops::Described(op[1]), ", whose rows do not pick slices where ",
+                   ops::Described(op[0]));
+  rows.pop_back();
+  const Tensor updates =
+      TENON_TRY(op.Fitted(op[2], Joined<Value>(rows, {data.begin() + depth, data.end()})));
+  return ops::PutSlices(op[0], op[1], updates, TENON_TRY(UpdateOf(op)), op.name);
 }
 
 Outputs GatherNd(const Operator& op) {
@@ -159,10 +173,7 @@ constexpr Definition kOperators[] = {
      [](const Operator& op) -> Outputs {
        return ops::TakeAlong(op[0], op[1], TENON_TRY(op.Axis()), op.name);
      }},
-    {"ScatterND",
-     [](const Operator& op) -> Outputs {
-       return ops::PutSlices(op[0], op[1], op[2], TENON_TRY(UpdateOf(op)), op.name);
-     }},
+    {"ScatterND", ScatterNd},
 };
 
 }  // namespace

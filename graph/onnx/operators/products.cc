@@ -2,8 +2,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -11,6 +13,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "tenon/graph/onnx/operator.h"
 #include "tenon/graph/onnx/operators/operators.h"
 #include "tenon/graph/types.h"
@@ -19,6 +23,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/semantics/sums.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/ops/dimensions.h"
@@ -90,6 +95,43 @@ Outputs Gemm(const Operator& op) {
         return te::Cast(type, adds ? scaled + times(op.Float("beta"), v[1]) : scaled);
       },
       "bias"));
+}
+
+// A label for each dimension of an Einsum's operand. Those of an ellipsis count from its end, as
+// they broadcast. It is empty if the term does not fit, which ops::Einsum then reports.
+std::vector<int> LabelsOf(std::string_view term, int rank) {
+  const std::string letters = absl::StrReplaceAll(term, {{" ", ""}, {"...", "."}});
+  std::vector<int> labels;
+  for (const char letter : letters) {
+    if (letter != '.') labels.push_back(letter);
+    for (int left = rank + 1 - std::ssize(letters); letter == '.' && left > 0; --left)
+      labels.push_back(-left);
+  }
+  return std::ssize(labels) == rank ? labels : std::vector<int>();
+}
+
+// The extents of one label must agree in each call, or be 1.
+Outputs Einsum(const Operator& op) {
+  const std::string equation = op.Text("equation");
+  const std::vector<std::string> terms =
+      absl::StrSplit(equation.substr(0, equation.find("->")), ',');
+  te::Tensors operands = op.AllInputs();
+  std::vector<std::vector<int>> labels;
+  std::map<int, Shape> extents;
+  for (size_t n = 0; n < std::min(terms.size(), operands.size()); ++n) {
+    labels.push_back(LabelsOf(terms[n], operands[n].rank()));
+    for (size_t d = 0; d < labels[n].size(); ++d)
+      extents[labels[n][d]] =
+          TENON_TRY(op.Broadcast({extents[labels[n][d]], {operands[n].shape()[d]}}));
+  }
+  for (size_t n = 0; n < labels.size(); ++n) {
+    const Shape shape = Map(labels[n], [&](int label) { return extents[label][0]; });
+    if (shape.empty() || absl::c_equal(shape, op[n].shape(), ops::IsSame)) continue;
+    operands[n] = te::Compute(
+        shape, [&](const Indices& i) { return op[n](ops::BroadcastIndices(op[n].shape(), i)); },
+        op.Name("operand"));
+  }
+  return ops::Einsum(equation, operands, std::nullopt, op.name);
 }
 
 // A scale or a zero point for `x`: one number, one for each index of dimension `d`, or one for each
@@ -173,10 +215,7 @@ constexpr Definition kOperators[] = {
     {"MatMul", MatMul},
     {"QLinearMatMul", QLinearMatMul},
     {"QuantizeLinear", QuantizeLinear},
-    {"Einsum",
-     [](const Operator& op) -> Outputs {
-       return ops::Einsum(op.Text("equation"), op.AllInputs(), std::nullopt, op.name);
-     }},
+    {"Einsum", Einsum},
     {"MatMulInteger",
      [](const Operator& op) -> Outputs { return TENON_TRY(IntegerProduct(op, 0, 2, 1, 3, "")); }},
 };

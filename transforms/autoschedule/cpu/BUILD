@@ -34,6 +34,7 @@ tenon_cc_library(
         "//ir",
         "//ir:dot_product",
         "//ir/semantics:entry_checks",
+        "//support:lists",
         "//support:try",
         "//transforms/autoschedule/common:contraction_roles",
         "//transforms/autoschedule/common:narrow_products",

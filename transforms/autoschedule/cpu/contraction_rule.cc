@@ -19,6 +19,7 @@
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/common/narrow_products.h"
@@ -149,8 +150,10 @@ class Contraction {
   bool IsBCacheFriendly() const {
     return absl::c_all_of(roles_.b, [&](const Access* read) {
       const int64_t step = StepOf(*read, roles_.k.back().var).value_or(kMaxSize);
+      const auto is_shared = [&](const NestLoop& loop) { return !VariesWith(*read, loop.var); };
       return step <= kCloseBytes / read->buffer->dtype.bytes() ||
-             nest_.BytesOf(*read) / roles_.shape.batches <= config_.cpu.l1_bytes;
+             nest_.BytesOf(*read) / TripCount(Without(roles_.batch, is_shared)) <=
+                 config_.cpu.l1_bytes;
     });
   }
 
