@@ -116,7 +116,9 @@ def main() -> int:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--turns", type=int, default=3)
     args = parser.parse_args()
-    print("| Model | Tenon, ms | ONNX Runtime, ms | Ratio | Error | Compile, s | Peak, MB | File, MB |")
+    print(
+        "| Model | Tenon, ms | ONNX Runtime, ms | Ratio | Error | Compile, s | Peak, MB | File, MB |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     failures = 0
     for folder in args.folders:

@@ -9,6 +9,7 @@ tenon_cc_library(
         "//transforms/autoschedule/common:contraction_roles",
         "//transforms/autoschedule/common:nest",
         "//transforms/autoschedule/common:sizes",
+        "//transforms/autoschedule/common:stage_group",
         "//transforms/autoschedule/common:tuning",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
@@ -54,9 +55,11 @@ tenon_cc_library(
 tenon_cc_test(
     name = "contraction_rule_test",
     deps = [
+        ":blocking",
         ":contraction_rule",
         "//ir",
         "//tests:support",
+        "//transforms/autoschedule/common:nest",
         "//transforms/autoschedule/common:testing",
         "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/strings",

@@ -12,6 +12,7 @@
 #include "tenon/ir/dot_product.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
+#include "tenon/transforms/autoschedule/common/stage_group.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -75,6 +76,20 @@ double TotalCycles(const Nest& nest, const Roles& roles, const RegisterTile& til
       IsDense(nest.Write(), roles.j.var) ? tile.rows : std::bit_ceil<uint64_t>(tile.rows);
   return roles.shape.batches *
          (step * roles.shape.depth + vectors * tile.tiles_down * rows * copy_cost(nest.Write()));
+}
+
+// Whether tiles would run along a symbolic loop, though another further in could take its place.
+// The outer one is often a batch of 1, which would leave most of each tile empty.
+bool TilesALikelyBatch(const Nest& nest, const Roles& roles) {
+  const auto could_be_replaced = [&](const NestLoop& tiled,
+                                     const std::vector<const Access*>& shared) {
+    return MayRunOnce(tiled, nest.loops) && absl::c_any_of(roles.batch, [&](const NestLoop& other) {
+             return !other.is_constant && !MayRunOnce(other, nest.loops) &&
+                    absl::c_none_of(
+                        shared, [&](const Access* read) { return VariesWith(*read, other.var); });
+           });
+  };
+  return could_be_replaced(roles.i, roles.b) || could_be_replaced(roles.j, roles.a);
 }
 
 // The factor by which padding `size` to whole tiles adds to the work.
@@ -149,7 +164,9 @@ absl::StatusOr<Roles> ChooseRoles(const Nest& nest, const CpuConfig& config) {
   double least = 0;
   for (const Roles& roles : candidates) {
     const double cycles =
-        TotalCycles(nest, roles, ChooseTile(roles.shape, config.cpu, config.tuning));
+        TilesALikelyBatch(nest, roles)
+            ? std::numeric_limits<double>::infinity()
+            : TotalCycles(nest, roles, ChooseTile(roles.shape, config.cpu, config.tuning));
     // A tie goes to the later candidate, whose loops are further in and so usually nearer in
     // memory.
     if (best == nullptr || cycles <= least) std::tie(least, best) = std::pair(cycles, &roles);

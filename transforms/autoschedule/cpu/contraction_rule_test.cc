@@ -10,7 +10,9 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/visit.h"
 #include "tenon/tests/support.h"
+#include "tenon/transforms/autoschedule/common/nest.h"
 #include "tenon/transforms/autoschedule/common/testing.h"
+#include "tenon/transforms/autoschedule/cpu/blocking.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::autoschedule {
@@ -91,6 +93,19 @@ TEST(ContractionRuleTest, AnOperandIsPackedOnlyWhereThatPays) {
   // Vectors cannot be loaded from a transposed operand.
   EXPECT_FALSE(
       ReadsInPlace(Scheduled("for i, j, k in T.grid(N, N, N): C[i, j] += A[i, k] * B[j, k]"), "B"));
+}
+
+TEST(ContractionRuleTest, ASymbolicBatchIsNotTiledAndItsSharedOperandIsPacked) {
+  Schedule schedule(Func(R"(
+def f(a: T.handle, B: T.Buffer((512, 384)), c: T.handle):
+    batch = T.int64(); n = T.int64()
+    A = T.match_buffer(a, (batch, n, 512)); C = T.match_buffer(c, (batch, n, 384))
+    assert n <= 100, "too long"
+    for b, i, j, k in T.grid(batch, n, 384, 512): C[b, i, j] += A[b, i, k] * B[k, j])"));
+  const Nest nest = NestsOf(schedule)[0];
+  EXPECT_EQ(Must(ChooseRoles(nest, TwoCores())).i.var.name(), "i");
+  ASSERT_EQ(MessageOf(ApplyToFirstNest(schedule)), "ok");
+  EXPECT_FALSE(ReadsInPlace(schedule, "B"));
 }
 
 TEST(ContractionRuleTest, OnlyAnElementwiseReaderBecomesTheEpilogue) {
