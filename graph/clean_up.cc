@@ -40,7 +40,7 @@ struct Spelling {
     return absl::StrCat(NameOf(array.type), (*this)(array.shape),
                         array.bytes.size() <= kSmallBytes
                             ? (*this)(std::string(array.bytes))
-                            : absl::StrCat("&", absl::Hex(array.bytes.data())));
+                            : absl::StrCat("&", absl::Hex(&array.bytes.front())));
   }
   template <class T>
   std::string operator()(const std::vector<T>& items) const {

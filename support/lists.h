@@ -27,6 +27,7 @@ template <class Items, class Make>
 auto TryMap(const Items& items, Make make)
     -> absl::StatusOr<std::vector<typename decltype(make(*std::begin(items)))::value_type>> {
   std::vector<typename decltype(make(*std::begin(items)))::value_type> made;
+  made.reserve(std::size(items));
   for (const auto& item : items) made.push_back(TENON_TRY(make(item)));
   return made;
 }

@@ -66,7 +66,7 @@ Tensor Placeholder(const Shape& shape, DataType dtype, std::string name) {
 
 Tensor ConstantTensor(const std::vector<int64_t>& shape, DataType dtype, Table bytes,
                       std::string name) {
-  const Tensor like = Placeholder({shape.begin(), shape.end()}, dtype, name);
+  Tensor like = Placeholder({shape.begin(), shape.end()}, dtype, name);
   if (!like.status().ok()) return like;
   if (!bytes ||
       absl::c_accumulate(shape, 1.0 * dtype.bytes(), std::multiplies()) != bytes.bytes().size())

@@ -167,9 +167,9 @@ absl::StatusOr<std::string> BodyFor(const PrimFunc& func) {
 std::string CShapesFunctionFor(const PrimFunc& func) {
   const absl::StatusOr<std::string> body = BodyFor(func);
   if (!body.ok()) return "";
-  std::vector<std::string> parameters;
-  for (const Param& param : func.params)
-    parameters.push_back(absl::StrCat(CTypeOf(param), " ", ArgumentName(parameters.size())));
+  std::vector<std::string> parameters(func.params.size());
+  for (size_t p = 0; p < parameters.size(); ++p)
+    parameters[p] = absl::StrCat(CTypeOf(func.params[p]), " ", ArgumentName(p));
   return absl::Substitute(R"(
 /* Fills in the `shape` of each tensor that $0 writes, from those of the others. It uses no other
  * member, so it can be called before the outputs have memory. */

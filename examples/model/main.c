@@ -8,7 +8,8 @@
 enum { kHeight = 48, kWidth = 64 };
 
 static DLTensor Floats(int rank, int64_t* shape) {
-  return (DLTensor){.device = {kDLCPU, 0}, .ndim = rank, .dtype = {kDLFloat, 32, 1}, .shape = shape};
+  return (DLTensor){
+      .device = {kDLCPU, 0}, .ndim = rank, .dtype = {kDLFloat, 32, 1}, .shape = shape};
 }
 
 static float* Allocate(DLTensor* tensor) {
@@ -34,7 +35,8 @@ int main(void) {
   TenonContext* context = TenonContextCreate(0);
   const int failed = edges(context, &image, &found, &shares) != TENON_OK;
   if (failed) puts(context->error);
-  printf("%d x %d edges, %.0f%% vertical\n", (int)edges_shape[2], (int)edges_shape[3], 100 * share[1]);
+  printf("%d x %d edges, %.0f%% vertical\n", (int)edges_shape[2], (int)edges_shape[3],
+         100 * share[1]);
   const int saw_stripes = share[1] > 0.9;
 
   TenonContextDestroy(context);

@@ -153,7 +153,7 @@ class Importer {
     if (is_given) shape.assign(given->second.shape.begin(), given->second.shape.end());
     if (shape.size() > Operator::kMaxRank)
       return Refusal(who, " has more than ", Operator::kMaxRank, " dimensions");
-    const te::Tensor input = te::Placeholder(shape, *dtype, port.name);
+    te::Tensor input = te::Placeholder(shape, *dtype, port.name);
     if (!input.status().ok()) return Refusal(who, ": ", DiagnosticsOf(input.status())[0].message);
     TENON_TRY(CheckLength(Buffer({Printable(port.name), *dtype, input.producer()->shape()})));
     if (is_given) known_.Assume(input, Table(given->second.owner, given->second.bytes));

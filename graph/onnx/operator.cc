@@ -182,8 +182,8 @@ absl::StatusOr<te::Tensor> Operator::Map(const te::Tensors& tensors,
 absl::StatusOr<te::Tensor> TensorOf(const Array& array, const std::string& name) {
   if (array.shape.size() > Operator::kMaxRank)
     return Refusal("'", Printable(name), "' has more than ", Operator::kMaxRank, " dimensions");
-  const te::Tensor tensor = te::ConstantTensor(array.shape, TENON_TRY(DataTypeOf(array.type)),
-                                               Table(array.owner, array.bytes), Printable(name));
+  te::Tensor tensor = te::ConstantTensor(array.shape, TENON_TRY(DataTypeOf(array.type)),
+                                         Table(array.owner, array.bytes), Printable(name));
   TENON_TRY(tensor.status());
   return tensor;
 }

@@ -107,7 +107,8 @@ class Operator {
   template <class T>
   T Get(std::string_view attribute, T otherwise) const {
     const T* found = node.Find<T>(attribute);
-    return found != nullptr ? *found : otherwise;
+    if (found != nullptr) return *found;
+    return otherwise;
   }
 };
 

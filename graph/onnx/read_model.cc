@@ -55,7 +55,7 @@ class WeightFiles {
  private:
   absl::StatusOr<MappedFile> Open(const std::string& location) const {
     const fs::path relative(location);
-    const absl::Status outside = Refusal("weights must be in a file under the model's own folder");
+    absl::Status outside = Refusal("weights must be in a file under the model's own folder");
     if (relative.is_absolute() || location.find('\0') != std::string::npos ||
         absl::c_linear_search(relative.lexically_normal(), ".."))
       return outside;

@@ -79,7 +79,8 @@ ConstantSplit SplitConstantWork(const PrimFunc& func) {
       once.push_back(all[n]);
     }
   }
-  absl::c_stable_partition(split.run.params, [](const Param& param) { return bool(param.buffer); });
+  absl::c_stable_partition(split.run.params,
+                           [](const Param& param) { return static_cast<bool>(param.buffer); });
   split.prepare.body = Pruned(once);
   split.run.body = Pruned(rest);
   return split;
