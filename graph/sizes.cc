@@ -41,7 +41,7 @@ absl::StatusOr<te::Value> Sizes::RequireSame(const te::Value& a, const te::Value
   TENON_TRY(te::StatusOf({a, b}));
   const Expr x = a.As(kInt64);
   const Expr y = b.As(kInt64);
-  const te::Value simpler(AsInt(y) || (!AsInt(x) && CountNodes(y) < CountNodes(x)) ? y : x);
+  te::Value simpler(AsInt(y) || (!AsInt(x) && CountNodes(y) < CountNodes(x)) ? y : x);
   if (AreSame(a, b)) return simpler;
   const Expr same = Eq(x, y);
   if (analyzer_.Decide(same) == Verdict::kRefuted)

@@ -262,6 +262,7 @@ Stmt LoopsOver(const Buffer& buffer, const std::vector<Range>& part,
                absl::FunctionRef<Expr(const std::vector<Expr>&)> value, const Span& span) {
   std::vector<Var> loops;
   std::vector<Expr> indices;
+  indices.reserve(part.size());
   for (const Range& range : part)
     indices.push_back(range.min + loops.emplace_back(absl::StrCat("i", loops.size()), kInt64));
   Stmt nest = StoreTo(buffer, indices, value(indices), span);

@@ -144,7 +144,7 @@ Outputs RotaryEmbedding(const Operator& op) {
       has_heads
           ? op[0]
           : TENON_TRY(op.Reshaped(op[0], {shape[0], shape[1], heads, shape[2] / heads}, "heads"));
-  const Value steps = shape[has_heads ? 2 : 1];
+  const Value& steps = shape[has_heads ? 2 : 1];
   const int64_t turned = std::min(op.Int("rotary_embedding_dim"), kMaxSize);
   const Value pairs = op.sizes.Simplified((turned > 0 ? Value(turned) : x.shape()[3]) / 2);
   const auto angles = [&](size_t input) -> absl::StatusOr<Tensor> {

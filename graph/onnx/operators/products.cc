@@ -80,9 +80,8 @@ Outputs Gemm(const Operator& op) {
   const Tensor a = TENON_TRY(
       op.Fitted(op[0], ops::With(op[0].shape(), flips_a ? 0 : 1, op[1].shape()[flips_b ? 1 : 0])));
   const DataType type = a.dtype();
-  const Tensor product =
-      ops::Einsum(absl::StrCat(flips_a ? "ki," : "ik,", flips_b ? "jk" : "kj", "->ij"), {a, op[1]},
-                  AccumulatorType(type), op.name);
+  Tensor product = ops::Einsum(absl::StrCat(flips_a ? "ki," : "ik,", flips_b ? "jk" : "kj", "->ij"),
+                               {a, op[1]}, AccumulatorType(type), op.name);
   const bool adds = op.Has(2) && op.Float("beta") != 0;
   if (!adds && op.Float("alpha") == 1 && product.dtype() == type) return product;
   const auto times = [](double factor, const Value& x) {

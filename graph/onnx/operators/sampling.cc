@@ -56,7 +56,7 @@ Value Real(const Value& value) { return te::Cast(kFloat32, value); }
 struct Stretch {
   Value Source(const Value& index, Coordinates coordinates) const {
     const Value x = Real(index);
-    const Value centred = (x + 0.5) / scale - 0.5;
+    Value centred = (x + 0.5) / scale - 0.5;
     const Value steps = exact_length - 1;
     switch (coordinates) {
       case kAsymmetric:

@@ -105,7 +105,7 @@ Outputs Reshape(const Operator& op) {
   }
   TENON_TRY(te::StatusOf(shape));
   if (open && shape.size() <= Operator::kMaxRank) {
-    if (const Tensor plain = ops::Reshape(op[0], shape, op.name); plain.status().ok()) return plain;
+    if (Tensor plain = ops::Reshape(op[0], shape, op.name); plain.status().ok()) return plain;
     shape[*open] = op.sizes.Simplified(ops::CountOf(op[0].shape()) /
                                        te::Max(ops::CountOf(ops::With(shape, *open, 1)), 1));
   }

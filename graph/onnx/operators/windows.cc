@@ -20,6 +20,7 @@
 #include "tenon/ir/span.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/lists.h"
+#include "tenon/support/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
@@ -195,7 +196,7 @@ struct Pool {
 
 Outputs MaxPool(const Operator& op) {
   const Pool pool = TENON_TRY(Pool::Of(op));
-  const Tensor largest = ops::MaxPool(op[0], pool.size, pool.window, op.name);
+  Tensor largest = ops::MaxPool(op[0], pool.size, pool.window, op.name);
   if (!op.Gives(1) || !largest.status().ok()) return largest;
   const te::Tensors places = ops::ArgMaxPool(op[0], pool.size, pool.window, op.Name("place"));
   return te::Tensors{largest, te::Compute(
@@ -227,7 +228,7 @@ Outputs MaxUnpool(const Operator& op) {
   const Tensor flat = ops::PutAlong(zeros, TENON_TRY(op.Reshaped(op[1], {count}, "places")),
                                     TENON_TRY(op.Reshaped(op[0], {count}, "values")), 0,
                                     ops::Update::kReplace, op.Name("flat"));
-  const Tensor plain = TENON_TRY(op.Reshaped(flat, shape));
+  Tensor plain = TENON_TRY(op.Reshaped(flat, shape));
   if (!op.Has(2)) return plain;
   // The indices count in the shape that the attributes give, and a larger one only adds zeros.
   Shape after = TENON_TRY(op.Formulas(2));
