@@ -332,6 +332,7 @@ tenon_cc_library(
         "//transforms/vector:narrow_indices",
         "//transforms/vector:shuffle_accesses",
         "//transforms/vector:vectorize_loops",
+        "//transforms/vector:vectorize_remaining",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",

@@ -75,6 +75,7 @@
 #include "tenon/transforms/vector/narrow_indices.h"
 #include "tenon/transforms/vector/shuffle_accesses.h"
 #include "tenon/transforms/vector/vectorize_loops.h"
+#include "tenon/transforms/vector/vectorize_remaining.h"
 
 namespace tenon {
 namespace {
@@ -250,6 +251,17 @@ PassResult UnlessStrict(const PrimFunc& func, const PassContext& context) {
   return context.options.strict_fp ? func : kTransform(func);
 }
 
+PassResult FoldMaths(const PrimFunc& func, const PassContext& context) {
+  return FoldConstantMaths(func, context.options.strict_fp);
+}
+
+PassResult VectorizeRest(const PrimFunc& func, const PassContext& context) {
+  const LowerOptions& options = context.options;
+  return options.auto_schedule || options.schedule
+             ? VectorizeRemainingLoops(func, options.cpu, options.strict_fp)
+             : func;
+}
+
 PassResult Clear(const PrimFunc& func, const PassContext& context) {
   return ClearTemporaries(func, context.options.gpu.has_value());
 }
@@ -281,7 +293,7 @@ constexpr Pass kPipeline[] = {
     {"expand_matrix_products", Progress::kAny, Plain<ExpandMatrixProducts>},
     {"verify_memory", Progress::kAny, CheckMemory, Targets::kGpu},
     {"hoist_tables", Progress::kAny, Plain<HoistTables>},
-    {"fold_maths", Progress::kAny, Plain<FoldConstantMaths>},
+    {"fold_maths", Progress::kAny, FoldMaths},
     {"widen_indices", Progress::kAny, Plain<WidenIndexArithmetic>},
     {"lower_match_buffers", Progress::kAny, Plain<LowerMatchBuffers>},
     {"privatize_temporaries", Progress::kNoMatches, Plain<PrivatizeTemporaries>},
@@ -303,6 +315,7 @@ constexpr Pass kPipeline[] = {
     {"place_barriers", Progress::kUnified, Plain<PlaceBarriers>},
     {"verify_barriers", Progress::kUnified, VerifyBarriers},
     {"interleave_threads", Progress::kUnified, Plain<InterleaveThreads>, Targets::kCpu},
+    {"vectorize_remaining", Progress::kUnified, VectorizeRest, Targets::kCpu},
     {"widen_sums", Progress::kUnified, UnlessStrict<WidenSums>},
     {"fuse_products", Progress::kNoBlocks, UnlessStrict<FuseProducts>},
     {"level_sums", Progress::kUnified, UnlessStrict<LevelSums>},

@@ -54,6 +54,7 @@ tenon_cc_library(
         "//ir/semantics:entry_checks",
         "//support:diagnostic",
         "//support:lists",
+        "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/status:statusor",

@@ -23,6 +23,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/lists.h"
+#include "tenon/support/try.h"
 
 namespace tenon {
 namespace {

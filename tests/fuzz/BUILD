@@ -180,6 +180,7 @@ tenon_cc_library(
         "//ir:threads",
         "//support:try",
         "//transforms/schedule",
+        "//transforms/schedule:composite_steps",
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/primitives:loops",
         "@com_google_absl//absl/algorithm:container",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -19,6 +20,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/composite_steps.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
 
 namespace tenon::fuzz {
@@ -116,11 +118,11 @@ absl::Status Stream(const Pick& p) {
   return kRolls ? p.sch.RollingBuffer(producer, buffer) : p.sch.DoubleBuffer(producer, buffer);
 }
 
-absl::Status TransformLayout(const Pick& p) {
-  const Buffer buffer = TENON_TRY(p.c.OneIn(2) ? p.Read() : p.Written());
+// Most such maps keep their points apart.
+std::pair<std::vector<Var>, std::vector<Expr>> RandomMap(const Pick& p, size_t rank) {
   std::vector<Var> from;
   std::vector<Expr> to;
-  for (size_t d = 0; d < buffer->shape.size(); ++d) {
+  for (size_t d = 0; d < rank; ++d) {
     const Var& index = from.emplace_back("index", kInt64);
     const Expr factor = Index(p.c.From(kFactors));
     const int kind = p.c.Below(8);
@@ -130,7 +132,34 @@ absl::Status TransformLayout(const Pick& p) {
                                                                  : index + from[0]);
     if (kind >= 4 && kind < 6 && !p.c.OneIn(4)) to.push_back(FloorMod(index, factor));
   }
+  return {from, to};
+}
+
+absl::Status TransformLayout(const Pick& p) {
+  const Buffer buffer = TENON_TRY(p.c.OneIn(2) ? p.Read() : p.Written());
+  const auto [from, to] = RandomMap(p, buffer->shape.size());
   return p.sch.TransformLayout(p.block, buffer, from, to);
+}
+
+size_t CountAxes(const Pick& p) {
+  return PathToBlock(p.sch.func(), p.block)->back().As<Block>()->axes.size();
+}
+
+absl::Status TransformBlockLayout(const Pick& p) {
+  const auto [from, to] = RandomMap(p, CountAxes(p));
+  return p.sch.TransformBlockLayout(p.block, from, to);
+}
+
+absl::Status ReindexCache(const Pick& p) {
+  const Buffer buffer = TENON_TRY(p.c.OneIn(2) ? p.Read() : p.Written());
+  const auto [from, to] = RandomMap(p, CountAxes(p));
+  return CacheReindexed(p.sch, p.block, buffer, p.c.From(kScopes), from, to).status();
+}
+
+absl::Status ReorderAxes(const Pick& p) {
+  std::vector<int64_t> order(CountAxes(p));
+  std::iota(order.rbegin(), order.rend(), 0);
+  return p.sch.ReorderAxes(p.block, order);
 }
 
 absl::Status Merge(const Pick& p) {
@@ -260,6 +289,16 @@ constexpr Kind kKinds[] = {
        return p.sch.Privatize(TENON_TRY(p.Written()), p.Loop());
      },
      Produces},
+    {"reorder_block_iter_var", 1, ReorderAxes},
+    {"transform_block_layout", 2, TransformBlockLayout},
+    {"reindex_cache_read", 1, ReindexCache},
+    {"decompose_padding", 2,
+     [](const Pick& p) { return p.sch.DecomposePadding(p.block, p.Loop()).status(); }},
+    {"cache_inplace", 2,
+     [](const Pick& p) -> absl::Status {
+       return p.sch.CacheInPlace(p.block, TENON_TRY(p.Written()), p.c.From(kScopes)).status();
+     }},
+    {"rebind", 2, [](const Pick& p) { return p.sch.Rebind(p.block); }},
     {"blockize", 1, [](const Pick& p) { return p.sch.Blockize(p.Loop()).status(); }},
 };
 static_assert(std::size(kKinds) <= StepCounts::kMaxKinds);

@@ -13,7 +13,7 @@ namespace tenon::fuzz {
 // How many steps of each kind were tried, and how many refused. It holds no pointers, so that
 // processes can share it.
 struct StepCounts {
-  static constexpr int kMaxKinds = 40;
+  static constexpr int kMaxKinds = 48;
   std::array<int64_t, kMaxKinds> tried{};
   std::array<int64_t, kMaxKinds> refused{};
 

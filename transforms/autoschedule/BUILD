@@ -9,6 +9,7 @@ tenon_cc_library(
         "//ir:gpu",
         "//transforms/autoschedule/common:nest",
         "//transforms/autoschedule/common:prepare_nests",
+        "//transforms/autoschedule/common:quotient_rule",
         "//transforms/autoschedule/common:tuning",
         "//transforms/autoschedule/cpu:contraction_rule",
         "//transforms/autoschedule/cpu:default_rule",

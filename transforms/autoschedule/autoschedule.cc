@@ -1,5 +1,6 @@
 #include "tenon/transforms/autoschedule/autoschedule.h"
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
 #include "tenon/transforms/autoschedule/common/prepare_nests.h"
+#include "tenon/transforms/autoschedule/common/quotient_rule.h"
 #include "tenon/transforms/autoschedule/cpu/contraction_rule.h"
 #include "tenon/transforms/autoschedule/cpu/default_rule.h"
 #include "tenon/transforms/autoschedule/cpu/fusion_rule.h"
@@ -48,6 +50,8 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, CpuConfig config) {
       ScheduleBody(schedule, nest.loops.back().var, config);
     return;
   }
+  if (const std::optional<Var> split = autoschedule::SplitAtQuotient(schedule, nest))
+    return ScheduleNest(schedule, *split, config);
   for (const auto& [name, rule] : {std::pair("contraction", &autoschedule::ScheduleContraction),
                                    {"default", &autoschedule::ScheduleByDefault}}) {
     if (schedule.TryRule(name, blocks, [&](Schedule& trial) { return rule(trial, nest, config); }))
@@ -73,7 +77,7 @@ void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu, const 
 }
 
 void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu, const Tuning& tuning) {
-  autoschedule::PrepareNests(schedule, tuning);
+  autoschedule::PrepareNests(schedule, tuning, /*is_for_cpu=*/true);
   ScheduleBody(schedule, Var(), {cpu, tuning});
 }
 

@@ -134,6 +134,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//analysis/arith:simplifier",
         "//ir",
+        "//ir:effects",
         "//ir/semantics:reduction_nest",
         "//support:concurrently",
         "@com_google_absl//absl/algorithm:container",

@@ -7,6 +7,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
@@ -139,15 +140,30 @@ class StmtSimplifier : public Rewriter {
   bool substituting_ = false;  // Inside something that only has its variables replaced.
 };
 
+// A power of 2 as a product, which is the exact square rounded once. Null for any other call.
+Expr AsSquare(const Call& call, Analyzer& analyzer) {
+  constexpr int kMaxRepeatedNodes = 64;
+  const Expr exponent = call.callee == Intrinsic::kPow ? Simplify(call.args[1], analyzer) : Expr();
+  if (!exponent || !exponent.As<Constant>() || exponent.As<Constant>()->value.ToDouble() != 2)
+    return Expr();
+  const Expr& base = call.args[0];
+  // Repeating a long formula could double it at each level of nested squares.
+  if (CountNodes(base) <= kMaxRepeatedNodes && EffectsOf(base).writes.empty())
+    return Expr(Binary{BinaryOp::kMul, base, base});
+  const Var named("base", base.type());
+  return Expr(Let{named, base, Expr(Binary{BinaryOp::kMul, named, named})});
+}
+
 }  // namespace
 
 PrimFunc SimplifyFunction(const PrimFunc& func) {
   return StmtSimplifier(func).RewriteFunction(func);
 }
 
-PrimFunc FoldConstantMaths(const PrimFunc& func) {
+PrimFunc FoldConstantMaths(const PrimFunc& func, bool strict_fp) {
   Analyzer analyzer;
   return func.WithBody(RewriteEach<Call>(func.body, [&](const Call& call, const Expr& expr) {
+    if (const Expr square = strict_fp ? Expr() : AsSquare(call, analyzer)) return square;
     if (!IsApproximated(call.callee) || !VarsOf(expr).empty() || !IsPure(expr)) return expr;
     const Expr first = Simplify(call.args.front(), analyzer);
     const Expr last = Simplify(call.args.back(), analyzer);

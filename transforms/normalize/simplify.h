@@ -16,9 +16,9 @@ namespace tenon {
 // reduction loop is empty.
 PrimFunc SimplifyFunction(const PrimFunc& func);
 
-// Works out the maths functions of constants, which SimplifyFunction leaves. It must run before the
-// schedule, so that all copies of a formula give one value.
-PrimFunc FoldConstantMaths(const PrimFunc& func);
+// Works out the maths functions of constants, which SimplifyFunction leaves, and makes products of
+// squares. It must run before the schedule, so that all copies of a formula give one value.
+PrimFunc FoldConstantMaths(const PrimFunc& func, bool strict_fp = false);
 
 }  // namespace tenon
 

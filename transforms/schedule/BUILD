@@ -1,6 +1,24 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "composite_steps",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":schedule",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir:effects",
+        "//support:try",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "schedule",
     visibility = ["//visibility:public"],
     deps = [
@@ -27,8 +45,10 @@ tenon_cc_library(
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/common:scopes",
         "//transforms/schedule/common:simple_block",
+        "//transforms/schedule/primitives:block_axes",
         "//transforms/schedule/primitives:caches",
         "//transforms/schedule/primitives:compute_at",
+        "//transforms/schedule/primitives:decompose_padding",
         "//transforms/schedule/primitives:distribute",
         "//transforms/schedule/primitives:inlining",
         "//transforms/schedule/primitives:intrinsic",
@@ -121,9 +141,11 @@ tenon_cc_library(
 tenon_cc_test(
     name = "schedule_text_test",
     deps = [
+        ":schedule",
         ":schedule_text",
         "//ir",
         "//tests:schedule_fixture",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -131,6 +153,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "text_steps",
     deps = [
+        ":composite_steps",
         ":schedule",
         "//ir",
         "//ir:effects",

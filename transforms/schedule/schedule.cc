@@ -26,8 +26,10 @@
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/concurrency.h"
 #include "tenon/transforms/schedule/common/scopes.h"
+#include "tenon/transforms/schedule/primitives/block_axes.h"
 #include "tenon/transforms/schedule/primitives/caches.h"
 #include "tenon/transforms/schedule/primitives/compute_at.h"
+#include "tenon/transforms/schedule/primitives/decompose_padding.h"
 #include "tenon/transforms/schedule/primitives/distribute.h"
 #include "tenon/transforms/schedule/primitives/inlining.h"
 #include "tenon/transforms/schedule/primitives/layouts.h"
@@ -72,6 +74,18 @@ PrimFunc Prepared(const PrimFunc& original) {
   }));
 }
 
+Operand Lambda(const std::vector<Var>& from, const std::vector<Expr>& to) {
+  VarMap names;
+  std::vector<std::string> parameters;
+  for (const Var& index : from)
+    names[index] = Var(parameters.emplace_back(absl::StrCat("i", parameters.size())), kInt64);
+  const auto print = [&](std::string* out, const Expr& index) {
+    out->append(ToScript(Substitute(index, names)));
+  };
+  return Python(absl::StrCat("lambda ", absl::StrJoin(parameters, ", "), ": [",
+                             absl::StrJoin(to, ", ", print), "]"));
+}
+
 // The one loop or block that a step has made.
 template <class T>
 absl::StatusOr<T> Only(const absl::StatusOr<std::vector<T>>& made) {
@@ -80,7 +94,7 @@ absl::StatusOr<T> Only(const absl::StatusOr<std::vector<T>>& made) {
 
 }  // namespace
 
-// The parts of a function are scheduled on several threads.
+// Copies of a schedule may be used on several threads.
 struct Schedule::Fault {
   std::mutex mutex;
   absl::Status first;
@@ -328,6 +342,13 @@ absl::StatusOr<BlockName> Schedule::CacheWrite(const BlockName& block, const Buf
                      {Arg(block), Arg(buffer), Text(scope)}));
 }
 
+absl::StatusOr<std::vector<BlockName>> Schedule::CacheInPlace(const BlockName& block,
+                                                              const Buffer& buffer,
+                                                              const std::string& scope) {
+  return Commit(TENON_TRY(AddInPlaceCache(func_, block, Current(buffer), scope)), "cache_inplace",
+                {Arg(block), Arg(buffer), Text(scope)}, true);
+}
+
 absl::StatusOr<BlockName> Schedule::Reindex(const BlockName& block, const Buffer& buffer) {
   return Only(Commit(TENON_TRY(AddReindexCache(func_, block, Current(buffer))), "reindex",
                      {Arg(block), Arg(buffer)}));
@@ -403,17 +424,8 @@ absl::Status Schedule::TransformLayout(const BlockName& block, const Buffer& buf
                                        const std::vector<Var>& from, const std::vector<Expr>& to) {
   TENON_TRY(PathToBlock(func_, block));
   PrimFunc func = TENON_TRY(TransformBufferLayout(func_, Current(buffer), from, to));
-  VarMap names;
-  std::vector<std::string> parameters;
-  for (const Var& index : from)
-    names[index] = Var(parameters.emplace_back(absl::StrCat("i", parameters.size())), kInt64);
-  const auto print = [&](std::string* out, const Expr& index) {
-    out->append(ToScript(Substitute(index, names)));
-  };
-  const std::string lambda = absl::StrCat("lambda ", absl::StrJoin(parameters, ", "), ": [",
-                                          absl::StrJoin(to, ", ", print), "]");
   return Commit(std::move(func), Risk::kRaces, "transform_layout",
-                {Arg(block), Arg(buffer), Python(lambda)});
+                {Arg(block), Arg(buffer), Lambda(from, to)});
 }
 
 absl::Status Schedule::SetScope(const BlockName& block, const Buffer& buffer,
@@ -453,6 +465,27 @@ absl::Status Schedule::Prefetch(const BlockName& block, const Buffer& buffer, co
 absl::Status Schedule::Privatize(const Buffer& buffer, const Var& loop) {
   return Commit(TENON_TRY(PrivatizeBuffer(func_, Current(buffer), loop)), Risk::kRaces, "privatize",
                 {Arg(buffer), Arg(loop)});
+}
+
+absl::Status Schedule::Rebind(const BlockName& block) {
+  return Commit(TENON_TRY(RebindBlock(func_, block)), Risk::kNone, "rebind", {Arg(block)});
+}
+
+absl::Status Schedule::ReorderAxes(const BlockName& block, const std::vector<int64_t>& order) {
+  return Commit(TENON_TRY(ReorderAxesOf(func_, block, order)), Risk::kRaces,
+                "reorder_block_iter_var",
+                {Arg(block), Arg(Factors(order.begin(), order.end()), "new_order")});
+}
+
+absl::Status Schedule::TransformBlockLayout(const BlockName& block, const std::vector<Var>& from,
+                                            const std::vector<Expr>& to) {
+  return Commit(TENON_TRY(TransformAxesOf(func_, block, from, to, strict_fp_)), Risk::kRaces,
+                "transform_block_layout", {Arg(block), Lambda(from, to)});
+}
+
+absl::StatusOr<BlockName> Schedule::DecomposePadding(const BlockName& block, const Var& loop) {
+  return Only(Commit(TENON_TRY(SeparatePadding(func_, block, loop)), "decompose_padding",
+                     {Arg(block), Arg(loop)}));
 }
 
 absl::StatusOr<BlockName> Schedule::Blockize(const Var& loop) {

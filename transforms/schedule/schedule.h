@@ -130,6 +130,9 @@ class Schedule {
   // Makes the block write into a temporary that is then copied out.
   absl::StatusOr<BlockName> CacheWrite(const BlockName& block, const Buffer& buffer,
                                        const std::string& scope);
+  // Makes the block read and write a copy. Returns the blocks that load it and store it.
+  absl::StatusOr<std::vector<BlockName>> CacheInPlace(const BlockName& block, const Buffer& buffer,
+                                                      const std::string& scope);
   // Like CacheRead or CacheWrite, with a copy that is indexed by the block's axes.
   absl::StatusOr<BlockName> Reindex(const BlockName& block, const Buffer& buffer);
   // Caches what the block reads of `buffer` in each iteration of `at`, indexed by
@@ -196,6 +199,18 @@ class Schedule {
                         int64_t distance);
   // Moves a temporary's allocation into a loop whose every iteration overwrites it.
   absl::Status Privatize(const Buffer& buffer, const Var& loop);
+
+  // A block's axes.
+
+  // Gives the block an axis for each loop that it uses, and simplifies its indices in their terms.
+  absl::Status Rebind(const BlockName& block);
+  // The axis at position `n` becomes the one that was at `order[n]`.
+  absl::Status ReorderAxes(const BlockName& block, const std::vector<int64_t>& order);
+  // Runs the point with axes `from` at the point `to` of new loops, which is in terms of `from`.
+  absl::Status TransformBlockLayout(const BlockName& block, const std::vector<Var>& from,
+                                    const std::vector<Expr>& to);
+  // Has the block store only inside its padding. The block returned fills all, before `loop`.
+  absl::StatusOr<BlockName> DecomposePadding(const BlockName& block, const Var& loop);
 
   // Intrinsics and annotations.
 

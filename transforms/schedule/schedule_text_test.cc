@@ -7,8 +7,11 @@
 #include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/tests/schedule_fixture.h"
+#include "tenon/tests/support.h"
+#include "tenon/transforms/schedule/schedule.h"
 
 namespace tenon {
 namespace {
@@ -43,11 +46,47 @@ def apply_trace(sch: tir.Schedule) -> None:
                                      HasSubstr("C_init")));
 }
 
+// Each is a function's loops, and steps that TVM takes on them too.
+TEST(ScheduleKindsTest, StepsOnInexactRegionsKeepTheMeaning) {
+  const std::pair<const char*, const char*> kCases[] = {
+      {"for i, j in T.grid(m, n): Y[i, j] = X[i, j] * 2",
+       "sch.fuse(*sch.get_loops('Y'))\nsch.cache_write('Y', 0, 'global')"},
+      {"for i, j in T.grid(m, n):\n  if X[i, j] > 0: Y[i, j] = 1",
+       "sch.write_at(sch.get_loop('i'), 'Y', 0, 'local')"},
+      {"Q = T.alloc_buffer((4, 4))\n for y, x in T.grid(4, 4): Q[y, x] = Z[y, x] + 1\n for i, j in "
+       "T.grid(8, 8): W[i, j] = Q[i // 2, j // 2]",
+       "sch.reverse_compute_at('W', sch.get_loop('y'))"},
+      {"for i in range(4):\n  W[i, 0] = 0\n  for k in range(4): W[i, 0] += T.floor(Z[i, k] * 9)",
+       "sch.compute_inline(sch.rfactor(sch.get_loop('k'), -1))"},
+      {"for i in range(4):\n  W[i, 0] = 0\n  for k in range(4): W[i, 0] += T.floor(Z[i, k] * 9)",
+       "sch.transform_block_layout('W', lambda i, k: (k // 3, i, k % 3))"},
+  };
+  for (const auto& [loops, steps] : kCases) {
+    const PrimFunc func =
+        Func(absl::StrCat("def f(x: T.handle, y: T.handle, Z: T.Buffer((4, 4)), W: T.Buffer((8, "
+                          "8))):\n m = T.int64(); n = T.int64()\n"
+                          " X = T.match_buffer(x, (m, n)); Y = T.match_buffer(y, (m, n))\n ",
+                          loops));
+    Schedule schedule(func);
+    ASSERT_EQ(MessageOf(ApplyScheduleText(steps, "steps", schedule)), "ok") << steps;
+    ExpectSameMeaning(func, schedule.func());
+  }
+}
+
 TEST_F(ScheduleTextTest, AMistakeIsLocatedAndUndoesTheStepsBeforeIt) {
   const std::pair<const char*, const char*> kCases[] = {
       {"sch.parallel(k)", "3:1: error: cannot parallelize 'k'"},
       {"sch.tile(k)", "3:1: error: there is no step 'tile'"},
       {"sch.split(k)", "3:1: error:"},
+      {"sch.cache_index('C', 'local')", "hint: leave it out"},
+      {"sch.reorder_block_iter_var('C', [0, 0, 1])", "each number below 3 once"},
+      {"sch.transform_block_layout('C', lambda i, j, k: (i + j, k))", "keep its points apart"},
+      {"sch.transform_block_layout('C', lambda i, j, k: (i, j * 100 + k))",
+       "cannot transform the axes of 'C'"},
+      {"sch.decompose_padding('C', k)", "it must store T.if_then_else"},
+      {"sch.cache_inplace('C', 'B', 'local')", "it must write 'B'"},
+      {"sch.reindex_cache_write('C', 0, 'local', lambda i: i)", "must take 3 indices"},
+      {"sch.fuse_reduction_epilogue('B', 'C')", "it must reduce inside a spatial loop"},
       {"sch.split(k, [None, 0])", "3:1: error: cannot split 'k'"},
       {"sch.split('C', [2])", "3:11: error: expected a loop"},
       {"sch.vectorize(j)", "3:1: error:"},

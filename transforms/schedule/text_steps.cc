@@ -25,6 +25,7 @@
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
+#include "tenon/transforms/schedule/composite_steps.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
 
 namespace tenon {
@@ -77,15 +78,15 @@ class Step {
   }
 
   // A buffer, given by its name, or as an index or a pair such as ("read", 0) into the buffers of
-  // the block that is the first argument.
-  absl::StatusOr<Buffer> BufferAt(int i, Direction direction) const {
+  // the block that is the argument `block`.
+  absl::StatusOr<Buffer> BufferAt(int i, Direction direction, int block = 0) const {
     if (const auto* name = args[i].As<std::string>()) return sch.BufferNamed(*name);
     const Tuple parts = script::ToItems(args[i]);
     const auto* word = parts.size() == 2 ? parts[0].As<std::string>() : nullptr;
     if (word != nullptr ? *word != "read" && *word != "write" : parts.size() > 1)
       return script::Mismatch(args[i], "a buffer's name or index, or a pair such as (\"read\", 0)");
     if (word != nullptr) direction = *word == "read" ? Direction::kRead : Direction::kWrite;
-    return sch.BufferOf(TENON_TRY(Block(0)), direction,
+    return sch.BufferOf(TENON_TRY(Block(block)), direction,
                         parts.empty() ? 0 : TENON_TRY(script::ToConstantInt(parts.back())));
   }
 
@@ -205,13 +206,42 @@ Result ComputeAt(const Step& s) {
                            : s.sch.ComputeAt(block, loop, s.Flag(2)));
 }
 
+// The lambda at that position, with int64 results.
+absl::StatusOr<Formula> IndexMapOf(const Step& s, int i) {
+  if (s.args[i].As<Formula>() == nullptr) return script::Mismatch(s.args[i], "a lambda");
+  Formula map = *s.args[i].As<Formula>();
+  for (Expr& index : map.results) index = CastTo(kInt64, index);
+  return map;
+}
+
 Result TransformLayout(const Step& s) {
-  const auto* map = s.args[2].As<Formula>();
-  if (map == nullptr) return script::Mismatch(s.args[2], "a lambda");
-  std::vector<Expr> to = map->results;
-  for (Expr& index : to) index = CastTo(kInt64, index);
-  return s.Give(s.sch.TransformLayout(
-      TENON_TRY(s.Block(0)), TENON_TRY(s.BufferAt(1, Direction::kWrite)), map->parameters, to));
+  const Formula map = TENON_TRY(IndexMapOf(s, 2));
+  return s.Give(s.sch.TransformLayout(TENON_TRY(s.Block(0)),
+                                      TENON_TRY(s.BufferAt(1, Direction::kWrite)), map.parameters,
+                                      map.results));
+}
+
+Result TransformBlockLayout(const Step& s) {
+  const Formula map = TENON_TRY(IndexMapOf(s, 1));
+  return s.Give(s.sch.TransformBlockLayout(TENON_TRY(s.Block(0)), map.parameters, map.results));
+}
+
+template <Direction kDirection>
+Result ReindexCache(const Step& s) {
+  const Formula map = TENON_TRY(IndexMapOf(s, 3));
+  return s.Give(CacheReindexed(s.sch, TENON_TRY(s.Block(0)), TENON_TRY(s.BufferAt(1, kDirection)),
+                               TENON_TRY(s.Text(2)), map.parameters, map.results));
+}
+
+template <Direction kDirection>
+Result CacheAtLoop(const Step& s) {
+  return s.Give(CacheAt(s.sch, TENON_TRY(s.Block(1)),
+                        TENON_TRY(s.BufferAt(2, kDirection, /*block=*/1)), kDirection,
+                        TENON_TRY(s.Text(3)), TENON_TRY(s.Loop(0))));
+}
+
+Result FuseEpilogue(const Step& s) {
+  return s.Give(FuseReductionEpilogue(s.sch, TENON_TRY(s.Block(0)), TENON_TRY(s.Block(1))));
 }
 
 Result Tensorize(const Step& s) {
@@ -326,6 +356,14 @@ constexpr StepInfo kSteps[] = {
     {"cache_write", "block write_buffer_index storage_scope | consumer_blocks",
      TENON_STEP(
          CacheWrite(TENON_ARG(Block(0)), TENON_ARG(BufferAt(1, kWrite)), TENON_ARG(Text(2))))},
+    {"cache_inplace", "block read_buffer_index storage_scope",
+     TENON_STEP(
+         CacheInPlace(TENON_ARG(Block(0)), TENON_ARG(BufferAt(1, kRead)), TENON_ARG(Text(2))))},
+    {"read_at", "loop block read_buffer_index storage_scope", CacheAtLoop<kRead>},
+    {"write_at", "loop block write_buffer_index storage_scope", CacheAtLoop<kWrite>},
+    {"reindex_cache_read", "block read_buffer_index storage_scope index_map", ReindexCache<kRead>},
+    {"reindex_cache_write", "block write_buffer_index storage_scope index_map",
+     ReindexCache<kWrite>},
     {"reindex", "block buffer",
      TENON_STEP(Reindex(TENON_ARG(Block(0)), TENON_ARG(BufferAt(1, kRead))))},
     {"cache_read_packed", "block buffer | at layout dtype", CacheReadPacked},
@@ -364,6 +402,13 @@ constexpr StepInfo kSteps[] = {
     {"privatize", "buffer loop",
      TENON_STEP(Privatize(TENON_ARG(BufferAt(0, kWrite)), TENON_ARG(Loop(1))))},
 
+    {"reorder_block_iter_var", "block new_order",
+     TENON_STEP(ReorderAxes(TENON_ARG(Block(0)), TENON_ARG(Ints(1))))},
+    {"transform_block_layout", "block index_map", TransformBlockLayout},
+    {"decompose_padding", "block loop",
+     TENON_STEP(DecomposePadding(TENON_ARG(Block(0)), TENON_ARG(Loop(1))))},
+    {"fuse_reduction_epilogue", "reduction_block epilogue_block", FuseEpilogue},
+    {"rebind", "block", TENON_STEP(Rebind(TENON_ARG(Block(0))))},
     {"blockize", "target | preserve_unit_iters", TENON_STEP(Blockize(TENON_ARG(Loop(0))))},
     {"tensorize", "block_or_loop tensor_intrin | preserve_unit_iters", Tensorize},
     {"annotate", "block_or_loop ann_key ann_val", Annotate},
@@ -380,6 +425,17 @@ constexpr StepInfo kSteps[] = {
 
 #undef TENON_STEP
 #undef TENON_ARG
+
+// The other methods of TVM's schedules, and what to do in their place.
+constexpr std::pair<std::string_view, std::string_view> kAdvice[] = {
+    {"cache_index", "leave it out, since common index arithmetic is shared anyway, or use rebind"},
+    {"unsafe_set_dtype", "change the type in the script, or use cache_read_packed with a dtype"},
+    {"unsafe_hide_buffer_access annotate_buffer_access",
+     "leave it out, since steps go by a block's real accesses"},
+    {"can_decompose_padding", "use decompose_padding, which says why if it cannot"},
+    {"seed fork_seed", "leave it out, and give each sample its decision"},
+    {"show copy get get_sref remove_rv", "leave it out; `tenon lower` shows the function"},
+};
 
 }  // namespace
 
@@ -399,6 +455,10 @@ absl::StatusOr<script::Value> CallStep(const script::Arguments& call,
   const StepInfo* step =
       absl::c_find_if(kSteps, [&](const StepInfo& info) { return info.name == name; });
   if (step == std::end(kSteps)) {
+    for (const auto& [names, advice] : kAdvice) {
+      if (absl::c_linear_search(std::vector<std::string_view>(absl::StrSplit(names, ' ')), name))
+        return ErrorAt(call.span, absl::StrCat("Tenon does not have TVM's '", name, "'"), advice);
+    }
     const auto print = [](std::string* out, const StepInfo& info) { out->append(info.name); };
     return ErrorAt(call.span, absl::StrCat("there is no step '", name, "'"),
                    absl::StrCat("choose from: ", absl::StrJoin(kSteps, ", ", print)));

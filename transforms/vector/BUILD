@@ -132,7 +132,39 @@ tenon_cc_test(
         ":vectorize_loops",
         "//ir",
         "//tests:support",
+        "//transforms/lower:guard_accesses",
         "//transforms/normalize:simplify",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "vectorize_remaining",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//analysis/dependence",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//analysis/reductions:sum_loops",
+        "//ir",
+        "//ir:effects",
+        "//ir/semantics:sums",
+        "//support:lists",
+        "//transforms/autoschedule/common:vector_cost",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_test(
+    name = "vectorize_remaining_test",
+    deps = [
+        ":vectorize_remaining",
+        "//ir",
+        "//tests:support",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -63,6 +63,12 @@ class Vectorizer : public Rewriter {
         [&](const Not& e) { return Expr(Not{Rewrite(e.value)}, span); },
         [&](const Binary& e) {
           const Expr a = Rewrite(e.a);
+          // A test that is the same in every lane stays scalar, and so still stops early.
+          if (IsLogical(e.op) && !a.type().is_vector() &&
+              !Contains<Binary>(e.b, [](const Binary& inner) { return IsLogical(inner.op); })) {
+            if (const Expr b = Rewrite(e.b); !b.type().is_vector())
+              return Expr(Binary{e.op, a, b}, span);
+          }
           const Expr b = IsLogical(e.op)
                              ? RewriteMasked(e.op == BinaryOp::kAnd ? a : Negated(a), e.b)
                              : Rewrite(e.b);
@@ -94,6 +100,7 @@ class Vectorizer : public Rewriter {
     if (stmt.As<Sequence>()) return RewriteChildren(stmt);
     if (const auto* store = stmt.As<BufferStore>()) return RewriteStore(*store, stmt);
     if (const auto* branch = stmt.As<If>()) return RewriteBranch(*branch, stmt);
+    if (const auto* check = stmt.As<Assert>()) return RewriteCheck(*check, stmt);
     if (const auto* let = stmt.As<LetStmt>()) {
       const Expr value = Rewrite(let->value);
       return Stmt(LetStmt{Widen(let->var, value), value}, stmt.span());
@@ -169,6 +176,38 @@ class Vectorizer : public Rewriter {
     return Seq({Stmt(LetStmt{taken, condition}, stmt.span()),
                 RewriteMasked(taken, branch.then_body),
                 branch.else_body ? RewriteMasked(Negated(taken), branch.else_body) : Stmt()});
+  }
+
+  // One test serves all the lanes. If it fails, the message has the values of the first that does.
+  Stmt RewriteCheck(const Assert& check, const Stmt& stmt) {
+    const Expr condition = Rewrite(check.condition);
+    std::vector<Expr> values = RewriteAll(check.values);
+    const auto is_vector = [](const Expr& each) { return each.type().is_vector(); };
+    if (!mask_ && !is_vector(condition) && absl::c_none_of(values, is_vector))
+      return Stmt(Assert{condition, check.message, values}, stmt.span());
+
+    const Var fails("fails", kBool.with_lanes(lanes_));
+    std::vector<Stmt> stmts = {
+        Stmt(LetStmt{fails, And(mask_, BroadcastTo(lanes_, Negated(condition)))})};
+    const Expr any = CombineLanes(BinaryOp::kOr, fails, stmts);
+
+    std::vector<Stmt> report;
+    const Expr positions(Ramp{IntConstant(kInt32, 0), IntConstant(kInt32, 1), lanes_});
+    const Var first("first", kInt32);
+    const Expr least = CombineLanes(
+        BinaryOp::kMin,
+        Expr(Select{fails, positions, BroadcastTo(lanes_, IntConstant(kInt32, lanes_))}), report);
+    report.emplace_back(LetStmt{first, least});
+    for (Expr& value : values) {
+      if (!is_vector(value)) continue;
+      const Expr only = Expr(Select{Eq(positions, BroadcastTo(lanes_, first)), value,
+                                    IdentityOf(BinaryOp::kMax, value.type())});
+      value = CombineLanes(BinaryOp::kMax, only, report);
+    }
+    report.emplace_back(Assert{Le(IntConstant(kInt32, lanes_), first), check.message, values},
+                        stmt.span());
+    stmts.push_back(Guarded(any, Seq(report)));
+    return Seq(stmts);
   }
 
   Stmt RewriteStore(const BufferStore& store, const Stmt& stmt) {

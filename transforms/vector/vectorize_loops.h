@@ -5,8 +5,8 @@
 
 namespace tenon {
 
-// Turns each vectorized loop into vector operations. Branches become masks, and
-// a reduction to one element becomes a tree of shuffles.
+// Turns each vectorized loop into vector operations. Branches become masks, an assertion tests all
+// lanes at once, and a reduction to one element becomes a tree of shuffles.
 //
 //   for i in vectorized(8):
 //     if i < n: B[i] = A[i] + 1    =>    B[0:8] = A[0:8] + 1, where ramp(0, 1, 8) < n

@@ -9,6 +9,7 @@
 #include "tenon/ir/function.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/tests/support.h"
+#include "tenon/transforms/lower/guard_accesses.h"
 #include "tenon/transforms/normalize/simplify.h"
 
 namespace tenon {
@@ -49,9 +50,18 @@ TEST(VectorizeLoopsTest, KeepsTheMeaning) {
   }
 }
 
+TEST(VectorizeLoopsTest, AnAssertionNamesTheFirstLaneThatFails) {
+  for (const char* body : {"B[i] = B[100 + i * i * 9]", "if i != 8: B[i] = B[100 + i * i * 9]",
+                           "B[i] = B[100 + i * i]"}) {
+    const PrimFunc func = Must(GuardAccesses(Loop("n + 8", body)));
+    const PrimFunc vector = VectorizeLoops(func);
+    EXPECT_THAT(BodyOf(vector), testing::HasSubstr("T.Ramp"));
+    EXPECT_EQ(Interpreted(vector), Interpreted(func));
+  }
+}
+
 TEST(VectorizeLoopsTest, WhatHasNoVectorFormStaysSerial) {
-  for (const char* body :
-       {"while B[i] < 2: B[i] += 1", "for k in range(i): B[i] += 1", "assert B[i] < 2"}) {
+  for (const char* body : {"while B[i] < 2: B[i] += 1", "for k in range(i): B[i] += 1"}) {
     EXPECT_EQ(LoopNamed(VectorizeLoops(Loop("4", body)), "i").As<For>()->kind, LoopKind::kSerial);
   }
 }

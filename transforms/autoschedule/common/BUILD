@@ -135,6 +135,33 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "quotient_rule",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":nest",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//support:try",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_test(
+    name = "quotient_rule_test",
+    deps = [
+        ":contraction_roles",
+        ":quotient_rule",
+        ":testing",
+        "//ir",
+        "//tests:support",
+        "//transforms/schedule",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "sizes",
     srcs = [],
     visibility = ["//transforms/autoschedule:__subpackages__"],
@@ -211,11 +238,23 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "vector_cost",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":nest",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
     name = "vector_plan",
     visibility = ["//transforms/autoschedule:__subpackages__"],
     deps = [
         ":nest",
         ":sizes",
+        ":vector_cost",
         "//analysis/cost:work",
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",

@@ -10,12 +10,12 @@
 
 namespace tenon::autoschedule {
 
-void PrepareNests(Schedule& schedule, const Tuning& tuning) {
+void PrepareNests(Schedule& schedule, const Tuning& tuning, bool is_for_cpu) {
   for (const Stmt& nest : TopLoopsIn(schedule.func().body)) {
     if (const absl::Status refusal = CheckSchedulable(nest); !refusal.ok())
       schedule.Record({"automatic schedule", BlocksIn(nest), refusal});
   }
-  Untangle(schedule, NestsIn(schedule, Var()));
+  Untangle(schedule, NestsIn(schedule, Var()), is_for_cpu);
   InlineCheapStages(schedule, tuning);
 }
 

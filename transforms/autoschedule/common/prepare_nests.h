@@ -7,7 +7,7 @@
 namespace tenon::autoschedule {
 
 // The steps that come first on every target: untangles the loops, and inlines the cheap stages.
-void PrepareNests(Schedule& schedule, const Tuning& tuning);
+void PrepareNests(Schedule& schedule, const Tuning& tuning, bool is_for_cpu);
 
 }  // namespace tenon::autoschedule
 

@@ -72,20 +72,21 @@ bool ReducesDownColumns(const Nest& nest) {
 }
 
 // Scores the perfect nests in `stmt`: 2 for a contraction, and 1 for a reduction down columns.
-int ScoreReductions(const Schedule& schedule, const Stmt& stmt) {
+int ScoreReductions(const Schedule& schedule, const Stmt& stmt, bool is_for_cpu) {
   if (const auto* loop = stmt.As<For>()) {
     const absl::StatusOr<Nest> nest = Nest::At(schedule, loop->var);
     if (nest.ok() && IsContraction(*nest)) return 2;
-    if (nest.ok() && ReducesDownColumns(*nest)) return 1;
+    if (nest.ok() && ReducesDownColumns(*nest))
+      return is_for_cpu && nest->loops.back().is_independent ? 0 : 1;
   }
   int score = 0;
-  for (const Stmt& child : ChildrenOf(stmt)) score += ScoreReductions(schedule, child);
+  for (const Stmt& child : ChildrenOf(stmt)) score += ScoreReductions(schedule, child, is_for_cpu);
   return score;
 }
 
 // Distributes every loop that allows it, and keeps the result if that raises the score. Returns
 // whether it did.
-bool IsolateReductions(Schedule& schedule, const Var& nest) {
+bool IsolateReductions(Schedule& schedule, const Var& nest, bool is_for_cpu) {
   const Stmt before = LoopOver(schedule, nest);
   Schedule trial = schedule;
   std::vector<Var> outermost = {nest};
@@ -94,19 +95,21 @@ bool IsolateReductions(Schedule& schedule, const Var& nest) {
     const absl::StatusOr<std::vector<Var>> parts = trial.Distribute(loop);
     if (parts.ok() && loop == nest) outermost = *parts;
   }
-  int gained = -ScoreReductions(schedule, before);
-  for (const Var& loop : outermost) gained += ScoreReductions(trial, LoopOver(trial, loop));
+  int gained = -ScoreReductions(schedule, before, is_for_cpu);
+  for (const Var& loop : outermost)
+    gained += ScoreReductions(trial, LoopOver(trial, loop), is_for_cpu);
   if (gained > 0) schedule = std::move(trial);
   return gained > 0;
 }
 
 }  // namespace
 
-void Untangle(Schedule& schedule, const std::vector<Var>& nests) {
+void Untangle(Schedule& schedule, const std::vector<Var>& nests, bool is_for_cpu) {
   for (const Var& nest : nests) {
     if (LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true).empty()) continue;
     PrivatizeScratch(schedule, nest);
-    if (!IsolateReductions(schedule, nest)) SeparateReductions(schedule, nest);
+    if (!IsolateReductions(schedule, nest, is_for_cpu) && !is_for_cpu)
+      SeparateReductions(schedule, nest);
   }
 }
 

@@ -17,8 +17,9 @@ namespace tenon::autoschedule {
 //     for k: acc += ...
 //     C[i, j] = max(acc, 0)
 //
-// `nests` are the outermost loops to work on.
-void Untangle(Schedule& schedule, const std::vector<Var>& nests);
+// `nests` are the outermost loops to work on. A CPU can vectorize a loop of several statements as
+// it is, so there it is distributed only to change the order of the loops.
+void Untangle(Schedule& schedule, const std::vector<Var>& nests, bool is_for_cpu);
 
 }  // namespace tenon::autoschedule
 

@@ -13,8 +13,10 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
+#include "tenon/transforms/autoschedule/common/vector_cost.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -76,6 +78,27 @@ double VectorCost(const Nest& nest, const NestLoop& loop, int lanes) {
   // Partial results have to be combined at the end.
   const double combining = loop.is_independent ? 0 : 2.0 * lanes / loop.extent;
   return cost / std::min<int64_t>(loop.extent, lanes) + combining;
+}
+
+// Whether lanes that are loaded and stored one by one would be slower than the loops as they are.
+bool IsSlowerThanScalars(const Nest& nest, const NestLoop& loop, int lanes) {
+  const NestLoop& innermost = nest.loops.back();
+  // A scalar recurrence waits for each result, which vectors of several recurrences do not.
+  const auto recurs = [&](const Access& write) {
+    return write.is_write && write.buffer && StepOf(write, innermost.var) &&
+           write.statement.As<BufferStore>() && !MatchReduction(*write.statement.As<BufferStore>());
+  };
+  const auto is_scattered = [&](const Access& access) {
+    return access.buffer && StrideOf(access, loop.var) == Stride::kOther &&
+           !IsDense(access, loop.var) &&
+           (access.is_write || ContiguousLoops(nest, access, loop, lanes).empty());
+  };
+  if (innermost.is_independent || absl::c_any_of(nest.accesses, recurs) ||
+      absl::c_none_of(nest.accesses, is_scattered))
+    return false;
+  const double operations = ArithmeticIn(nest.body);
+  return AccessCost(nest.accesses, loop.var, lanes) + operations >
+         kLeastVectorGain * lanes * (nest.accesses.size() + operations);
 }
 
 // Whether neighbouring iterations of `loop` read some of the same vectors.
@@ -140,6 +163,8 @@ absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config
   if (vector == nullptr)
     return Refusal("each loop is too short for a vector, or must run its iterations in order");
 
+  if (IsSlowerThanScalars(nest, *vector, lanes))
+    return Refusal("its lanes would be loaded one by one, which is slower than its own loops");
   VectorPlan plan{*vector};
   const bool accumulates = !nest.DependentLoops().empty();
   const int64_t copies =

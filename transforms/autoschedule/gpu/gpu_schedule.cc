@@ -94,7 +94,7 @@ void ScheduleForGpu(Schedule& schedule, const GpuConfig& config) {
   SerializeOutsideKernels(schedule, Stmt(schedule.func().body));
   Tuning inlining = config.tuning;
   if (!config.gpu.is_software) inlining.inlined_operations *= kInliningScale;
-  PrepareNests(schedule, inlining);
+  PrepareNests(schedule, inlining, /*is_for_cpu=*/false);
   FuseRows(schedule, NestsIn(schedule, Var()), config);
   ScheduleStatement(schedule, Stmt(schedule.func().body), config);
   PrimFunc targeted = schedule.func();

@@ -1,6 +1,28 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "block_axes",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:image",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//ir/semantics:reduction_nest",
+        "//support:lists",
+        "//support:try",
+        "//transforms/normalize:infer_blocks",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "caches",
     visibility = ["//transforms/schedule:__subpackages__"],
     deps = [
@@ -76,6 +98,23 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "decompose_padding",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/dependence",
+        "//ir",
+        "//ir:effects",
+        "//support:try",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "distribute",
     visibility = ["//transforms/schedule:__subpackages__"],
     deps = [
@@ -122,6 +161,7 @@ tenon_cc_library(
         "//transforms/schedule/common:buffer_uses",
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/common:movable_block",
+        "//transforms/schedule/common:simple_block",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",

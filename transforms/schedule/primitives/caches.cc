@@ -247,14 +247,46 @@ absl::StatusOr<WithBlocks> AddWriteCache(const PrimFunc& func, std::string_view 
                                          const Buffer& target, const std::string& scope) {
   const Path path = TENON_TRY(PathToBlock(func, name));
   Cache cache(func, path, OutermostWithNoOtherUse(path, target), target, "cache the write of");
-  const OneElement element = TENON_TRY(FindOneElement(func, cache, target));
+  const absl::StatusOr<OneElement> element = FindOneElement(func, cache, target);
   TENON_TRY(cache.CheckUses(UsesOf(target, cache.user())));
-  const std::optional<Image> part = ImageOfPoints(func, cache, element, element.indices);
-  if (!part || !element.is_written)
-    return cache.Refuse("the elements that it writes cannot be worked out");
-  const Buffer copy = TemporaryLike(target, scope, target->dtype, target->shape, scope);
-  return cache.Install(copy, *part, SameIndices, Substitute(cache.user(), {}, {{target, copy}}),
-                       element.needs_old_value, /*stores=*/true);
+  const std::optional<Image> part =
+      element.ok() ? ImageOfPoints(func, cache, *element, element->indices) : std::nullopt;
+  if (part && element->is_written) {
+    const Buffer copy = TemporaryLike(target, scope, target->dtype, target->shape, scope);
+    return cache.Install(copy, *part, SameIndices, Substitute(cache.user(), {}, {{target, copy}}),
+                         element->needs_old_value, /*stores=*/true);
+  }
+
+  // Where the written elements are not known exactly, a box round them is loaded first.
+  absl::StatusOr<WithBlocks> boxed = AddInPlaceCache(func, name, target, scope);
+  if (!boxed.ok())
+    return element.ok() ? cache.Refuse("the elements that it writes cannot be worked out")
+                        : element.status();
+  boxed->blocks.erase(boxed->blocks.begin());
+  return boxed;
+}
+
+absl::StatusOr<WithBlocks> AddInPlaceCache(const PrimFunc& func, std::string_view name,
+                                           const Buffer& buffer, const std::string& scope) {
+  const Path path = TENON_TRY(PathToBlock(func, name));
+  Cache cache(func, path, OutermostWithNoOtherUse(path, buffer), buffer, "cache in place");
+  const std::vector<Access> uses = UsesOf(buffer, cache.user());
+  TENON_TRY(cache.CheckUses(uses));
+  if (!EffectsOf(cache.user()).writes.contains(buffer->data) ||
+      !HasOnlyScalarUses(buffer, cache.user()))
+    return cache.Refuse(absl::StrCat("it must write '", buffer->name, "', element by element"));
+  const std::optional<Image> part =
+      IsArgument(func, buffer) ? cache.BoxAround(uses) : cache.WrittenPart(uses);
+  if (!part)
+    return cache.Refuse(
+        absl::StrCat("the part of '", buffer->name, "' that is written cannot be worked out"));
+
+  const Buffer copy = TemporaryLike(buffer, scope, buffer->dtype, buffer->shape, scope);
+  WithBlocks done =
+      cache.Install(copy, *part, SameIndices, Substitute(cache.user(), {}, {{buffer, copy}}),
+                    /*loads=*/true, /*stores=*/true);
+  done.blocks.insert(done.blocks.begin(), UnusedBlockName(func, done.blocks[0] + "_load"));
+  return done;
 }
 
 absl::StatusOr<WithBlocks> AddReindexCache(const PrimFunc& func, std::string_view name,

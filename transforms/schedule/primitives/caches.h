@@ -12,13 +12,17 @@
 
 namespace tenon {
 
-// The steps that put a copy between a block and a buffer: cache_read, cache_write and reindex.
+// The steps that put a copy between a block and a buffer: cache_read, cache_write, cache_inplace
+// and reindex.
 
 absl::StatusOr<WithBlocks> AddReadCache(const PrimFunc& func, std::string_view name,
                                         const Buffer& source, const std::string& scope,
                                         const std::vector<std::string>& consumers);
 absl::StatusOr<WithBlocks> AddWriteCache(const PrimFunc& func, std::string_view name,
                                          const Buffer& target, const std::string& scope);
+absl::StatusOr<WithBlocks> AddInPlaceCache(const PrimFunc& func, std::string_view name,
+                                           const Buffer& buffer, const std::string& scope);
+
 absl::StatusOr<WithBlocks> AddReindexCache(const PrimFunc& func, std::string_view name,
                                            const Buffer& buffer);
 

@@ -201,7 +201,17 @@ absl::StatusOr<std::vector<Range>> ReadyPoints(const MovableBlock& consumer, con
                          [&](const Varying& loop) { return Mentions(read.indices[d], loop.var); }))
         continue;
       indices.push_back(read.indices[d]);
-      box.push_back(written[d]);
+      Extremes& ready = box.emplace_back(written[d]);
+      // An upsampling reads each element at several neighbouring points.
+      const Binary* quotient = AsBinary(read.indices[d], BinaryOp::kFloorDiv);
+      const auto shares_its_loops = [&](const Expr& index) {
+        return index != read.indices[d] && MentionsAny(index, VarsOf(quotient->a));
+      };
+      if (quotient == nullptr || AsInt(quotient->b) <= 0 || !ready.low || !ready.high ||
+          absl::c_any_of(read.indices, shares_its_loops))
+        continue;
+      ready = {ready.low * quotient->b, (ready.high + 1) * quotient->b - 1};
+      indices.back() = quotient->a;
     }
     std::vector<Varying> coordinates = consumer.points.coordinates;
     std::erase_if(coordinates,

@@ -26,6 +26,7 @@
 #include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/movable_block.h"
+#include "tenon/transforms/schedule/common/simple_block.h"
 
 namespace tenon {
 namespace {
@@ -46,6 +47,26 @@ absl::StatusOr<Definition> FindFormula(const PrimFunc& func, const Path& path, s
   if (!HasOnlyScalarUses(movable.outputs[0].buffer, store))
     return movable.Refuse("it stores a vector");
   return Definition{std::move(movable), *store.As<BufferStore>(), store.span()};
+}
+
+// A block that reduces over no loop, as rfactor can leave one, as a single store. Otherwise null.
+Stmt WithInitFolded(const PrimFunc& func, std::string_view name) {
+  const absl::StatusOr<SimpleBlock> simple = SimpleBlock::Find(func, name);
+  if (!simple.ok() || !simple->init || !simple->reduction_loops.empty() || !IsPure(simple->init))
+    return Stmt();
+  const BufferStore& init = *simple->block().init.As<BufferStore>();
+  const Stmt store =
+      RewriteEach<BufferLoad>(simple->block().body, [&](const BufferLoad& load, const Expr& expr) {
+        return load.buffer == init.buffer && StructurallyEqual(load.indices, init.indices)
+                   ? init.value
+                   : expr;
+      });
+  if (EffectsOf(store).reads.contains(init.buffer->data)) return Stmt();
+  return Edit<Block>(simple->path.back(), [&](Block& copy) {
+    copy.init = Stmt();
+    copy.body = store;
+    copy.reads = copy.writes = std::nullopt;
+  });
 }
 
 // The producer's block, with its store replaced by the consumer's for the point that reads it.
@@ -130,6 +151,8 @@ absl::StatusOr<PrimFunc> InlineProducer(const PrimFunc& func, std::string_view n
   const Buffer& buffer = store->buffer;
   if (!IsPlainTemporary(func, buffer))
     return RefuseBlock(kVerb, path.back(), absl::StrCat("'", buffer->name, "' is not a temporary"));
+  if (const Stmt plain = WithInitFolded(func, name))
+    return InlineProducer(ReplaceAt(func, path, plain), name);
   const size_t uses = UsesOf(buffer, func.body).size();
   size_t scope = NestStart(path);
   while (scope > 1 && UsesOf(buffer, path[scope - 1]).size() != uses) --scope;
