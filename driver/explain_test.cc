@@ -63,7 +63,7 @@ def f(A: T.Buffer(64), B: T.Buffer(64)):
 TEST(ExplainTest, TheResultIsThatOfTheLoweredCodeAndNotOfTheSchedule) {
   constexpr std::string_view kGather =
       "def f(A: T.Buffer(8), I: T.Buffer(8, 'int32'), B: T.Buffer(8)):\n"
-      " for i in T.vectorized(8):\n  assert I[i] > 0\n  B[i] = A[i]";
+      " for i in T.vectorized(8):\n    for k in range(I[i]): B[i] = A[i]";
   EXPECT_THAT(Explained(kGather), HasSubstr("no, its author has scheduled one of its loops"));
   EXPECT_THAT(Explained(kGather), HasSubstr("result: not vectorized"));
 }
@@ -76,7 +76,7 @@ def f(A: T.Buffer(8), B: T.Buffer(8)):
             with T.block("B"):
                 vi, vk = T.axis.remap("SR", [i, k])
                 with T.init(): B[vi] = 0
-                assert A[vi] > -9
+                T.evaluate(T.call_extern("float32", "fabsf", A[vi]))
                 B[vi] += A[vi]
 )"),
               HasSubstr("result: not vectorized"));

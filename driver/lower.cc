@@ -73,6 +73,7 @@
 #include "tenon/transforms/vector/form_tile_products.h"
 #include "tenon/transforms/vector/group_products.h"
 #include "tenon/transforms/vector/narrow_indices.h"
+#include "tenon/transforms/vector/prepare_lanes.h"
 #include "tenon/transforms/vector/shuffle_accesses.h"
 #include "tenon/transforms/vector/vectorize_loops.h"
 #include "tenon/transforms/vector/vectorize_remaining.h"
@@ -174,6 +175,7 @@ PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
     return start;
   }
   Schedule& schedule = *context.scheduled;
+  schedule.SetTypicalSizes(options.typical_sizes);
   const auto steps = [&](Schedule& target) {
     return options.schedule ? options.schedule(target)
                             : ApplyScheduleText(func.directives.schedule, kScheduleKey, target);
@@ -325,6 +327,7 @@ constexpr Pass kPipeline[] = {
     {"align_storage", Progress::kNoBlocks, Plain<AlignStorage>},
     {"insert_prefetches", Progress::kNoBlocks, Plain<InsertPrefetches>, Targets::kCpu},
     {"spill_kernel_memory", Progress::kUnified, WithGpu<SpillKernelMemory>, Targets::kGpu},
+    {"prepare_lanes", Progress::kNoBlocks, Plain<PrepareLanes>, Targets::kCpu},
     {"name_quotients", Progress::kNoBlocks, Plain<NameQuotients>, Targets::kCpu},
     {"partition_loops", Progress::kNoBlocks, Plain<PartitionLoops>, Targets::kCpu},
     {"flatten_buffers", Progress::kNoBlocks, Plain<FlattenBuffers>},

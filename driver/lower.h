@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tenon/analysis/cost/trend.h"
 #include "tenon/driver/explain.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
@@ -63,6 +64,8 @@ struct LowerOptions {
   bool explain = false;
   // The parameters of the automatic schedule, which `tenon tune` searches.
   Tuning tuning;
+  // The usual values of symbolic sizes, which the automatic schedule then suits best.
+  TypicalSizes typical_sizes;
   // Told, on any thread, what share of a long function's kernels has been lowered.
   std::function<void(double fraction)> on_progress;
 };

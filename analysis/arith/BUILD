@@ -137,6 +137,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "match",
+    visibility = ["//:analysis_users"],
     deps = [
         ":affine_form",
         ":analyzer",

@@ -54,6 +54,16 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "selection",
+    visibility = ["//:analysis_users"],
+    deps = [
+        "//analysis/arith:match",
+        "//ir",
+        "//ir:effects",
+    ],
+)
+
+tenon_cc_library(
     name = "sum_loops",
     visibility = ["//:analysis_users"],
     deps = [

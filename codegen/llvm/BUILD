@@ -16,6 +16,7 @@ tenon_cc_library(
         ":emit_function",
         ":freeze_sums",
         ":machine",
+        ":narrow_lanes",
         ":pieces",
         "//ir",
         "//ir/semantics:entry_checks",
@@ -317,6 +318,12 @@ tenon_cc_library(
         "@com_google_absl//absl/strings",
         "@tenon_llvm//:llvm",
     ],
+)
+
+tenon_cc_library(
+    name = "narrow_lanes",
+    prefix = "llvm",
+    deps = ["@tenon_llvm//:llvm"],
 )
 
 tenon_cc_library(

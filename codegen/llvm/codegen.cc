@@ -25,6 +25,7 @@
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/freeze_sums.h"
 #include "tenon/codegen/llvm/machine.h"
+#include "tenon/codegen/llvm/narrow_lanes.h"
 #include "tenon/codegen/llvm/pieces.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/support/diagnostic.h"
@@ -96,6 +97,7 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
     if (IsScalar(function)) scalar_passes.run(function, functions);
     const llvm::StringRef vector_bits =
         function.getFnAttribute("prefer-vector-width").getValueAsString();
+    llvm_backend::NarrowLanes(function);
     if (vector_bits == "256") llvm_backend::PostponeSwaps(function);
     if (vector_bits == "512") llvm_backend::UseAvx512(function);
     if (!function.isDeclaration())

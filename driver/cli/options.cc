@@ -15,6 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tenon/driver/lower.h"
+#include "tenon/ir/expr.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 
@@ -118,6 +119,14 @@ constexpr Flag kFlags[] = {
     {"--schedule", "auto|none|FILE", "",
      "Schedule automatically (the default), not at all, or by a file's steps.",
      SetText<&Options::schedule>},
+    {"--typical", "NAME=N", "", "Schedule for a symbolic size's usual value. Repeatable.",
+     [](Options& o, std::string_view v) {
+       const auto [name, text] = SplitPair(v);
+       int64_t& size = o.typical_sizes[name];
+       return absl::SimpleAtoi(text, &size) && size >= 1 && size <= kMaxSize
+                  ? absl::OkStatus()
+                  : UsageError("--typical takes a size's name and a number from 1 to 2^40");
+     }},
     {"--unchecked", "", "", "Leave out the run-time checks of indices.",
      SetTrue<&Options::unchecked>},
     {"--verify-each", "", "", "Check the compiler's own work after every pass.",

@@ -2,6 +2,7 @@
 #define TENON_DRIVER_CLI_OPTIONS_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,6 +44,7 @@ struct Options {
   std::string symbol;
   int threads = 0;                // 0 for the default.
   std::string schedule = "auto";  // Or "none", or a file.
+  std::map<std::string, int64_t, std::less<>> typical_sizes;
   bool unchecked = false;
   bool verify_each = false;
   bool explain = false;

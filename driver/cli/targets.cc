@@ -65,6 +65,7 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
   machine.lowering = {machine.cpus[0], options.strict_fp, options.schedule == "auto",
                       options.passes};
   machine.lowering.unchecked = options.unchecked;
+  machine.lowering.typical_sizes = {options.typical_sizes};
   machine.lowering.profile = options.profile;
   machine.lowering.verify_each = options.verify_each;
   machine.lowering.explain = options.explain;

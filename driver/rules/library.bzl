@@ -101,6 +101,7 @@ def _tenon_library_impl(ctx):
 
     how = ["--threads", str(ctx.attr.threads)]
     how += ["--const=%s=%s" % (key, file.path) for key, file in constants.items()]
+    how += ["--typical=%s=%s" % pair for pair in sorted(ctx.attr.typical.items())]
     how += ["--strict-fp"] if ctx.attr.strict_fp else []
     how += ["--unchecked"] if ctx.attr.unchecked else []
     how += ["--schedule", ctx.file.schedule.path] if ctx.file.schedule else []
@@ -162,6 +163,7 @@ tenon_library = rule(
         "gpu": attr.string(values = ["", "portable", "nvidia"], doc = "Compiles for Vulkan."),
         "gpu_profile": attr.label(allow_single_file = True, doc = "The same, with a file from `tenon devices`."),
         "threads": attr.int(default = 8, doc = "How many the work is cut up for. Any number can run it."),
+        "typical": attr.string_dict(doc = "The usual values of symbolic sizes, by name."),
         "strict_fp": attr.bool(doc = "Never fuse, reorder or replace float operations."),
         "unchecked": attr.bool(doc = "Leave out the run-time checks of indices."),
         "deps": attr.label_list(providers = [CcInfo], doc = "What T.call_extern calls."),

@@ -213,6 +213,7 @@ constexpr Kind kKinds[] = {
                                              : Factors{p.c.From(kFactors), std::nullopt})
            .status();
      }},
+    {"extend", 1, [](const Pick& p) { return p.sch.Extend(p.Loop()); }},
     {"distribute", 1, [](const Pick& p) { return p.sch.Distribute(p.Loop()).status(); }},
     {"parallel", 2, [](const Pick& p) { return p.sch.Parallel(p.Loop()); }},
     {"vectorize", 3,

@@ -129,6 +129,7 @@ tenon_cc_library(
         ":unroll_loops",
         "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
         "//analysis/arith:relax",
         "//ir",
         "//ir:effects",

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/interval.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -27,6 +28,8 @@ namespace {
 constexpr int kMaxWindow = 7;
 // A test with more terms is one of many, as in a concatenation, and few iterations pass them all.
 constexpr size_t kMaxTerms = 12;
+// A shorter dimension has no vector that is clear of both its edges.
+constexpr int64_t kLeastWrap = 24;
 
 bool IsVectorizedOrUnrolled(const For& loop) {
   return loop.kind == LoopKind::kVectorized || loop.kind == LoopKind::kUnrolled;
@@ -40,8 +43,14 @@ bool HasRolledLoop(const Stmt& stmt) {
 // Finds the tests in a nest of expanded loops that can be settled from outside it.
 class GuardFinder : public Visitor {
  public:
-  GuardFinder(const Stmt& nest, Var counter, Analyzer& analyzer)
+  // `lanes` is the vectorized loop round the nest, if any. A test must be settled for all of them.
+  GuardFinder(const Stmt& nest, Var counter, Analyzer& analyzer, const Stmt& lanes)
       : counter_(std::move(counter)), analyzer_(analyzer) {
+    if (const auto* loop = lanes.As<For>()) {
+      loops_ = {{loop->var, {loop->min, loop->extent}}};
+      inner_vars_ = lanes_ = {loop->var};
+      ForEach<LetStmt>(lanes, [&](const LetStmt& let) { inner_vars_.push_back(let.var); });
+    }
     Visit(nest);
   }
 
@@ -56,6 +65,7 @@ class GuardFinder : public Visitor {
     if (const Call* lazy = AsCall(expr, Intrinsic::kIfThenElse)) Consider(lazy->args[0]);
     VisitChildren(expr);
     ConsiderClamp(expr);
+    ConsiderWrap(expr);
   }
 
   void Visit(const Stmt& stmt) override {
@@ -92,6 +102,25 @@ class GuardFinder : public Visitor {
     auto [index, edge, is_upper] = *clamp;
     if (outcomes.contains(index)) index = outcomes.at(index);
     if (Settle(is_upper ? Le(index, edge) : Le(edge, index), true)) {
+      outcomes[expr] = index;
+      has_gathers = true;
+    }
+  }
+
+  // Likewise for an index that wraps round at the edges, such as (j + n - 1) % n.
+  void ConsiderWrap(const Expr& expr) {
+    const Binary* wrap = expr.type() == kInt64 ? AsBinary(expr, BinaryOp::kFloorMod) : nullptr;
+    if (wrap == nullptr || !MentionsAny(wrap->a, lanes_) || !IsPure(expr)) return;
+    const std::optional<int64_t> size = AsInt(wrap->b);
+    const Interval reach = analyzer_.BoundsOf(wrap->a);
+    if (size ? *size < kLeastWrap || !reach.FitsIn(kInt32) || reach.high - reach.low >= 2 * *size
+             : !analyzer_.Proves(Lt(wrap->a, wrap->b * 4 + kLeastWrap)))
+      return;
+    const Expr turns = size ? FloorDiv(Index((reach.low + reach.high) / 2), wrap->b)
+                            : Index(analyzer_.FormOf(wrap->a).CoefficientOf(
+                                  analyzer_.FormOf(wrap->b).ToExpr(kInt64)));
+    const Expr index = wrap->a - turns * wrap->b;
+    if (Settle(Le(Index(0), index), true) && Settle(Lt(index, wrap->b), true)) {
       outcomes[expr] = index;
       has_gathers = true;
     }
@@ -154,8 +183,8 @@ Expr WhereSteady(const GuardFinder& guards) {
   return steady;
 }
 
-Stmt Specialize(const Stmt& nest, Analyzer& analyzer) {
-  const GuardFinder guards(nest, Var(), analyzer);
+Stmt Specialize(const Stmt& nest, Analyzer& analyzer, const Stmt& lanes) {
+  const GuardFinder guards(nest, Var(), analyzer, lanes);
   const Expr steady = WhereSteady(guards);
   if (!steady) return nest;
   return Stmt(If{steady, Clone(GuardRemover(guards).Rewrite(nest)), ForEdges(nest, guards)},
@@ -186,14 +215,14 @@ bool IsWindow(const Stmt& stmt) {
 }
 
 // Whether `loop` is a reduction round a tile's rows, with guards that do not depend on the row.
-bool IsReductionRoundTile(const For& loop, Analyzer& analyzer) {
+bool IsReductionRoundTile(const For& loop, Analyzer& analyzer, const Stmt& lanes) {
   const auto* rows = loop.body.As<For>();
   if (loop.kind != LoopKind::kSerial || rows == nullptr || rows->kind != LoopKind::kSerial ||
       !AsInt(rows->extent) || HasRolledLoop(rows->body) || !Accumulates(loop) || Accumulates(*rows))
     return false;
   const Analyzer::Scope scope(analyzer);
   analyzer.AssumeLoop(loop.var, {loop.min, loop.extent});
-  const Expr steady = WhereSteady(GuardFinder(rows->body, rows->var, analyzer));
+  const Expr steady = WhereSteady(GuardFinder(rows->body, rows->var, analyzer, lanes));
   return steady && Mentions(steady, loop.var) && !Mentions(steady, rows->var);
 }
 
@@ -207,12 +236,12 @@ Stmt WindowIn(const Stmt& stmt) {
   return Stmt();
 }
 
-Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
+Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer, const Stmt& lanes) {
   const Expr end = loop.min + loop.extent;
   if (!IsPure(end) || !analyzer.BoundsOf(end).FitsIn(kInt64)) return stmt;
   const Analyzer::Scope scope(analyzer);
   analyzer.AssumeLoop(loop.var, {loop.min, loop.extent});
-  const GuardFinder guards(loop.body, loop.var, analyzer);
+  const GuardFinder guards(loop.body, loop.var, analyzer, lanes);
   if (guards.slacks.empty()) return stmt;
 
   Expr start = loop.min;
@@ -241,35 +270,36 @@ Stmt Partition(const Stmt& stmt, const For& loop, Analyzer& analyzer) {
   return Seq({part(edges, loop.min, start), part(steady, start, stop), part(edges, stop, end)});
 }
 
-Stmt Visit(const Stmt& stmt, Analyzer& analyzer);
+Stmt Visit(const Stmt& stmt, Analyzer& analyzer, const Stmt& lanes);
 
 // Tests the guards once for a whole tile. Null if they depend on the tile's own loops.
-Stmt Unswitch(const Stmt& tile, Analyzer& analyzer) {
+Stmt Unswitch(const Stmt& tile, Analyzer& analyzer, const Stmt& lanes) {
   const For* hot = OnlyHotLoop(tile);
   if (hot == nullptr) return Stmt();
   // Cutting up a window would leave hardly any steady part.
   const Stmt window = WindowIn(tile);
-  const GuardFinder guards(window ? window : hot->body, window ? Var() : hot->var, analyzer);
+  const GuardFinder guards(window ? window : hot->body, window ? Var() : hot->var, analyzer, lanes);
   const Expr steady = WhereSteady(guards);
   if (!steady || MentionsAny(steady, VarsDefinedBy(tile))) return Stmt();
   const Analyzer::Scope scope(analyzer);
   analyzer.Assume(steady);
-  return Stmt(If{steady, Visit(Clone(GuardRemover(guards).Rewrite(tile)), analyzer),
+  return Stmt(If{steady, Visit(Clone(GuardRemover(guards).Rewrite(tile)), analyzer, lanes),
                  ForEdges(tile, guards)},
               tile.span());
 }
 
-Stmt Visit(const Stmt& stmt, Analyzer& analyzer) {
+Stmt Visit(const Stmt& stmt, Analyzer& analyzer, const Stmt& lanes) {
   const auto* loop = stmt.As<For>();
   if (loop != nullptr && !HasRolledLoop(loop->body)) {
-    if (IsVectorizedOrUnrolled(*loop)) return Specialize(stmt, analyzer);
-    if (loop->kind == LoopKind::kSerial) return Partition(stmt, *loop, analyzer);
+    if (IsVectorizedOrUnrolled(*loop)) return Specialize(stmt, analyzer, lanes);
+    if (loop->kind == LoopKind::kSerial) return Partition(stmt, *loop, analyzer, lanes);
   }
-  if (loop != nullptr && IsReductionRoundTile(*loop, analyzer))
-    return Partition(stmt, *loop, analyzer);
+  if (loop != nullptr && IsReductionRoundTile(*loop, analyzer, lanes))
+    return Partition(stmt, *loop, analyzer, lanes);
+  const Stmt& inner = loop != nullptr && loop->kind == LoopKind::kVectorized ? stmt : lanes;
   return MapChildren(stmt, analyzer, [&](const Stmt& child) {
-    const Stmt switched = loop != nullptr ? Unswitch(child, analyzer) : Stmt();
-    return switched ? switched : Visit(child, analyzer);
+    const Stmt switched = loop != nullptr ? Unswitch(child, analyzer, inner) : Stmt();
+    return switched ? switched : Visit(child, analyzer, inner);
   });
 }
 
@@ -277,7 +307,7 @@ Stmt Visit(const Stmt& stmt, Analyzer& analyzer) {
 
 PrimFunc PartitionLoops(const PrimFunc& func) {
   Analyzer analyzer(func);
-  return func.WithBody(Visit(func.body, analyzer));
+  return func.WithBody(Visit(func.body, analyzer, Stmt()));
 }
 
 }  // namespace tenon

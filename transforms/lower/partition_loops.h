@@ -5,8 +5,8 @@
 
 namespace tenon {
 
-// Gives each innermost loop a steady part that is free of its guards, and of clamps on its
-// vectors' indices.
+// Gives each innermost loop a steady part that is free of its guards, and of clamps and wrapping in
+// its vectors' indices.
 //
 //   for i in 13:                        for i in 12:
 //     for j in vectorized(8):     =>      for j in vectorized(8): A[8i + j] = 0

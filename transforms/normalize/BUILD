@@ -127,6 +127,12 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "shifts",
+    visibility = ["//:transforms_users"],
+    deps = ["//ir"],
+)
+
+tenon_cc_library(
     name = "simplify",
     visibility = ["//:transforms_users"],
     deps = [
@@ -153,6 +159,7 @@ tenon_cc_test(
 tenon_cc_library(
     name = "straighten_loops",
     deps = [
+        ":shifts",
         "//analysis/reductions:reduction",
         "//ir",
         "//ir:effects",

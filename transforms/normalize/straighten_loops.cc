@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
@@ -15,6 +16,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/transforms/normalize/shifts.h"
 
 namespace tenon {
 namespace {
@@ -33,11 +35,12 @@ bool IsSameElement(const auto& a, const BufferStore& b) {
          HasPlainIndices(b);
 }
 
-// Whether `stmt` is just stores, branches and loops, and no loop's bounds mention `var`.
+// Whether `stmt` is just lets, stores, branches and loops, and no loop's bounds mention `var`.
 bool IsPlain(const Stmt& stmt, const Var& var) {
   const auto* loop = stmt.As<For>();
   if (loop != nullptr && (AxisOf(*loop) || Mentions(loop->min + loop->extent, var))) return false;
-  return (loop != nullptr || stmt.As<BufferStore>() || stmt.As<If>() || stmt.As<Sequence>()) &&
+  return (loop != nullptr || stmt.As<BufferStore>() || stmt.As<If>() || stmt.As<Sequence>() ||
+          stmt.As<LetStmt>()) &&
          absl::c_all_of(ChildrenOf(stmt), [&](const Stmt& child) { return IsPlain(child, var); });
 }
 
@@ -73,6 +76,18 @@ Stmt Forwarded(const LetStmt& let, const std::vector<Stmt>& rest) {
                                                           rest[0].span())}})});
 }
 
+// The lets of indices go even where those of data must stay, so that each access shows its pattern.
+void InlineIndices(std::vector<Stmt>& stmts) {
+  for (size_t n = stmts.size(); n-- > 0;) {
+    const auto* let = stmts[n].As<LetStmt>();
+    if (let == nullptr || let->var.type() != kInt64 || !IsPure(let->value)) continue;
+    const Stmt rest = Inlined(*let, Seq({stmts.begin() + n + 1, stmts.end()}));
+    if (!rest) continue;
+    stmts.resize(n);
+    for (const Stmt& stmt : StatementsOf(rest)) stmts.push_back(stmt);
+  }
+}
+
 void InlineLets(std::vector<Stmt>& stmts) {
   for (size_t n = stmts.size(); n-- > 0;) {
     const auto* let = stmts[n].As<LetStmt>();
@@ -80,7 +95,7 @@ void InlineLets(std::vector<Stmt>& stmts) {
     const Stmt rest = n + 1 < stmts.size()
                           ? Inlined(*let, Forwarded(*let, {stmts.begin() + n + 1, stmts.end()}))
                           : Stmt();
-    if (!rest) return;
+    if (!rest) return InlineIndices(stmts);
     stmts.resize(n);
     for (const Stmt& stmt : StatementsOf(rest)) stmts.push_back(stmt);
   }
@@ -216,7 +231,9 @@ Stmt Straighten(const Stmt& original, bool in_loop) {
 }  // namespace
 
 PrimFunc StraightenLoops(const PrimFunc& func) {
-  return func.WithBody(Straighten(func.body, /*in_loop=*/false));
+  return func.WithBody(
+      Straighten(ContainsKernel(func.body) ? func.body : WithShiftsAsArithmetic(func.body),
+                 /*in_loop=*/false));
 }
 
 }  // namespace tenon

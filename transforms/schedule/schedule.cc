@@ -31,6 +31,7 @@
 #include "tenon/transforms/schedule/primitives/compute_at.h"
 #include "tenon/transforms/schedule/primitives/decompose_padding.h"
 #include "tenon/transforms/schedule/primitives/distribute.h"
+#include "tenon/transforms/schedule/primitives/factor_selection.h"
 #include "tenon/transforms/schedule/primitives/inlining.h"
 #include "tenon/transforms/schedule/primitives/layouts.h"
 #include "tenon/transforms/schedule/primitives/loop_kinds.h"
@@ -306,6 +307,10 @@ absl::StatusOr<std::vector<Var>> Schedule::Partition(const Var& loop, const Fact
                 {Arg(loop), Arg(sizes, "factors")}, true);
 }
 
+absl::Status Schedule::Extend(const Var& loop) {
+  return Commit(TENON_TRY(ExtendLoop(func_, loop)), Risk::kRaces, "extend", {Arg(loop)});
+}
+
 absl::StatusOr<std::vector<Var>> Schedule::Distribute(const Var& loop) {
   return Commit(TENON_TRY(DistributeLoop(func_, loop)), Risk::kRaces, "distribute", {Arg(loop)},
                 true);
@@ -399,8 +404,10 @@ absl::StatusOr<BlockName> Schedule::DecomposeReduction(const BlockName& block, c
 }
 
 absl::StatusOr<BlockName> Schedule::RFactor(const Var& loop, int64_t axis) {
-  return Only(Commit(TENON_TRY(FactorReduction(func_, loop, axis, strict_fp_)), "rfactor",
-                     {Arg(loop), Number(axis, "factor_axis")}));
+  return Only(Commit(
+      TENON_TRY(HoldsSelection(func_, loop) ? FactorSelection(func_, loop, axis)
+                                            : FactorReduction(func_, loop, axis, strict_fp_)),
+      "rfactor", {Arg(loop), Number(axis, "factor_axis")}));
 }
 
 absl::StatusOr<std::vector<BlockName>> Schedule::SplitAccumulator(const BlockName& block,
@@ -445,8 +452,20 @@ absl::Status Schedule::StorageAlign(const BlockName& block, const Buffer& buffer
 }
 
 absl::Status Schedule::RollingBuffer(const BlockName& block, const Buffer& buffer) {
-  return Commit(TENON_TRY(RollBuffer(func_, block, Current(buffer))), Risk::kRaces,
-                "rolling_buffer", {Arg(block), Arg(buffer)});
+  Rolls rolls = rolls_.after == func_.body ? rolls_ : Rolls{func_};
+  rolls.steps.emplace(rolls.steps.begin(), block, Current(buffer));
+  absl::StatusOr<PrimFunc> rolled = RollBuffer(func_, block, Current(buffer));
+  if (!rolled.ok() && rolls.steps.size() > 1) {
+    // The proof for a stage cannot see through the ring that its producer has become. So a chain
+    // that is given from its first stage is rolled again from its last.
+    rolled = rolls.before;
+    for (const auto& [name, temporary] : rolls.steps)
+      rolled = RollBuffer(TENON_TRY(rolled), name, temporary);
+  }
+  TENON_TRY(Commit(TENON_TRY(rolled), Risk::kRaces, "rolling_buffer", {Arg(block), Arg(buffer)}));
+  rolls.after = func_.body;
+  rolls_ = std::move(rolls);
+  return absl::OkStatus();
 }
 
 absl::Status Schedule::DoubleBuffer(const BlockName& block, const Buffer& buffer) {

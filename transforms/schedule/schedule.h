@@ -16,6 +16,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tenon/analysis/cost/trend.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
@@ -73,6 +74,10 @@ class Schedule {
   const KernelSteps& kernel_steps() const { return kernel_steps_; }
   void SetKernelSteps(KernelSteps steps) { kernel_steps_ = std::move(steps); }
 
+  // These guide the automatic schedule, and no step.
+  const TypicalSizes& typical_sizes() const { return typical_sizes_; }
+  void SetTypicalSizes(TypicalSizes sizes) { typical_sizes_ = std::move(sizes); }
+
   // Finding things.
 
   // Outermost first, and no further out than the block around it.
@@ -103,6 +108,9 @@ class Schedule {
   absl::StatusOr<Var> AddUnitLoop(const Place& place);
   // Makes a loop of each consecutive piece of the range.
   absl::StatusOr<std::vector<Var>> Partition(const Var& loop, const Factors& sizes);
+  // Makes a triangular nest rectangular: the loop goes through all the values that it takes in any
+  // iteration of the perfect nest round it, under a guard.
+  absl::Status Extend(const Var& loop);
   // Gives each statement in the loop a copy of the loop, and returns the copies.
   // A buffer allocated in it gets a row for each iteration.
   absl::StatusOr<std::vector<Var>> Distribute(const Var& loop);
@@ -226,6 +234,12 @@ class Schedule {
   // Whether a step could make independent iterations depend on each other.
   enum class Risk : uint8_t { kNone, kRaces };
   struct Fault;
+  // The rolling_buffer steps that have come one after another, the last one first.
+  struct Rolls {
+    PrimFunc before;
+    Stmt after;
+    std::vector<std::pair<BlockName, Buffer>> steps;
+  };
 
   // Returns `status`, and keeps it as the fault if it is an internal error.
   absl::Status RecordIfFault(absl::Status status) const;
@@ -250,6 +264,8 @@ class Schedule {
   bool strict_fp_;
   Trace trace_;
   KernelSteps kernel_steps_;
+  TypicalSizes typical_sizes_;
+  Rolls rolls_;
   std::vector<std::shared_ptr<const Decision>> decisions_;
   std::shared_ptr<Fault> fault_;
   int64_t max_size_;

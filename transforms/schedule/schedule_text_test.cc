@@ -58,8 +58,17 @@ TEST(ScheduleKindsTest, StepsOnInexactRegionsKeepTheMeaning) {
        "sch.reverse_compute_at('W', sch.get_loop('y'))"},
       {"for i in range(4):\n  W[i, 0] = 0\n  for k in range(4): W[i, 0] += T.floor(Z[i, k] * 9)",
        "sch.compute_inline(sch.rfactor(sch.get_loop('k'), -1))"},
-      {"for i in range(4):\n  W[i, 0] = 0\n  for k in range(4): W[i, 0] += T.floor(Z[i, k] * 9)",
-       "sch.transform_block_layout('W', lambda i, k: (k // 3, i, k % 3))"},
+      {"for i, j in T.grid(8, 8):\n  W[i, j] = 0\n  for k in range(4): W[i, j] += T.floor(Z[i // "
+       "2, k] * 9)",
+       "sch.transform_block_layout('W', lambda i, j, k: (k // 3, j, i, k % 3))"},
+      {"P = T.alloc_buffer(12); Q = T.alloc_buffer(10)\n for p in range(12): P[p] = Z[p // 4, p % "
+       "4]\n"
+       " for q in range(10): Q[q] = P[q] - P[q + 2]\n for i in range(8): W[0, i] = Q[i] * Q[i + 2]",
+       "o, _ = sch.split(sch.get_loop('i'), [None, 2])\nsch.compute_at('Q', "
+       "o)\nsch.compute_at('P', o)\n"
+       "sch.rolling_buffer('P', 0)\nsch.rolling_buffer('Q', 0)"},
+      {"for i in range(8):\n  for j in range(i + 1): W[i, j] += Z[i // 2, j // 2]",
+       "sch.extend(sch.get_loop('j'))\nsch.reorder(sch.get_loop('j'), sch.get_loop('i'))"},
   };
   for (const auto& [loops, steps] : kCases) {
     const PrimFunc func =
@@ -80,7 +89,7 @@ TEST_F(ScheduleTextTest, AMistakeIsLocatedAndUndoesTheStepsBeforeIt) {
       {"sch.split(k)", "3:1: error:"},
       {"sch.cache_index('C', 'local')", "hint: leave it out"},
       {"sch.reorder_block_iter_var('C', [0, 0, 1])", "each number below 3 once"},
-      {"sch.transform_block_layout('C', lambda i, j, k: (i + j, k))", "keep its points apart"},
+      {"sch.transform_block_layout('C', lambda i, j, k: (i + j, k))", "a serial loop of its own"},
       {"sch.transform_block_layout('C', lambda i, j, k: (i, j * 100 + k))",
        "cannot transform the axes of 'C'"},
       {"sch.decompose_padding('C', k)", "it must store T.if_then_else"},

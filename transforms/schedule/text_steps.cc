@@ -342,6 +342,7 @@ constexpr StepInfo kSteps[] = {
     {"add_unit_loop", "block_or_loop", TENON_STEP(AddUnitLoop(TENON_ARG(Place(0))))},
     {"loop_partition", "loop factors | preserve_unit_iters",
      TENON_STEP(Partition(TENON_ARG(Loop(0)), TENON_ARG(FactorList(1))))},
+    {"extend", "loop", TENON_STEP(Extend(TENON_ARG(Loop(0))))},
     {"distribute", "loop", TENON_STEP(Distribute(TENON_ARG(Loop(0))))},
     {"parallel", "loop", TENON_STEP(Parallel(TENON_ARG(Loop(0))))},
     {"vectorize", "loop", TENON_STEP(Vectorize(TENON_ARG(Loop(0))))},

@@ -89,10 +89,42 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "prepare_lanes",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lanes",
+        ":strips",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
+        "//analysis/arith:simplifier",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir:effects",
+        "//transforms/lower:unroll_loops",
+        "//transforms/schedule/common:buffer_uses",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
+    name = "searches",
+    deps = [
+        ":strips",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "//ir:effects",
+        "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_library(
     name = "shuffle_accesses",
     visibility = ["//:transforms_users"],
     deps = [
         ":lanes",
+        "//analysis/cost:core",
         "//ir",
         "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
@@ -111,6 +143,15 @@ tenon_cc_test(
         "//transforms/lower:unroll_loops",
         "//transforms/normalize:simplify",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "strips",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir",
+        "@com_google_absl//absl/functional:function_ref",
     ],
 )
 
@@ -142,9 +183,13 @@ tenon_cc_library(
     name = "vectorize_remaining",
     visibility = ["//:transforms_users"],
     deps = [
+        ":searches",
+        ":strips",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//analysis/arith:simplifier",
+        "//analysis/cost:core",
+        "//analysis/cost:cycles",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",
@@ -153,7 +198,6 @@ tenon_cc_library(
         "//ir:effects",
         "//ir/semantics:sums",
         "//support:lists",
-        "//transforms/autoschedule/common:vector_cost",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
     ],

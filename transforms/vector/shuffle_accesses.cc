@@ -13,6 +13,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
+#include "tenon/analysis/cost/core.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
@@ -26,8 +27,6 @@
 namespace tenon {
 namespace {
 
-// Up to this stride, loading the unwanted elements and shuffling costs less than single loads.
-constexpr int kMaxDenseStep = 4;
 constexpr int kMaxLanes = 64;
 // Shuffles that stay within this many bytes of a register are the cheapest.
 constexpr int kSectionBytes = 16;
@@ -45,7 +44,7 @@ bool IsPlainVectorAccess(const Node& access) {
 
 bool IsDenseStep(const Expr& stride) {
   const std::optional<int64_t> step = AsInt(stride);
-  return step && *step >= -kMaxDenseStep && *step <= kMaxDenseStep;
+  return step && *step >= -core::kMaxDenseStep && *step <= core::kMaxDenseStep;
 }
 
 Expr LoadDensely(const BufferLoad& load, const Expr& expr) {
@@ -59,7 +58,8 @@ Expr LoadDensely(const BufferLoad& load, const Expr& expr) {
   const int count = lanes->offsets.size();
   const int64_t low = *absl::c_min_element(lanes->offsets);
   const int64_t span = *absl::c_max_element(lanes->offsets) - low + 1;
-  if (span > int64_t{kMaxDenseStep} * count || (load.mask && (span < count || !IsPure(load.mask))))
+  if (span > int64_t{core::kMaxDenseStep} * count ||
+      (load.mask && (span < count || !IsPure(load.mask))))
     return expr;
   const int width = std::bit_floor<uint64_t>(std::min<int64_t>(span, count));
   // The last piece overlaps the one before, so as to end with the last element.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,14 @@ Expr CombineLanes(BinaryOp op, const Expr& vector, std::vector<Stmt>& lets) {
   const int half = lanes / 2;
   Expr even = CombineLanes(op, Fold(op, slice(0, half), slice(half, half)), lets);
   return lanes % 2 == 0 ? even : Fold(op, even, slice(lanes - 1, 1));
+}
+
+Expr AnyLane(const Expr& mask) {
+  std::vector<Stmt> lets;
+  Expr any = CombineLanes(BinaryOp::kOr, mask, lets);
+  for (const Stmt& let : std::views::reverse(lets))
+    any = Expr(Let{let.As<LetStmt>()->var, let.As<LetStmt>()->value, any});
+  return any;
 }
 
 // Rewrites a loop's body for all lanes at once. An expression that is the same
@@ -100,6 +109,7 @@ class Vectorizer : public Rewriter {
     if (stmt.As<Sequence>()) return RewriteChildren(stmt);
     if (const auto* store = stmt.As<BufferStore>()) return RewriteStore(*store, stmt);
     if (const auto* branch = stmt.As<If>()) return RewriteBranch(*branch, stmt);
+    if (const auto* loop = stmt.As<While>()) return RewriteWhile(*loop, stmt);
     if (const auto* check = stmt.As<Assert>()) return RewriteCheck(*check, stmt);
     if (const auto* let = stmt.As<LetStmt>()) {
       const Expr value = Rewrite(let->value);
@@ -173,9 +183,24 @@ class Vectorizer : public Rewriter {
     if (!condition.type().is_vector()) return RewriteChildren(stmt);
     // The condition goes in a let, because the first arm may change what it reads.
     const Var taken("taken", condition.type());
-    return Seq({Stmt(LetStmt{taken, condition}, stmt.span()),
-                RewriteMasked(taken, branch.then_body),
-                branch.else_body ? RewriteMasked(Negated(taken), branch.else_body) : Stmt()});
+    const auto arm = [&](const Expr& test, const Stmt& body) {
+      if (!body) return body;
+      // Skipping an arm that no lane takes is worth a test only if the arm is long.
+      const bool is_long = Contains<For>(body) || Contains<While>(body);
+      return Guarded(is_long ? AnyLane(And(mask_, test)) : Expr(), RewriteMasked(test, body));
+    };
+    return Seq({Stmt(LetStmt{taken, condition}, stmt.span()), arm(taken, branch.then_body),
+                arm(Negated(taken), branch.else_body)});
+  }
+
+  // A lane whose condition has failed changes nothing more, so the condition goes on failing.
+  Stmt RewriteWhile(const While& loop, const Stmt& stmt) {
+    const Expr goes_on = And(mask_, BroadcastTo(lanes_, Rewrite(loop.condition)));
+    const Var active("active", goes_on.type());
+    const Expr outer = std::exchange(mask_, active);
+    const Stmt body = Seq({Stmt(LetStmt{active, goes_on}, stmt.span()), Rewrite(loop.body)});
+    mask_ = outer;
+    return Stmt(While{AnyLane(goes_on), Clone(body)}, stmt.span());
   }
 
   // One test serves all the lanes. If it fails, the message has the values of the first that does.

@@ -5,14 +5,14 @@
 
 namespace tenon {
 
-// Turns each vectorized loop into vector operations. Branches become masks, an assertion tests all
-// lanes at once, and a reduction to one element becomes a tree of shuffles.
+// Turns each vectorized loop into vector operations. Branches and whiles become masks, an assertion
+// tests all lanes at once, and a reduction to one element becomes a tree of shuffles.
 //
 //   for i in vectorized(8):
 //     if i < n: B[i] = A[i] + 1    =>    B[0:8] = A[0:8] + 1, where ramp(0, 1, 8) < n
 //
 // A long or symbolic loop runs in strips, the last one masked. A loop that holds
-// something with no vector form, such as an allocation or a while, stays serial.
+// something with no vector form, such as a call of a C function, stays serial.
 //
 // Requires: flat buffers, and loop kinds that can be trusted.
 PrimFunc VectorizeLoops(const PrimFunc& func);

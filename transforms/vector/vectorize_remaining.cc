@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <string>
+#include <span>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -11,6 +13,8 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
+#include "tenon/analysis/cost/core.h"
+#include "tenon/analysis/cost/cycles.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/analysis/reductions/reduction.h"
@@ -27,7 +31,8 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/lists.h"
-#include "tenon/transforms/autoschedule/common/vector_cost.h"
+#include "tenon/transforms/vector/searches.h"
+#include "tenon/transforms/vector/strips.h"
 
 namespace tenon {
 namespace {
@@ -36,10 +41,9 @@ namespace {
 constexpr int64_t kMaxUnrolled = 9;
 // A longer body is slow to compile as vectors, with a masked copy for its tail.
 constexpr int64_t kMaxNodes = 1500;
-// This many independent vectors hide the latency of an addition.
-constexpr int kChains = 4;
-// A search tests this many vectors at once. More would repeat more work after each find.
-constexpr int kSearchedVectors = 4;
+
+// A step of more vectors than this hides no more latency.
+constexpr int kMaxVectors = 4;
 
 // An element that a loop only reduces into.
 struct Accumulator {
@@ -79,74 +83,12 @@ Stmt Straight(const Stmt& body, int64_t most_copies) {
   return is_straight ? result : Stmt();
 }
 
-bool HasOnlyScalarArithmetic(const Stmt& stmt) {
-  bool is_plain = true;
-  ForEachExpr(stmt, [&](const Expr& expr) {
-    const auto* call = expr.As<Call>();
-    is_plain &= !expr.type().is_vector() && expr.type() != kHandle &&
-                (call == nullptr || IsPure(call->callee));
-  });
-  return is_plain;
-}
-
 // Unlike MatchReduction, this lets a sum's terms read other elements of its buffer.
 std::optional<Reduction> UpdateIn(const BufferStore& store) {
   const std::optional<SumUpdate> sum = SumUpdate::Match(store);
   if (!sum) return MatchReduction(store);
   return Reduction{BinaryOp::kAdd,
                    std::accumulate(sum->terms.begin() + 1, sum->terms.end(), sum->terms[0])};
-}
-
-Buffer LocalBuffer(const std::string& name, DataType type, int64_t length) {
-  return Buffer({.name = name, .dtype = type, .shape = {Index(length)}, .scope = "local"});
-}
-
-Stmt OverLanes(int64_t width, absl::FunctionRef<Stmt(const Var& lane)> body) {
-  const Var lane("lane", kInt64);
-  return Stmt(For{lane, Index(0), Index(width), body(lane), LoopKind::kVectorized});
-}
-
-// The condition under which `value` is not what the store's element holds already.
-Expr Changes(const BufferStore& store, const Expr& value) {
-  const auto either = [&](const Expr& test, const Expr& a, const Expr& b) {
-    return Or(And(test, Changes(store, a)), And(Negated(test), Changes(store, b)));
-  };
-  if (const auto* select = value.As<Select>())
-    return either(select->condition, select->if_true, select->if_false);
-  if (const Call* choice = AsCall(value, Intrinsic::kIfThenElse))
-    return either(choice->args[0], choice->args[1], choice->args[2]);
-  const auto* load = value.As<BufferLoad>();
-  return BoolConstant(load == nullptr || load->buffer != store.buffer ||
-                      !StructurallyEqual(load->indices, store.indices));
-}
-
-// A condition without which `stmt` would do nothing at all. It is constant where that is not known.
-Expr MayHaveEffect(const Stmt& stmt, VarMap& lets) {
-  if (const auto* let = stmt.As<LetStmt>()) {
-    lets[let->var] = Substitute(let->value, lets);
-    if (CountNodes(lets[let->var]) <= kMaxNodes) return BoolConstant(false);
-    lets.erase(let->var);
-    return BoolConstant(true);
-  }
-  if (const auto* branch = stmt.As<If>()) {
-    const Expr test = Substitute(branch->condition, lets);
-    const Expr taken = And(test, MayHaveEffect(branch->then_body, lets));
-    return branch->else_body ? Or(taken, And(Negated(test), MayHaveEffect(branch->else_body, lets)))
-                             : taken;
-  }
-  if (stmt.As<BufferStore>()) {
-    const Stmt store = Substitute(stmt, lets);
-    return Changes(*store.As<BufferStore>(), store.As<BufferStore>()->value);
-  }
-  if (!stmt.As<Sequence>()) return BoolConstant(true);
-  Expr any = BoolConstant(false);
-  for (const Stmt& part : StatementsOf(stmt)) {
-    const Expr own = MayHaveEffect(part, lets);
-    // What follows may use names that no longer stand for anything here.
-    if (IsTrue(own)) return Or(any, own);
-    if (!StructurallyEqual(any, own)) any = Or(any, own);
-  }
-  return any;
 }
 
 // The iteration whose write may be of an element that every iteration reads. Null if there is none.
@@ -182,25 +124,28 @@ class LoopVectorizer {
         !loop->directives.is_by_hand && !Contains<For>(stmt, is_scheduled)) {
       if (Stmt vector = AsVectors(stmt)) return vector;
       if (Stmt parts = AroundOneIteration(stmt)) return parts;
-      if (Stmt search = AsSearch(*loop)) return search;
+      if (Stmt search = SearchInStrips(*loop, LanesFor(FindAccesses(stmt)), analyzer_);
+          search && CyclesOf(search) < core::kClearGain * CyclesOf(stmt))
+        return search;
     }
-    return MapChildren(stmt, analyzer_, [&](const Stmt& child) { return Visit(child); });
+    if (loop != nullptr) around_.push_back(loop);
+    Stmt visited = MapChildren(stmt, analyzer_, [&](const Stmt& child) { return Visit(child); });
+    if (loop != nullptr) around_.pop_back();
+    return visited;
   }
 
  private:
-  // How many lanes a register has for the loop, or 0 if its accesses would cost more than vectors
-  // save.
-  int LanesFor(const For& loop, const std::vector<Access>& accesses) const {
+  // Narrower numbers are mostly worked on in 32 bits.
+  int LanesFor(const std::vector<Access>& accesses) const {
     int bytes = 4;
-    for (const Access& access : accesses) {
-      if (!access.buffer || access.atomic) return 0;
-      bytes = std::max(bytes, access.buffer->dtype.bytes());
-    }
-    const int lanes = cpu_.vector_bytes / bytes;
-    const double operations = autoschedule::ArithmeticIn(loop.body);
-    const bool pays = autoschedule::AccessCost(accesses, loop.var, lanes) + operations <
-                      autoschedule::kLeastVectorGain * lanes * (accesses.size() + operations);
-    return pays && lanes > 1 && analyzer_.BoundsOf(loop.extent).high >= lanes ? lanes : 0;
+    for (const Access& access : accesses)
+      bytes = std::max(bytes, access.buffer ? access.buffer->dtype.bytes() : 0);
+    return std::max(cpu_.vector_bytes / bytes, 2);
+  }
+
+  // The loops round it tell how long it is.
+  double CyclesOf(const Stmt& stmt) const {
+    return EstimateCycles(InsideLoops(around_, stmt), cpu_);
   }
 
   std::vector<Accumulator> AccumulatorsOf(const Stmt& loop,
@@ -241,8 +186,9 @@ class LoopVectorizer {
     });
   }
 
-  // Whether the iterations have nothing in common but the accumulators, which nothing else touches.
-  bool IsIndependentBut(const std::vector<Accumulator>& accumulators, const Stmt& loop) {
+  // Whether each access may be done for several iterations before the next access is, apart from
+  // those of the accumulators, which nothing else may touch.
+  bool MayRunInLanes(const std::vector<Accumulator>& accumulators, const Stmt& loop) {
     const Stmt rest = WithUpdates(loop, accumulators,
                                   [](size_t /*n*/, const Expr& operand, const Span& /*span*/) {
                                     return Stmt(Evaluate{operand});
@@ -256,16 +202,16 @@ class LoopVectorizer {
       if (absl::c_any_of(others, touches_it)) return false;
       others.push_back(accumulator.write);
     }
-    return !FindDependence(rest, loop.As<For>()->var, analyzer_);
-  }
-
-  // Runs `body`, with the loop's variable at one lane of a strip, unless that is past the end.
-  static Stmt AtLane(const For& loop, const Var& strip, int64_t width, const Var& lane,
-                     const Stmt& body) {
-    const Expr position = strip * width + lane;
-    const bool has_tail = AsInt(loop.extent).value_or(1) % width != 0;
-    return Guarded(has_tail ? Lt(position, loop.extent) : Expr(),
-                   Clone(body, {{loop.var, loop.min + position}}));
+    others.resize(others.size() - accumulators.size());
+    const Var& var = loop.As<For>()->var;
+    for (size_t late = 0; late < others.size(); ++late) {
+      for (const Access& early : std::span(others).first(late + 1)) {
+        if (early.data == others[late].data && (early.is_write || others[late].is_write) &&
+            FindDependence(others[late], early, {.one_differs = {var}, .later = var}, analyzer_))
+          return false;
+      }
+    }
+    return true;
   }
 
   // Adds the lanes' results to the accumulator. If no iteration has updated it, it is not touched.
@@ -291,21 +237,29 @@ class LoopVectorizer {
     const Stmt body = Straight(written.As<For>()->body, kMaxUnrolled);
     if (!body || SizeOf(body) > kMaxNodes || !HasOnlyScalarArithmetic(body)) return Stmt();
     const Stmt stmt = Edit<For>(written, [&](For& copy) { copy.body = body; });
-    const For& loop = *stmt.As<For>();
     const std::vector<Access> accesses = FindAccesses(stmt);
-    const int lanes = LanesFor(loop, accesses);
+    const int64_t lanes = LanesFor(accesses);
+    const int64_t longest = analyzer_.BoundsOf(stmt.As<For>()->extent).high;
+    if (longest < lanes ||
+        absl::c_any_of(accesses, [](const Access& each) { return !each.buffer || each.atomic; }))
+      return Stmt();
     const std::vector<Accumulator> accumulators = AccumulatorsOf(stmt, accesses);
-    if (lanes == 0 || !IsIndependentBut(accumulators, stmt)) return Stmt();
+    if (!MayRunInLanes(accumulators, stmt)) return Stmt();
 
-    int64_t width = lanes;
-    // Other work in the body hides the latency as well as further accumulators do.
-    const double chains =
-        accumulators.empty()
-            ? 1
-            : kChains /
-                  std::max<double>(accumulators.size(), autoschedule::ArithmeticIn(body) / kChains);
-    while (2 * width <= chains * lanes && 16 * width <= analyzer_.BoundsOf(loop.extent).high)
-      width *= 2;
+    Stmt best;
+    double least = CyclesOf(stmt);
+    for (int64_t width = lanes; width <= std::min(kMaxVectors * lanes, longest); width *= 2) {
+      const Stmt strips = InStrips(stmt, accumulators, width);
+      if (const double cycles = CyclesOf(strips); cycles < core::kClearGain * least)
+        std::tie(best, least) = std::pair(strips, cycles);
+    }
+    return best;
+  }
+
+  static Stmt InStrips(const Stmt& stmt, const std::vector<Accumulator>& accumulators,
+                       int64_t width) {
+    const For& loop = *stmt.As<For>();
+    const Stmt& body = loop.body;
     const std::vector<Buffer> partials = Map(accumulators, [&](const Accumulator& each) {
       return LocalBuffer(each.write.buffer->name + "_partial", each.type, width);
     });
@@ -355,45 +309,10 @@ class LoopVectorizer {
                 after});
   }
 
-  Stmt AsSearch(const For& loop) {
-    VarMap lets;
-    const Expr finds = Simplify(MayHaveEffect(loop.body, lets), analyzer_);
-    const Stmt test = Stmt(For{loop.var, loop.min, loop.extent, Stmt(Evaluate{finds})});
-    if (CountNodes(finds) > kMaxNodes || !HasOnlyScalarArithmetic(test) ||
-        !Overlap(EffectsOf(finds).reads, EffectsOf(loop.body).writes) ||
-        MentionsAny(finds, VarsDefinedBy(loop.body)))
-      return Stmt();
-    // The test runs ahead of the stores that come before it, so it must not take an index from
-    // memory. What the loop changes must stay in place, or each iteration would be a find.
-    const std::vector<Access> reads = FindAccesses(test);
-    const Effects effects = EffectsOf(loop.body);
-    const auto is_safe = [&](const Access& read) {
-      return read.buffer && ArePure(read.indices) && read.loops.size() == read.depth &&
-             (!effects.writes.contains(read.data) || !Mentions(read.indices, loop.var));
-    };
-    const int64_t width =
-        absl::c_all_of(reads, is_safe) ? kSearchedVectors * LanesFor(*test.As<For>(), reads) : 0;
-    if (width == 0 || analyzer_.BoundsOf(loop.extent).high < 8 * width) return Stmt();
-
-    const Var strip(loop.var.name(), kInt64, loop.var.span());
-    const Buffer found = LocalBuffer("found", kInt32, 1);
-    const Expr any = LoadFrom(found, {Index(0)});
-    const Stmt look = OverLanes(width, [&](const Var& lane) {
-      return AtLane(loop, strip, width, lane,
-                    StoreTo(found, {Index(0)}, Max(any, CastTo(kInt32, finds))));
-    });
-    For serial = loop;
-    serial.min = loop.min + strip * width;
-    serial.extent = Min(loop.extent - strip * width, Index(width));
-    const Expr none = IntConstant(kInt32, 0);
-    return Stmt(For{strip, Index(0), CeilDiv(loop.extent, width),
-                    Seq({Stmt(Allocate{found}), StoreTo(found, {Index(0)}, none), look,
-                         Guarded(Lt(none, any), Stmt(serial))})});
-  }
-
   const CpuDescription& cpu_;
   bool strict_fp_;
   Analyzer& analyzer_;
+  std::vector<const For*> around_;
 };
 
 }  // namespace

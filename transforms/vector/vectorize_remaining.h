@@ -15,12 +15,7 @@ namespace tenon {
 //     Q[i] += x * P[j]                    partial[lane] += x * P[j]
 //                                       Q[i] += the sum of partial
 //
-// A search, which changes what it looks for each time that it finds it, has no such form. Vectors
-// then only look for the next strip with a find in it, and that strip runs as it is written:
-//
-//   for j in n:                         for strip in strips of n:
-//     if A[j] > Best[0]:         =>       if any of A[strip] > Best[0]:
-//       Best[0] = A[j]; At[0] = j           for j in strip: ...
+// The cost model chooses the width, or to leave the loop alone. For an argmax, see searches.h.
 //
 // Requires: int64 indices, no blocks, and threads that are lowered.
 PrimFunc VectorizeRemainingLoops(const PrimFunc& func, const CpuDescription& cpu, bool strict_fp);

@@ -94,6 +94,8 @@ tenon_cc_library(
         "//analysis/arith:interval",
         "//analysis/arith:relax",
         "//analysis/arith:simplifier",
+        "//analysis/cost:core",
+        "//analysis/cost:trend",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
         "//analysis/dependence:constants",
@@ -158,6 +160,25 @@ tenon_cc_test(
         "//tests:support",
         "//transforms/schedule",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "reshaping",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":nest",
+        "//ir",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "//transforms/normalize:shifts",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/primitives:loops",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
     ],
 )
 
@@ -227,6 +248,7 @@ tenon_cc_library(
     deps = [
         ":contraction_roles",
         ":nest",
+        ":reshaping",
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",
         "//ir",
@@ -238,27 +260,19 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
-    name = "vector_cost",
-    visibility = ["//:transforms_users"],
-    deps = [
-        ":nest",
-        "//analysis/dependence:accesses",
-        "//ir",
-        "@com_google_absl//absl/container:flat_hash_set",
-    ],
-)
-
-tenon_cc_library(
     name = "vector_plan",
     visibility = ["//transforms/autoschedule:__subpackages__"],
     deps = [
         ":nest",
         ":sizes",
-        ":vector_cost",
+        "//analysis/cost:core",
+        "//analysis/cost:cycles",
         "//analysis/cost:work",
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",
         "//ir",
+        "//support:lists",
+        "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",
     ],

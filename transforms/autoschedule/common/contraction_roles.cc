@@ -1,6 +1,7 @@
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -30,8 +31,7 @@ bool IsOneInstruction(const BufferStore& store) {
 }
 
 bool IsGuessed(const NestLoop& main, const std::vector<NestLoop>& more) {
-  return !main.is_constant ||
-         absl::c_any_of(more, [](const NestLoop& loop) { return !loop.is_constant; });
+  return main.is_guessed || absl::c_any_of(more, std::mem_fn(&NestLoop::is_guessed));
 }
 
 std::optional<Roles> AssignRoles(const Nest& nest, const NestLoop& i, const NestLoop& j) {

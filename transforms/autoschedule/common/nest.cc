@@ -11,6 +11,7 @@
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
+#include "tenon/analysis/cost/core.h"
 #include "tenon/analysis/dependence/constants.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/build.h"
@@ -25,12 +26,8 @@
 namespace tenon::autoschedule {
 namespace {
 
-// A symbolic size is taken to be large enough for vectors, tiles and threads to pay.
-constexpr int64_t kGuessedExtent = 1024;
 // The rules take time in the cube of a nest's loops, so a deeper one is left as it is.
 constexpr int kMaxDepth = 32;
-// A stride of n takes n whole loads and shuffles. Beyond this, lanes are accessed one by one.
-constexpr int64_t kMaxDenseStep = 4;
 
 bool IsScheduledByHand(const For& loop) {
   return (loop.kind != LoopKind::kSerial && loop.kind != LoopKind::kUnrolled) ||
@@ -51,27 +48,37 @@ AffineForm FormOf(const Expr& clamped, const Var& loop) {
              : form;
 }
 
-NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer) {
+NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer, const TypicalSizes& sizes) {
   const Interval extent = analyzer.BoundsOf(loop.extent);
   const bool is_constant = extent.low == extent.high;
-  return {loop.var, std::clamp<int64_t>(extent.high, 0, is_constant ? kMaxSize : kGuessedExtent),
-          is_constant, IsInt(loop.min, 0)};
+  const bool is_guessed = !is_constant && !sizes.Covers(loop.extent);
+  const int64_t most = is_constant  ? kMaxSize
+                       : is_guessed ? TypicalSizes::kGuess
+                                    : std::clamp<double>(sizes.Of(loop.extent), 1, kMaxSize);
+  return {loop.var,
+          std::clamp<int64_t>(extent.high, 0, most),
+          is_constant,
+          IsInt(loop.min, 0),
+          VarsOf(loop.min + loop.extent),
+          is_guessed};
 }
 
 }  // namespace
 
-double GuessBytes(const Buffer& buffer) {
+double GuessBytes(const Buffer& buffer, const TypicalSizes& sizes) {
   double bytes = buffer->dtype.bytes();
-  for (const Expr& extent : buffer->shape) bytes *= GuessSize(extent);
+  for (const Expr& extent : buffer->shape)
+    bytes *= sizes.Covers(extent) ? sizes.Of(extent) : TypicalSizes::kGuess;
   return bytes;
 }
 
 absl::StatusOr<NestLoop> MeasureLoop(const Schedule& schedule, const Var& loop) {
   const Path path = TENON_TRY(PathToLoop(schedule.func(), loop));
-  return MeasureLoop(*path.back().As<For>(), AnalyzerAt(schedule.func(), path));
+  return MeasureLoop(*path.back().As<For>(), AnalyzerAt(schedule.func(), path),
+                     schedule.typical_sizes());
 }
 
-int64_t GuessSize(const Expr& size) { return AsInt(size).value_or(kGuessedExtent); }
+int64_t GuessSize(const Expr& size) { return AsInt(size).value_or(TypicalSizes::kGuess); }
 
 int64_t TripCount(std::span<const NestLoop> loops) {
   double product = 1;
@@ -111,7 +118,7 @@ bool IsDense(const Access& access, const Var& loop) {
   const AffineForm form = FormOf(OffsetOf(access.buffer, access.indices), loop);
   return absl::c_all_of(form.terms(), [&](const AffineForm::Term& term) {
     if (!Mentions(term.atom, loop)) return true;
-    if (term.atom == loop) return term.coefficient >= -1 && term.coefficient <= kMaxDenseStep;
+    if (term.atom == loop) return term.coefficient >= -1 && term.coefficient <= core::kMaxDenseStep;
     const Binary* quotient = AsBinary(term.atom, BinaryOp::kFloorDiv);
     return quotient != nullptr && !access.is_write && term.coefficient == 1 &&
            StepOf(quotient->a, loop) == 1 &&
@@ -133,9 +140,11 @@ absl::StatusOr<Nest> Nest::Around(const Schedule& schedule, const std::string& b
 absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
   const Path path = TENON_TRY(PathToLoop(schedule.func(), outermost));
   Analyzer analyzer = AnalyzerAt(schedule.func(), path);
-  Nest nest{.accesses = FindAccesses(path.back()), .body = path.back()};
+  Nest nest{.accesses = FindAccesses(path.back()),
+            .body = path.back(),
+            .sizes = schedule.typical_sizes()};
   while (const auto* loop = nest.body.As<For>()) {
-    nest.loops.push_back(MeasureLoop(*loop, analyzer));
+    nest.loops.push_back(MeasureLoop(*loop, analyzer, nest.sizes));
     nest.loops.back().is_independent = !FindDependence(path.back(), loop->var, analyzer);
     nest.body = loop->body;
   }
@@ -163,6 +172,13 @@ std::vector<NestLoop> Nest::IndependentLoops() const {
 
 std::vector<NestLoop> Nest::DependentLoops() const {
   return Without(loops, [](const NestLoop& loop) { return loop.is_independent; });
+}
+
+std::vector<Var> Nest::SlantedLoops() const {
+  const std::vector<Var> all = VarsOfLoops(loops);
+  return VarsOfLoops(Without(loops, [&](const NestLoop& loop) {
+    return absl::c_find_first_of(loop.bounded_by, all) == loop.bounded_by.end();
+  }));
 }
 
 double Nest::Iterations() const {

@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tenon/analysis/cost/trend.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
@@ -44,14 +45,16 @@ bool IsDense(const Access& access, const Var& loop);
 
 // The value of a constant size, or a typical value for a symbolic one.
 int64_t GuessSize(const Expr& size);
-double GuessBytes(const Buffer& buffer);
+double GuessBytes(const Buffer& buffer, const TypicalSizes& sizes = {});
 
 struct NestLoop {
   Var var;
   int64_t extent;  // A guess where it is symbolic.
   bool is_constant;
   bool starts_at_zero;
-  bool is_independent;  // It carries no dependence, wherever it stands.
+  std::vector<Var> bounded_by;  // The variables in its range.
+  bool is_guessed;              // It is symbolic, and the caller has given no typical value.
+  bool is_independent;          // It carries no dependence, wherever it stands.
 };
 
 // Describes one loop, but does not run the dependence test: `is_independent` is left false.
@@ -69,6 +72,8 @@ struct Nest {
   // The loops that carry no dependence, and those that may, such as a reduction's.
   std::vector<NestLoop> IndependentLoops() const;
   std::vector<NestLoop> DependentLoops() const;
+  // The loops whose range depends on another of the nest, as in a triangle.
+  std::vector<Var> SlantedLoops() const;
   // The product of the extents.
   double Iterations() const;
   // These two require `block`.
@@ -84,7 +89,8 @@ struct Nest {
   Stmt body;                         // Of the innermost loop.
   std::optional<SimpleBlock> block;  // Set if `body` is one simple block.
   std::vector<Buffer> constants;     // The operands that are the same in every call.
-  int widest_bytes = 1;              // The size of the widest element that the nest accesses.
+  TypicalSizes sizes;
+  int widest_bytes = 1;  // The size of the widest element that the nest accesses.
 };
 
 std::vector<Var> VarsOfLoops(const std::vector<NestLoop>& loops);

@@ -11,6 +11,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/autoschedule/common/reshaping.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::autoschedule {
@@ -19,11 +20,11 @@ namespace {
 // Distribution costs a second pass over the data, which a shorter loop's vectors do not repay.
 constexpr int kShortestVector = 8;
 
-// Inner loops come before the loops round them. An imperfect loop has several statements.
-std::vector<Var> LoopsUnder(const Stmt& nest, bool only_imperfect) {
+// The loops that hold several statements. Inner ones come before the loops round them.
+std::vector<Var> ImperfectLoopsUnder(const Stmt& nest) {
   std::vector<Var> loops;
   ForEach<For>(nest, [&](const For& loop) {
-    if (!only_imperfect || loop.body.As<Sequence>()) loops.insert(loops.begin(), loop.var);
+    if (loop.body.As<Sequence>()) loops.insert(loops.begin(), loop.var);
   });
   return loops;
 }
@@ -33,7 +34,7 @@ Stmt LoopOver(const Schedule& schedule, const Var& loop) {
 }
 
 void PrivatizeScratch(Schedule& schedule, const Var& nest) {
-  for (const Var& loop : LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true)) {
+  for (const Var& loop : ImperfectLoopsUnder(LoopOver(schedule, nest))) {
     std::vector<Buffer> scratch;
     for (const Access& access : FindAccesses(LoopOver(schedule, loop).As<For>()->body)) {
       const bool is_scratch = access.is_write && access.buffer && !VariesWith(access, loop);
@@ -47,7 +48,7 @@ void PrivatizeScratch(Schedule& schedule, const Var& nest) {
 // Distributes each innermost loop in which a reduction stands beside other statements, since the
 // reduction cannot be vectorized there.
 void SeparateReductions(Schedule& schedule, const Var& nest) {
-  for (const Var& var : LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true)) {
+  for (const Var& var : ImperfectLoopsUnder(LoopOver(schedule, nest))) {
     const Stmt loop = LoopOver(schedule, var);
     const Stmt& body = loop.As<For>()->body;
     const auto reduces = [&](const Stmt& part) {
@@ -76,8 +77,7 @@ int ScoreReductions(const Schedule& schedule, const Stmt& stmt, bool is_for_cpu)
   if (const auto* loop = stmt.As<For>()) {
     const absl::StatusOr<Nest> nest = Nest::At(schedule, loop->var);
     if (nest.ok() && IsContraction(*nest)) return 2;
-    if (nest.ok() && ReducesDownColumns(*nest))
-      return is_for_cpu && nest->loops.back().is_independent ? 0 : 1;
+    if (nest.ok() && !is_for_cpu && ReducesDownColumns(*nest)) return 1;
   }
   int score = 0;
   for (const Stmt& child : ChildrenOf(stmt)) score += ScoreReductions(schedule, child, is_for_cpu);
@@ -89,14 +89,10 @@ int ScoreReductions(const Schedule& schedule, const Stmt& stmt, bool is_for_cpu)
 bool IsolateReductions(Schedule& schedule, const Var& nest, bool is_for_cpu) {
   const Stmt before = LoopOver(schedule, nest);
   Schedule trial = schedule;
-  std::vector<Var> outermost = {nest};
-  for (const Var& loop : LoopsUnder(before, /*only_imperfect=*/false)) {
-    if (!LoopOver(trial, loop).As<For>()->body.As<Sequence>()) continue;
-    const absl::StatusOr<std::vector<Var>> parts = trial.Distribute(loop);
-    if (parts.ok() && loop == nest) outermost = *parts;
-  }
+  const absl::StatusOr<std::vector<Var>> outermost = DistributeAll(trial, nest);
+  if (!outermost.ok()) return false;
   int gained = -ScoreReductions(schedule, before, is_for_cpu);
-  for (const Var& loop : outermost)
+  for (const Var& loop : *outermost)
     gained += ScoreReductions(trial, LoopOver(trial, loop), is_for_cpu);
   if (gained > 0) schedule = std::move(trial);
   return gained > 0;
@@ -106,7 +102,7 @@ bool IsolateReductions(Schedule& schedule, const Var& nest, bool is_for_cpu) {
 
 void Untangle(Schedule& schedule, const std::vector<Var>& nests, bool is_for_cpu) {
   for (const Var& nest : nests) {
-    if (LoopsUnder(LoopOver(schedule, nest), /*only_imperfect=*/true).empty()) continue;
+    if (ImperfectLoopsUnder(LoopOver(schedule, nest)).empty()) continue;
     PrivatizeScratch(schedule, nest);
     if (!IsolateReductions(schedule, nest, is_for_cpu) && !is_for_cpu)
       SeparateReductions(schedule, nest);

@@ -17,8 +17,8 @@ namespace tenon::autoschedule {
 //     for k: acc += ...
 //     C[i, j] = max(acc, 0)
 //
-// `nests` are the outermost loops to work on. A CPU can vectorize a loop of several statements as
-// it is, so there it is distributed only to change the order of the loops.
+// `nests` are the outermost loops to work on. For a CPU, loops are distributed here only to free a
+// contraction. The cost model decides on the rest later.
 void Untangle(Schedule& schedule, const std::vector<Var>& nests, bool is_for_cpu);
 
 }  // namespace tenon::autoschedule

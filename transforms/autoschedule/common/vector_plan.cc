@@ -2,21 +2,27 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+#include <optional>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "tenon/analysis/cost/core.h"
+#include "tenon/analysis/cost/cycles.h"
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
-#include "tenon/transforms/autoschedule/common/vector_cost.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -61,46 +67,6 @@ std::vector<Unrolled> ContiguousLoops(const Nest& nest, const Access& access,
   return loops;
 }
 
-// Roughly the time of one iteration, if this loop is the vector.
-double VectorCost(const Nest& nest, const NestLoop& loop, int lanes) {
-  double cost = 0;
-  for (const Access& access : nest.accesses) {
-    if (StrideOf(access, loop.var) != Stride::kOther) {
-      cost += 1;
-    } else if (IsDense(access, loop.var)) {
-      cost += 3;
-    } else {
-      cost += access.is_write                                      ? 2 * lanes
-              : ContiguousLoops(nest, access, loop, lanes).empty() ? lanes
-                                                                   : 4;
-    }
-  }
-  // Partial results have to be combined at the end.
-  const double combining = loop.is_independent ? 0 : 2.0 * lanes / loop.extent;
-  return cost / std::min<int64_t>(loop.extent, lanes) + combining;
-}
-
-// Whether lanes that are loaded and stored one by one would be slower than the loops as they are.
-bool IsSlowerThanScalars(const Nest& nest, const NestLoop& loop, int lanes) {
-  const NestLoop& innermost = nest.loops.back();
-  // A scalar recurrence waits for each result, which vectors of several recurrences do not.
-  const auto recurs = [&](const Access& write) {
-    return write.is_write && write.buffer && StepOf(write, innermost.var) &&
-           write.statement.As<BufferStore>() && !MatchReduction(*write.statement.As<BufferStore>());
-  };
-  const auto is_scattered = [&](const Access& access) {
-    return access.buffer && StrideOf(access, loop.var) == Stride::kOther &&
-           !IsDense(access, loop.var) &&
-           (access.is_write || ContiguousLoops(nest, access, loop, lanes).empty());
-  };
-  if (innermost.is_independent || absl::c_any_of(nest.accesses, recurs) ||
-      absl::c_none_of(nest.accesses, is_scattered))
-    return false;
-  const double operations = ArithmeticIn(nest.body);
-  return AccessCost(nest.accesses, loop.var, lanes) + operations >
-         kLeastVectorGain * lanes * (nest.accesses.size() + operations);
-}
-
 // Whether neighbouring iterations of `loop` read some of the same vectors.
 bool SharesReads(const Nest& nest, const NestLoop& loop, const NestLoop& vector) {
   return absl::c_any_of(nest.accesses, [&](const Access& read) {
@@ -143,40 +109,21 @@ int64_t WidthFor(const NestLoop& loop, int64_t lanes, int64_t vectors) {
   return width;
 }
 
-}  // namespace
-
-bool MayReorderReduction(const Nest& nest, bool strict_fp) {
-  return nest.block && IsReorderableReduction(nest.block->path.back(), strict_fp) &&
-         !nest.MovesWithReduction(nest.Write());
-}
-
-absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config, bool strict_fp) {
+// The plan whose vectors run along the given loop.
+VectorPlan PlanAlong(const Nest& nest, const NestLoop& vector, const CpuConfig& config) {
   int lanes = std::max(config.cpu.vector_bytes / nest.widest_bytes, 2);
-  const bool reduces = MayReorderReduction(nest, strict_fp);
-  const NestLoop* vector = nullptr;
-  double least = std::numeric_limits<double>::infinity();
-  for (const NestLoop& loop : nest.loops) {
-    if (loop.extent < 2 || (!loop.is_independent && !reduces)) continue;
-    if (const double cost = VectorCost(nest, loop, lanes); cost <= least)
-      std::tie(least, vector) = std::pair(cost, &loop);
-  }
-  if (vector == nullptr)
-    return Refusal("each loop is too short for a vector, or must run its iterations in order");
-
-  if (IsSlowerThanScalars(nest, *vector, lanes))
-    return Refusal("its lanes would be loaded one by one, which is slower than its own loops");
-  VectorPlan plan{*vector};
+  VectorPlan plan{vector};
   const bool accumulates = !nest.DependentLoops().empty();
   const int64_t copies =
       nest.block ? kMaxUnrolledNodes / CostToCompile(nest.block->store.value) : 1;
   bool is_scattered = false;
   for (const Access& access : nest.accesses) {
-    if (StrideOf(access, vector->var) != Stride::kOther) continue;
-    const bool is_dense = IsDense(access, vector->var);
+    if (StrideOf(access, vector.var) != Stride::kOther) continue;
+    const bool is_dense = IsDense(access, vector.var);
     const int64_t wanted =
-        is_dense ? StepOf(access, vector->var).value_or(1) : std::min(lanes, kMaxTransposedLanes);
+        is_dense ? StepOf(access, vector.var).value_or(1) : std::min(lanes, kMaxTransposedLanes);
     const std::vector<Unrolled> along =
-        ContiguousLoops(nest, access, *vector, std::min(wanted, copies));
+        ContiguousLoops(nest, access, vector, std::min(wanted, copies));
     if (!is_dense && !access.is_write && !along.empty() && !accumulates) {
       std::tie(plan.unrolled, plan.transposes) = std::pair(along, true);
     } else if (!is_dense) {
@@ -191,8 +138,8 @@ absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config
   if (plan.unrolled.empty() && !is_scattered && config.tuning.joint_rows > 1) {
     // With few registers, dot products do best with more rows, of one vector each.
     const int rows =
-        config.tuning.joint_rows * (has_few_registers && !vector->is_independent ? 2 : 1);
-    plan.unrolled = RowsToUnroll(nest, *vector,
+        config.tuning.joint_rows * (has_few_registers && !vector.is_independent ? 2 : 1);
+    plan.unrolled = RowsToUnroll(nest, vector,
                                  std::min<int64_t>(config.cpu.vector_registers / 2, copies), rows);
   }
   int64_t vectors = accumulates && !is_scattered ? config.tuning.accumulators : 1;
@@ -202,21 +149,88 @@ absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config
     vectors = 2;
   // Unrolled rows get twice the accumulators to share. The exception is a window on a CPU with few
   // registers, whose weights need registers too.
-  if (!plan.unrolled.empty() && accumulates && !(has_few_registers && vector->is_independent))
+  if (!plan.unrolled.empty() && accumulates && !(has_few_registers && vector.is_independent))
     vectors *= 2;
   // A maths function is a long chain of dependent steps, so vectors go through it side by side.
   if (!accumulates && !is_scattered && copies >= 2 && nest.block &&
       MathsCallsIn(nest.block->store.value) > 0)
     vectors = std::max(kMathsLanes / lanes, 2);
   for (const Unrolled& rows : plan.unrolled) vectors /= rows.count;
-  plan.width = WidthFor(*vector, lanes, vectors);
+  plan.width = WidthFor(vector, lanes, vectors);
   // A width that is no power of two is fine within one step, but slow in an accumulator.
-  if (vector->extent < plan.width) {
-    plan.width = !vector->is_independent ? std::bit_floor<uint64_t>(vector->extent)
-                 : accumulates           ? std::bit_ceil<uint64_t>(vector->extent)
-                                         : vector->extent;
+  if (vector.extent < plan.width) {
+    plan.width = !vector.is_independent ? std::bit_floor<uint64_t>(vector.extent)
+                 : accumulates          ? std::bit_ceil<uint64_t>(vector.extent)
+                                        : vector.extent;
   }
   return plan;
+}
+
+// The nest as the plan would leave it, for the cost model. It is made without steps or proofs, so
+// it is quick, and must never run.
+Stmt Sketch(const Nest& nest, const VectorPlan& plan) {
+  std::vector<For> outer;
+  std::vector<For> steps;
+  std::vector<For> tile;
+  VarMap values;
+  const auto add = [&](const NestLoop& loop, int64_t count, LoopKind kind) {
+    const Var& inner =
+        tile.emplace_back(For{Var("inner", kInt64), Index(0), Index(count), Stmt(), kind}).var;
+    values[loop.var] = loop.var * count + inner;
+    (loop.is_independent ? outer : steps)
+        .push_back({loop.var, Index(0), Index(CeilDiv(loop.extent, count))});
+  };
+  for (const NestLoop& loop : nest.loops) {
+    const auto rows = absl::c_find_if(
+        plan.unrolled, [&](const Unrolled& each) { return each.loop.var == loop.var; });
+    if (loop.var != plan.vector.var)
+      add(loop, rows != plan.unrolled.end() ? rows->count : 1, LoopKind::kUnrolled);
+  }
+  std::vector<For> rows = tile;
+  add(plan.vector, plan.width, LoopKind::kVectorized);
+  if (plan.vector.is_independent)
+    return Substitute(InsideNewLoops(Joined(outer, Joined(steps, tile)), nest.body), values);
+
+  // The lanes keep partial results, which are combined after the steps.
+  const BufferStore& store = nest.block->store;
+  const Reduction reduction = *MatchReduction(store);
+  const Buffer partial(
+      {.name = "partial", .dtype = reduction.operand.type(), .shape = Map(tile, &For::extent)});
+  std::vector<Expr> lane = Map(tile, [&](const For& loop) -> Expr { return loop.var; });
+  for (size_t n = 0; n < rows.size(); ++n) {
+    if (IsInt(rows[n].extent, 1)) lane[n] = Index(0);
+  }
+  const Stmt update =
+      StoreTo(partial, lane, Fold(reduction.op, LoadFrom(partial, lane), reduction.operand));
+  const Stmt combine = StoreTo(
+      store.buffer, store.indices,
+      Accumulated(reduction.op, LoadFrom(store.buffer, store.indices), LoadFrom(partial, lane)));
+  return Substitute(InsideNewLoops(outer, Seq({InsideNewLoops(Joined(steps, tile), update),
+                                               InsideNewLoops(tile, combine)})),
+                    values);
+}
+
+}  // namespace
+
+bool MayReorderReduction(const Nest& nest, bool strict_fp) {
+  return nest.block && IsReorderableReduction(nest.block->path.back(), strict_fp) &&
+         !nest.MovesWithReduction(nest.Write());
+}
+
+absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config, bool strict_fp) {
+  const bool reduces = MayReorderReduction(nest, strict_fp) && MatchReduction(nest.block->store);
+  std::optional<VectorPlan> best;
+  double least = 0;
+  // A loop further in keeps more of the author's order, so one further out must be clearly better.
+  for (const NestLoop& loop : std::views::reverse(nest.loops)) {
+    if (loop.extent < 2 || (!loop.is_independent && !reduces)) continue;
+    const VectorPlan plan = PlanAlong(nest, loop, config);
+    const double cycles = EstimateCycles(Sketch(nest, plan), config.cpu, nest.sizes);
+    if (!best || cycles < core::kClearGain * least) std::tie(best, least) = std::pair(plan, cycles);
+  }
+  if (!best)
+    return Refusal("each loop is too short for a vector, or must run its iterations in order");
+  return *std::move(best);
 }
 
 }  // namespace tenon::autoschedule

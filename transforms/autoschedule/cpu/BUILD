@@ -26,6 +26,30 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "choice",
+    deps = [
+        "//analysis/cost:core",
+        "//analysis/cost:cycles",
+        "//analysis/cost:trend",
+        "//analysis/dependence:constants",
+        "//ir",
+        "//support:diagnostic",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/lower:lower_blocks",
+        "//transforms/lower:lower_init",
+        "//transforms/schedule",
+        "//transforms/schedule:decision",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/vector:vectorize_remaining",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
     name = "contraction_rule",
     visibility = ["//transforms/autoschedule:__subpackages__"],
     deps = [
@@ -63,6 +87,36 @@ tenon_cc_test(
         "//transforms/autoschedule/common:testing",
         "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "cpu_schedule",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":blocking",
+        ":choice",
+        ":contraction_rule",
+        ":default_rule",
+        ":fusion_rule",
+        ":lanes_rule",
+        "//analysis/cost:work",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "//transforms/autoschedule/common:contraction_roles",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:prepare_nests",
+        "//transforms/autoschedule/common:quotient_rule",
+        "//transforms/autoschedule/common:reshaping",
+        "//transforms/normalize:shifts",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
     ],
 )
 
@@ -126,5 +180,25 @@ tenon_cc_test(
         "//tests:support",
         "//transforms/autoschedule/common:testing",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "lanes_rule",
+    deps = [
+        "//analysis/cost:core",
+        "//analysis/cost:cycles",
+        "//ir",
+        "//support:diagnostic",
+        "//support:try",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:sizes",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/primitives:loops",
+        "//transforms/vector:prepare_lanes",
+        "//transforms/vector:strips",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
     ],
 )

@@ -179,6 +179,18 @@ std::vector<std::string> ProducersOrConsumers(const Path& path, Direction direct
   return names;
 }
 
+Stmt WithGuard(const Stmt& stmt, const Expr& guard) {
+  if (stmt.As<Block>())
+    return Edit<Block>(stmt, [&](Block& copy) { copy.predicate = And(guard, copy.predicate); });
+  const auto* loop = stmt.As<For>();
+  const auto is_nest = [](const Stmt& s) { return s.As<For>() || s.As<Block>(); };
+  if (loop != nullptr ? IsPure(loop->min + loop->extent)
+                      : absl::c_all_of(StatementsOf(stmt), is_nest)) {
+    return MapChildren(stmt, [&](const Stmt& child) { return WithGuard(child, guard); });
+  }
+  return Guarded(guard, stmt);
+}
+
 Stmt InsideNewLoops(const std::vector<For>& loops, const Stmt& body) {
   return InsideLoops(Map(loops, [](const For& loop) { return &loop; }), body);
 }

@@ -70,6 +70,9 @@ enum class Direction : uint8_t { kRead, kWrite };
 // consumers for kWrite.
 std::vector<std::string> ProducersOrConsumers(const Path& path, Direction direction);
 
+// Puts the guard in block predicates where it can, so that the nest stays perfect.
+Stmt WithGuard(const Stmt& stmt, const Expr& guard);
+
 // `body` inside `loops`, whose own bodies are ignored.
 Stmt InsideNewLoops(const std::vector<For>& loops, const Stmt& body);
 

@@ -148,6 +148,28 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "factor_selection",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/dependence",
+        "//analysis/reductions:selection",
+        "//ir",
+        "//ir/semantics:reduction_nest",
+        "//support:lists",
+        "//support:try",
+        "//transforms/normalize:infer_blocks",
+        "//transforms/schedule/common:buffer_uses",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "inlining",
     visibility = ["//transforms/schedule:__subpackages__"],
     deps = [
@@ -295,7 +317,9 @@ tenon_cc_library(
     name = "packing",
     visibility = ["//transforms/schedule:__subpackages__"],
     deps = [
+        "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
         "//analysis/reductions:init_hoisting",
@@ -365,6 +389,7 @@ tenon_cc_library(
     deps = [
         ":loops",
         "//analysis/arith:analyzer",
+        "//analysis/arith:relax",
         "//analysis/arith:simplifier",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
@@ -372,6 +397,7 @@ tenon_cc_library(
         "//ir:effects",
         "//ir/semantics:reduction_nest",
         "//support:try",
+        "//transforms/normalize:shifts",
         "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",

@@ -142,7 +142,9 @@ class Cache {
     };
     const bool in_init = block_.back().As<Block>()->init &&
                          EffectsOf(block_.back().As<Block>()->init).reads.contains(source_->data);
-    return absl::c_all_of(reads, is_same) && !in_init ? ImageOfAccess(reads[0]) : std::nullopt;
+    return absl::c_all_of(reads, is_same) && !reads[0].is_write && !in_init
+               ? ImageOfAccess(reads[0])
+               : std::nullopt;
   }
 
  private:

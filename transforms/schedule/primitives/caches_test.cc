@@ -30,10 +30,17 @@ TEST_F(CachePrimitivesTest, AnUpdateIsCopiedInFirst) {
   EXPECT_THAT(Body(), HasSubstr("A_local[v0] = A[v0]"));
 }
 
-TEST_F(CachePrimitivesTest, RefusesABlockThatUsesTwoElementsOfItsTarget) {
+TEST_F(CachePrimitivesTest, ABlockThatUsesTwoElementsOfItsTargetWorksOnACopyOfAll) {
   Use("def f(A: T.Buffer(8)):\n for i in range(7): A[i + 1] += A[i]");
   EXPECT_THAT(Try("sch.cache_read('A', 0, 'local')"), HasSubstr("it also writes 'A'"));
-  EXPECT_THAT(Try("sch.cache_write('A', 0, 'local')"), HasSubstr("must touch one element of 'A'"));
+  EXPECT_EQ(Try("sch.cache_write('A', 0, 'local')"), "ok");
+  EXPECT_THAT(Body(), HasSubstr("A_local[v0] = A[v0]"));
+}
+
+TEST_F(CachePrimitivesTest, ATemporaryThatHoldsNothingYetIsNotCachedInPlace) {
+  Use("def f(A: T.Buffer(8)):\n S = T.alloc_buffer(8)\n for i in range(8): S[i] = 1\n for i in "
+      "range(8): A[i] = S[i]");
+  EXPECT_THAT(Try("sch.cache_inplace('S', 'S', 'local')"), HasSubstr("cannot be worked out"));
 }
 
 TEST_F(CachePrimitivesTest, AnEmptyCopyStaysEmptyWhenItMoves) {

@@ -43,19 +43,6 @@ absl::Status CheckMovable(std::string_view verb, const Stmt& stmt, const Stmt& n
   return absl::OkStatus();
 }
 
-// Puts the guard in block predicates where it can, so that the nest stays perfect.
-Stmt WithGuard(const Stmt& stmt, const Expr& guard) {
-  if (stmt.As<Block>())
-    return Edit<Block>(stmt, [&](Block& copy) { copy.predicate = And(guard, copy.predicate); });
-  const auto* loop = stmt.As<For>();
-  const auto is_nest = [](const Stmt& s) { return s.As<For>() || s.As<Block>(); };
-  if (loop != nullptr ? IsPure(loop->min + loop->extent)
-                      : absl::c_all_of(StatementsOf(stmt), is_nest)) {
-    return MapChildren(stmt, [&](const Stmt& child) { return WithGuard(child, guard); });
-  }
-  return Guarded(guard, stmt);
-}
-
 // For each initializer under `nest`, which of `loops` it runs inside of. Moving a
 // loop from one side to the other would change how often it runs.
 std::vector<std::vector<bool>> RepeatedInitializers(const Stmt& nest,

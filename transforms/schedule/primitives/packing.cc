@@ -11,7 +11,9 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/analysis/reductions/init_hoisting.h"
@@ -51,6 +53,12 @@ bool ReadsInRange(const Expr& expr, Analyzer& analyzer) {
     }
     return is_inside;
   });
+}
+
+// Every element of an argument has a value, which a temporary's may not.
+bool ReadsOnlyArguments(const PrimFunc& func, const Expr& expr) {
+  return !Contains<BufferLoad>(
+      expr, [&](const BufferLoad& load) { return !IsArgument(func, load.buffer); });
 }
 
 // Whether `stmt` is a sequence with no let and no view, whose names a copy could not use.
@@ -174,10 +182,21 @@ struct Tile {
     Analyzer analyzer = AnalyzerAt(func, path_to_body());
     for (const Var& var : dimensions) analyzer.AssumeLoop(var, {Index(0), Loop(var)->extent});
     if (predicate) analyzer.Assume(predicate);
-    const auto is_temporary = [&](const BufferLoad& load) {
-      return !IsArgument(func, load.buffer);
-    };
-    return !Contains<BufferLoad>(operand, is_temporary) && ReadsInRange(operand, analyzer);
+    return ReadsOnlyArguments(func, operand) && ReadsInRange(operand, analyzer);
+  }
+
+  // For a guard that ties several of the tile's loops, as a triangle's does: a condition without
+  // which it holds nowhere in the tile. May be null.
+  Expr HoldsSomewhere(const PrimFunc& func, const Expr& guard) const {
+    Analyzer analyzer = AnalyzerAt(func, path_to_body());
+    const std::vector<Varying> loops = Map(
+        VarsIn(guard), [&](const Var& var) { return Varying{var, {Index(0), Loop(var)->extent}}; });
+    const std::optional<AffineForm> slack = AnalyzerAt(func, block.path).SlackOf(guard);
+    const Expr most =
+        slack && loops.size() > 1 ? Relax(slack->ToExpr(kInt64), loops, {}, analyzer).high : Expr();
+    return most && VarsIn(most).empty() && !AnalyzerAt(func, block.path).Proves(Le(Index(0), most))
+               ? Le(Index(0), most)
+               : Expr();
   }
 
   // Fresh serial loops over `dimensions`, round a block that runs `store`.
@@ -272,7 +291,11 @@ Expr Narrowed(const Expr& value, DataType type) {
 class LoadGuarder : public Rewriter {
  public:
   LoadGuarder(const PrimFunc& func, const Tile& tile, std::vector<Expr> guards, Buffer padded)
-      : tile_(tile), analyzer_(func), guards_(std::move(guards)), padded_(std::move(padded)) {
+      : func_(func),
+        tile_(tile),
+        analyzer_(func),
+        guards_(std::move(guards)),
+        padded_(std::move(padded)) {
     if (!guards_.empty()) AssumeOutside(tile.block.path, analyzer_);
   }
 
@@ -285,11 +308,17 @@ class LoadGuarder : public Rewriter {
     if (!IsIndivisible(expr) && !expr.As<FlatLoad>()) return RewriteChildren(expr);
     Expr own;
     Expr others;
+    Expr narrow;  // Those of its own guards that vary with no more loops than the load.
     for (const Expr& guard : guards_) {
-      Expr& kind = MentionsAny(guard, VarsOf(expr)) ? own : others;
-      kind = And(kind, guard);
+      const bool is_own = MentionsAny(guard, VarsOf(expr));
+      (is_own ? own : others) = And(is_own ? own : others, guard);
+      if (is_own && tile_.UsesOnly(guard, tile_.VarsIn(expr))) narrow = And(narrow, guard);
     }
     const Expr zero = IntConstant(expr.type(), 0);
+    // A guard that ties the load to further loops, as a triangle's does, would prevent packing it.
+    if (Conjuncts(narrow).size() < Conjuncts(own).size() && ReadsOnlyArguments(func_, expr) &&
+        ReadsInRange(IfThenElse(narrow, expr, zero), analyzer_))
+      return IfThenElse(narrow, expr, zero);
     Expr guarded = IfThenElse(own, expr, zero);
     return !others || RepeatsRealLoad(guarded, others) || ReadsInRange(guarded, analyzer_)
                ? guarded
@@ -307,6 +336,7 @@ class LoadGuarder : public Rewriter {
     return analyzer_.Proves(Substitute(guard, first));
   }
 
+  const PrimFunc& func_;
   const Tile& tile_;
   Analyzer analyzer_;
   std::vector<Expr> guards_;
@@ -391,13 +421,16 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
 
   // The copy may read only what the block would have.
   Expr predicate;
+  bool is_tied = false;
   for (const Expr& part : Conjuncts(block.block().predicate)) {
     if (tile.UsesOnly(part, dimensions) && IsPure(part)) {
       predicate = And(predicate, part);
-    } else if (MentionsAny(part, VarsOf(operand))) {
-      return refuse("its predicate ties the read to other loops");
+    } else {
+      is_tied |= MentionsAny(part, VarsOf(operand));
     }
   }
+  if (is_tied && !tile.IsAlwaysSafe(func, operand, dimensions, predicate))
+    return refuse("its predicate ties the read to other loops");
   if (at || !tile.IsAlwaysSafe(func, operand, dimensions, predicate)) {
     for (const Var& var : tile.vars) {
       const Expr& extent = tile.Loop(var)->extent;
@@ -440,7 +473,7 @@ absl::StatusOr<WithBlocks> PackWrite(const PrimFunc& func, std::string_view name
     if (!is_spatial && MentionsAny(part, spatial))
       return block.Refuse("pack the write of", "its predicate mixes both kinds of loop");
     if (is_spatial) inside = And(inside, part);
-    if (!is_spatial || !pad) predicate = And(predicate, part);
+    predicate = And(predicate, is_spatial && pad ? tile.HoldsSomewhere(func, part) : part);
   }
   const Buffer& target = block.store.buffer;
   const bool loads = !block.init && EffectsOf(block.store.value).reads.contains(target->data);

@@ -10,6 +10,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
@@ -23,6 +24,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
+#include "tenon/transforms/normalize/shifts.h"
 
 namespace tenon {
 namespace {
@@ -111,19 +113,54 @@ absl::StatusOr<WithLoops> PartitionLoop(const PrimFunc& func, const Var& var,
     const Expr wanted = size ? Index(*size) : Max(loop.extent - given, Index(0));
     const Var& piece =
         step.loops.emplace_back(absl::StrCat(var.name(), step.loops.size()), kInt64, var.span());
+    const Expr first = Simplify(loop.min + done, analyzer);
+    // In a piece of one iteration, an index such as `k >> var` becomes one that proofs can follow.
+    const bool is_fixed = size == 1 && AsInt(first) && ShiftsBy(loop.body, var);
     const Stmt body = RewriteEach<Block>(
-        Clone(loop.body, {{var, piece}}), [&](const Block& block, const Stmt& stmt) {
+        is_fixed ? WithShiftsAsArithmetic(Clone(loop.body, {{var, first}}))
+                 : Clone(loop.body, {{var, piece}}),
+        [&](const Block& block, const Stmt& stmt) {
           return Edit<Block>(stmt, [&](Block& copy) {
             copy.name = UnusedBlockName(func, absl::StrCat(block.name, "_", piece.name()));
           });
         });
-    pieces.emplace_back(For{piece, Simplify(loop.min + done, analyzer),
-                            Simplify(Min(wanted, loop.extent - done), analyzer), body},
-                        path.back().span());
+    pieces.emplace_back(
+        For{piece, first, Simplify(Min(wanted, loop.extent - done), analyzer), body},
+        path.back().span());
     done = done + wanted;
   }
   step.func = ReplaceAt(func, path, Seq(pieces));
   return step;
+}
+
+absl::StatusOr<PrimFunc> ExtendLoop(const PrimFunc& func, const Var& var) {
+  const Path path = TENON_TRY(PathToLoop(func, var));
+  const For& loop = *path.back().As<For>();
+  const auto refuse = [&](std::string_view reason) { return RefuseLoop("extend", loop, reason); };
+  const Expr end = loop.min + loop.extent;
+  if (loop.kind != LoopKind::kSerial) return refuse("it is not a serial loop");
+  if (IsInReduction(func, path.back()))
+    return refuse("it is part of a reduction with a T.init; decompose that first");
+  const size_t start = NestStart(path);
+  std::vector<Varying> outer;
+  for (const For* each : LoopsOn(std::span(path).subspan(start))) {
+    if (!IsPure(each->min + each->extent)) return refuse("the bounds of its nest read memory");
+    if (each != &loop) outer.push_back({each->var, {each->min, each->extent}});
+  }
+  Analyzer analyzer = AnalyzerAt(func, std::span(path).first(start + 1));
+  const Expr low = Relax(loop.min, outer, {}, analyzer).low;
+  const Expr high = Relax(Simplify(end, analyzer), outer, {}, analyzer).high;
+  if (!low || !high || !analyzer.BoundsOf(high - low).FitsIn(kInt64))
+    return refuse("its range has no known bounds");
+  Analyzer inside = AnalyzerAt(func, path);
+  const Range range{Simplify(low, analyzer), Simplify(high - low, analyzer)};
+  inside.AssumeLoop(var, range);
+  const Expr guard = Simplify(And(Le(loop.min, var), Lt(var, end)), inside);
+  return ReplaceAt(func, path, Edit<For>(path.back(), [&](For& copy) {
+                     copy.min = range.min;
+                     copy.extent = range.extent;
+                     if (!IsTrue(guard)) copy.body = WithGuard(copy.body, guard);
+                   }));
 }
 
 absl::StatusOr<WithLoops> MergeLoops(const PrimFunc& func, const std::vector<Var>& vars) {

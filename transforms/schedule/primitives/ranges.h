@@ -11,9 +11,11 @@
 
 namespace tenon {
 
-// The steps that cut a loop's range in pieces, run several loops as one, or add a loop.
+// The steps that cut a loop's range in pieces or extend it, run several loops as one, or add a
+// loop.
 
 absl::StatusOr<WithLoops> PartitionLoop(const PrimFunc& func, const Var& var, const Factors& sizes);
+absl::StatusOr<PrimFunc> ExtendLoop(const PrimFunc& func, const Var& var);
 absl::StatusOr<WithLoops> MergeLoops(const PrimFunc& func, const std::vector<Var>& vars);
 // Round the statement at the end of `path`.
 absl::StatusOr<WithLoops> AddUnitLoopAround(const PrimFunc& func, const Path& path);

@@ -1,0 +1,76 @@
+#include "tenon/analysis/cost/traffic.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "tenon/analysis/cost/core.h"
+
+namespace tenon {
+namespace {
+
+// A cache is not fully associative, so it starts to evict before it is full.
+constexpr double kUsableShare = 0.75;
+
+double Capacity(const CpuDescription& cpu, size_t level) {
+  return kUsableShare * (level == 0 ? cpu.l1_bytes : cpu.l2_bytes);
+}
+
+}  // namespace
+
+double Traffic::Stream::Bytes() const {
+  // An element that has no neighbour in the stream brings a whole line with it.
+  const double each =
+      std::clamp<double>(least_step, std::min(element_bytes, kLineBytes), kLineBytes);
+  return std::min({elements * each, span + element_bytes, limit});
+}
+
+void Traffic::Add(const Var& data, double bytes, int element_bytes, const Trend& offset) {
+  streams_.push_back({data, bytes, offset, element_bytes});
+}
+
+void Traffic::Append(Traffic other) {
+  absl::c_move(other.streams_, std::back_inserter(streams_));
+  for (size_t level = 0; level < misses_.size(); ++level) misses_[level] += other.misses_[level];
+}
+
+void Traffic::Repeat(int depth, double trips, double threads, const CpuDescription& cpu) {
+  const double one_iteration = Footprint();
+  for (Stream& stream : streams_) {
+    if (!stream.offset.VariesWith(depth)) continue;
+    const Slope slope = stream.offset.Along(depth);
+    const double step =
+        std::abs(slope.average != 0 ? slope.average : slope.step) * stream.element_bytes;
+    stream.elements *= trips / threads;
+    stream.span += step > 0 ? step * (trips / threads - 1) : stream.limit;
+    if (step > 0) stream.least_step = std::min(stream.least_step, step);
+  }
+  const double all = Footprint();
+  for (size_t level = 0; level < misses_.size(); ++level) {
+    misses_[level] = one_iteration <= Capacity(cpu, level)
+                         ? all
+                         : std::max(misses_[level], one_iteration) * trips / threads;
+  }
+}
+
+double Traffic::Cycles(const CpuDescription& cpu) const {
+  const auto missed = [&](size_t level) {
+    return Footprint() <= Capacity(cpu, level) ? 0 : misses_[level];
+  };
+  return std::max(missed(0) / core::kL2BytesPerCycle, missed(1) / core::kFarBytesPerCycle);
+}
+
+// The accesses of one memory mostly overlap, so the largest stands for them all.
+double Traffic::Footprint() const {
+  absl::flat_hash_map<Var, double> largest;
+  double total = 0;
+  for (const Stream& stream : streams_) {
+    double& bytes = largest[stream.data];
+    total += std::max(stream.Bytes() - bytes, 0.0);
+    bytes = std::max(bytes, stream.Bytes());
+  }
+  return total;
+}
+
+}  // namespace tenon

@@ -1,0 +1,50 @@
+#ifndef TENON_ANALYSIS_COST_TRAFFIC_H_
+#define TENON_ANALYSIS_COST_TRAFFIC_H_
+
+#include <array>
+#include <vector>
+
+#include "tenon/analysis/cost/trend.h"
+#include "tenon/ir/expr.h"
+#include "tenon/ir/semantics/overlap_checks.h"
+#include "tenon/ir/target.h"
+
+namespace tenon {
+
+// The bytes that some code moves between the levels of the cache. It is built from the inside out:
+// data is fetched once for the outermost loop of which one iteration still fits.
+class Traffic {
+ public:
+  // An access of one element, in memory of `bytes` in all.
+  void Add(const Var& data, double bytes, int element_bytes, const Trend& offset);
+  // Code that runs after this.
+  void Append(Traffic other);
+  // Makes this the traffic of a loop round what it was. Its threads have a cache each.
+  void Repeat(int depth, double trips, double threads, const CpuDescription& cpu);
+
+  // The time for all of the transfers, in a call that is not the first.
+  double Cycles(const CpuDescription& cpu) const;
+
+ private:
+  // What one access touches in the loops so far.
+  struct Stream {
+    double Bytes() const;
+
+    Var data;
+    double limit;  // In bytes, as are `span` and `least_step`.
+    Trend offset;
+    int element_bytes;
+    double elements = 1;
+    double span = 0;
+    double least_step = INFINITY;
+  };
+
+  double Footprint() const;
+
+  std::vector<Stream> streams_;
+  std::array<double, 2> misses_ = {};  // Of L1 and L2, in bytes for each thread.
+};
+
+}  // namespace tenon
+
+#endif  // TENON_ANALYSIS_COST_TRAFFIC_H_

@@ -1,0 +1,32 @@
+#ifndef TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_RESHAPING_H_
+#define TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_RESHAPING_H_
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "tenon/ir/expr.h"
+#include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/schedule/schedule.h"
+
+namespace tenon::autoschedule {
+
+// Ways to put a nest that let other rules take it. Each refuses a nest that it does not fit.
+
+// Distributes every loop of the nest that allows it. Returns the outermost loops afterwards.
+absl::StatusOr<std::vector<Var>> DistributeAll(Schedule& schedule, const Var& outermost);
+
+// Extends each loop whose range depends on another of the nest.
+absl::Status MakeRectangular(Schedule& schedule, const Nest& nest);
+
+// In a sum whose terms overlap, such as Y[2 * i + r] += X[i] * W[r], moves the short loops of such
+// indices outermost, so that the others become independent. Returns the first of the others.
+absl::StatusOr<Var> MoveOverlapsOut(Schedule& schedule, const Nest& nest);
+
+// Gives each iteration of a short loop its own code, if its variable is an amount by which indices
+// are shifted, as in the stages of an FFT. Returns the outermost loops afterwards.
+absl::StatusOr<std::vector<Var>> SpellOutShifts(Schedule& schedule, const Nest& nest);
+
+}  // namespace tenon::autoschedule
+
+#endif  // TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_RESHAPING_H_

@@ -1,0 +1,15 @@
+#ifndef TENON_TRANSFORMS_AUTOSCHEDULE_CPU_CPU_SCHEDULE_H_
+#define TENON_TRANSFORMS_AUTOSCHEDULE_CPU_CPU_SCHEDULE_H_
+
+#include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/schedule/schedule.h"
+
+namespace tenon::autoschedule {
+
+// Schedules each nest for a CPU. Every rule that fits the nest proposes a plan, as does leaving its
+// loops as they are, and the cost model chooses.
+void ScheduleForCpu(Schedule& schedule, const CpuConfig& config);
+
+}  // namespace tenon::autoschedule
+
+#endif  // TENON_TRANSFORMS_AUTOSCHEDULE_CPU_CPU_SCHEDULE_H_
