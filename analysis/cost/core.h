@@ -16,6 +16,8 @@ enum Port : uint8_t { kVector, kInteger, kShuffle, kDivider, kLoad, kStore, kPor
 inline constexpr std::array<double, kPorts> kPerCycle = {2.5, 4, 1.5, 0.25, 2, 1};
 inline constexpr double kIssueWidth = 4.5;
 inline constexpr double kMultiplyAddsPerCycle = 2;
+// An operation that is not on the busiest port still delays others by this share of its time.
+inline constexpr double kContention = 0.4;
 // How many operations the core looks ahead, so that it can overlap short loops.
 inline constexpr double kWindow = 160;
 

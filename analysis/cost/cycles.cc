@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -35,6 +36,10 @@ constexpr double kUnknownTrips = 16;
 // How often a branch on data is taken, and how often it is mispredicted.
 constexpr double kTakenShare = 0.3;
 constexpr double kMispredictedShare = 0.1;
+// A branch round a whole loop is mostly there to skip it.
+constexpr double kRareShare = 0.05;
+// The registers that a loop needs for what it does not carry from one iteration to the next.
+constexpr int kWorkingRegisters = 4;
 
 // An element that the innermost loop writes, and the cycles from its load to a value.
 struct Source {
@@ -57,6 +62,7 @@ struct Frame {
   // The rest is for one iteration.
   std::array<double, core::kPorts> operations = {};
   double latency = 0;
+  absl::flat_hash_map<size_t, double> accumulators;  // The registers that each takes.
   double stalls = 0;  // The cycles of inner loops and of mispredictions.
   Traffic traffic;
   std::map<std::pair<const void*, double>, std::vector<Source>> stored;
@@ -77,11 +83,21 @@ class Estimator {
   }
 
  private:
-  static double CyclesOf(const Frame& frame) {
-    const double all = absl::c_accumulate(frame.operations, 1.0);
+  double CyclesOf(const Frame& frame) const {
+    std::array<double, core::kPorts> operations = frame.operations;
+    const double spilled =
+        std::max(absl::c_accumulate(std::views::values(frame.accumulators), 0.0) +
+                     kWorkingRegisters - cpu_.vector_registers,
+                 0.0);
+    operations[core::kLoad] += spilled;
+    operations[core::kStore] += spilled;
+    const double all = absl::c_accumulate(operations, 1.0);
     double cycles = all / core::kIssueWidth;
-    for (size_t port = 0; port < core::kPorts; ++port)
-      cycles = std::max(cycles, frame.operations[port] / core::kPerCycle[port]);
+    for (size_t port = 0; port < core::kPorts; ++port) {
+      cycles =
+          std::max(cycles, operations[port] / core::kPerCycle[port] +
+                               core::kContention * (all - operations[port]) / core::kIssueWidth);
+    }
     const double exposed = frame.latency * std::min(frame.trips * all / core::kWindow, 1.0);
     return std::max(cycles + frame.stalls, exposed);
   }
@@ -190,11 +206,12 @@ class Estimator {
 
   void VisitBranch(const If& branch) {
     Choose(Evaluate(branch.condition), static_cast<bool>(branch.else_body),
+           Contains<For>(branch.then_body) ? kRareShare : kTakenShare,
            [&](bool holds) { Visit(holds ? branch.then_body : branch.else_body); });
   }
 
   // Runs the arms of a choice, each as often as it counts.
-  void Choose(const Value& test, bool has_else, absl::FunctionRef<void(bool)> run) {
+  void Choose(const Value& test, bool has_else, double taken, absl::FunctionRef<void(bool)> run) {
     // Lowering splits loops at a test of indices, so it is free, and one arm is the usual one.
     if (test.is_index) return run(!has_else || test.trend.typical != 0);
     const double outer = weight_;
@@ -202,7 +219,7 @@ class Estimator {
       Charge(test.trend, kBool, core::kVector, 2);
     } else {
       frames_[HomeOf(test.trend)].stalls += weight_ * kMispredictedShare * core::kMisprediction;
-      weight_ *= has_else ? 0.5 : kTakenShare;
+      weight_ *= has_else ? 0.5 : taken;
     }
     run(true);
     if (has_else) run(false);
@@ -247,7 +264,9 @@ class Estimator {
         neighbours *= frames_[depth].trips;
     }
     if (is_even && step <= core::kMaxDenseStep) {
-      if (port == core::kLoad) return charge(step / std::min(neighbours, step), step - 0.5);
+      // Bytes cannot cross the halves of a register in one shuffle.
+      const double shuffles = (step - 0.5) * (buffer->dtype.bytes() < 4 ? 1.5 : 1);
+      if (port == core::kLoad) return charge(step / std::min(neighbours, step), shuffles);
       if (neighbours * frames_[Innermost()].stores[buffer->data] >= step) return charge(1, step);
     }
     // Adjacent columns are loaded as rows, and transposed.
@@ -279,7 +298,8 @@ class Estimator {
 
   void VisitStore(const BufferStore& store) {
     const Value value = Evaluate(store.value);
-    const Trend place = Locate(store.buffer, store.indices).trend;
+    const Value element = Locate(store.buffer, store.indices);
+    const Trend& place = element.trend;
     const Var& data = store.buffer->data;
     ++versions_[data];
     Access(store.buffer, place, core::kStore);
@@ -291,10 +311,14 @@ class Estimator {
     Frame& loop = frames_[Innermost()];
     const double step = place.Along(Innermost()).step;
     double updates = 1;
+    double copies = 1;
     for (size_t depth = Innermost() + 1; depth < frames_.size(); ++depth) {
-      if (frames_[depth].kind == LoopKind::kUnrolled && !place.VariesWith(depth))
-        updates *= frames_[depth].trips;
+      if (frames_[depth].kind == LoopKind::kUnrolled)
+        (place.VariesWith(depth) ? copies : updates) *= frames_[depth].trips;
     }
+    if (IsVector(place) && !place.VariesWith(Innermost()))
+      loop.accumulators[absl::HashOf(data, element.id)] =
+          copies * RegistersFor(store.buffer->dtype);
     for (const Source& source : value.sources) {
       if (source.data == data && place.typical - source.offset == step)
         loop.latency = std::max(loop.latency, weight_ * updates * source.latency);
@@ -375,7 +399,7 @@ class Estimator {
       // An arm that reads nothing is padding, and so is rare.
       if (is_index && IsPure(call.args[1]) != IsPure(call.args[2]))
         parts[0].trend.typical = IsPure(call.args[2]);
-      Choose(Value(parts[0]), true,
+      Choose(Value(parts[0]), true, kTakenShare,
              [&](bool holds) { parts.push_back(Evaluate(call.args[holds ? 1 : 2])); });
       return is_index ? parts[1] : Operate(expr, 0, parts, core::kInteger, 0, 1);
     }

@@ -1,6 +1,7 @@
 #include "tenon/analysis/cost/traffic.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 #include "absl/algorithm/container.h"
@@ -10,11 +11,13 @@
 namespace tenon {
 namespace {
 
-// A cache is not fully associative, so it starts to evict before it is full.
+// A cache is not fully associative, so it starts to evict before it is full. It loses everything
+// between one use and the next at twice this share.
 constexpr double kUsableShare = 0.75;
 
-double Capacity(const CpuDescription& cpu, size_t level) {
-  return kUsableShare * (level == 0 ? cpu.l1_bytes : cpu.l2_bytes);
+double EvictedShare(double bytes, const CpuDescription& cpu, size_t level) {
+  return std::clamp(bytes / (kUsableShare * (level == 0 ? cpu.l1_bytes : cpu.l2_bytes)) - 1, 0.0,
+                    1.0);
 }
 
 }  // namespace
@@ -48,15 +51,17 @@ void Traffic::Repeat(int depth, double trips, double threads, const CpuDescripti
   }
   const double all = Footprint();
   for (size_t level = 0; level < misses_.size(); ++level) {
-    misses_[level] = one_iteration <= Capacity(cpu, level)
-                         ? all
-                         : std::max(misses_[level], one_iteration) * trips / threads;
+    const double evicted = EvictedShare(one_iteration, cpu, level);
+    misses_[level] =
+        (1 - evicted) * all + evicted * std::max(misses_[level], one_iteration) * trips / threads;
   }
+  // The threads share the way to memory, so together they stream little faster than one.
+  misses_.back() *= std::sqrt(threads);
 }
 
 double Traffic::Cycles(const CpuDescription& cpu) const {
   const auto missed = [&](size_t level) {
-    return Footprint() <= Capacity(cpu, level) ? 0 : misses_[level];
+    return EvictedShare(Footprint(), cpu, level) * misses_[level];
   };
   return std::max(missed(0) / core::kL2BytesPerCycle, missed(1) / core::kFarBytesPerCycle);
 }

@@ -113,6 +113,7 @@ tenon_cc_library(
         "//analysis/arith:relax",
         "//analysis/arith:simplifier",
         "//ir",
+        "//support:lists",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

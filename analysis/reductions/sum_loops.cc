@@ -12,6 +12,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/sums.h"
 #include "tenon/ir/threads.h"
@@ -165,7 +166,15 @@ SummedElements::SummedElements(const Access& update, const Stmt& loop, Scatter s
   }
   std::erase_if(access_.conditions,
                 [&](const Expr& condition) { return MentionsAny(condition, dropped); });
-  access_.loops.insert(access_.loops.end(), whole_dimensions.begin(), whole_dimensions.end());
+  // The elements are visited in the order of memory, as far as that is simple to arrange.
+  const bool ends_in_whole =
+      !whole_dimensions.empty() && (access_.indices.back() == whole_dimensions.back().var ||
+                                    absl::c_any_of(access_.loops, [&](const Varying& each) {
+                                      return statements.contains(each.var) &&
+                                             AxisOf(*statements[each.var]);
+                                    }));
+  access_.loops.insert(ends_in_whole ? access_.loops.end() : access_.loops.begin(),
+                       whole_dimensions.begin(), whole_dimensions.end());
   access_.depth = access_.loops.size();
 
   const auto always_runs = [&](const Varying& each) {
@@ -183,7 +192,15 @@ SummedElements::SummedElements(const Access& update, const Stmt& loop, Scatter s
     // The iterations of a replayed scatter may overlap, so they must run in order.
     if (!AxisOf(copy) && !StaysInPlace(update, loop)) copy.kind = LoopKind::kSerial;
   }
-  if (!whole_dimensions.empty()) loops_.back().kind = LoopKind::kVectorized;
+  const auto has_own_elements = [&](const For& each) {
+    return statements.contains(each.var) && statements[each.var]->kind == LoopKind::kVectorized &&
+           Analyzer().WrappingFormOf(access_.indices.back()).CoefficientOf(each.var) == 1 &&
+           !Contains<Binary>(access_.indices.back(),
+                             [](const Binary& part) { return part.op > BinaryOp::kMul; }) &&
+           IsPure(access_.indices.back());
+  };
+  if (ends_in_whole || (!whole_dimensions.empty() && has_own_elements(loops_.back())))
+    loops_.back().kind = LoopKind::kVectorized;
 }
 
 Stmt SummedElements::ForEach(absl::FunctionRef<Stmt(const std::vector<Expr>&)> leaf) const {

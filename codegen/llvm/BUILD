@@ -18,6 +18,7 @@ tenon_cc_library(
         ":machine",
         ":narrow_lanes",
         ":pieces",
+        ":scalar_loops",
         "//ir",
         "//ir/semantics:entry_checks",
         "//runtime:abi",
@@ -336,6 +337,12 @@ tenon_cc_library(
         "@com_google_absl//absl/status:statusor",
         "@tenon_llvm//:llvm",
     ],
+)
+
+tenon_cc_library(
+    name = "scalar_loops",
+    prefix = "llvm",
+    deps = ["@tenon_llvm//:llvm"],
 )
 
 tenon_cc_library(

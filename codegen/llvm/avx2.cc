@@ -6,6 +6,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 namespace tenon::llvm_backend {
@@ -83,7 +85,50 @@ void PostponeSwapsIn(llvm::BasicBlock& block) {
   llvm::RecursivelyDeleteTriviallyDeadInstructionsPermissive(replaced);
 }
 
+// How many lanes a constant mask has on, if those are the first ones. Otherwise 0.
+unsigned LeadingLanes(const llvm::Value* mask) {
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(mask);
+  const unsigned lanes = llvm::cast<llvm::FixedVectorType>(mask->getType())->getNumElements();
+  unsigned count = 0;
+  for (unsigned lane = 0; constant != nullptr && lane < lanes; ++lane) {
+    const llvm::Constant* bit = constant->getAggregateElement(lane);
+    if (bit == nullptr || (!bit->isNullValue() && (!bit->isOneValue() || count++ != lane)))
+      return 0;
+  }
+  return count;
+}
+
 }  // namespace
+
+void ShortenMaskedAccesses(llvm::Function& function) {
+  for (llvm::Instruction& step : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&step);
+    const llvm::Intrinsic::ID id =
+        call != nullptr ? call->getIntrinsicID() : llvm::Intrinsic::not_intrinsic;
+    const bool stores = id == llvm::Intrinsic::masked_store;
+    // A masked load of words is as fast as a plain one.
+    const bool loads =
+        id == llvm::Intrinsic::masked_load && call->getType()->getScalarSizeInBits() < 32;
+    const unsigned count = stores || loads ? LeadingLanes(call->getArgOperand(stores ? 3 : 2)) : 0;
+    if (count == 0) continue;
+    llvm::IRBuilder<> b(call);
+    if (stores) {
+      llvm::Value* first =
+          b.CreateShuffleVector(call->getArgOperand(0), llvm::createSequentialMask(0, count, 0));
+      b.CreateAlignedStore(first, call->getArgOperand(1), llvm::Align(1));
+    } else {
+      const unsigned lanes = llvm::cast<llvm::FixedVectorType>(call->getType())->getNumElements();
+      llvm::Value* first =
+          b.CreateAlignedLoad(llvm::FixedVectorType::get(call->getType()->getScalarType(), count),
+                              call->getArgOperand(0), llvm::Align(1));
+      llvm::Value* padded =
+          b.CreateShuffleVector(first, llvm::createSequentialMask(0, count, lanes - count));
+      call->replaceAllUsesWith(
+          b.CreateSelect(call->getArgOperand(2), padded, call->getArgOperand(3)));
+    }
+    call->eraseFromParent();
+  }
+}
 
 void PostponeSwaps(llvm::Function& function) {
   for (llvm::BasicBlock& block : function) PostponeSwapsIn(block);

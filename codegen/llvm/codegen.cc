@@ -27,6 +27,7 @@
 #include "tenon/codegen/llvm/machine.h"
 #include "tenon/codegen/llvm/narrow_lanes.h"
 #include "tenon/codegen/llvm/pieces.h"
+#include "tenon/codegen/llvm/scalar_loops.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
@@ -42,17 +43,13 @@ constexpr std::string_view kPipeline =
     "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "adce,simplifycfg)";
 
-// Keeps a scan's last result in a register. The pass is slow, so it runs only on scalar functions.
-constexpr std::string_view kScalarPipeline = "loop-load-elim";
+// For loops without vectors: keeps a scan's last result in a register, and unrolls those that are
+// marked. These passes are slow, so they run only on the functions that have such a loop.
+constexpr std::string_view kScalarPipeline =
+    "loop-load-elim,loop-unroll<O1;no-partial;no-peeling;no-upperbound;full-unroll-max=0>";
 
 // Marks a function that those passes skip. `optnone` only speeds up the back end.
 constexpr std::string_view kHostAttribute = "tenon-host";
-
-bool IsScalar(const llvm::Function& function) {
-  return !function.isDeclaration() &&
-         llvm::none_of(llvm::instructions(function),
-                       [](const llvm::Instruction& each) { return each.getType()->isVectorTy(); });
-}
 
 // LLVM 21's x86 back end can take a vector such as <poison, poison, 0> for all zeros even after
 // other lanes have been inserted into it. It scalarizes a masked load into such insertions.
@@ -94,14 +91,16 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::FunctionPassManager scalar_passes;
   llvm::cantFail(builder.parsePassPipeline(scalar_passes, kScalarPipeline));
   for (llvm::Function& function : module) {
-    if (IsScalar(function)) scalar_passes.run(function, functions);
+    if (function.isDeclaration()) continue;
+    if (llvm_backend::MarkScalarLoops(functions.getResult<llvm::LoopAnalysis>(function)))
+      scalar_passes.run(function, functions);
     const llvm::StringRef vector_bits =
         function.getFnAttribute("prefer-vector-width").getValueAsString();
     llvm_backend::NarrowLanes(function);
     if (vector_bits == "256") llvm_backend::PostponeSwaps(function);
-    if (vector_bits == "512") llvm_backend::UseAvx512(function);
-    if (!function.isDeclaration())
-      llvm_backend::FreezeLongSums(function, functions.getResult<llvm::LoopAnalysis>(function));
+    vector_bits == "512" ? llvm_backend::UseAvx512(function)
+                         : llvm_backend::ShortenMaskedAccesses(function);
+    llvm_backend::FreezeLongSums(function, functions.getResult<llvm::LoopAnalysis>(function));
 
     ZeroPoisonLanes(function);
   }

@@ -35,6 +35,29 @@ Instruction* Tagged(Instruction* access, llvm::MDNode* tag) {
   return access;
 }
 
+// One lane of an index as a scalar. Null if that takes more than a load and an addition.
+Expr LaneOf(const Expr& index, int lane) {
+  if (const auto* ramp = index.As<Ramp>())
+    return CastTo(kInt64, ramp->base) + CastTo(kInt64, ramp->stride) * lane;
+  if (const auto* cast = index.As<Cast>(); cast != nullptr && cast->value.type().is_integer() &&
+                                           cast->value.type().bits < cast->type.bits) {
+    const Expr value =
+        cast->value.As<Ramp>() || cast->value.As<Binary>() ? Expr() : LaneOf(cast->value, lane);
+    return value ? CastTo(cast->type.element(), value) : value;
+  }
+  if (const auto* load = index.As<BufferLoad>(); load != nullptr && !load->mask &&
+                                                 load->indices[0].As<Ramp>() &&
+                                                 !load->buffer->dtype.is_vector())
+    return LoadFrom(load->buffer, {LaneOf(load->indices[0], lane)});
+  const Binary* sum = AsBinary(index, BinaryOp::kAdd);
+  const auto* same = sum == nullptr           ? nullptr
+                     : sum->a.As<Broadcast>() ? sum->a.As<Broadcast>()
+                                              : sum->b.As<Broadcast>();
+  const Expr own =
+      same != nullptr ? LaneOf(sum->a.As<Broadcast>() ? sum->b : sum->a, lane) : Expr();
+  return own && own.type() == same->value.type() ? own + same->value : Expr();
+}
+
 }  // namespace
 
 llvm::Value* ExprEmitter::ValueOf(const Var& var) const {
@@ -376,14 +399,13 @@ llvm::Value* ExprEmitter::EmitLoad(const Var& data, DataType element, const Expr
     all = b_.CreateSelect(active, all, llvm::Constant::getNullValue(all->getType()));
     return element.is_bool() ? b_.CreateIsNotNull(all) : all;
   }
-  if (const auto* ramp = index.As<Ramp>(); ramp != nullptr && !mask && !IsInt(ramp->stride, 1)) {
-    // Scalar loads at constant distances beat a gather.
+  const bool is_adjacent = index.As<Ramp>() && IsInt(index.As<Ramp>()->stride, 1);
+  if (lanes > 1 && !mask && !is_adjacent && LaneOf(index, 0)) {
+    // Scalar loads beat a gather, if their indices need not come out of a vector.
     llvm::Value* result = llvm::PoisonValue::get(TypeOf(element.with_lanes(lanes)));
-    const Expr base = CastTo(kInt64, ramp->base);
-    for (int lane = 0; lane < lanes; ++lane) {
+    for (int lane = 0; lane < lanes; ++lane)
       result = b_.CreateInsertElement(
-          result, EmitLoad(data, element, base + CastTo(kInt64, ramp->stride) * lane, mask), lane);
-    }
+          result, EmitLoad(data, element, CastTo(kInt64, LaneOf(index, lane)), mask), lane);
     return result;
   }
   llvm::Value* value = Read(Locate(data, element, index, mask));

@@ -196,7 +196,6 @@ class Narrower {
 }  // namespace
 
 void NarrowLanes(llvm::Function& function) {
-  if (function.isDeclaration()) return;
   Narrower narrower;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
     for (llvm::Instruction& step : llvm::make_early_inc_range(*block)) narrower.Visit(step);

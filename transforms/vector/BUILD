@@ -107,6 +107,15 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "safe_loads",
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
     name = "searches",
     deps = [
         ":strips",
@@ -160,9 +169,14 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         ":lanes",
+        ":safe_loads",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
         "//analysis/reductions:reduction",
         "//ir",
+        "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:overload",
     ],
 )
@@ -185,6 +199,7 @@ tenon_cc_library(
     deps = [
         ":searches",
         ":strips",
+        ":wavefronts",
         "//analysis/arith:analyzer",
         "//analysis/arith:relax",
         "//analysis/arith:simplifier",
@@ -210,5 +225,19 @@ tenon_cc_test(
         "//ir",
         "//tests:support",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "wavefronts",
+    deps = [
+        ":strips",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
+        "//analysis/arith:relax",
+        "//analysis/dependence",
+        "//analysis/dependence:accesses",
+        "//ir",
+        "@com_google_absl//absl/algorithm:container",
     ],
 )

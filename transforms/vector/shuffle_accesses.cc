@@ -90,20 +90,22 @@ struct Columns {
   std::map<int64_t, std::vector<Expr>> loads;
 };
 
-void FindColumns(const Expr& expr, std::vector<Columns>& groups) {
-  if (const auto* cast = expr.As<Cast>()) return FindColumns(cast->value, groups);
+// Groups the strided loads that `expr` is sure to do: those with a dense stride, or the others.
+void FindColumns(const Expr& expr, bool are_dense, std::vector<Columns>& groups) {
+  if (const auto* cast = expr.As<Cast>()) return FindColumns(cast->value, are_dense, groups);
   if (const auto* binary = expr.As<Binary>(); binary != nullptr && !IsLogical(binary->op)) {
-    FindColumns(binary->a, groups);
-    return FindColumns(binary->b, groups);
+    FindColumns(binary->a, are_dense, groups);
+    return FindColumns(binary->b, are_dense, groups);
   }
   if (const auto* call = expr.As<Call>();
       call != nullptr && call->callee != Intrinsic::kIfThenElse) {
-    for (const Expr& arg : call->args) FindColumns(arg, groups);
+    for (const Expr& arg : call->args) FindColumns(arg, are_dense, groups);
   }
   const auto* load = expr.As<BufferLoad>();
   const auto* ramp =
       load != nullptr && IsPlainVectorAccess(*load) ? load->indices[0].As<Ramp>() : nullptr;
-  if (ramp == nullptr || IsDenseStep(ramp->stride) || !IsPure(load->indices[0])) return;
+  if (ramp == nullptr || IsDenseStep(ramp->stride) != are_dense || !IsPure(load->indices[0]))
+    return;
   for (Columns& group : groups) {
     if (group.buffer != load->buffer || group.first.lanes != ramp->lanes ||
         !StructurallyEqual(group.first.stride, ramp->stride))
@@ -162,7 +164,8 @@ std::vector<Expr> Transposed(const Buffer& buffer, const Ramp& first, int count,
 
 Stmt TransposeLoads(const Stmt& run) {
   std::vector<Columns> groups;
-  for (const Stmt& store : StatementsOf(run)) FindColumns(store.As<BufferStore>()->value, groups);
+  for (const Stmt& store : StatementsOf(run))
+    FindColumns(store.As<BufferStore>()->value, /*are_dense=*/false, groups);
   std::vector<Stmt> stmts;
   absl::flat_hash_map<Expr, Expr> replacements;
   for (const auto& [buffer, first, loads] : groups) {
@@ -188,6 +191,52 @@ Stmt TransposeLoads(const Stmt& run) {
     return found == replacements.end() ? expr : found->second;
   }));
   return Seq(stmts);
+}
+
+// Has the loads of all the channels of some pixels pick their lanes from one wide load, which is
+// the form for which LLVM knows the shortest shuffles. Pairs of words need only two anyway.
+Stmt ShareChannelLoads(const Stmt& run) {
+  std::vector<Columns> groups;
+  for (const Stmt& stmt : StatementsOf(run))
+    FindColumns(stmt.As<LetStmt>() ? stmt.As<LetStmt>()->value : stmt.As<BufferStore>()->value,
+                /*are_dense=*/true, groups);
+  absl::flat_hash_map<Expr, Expr> replacements;
+  for (const auto& [buffer, first, loads] : groups) {
+    const int64_t step = *AsInt(first.stride);
+    for (auto channel = loads.begin();
+         step >= (buffer->dtype.bytes() < 4 ? 2 : 3) && channel != loads.end();) {
+      const int64_t start = channel->first;
+      if (!loads.contains(start + step - 1)) {
+        ++channel;
+        continue;
+      }
+      const Expr whole = LoadAdjacent(buffer, first.base + start, step * first.lanes);
+      for (; channel != loads.end() && channel->first < start + step; ++channel) {
+        for (const Expr& load : channel->second)
+          replacements[load] = PickLanes(
+              {whole}, first.lanes, [&](int lane) { return lane * step + channel->first - start; });
+      }
+    }
+  }
+  return RewriteEach<BufferLoad>(run, [&](const BufferLoad& /*load*/, const Expr& expr) {
+    const auto found = replacements.find(expr);
+    return found == replacements.end() ? expr : found->second;
+  });
+}
+
+Stmt ShareChannelLoadsIn(const Stmt& stmt) {
+  const auto is_straight = [](const Stmt& each) {
+    return each.As<BufferStore>() || each.As<LetStmt>();
+  };
+  const std::vector<Stmt> stmts = StatementsOf(stmt);
+  std::vector<Stmt> runs;
+  for (auto first = stmts.begin(); first != stmts.end();) {
+    const auto end = std::find_if_not(first, stmts.end(), is_straight);
+    runs.push_back(end == first ? MapChildren(*first, ShareChannelLoadsIn)
+                                : ShareChannelLoads(Seq({first, end})));
+    first = std::max(end, first + 1);
+  }
+  return Seq(runs);
 }
 
 // If the first few statements together fill a contiguous range, one store for them and their
@@ -239,8 +288,8 @@ Stmt ShuffleRuns(const Sequence& sequence, const Stmt& /*stmt*/) {
 }  // namespace
 
 PrimFunc ShuffleAccesses(const PrimFunc& func) {
-  return func.WithBody(
-      RewriteEach<BufferLoad>(RewriteEach<Sequence>(func.body, ShuffleRuns), LoadDensely));
+  return func.WithBody(RewriteEach<BufferLoad>(
+      RewriteEach<Sequence>(ShareChannelLoadsIn(func.body), ShuffleRuns), LoadDensely));
 }
 
 }  // namespace tenon

@@ -7,10 +7,14 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/overload.h"
+#include "tenon/analysis/arith/affine_form.h"
+#include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
@@ -18,6 +22,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/transforms/vector/lanes.h"
+#include "tenon/transforms/vector/safe_loads.h"
 
 namespace tenon {
 namespace {
@@ -50,12 +55,18 @@ Expr AnyLane(const Expr& mask) {
   return any;
 }
 
+using Loads = absl::flat_hash_set<Expr>;
+
 // Rewrites a loop's body for all lanes at once. An expression that is the same
 // in every lane stays scalar.
 class Vectorizer : public Rewriter {
  public:
-  Vectorizer(const Var& var, const Expr& first, int lanes)
-      : Rewriter({{var, Expr(Ramp{first, IntConstant(var.type(), 1), lanes})}}), lanes_(lanes) {}
+  Vectorizer(const Var& var, const Expr& first, int lanes, const Loads& safe)
+      : Rewriter({{var, Expr(Ramp{first, IntConstant(var.type(), 1), lanes})}}),
+        var_(var),
+        first_(first),
+        lanes_(lanes),
+        safe_(safe) {}
 
   bool failed() const { return failed_; }
 
@@ -97,6 +108,8 @@ class Vectorizer : public Rewriter {
         [&](const Call& e) { return RewriteCall(e, expr); },
         [&](const BufferLoad& e) {
           if (e.mask) return Fail(expr);
+          if (safe_.contains(expr))
+            return Expr(BufferLoad{e.buffer, {Rewrite(e.indices[0])}}, span);
           // An invariant load is masked too, since it may be out of bounds when no lane is on.
           const Expr index = BroadcastTo(mask_ ? lanes_ : 1, Rewrite(e.indices[0]));
           return Expr(BufferLoad{e.buffer, {index}, mask_}, span);
@@ -232,7 +245,39 @@ class Vectorizer : public Rewriter {
     report.emplace_back(Assert{Le(IntConstant(kInt32, lanes_), first), check.message, values},
                         stmt.span());
     stmts.push_back(Guarded(any, Seq(report)));
-    return Seq(stmts);
+    const Expr is_sure = HoldsAtBothEnds(check.condition);
+    return Guarded(is_sure ? Negated(is_sure) : Expr(), Seq(stmts));
+  }
+
+  // A scalar test under which `condition` holds in every lane, since it compares values that are
+  // linear in the lane. Null if there is none.
+  Expr HoldsAtBothEnds(const Expr& condition) {
+    const auto* test = condition.As<Binary>();
+    if (test == nullptr) return Expr();
+    if (IsLogical(test->op)) {
+      const Expr a = HoldsAtBothEnds(test->a);
+      const Expr b = HoldsAtBothEnds(test->b);
+      return test->op == BinaryOp::kOr ? (b ? b : a) : a && b ? And(a, b) : Expr();
+    }
+    if (test->op < BinaryOp::kLt || test->a.type() != kInt64 ||
+        Contains<BufferLoad>(
+            condition,
+            [&](const BufferLoad& /*load*/, const Expr& load) { return !safe_.contains(load); }))
+      return Expr();
+    const Analyzer analyzer;
+    const AffineForm form = analyzer.WrappingFormOf(test->a - test->b);
+    const auto is_linear = [&](const AffineForm::Term& term) {
+      return term.atom == var_ ||
+             (!Rewrite(term.atom).type().is_vector() &&
+              (IsPure(term.atom) || analyzer.BoundsOf(term.atom).FitsIn(kInt32)));
+    };
+    if (!form.valid() || !absl::c_all_of(form.terms(), is_linear)) return Expr();
+    const Expr ends = And(Substitute(condition, {{var_, first_}}),
+                          Substitute(condition, {{var_, first_ + (lanes_ - 1)}}));
+    const Expr outer = std::exchange(mask_, Expr());
+    const Expr scalar = Rewrite(ends);
+    mask_ = outer;
+    return scalar.type().is_vector() ? Expr() : scalar;
   }
 
   Stmt RewriteStore(const BufferStore& store, const Stmt& stmt) {
@@ -257,27 +302,33 @@ class Vectorizer : public Rewriter {
     return Seq(stmts);
   }
 
+  Var var_;
+  Expr first_;
   int lanes_;
+  const Loads& safe_;
   Expr mask_;  // Null where every lane is on.
   bool failed_ = false;
 };
 
 // Null on failure.
-Stmt VectorizeBody(const For& loop, const Stmt& body, const Expr& first, int lanes) {
-  Vectorizer vectorizer(loop.var, first, lanes);
+Stmt VectorizeBody(const For& loop, const Stmt& body, const Expr& first, int lanes,
+                   const Loads& safe = {}) {
+  Vectorizer vectorizer(loop.var, first, lanes, safe);
   const Stmt vector = vectorizer.Rewrite(body);
   return vectorizer.failed() ? Stmt() : Clone(vector);
 }
 
-Stmt Vectorize(const For& loop, const Span& span) {
+Stmt Vectorize(const For& loop, const Loads& safe, const Span& span) {
   const DataType type = loop.var.type();
   const int64_t lanes = AsInt(loop.extent).value_or(0);
   if (!IsPure(loop.min + loop.extent)) return Stmt();
-  if (lanes > 1 && lanes <= kMaxDirectLanes) return VectorizeBody(loop, loop.body, loop.min, lanes);
+  if (lanes > 1 && lanes <= kMaxDirectLanes)
+    return VectorizeBody(loop, loop.body, loop.min, lanes, safe);
   const Var strip("strip", type);
   const Expr zero = IntConstant(type, 0);
   const Expr strips = FloorDiv(Max(loop.extent, zero), IntConstant(type, kStripLanes));
-  const Stmt full = VectorizeBody(loop, loop.body, loop.min + strip * kStripLanes, kStripLanes);
+  const Stmt full =
+      VectorizeBody(loop, loop.body, loop.min + strip * kStripLanes, kStripLanes, safe);
   const Stmt tail = VectorizeBody(loop, Guarded(Lt(loop.var, loop.min + loop.extent), loop.body),
                                   loop.min + strips * kStripLanes, kStripLanes);
   if (!full || !tail) return Stmt();
@@ -285,14 +336,34 @@ Stmt Vectorize(const For& loop, const Span& span) {
               Guarded(Lt(strips * kStripLanes, loop.extent), tail)});
 }
 
+// `readable` is the memory whose every element has a value, which no other thread is changing.
+Stmt Visit(const Stmt& written, const absl::flat_hash_set<Var>& readable, Analyzer& analyzer) {
+  const auto* loop = written.As<For>();
+  if (loop != nullptr &&
+      (loop->kind == LoopKind::kParallel || loop->kind == LoopKind::kThreadBound)) {
+    absl::flat_hash_set<Var> unchanged = readable;
+    for (const Var& data : EffectsOf(written).writes) unchanged.erase(data);
+    return MapChildren(written, analyzer,
+                       [&](const Stmt& child) { return Visit(child, unchanged, analyzer); });
+  }
+  Stmt stmt = MapChildren(written, analyzer,
+                          [&](const Stmt& child) { return Visit(child, readable, analyzer); });
+  if (loop == nullptr || loop->kind != LoopKind::kVectorized) return stmt;
+  if (Stmt vector =
+          Vectorize(*stmt.As<For>(), FindSafeLoads(stmt, readable, analyzer), stmt.span()))
+    return vector;
+  return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kSerial; });
+}
+
 }  // namespace
 
 PrimFunc VectorizeLoops(const PrimFunc& func) {
-  return func.WithBody(RewriteEach<For>(func.body, [](const For& loop, const Stmt& stmt) {
-    if (loop.kind != LoopKind::kVectorized) return stmt;
-    if (Stmt vector = Vectorize(loop, stmt.span())) return vector;
-    return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kSerial; });
-  }));
+  absl::flat_hash_set<Var> readable;
+  for (const Param& param : func.params) {
+    if (param.buffer && param.buffer->strides.empty()) readable.insert(param.buffer->data);
+  }
+  Analyzer analyzer(func);
+  return func.WithBody(Visit(func.body, readable, analyzer));
 }
 
 }  // namespace tenon

@@ -33,6 +33,7 @@
 #include "tenon/support/lists.h"
 #include "tenon/transforms/vector/searches.h"
 #include "tenon/transforms/vector/strips.h"
+#include "tenon/transforms/vector/wavefronts.h"
 
 namespace tenon {
 namespace {
@@ -120,8 +121,10 @@ class LoopVectorizer {
     const auto* loop = stmt.As<For>();
     if (loop != nullptr && loop->kind == LoopKind::kVectorized) return stmt;
     const auto is_scheduled = [](const For& inner) { return inner.kind != LoopKind::kSerial; };
-    if (loop != nullptr && loop->var.type() == kInt64 && IsPure(loop->min + loop->extent) &&
-        !loop->directives.is_by_hand && !Contains<For>(stmt, is_scheduled)) {
+    const bool is_free = loop != nullptr && loop->var.type() == kInt64 &&
+                         IsPure(loop->min + loop->extent) && !loop->directives.is_by_hand &&
+                         !Contains<For>(stmt, is_scheduled);
+    if (is_free) {
       if (Stmt vector = AsVectors(stmt)) return vector;
       if (Stmt parts = AroundOneIteration(stmt)) return parts;
       if (Stmt search = SearchInStrips(*loop, LanesFor(FindAccesses(stmt)), analyzer_);
@@ -129,9 +132,13 @@ class LoopVectorizer {
         return search;
     }
     if (loop != nullptr) around_.push_back(loop);
-    Stmt visited = MapChildren(stmt, analyzer_, [&](const Stmt& child) { return Visit(child); });
+    const Stmt visited =
+        MapChildren(stmt, analyzer_, [&](const Stmt& child) { return Visit(child); });
     if (loop != nullptr) around_.pop_back();
-    return visited;
+    // What still has no vectors may be waiting on a recurrence.
+    const Stmt wavefront = is_free && visited == stmt ? AsWavefront(stmt, analyzer_) : Stmt();
+    return wavefront && CyclesOf(wavefront) < core::kClearGain * CyclesOf(stmt) ? wavefront
+                                                                                : visited;
   }
 
  private:

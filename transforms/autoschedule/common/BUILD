@@ -168,6 +168,10 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         ":nest",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//analysis/dependence:accesses",
         "//ir",
         "//support:diagnostic",
         "//support:lists",

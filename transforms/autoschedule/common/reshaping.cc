@@ -1,9 +1,18 @@
 #include "tenon/transforms/autoschedule/common/reshaping.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <ranges>
+#include <set>
+#include <utility>
 
 #include "absl/algorithm/container.h"
+#include "tenon/analysis/arith/affine_form.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/analysis/dependence/accesses.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
@@ -19,7 +28,75 @@ namespace {
 // Each iteration gets a copy of the code, and 2^24 elements is as long as such transforms get.
 constexpr int64_t kMaxShifts = 24;
 
+// A loop with fewer iterations spends much of its time in its last, partial vector.
+constexpr int kShortLoop = 64;
+// Each piece gets a copy of the whole chain of tests, until lowering drops the others.
+constexpr size_t kMaxPieces = 16;
+// A shorter piece is an edge, which lowering peels off by itself.
+constexpr int64_t kShortestPiece = 8;
+
+bool ShouldFuseLoops(const Nest& nest, const NestLoop& outer, const NestLoop& inner, int lanes) {
+  if (!inner.is_constant || inner.extent >= kShortLoop || inner.extent % lanes == 0 ||
+      outer.extent < 2 || outer.is_independent != inner.is_independent)
+    return false;
+  const auto continues = [&](const Expr& position) {
+    const std::optional<int64_t> step = StepOf(position, inner.var);
+    return step && std::abs(*step) < kMaxSize &&
+           StepOf(position, outer.var) == *step * inner.extent;
+  };
+  return absl::c_all_of(nest.accesses, [&](const Access& access) {
+    return access.buffer && continues(OffsetOf(access.buffer, access.indices)) &&
+           absl::c_all_of(access.conditions, [&](const Expr& condition) {
+             const auto* test = condition.As<Binary>();
+             return test != nullptr && test->a.type() == kInt64 && continues(test->a - test->b);
+           });
+  });
+}
+
+// The values of the loop's variable at which a test of it alone changes its outcome, in order.
+std::set<int64_t> ThresholdsOf(const Nest& nest, const NestLoop& loop) {
+  Analyzer analyzer;
+  analyzer.AssumeLoop(loop.var, {Index(0), Index(loop.extent)});
+  std::set<int64_t> thresholds;
+  for (const Access& access : nest.accesses) {
+    for (const Expr& test : access.conditions) {
+      const std::optional<AffineForm> slack = analyzer.SlackOf(Simplify(test, analyzer));
+      const int64_t step = slack && slack->terms().size() == 1 ? slack->CoefficientOf(loop.var) : 0;
+      const int64_t at = step == 1 ? -slack->constant() : step == -1 ? slack->constant() + 1 : 0;
+      if (at >= kShortestPiece && at <= loop.extent - kShortestPiece) thresholds.insert(at);
+    }
+  }
+  return thresholds;
+}
+
 }  // namespace
+
+std::optional<Nest> WithShortLoopFused(Schedule& schedule, const Nest& nest,
+                                       const CpuConfig& config) {
+  const int lanes = std::max(config.cpu.vector_bytes / std::max(nest.widest_bytes, 4), 1);
+  for (size_t n = nest.loops.size() - 1; n > 0; --n) {
+    if (!ShouldFuseLoops(nest, nest.loops[n - 1], nest.loops[n], lanes)) continue;
+    const absl::StatusOr<Var> fused = schedule.Fuse({nest.loops[n - 1].var, nest.loops[n].var});
+    if (fused.ok()) return *Nest::At(schedule, n == 1 ? *fused : nest.loops[0].var);
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::vector<Var>> SplitAtConditions(Schedule& schedule, const Nest& nest) {
+  const NestLoop& row = nest.loops.back();
+  const std::set<int64_t> thresholds =
+      row.is_constant && row.starts_at_zero && nest.DependentLoops().empty()
+          ? ThresholdsOf(nest, row)
+          : std::set<int64_t>();
+  if (thresholds.empty() || thresholds.size() >= kMaxPieces)
+    return Refusal("no few tests divide its rows");
+  Factors sizes;
+  int64_t done = 0;
+  for (const int64_t threshold : thresholds)
+    sizes.emplace_back(threshold - std::exchange(done, threshold));
+  std::vector<Var> pieces = TENON_TRY(schedule.Partition(row.var, sizes));
+  return nest.loops.size() == 1 ? pieces : std::vector{nest.loops[0].var};
+}
 
 absl::StatusOr<std::vector<Var>> DistributeAll(Schedule& schedule, const Var& outermost) {
   std::vector<Var> loops;

@@ -1,6 +1,7 @@
 #ifndef TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_RESHAPING_H_
 #define TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_RESHAPING_H_
 
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -15,6 +16,15 @@ namespace tenon::autoschedule {
 
 // Distributes every loop of the nest that allows it. Returns the outermost loops afterwards.
 absl::StatusOr<std::vector<Var>> DistributeAll(Schedule& schedule, const Var& outermost);
+
+// Fuses the innermost short loop that is no whole number of vectors with the loop round it, if that
+// continues each access where the short one ends. Returns the new nest, or null.
+std::optional<Nest> WithShortLoopFused(Schedule& schedule, const Nest& nest,
+                                       const CpuConfig& config);
+
+// Cuts a row into a loop for each arm of a chain of tests of its position, as in a concatenation.
+// Returns the outermost loops afterwards.
+absl::StatusOr<std::vector<Var>> SplitAtConditions(Schedule& schedule, const Nest& nest);
 
 // Extends each loop whose range depends on another of the nest.
 absl::Status MakeRectangular(Schedule& schedule, const Nest& nest);

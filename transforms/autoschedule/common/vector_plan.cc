@@ -221,12 +221,20 @@ absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config
   const bool reduces = MayReorderReduction(nest, strict_fp) && MatchReduction(nest.block->store);
   std::optional<VectorPlan> best;
   double least = 0;
+  // A reduction may also spend all its registers on one row.
+  CpuConfig one_row = config;
+  one_row.tuning.joint_rows = 1;
+  one_row.tuning.accumulators = 2 * std::min(config.tuning.accumulators, kMaxAccumulatedLanes);
   // A loop further in keeps more of the author's order, so one further out must be clearly better.
   for (const NestLoop& loop : std::views::reverse(nest.loops)) {
     if (loop.extent < 2 || (!loop.is_independent && !reduces)) continue;
-    const VectorPlan plan = PlanAlong(nest, loop, config);
-    const double cycles = EstimateCycles(Sketch(nest, plan), config.cpu, nest.sizes);
-    if (!best || cycles < core::kClearGain * least) std::tie(best, least) = std::pair(plan, cycles);
+    for (const CpuConfig& each : {config, one_row}) {
+      const VectorPlan plan = PlanAlong(nest, loop, each);
+      const double cycles = EstimateCycles(Sketch(nest, plan), config.cpu, nest.sizes);
+      if (!best || cycles < core::kClearGain * least)
+        std::tie(best, least) = std::pair(plan, cycles);
+      if (nest.DependentLoops().empty()) break;
+    }
   }
   if (!best)
     return Refusal("each loop is too short for a vector, or must run its iterations in order");

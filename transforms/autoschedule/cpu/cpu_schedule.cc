@@ -42,6 +42,10 @@ constexpr int64_t kThinSide = 8;
 // The tasks of a triangle differ in size, so its threads need this many times as many.
 constexpr int kUnevenTasks = 4;
 
+// A nest inside a serial loop finds its data in one core's cache, from which other threads would
+// have to take it. It needs this many times as much work to repay them.
+constexpr double kWarmCacheGain = 4;
+
 // Whether a nest's statements may be taken apart. Those that fusion has put together must not be.
 enum class Origin : uint8_t { kAuthor, kRule };
 
@@ -174,9 +178,16 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& giv
           is_innermost ? SplitAtQuotient(schedule, nest) : std::nullopt)
     return ScheduleNest(schedule, *split, given, origin);
 
+  if (const absl::StatusOr<std::vector<Var>> pieces =
+          is_innermost ? SplitAtConditions(schedule, nest) : Refusal("it holds loops");
+      pieces.ok())
+    return ScheduleNests(schedule, *pieces, given, Origin::kRule);
+
   CpuConfig config = given;
+  const bool repeats = LoopsOn(*path).size() > 1;
   config.may_use_threads &=
-      IsWorthThreads(is_innermost ? nest.Iterations() : EstimateWork(path->back()));
+      IsWorthThreads((is_innermost ? nest.Iterations() : EstimateWork(path->back())) /
+                     (repeats ? kWarmCacheGain : 1));
   const bool compares =
       LoopsOn(*path).size() +
           DepthOf(path->back(), [](const Stmt& each) { return each.As<For>() != nullptr; }) <=

@@ -14,11 +14,11 @@
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/function.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
+#include "tenon/transforms/autoschedule/common/reshaping.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/autoschedule/common/vector_plan.h"
 #include "tenon/transforms/schedule/common/buffer_uses.h"
@@ -46,42 +46,11 @@ constexpr int kPageBytes = 4096;
 // which needs longer runs. Its tiles are this many times as wide.
 constexpr int kPartialLineScale = 4;
 
-// Whether `inner` is short and no whole number of vectors, and `outer` continues each access and
-// each guard where `inner` ends. Vectors can then run across the two as one loop.
-bool ShouldFuseLoops(const Nest& nest, const NestLoop& outer, const NestLoop& inner, int lanes) {
-  if (!inner.is_constant || inner.extent >= kShortLoop || inner.extent % lanes == 0 ||
-      outer.extent < 2 || outer.is_independent != inner.is_independent)
-    return false;
-  const auto continues = [&](const Expr& position) {
-    const std::optional<int64_t> step = StepOf(position, inner.var);
-    return step && std::abs(*step) < kMaxSize &&
-           StepOf(position, outer.var) == *step * inner.extent;
-  };
-  return absl::c_all_of(nest.accesses, [&](const Access& access) {
-    return access.buffer && continues(OffsetOf(access.buffer, access.indices)) &&
-           absl::c_all_of(access.conditions, [&](const Expr& condition) {
-             const auto* test = condition.As<Binary>();
-             return test != nullptr && test->a.type() == kInt64 && continues(test->a - test->b);
-           });
-  });
-}
-
-// Fuses the innermost such pair of loops, and returns the new nest. Null if there is no pair.
-std::optional<Nest> WithShortLoopFused(Schedule& schedule, const Nest& nest,
-                                       const CpuConfig& config) {
-  const int lanes = std::max(config.cpu.vector_bytes / std::max(nest.widest_bytes, 4), 1);
-  for (size_t n = nest.loops.size() - 1; n > 0; --n) {
-    if (!ShouldFuseLoops(nest, nest.loops[n - 1], nest.loops[n], lanes)) continue;
-    const absl::StatusOr<Var> fused = schedule.Fuse({nest.loops[n - 1].var, nest.loops[n].var});
-    if (fused.ok()) return *Nest::At(schedule, n == 1 ? *fused : nest.loops[0].var);
-  }
-  return std::nullopt;
-}
-
 // Whether the buffer is too large for the caches, and so is streamed from memory. A temporary does
 // not count, because lowering may shrink it to one tile.
-bool IsLargeArgument(const PrimFunc& func, const Buffer& buffer, const CpuDescription& cpu) {
-  return GuessBytes(buffer) > 1.0 * cpu.l2_bytes * cpu.threads && IsArgument(func, buffer);
+bool IsLargeArgument(const Schedule& schedule, const Buffer& buffer, const CpuDescription& cpu) {
+  return GuessBytes(buffer, schedule.typical_sizes()) > 1.0 * cpu.l2_bytes * cpu.threads &&
+         IsArgument(schedule.func(), buffer);
 }
 
 // The loop over the fused tiles that the block is a stage of, or null. It counts only if a tile
@@ -227,7 +196,9 @@ class Vectorization {
     return down.extent > kMaxUnrolledWindow &&
            absl::c_any_of(nest_.accesses, [&](const Access& access) {
              return VariesWith(access, plan_.vector.var) && VariesWith(access, down.var) &&
-                    !IsDense(access, down.var) && nest_.BytesOf(access) > config_.cpu.l2_bytes;
+                    !IsDense(access, down.var) &&
+                    std::min(nest_.BytesOf(access), GuessBytes(access.buffer, nest_.sizes)) >
+                        config_.cpu.l2_bytes;
            });
   }
 
@@ -286,7 +257,7 @@ class Vectorization {
                             (plan_.transposes ? plan_.unrolled.back().count : 1);
       if (config_.tuning.prefetch_bytes < bytes || bytes < kLineBytes / 2 ||
           (!is_transposed && StrideOf(access, plan_.vector.var) != Stride::kUnit) ||
-          !IsLargeArgument(schedule_.func(), access.buffer, config_.cpu))
+          !IsLargeArgument(schedule_, access.buffer, config_.cpu))
         continue;
       done.push_back(access.buffer);
       const std::string& block = nest_.BlockName();

@@ -13,11 +13,13 @@
 #include "tenon/analysis/cost/cycles.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
+#include "tenon/transforms/autoschedule/common/reshaping.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/primitives/loops.h"
@@ -28,21 +30,30 @@ namespace tenon::autoschedule {
 namespace {
 
 // More vectors side by side hide no more latency, and no longer fit in registers.
-constexpr int kMaxVectors = 4;
-// Inner loops are unrolled up to this many copies of their body, as those of a 3 x 3 window are.
-constexpr int64_t kMaxCopies = 9;
+constexpr int kMaxVectors = 8;
+constexpr int64_t kMaxLanes = 64;
+// Inner loops are unrolled up to a 5 x 5 window's copies of a small body, or fewer of a larger one.
+constexpr double kMaxCopies = 25;
+constexpr double kMaxUnrolledNodes = 1000;
 
-// Adds the short loops in `stmt` to `loops`. Returns how many copies of a body they make, or more
-// than kMaxCopies if a loop stays rolled.
-int64_t FindShortLoops(const Stmt& stmt, std::vector<Var>& loops) {
-  int64_t copies = stmt.As<While>() ? kMaxCopies + 1 : 1;
+// Adds the short loops in `stmt` to `loops`. Returns how many copies of a body they make.
+double FindShortLoops(const Stmt& stmt, std::vector<Var>& loops) {
+  double copies = stmt.As<While>() ? INFINITY : 1;
   for (const Stmt& child : ChildrenOf(stmt))
     copies = std::max(copies, FindShortLoops(child, loops));
   const auto* loop = stmt.As<For>();
   if (loop == nullptr) return copies;
-  copies *= std::clamp<int64_t>(AsInt(loop->extent).value_or(kMaxCopies + 1), 1, kMaxCopies + 1);
-  if (copies <= kMaxCopies && loop->kind == LoopKind::kSerial) loops.push_back(loop->var);
-  return std::min(copies, kMaxCopies + 1);
+  copies *= AsInt(loop->extent).value_or(kMaxSize);
+  double nodes = 0;
+  ForEachExpr(loop->body, [&](const Expr& expr) {
+    nodes += expr.As<Call>() && IsApproximated(expr.As<Call>()->callee)
+                 ? 3 * core::kFormulaOperations
+                 : 1;
+  });
+  if (copies > kMaxCopies || copies * nodes > kMaxUnrolledNodes || loop->kind != LoopKind::kSerial)
+    return INFINITY;
+  loops.push_back(loop->var);
+  return copies;
 }
 
 struct Plan {
@@ -69,6 +80,8 @@ Stmt Sketch(const Nest& nest, const Stmt& body, const Plan& plan) {
 }  // namespace
 
 absl::Status ScheduleInLanes(Schedule& schedule, const Nest& nest, const CpuConfig& config) {
+  if (const std::optional<Nest> fused = WithShortLoopFused(schedule, nest, config))
+    return ScheduleInLanes(schedule, *fused, config);
   std::vector<Var> unrolled;
   FindShortLoops(nest.body, unrolled);
   const Stmt body = RewriteEach<For>(nest.body, [&](const For& loop, const Stmt& stmt) {
@@ -76,13 +89,14 @@ absl::Status ScheduleInLanes(Schedule& schedule, const Nest& nest, const CpuConf
                ? Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kUnrolled; })
                : stmt;
   });
-  const int64_t lanes = std::max(config.cpu.vector_bytes / std::max(nest.widest_bytes, 4), 2);
+  // Arithmetic on narrower numbers mostly fits in 16 bits.
+  const int64_t lanes = std::max(config.cpu.vector_bytes / std::max(nest.widest_bytes, 2), 2);
   std::optional<Plan> best;
   double least = 0;
   const std::vector<NestLoop> independent = nest.IndependentLoops();
   for (const NestLoop& loop : std::views::reverse(independent)) {
-    for (int64_t width = lanes; width <= kMaxVectors * lanes && width < 2 * loop.extent;
-         width *= 2) {
+    for (int64_t width = lanes;
+         width <= std::min(kMaxVectors * lanes, kMaxLanes) && width < 2 * loop.extent; width *= 2) {
       const double cycles =
           EstimateCycles(Sketch(nest, body, {loop, width}), config.cpu, nest.sizes);
       if (!best || cycles < core::kClearGain * least)

@@ -1,0 +1,34 @@
+#include "tenon/codegen/llvm/scalar_loops.h"
+
+#include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+namespace tenon::llvm_backend {
+namespace {
+
+constexpr unsigned kCopies = 4;
+// In a longer loop, the counter and the branch are too small a part to matter.
+constexpr unsigned kMaxInstructions = 24;
+
+}  // namespace
+
+bool MarkScalarLoops(const llvm::LoopInfo& loops) {
+  bool has_any = false;
+  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    unsigned instructions = 0;
+    bool is_scalar = loop->isInnermost();
+    for (const llvm::BasicBlock* block : loop->blocks()) {
+      instructions += block->size();
+      is_scalar &= llvm::none_of(*block, [](const llvm::Instruction& each) {
+        return each.getType()->isVectorTy() ||
+               (each.getNumOperands() > 0 && each.getOperand(0)->getType()->isVectorTy());
+      });
+    }
+    if (is_scalar && instructions <= kMaxInstructions)
+      llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);
+    has_any |= is_scalar;
+  }
+  return has_any;
+}
+
+}  // namespace tenon::llvm_backend
