@@ -29,6 +29,8 @@ inline constexpr double kForwardingLatency = 6;  // From a store to a load of th
 // A maths function's formula, such as that of `exp`.
 inline constexpr double kFormulaOperations = 20;
 inline constexpr double kFormulaLatency = 50;
+// The cycles of that latency which later iterations do not hide, however many vectors go together.
+inline constexpr double kFormulaStall = 4;
 
 // The cycles that a wrong guess of a branch costs.
 inline constexpr double kMisprediction = 14;
@@ -44,7 +46,7 @@ inline constexpr double kFarBytesPerCycle = 9;
 
 // The model is rough, so a plan replaces a simpler one only if it takes under this share of its
 // time.
-inline constexpr double kClearGain = 0.85;
+inline constexpr double kClearGain = 0.9;
 
 }  // namespace tenon::core
 

@@ -406,9 +406,14 @@ class Estimator {
     const std::vector<Value> args = Map(call.args, [&](const Expr& arg) { return Evaluate(arg); });
     if (call.callee == Intrinsic::kLikely) return args[0];
     const size_t kind = absl::HashOf(call.callee);
-    if (IsApproximated(call.callee))
-      return Operate(expr, kind, args, core::kVector, core::kFormulaOperations,
-                     core::kFormulaLatency);
+    if (IsApproximated(call.callee)) {
+      const size_t known = computed_.size();
+      Value result =
+          Operate(expr, kind, args, core::kVector, core::kFormulaOperations, core::kFormulaLatency);
+      if (computed_.size() > known)
+        frames_[HomeOf(result.trend)].stalls += weight_ * core::kFormulaStall;
+      return result;
+    }
     if (call.callee == Intrinsic::kSqrt)
       return Operate(expr, kind, args, core::kDivider, 1.5, core::kDividerLatency);
     return Operate(expr, kind, args, core::kInteger, 1,

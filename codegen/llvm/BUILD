@@ -1,6 +1,12 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "bit_fields",
+    prefix = "llvm",
+    deps = ["@tenon_llvm//:llvm"],
+)
+
+tenon_cc_library(
     name = "llvm",
     srcs = ["codegen.cc"],
     hdrs = ["codegen.h"],
@@ -10,6 +16,7 @@ tenon_cc_library(
         ":appended_tables",
         ":avx2",
         ":avx512",
+        ":bit_fields",
         ":c_names",
         ":emit_dispatch",
         ":emit_expr",

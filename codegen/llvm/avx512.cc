@@ -7,11 +7,13 @@
 #include <vector>
 
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
 
 namespace tenon::llvm_backend {
 namespace {
@@ -53,12 +55,14 @@ llvm::Constant* Applied(const llvm::Instruction& step, llvm::Constant* table) {
 
 void ReplaceByLookUp(llvm::Instruction& nibbles) {
   namespace pattern = llvm::PatternMatch;
-  llvm::Value* bits = nullptr;
   if (LanesOf(&nibbles) == 0 || LanesOf(&nibbles) % kLanes != 0 ||
-      !nibbles.getType()->isIntOrIntVectorTy(32) ||
-      !pattern::match(&nibbles,
-                      pattern::m_And(pattern::m_Value(bits), pattern::m_SpecificInt(kLanes - 1))))
+      !nibbles.getType()->isIntOrIntVectorTy(32) || !nibbles.isBinaryOp() ||
+      llvm::computeKnownBits(&nibbles, nibbles.getDataLayout()).getMaxValue().uge(kLanes))
     return;
+  llvm::Value* bits = nullptr;
+  if (!pattern::match(&nibbles,
+                      pattern::m_And(pattern::m_Value(bits), pattern::m_SpecificInt(kLanes - 1))))
+    bits = &nibbles;
   std::array<uint32_t, kLanes> values{};
   std::iota(values.begin(), values.end(), 0);
   llvm::Constant* table = llvm::ConstantDataVector::get(nibbles.getContext(), values);

@@ -19,6 +19,7 @@
 #include "tenon/codegen/llvm/appended_tables.h"
 #include "tenon/codegen/llvm/avx2.h"
 #include "tenon/codegen/llvm/avx512.h"
+#include "tenon/codegen/llvm/bit_fields.h"
 #include "tenon/codegen/llvm/c_names.h"
 #include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_expr.h"
@@ -97,6 +98,7 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
     const llvm::StringRef vector_bits =
         function.getFnAttribute("prefer-vector-width").getValueAsString();
     llvm_backend::NarrowLanes(function);
+    llvm_backend::WidenBitFields(function);
     if (vector_bits == "256") llvm_backend::PostponeSwaps(function);
     vector_bits == "512" ? llvm_backend::UseAvx512(function)
                          : llvm_backend::ShortenMaskedAccesses(function);

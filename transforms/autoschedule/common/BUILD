@@ -256,6 +256,7 @@ tenon_cc_library(
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",
         "//ir",
+        "//support:lists",
         "//transforms/schedule",
         "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/algorithm:container",

@@ -9,6 +9,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
 #include "tenon/transforms/autoschedule/common/reshaping.h"
@@ -61,6 +62,29 @@ void SeparateReductions(Schedule& schedule, const Var& nest) {
   }
 }
 
+// Moves innermost the loop along which all that the innermost one strides through is contiguous.
+void FollowMemoryOrder(Schedule& schedule, const Var& outermost) {
+  if (!LoopOver(schedule, outermost).As<For>()->body.As<For>()) return;
+  const Nest nest = *Nest::At(schedule, outermost);
+  if (Contains<For>(nest.body) || IsContraction(nest)) return;
+  const Var& last = nest.loops.back().var;
+  for (const NestLoop& loop : nest.loops) {
+    const std::vector<Access> strided = Without(nest.accesses, [&](const Access& access) {
+      return !access.buffer || !VariesWith(access, last) || !VariesWith(access, loop.var);
+    });
+    if (loop.var == last || loop.extent < kShortestVector || strided.empty() ||
+        !absl::c_all_of(
+            strided,
+            [&](const Access& access) {
+              return StrideOf(access, loop.var) == Stride::kUnit && !IsDense(access, last);
+            }))
+      continue;
+    std::vector<Var> order = VarsOfLoops(nest.loops);
+    std::erase(order, loop.var);
+    return schedule.Reorder(Concat({order, {loop.var}})).IgnoreError();
+  }
+}
+
 // Whether a reduction reads neighbouring elements for neighbouring results.
 bool ReducesDownColumns(const Nest& nest) {
   return nest.block && absl::c_any_of(nest.IndependentLoops(), [&](const NestLoop& loop) {
@@ -107,6 +131,8 @@ void Untangle(Schedule& schedule, const std::vector<Var>& nests, bool is_for_cpu
     if (!IsolateReductions(schedule, nest, is_for_cpu) && !is_for_cpu)
       SeparateReductions(schedule, nest);
   }
+  if (!is_for_cpu) return;
+  for (const Var& nest : NestsIn(schedule, Var())) FollowMemoryOrder(schedule, nest);
 }
 
 }  // namespace tenon::autoschedule

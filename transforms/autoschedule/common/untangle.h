@@ -18,7 +18,8 @@ namespace tenon::autoschedule {
 //     C[i, j] = max(acc, 0)
 //
 // `nests` are the outermost loops to work on. For a CPU, loops are distributed here only to free a
-// contraction. The cost model decides on the rest later.
+// contraction. The cost model decides on the rest later. A nest that goes down columns is also
+// turned to go along rows, so that it can be fused with its neighbours.
 void Untangle(Schedule& schedule, const std::vector<Var>& nests, bool is_for_cpu);
 
 }  // namespace tenon::autoschedule

@@ -159,13 +159,6 @@ void ProposeForOuter(Choice& choice, const Nest& nest, const CpuConfig& config, 
   });
   if (!compares || origin != Origin::kAuthor) return;
   choice.Propose("lanes", [&](Schedule& trial) { return ScheduleInLanes(trial, nest, config); });
-  choice.Propose("distribution", [&](Schedule& trial) -> absl::Status {
-    const std::vector<Var> parts = TENON_TRY(DistributeAll(trial, nest.loops[0].var));
-    if (parts.size() < 2 && TENON_TRY(Nest::At(trial, parts[0])).body == nest.body)
-      return Refusal("its own loops cannot be distributed");
-    ScheduleNests(trial, parts, config, Origin::kRule);
-    return absl::OkStatus();
-  });
 }
 
 void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& given, Origin origin) {
@@ -195,6 +188,12 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& giv
   Choice choice(schedule, outermost, config.cpu);
   is_innermost ? ProposeForInnermost(choice, nest, config, compares)
                : ProposeForOuter(choice, nest, config, compares, origin);
+  if (compares && origin == Origin::kAuthor && Contains<Sequence>(path->back())) {
+    choice.Propose("distribution", [&](Schedule& trial) -> absl::Status {
+      ScheduleNests(trial, TENON_TRY(DistributeAll(trial, outermost)), config, Origin::kRule);
+      return absl::OkStatus();
+    });
+  }
   if (absl::c_any_of(nest.loops,
                      [&](const NestLoop& loop) { return ShiftsBy(nest.body, loop.var); })) {
     choice.Propose("constant shifts", [&](Schedule& trial) -> absl::Status {

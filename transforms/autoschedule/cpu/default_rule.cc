@@ -31,6 +31,8 @@ namespace {
 
 // The most reduction steps to unroll. Unrolling saves a window's loop overhead, and costs code.
 constexpr int kMaxUnrolledWindow = 32;
+// The same for a reduction that is vectorized, whose rows are unrolled too.
+constexpr int kMaxUnrolledSteps = 4;
 // The most unrolled accesses of under 32 bits a lane. In a tail, each may become a branch for each
 // lane, which is slow to compile.
 constexpr int kMaxNarrowAccesses = 160;
@@ -136,7 +138,25 @@ class Vectorization {
     const std::vector<std::string> added =
         TENON_TRY(schedule_.SplitAccumulator(nest_.BlockName(), lane_));
     TENON_TRY(ExpandTiles(schedule_, added, rows_.size() + 1));
+    TENON_TRY(UnrollShortSteps());
     return Prefetch(strips_);
+  }
+
+  // A few innermost steps, such as those through a block of packed weights, are unrolled so that
+  // their shifts become constants and they share their loads.
+  absl::Status UnrollShortSteps() {
+    int64_t copies = 1;
+    for (const Var& step : std::views::reverse(steps_) | std::views::take(steps_.size() - 1)) {
+      const NestLoop loop = TENON_TRY(MeasureLoop(schedule_, step));
+      copies *= std::max<int64_t>(loop.extent, 1);
+      if (!loop.is_constant || copies > kMaxUnrolledSteps || HasTail()) break;
+      TENON_TRY(schedule_.Unroll(step));
+    }
+    return absl::OkStatus();
+  }
+
+  bool HasTail() const {
+    return !plan_.vector.is_constant || plan_.vector.extent % plan_.width != 0;
   }
 
   // Each lane computes a result of its own.
@@ -233,7 +253,8 @@ class Vectorization {
     for (const Var& step : std::views::reverse(steps_)) {
       const NestLoop loop = TENON_TRY(MeasureLoop(schedule_, step));
       size *= std::max<int64_t>(loop.extent, 1);
-      if (!loop.is_constant || size > kMaxUnrolledWindow || size * narrow > kMaxNarrowAccesses)
+      if (!loop.is_constant || size > kMaxUnrolledWindow ||
+          (HasTail() && size * narrow > kMaxNarrowAccesses))
         break;
       TENON_TRY(schedule_.Unroll(step));
     }

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
+#include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/coverage.h"
 #include "tenon/analysis/dependence/dependence.h"
@@ -17,6 +18,7 @@
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/semantics/private_copies.h"
+#include "tenon/ir/semantics/reduction_nest.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
@@ -53,6 +55,44 @@ std::vector<Var> MemoryBetween(const std::vector<Stmt>& parts) {
   return memories;
 }
 
+// Whether a statement of the loop may touch, in an earlier iteration, what one before it touches in
+// a later one. Distribution would reverse those two. A T.init runs at a time of its own, so with
+// one the answer is yes.
+bool MayFlowBackwards(const PrimFunc& func, const Stmt& loop, const Var& data, Analyzer& analyzer) {
+  const Var& var = loop.As<For>()->var;
+  if (absl::c_any_of(ReductionNest::FindAll(func.body), [&](const ReductionNest& nest) {
+        return absl::c_linear_search(nest.path(), loop);
+      }))
+    return true;
+  std::vector<Access> earlier;
+  for (const Stmt& part : StatementsOf(loop.As<For>()->body)) {
+    if (IsDefinition(part) && !part.As<Allocate>()) return true;
+    std::vector<Access> own = FindAccesses(Edit<For>(loop, [&](For& copy) { copy.body = part; }));
+    std::erase_if(own, [&](const Access& access) { return access.data != data; });
+    for (const Access& late : own) {
+      for (const Access& early : earlier) {
+        if ((late.is_write || early.is_write) &&
+            FindDependence(late, early, {.one_differs = {var}, .later = var}, analyzer))
+          return true;
+      }
+    }
+    earlier.insert(earlier.end(), own.begin(), own.end());
+  }
+  return false;
+}
+
+// Whether `part` of the loop's body stands under a test such as `k == 0`.
+bool RunsOnlyAtFirst(const For& loop, const Stmt& part, Analyzer& analyzer) {
+  const Stmt inner = InnermostBody(part);
+  const auto* branch = inner.As<If>();
+  if (branch == nullptr || branch->else_body ||
+      Contains<Block>(part, [](const Block& block) { return static_cast<bool>(block.init); }))
+    return false;
+  const Analyzer::Scope scope(analyzer);
+  analyzer.AssumeLoop(loop.var, {loop.min + 1, loop.extent - 1});
+  return IsFalse(Simplify(branch->condition, analyzer));
+}
+
 }  // namespace
 
 absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
@@ -66,8 +106,8 @@ absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
   Analyzer analyzer = AnalyzerAt(func, path);
   // Each statement keeps the order of its own iterations, so only memory that they share matters.
   for (const Var& data : MemoryBetween(StatementsOf(loop.body))) {
-    if (const std::optional<Dependence> dependence =
-            FindDependence(path.back(), var, analyzer, {data}))
+    const std::optional<Dependence> dependence = FindDependence(path.back(), var, analyzer, {data});
+    if (dependence && MayFlowBackwards(func, path.back(), data, analyzer))
       return refuse(dependence->Describe());
   }
 
@@ -91,11 +131,13 @@ absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
   }
   WithLoops step;
   for (const Stmt& part : parts) {
-    if (!part.As<For>() && !part.As<Block>())
+    if (!part.As<For>() && !part.As<Block>() &&
+        !(part.As<If>() && IsPure(part.As<If>()->condition)))
       return refuse("its body is not just loops and blocks");
     const Var& copy = step.loops.emplace_back(var.name(), var.type(), var.span());
     result.push_back(Edit<For>(path.back(), [&](For& own) {
       own.var = copy;
+      if (RunsOnlyAtFirst(loop, part, analyzer)) own.extent = Min(own.extent, Index(1));
       own.body = Substitute(part, {{var, copy}});
     }));
   }
