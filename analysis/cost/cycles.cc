@@ -148,7 +148,11 @@ class Estimator {
     }
     if (const auto* let = stmt.As<LetStmt>()) Bind(let->var, Evaluate(let->value));
     if (const auto* call = stmt.As<tenon::Evaluate>()) Evaluate(call->value);
-    if (const auto* check = stmt.As<Assert>()) Evaluate(check->condition);
+    if (const auto* check = stmt.As<Assert>()) {
+      // A vector's lanes must be gathered into one bit to branch on.
+      const Trend test = Evaluate(check->condition).trend;
+      if (IsVector(test)) Charge(test, kBool, core::kShuffle, 2);
+    }
     if (const auto* memory = stmt.As<Allocate>())
       owners_[memory->buffer->data] = frames_.size() - 1;
     for (const Stmt& child : ChildrenOf(stmt)) Visit(child);
@@ -196,7 +200,8 @@ class Estimator {
     if (frame.kind == LoopKind::kVectorized) lane_depth_ = 0;
     const bool is_threaded = frame.kind == LoopKind::kParallel && cpu_.threads > 1;
     const double rounds = is_threaded ? std::ceil(frame.trips / cpu_.threads) : frame.trips;
-    frame.traffic.Repeat(frames_.size(), frame.trips, frame.trips / rounds, cpu_);
+    if (frame.kind != LoopKind::kVectorized)
+      frame.traffic.Repeat(frames_.size(), frame.trips, frame.trips / rounds, cpu_);
     frames_.back().traffic.Append(std::move(frame.traffic));
     if (frame.is_rolled()) {
       frames_[Innermost()].stalls +=
@@ -242,7 +247,10 @@ class Estimator {
   void Access(const Buffer& buffer, const Trend& place, Port port) {
     double bytes = buffer->dtype.bytes() * (owners_.contains(buffer->data) ? Lanes() : 1);
     for (const Expr& extent : buffer->shape) bytes *= std::max(sizes_.Of(extent), 1.0);
-    frames_.back().traffic.Add(buffer->data, bytes, buffer->dtype.bytes(), place);
+    // The lanes go together, even if their loop stands round others.
+    Traffic traffic(buffer->data, bytes, buffer->dtype.bytes(), place);
+    if (lane_depth_ > 0) traffic.Repeat(lane_depth_, Lanes(), /*threads=*/1, cpu_);
+    frames_.back().traffic.Append(std::move(traffic));
 
     const auto charge = [&](double accesses, double shuffles) {
       Charge(place, buffer->dtype, port, accesses);
@@ -273,7 +281,7 @@ class Estimator {
     if (is_even && port == core::kLoad && neighbours > 1)
       return charge(std::max(lanes / neighbours, 1.0),
                     std::max(lanes / neighbours, 1.0) + std::log2(std::min(neighbours, lanes)));
-    charge(lanes, is_even ? 0.75 * lanes : 1.5 * lanes);
+    charge(lanes, (is_even ? 0.75 : 2) * lanes);
   }
 
   Value Load(const BufferLoad& load) {

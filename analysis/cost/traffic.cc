@@ -23,14 +23,9 @@ double EvictedShare(double bytes, const CpuDescription& cpu, size_t level) {
 }  // namespace
 
 double Traffic::Stream::Bytes() const {
-  // An element that has no neighbour in the stream brings a whole line with it.
-  const double each =
-      std::clamp<double>(least_step, std::min(element_bytes, kLineBytes), kLineBytes);
-  return std::min({elements * each, span + element_bytes, limit});
-}
-
-void Traffic::Add(const Var& data, double bytes, int element_bytes, const Trend& offset) {
-  streams_.push_back({data, bytes, offset, element_bytes});
+  // A run brings whole lines with it.
+  return std::min(
+      {runs * std::max<double>(run + kLineBytes / 2.0, kLineBytes), span + kLineBytes, limit});
 }
 
 void Traffic::Append(Traffic other) {
@@ -45,9 +40,12 @@ void Traffic::Repeat(int depth, double trips, double threads, const CpuDescripti
     const Slope slope = stream.offset.Along(depth);
     const double step =
         std::abs(slope.average != 0 ? slope.average : slope.step) * stream.element_bytes;
-    stream.elements *= trips / threads;
     stream.span += step > 0 ? step * (trips / threads - 1) : stream.limit;
-    if (step > 0) stream.least_step = std::min(stream.least_step, step);
+    if (step > 0 && step <= std::max<double>(stream.run, kLineBytes)) {
+      stream.run += step * (trips / threads - 1);
+    } else {
+      stream.runs *= trips / threads;
+    }
   }
   const double all = Footprint();
   for (size_t level = 0; level < misses_.size(); ++level) {

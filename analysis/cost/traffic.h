@@ -15,8 +15,11 @@ namespace tenon {
 // data is fetched once for the outermost loop of which one iteration still fits.
 class Traffic {
  public:
+  Traffic() = default;
   // An access of one element, in memory of `bytes` in all.
-  void Add(const Var& data, double bytes, int element_bytes, const Trend& offset);
+  Traffic(const Var& data, double bytes, int element_bytes, const Trend& offset)
+      : streams_({{data, offset, bytes, element_bytes}}) {}
+
   // Code that runs after this.
   void Append(Traffic other);
   // Makes this the traffic of a loop round what it was. Its threads have a cache each.
@@ -31,12 +34,12 @@ class Traffic {
     double Bytes() const;
 
     Var data;
-    double limit;  // In bytes, as are `span` and `least_step`.
     Trend offset;
+    double limit;  // The size of the memory. This and the next two are in bytes.
     int element_bytes;
-    double elements = 1;
-    double span = 0;
-    double least_step = INFINITY;
+    double run = element_bytes;   // A stretch that has no gap of a whole line.
+    double span = element_bytes;  // From the first run's start to the last one's end.
+    double runs = 1;
   };
 
   double Footprint() const;

@@ -27,7 +27,7 @@ from numpy.typing import NDArray
 Arrays = list[NDArray[Any]]
 Call = Callable[[], object]
 
-PEER_FLAGS = ["-O3", "-march=native", "-ffast-math", "-std=c++20", "-fPIC"]
+PEER_FLAGS = ["-O3", "-march=native", "-ffast-math", "-std=c++20", "-fPIC", "-w"]
 SECONDS_PER_KERNEL = 0.5
 # Of an array's largest value. Both sides reorder sums, and the peer does much more.
 TOLERANCE = 1e-3
@@ -90,10 +90,10 @@ def measure(tenon: str, script: Path, function: ast.FunctionDef) -> list[float]:
     inputs = [input_for(each, random) for each in parameters_of(function)]
     arrays = [aligned_like(each) for each in inputs]
 
-    def timed(call: Call) -> float:
-        # A kernel may change its inputs.
+    def timed(call: Call, resets: bool = True) -> float:
         for array, values in zip(arrays, inputs, strict=True):
-            array[...] = values
+            if resets:
+                array[...] = values
         start = time.perf_counter()
         call()
         return 1000 * (time.perf_counter() - start)
@@ -107,10 +107,14 @@ def measure(tenon: str, script: Path, function: ast.FunctionDef) -> list[float]:
         timed(call)
         results.append([each.copy() for each in arrays])
 
+    # A kernel that changes its inputs needs them back before each call.
+    timed(calls[-1], resets=False)
+    resets = not all(map(np.array_equal, arrays, results[-1]))
     turns: list[list[float]] = []
     stop = time.perf_counter() + SECONDS_PER_KERNEL
     while len(turns) < 3 or time.perf_counter() < stop:
-        turns.append([timed(call) for call in calls])
+        # The first of two calls warms the caches for the second.
+        turns.append([[timed(call, resets), timed(call, resets)][1] for call in calls])
     medians = [statistics.median(times) for times in zip(*turns, strict=True)]
     return [
         median if agree(result, results[0]) else float("nan")

@@ -176,7 +176,8 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
   for (Expr& var : vars) var = Var("x", wide);
   const Shortcut shortcut = ShortcutFor(intrinsic, vars[0]);
   const Expr formula = WithFusedProducts(
-      intrinsic, shortcut.formula ? shortcut.formula : ExpandMaths(intrinsic, vars));
+      shortcut.formula ? shortcut.formula
+                       : ExpandMaths(intrinsic, vars, kernel_.instructions.has_fma));
   for (size_t i = 0; i < args.size(); ++i)
     Bind(Var::From(vars[i]), arithmetic_.EmitCast(args[i], type, wide));
 
@@ -195,8 +196,18 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
   b_.CreateCondBr(applies, join, rare,
                   llvm::MDBuilder(b_.getContext()).createLikelyBranchWeights());
   b_.SetInsertPoint(rare);
-  chosen->addIncoming(
-      b_.CreateSelect(covered, result, arithmetic_.EmitIntrinsic(intrinsic, type, args)), rare);
+  // A loop through memory has just one call, round which the vectors in registers must be saved.
+  llvm::Value* lanes = Reserve(args[0]->getType());
+  b_.CreateStore(args[0], lanes);
+  EmitLoop(b_, b_.getInt64(0), b_.getInt64(type.lanes), "lane", [&](llvm::Value* lane) {
+    llvm::Type* element = args[0]->getType()->getScalarType();
+    llvm::Value* place = b_.CreateGEP(element, lanes, lane);
+    b_.CreateStore(
+        arithmetic_.EmitIntrinsic(intrinsic, type.element(), {b_.CreateLoad(element, place)}),
+        place);
+  });
+  chosen->addIncoming(b_.CreateSelect(covered, result, b_.CreateLoad(result->getType(), lanes)),
+                      b_.GetInsertBlock());
   b_.CreateBr(join);
   b_.SetInsertPoint(join);
   return chosen;
@@ -204,8 +215,8 @@ llvm::Value* ExprEmitter::EmitFormula(Intrinsic intrinsic, DataType type,
 
 llvm::Value* ExprEmitter::EmitScaledExp(const Expr& x) {
   const maths::Scaled exp = maths::UnscaledExp(maths::Real(x));
-  llvm::Value* significand = Emit(WithFusedProducts(Intrinsic::kExp, exp.significand));
-  llvm::Value* exponent = Emit(WithFusedProducts(Intrinsic::kExp, exp.exponent));
+  llvm::Value* significand = Emit(WithFusedProducts(exp.significand));
+  llvm::Value* exponent = Emit(WithFusedProducts(exp.exponent));
   return ScaleOrZero(b_, significand, exponent, Emit(exp.vanishes));
 }
 

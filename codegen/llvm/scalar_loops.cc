@@ -20,7 +20,9 @@ bool MarkScalarLoops(const llvm::LoopInfo& loops) {
     for (const llvm::BasicBlock* block : loop->blocks()) {
       instructions += block->size();
       is_scalar &= llvm::none_of(*block, [](const llvm::Instruction& each) {
-        return each.getType()->isVectorTy() ||
+        const auto* call = llvm::dyn_cast<llvm::CallInst>(&each);
+        return (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic) ||
+               each.getType()->isVectorTy() ||
                (each.getNumOperands() > 0 && each.getOperand(0)->getType()->isVectorTy());
       });
     }

@@ -6,8 +6,8 @@
 
 namespace tenon::llvm_backend {
 
-// Asks LLVM to unroll each short innermost loop that has no vectors, as a C compiler would. Returns
-// whether there is any innermost loop without vectors.
+// Asks LLVM to unroll each short innermost loop that has no vectors and no calls, as a C compiler
+// would. Returns whether there is any such loop, of any length.
 bool MarkScalarLoops(const llvm::LoopInfo& loops);
 
 }  // namespace tenon::llvm_backend

@@ -8,7 +8,6 @@ tenon_cc_library(
         ":real",
         ":trigonometric",
         "//ir",
-        "@com_google_absl//absl/algorithm:container",
     ],
 )
 

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/maths/exponential.h"
@@ -48,7 +47,11 @@ constexpr std::pair<Intrinsic, Real (*)(const Real&, const maths::Angle&)> kPeri
 
 }  // namespace
 
-Expr ExpandMaths(Intrinsic intrinsic, const std::vector<Expr>& args) {
+Expr ExpandMaths(Intrinsic intrinsic, const std::vector<Expr>& args, bool has_fma) {
+  if (!has_fma) {
+    const Expr formula = ExpandMaths(intrinsic, args, /*has_fma=*/true);
+    return formula ? maths::WithoutFma(formula) : formula;
+  }
   const Real x(args.front());
   if (x.expr().type().element() != kFloat32 && x.expr().type().element() != kFloat64) return Expr();
   for (const auto& [name, function] : kUnary) {
@@ -77,10 +80,8 @@ Shortcut ShortcutFor(Intrinsic intrinsic, const Expr& arg) {
   return {};
 }
 
-Expr WithFusedProducts(Intrinsic intrinsic, const Expr& formula) {
+Expr WithFusedProducts(const Expr& formula) {
   using enum Intrinsic;
-  constexpr Intrinsic kTolerant[] = {kExp, kLog, kLog2, kErf, kTanh, kSigmoid, kSin, kCos};
-  if (!absl::c_linear_search(kTolerant, intrinsic)) return formula;
   return RewriteEach<Binary>(formula, [](const Binary& sum, const Expr& expr) {
     if (!expr.type().is_float() || sum.op > BinaryOp::kSub) return expr;
     const auto as_added = [&](const Expr& term) {
@@ -107,7 +108,8 @@ Expr CorrectedQuotient(const Expr& x, const Expr& y) {
   const Real smallest = Choose(Abs(dividend) < Abs(divisor), Abs(dividend), Abs(divisor));
   const Expr is_sound =
       And(And(smallest > least, Abs(quotient) > least), Abs(correction) < Abs(quotient));
-  return maths::NameSharedParts(Choose(is_sound, quotient + correction, quotient));
+  return maths::WithoutFma(
+      maths::NameSharedParts(Choose(is_sound, quotient + correction, quotient)));
 }
 
 }  // namespace tenon

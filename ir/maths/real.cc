@@ -113,12 +113,21 @@ Wide ExactSum(const Real& a, const Real& b) {
   return {sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-// Uses no fused multiply-add, since Vulkan does not promise one.
 Wide ExactProduct(const Real& a, const Real& b) {
   const Real product = a * b;
-  const Wide x = Halves(a);
-  const Wide y = Halves(b);
-  return {product, x.high * y.high - product + x.high * y.low + x.low * y.high + x.low * y.low};
+  return {
+      product,
+      Real(Expr(Call{a.expr().type(), Intrinsic::kFma, {a.expr(), b.expr(), (-product).expr()}}))};
+}
+
+Expr WithoutFma(const Expr& formula) {
+  return RewriteEach<Call>(formula, [](const Call& call, const Expr& expr) {
+    if (call.callee != Intrinsic::kFma) return expr;
+    const Wide x = Halves(Real(call.args[0]));
+    const Wide y = Halves(Real(call.args[1]));
+    return NameSharedParts(x.high * y.high + Real(call.args[2]) + x.high * y.low + x.low * y.high +
+                           x.low * y.low);
+  });
 }
 
 Wide Sum(const Wide& a, const Wide& b) {

@@ -105,6 +105,9 @@ Wide Product(const Wide& a, const Wide& b);
 
 // Binds each part that `formula` uses more than once in a Let.
 Expr NameSharedParts(const Real& formula);
+// Has each ExactProduct multiply halves, for a machine that promises no fused multiply-add.
+// Requires: shared parts that are named.
+Expr WithoutFma(const Expr& formula);
 
 }  // namespace tenon::maths
 

@@ -1,5 +1,6 @@
 #include "tenon/transforms/sums/sum_rewriter.h"
 
+#include <span>
 #include <string>
 
 #include "absl/algorithm/container.h"
@@ -7,9 +8,11 @@
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 
 namespace tenon {
 namespace {
@@ -72,17 +75,24 @@ Buffer SumRewriter::Companion(const Buffer& buffer, std::string_view role, DataT
                     .shape = buffer->shape,
                     .scope = std::string(IsInKernel() ? kThreadScope : "global"),
                     .span = buffer->span});
-  companions_.emplace_back(Allocate{companion}, buffer->span);
+  // The lanes of a vector share a companion, unless each has the buffer to itself.
+  const auto is_shared_in = [&](const Stmt& loop) {
+    return loop.As<For>()->kind == LoopKind::kVectorized && !buffer->shape.empty() &&
+           !absl::c_linear_search(VarsDefinedBy(loop), buffer->data);
+  };
+  companions_.push_back(
+      {Stmt(Allocate{companion}, buffer->span),
+       static_cast<size_t>(absl::c_find_if(concurrent_, is_shared_in) - concurrent_.begin())});
   return companion;
 }
 
 Stmt SumRewriter::WithCompanions(const Stmt& stmt, size_t first) {
-  const auto is_vectorized = [](const Stmt& loop) {
-    return loop.As<For>()->kind == LoopKind::kVectorized;
-  };
-  if (companions_.size() == first || absl::c_any_of(concurrent_, is_vectorized)) return stmt;
-  const Stmt allocations = Seq({companions_.begin() + first, companions_.end()});
-  companions_.resize(first);
+  const auto here =
+      std::stable_partition(companions_.begin() + first, companions_.end(),
+                            [&](const Pending& each) { return each.depth < concurrent_.size(); });
+  if (here == companions_.end()) return stmt;
+  const Stmt allocations = Seq(Map(std::span(here, companions_.end()), &Pending::allocation));
+  companions_.erase(here, companions_.end());
   return Seq({allocations, stmt});
 }
 

@@ -47,7 +47,12 @@ class SumRewriter {
   const PrimFunc& func_;
   Analyzer analyzer_;
   std::vector<Stmt> concurrent_;  // The parallel, vectorized and bound loops round the current one.
-  std::vector<Stmt> companions_;
+  // A companion that is yet to be allocated, inside no more than `depth` of the concurrent loops.
+  struct Pending {
+    Stmt allocation;
+    size_t depth;
+  };
+  std::vector<Pending> companions_;
 };
 
 // `root` with `follower` of each of `stores` just after it.

@@ -56,6 +56,7 @@ tenon_cc_library(
         "//analysis/arith:affine_form",
         "//analysis/arith:analyzer",
         "//analysis/arith:interval",
+        "//analysis/cost:core",
         "//ir",
         "@com_google_absl//absl/functional:function_ref",
     ],
@@ -116,6 +117,20 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "scatters",
+    deps = [
+        ":strips",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:sum_loops",
+        "//ir",
+        "//ir:effects",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
     name = "searches",
     deps = [
         ":strips",
@@ -129,16 +144,25 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "share_loads",
+    deps = [
+        ":lanes",
+        "//ir",
+        "//ir:effects",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)
+
+tenon_cc_library(
     name = "shuffle_accesses",
     visibility = ["//:transforms_users"],
     deps = [
         ":lanes",
-        "//analysis/cost:core",
+        ":share_loads",
         "//ir",
         "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/functional:function_ref",
     ],
 )
 
@@ -197,6 +221,7 @@ tenon_cc_library(
     name = "vectorize_remaining",
     visibility = ["//:transforms_users"],
     deps = [
+        ":scatters",
         ":searches",
         ":strips",
         ":wavefronts",
@@ -237,6 +262,7 @@ tenon_cc_library(
         "//analysis/arith:relax",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
     ],

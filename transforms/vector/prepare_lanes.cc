@@ -1,8 +1,6 @@
 #include "tenon/transforms/vector/prepare_lanes.h"
 
-#include <algorithm>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -47,11 +45,13 @@ bool AreApart(const Access& a, const Access& b) {
 
 class Preparer {
  public:
-  Preparer(const For& lanes, bool is_proved, Analyzer& analyzer)
-      : lanes_(lanes), is_proved_(is_proved), analyzer_(analyzer) {}
+  Preparer(const PrimFunc& func, const For& lanes, bool is_proved, Analyzer& analyzer)
+      : func_(func), lanes_(lanes), is_proved_(is_proved), analyzer_(analyzer) {}
 
-  Stmt Visit(const Stmt& stmt) {
-    if (!IsRolled(stmt)) return Inside(stmt);
+  Stmt Visit(const Stmt& stmt) { return IsRolled(stmt) ? WithOwnCopies(stmt) : Inside(stmt); }
+
+  // `stmt` is an inner loop, or the whole body.
+  Stmt WithOwnCopies(const Stmt& stmt) {
     std::vector<Stmt> allocations;
     std::vector<Stmt> loads;
     std::vector<Stmt> stores;
@@ -59,7 +59,8 @@ class Preparer {
     for (const Access& element : ElementsInPlace(stmt)) {
       const Buffer own = LocalBuffer(element.buffer->name + "_own", element.buffer->dtype, 1);
       allocations.emplace_back(Allocate{own});
-      loads.push_back(StoreTo(own, {Index(0)}, LoadFrom(element.buffer, element.indices)));
+      if (!IsFirstSet(stmt, element))
+        loads.push_back(StoreTo(own, {Index(0)}, LoadFrom(element.buffer, element.indices)));
       if (element.is_write)
         stores.push_back(StoreTo(element.buffer, element.indices, LoadFrom(own, {Index(0)})));
       loop = Redirected(loop, element, own);
@@ -68,8 +69,9 @@ class Preparer {
     const Expr runs =
         loop.As<For>() ? Simplify(Lt(Index(0), loop.As<For>()->extent), analyzer_) : Expr();
     loop = WithCommonRange(Inside(loop));
-    return loads.empty() ? loop
-                         : Guarded(runs, Seq({Seq(allocations), Seq(loads), loop, Seq(stores)}));
+    return allocations.empty()
+               ? loop
+               : Guarded(runs, Seq({Seq(allocations), Seq(loads), loop, Seq(stores)}));
   }
 
  private:
@@ -94,15 +96,21 @@ class Preparer {
           MentionsAny(access.indices, inner) || absl::c_any_of(elements, is_same))
         continue;
       Access element = access;
-      bool is_alone = IsInRange(access);
+      // A temporary's element may have no value yet, unless the code is sure to use it.
+      bool is_alone =
+          IsInRange(access) && (IsArgument(func_, access.buffer) || IsSureToRun(access, loop));
+      int writes = 0;
       for (const Access& other : accesses) {
         if (other.data != access.data) continue;
         element.is_write |= other.is_write && is_same(other);
+        writes += other.is_write && is_same(other);
         is_alone &= is_same(other)
-                        ? !other.is_write || OwnsElement(other)
+                        ? !other.is_write || OwnsElement(other, loop)
                         : !EffectsOf(loop).writes.contains(access.data) || AreApart(access, other);
       }
-      if (is_alone && IsSpelledAlike(loop, element)) elements.push_back(element);
+      // Outside a loop, a copy saves something only if it stands for several stores.
+      if (is_alone && (IsRolled(loop) || writes > 1) && IsSpelledAlike(loop, element))
+        elements.push_back(element);
     }
     return elements;
   }
@@ -118,12 +126,30 @@ class Preparer {
 
   // Whether the proof that no other iteration touches the element holds even if the write does not
   // run. Proofs make no use of a test on data, but may of any other.
-  bool OwnsElement(const Access& write) const {
-    return (is_proved_ || IsUnconditional(write)) &&
+  bool OwnsElement(const Access& write, const Stmt& region) const {
+    return (is_proved_ || IsSureToRun(write, region)) &&
            absl::c_none_of(write.conditions, [](const Expr& test) { return IsPure(test); }) &&
-           absl::c_all_of(
-               std::span(write.loops).subspan(std::min<size_t>(write.loops.size(), 1)),
-               [](const Varying& loop) { return !loop.range.min || AsInt(loop.range.extent) > 0; });
+           HasNoEmptyLoop(write, region);
+  }
+
+  // Apart from the region itself, which is tested before its copies are made.
+  static bool HasNoEmptyLoop(const Access& access, const Stmt& region) {
+    return absl::c_all_of(access.loops, [&](const Varying& loop) {
+      return !loop.range.min || AsInt(loop.range.extent) > 0 ||
+             (region.As<For>() && region.As<For>()->var == loop.var);
+    });
+  }
+
+  static bool IsSureToRun(const Access& access, const Stmt& region) {
+    return IsUnconditional(access) && HasNoEmptyLoop(access, region) && !Contains<While>(region);
+  }
+
+  // Whether the first that the region does with the element is to overwrite it.
+  static bool IsFirstSet(const Stmt& region, const Access& element) {
+    const std::vector<Access> uses = AccessesOf(element.buffer, region);
+    const Access& first = *absl::c_find_if(
+        uses, [&](const Access& use) { return StructurallyEqual(use.indices, element.indices); });
+    return first.is_write && IsSureToRun(first, region);
   }
 
   // An access that goes through a let would be missed by Redirected.
@@ -162,6 +188,7 @@ class Preparer {
     });
   }
 
+  const PrimFunc& func_;
   const For& lanes_;
   bool is_proved_;
   Analyzer& analyzer_;
@@ -211,10 +238,13 @@ Stmt Visit(const Stmt& stmt, const PrimFunc& func, bool is_proved, Analyzer& ana
       width < 2 || width > kMaxLanes || !CanRunInLanes(stmt))
     return stmt;
   const Stmt unrolled = UnrollLoops(func.WithBody(stmt)).body;
-  Preparer preparer(*loop, is_proved && !loop->directives.is_independent, analyzer);
-  return WithLaneMemory(
-      MapChildren(unrolled, analyzer, [&](const Stmt& body) { return preparer.Visit(body); }),
-      width);
+  Preparer preparer(func, *loop, is_proved && !loop->directives.is_independent, analyzer);
+  return WithLaneMemory(MapChildren(unrolled, analyzer,
+                                    [&](const Stmt& body) {
+                                      return body.As<Sequence>() ? preparer.WithOwnCopies(body)
+                                                                 : preparer.Visit(body);
+                                    }),
+                        width);
 }
 
 }  // namespace

@@ -8,10 +8,10 @@ namespace tenon {
 // Turns vector accesses whose lanes are not adjacent into adjacent ones and shuffles:
 //
 //   A[ramp(i, 2, 4)]                    two loads, and one shuffle
-//   A[ramp(i + c, n, 4)], c = 0..3      four rows, transposed in registers
 //   A[ramp(i + c, 2, 4)] = ..., c = 0, 1    one store, of the values interleaved
 //
-// A load may then read elements that lie between those that it wants, but none beyond them.
+// Neighbouring loads are first shared, as share_loads.h shows. A load may then read elements that
+// lie between those that it wants, but none beyond them.
 //
 // Requires: flat buffers, int64 indices.
 PrimFunc ShuffleAccesses(const PrimFunc& func);

@@ -31,6 +31,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/lists.h"
+#include "tenon/transforms/vector/scatters.h"
 #include "tenon/transforms/vector/searches.h"
 #include "tenon/transforms/vector/strips.h"
 #include "tenon/transforms/vector/wavefronts.h"
@@ -136,7 +137,8 @@ class LoopVectorizer {
         MapChildren(stmt, analyzer_, [&](const Stmt& child) { return Visit(child); });
     if (loop != nullptr) around_.pop_back();
     // What still has no vectors may be waiting on a recurrence.
-    const Stmt wavefront = is_free && visited == stmt ? AsWavefront(stmt, analyzer_) : Stmt();
+    const Stmt wavefront =
+        is_free && visited == stmt ? AsWavefront(stmt, strict_fp_, analyzer_) : Stmt();
     return wavefront && CyclesOf(wavefront) < core::kClearGain * CyclesOf(stmt) ? wavefront
                                                                                 : visited;
   }
@@ -251,12 +253,15 @@ class LoopVectorizer {
         absl::c_any_of(accesses, [](const Access& each) { return !each.buffer || each.atomic; }))
       return Stmt();
     const std::vector<Accumulator> accumulators = AccumulatorsOf(stmt, accesses);
-    if (!MayRunInLanes(accumulators, stmt)) return Stmt();
+    const Scatters scatters(stmt);
+    if (!MayRunInLanes(accumulators, scatters.Without(stmt))) return Stmt();
 
     Stmt best;
     double least = CyclesOf(stmt);
-    for (int64_t width = lanes; width <= std::min(kMaxVectors * lanes, longest); width *= 2) {
-      const Stmt strips = InStrips(stmt, accumulators, width);
+    // A scatter would wait for its notes, unless they were taken well before.
+    for (int64_t width = scatters.empty() ? lanes : kMaxVectors * lanes;
+         width <= std::min(kMaxVectors * lanes, longest); width *= 2) {
+      const Stmt strips = InStrips(stmt, accumulators, scatters, width);
       if (const double cycles = CyclesOf(strips); cycles < core::kClearGain * least)
         std::tie(best, least) = std::pair(strips, cycles);
     }
@@ -264,7 +269,7 @@ class LoopVectorizer {
   }
 
   static Stmt InStrips(const Stmt& stmt, const std::vector<Accumulator>& accumulators,
-                       int64_t width) {
+                       const Scatters& scatters, int64_t width) {
     const For& loop = *stmt.As<For>();
     const Stmt& body = loop.body;
     const std::vector<Buffer> partials = Map(accumulators, [&](const Accumulator& each) {
@@ -278,15 +283,18 @@ class LoopVectorizer {
       }));
     }
     const Var strip(loop.var.name(), kInt64, loop.var.span());
-    const Stmt vector = OverLanes(width, [&](const Var& lane) {
-      return AtLane(
-          loop, strip, width, lane,
-          WithUpdates(body, accumulators, [&](size_t n, const Expr& operand, const Span& span) {
-            return StoreTo(partials[n], {lane},
-                           Expr(Binary{accumulators[n].op, LoadFrom(partials[n], {lane}), operand}),
-                           span);
-          }));
-    });
+    const Var lane("lane", kInt64);
+    const Stmt own =
+        WithUpdates(body, accumulators, [&](size_t n, const Expr& operand, const Span& span) {
+          return StoreTo(partials[n], {lane},
+                         Expr(Binary{accumulators[n].op, LoadFrom(partials[n], {lane}), operand}),
+                         span);
+        });
+    const Stmt vector = scatters.Strip(
+        own, width, lane, Min(Index(width), loop.extent - strip * width), [&](const Stmt& each) {
+          return Stmt(For{lane, Index(0), Index(width), AtLane(loop, strip, width, lane, each),
+                          LoopKind::kVectorized});
+        });
     stmts.emplace_back(For{strip, Index(0), CeilDiv(loop.extent, width), vector}, stmt.span());
     for (size_t n = 0; n < partials.size(); ++n)
       stmts.push_back(Combination(accumulators[n], partials[n]));

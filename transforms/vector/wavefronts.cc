@@ -9,6 +9,7 @@
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/dependence/dependence.h"
+#include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
@@ -49,7 +50,7 @@ bool WouldOvertake(const std::vector<Access>& accesses, const Var& row, const Ex
 
 }  // namespace
 
-Stmt AsWavefront(const Stmt& stmt, Analyzer& analyzer) {
+Stmt AsWavefront(const Stmt& stmt, bool strict_fp, Analyzer& analyzer) {
   const For& rows = *stmt.As<For>();
   const auto* row = rows.body.As<For>();
   if (row == nullptr || Contains<For>(row->body) || Contains<While>(row->body) ||
@@ -60,7 +61,17 @@ Stmt AsWavefront(const Stmt& stmt, Analyzer& analyzer) {
     const Interval range = analyzer.BoundsOf(bound);
     return range.low >= -kMaxSize && range.high <= kMaxSize;
   };
-  const std::vector<Access> accesses = FindAccesses(stmt);
+  std::vector<Access> accesses = FindAccesses(stmt);
+  // The updates of a total or an extreme that nothing else uses may go in any order.
+  const auto only_reduces = [&, all = accesses](const Access& access) {
+    return access.statement.As<BufferStore>() &&
+           access.statement.As<BufferStore>()->buffer == access.buffer &&
+           IsReorderableReduction(access.statement, strict_fp) &&
+           absl::c_all_of(all, [&](const Access& other) {
+             return other.data != access.data || other.statement == access.statement;
+           });
+  };
+  std::erase_if(accesses, only_reduces);
   if (accesses.size() > kMaxAccesses ||
       !absl::c_all_of(
           std::array{rows.min, rows.min + rows.extent, row->min, row->min + row->extent}, is_small))

@@ -14,7 +14,7 @@ namespace tenon {
 //                 D[i - 1, j + 1])                 the iteration i = 4 * rows + r, j = t - r
 //
 // Null unless `stmt` is two loops round straight code, for which a short lag is enough.
-Stmt AsWavefront(const Stmt& stmt, Analyzer& analyzer);
+Stmt AsWavefront(const Stmt& stmt, bool strict_fp, Analyzer& analyzer);
 
 }  // namespace tenon
 
