@@ -7,6 +7,15 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "lane_patterns",
+    prefix = "llvm",
+    deps = [
+        "//ir",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
     name = "llvm",
     srcs = ["codegen.cc"],
     hdrs = ["codegen.h"],
@@ -234,6 +243,7 @@ tenon_cc_library(
         ":emit_context",
         ":emit_control",
         ":emit_dot_product",
+        ":lane_patterns",
         "//ir",
         "//ir:calls",
         "//ir:dot_product",
@@ -243,6 +253,7 @@ tenon_cc_library(
         "//ir/semantics:entry_checks",
         "//runtime:abi",
         "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/functional:overload",
         "@com_google_absl//absl/log:absl_check",

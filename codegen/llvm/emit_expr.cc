@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/overload.h"
 #include "absl/log/absl_check.h"
 #include "absl/log/absl_log.h"
@@ -16,6 +17,7 @@
 #include "tenon/codegen/llvm/emit_context.h"
 #include "tenon/codegen/llvm/emit_control.h"
 #include "tenon/codegen/llvm/emit_dot_product.h"
+#include "tenon/codegen/llvm/lane_patterns.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/maths/exponential.h"
@@ -33,29 +35,6 @@ template <class Instruction>
 Instruction* Tagged(Instruction* access, llvm::MDNode* tag) {
   access->setMetadata(llvm::LLVMContext::MD_tbaa, tag);
   return access;
-}
-
-// One lane of an index as a scalar. Null if that takes more than a load and an addition.
-Expr LaneOf(const Expr& index, int lane) {
-  if (const auto* ramp = index.As<Ramp>())
-    return CastTo(kInt64, ramp->base) + CastTo(kInt64, ramp->stride) * lane;
-  if (const auto* cast = index.As<Cast>(); cast != nullptr && cast->value.type().is_integer() &&
-                                           cast->value.type().bits < cast->type.bits) {
-    const Expr value =
-        cast->value.As<Ramp>() || cast->value.As<Binary>() ? Expr() : LaneOf(cast->value, lane);
-    return value ? CastTo(cast->type.element(), value) : value;
-  }
-  if (const auto* load = index.As<BufferLoad>(); load != nullptr && !load->mask &&
-                                                 load->indices[0].As<Ramp>() &&
-                                                 !load->buffer->dtype.is_vector())
-    return LoadFrom(load->buffer, {LaneOf(load->indices[0], lane)});
-  const Binary* sum = AsBinary(index, BinaryOp::kAdd);
-  const auto* same = sum == nullptr           ? nullptr
-                     : sum->a.As<Broadcast>() ? sum->a.As<Broadcast>()
-                                              : sum->b.As<Broadcast>();
-  const Expr own =
-      same != nullptr ? LaneOf(sum->a.As<Broadcast>() ? sum->b : sum->a, lane) : Expr();
-  return own && own.type() == same->value.type() ? own + same->value : Expr();
 }
 
 }  // namespace
@@ -90,7 +69,8 @@ llvm::Value* ExprEmitter::Emit(const Expr& expr) {
           if (Value sum = EmitDotProduct(*dot, kernel_.byte_products, emit, b_)) return sum;
         }
         Value a = Emit(e.a);
-        return arithmetic_.EmitBinary(e.op, e.a.type(), a, Emit(e.b));
+        Value result = arithmetic_.EmitBinary(e.op, e.a.type(), a, Emit(e.b));
+        return e.op == BinaryOp::kOr && expr.type() == kBool ? AsOneTest(b_, result) : result;
       },
       [&](const Select& e) -> Value {
         Value condition = Emit(e.condition);
@@ -411,12 +391,20 @@ llvm::Value* ExprEmitter::EmitLoad(const Var& data, DataType element, const Expr
     return element.is_bool() ? b_.CreateIsNotNull(all) : all;
   }
   const bool is_adjacent = index.As<Ramp>() && IsInt(index.As<Ramp>()->stride, 1);
-  if (lanes > 1 && !mask && !is_adjacent && LaneOf(index, 0)) {
-    // Scalar loads beat a gather, if their indices need not come out of a vector.
+  std::vector<Expr> scalars;
+  for (int lane = 0; lane < lanes && lanes > 1 && !mask && !is_adjacent; ++lane)
+    scalars.push_back(LaneOf(index, lane));
+  // Scalar loads beat a gather, unless that is AVX-512's and their indices are in a vector.
+  const bool are_at_hand = !absl::c_linear_search(scalars, Expr());
+  if (!scalars.empty() && (are_at_hand || !kernel_.instructions.has_avx512)) {
+    const Var indices("indices", index.type());
+    if (!are_at_hand) Bind(indices, Emit(index));
     llvm::Value* result = llvm::PoisonValue::get(TypeOf(element.with_lanes(lanes)));
-    for (int lane = 0; lane < lanes; ++lane)
-      result = b_.CreateInsertElement(
-          result, EmitLoad(data, element, CastTo(kInt64, LaneOf(index, lane)), mask), lane);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Expr own = are_at_hand ? scalars[lane] : Expr(Shuffle{{indices}, {lane}});
+      result =
+          b_.CreateInsertElement(result, EmitLoad(data, element, CastTo(kInt64, own), mask), lane);
+    }
     return result;
   }
   llvm::Value* value = Read(Locate(data, element, index, mask));

@@ -279,6 +279,7 @@ tenon_cc_library(
         "//support:lists",
         "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status:statusor",
     ],
 )

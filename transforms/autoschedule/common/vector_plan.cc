@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "tenon/analysis/cost/core.h"
 #include "tenon/analysis/cost/cycles.h"
 #include "tenon/analysis/cost/work.h"
@@ -41,6 +42,9 @@ constexpr int kMaxUnrolledNodes = 1500;
 constexpr int kNodesPerFormula = 60;
 // A loop this short is unrolled whole, where a longer one is unrolled by Tuning::joint_rows.
 constexpr int kFewRows = 8;
+// The rows of all its buffers that a stencil goes through together. The hardware prefetches no
+// more.
+constexpr int kMaxStreams = 8;
 // The lanes that go through a maths function together: more hide its latency, but take registers.
 constexpr int kMathsLanes = 32;
 // SSE and AVX2 have this many vector registers, and AVX-512 and NEON twice as many.
@@ -139,8 +143,13 @@ VectorPlan PlanAlong(const Nest& nest, const NestLoop& vector, const CpuConfig& 
     // With few registers, dot products do best with more rows, of one vector each.
     const int rows =
         config.tuning.joint_rows * (has_few_registers && !vector.is_independent ? 2 : 1);
-    plan.unrolled = RowsToUnroll(nest, vector,
-                                 std::min<int64_t>(config.cpu.vector_registers / 2, copies), rows);
+    absl::flat_hash_set<Var> streams;
+    for (const Access& access : nest.accesses) {
+      if (VariesWith(access, vector.var)) streams.insert(access.data);
+    }
+    const int64_t most = accumulates ? config.cpu.vector_registers / 2
+                                     : kMaxStreams / std::max<int64_t>(std::ssize(streams), 1);
+    plan.unrolled = RowsToUnroll(nest, vector, std::min(most, copies), rows);
   }
   int64_t vectors = accumulates && !is_scattered ? config.tuning.accumulators : 1;
   // Where two vectors make a cache line, a step takes both, so that each line is prefetched once.

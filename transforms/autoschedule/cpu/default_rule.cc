@@ -66,6 +66,14 @@ const For* ComputeBoundTileLoop(const SimpleBlock& block) {
              : nullptr;
 }
 
+// Whether the outermost loop goes through the same elements again, as steps in time do. They then
+// come from the last cache, with which the hardware keeps up.
+bool IsRevisited(const SimpleBlock& block, const Access& access) {
+  const std::vector<const For*> outside =
+      LoopsOn(std::span(block.path).first(NestStart(block.path)));
+  return !outside.empty() && !IsInt(outside[0]->extent, 1) && !VariesWith(access, outside[0]->var);
+}
+
 bool IsPrefetchedAt(const For& loop, const Buffer& buffer) {
   return absl::c_any_of(loop.directives.prefetches,
                         [&](const PrefetchHint& hint) { return hint.data == buffer->data; });
@@ -278,7 +286,8 @@ class Vectorization {
                             (plan_.transposes ? plan_.unrolled.back().count : 1);
       if (config_.tuning.prefetch_bytes < bytes || bytes < kLineBytes / 2 ||
           (!is_transposed && StrideOf(access, plan_.vector.var) != Stride::kUnit) ||
-          !IsLargeArgument(schedule_, access.buffer, config_.cpu))
+          !IsLargeArgument(schedule_, access.buffer, config_.cpu) ||
+          IsRevisited(*nest_.block, access))
         continue;
       done.push_back(access.buffer);
       const std::string& block = nest_.BlockName();
