@@ -38,6 +38,8 @@ constexpr double kTakenShare = 0.3;
 constexpr double kMispredictedShare = 0.1;
 // A branch round a whole loop is mostly there to skip it.
 constexpr double kRareShare = 0.05;
+// Gathers this close together share their loads.
+constexpr double kRecordFields = 4;
 // The registers that a loop needs for what it does not carry from one iteration to the next.
 constexpr int kWorkingRegisters = 4;
 
@@ -52,6 +54,8 @@ struct Value {
   Trend trend;
   size_t id = 0;         // Equal for values that are computed alike, and so only once.
   bool is_index = true;  // Whether it follows from loops and sizes alone.
+  // Whether it is an integer made of bytes and indices. Those mostly fit in 16 bits.
+  bool is_narrow = true;
   std::vector<Source> sources;
 };
 
@@ -260,8 +264,9 @@ class Estimator {
     const double lanes = Lanes() / RegistersFor(buffer->dtype);
     const Slope slope = place.Along(lane_depth_);
     const double step = std::abs(slope.step);
-    const bool is_even = slope.step == slope.average || std::fmod(slope.period, Lanes()) == 0 ||
-                         slope.period >= 8 * Lanes();
+    const bool is_even = !slope.is_irregular() &&
+                         (slope.step == slope.average || std::fmod(slope.period, Lanes()) == 0 ||
+                          slope.period >= 8 * Lanes());
     if (is_even && step <= 1) return charge(1, slope.step < 0 ? 1 : 0);
     if (port == core::kLoad && step == 0 && slope.average < 1 &&
         std::has_single_bit(static_cast<uint64_t>(std::min(slope.period, Lanes()))))
@@ -277,8 +282,12 @@ class Estimator {
       if (port == core::kLoad) return charge(step / std::min(neighbours, step), shuffles);
       if (neighbours * frames_[Innermost()].stores[buffer->data] >= step) return charge(1, step);
     }
-    // Adjacent columns are loaded as rows, and transposed.
-    if (is_even && port == core::kLoad && neighbours > 1)
+    // Adjacent columns are loaded as rows, and transposed. So are the fields of one record.
+    const size_t record = absl::HashOf(buffer->data, slope.is_irregular() ? 0 : slope.step,
+                                       std::floor(place.typical / kRecordFields), HomeOf(place));
+    if (port == core::kLoad && neighbours == 1 && !records_.insert(record).second)
+      return charge(1, 2);
+    if (port == core::kLoad && neighbours > 1)
       return charge(std::max(lanes / neighbours, 1.0),
                     std::max(lanes / neighbours, 1.0) + std::log2(std::min(neighbours, lanes)));
     charge(lanes, (is_even ? 0.75 : 2) * lanes);
@@ -287,7 +296,10 @@ class Estimator {
   Value Load(const BufferLoad& load) {
     const Value place = Locate(load.buffer, load.indices);
     const Var& data = load.buffer->data;
-    Value value{{1, place.trend.loops}, absl::HashOf(data, place.id, versions_[data]), false};
+    Value value{{1, place.trend.loops},
+                absl::HashOf(data, place.id, versions_[data]),
+                false,
+                load.buffer->dtype.bytes() == 1};
     if (computed_.insert(value.id).second) Access(load.buffer, place.trend, core::kLoad);
     for (size_t depth = 1; depth < std::min<size_t>(frames_.size(), Trend::kMaxDepth); ++depth) {
       if (depth != lane_depth_ && frames_[depth].stores.contains(data))
@@ -341,6 +353,7 @@ class Estimator {
     for (const Value& operand : operands) {
       result.trend.loops |= operand.trend.loops;
       result.id = absl::HashOf(result.id, operand.id);
+      result.is_narrow &= operand.is_narrow && !expr.type().is_float();
       result.is_index &= operand.is_index && !expr.type().is_float();
       for (Source source : operand.sources) {
         source.latency += latency;
@@ -356,7 +369,9 @@ class Estimator {
     }
     if (port == core::kInteger && (expr.type().is_float() || IsVector(result.trend)))
       port = core::kVector;
-    if (computed_.insert(result.id).second) Charge(result.trend, expr.type(), port, count);
+    if (computed_.insert(result.id).second)
+      Charge(result.trend, result.is_narrow && expr.type().bits > 16 ? kInt16 : expr.type(), port,
+             count);
     return result;
   }
 
@@ -470,6 +485,7 @@ class Estimator {
   absl::flat_hash_map<Var, size_t> owners_;  // The depth at which each memory is allocated.
   absl::flat_hash_map<Var, int> versions_;
   absl::flat_hash_set<size_t> computed_;
+  absl::flat_hash_set<size_t> records_;  // Those of which a field has been gathered.
   size_t last_id_ = 0;
 };
 

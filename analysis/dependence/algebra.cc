@@ -155,6 +155,22 @@ class OverlapFacts {
     }
   }
 
+  // An index that wraps round, and changes by less than one turn, does not change at all.
+  void AssumeWrapsSame() {
+    VarMap moving = twins_;
+    absl::erase_if(moving, [&](const auto& twin) { return IsKnownSame(twin.first); });
+    for (const Expr& known : std::vector(same_)) {
+      const Binary* wrap = AsBinary(known, BinaryOp::kFloorMod);
+      if (wrap == nullptr || !IsPure(known) || known.type() != kInt64 ||
+          Substitute(wrap->b, moving) != wrap->b)
+        continue;
+      const AffineForm change = FormOf(Substitute(wrap->a, moving)) - FormOf(wrap->a);
+      const AffineForm most = FormOf(wrap->b) + -1;
+      if (analyzer_.ProvesNonNegative(most - change) && analyzer_.ProvesNonNegative(most + change))
+        AssumeZero(change);
+    }
+  }
+
  private:
   // For `row * width + column`, with a symbolic width that the column stays below.
   bool AssumeSameRowAndColumn(const std::vector<AffineForm::Term>& terms, DataType type,
@@ -220,6 +236,7 @@ bool MayOverlapByAlgebra(const Access& first, Access second, const RunPair& runs
       overlap.AssumeEqual((*here)[d], there[d], first);
     }
   }
+  overlap.AssumeWrapsSame();
   if (twins.contains(runs.later)) {
     if (!overlap.MayChange(runs.later)) return false;
     overlap.AssumeNonNegative(overlap.Change(runs.later) + -1);

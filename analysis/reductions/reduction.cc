@@ -34,6 +34,11 @@ bool IsAccumulator(const Expr& expr, const BufferStore& store) {
 
 // `chain` without the accumulator, or null if it is not there.
 Expr WithoutAccumulator(const Expr& chain, BinaryOp op, const BufferStore& store) {
+  if (const Binary* less = op == BinaryOp::kAdd ? AsBinary(chain, BinaryOp::kSub) : nullptr) {
+    const Expr rest = IsAccumulator(less->a, store) ? IntConstant(chain.type(), 0)
+                                                    : WithoutAccumulator(less->a, op, store);
+    return rest ? rest - less->b : rest;
+  }
   const Binary* link = AsBinary(chain, op);
   if (link == nullptr) return Expr();
   if (IsAccumulator(link->a, store)) return link->b;

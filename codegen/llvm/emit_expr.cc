@@ -37,6 +37,10 @@ Instruction* Tagged(Instruction* access, llvm::MDNode* tag) {
   return access;
 }
 
+bool IsScattered(const Expr& index) {
+  return index.type().is_vector() && !(index.As<Ramp>() && IsInt(index.As<Ramp>()->stride, 1));
+}
+
 }  // namespace
 
 llvm::Value* ExprEmitter::ValueOf(const Var& var) const {
@@ -375,6 +379,42 @@ llvm::Value* ExprEmitter::Read(const Place& place) {
                 place.tag);
 }
 
+// Scalar accesses beat a gather or a scatter, unless that is AVX-512's and its indices are already
+// in a vector.
+std::vector<Expr> ExprEmitter::LaneByLane(const Expr& index) {
+  if (!IsScattered(index)) return {};
+  std::vector<Expr> scalars(index.type().lanes);
+  for (size_t lane = 0; lane < scalars.size(); ++lane) scalars[lane] = LaneOf(index, lane);
+  if (absl::c_linear_search(scalars, Expr())) {
+    if (kernel_.instructions.has_avx512) return {};
+    const Var indices("indices", index.type());
+    Bind(indices, Emit(index));
+    for (int lane = 0; lane < std::ssize(scalars); ++lane)
+      scalars[lane] = Expr(Shuffle{{indices}, {lane}});
+  }
+  return Map(scalars, [](const Expr& scalar) { return CastTo(kInt64, scalar); });
+}
+
+// LLVM would branch for each lane. Instead, the lanes that are off repeat one that is on.
+llvm::Value* ExprEmitter::EmitMaskedGather(const Var& data, DataType element, const Expr& index,
+                                           const Expr& mask) {
+  const int lanes = index.type().lanes;
+  llvm::Value* on = Emit(mask);
+  llvm::Value* indices = Emit(index);
+  llvm::Value* zero = llvm::Constant::getNullValue(TypeOf(element.with_lanes(lanes)));
+  llvm::Value* result = Reserve(zero->getType());
+  b_.CreateStore(zero, result);
+  const auto gather = [&] {
+    llvm::Value* some = b_.CreateIntMaxReduce(
+        b_.CreateSelect(on, indices, llvm::Constant::getNullValue(indices->getType())));
+    const Var safe("safe", index.type());
+    Bind(safe, b_.CreateSelect(on, indices, b_.CreateVectorSplat(lanes, some)));
+    b_.CreateStore(b_.CreateSelect(on, EmitLoad(data, element, safe, Expr()), zero), result);
+  };
+  EmitIf(b_, b_.CreateOrReduce(on), gather, [] {});
+  return b_.CreateLoad(zero->getType(), result);
+}
+
 llvm::Value* ExprEmitter::EmitLoad(const Var& data, DataType element, const Expr& index,
                                    const Expr& mask) {
   const int lanes = index.type().lanes;
@@ -390,21 +430,13 @@ llvm::Value* ExprEmitter::EmitLoad(const Var& data, DataType element, const Expr
     all = b_.CreateSelect(active, all, llvm::Constant::getNullValue(all->getType()));
     return element.is_bool() ? b_.CreateIsNotNull(all) : all;
   }
-  const bool is_adjacent = index.As<Ramp>() && IsInt(index.As<Ramp>()->stride, 1);
-  std::vector<Expr> scalars;
-  for (int lane = 0; lane < lanes && lanes > 1 && !mask && !is_adjacent; ++lane)
-    scalars.push_back(LaneOf(index, lane));
-  // Scalar loads beat a gather, unless that is AVX-512's and their indices are in a vector.
-  const bool are_at_hand = !absl::c_linear_search(scalars, Expr());
-  if (!scalars.empty() && (are_at_hand || !kernel_.instructions.has_avx512)) {
-    const Var indices("indices", index.type());
-    if (!are_at_hand) Bind(indices, Emit(index));
+  if (mask && IsScattered(index) && !kernel_.instructions.has_avx512)
+    return EmitMaskedGather(data, element, index, mask);
+  if (const std::vector<Expr> scalars = mask ? std::vector<Expr>() : LaneByLane(index);
+      !scalars.empty()) {
     llvm::Value* result = llvm::PoisonValue::get(TypeOf(element.with_lanes(lanes)));
-    for (int lane = 0; lane < lanes; ++lane) {
-      const Expr own = are_at_hand ? scalars[lane] : Expr(Shuffle{{indices}, {lane}});
-      result =
-          b_.CreateInsertElement(result, EmitLoad(data, element, CastTo(kInt64, own), mask), lane);
-    }
+    for (int lane = 0; lane < lanes; ++lane)
+      result = b_.CreateInsertElement(result, EmitLoad(data, element, scalars[lane], mask), lane);
     return result;
   }
   llvm::Value* value = Read(Locate(data, element, index, mask));
@@ -436,6 +468,16 @@ void ExprEmitter::Write(const Place& place, llvm::Value* value) {
 void ExprEmitter::EmitStore(const Var& data, DataType element, const Expr& index, const Expr& value,
                             const Expr& mask) {
   llvm::Value* stored = Emit(value);
+  if (const std::vector<Expr> scalars = mask ? std::vector<Expr>() : LaneByLane(index);
+      !scalars.empty()) {
+    // All indices are worked out first, since a store may change what they are loaded from.
+    const std::vector<Place> places =
+        Map(scalars, [&](const Expr& scalar) { return Locate(data, element, scalar, mask); });
+    for (size_t lane = 0; lane < places.size(); ++lane)
+      Write(places[lane],
+            b_.CreateZExtOrBitCast(b_.CreateExtractElement(stored, lane), places[lane].type));
+    return;
+  }
   const Place place = Locate(data, element, index, mask);
   Write(place, element.is_bool() ? b_.CreateZExt(stored, place.type) : stored);
 }

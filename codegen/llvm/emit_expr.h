@@ -82,6 +82,10 @@ class ExprEmitter {
   llvm::Value* EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);
   llvm::Value* EmitLoad(const Var& data, DataType element, const Expr& index, const Expr& mask);
   Place Locate(const Var& data, DataType element, const Expr& index, const Expr& mask);
+  // The index of each lane, or none if the access is better done as a whole.
+  std::vector<Expr> LaneByLane(const Expr& index);
+  llvm::Value* EmitMaskedGather(const Var& data, DataType element, const Expr& index,
+                                const Expr& mask);
   llvm::Value* Read(const Place& place);
   void Write(const Place& place, llvm::Value* value);
   llvm::Value* AsVector(llvm::Value* value);

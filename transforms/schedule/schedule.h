@@ -205,7 +205,8 @@ class Schedule {
   // Has a CPU fetch what the iteration `distance` ahead uses of a buffer.
   absl::Status Prefetch(const BlockName& block, const Buffer& buffer, const Var& loop,
                         int64_t distance);
-  // Moves a temporary's allocation into a loop whose every iteration overwrites it.
+  // Moves a temporary's allocation into a loop whose every iteration overwrites it. If other code
+  // uses it too, but reads nothing that the loop leaves there, the loop gets one of its own.
   absl::Status Privatize(const Buffer& buffer, const Var& loop);
 
   // A block's axes.

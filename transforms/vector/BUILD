@@ -75,6 +75,7 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
         "//ir",
     ],
 )
@@ -161,7 +162,6 @@ tenon_cc_library(
         ":lanes",
         ":share_loads",
         "//ir",
-        "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
     ],
 )

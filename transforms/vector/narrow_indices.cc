@@ -1,6 +1,10 @@
 #include "tenon/transforms/vector/narrow_indices.h"
 
+#include <bit>
+#include <cstdint>
+
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
@@ -40,12 +44,23 @@ AccessNode WithNarrowIndex(AccessNode access, const Analyzer& analyzer) {
   return access;
 }
 
-// Narrows the operands of a comparison, a cast or a load, whose own types then stay the same.
+// Narrows the operands of a comparison, a scalar division, a cast or a load, whose own types then
+// stay the same.
 Expr WithNarrowOperands(const Expr& expr, const Analyzer& analyzer) {
   if (const auto* e = expr.As<Binary>(); e != nullptr && IsComparison(e->op)) {
     const Expr a = Narrowed(e->a, analyzer);
     const Expr b = Narrowed(e->b, analyzer);
     if (a && b) return Expr(Binary{e->op, a, b}, expr.span());
+  }
+  if (const auto* e = expr.As<Binary>();
+      e != nullptr && expr.type() == kInt64 &&
+      (e->op == BinaryOp::kFloorDiv || e->op == BinaryOp::kFloorMod)) {
+    const Interval divisor = analyzer.BoundsOf(e->b);
+    const bool is_shift = divisor.low == divisor.high && std::has_single_bit<uint64_t>(divisor.low);
+    if (!is_shift && divisor.low > 0 && divisor.FitsIn(kUInt32) &&
+        analyzer.BoundsOf(e->a).FitsIn(kUInt32))
+      return CastTo(kInt64,
+                    Expr(Binary{e->op, CastTo(kUInt32, e->a), CastTo(kUInt32, e->b)}, expr.span()));
   }
   if (const auto* e = expr.As<Cast>()) {
     if (const Expr value = Narrowed(e->value, analyzer)) return CastTo(e->type, value);

@@ -10,7 +10,8 @@ namespace tenon {
 //
 //   ramp(i * 8, 1, 8) < broadcast(100)    =>    ramp(int32(i) * 8, 1, 8) < broadcast(100) in int32
 //
-// Scalars and contiguous indices stay wide: an address register holds 64 bits anyway.
+// Scalars and contiguous indices stay wide: an address register holds 64 bits anyway. The
+// exception is a division, which is much shorter without a sign and in 32 bits.
 //
 // Requires: int64 indices, no blocks.
 PrimFunc NarrowIndices(const PrimFunc& func);

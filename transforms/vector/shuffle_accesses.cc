@@ -11,7 +11,7 @@
 
 #include "absl/algorithm/container.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
@@ -59,29 +59,52 @@ Expr LoadDensely(const BufferLoad& load, const Expr& expr) {
   });
 }
 
-// If the first few statements together fill a contiguous range, one store for them and their
-// number. Otherwise the first statement and 1.
+// Which of `first`'s channels an access is of: its offset, if that is less than their stride.
+std::optional<int64_t> ChannelOf(const Expr& index, const Ramp& first) {
+  const auto* ramp = index.As<Ramp>();
+  const std::optional<int64_t> offset =
+      ramp != nullptr && ramp->lanes == first.lanes && StructurallyEqual(ramp->stride, first.stride)
+          ? Distance(first.base, ramp->base)
+          : std::nullopt;
+  return offset && *offset >= 0 && offset < AsInt(first.stride) ? offset : std::nullopt;
+}
+
+// If the first few statements are lets and the stores of all channels of a contiguous range: the
+// same with just one store, and their number. Otherwise the first statement and 1.
 std::pair<Stmt, int> Interleaved(std::span<const Stmt> stmts) {
   const auto* first = stmts[0].As<BufferStore>();
   const auto* ramp = first != nullptr ? first->indices[0].As<Ramp>() : nullptr;
   const int step = ramp != nullptr && IsDenseStep(ramp->stride) ? *AsInt(ramp->stride) : 0;
-  if (step < 2 || step > stmts.size()) return {stmts[0], 1};
   std::vector<Expr> values;
-  for (const Stmt& stmt : stmts.first(step)) {
+  std::vector<Stmt> lets;
+  const auto reads_earlier_store = [&](const BufferLoad& load) {
+    return load.buffer->data == first->buffer->data && !values.empty() &&
+           (load.buffer != first->buffer ||
+            ChannelOf(load.indices[0], *ramp).value_or(0) < std::ssize(values));
+  };
+  for (const Stmt& stmt : step >= 2 ? stmts : stmts.first(0)) {
     const auto* store = stmt.As<BufferStore>();
-    const auto* own =
-        store != nullptr && IsPlainVectorAccess(*store) ? store->indices[0].As<Ramp>() : nullptr;
-    if (own == nullptr || store->buffer != first->buffer || own->lanes != ramp->lanes ||
-        !IsInt(own->stride, step) || Distance(ramp->base, own->base) != std::ssize(values) ||
-        EffectsOf(store->value).reads.contains(first->buffer->data))
-      return {stmts[0], 1};
-    values.push_back(store->value);
+    if (store != nullptr ? !IsPlainVectorAccess(*store) || store->buffer != first->buffer ||
+                               ChannelOf(store->indices[0], *ramp) != std::ssize(values)
+                         : !stmt.As<LetStmt>())
+      break;
+    if (Contains<BufferLoad>(stmt, reads_earlier_store) || Contains<FlatLoad>(stmt) ||
+        Contains<Call>(stmt, [](const Call& call) { return !IsPure(call.callee); }))
+      break;
+    lets.push_back(
+        store != nullptr
+            ? Stmt(LetStmt{Var("channel", store->value.type()), store->value}, stmt.span())
+            : stmt);
+    if (store != nullptr) values.push_back(lets.back().As<LetStmt>()->var);
+    if (std::ssize(values) < step) continue;
+    const int lanes = step * ramp->lanes;
+    const Expr value =
+        PickLanes(values, lanes, [&](int lane) { return lane % step * ramp->lanes + lane / step; });
+    const Expr index(Ramp{ramp->base, IntConstant(ramp->base.type(), 1), lanes});
+    return {Seq({Seq(lets), Stmt(BufferStore{first->buffer, {index}, value}, stmts[0].span())}),
+            lets.size()};
   }
-  const int lanes = step * ramp->lanes;
-  const Expr value =
-      PickLanes(values, lanes, [&](int lane) { return lane % step * ramp->lanes + lane / step; });
-  const Expr index(Ramp{ramp->base, IntConstant(ramp->base.type(), 1), lanes});
-  return {Stmt(BufferStore{first->buffer, {index}, value}, stmts[0].span()), step};
+  return {stmts[0], 1};
 }
 
 Stmt InterleaveStores(const Sequence& sequence, const Stmt& /*stmt*/) {
@@ -98,7 +121,7 @@ Stmt InterleaveStores(const Sequence& sequence, const Stmt& /*stmt*/) {
 
 PrimFunc ShuffleAccesses(const PrimFunc& func) {
   return func.WithBody(RewriteEach<BufferLoad>(
-      RewriteEach<Sequence>(ShareLoads(func.body), InterleaveStores), LoadDensely));
+      ShareLoads(RewriteEach<Sequence>(func.body, InterleaveStores)), LoadDensely));
 }
 
 }  // namespace tenon

@@ -41,6 +41,8 @@ namespace {
 
 // An inner loop of up to this many iterations in all, such as one over x, y and z, is unrolled.
 constexpr int64_t kMaxUnrolled = 9;
+// A scalar loop is unrolled up to this many copies of its body.
+constexpr int64_t kMaxScalarCopies = 20;
 // A longer body is slow to compile as vectors, with a masked copy for its tail.
 constexpr int64_t kMaxNodes = 1500;
 
@@ -59,6 +61,42 @@ int64_t SizeOf(const Stmt& stmt) {
   int64_t nodes = 0;
   ForEachExpr(stmt, [&](const Expr& /*expr*/) { ++nodes; });
   return nodes;
+}
+
+// A store that chooses between updates of its element, as branches round those updates.
+Stmt AsBranches(const Stmt& stmt) {
+  const BufferStore& store = *stmt.As<BufferStore>();
+  const auto is_own = [&](const BufferLoad& load) {
+    return load.buffer == store.buffer && StructurallyEqual(load.indices, store.indices);
+  };
+  const Call* choice = AsCall(store.value, Intrinsic::kIfThenElse);
+  if (choice == nullptr || !Contains<BufferLoad>(choice->args[1], is_own) ||
+      !Contains<BufferLoad>(choice->args[2], is_own))
+    return stmt;
+  const auto arm = [&](const Expr& value) {
+    return value.As<BufferLoad>() && is_own(*value.As<BufferLoad>())
+               ? Seq({})
+               : AsBranches(
+                     Edit<BufferStore>(stmt, [&](BufferStore& copy) { copy.value = value; }));
+  };
+  return Stmt(If{choice->args[0], arm(choice->args[1]), arm(choice->args[2])}, stmt.span());
+}
+
+// Marks a nest of short scalar loops for unrolling, which makes constants of their variables.
+Stmt WithShortLoopsUnrolled(const Stmt& stmt) {
+  double copies = 1;
+  bool is_short = !Contains<While>(stmt) && !Contains<Allocate>(stmt);
+  ForEach<For>(stmt, [&](const For& loop) {
+    is_short &= (loop.kind == LoopKind::kSerial || loop.kind == LoopKind::kUnrolled) &&
+                AsInt(loop.min) && AsInt(loop.extent);
+    copies *= AsInt(loop.extent).value_or(1);
+  });
+  const bool has_maths =
+      Contains<Call>(stmt, [](const Call& call) { return IsApproximated(call.callee); });
+  if (!is_short || has_maths || copies < 2 || copies > kMaxScalarCopies ||
+      copies * SizeOf(stmt) > kMaxNodes)
+    return stmt;
+  return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kUnrolled; });
 }
 
 // `body` with its short loops unrolled. Null if it then holds anything but lets, branches, stores
@@ -136,6 +174,10 @@ class LoopVectorizer {
     const Stmt visited =
         MapChildren(stmt, analyzer_, [&](const Stmt& child) { return Visit(child); });
     if (loop != nullptr) around_.pop_back();
+    if (is_free && !around_.empty()) {
+      if (const Stmt unrolled = WithShortLoopsUnrolled(visited); unrolled != visited)
+        return unrolled;
+    }
     // What still has no vectors may be waiting on a recurrence.
     const Stmt wavefront =
         is_free && visited == stmt ? AsWavefront(stmt, strict_fp_, analyzer_) : Stmt();
@@ -243,7 +285,11 @@ class LoopVectorizer {
   }
 
   Stmt AsVectors(const Stmt& written) {
-    const Stmt body = Straight(written.As<For>()->body, kMaxUnrolled);
+    const Stmt branching = RewriteEach<BufferStore>(
+        written.As<For>()->body, [&](const BufferStore& store, const Stmt& each) {
+          return !MentionsAny(store.indices, VarsDefinedBy(written)) ? AsBranches(each) : each;
+        });
+    const Stmt body = Straight(branching, kMaxUnrolled);
     if (!body || SizeOf(body) > kMaxNodes || !HasOnlyScalarArithmetic(body)) return Stmt();
     const Stmt stmt = Edit<For>(written, [&](For& copy) { copy.body = body; });
     const std::vector<Access> accesses = FindAccesses(stmt);

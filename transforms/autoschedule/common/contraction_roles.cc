@@ -9,6 +9,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
 
@@ -41,6 +42,11 @@ std::optional<Roles> AssignRoles(const Nest& nest, const NestLoop& i, const Nest
               .a = Operands(nest, i.var, j.var),
               .b = Operands(nest, j.var, i.var)};
   if (roles.a.empty() || roles.b.empty() || i.extent < 2 || j.extent < 4) return std::nullopt;
+  // A look-up for each pair of a row and a column would take most of the time, whatever the tile.
+  if (absl::c_any_of(nest.accesses, [&](const Access& read) {
+        return !ArePure(read.indices) && VariesWith(read, i.var) && VariesWith(read, j.var);
+      }))
+    return std::nullopt;
   for (const NestLoop& loop : nest.IndependentLoops()) {
     if (loop.var == i.var || loop.var == j.var) continue;
     // A loop that joins i or j is fused with the loop over its tiles. Only the outermost of those

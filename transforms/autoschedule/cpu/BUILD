@@ -100,6 +100,7 @@ tenon_cc_library(
         ":default_rule",
         ":fusion_rule",
         ":lanes_rule",
+        "//analysis/cost:core",
         "//analysis/cost:work",
         "//analysis/reductions:reduction",
         "//ir",

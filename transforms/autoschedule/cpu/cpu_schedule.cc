@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tenon/analysis/cost/core.h"
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/expr.h"
@@ -42,9 +43,13 @@ constexpr int64_t kThinSide = 8;
 // The tasks of a triangle differ in size, so its threads need this many times as many.
 constexpr int kUnevenTasks = 4;
 
-// A nest inside a serial loop finds its data in one core's cache, from which other threads would
-// have to take it. It needs this many times as much work to repay them.
-constexpr double kWarmCacheGain = 4;
+// A nest beside others in a serial loop finds its data in one core's cache, from which other
+// threads would have to take it. To repay that, it must last this long on each.
+constexpr double kLeastRepeatedCycles = 12 * core::kThreadStart;
+
+// It must last this many times as long if its range may change, since each thread's share then
+// moves.
+constexpr double kMovingShares = 3;
 
 // Whether a nest's statements may be taken apart. Those that fusion has put together must not be.
 enum class Origin : uint8_t { kAuthor, kRule };
@@ -177,10 +182,8 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& giv
     return ScheduleNests(schedule, *pieces, given, Origin::kRule);
 
   CpuConfig config = given;
-  const bool repeats = LoopsOn(*path).size() > 1;
   config.may_use_threads &=
-      IsWorthThreads((is_innermost ? nest.Iterations() : EstimateWork(path->back())) /
-                     (repeats ? kWarmCacheGain : 1));
+      IsWorthThreads(is_innermost ? nest.Iterations() : EstimateWork(path->back()));
   const bool compares =
       LoopsOn(*path).size() +
           DepthOf(path->back(), [](const Stmt& each) { return each.As<For>() != nullptr; }) <=
@@ -200,6 +203,14 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& giv
       ScheduleNests(trial, TENON_TRY(SpellOutShifts(trial, nest)), config, Origin::kRule);
       return absl::OkStatus();
     });
+  }
+  const std::vector<const For*> loops = LoopsOn(*path);
+  if (config.may_use_threads && loops.size() > 1 &&
+      NestsIn(schedule, loops.end()[-2]->var).size() > 1 &&
+      choice.CyclesPerRun() <
+          kLeastRepeatedCycles * (nest.loops[0].is_constant ? 1 : kMovingShares)) {
+    config.may_use_threads = false;
+    return ScheduleNest(schedule, outermost, config, origin);
   }
   choice.Commit();
 }

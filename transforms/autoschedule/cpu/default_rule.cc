@@ -352,9 +352,21 @@ absl::Status ParallelizeInPlace(Schedule& schedule, const Nest& nest, const CpuC
   const auto is_independent = [](const NestLoop& loop) { return loop.is_independent; };
   const auto first = absl::c_find_if(nest.loops, is_independent);
   if (first == nest.loops.end()) return Refusal("each of its loops carries a dependence");
-  return Parallelize(
-      schedule, VarsOfLoops({first, std::find_if_not(first, nest.loops.end(), is_independent)}),
-      config.Tasks());
+  std::vector<NestLoop> loops(first, std::find_if_not(first, nest.loops.end(), is_independent));
+  // A long loop is shared out in pieces. Each is a plain loop again, which can be vectorized, and
+  // from which what does not change can be hoisted.
+  const int64_t outer_tasks = TripCount(std::span(loops).first(loops.size() - 1));
+  if (NestLoop& last = loops.back();
+      outer_tasks < config.Tasks() && last.extent >= kElementsPerTask &&
+      !Contains<For>(
+          nest.body,
+          [](const For& loop) { return !AsInt(loop.extent) || AsInt(loop.extent) > kShortLoop; })) {
+    const int64_t piece =
+        RoundUp(CeilDiv(last.extent, CeilDiv(config.Tasks(), std::max<int64_t>(outer_tasks, 1))),
+                kShortLoop);
+    last.var = TENON_TRY(schedule.Split(last.var, piece, Tail::kShorten)).first;
+  }
+  return Parallelize(schedule, VarsOfLoops(loops), config.Tasks());
 }
 
 }  // namespace tenon::autoschedule

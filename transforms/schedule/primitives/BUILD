@@ -131,6 +131,7 @@ tenon_cc_library(
         "//ir/semantics:reduction_nest",
         "//support:try",
         "//transforms/lower:lower_init",
+        "//transforms/schedule/common:buffer_uses",
         "//transforms/schedule/common:loop_tree",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status:statusor",

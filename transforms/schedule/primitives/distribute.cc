@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/lower/lower_init.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon {
@@ -93,6 +95,31 @@ bool RunsOnlyAtFirst(const For& loop, const Stmt& part, Analyzer& analyzer) {
   return IsFalse(Simplify(branch->condition, analyzer));
 }
 
+// Whether code that runs after the loop at the end of `path` may read what that leaves in `buffer`.
+bool MayBeReadAfter(const PrimFunc& func, const Path& path, const Buffer& buffer) {
+  bool repeats = false;
+  for (size_t n = 0; n + 1 < path.size(); ++n) {
+    repeats |= path[n].As<For>() || path[n].As<While>();
+    const std::vector<Stmt> parts = ChildrenOf(path[n]);
+    const auto own = absl::c_find(parts, path[n + 1]);
+    Analyzer analyzer = AnalyzerAt(func, std::span(path).first(n + 1));
+    const auto overwrites = [&](const Stmt& code) {
+      return ReadsOnlyWhatItWrote(code, buffer, analyzer);
+    };
+    if (!path[n].As<Sequence>()) {
+      // Apart from the way to the loop, this must not touch the buffer at all.
+      const Stmt rest =
+          MapChildren(path[n], [&](const Stmt& part) { return part == *own ? Seq({}) : part; });
+      if (EffectsOf(rest).reads.contains(buffer->data)) return true;
+    } else if (!overwrites(Seq({own + 1, parts.end()})) ||
+               (repeats && !overwrites(Seq({parts.begin(), own})))) {
+      return true;
+    }
+  }
+  const For& loop = *path.back().As<For>();
+  return EffectsOf(loop.min + loop.extent).reads.contains(buffer->data);
+}
+
 }  // namespace
 
 absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
@@ -157,13 +184,26 @@ absl::StatusOr<PrimFunc> PrivatizeBuffer(const PrimFunc& func, const Buffer& buf
   const PrimFunc plain = TENON_TRY(LowerInit(rest));
   const Path plain_path = TENON_TRY(PathToLoop(plain, loop));
   const Stmt& iteration = plain_path.back().As<For>()->body;
-  if (AccessesOf(buffer, iteration).size() != AccessesOf(buffer, plain.body).size())
+  const bool is_shared =
+      AccessesOf(buffer, iteration).size() != AccessesOf(buffer, plain.body).size();
+  if (is_shared && (!IsPlainTemporary(func, buffer) || InitEscapes(func, path.back(), buffer) ||
+                    MayBeReadAfter(plain, plain_path, buffer)))
     return refuse("it is used outside the loop");
   Analyzer analyzer = AnalyzerAt(plain, plain_path);
   const For& node = *plain_path.back().As<For>();
   AssumeAll({{loop, {node.min, node.extent}}}, {}, analyzer);
   if (!ReadsOnlyWhatItWrote(iteration, buffer, analyzer))
     return refuse("an iteration may read what another wrote");
+  if (is_shared) {
+    const Buffer own = Edit(buffer, [](BufferNode& copy) { copy.data = Var(); });
+    const Path kept = TENON_TRY(PathToLoop(func, loop));
+    return ReplaceAt(
+        func, kept, Edit<For>(kept.back(), [&](For& copy) {
+          copy.body = Seq({Stmt(Allocate{own}, own->span),
+                           Reindexed(copy.body, buffer, own,
+                                     [](const std::vector<Expr>& indices) { return indices; })});
+        }));
+  }
   const PrimFunc moved = WithAllocationInLoop(rest, path, buffer);
   // The blocks round the loop no longer see the buffer.
   return moved.WithBody(

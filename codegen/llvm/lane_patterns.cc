@@ -1,0 +1,74 @@
+#include "tenon/codegen/llvm/lane_patterns.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/data_type.h"
+#include "tenon/ir/operation.h"
+
+namespace tenon::llvm_backend {
+namespace {
+
+// Adds to `lanes` those of one vector of which the given lane of `value` is the `or`.
+bool FindLanes(llvm::Value* value, int lane, llvm::Value*& source,
+               llvm::SmallDenseSet<int>& lanes) {
+  if (auto* pick = llvm::dyn_cast<llvm::ExtractElementInst>(value)) {
+    const auto* position = llvm::dyn_cast<llvm::ConstantInt>(pick->getIndexOperand());
+    return position != nullptr &&
+           FindLanes(pick->getVectorOperand(), position->getSExtValue(), source, lanes);
+  }
+  auto* either = llvm::dyn_cast<llvm::BinaryOperator>(value);
+  if (either != nullptr && either->getOpcode() == llvm::Instruction::Or &&
+      llvm::all_of(either->operands(),
+                   llvm::IsaPred<llvm::ShuffleVectorInst, llvm::ExtractElementInst>))
+    return FindLanes(either->getOperand(0), lane, source, lanes) &&
+           FindLanes(either->getOperand(1), lane, source, lanes);
+  if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(value);
+      shuffle != nullptr && llvm::isa<llvm::PoisonValue>(shuffle->getOperand(1)))
+    return FindLanes(shuffle->getOperand(0), shuffle->getMaskValue(lane), source, lanes);
+  lanes.insert(lane);
+  return value->getType()->isVectorTy() && (source == nullptr ? source = value : source) == value;
+}
+
+}  // namespace
+
+Expr LaneOf(const Expr& index, int lane) {
+  if (const auto* ramp = index.As<Ramp>())
+    return CastTo(kInt64, ramp->base) + CastTo(kInt64, ramp->stride) * lane;
+  if (const auto* cast = index.As<Cast>(); cast != nullptr && cast->value.type().is_integer() &&
+                                           cast->value.type().bits < cast->type.bits) {
+    const Expr value =
+        cast->value.As<Ramp>() || cast->value.As<Binary>() ? Expr() : LaneOf(cast->value, lane);
+    return value ? CastTo(cast->type.element(), value) : value;
+  }
+  if (const auto* load = index.As<BufferLoad>(); load != nullptr && !load->mask &&
+                                                 load->indices[0].As<Ramp>() &&
+                                                 !load->buffer->dtype.is_vector())
+    return LoadFrom(load->buffer, {LaneOf(load->indices[0], lane)});
+  if (const auto* shuffle = index.As<Shuffle>()) {
+    int source = shuffle->lanes[lane];
+    for (const Expr& vector : shuffle->vectors) {
+      if (source < vector.type().lanes)
+        return vector.As<BufferLoad>() ? LaneOf(vector, source) : Expr();
+      source -= vector.type().lanes;
+    }
+  }
+  const Binary* sum = AsBinary(index, BinaryOp::kAdd);
+  const auto* same = sum == nullptr           ? nullptr
+                     : sum->a.As<Broadcast>() ? sum->a.As<Broadcast>()
+                                              : sum->b.As<Broadcast>();
+  const Expr own =
+      same != nullptr ? LaneOf(sum->a.As<Broadcast>() ? sum->b : sum->a, lane) : Expr();
+  return own && own.type() == same->value.type() ? own + same->value : Expr();
+}
+
+llvm::Value* AsOneTest(llvm::IRBuilder<>& b, llvm::Value* either) {
+  llvm::Value* source = nullptr;
+  llvm::SmallDenseSet<int> lanes;
+  return FindLanes(either, 0, source, lanes) &&
+                 lanes.size() ==
+                     llvm::cast<llvm::FixedVectorType>(source->getType())->getNumElements()
+             ? b.CreateOrReduce(source)
+             : either;
+}
+
+}  // namespace tenon::llvm_backend
