@@ -304,6 +304,7 @@ tenon_cc_library(
         "//transforms/lower:mark_kernels",
         "//transforms/lower:partition_loops",
         "//transforms/lower:unroll_loops",
+        "//transforms/lower:widen_offsets",
         "//transforms/memory:align_storage",
         "//transforms/memory:clear_temporaries",
         "//transforms/memory:double_buffer",

@@ -71,7 +71,7 @@ TEST(ExplainTest, TheResultIsThatOfTheLoweredCodeAndNotOfTheSchedule) {
 TEST(ExplainTest, AVectorStartDoesNotHideAScalarUpdate) {
   EXPECT_THAT(Explained(R"(
 def f(A: T.Buffer(8), B: T.Buffer(8)):
-    for i in T.vectorized(8):
+    for i in T.vectorized(8, annotations={"tenon.independent": True}):
         for k in range(40):
             with T.block("B"):
                 vi, vk = T.axis.remap("SR", [i, k])

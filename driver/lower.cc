@@ -47,6 +47,7 @@
 #include "tenon/transforms/lower/mark_kernels.h"
 #include "tenon/transforms/lower/partition_loops.h"
 #include "tenon/transforms/lower/unroll_loops.h"
+#include "tenon/transforms/lower/widen_offsets.h"
 #include "tenon/transforms/memory/align_storage.h"
 #include "tenon/transforms/memory/clear_temporaries.h"
 #include "tenon/transforms/memory/double_buffer.h"
@@ -317,6 +318,7 @@ constexpr Pass kPipeline[] = {
     {"place_barriers", Progress::kUnified, Plain<PlaceBarriers>},
     {"verify_barriers", Progress::kUnified, VerifyBarriers},
     {"interleave_threads", Progress::kUnified, Plain<InterleaveThreads>, Targets::kCpu},
+    {"widen_offsets", Progress::kUnified, Plain<WidenOffsets>, Targets::kCpu},
     {"vectorize_remaining", Progress::kUnified, VectorizeRest, Targets::kCpu},
     {"widen_sums", Progress::kUnified, UnlessStrict<WidenSums>},
     {"fuse_products", Progress::kNoBlocks, UnlessStrict<FuseProducts>},

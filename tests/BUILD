@@ -202,7 +202,6 @@ tenon_cc_test(
         "//driver",
         "//driver:call",
         "//driver:kernel",
-        "//driver:read_script",
         "//driver/data:tensor",
         "//ir",
         "//ir/interpreter",
@@ -449,6 +448,25 @@ tenon_cc_test(
         "//driver:kernel",
         "//driver:read_script",
         "@com_google_absl//absl/log:absl_check",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "plain_loops_test",
+    size = "medium",
+    deps = [
+        ":support",
+        "//codegen/llvm:cpu",
+        "//driver",
+        "//driver:call",
+        "//driver:lower",
+        "//ir",
+        "//runtime",
+        "//tests/fuzz:choices",
+        "//tests/fuzz:guarded_call",
+        "//tests/fuzz:plain_loops",
+        "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -11,6 +11,7 @@
 #include <random>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -382,6 +383,28 @@ def f(A: T.Buffer(1000, "uint16"), O: T.Buffer(1000)):
 )",
          {{"A", [](int64_t i) { return i * 65; }}},
          {{"O", [](int64_t i) { return static_cast<double>(i) * 32.5; }}});
+}
+
+TEST_F(MeaningTest, VectorsOfFloatsSaturateAsIntegers) {
+  constexpr std::array<double, 16> kValues = {
+      NAN,   INFINITY, -INFINITY, 0x1p31, -0x1p31, 0x1p32, 0x1p31 - 128, 0x1p32 - 256,
+      -0.75, 127.5,    -128.5,    255.5,  256,     -32769, 65535.5,      -1};
+  for (const char* from : {"float32", "float64"}) {
+    for (const auto& [to, low, high] : {std::tuple("int8", -128.0, 127.0),
+                                        {"uint8", 0, 255},
+                                        {"int16", -32768, 32767},
+                                        {"int32", -0x1p31, 0x1p31 - 1},
+                                        {"uint32", 0, 0x1p32 - 1}}) {
+      SCOPED_TRACE(absl::StrCat(from, " to ", to));
+      Expect(absl::Substitute("def f(A: T.Buffer(64, '$0'), B: T.Buffer(64, '$1')):\n for i in "
+                              "range(64): B[i] = T.$1(A[i])",
+                              from, to),
+             {{"A", [&](int64_t i) { return kValues[i % 16]; }}},
+             {{"B", [&](int64_t i) {
+                 return i % 16 == 0 ? 0 : std::clamp(std::trunc(kValues[i % 16]), low, high);
+               }}});
+    }
+  }
 }
 
 }  // namespace

@@ -23,6 +23,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "cycles_test",
+    deps = [
+        ":cycles",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "operations",
     visibility = ["//:analysis_users"],
@@ -62,6 +71,14 @@ tenon_cc_library(
         "//ir",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:inlined_vector",
+    ],
+)
+
+tenon_cc_test(
+    name = "trend_test",
+    deps = [
+        ":trend",
+        "//ir",
     ],
 )
 

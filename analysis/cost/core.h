@@ -32,6 +32,9 @@ inline constexpr double kFormulaLatency = 50;
 // The cycles of that latency which later iterations do not hide, however many vectors go together.
 inline constexpr double kFormulaStall = 4;
 
+// A float that becomes an integer is clamped first, and tested for NaN.
+inline constexpr double kSaturationOperations = 5;
+
 // The cycles that a wrong guess of a branch costs.
 inline constexpr double kMisprediction = 14;
 // The cycles that it takes to wake the other threads and to wait for them.

@@ -369,6 +369,12 @@ class Estimator {
     }
     if (port == core::kInteger && (expr.type().is_float() || IsVector(result.trend)))
       port = core::kVector;
+    // A load spreads a word over the lanes by itself, but a byte needs a shuffle.
+    for (const Value& operand : operands) {
+      if (IsVector(result.trend) && !IsVector(operand.trend) && operand.is_narrow &&
+          !operand.is_index && computed_.insert(absl::HashOf(operand.id, lane_depth_)).second)
+        Charge(operand.trend, kInt16, core::kShuffle, 2);
+    }
     if (computed_.insert(result.id).second)
       Charge(result.trend, result.is_narrow && expr.type().bits > 16 ? kInt16 : expr.type(), port,
              count);
@@ -455,6 +461,9 @@ class Estimator {
     }
     if (const auto* cast = expr.As<Cast>()) {
       Value value = Evaluate(cast->value);
+      if (cast->value.type().is_float() && cast->type.is_integer())
+        return Operate(expr, 0, {value}, core::kVector, core::kSaturationOperations,
+                       2 * core::kFloatLatency);
       if (!cast->type.is_float() && (value.is_index || !IsVector(value.trend))) return value;
       return Operate(expr, 0, {value}, core::kInteger, 1, 2);
     }

@@ -345,6 +345,16 @@ tenon_cc_library(
     deps = ["@tenon_llvm//:llvm"],
 )
 
+tenon_cc_test(
+    name = "narrow_lanes_test",
+    deps = [
+        ":cpu",
+        ":llvm",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "pieces",
     prefix = "llvm",

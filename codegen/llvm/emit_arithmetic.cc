@@ -123,6 +123,7 @@ llvm::Value* ArithmeticEmitter::EmitCast(llvm::Value* value, DataType from, Data
     return Compare(BinaryOp::kNe, from, value, llvm::Constant::getNullValue(value->getType()));
   llvm::Type* type = TypeOf(to);
   if (from.is_float() && to.is_float()) return b_.CreateFPCast(value, type);
+  if (from.is_float() && from.is_vector() && to.bits <= 32) return Saturated(value, from, to);
   if (from.is_float()) {
     return b_.CreateIntrinsic(
         to.is_signed() ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat,
@@ -131,6 +132,29 @@ llvm::Value* ArithmeticEmitter::EmitCast(llvm::Value* value, DataType from, Data
   if (to.is_float())
     return from.is_signed() ? b_.CreateSIToFP(value, type) : b_.CreateUIToFP(value, type);
   return b_.CreateIntCast(value, type, from.is_signed());
+}
+
+// LLVM would take a vector apart for its own saturating conversion.
+llvm::Value* ArithmeticEmitter::Saturated(llvm::Value* value, DataType from, DataType to) {
+  const double end = std::ldexp(1.0, to.bits - to.is_signed());
+  const double low = to.is_signed() ? -end : 0;
+  // The greatest integer is no float32 if it has 32 bits.
+  const double high =
+      from.bits == 32 && to.bits == 32 ? std::nextafter(static_cast<float>(end), 0.0F) : end - 1;
+  const auto number = [&](double x) { return llvm::ConstantFP::get(value->getType(), x); };
+  llvm::Value* clamped = b_.CreateSelect(b_.CreateFCmpOGT(value, number(low)), value, number(low));
+  clamped = b_.CreateSelect(b_.CreateFCmpOLT(clamped, number(high)), clamped, number(high));
+  llvm::Type* type = TypeOf(to);
+  llvm::Type* word = TypeOf(kInt32.with_lanes(to.lanes));
+  llvm::Value* result =
+      high > INT32_MAX ? b_.CreateFPToUI(clamped, word) : b_.CreateFPToSI(clamped, word);
+  if (high < end - 1)
+    result = b_.CreateSelect(b_.CreateFCmpOGT(value, number(high)),
+                             llvm::ConstantInt::get(word, static_cast<uint64_t>(end - 1)), result);
+  if (to.is_signed())
+    result =
+        b_.CreateSelect(b_.CreateFCmpORD(value, value), result, llvm::Constant::getNullValue(word));
+  return b_.CreateTrunc(result, type);
 }
 
 llvm::Value* ArithmeticEmitter::Compare(BinaryOp op, DataType type, llvm::Value* x,

@@ -34,6 +34,7 @@ class ArithmeticEmitter {
   llvm::Value* EmitIntrinsic(Intrinsic intrinsic, DataType type, std::vector<llvm::Value*> args);
 
  private:
+  llvm::Value* Saturated(llvm::Value* value, DataType from, DataType to);
   llvm::Value* Compare(BinaryOp op, DataType type, llvm::Value* x, llvm::Value* y);
   llvm::Value* Extreme(BinaryOp op, DataType type, llvm::Value* x, llvm::Value* y);
   llvm::Value* Fma(llvm::Value* x, llvm::Value* y, llvm::Value* z);

@@ -188,10 +188,20 @@ TEST_F(CommandsTest, WrongUsageIsStatusTwo) {
   for (const char* line :
        {"run k.tir", "check k.tir -DM=1", "run k.tir --random 1 --in B=1",
         "check k.tir --func other", "check k.tir --cpu z80", "check k.tir --gpu voodoo",
-        "check k.tir --gpu nvidia --target cpu", "devices k.tir"}) {
+        "check k.tir --gpu nvidia --target cpu", "devices k.tir", "check k.tir --typical m=4",
+        "check k.tir --typical n=0"}) {
     EXPECT_EQ(Tenon(line), 2) << line;
     EXPECT_THAT(err_, HasSubstr("error: "));
   }
+}
+
+TEST_F(CommandsTest, ATypicalSizeGuidesTheScheduleAndAllowsAnyOther) {
+  ASSERT_EQ(Tenon("lower k.tir --emit=schedule --threads 2 --typical n=10000000"), 0);
+  EXPECT_THAT(out_, HasSubstr("sch.parallel"));
+  ASSERT_EQ(Tenon("lower k.tir --emit=schedule --threads 2 --typical n=100"), 0);
+  EXPECT_THAT(out_, testing::Not(HasSubstr("sch.parallel")));
+  EXPECT_EQ(Tenon("run k.tir --typical n=3 --in n=1001 --in start=1 --random 1 --verify"), 0)
+      << err_;
 }
 
 TEST_F(CommandsTest, ShowsEachStage) {

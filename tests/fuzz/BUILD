@@ -200,6 +200,16 @@ tenon_cc_fuzzer(
     ],
 )
 
+tenon_cc_library(
+    name = "plain_loops",
+    visibility = ["//:tests_users"],
+    deps = [
+        ":choices",
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
 tenon_cc_fuzzer(
     name = "schedule_fuzzer",
     deps = [

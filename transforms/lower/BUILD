@@ -163,3 +163,17 @@ tenon_cc_test(
         "@com_google_absl//absl/strings",
     ],
 )
+
+tenon_cc_library(
+    name = "widen_offsets",
+    visibility = ["//:transforms_users"],
+    deps = ["//ir"],
+)
+
+tenon_cc_test(
+    name = "widen_offsets_test",
+    deps = [
+        ":widen_offsets",
+        "//tests:support",
+    ],
+)

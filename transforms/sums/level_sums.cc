@@ -163,8 +163,14 @@ class Leveller : public SumRewriter {
       if (extent * additions <= lengths.longest_plain_sum ||
           (counted != nullptr && analyzer().Proves(Le(counted->extent, iterations))))
         continue;
+      // One level for the whole buffer serves the sum's other updates too.
+      const bool covers_all = absl::c_none_of(elements.access().conditions,
+                                              [](const Expr& test) { return IsPure(test); }) &&
+                              AsInt(LengthOf(sum.buffer)) > 1 &&
+                              AsInt(elements.scattered_elements()) == AsInt(LengthOf(sum.buffer));
       levels.push_back({&sum, std::move(elements), Companion(sum.buffer, "high", sum.buffer->dtype),
                         iterations});
+      if (covers_all) break;
     }
     return levels;
   }

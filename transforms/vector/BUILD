@@ -108,6 +108,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "prepare_lanes_test",
+    deps = [
+        ":prepare_lanes",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "safe_loads",
     deps = [
@@ -265,5 +274,15 @@ tenon_cc_library(
         "//analysis/reductions:reduction",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
+    ],
+)
+
+tenon_cc_test(
+    name = "wavefronts_test",
+    deps = [
+        ":wavefronts",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -1,6 +1,8 @@
 
 #include "tenon/transforms/vector/scatters.h"
 
+#include <utility>
+
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/reductions/sum_loops.h"
@@ -15,6 +17,9 @@
 
 namespace tenon {
 namespace {
+// Indices that differ by less than this share a note.
+constexpr int64_t kNearby = 1 << 16;
+
 // The part of a store's value that does not involve its own element: the whole, or one operand of
 // its outermost operation. Null if there is no such part.
 Expr OperandOf(const BufferStore& store) {
@@ -32,7 +37,7 @@ Expr OperandOf(const BufferStore& store) {
              : Expr();
 }
 }  // namespace
-Scatters::Scatters(const Stmt& loop) {
+Scatters::Scatters(const Stmt& loop) : effects_(EffectsOf(loop)) {
   const std::vector<Access> accesses = FindAccesses(loop);
   const auto is_scatter = [&](const Access& access) {
     const auto* store = access.statement.As<BufferStore>();
@@ -73,12 +78,19 @@ Stmt Scatters::Strip(const Stmt& body, int64_t width, const Var& lane, const Exp
   std::vector<Stmt> clearings;
   std::vector<Stmt> stores;
   Stmt noted = body;
+  // The notes that later stores can use too, as those to the corners of one cell do.
+  std::vector<std::pair<Expr, Expr>> shared;
   for (size_t n = 0; n < stores_.size(); ++n) {
     BufferStore store = *stores_[n].As<BufferStore>();
     std::vector<Stmt> notes;
     const auto note = [&](const Expr& value) {
       if (value.As<Constant>()) return value;
+      for (const auto& [known, load] : shared) {
+        if (StructurallyEqual(known, value)) return load;
+      }
       const Buffer lanes = LocalBuffer(store.buffer->name + "_noted", value.type(), width);
+      if (!are_conditional_[n] && !Overlap(EffectsOf(value).reads, effects_.writes))
+        shared.emplace_back(value, LoadFrom(lanes, {turn}));
       allocations.emplace_back(Allocate{lanes});
       notes.push_back(StoreTo(lanes, {lane}, value));
       return LoadFrom(lanes, {turn});
@@ -86,8 +98,13 @@ Stmt Scatters::Strip(const Stmt& body, int64_t width, const Var& lane, const Exp
     const Expr operand = OperandOf(store);
     for (size_t d = 0; d < store.indices.size(); ++d) {
       // An index has been checked by now, so it fits the type of its dimension.
-      const bool is_short = AsInt(store.buffer->shape[d]).value_or(kMaxSize) <= INT32_MAX;
-      store.indices[d] = CastTo(kInt64, note(CastTo(is_short ? kInt32 : kInt64, store.indices[d])));
+      const bool is_short = AsInt(store.buffer->shape[d]).value_or(kMaxSize) <= INT32_MAX - kNearby;
+      const Binary* sum = AsBinary(store.indices[d], BinaryOp::kAdd);
+      const int64_t offset = sum != nullptr && AsInt(sum->b) > -kNearby && AsInt(sum->b) < kNearby
+                                 ? *AsInt(sum->b)
+                                 : 0;
+      const Expr base = offset != 0 ? sum->a : store.indices[d];
+      store.indices[d] = CastTo(kInt64, note(CastTo(is_short ? kInt32 : kInt64, base))) + offset;
     }
     store.value = operand == store.value
                       ? note(operand)

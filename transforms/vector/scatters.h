@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/support/lists.h"
@@ -34,6 +35,7 @@ class Scatters {
  private:
   std::vector<Stmt> stores_;
   std::vector<bool> are_conditional_;
+  Effects effects_;
 };
 
 }  // namespace tenon

@@ -336,18 +336,27 @@ Stmt Vectorize(const For& loop, const Loads& safe, const Span& span) {
               Guarded(Lt(strips * kStripLanes, loop.extent), tail)});
 }
 
-// `readable` is the memory whose every element has a value, which no other thread is changing.
-Stmt Visit(const Stmt& written, const absl::flat_hash_set<Var>& readable, Analyzer& analyzer) {
+using Memories = absl::flat_hash_set<Var>;
+
+// `readable` is the memory whose every element has a value, which no other thread is changing. Each
+// of the temporaries in `scalars` joins it at its first store.
+Stmt Visit(const Stmt& written, const Memories& readable, const Memories& scalars,
+           Analyzer& analyzer) {
   const auto* loop = written.As<For>();
+  std::optional<Memories> changed;
   if (loop != nullptr &&
       (loop->kind == LoopKind::kParallel || loop->kind == LoopKind::kThreadBound)) {
-    absl::flat_hash_set<Var> unchanged = readable;
-    for (const Var& data : EffectsOf(written).writes) unchanged.erase(data);
-    return MapChildren(written, analyzer,
-                       [&](const Stmt& child) { return Visit(child, unchanged, analyzer); });
+    changed = readable;
+    for (const Var& data : EffectsOf(written).writes) changed->erase(data);
   }
-  Stmt stmt = MapChildren(written, analyzer,
-                          [&](const Stmt& child) { return Visit(child, readable, analyzer); });
+  Stmt stmt = MapChildren(written, analyzer, [&](const Stmt& child) {
+    const auto* store = written.As<Sequence>() ? child.As<BufferStore>() : nullptr;
+    if (store != nullptr && !store->mask && scalars.contains(store->buffer->data)) {
+      if (!changed) changed = readable;
+      changed->insert(store->buffer->data);
+    }
+    return Visit(child, changed ? *changed : readable, scalars, analyzer);
+  });
   if (loop == nullptr || loop->kind != LoopKind::kVectorized) return stmt;
   if (Stmt vector =
           Vectorize(*stmt.As<For>(), FindSafeLoads(stmt, readable, analyzer), stmt.span()))
@@ -358,12 +367,16 @@ Stmt Visit(const Stmt& written, const absl::flat_hash_set<Var>& readable, Analyz
 }  // namespace
 
 PrimFunc VectorizeLoops(const PrimFunc& func) {
-  absl::flat_hash_set<Var> readable;
+  Memories scalars;
+  ForEach<Allocate>(func.body, [&](const Allocate& each) {
+    if (IsInt(LengthOf(each.buffer), 1)) scalars.insert(each.buffer->data);
+  });
+  Memories readable;
   for (const Param& param : func.params) {
     if (param.buffer && param.buffer->strides.empty()) readable.insert(param.buffer->data);
   }
   Analyzer analyzer(func);
-  return func.WithBody(Visit(func.body, readable, analyzer));
+  return func.WithBody(Visit(func.body, readable, scalars, analyzer));
 }
 
 }  // namespace tenon

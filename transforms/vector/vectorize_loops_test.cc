@@ -1,5 +1,6 @@
 #include "tenon/transforms/vector/vectorize_loops.h"
 
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -26,9 +27,18 @@ TEST(VectorizeLoopsTest, ABranchBecomesAMask) {
   const PrimFunc func = Loop("4", "if i < 3: B[i * 2] = B[i + 8]");
   const PrimFunc vector = VectorizeLoops(func);
   EXPECT_EQ(BodyOf(SimplifyFunction(vector)), R"(
-B.vstore([T.Ramp(0, 2, 4)], B.vload([T.Ramp(8, 1, 4)], predicate=T.Ramp(0, 1, 4) < T.Broadcast(3, 4)), predicate=T.Ramp(0, 1, 4) < T.Broadcast(3, 4))
+B.vstore([T.Ramp(0, 2, 4)], B[T.Ramp(8, 1, 4)], predicate=T.Ramp(0, 1, 4) < T.Broadcast(3, 4))
 )");
   ExpectSameMeaning(func, vector);
+}
+
+TEST(VectorizeLoopsTest, OnlyALoadThatMayBeOutOfBoundsKeepsItsMask) {
+  const auto masked_loads = [](std::string_view body) {
+    return BodyOf(VectorizeLoops(Loop("8", body))).find("vload") != std::string::npos;
+  };
+  EXPECT_FALSE(masked_loads("if B[i] > 0: B[i] = B[i + 592]"));
+  EXPECT_TRUE(masked_loads("if i < 7: B[i] = B[i + 593]"));
+  EXPECT_TRUE(masked_loads("if i < n: B[i] = A[i]"));
 }
 
 TEST(VectorizeLoopsTest, KeepsTheMeaning) {
@@ -41,6 +51,7 @@ TEST(VectorizeLoopsTest, KeepsTheMeaning) {
       {"13", "if i < n: B[0] += A[i]"},
       {"n", "B[0] = T.max(B[0], A[i])"},
       {"599", "B[i] += 1"},
+      {"4", "while B[i] < 2: B[i] += 1"},
   };
   for (const auto& [extent, body] : kCases) {
     const PrimFunc func = Loop(extent, body);
@@ -61,9 +72,8 @@ TEST(VectorizeLoopsTest, AnAssertionNamesTheFirstLaneThatFails) {
 }
 
 TEST(VectorizeLoopsTest, WhatHasNoVectorFormStaysSerial) {
-  for (const char* body : {"while B[i] < 2: B[i] += 1", "for k in range(i): B[i] += 1"}) {
-    EXPECT_EQ(LoopNamed(VectorizeLoops(Loop("4", body)), "i").As<For>()->kind, LoopKind::kSerial);
-  }
+  const PrimFunc func = Loop("4", "for k in range(i): B[i] += 1");
+  EXPECT_EQ(LoopNamed(VectorizeLoops(func), "i").As<For>()->kind, LoopKind::kSerial);
 }
 
 }  // namespace

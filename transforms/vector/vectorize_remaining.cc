@@ -303,12 +303,12 @@ class LoopVectorizer {
     if (!MayRunInLanes(accumulators, scatters.Without(stmt))) return Stmt();
 
     Stmt best;
-    double least = CyclesOf(stmt);
+    double least = core::kClearGain * CyclesOf(stmt);
     // A scatter would wait for its notes, unless they were taken well before.
     for (int64_t width = scatters.empty() ? lanes : kMaxVectors * lanes;
          width <= std::min(kMaxVectors * lanes, longest); width *= 2) {
       const Stmt strips = InStrips(stmt, accumulators, scatters, width);
-      if (const double cycles = CyclesOf(strips); cycles < core::kClearGain * least)
+      if (const double cycles = CyclesOf(strips); cycles < least)
         std::tie(best, least) = std::pair(strips, cycles);
     }
     return best;

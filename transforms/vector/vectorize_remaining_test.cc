@@ -55,6 +55,13 @@ TEST(VectorizeRemainingTest, GoesRoundTheOneIterationThatChangesWhatAllRead) {
   EXPECT_TRUE(IsVectorized("B[i] += B[100] * A[i]"));
 }
 
+TEST(VectorizeRemainingTest, ScattersKeepTheirOrderWhileTheirOperandsAreVectors) {
+  constexpr std::string_view kIndex =
+      "h = ((A[i] * 31 + 7) ^ (A[i] * 13 + B[i] * B[i] * 5) ^ (B[i] * 9 + A[i] * A[i])) & 3\n  ";
+  EXPECT_TRUE(IsVectorized(absl::StrCat(kIndex, "S[h] = A[i] * B[i] + 1")));
+  EXPECT_TRUE(IsVectorized(absl::StrCat(kIndex, "if A[i] > 0: S[h] += A[i] * B[i] + 1")));
+}
+
 TEST(VectorizeRemainingTest, ASearchSkipsTheStripsWithNoFind) {
   EXPECT_TRUE(IsVectorized("if A[i] > S[0]:\n   S[0] = A[i]\n   S[1] = i"));
   EXPECT_TRUE(

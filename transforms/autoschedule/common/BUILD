@@ -186,6 +186,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "reshaping_test",
+    deps = [
+        ":reshaping",
+        ":testing",
+        "//ir",
+        "//tests:schedule_fixture",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "sizes",
     srcs = [],

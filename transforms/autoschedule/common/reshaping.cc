@@ -28,8 +28,6 @@ namespace {
 // Each iteration gets a copy of the code, and 2^24 elements is as long as such transforms get.
 constexpr int64_t kMaxShifts = 24;
 
-// A loop with fewer iterations spends much of its time in its last, partial vector.
-constexpr int kShortLoop = 64;
 // Each piece gets a copy of the whole chain of tests, until lowering drops the others.
 constexpr size_t kMaxPieces = 16;
 // A shorter piece is an edge, which lowering peels off by itself.
@@ -60,7 +58,8 @@ std::set<int64_t> ThresholdsOf(const Nest& nest, const NestLoop& loop) {
   std::set<int64_t> thresholds;
   for (const Access& access : nest.accesses) {
     for (const Expr& test : access.conditions) {
-      const std::optional<AffineForm> slack = analyzer.SlackOf(Simplify(test, analyzer));
+      const Expr positive = test.As<Not>() ? test.As<Not>()->value : test;
+      const std::optional<AffineForm> slack = analyzer.SlackOf(Simplify(positive, analyzer));
       const int64_t step = slack && slack->terms().size() == 1 ? slack->CoefficientOf(loop.var) : 0;
       const int64_t at = step == 1 ? -slack->constant() : step == -1 ? slack->constant() + 1 : 0;
       if (at >= kShortestPiece && at <= loop.extent - kShortestPiece) thresholds.insert(at);

@@ -12,6 +12,9 @@
 
 namespace tenon::autoschedule {
 
+// A loop with fewer iterations spends much of its time in its last, partial vector.
+inline constexpr int kShortLoop = 64;
+
 // Ways to put a nest that let other rules take it. Each refuses a nest that it does not fit.
 
 // Distributes every loop of the nest that allows it. Returns the outermost loops afterwards.

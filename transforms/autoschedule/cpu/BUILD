@@ -3,6 +3,7 @@ load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 tenon_cc_library(
     name = "blocking",
     deps = [
+        "//analysis/cost:core",
         "//ir",
         "//ir:dot_product",
         "//support:try",
@@ -46,6 +47,19 @@ tenon_cc_library(
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_test(
+    name = "choice_test",
+    deps = [
+        ":choice",
+        "//ir",
+        "//support:diagnostic",
+        "//tests:support",
+        "//transforms/autoschedule/common:testing",
+        "//transforms/schedule",
+        "@com_google_absl//absl/status",
     ],
 )
 
@@ -118,6 +132,20 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "cpu_schedule_test",
+    deps = [
+        ":cpu_schedule",
+        "//ir",
+        "//tests:support",
+        "//transforms/autoschedule/common:testing",
+        "//transforms/lower:lower_blocks",
+        "//transforms/lower:lower_init",
+        "//transforms/schedule",
+        "//transforms/vector:vectorize_remaining",
     ],
 )
 

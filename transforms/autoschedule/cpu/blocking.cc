@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "tenon/analysis/cost/core.h"
 #include "tenon/ir/dot_product.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
@@ -17,13 +18,8 @@
 namespace tenon::autoschedule {
 namespace {
 
-// A typical core, in cycles.
-constexpr double kOperationsPerCycle = 2;
-constexpr double kLoadsPerCycle = 2;
-constexpr double kLatency = 4;
 // Cores with at least this much L2 also have more bandwidth to it.
 constexpr int64_t kLargeL2Bytes = 2 << 20;
-constexpr double kL2BytesPerCycle = 18;
 constexpr double kLargeL2BytesPerCycle = 24;
 // Loads are never quite free, so of two tiles that keep up the squarer one wins.
 constexpr double kLoadOverhead = 0.08;
@@ -51,9 +47,10 @@ double CyclesPerStep(const ContractionShape& shape, const RegisterTile& tile,
   const bool fits_l1 =
       1.0 * shape.depth * shape.columns * shape.element_bytes <= cpu.l1_bytes / 2.0;
   const double bytes = fits_l1 ? 0 : (tile.rows + tile.columns()) * shape.element_bytes;
-  return std::max(
-             {tile.rows * tile.vectors / kOperationsPerCycle, loads / kLoadsPerCycle, kLatency,
-              bytes / (cpu.l2_bytes >= kLargeL2Bytes ? kLargeL2BytesPerCycle : kL2BytesPerCycle)}) +
+  const double bandwidth =
+      cpu.l2_bytes >= kLargeL2Bytes ? kLargeL2BytesPerCycle : core::kL2BytesPerCycle;
+  return std::max({tile.rows * tile.vectors / core::kMultiplyAddsPerCycle,
+                   loads / core::kPerCycle[core::kLoad], core::kFloatLatency, bytes / bandwidth}) +
          kLoadOverhead * loads;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <iostream>
 #include <span>
 #include <utility>
 
@@ -53,9 +52,6 @@ bool Choice::Propose(std::string_view rule, absl::FunctionRef<absl::Status(Sched
   }
   if (best_) {
     const double cycles = CyclesOf(trial);
-    if (std::getenv("TENON_DEBUG"))
-      std::cerr << blocks_[0] << " at " << path_.back().As<For>()->var.name() << ": " << best_rule_
-                << " " << Cycles() << " vs " << rule << " " << cycles << "\n";
     const bool wins = cycles < core::kClearGain * Cycles();
     refusals_.push_back({std::string(wins ? best_rule_ : rule), blocks_,
                          Refusal(absl::StrFormat("it would take about %.2g times as long as '%s'",

@@ -39,8 +39,6 @@ constexpr int kMaxNarrowAccesses = 160;
 // The rows that a reduction down columns reads side by side. More would save passes over the
 // results, but are more streams for the hardware to prefetch.
 constexpr int kStreamedRows = 8;
-// A loop with fewer iterations spends much of its time in its last, partial vector.
-constexpr int kShortLoop = 64;
 // The elements of a row in one task: enough to hide the division by which a task finds its place.
 constexpr int kElementsPerTask = 1024;
 constexpr int kPageBytes = 4096;

@@ -172,6 +172,17 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "factor_selection_test",
+    deps = [
+        ":factor_selection",
+        "//ir",
+        "//tests:schedule_fixture",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "inlining",
     visibility = ["//transforms/schedule:__subpackages__"],

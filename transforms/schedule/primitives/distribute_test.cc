@@ -33,6 +33,14 @@ TEST_F(DistributeTest, APrivateAccumulatorBecomesAnArray) {
   EXPECT_THAT(Body(), HasSubstr("acc = T.decl_buffer((4, 1)"));
 }
 
+TEST_F(DistributeTest, ScratchThatOtherCodeSharesIsPrivateUnlessThatReadsWhatIsLeft) {
+  const std::string nest = WithAccumulator("acc[0] = 0");
+  Use(nest + "\n acc[0] = 5\n S[0] = acc[0]");
+  EXPECT_EQ(Try("sch.privatize('acc', sch.get_loop('i'))\nsch.parallel(sch.get_loop('i'))"), "ok");
+  Use(nest + "\n S[0] = acc[0]");
+  EXPECT_THAT(Try("sch.privatize('acc', sch.get_loop('i'))"), HasSubstr("used outside the loop"));
+}
+
 TEST_F(DistributeTest, ARunningTotalIsNotPrivate) {
   Use(WithAccumulator("if i % 2 == 0: acc[0] = 0"));
   const Buffer acc = StatementsOf(schedule_.func().body)[0].As<Allocate>()->buffer;
