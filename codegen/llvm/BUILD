@@ -342,7 +342,10 @@ tenon_cc_library(
 tenon_cc_library(
     name = "narrow_lanes",
     prefix = "llvm",
-    deps = ["@tenon_llvm//:llvm"],
+    deps = [
+        ":lane_patterns",
+        "@tenon_llvm//:llvm",
+    ],
 )
 
 tenon_cc_test(
@@ -351,6 +354,8 @@ tenon_cc_test(
         ":cpu",
         ":llvm",
         "//tests:support",
+        "//transforms/normalize:simplify",
+        "//transforms/vector:vectorize_loops",
         "@com_google_absl//absl/strings",
     ],
 )

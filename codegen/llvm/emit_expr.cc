@@ -74,7 +74,7 @@ llvm::Value* ExprEmitter::Emit(const Expr& expr) {
         }
         Value a = Emit(e.a);
         Value result = arithmetic_.EmitBinary(e.op, e.a.type(), a, Emit(e.b));
-        return e.op == BinaryOp::kOr && expr.type() == kBool ? AsOneTest(b_, result) : result;
+        return expr.type() == kBool ? AsReduction(b_, result) : result;
       },
       [&](const Select& e) -> Value {
         Value condition = Emit(e.condition);

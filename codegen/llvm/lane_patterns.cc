@@ -8,25 +8,27 @@
 namespace tenon::llvm_backend {
 namespace {
 
-// Adds to `lanes` those of one vector of which the given lane of `value` is the `or`.
-bool FindLanes(llvm::Value* value, int lane, llvm::Value*& source,
+// Adds to `lanes` those of one vector which `opcode` combines, once each, into the given lane of
+// `value`.
+bool FindLanes(llvm::Value* value, int lane, unsigned opcode, llvm::Value*& source,
                llvm::SmallDenseSet<int>& lanes) {
+  const auto follow = [&](llvm::Value* operand, int its_lane) {
+    return FindLanes(operand, its_lane, opcode, source, lanes);
+  };
   if (auto* pick = llvm::dyn_cast<llvm::ExtractElementInst>(value)) {
     const auto* position = llvm::dyn_cast<llvm::ConstantInt>(pick->getIndexOperand());
-    return position != nullptr &&
-           FindLanes(pick->getVectorOperand(), position->getSExtValue(), source, lanes);
+    return position != nullptr && follow(pick->getVectorOperand(), position->getSExtValue());
   }
-  auto* either = llvm::dyn_cast<llvm::BinaryOperator>(value);
-  if (either != nullptr && either->getOpcode() == llvm::Instruction::Or &&
-      llvm::all_of(either->operands(),
+  auto* step = llvm::dyn_cast<llvm::BinaryOperator>(value);
+  if (step != nullptr && step->getOpcode() == opcode &&
+      llvm::all_of(step->operands(),
                    llvm::IsaPred<llvm::ShuffleVectorInst, llvm::ExtractElementInst>))
-    return FindLanes(either->getOperand(0), lane, source, lanes) &&
-           FindLanes(either->getOperand(1), lane, source, lanes);
+    return follow(step->getOperand(0), lane) && follow(step->getOperand(1), lane);
   if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(value);
       shuffle != nullptr && llvm::isa<llvm::PoisonValue>(shuffle->getOperand(1)))
-    return FindLanes(shuffle->getOperand(0), shuffle->getMaskValue(lane), source, lanes);
-  lanes.insert(lane);
-  return value->getType()->isVectorTy() && (source == nullptr ? source = value : source) == value;
+    return follow(shuffle->getOperand(0), shuffle->getMaskValue(lane));
+  return lanes.insert(lane).second && value->getType()->isVectorTy() &&
+         (source == nullptr ? source = value : source) == value;
 }
 
 }  // namespace
@@ -61,14 +63,17 @@ Expr LaneOf(const Expr& index, int lane) {
   return own && own.type() == same->value.type() ? own + same->value : Expr();
 }
 
-llvm::Value* AsOneTest(llvm::IRBuilder<>& b, llvm::Value* either) {
+llvm::Value* AsReduction(llvm::IRBuilder<>& b, llvm::Value* result) {
+  const auto* last = llvm::dyn_cast<llvm::BinaryOperator>(result);
+  const unsigned opcode =
+      last != nullptr && result->getType()->isIntegerTy() ? last->getOpcode() : 0;
   llvm::Value* source = nullptr;
   llvm::SmallDenseSet<int> lanes;
-  return FindLanes(either, 0, source, lanes) &&
-                 lanes.size() ==
-                     llvm::cast<llvm::FixedVectorType>(source->getType())->getNumElements()
-             ? b.CreateOrReduce(source)
-             : either;
+  if ((opcode != llvm::Instruction::Or && opcode != llvm::Instruction::Add) ||
+      !FindLanes(result, 0, opcode, source, lanes) ||
+      lanes.size() != llvm::cast<llvm::FixedVectorType>(source->getType())->getNumElements())
+    return result;
+  return opcode == llvm::Instruction::Or ? b.CreateOrReduce(source) : b.CreateAddReduce(source);
 }
 
 }  // namespace tenon::llvm_backend

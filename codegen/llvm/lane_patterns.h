@@ -9,9 +9,10 @@ namespace tenon::llvm_backend {
 // One lane of an index as a scalar. Null if that takes more than a load and an addition.
 Expr LaneOf(const Expr& index, int lane);
 
-// If `either` is a tree of shuffles that asks whether any lane of a vector is on, this gives one
-// test for that, which LLVM does not find by itself. Otherwise it gives `either`.
-llvm::Value* AsOneTest(llvm::IRBuilder<>& b, llvm::Value* either);
+// If `result` is a tree of shuffles that takes the `or` or the sum of all of an integer vector's
+// lanes, this gives LLVM's reduction, for which it knows better instructions. Otherwise it gives
+// `result`.
+llvm::Value* AsReduction(llvm::IRBuilder<>& b, llvm::Value* result);
 
 }  // namespace tenon::llvm_backend
 

@@ -4,12 +4,16 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "tenon/codegen/llvm/lane_patterns.h"
 
 namespace tenon::llvm_backend {
 namespace {
@@ -30,6 +34,24 @@ bool IsWide(const llvm::Value* value) {
 
 llvm::Type* NarrowTypeOf(const llvm::Value* value) {
   return value->getType()->getWithNewBitWidth(kNarrowBits);
+}
+
+using Steps = llvm::SmallPtrSet<llvm::Value*, 16>;
+
+// Adds to `steps` the distances |a - b| of bytes that `sum` adds up.
+void FindDistances(llvm::Value* sum, Steps& visited, Steps& steps) {
+  using namespace llvm::PatternMatch;
+  auto* step = llvm::dyn_cast<llvm::Instruction>(sum);
+  if (step == nullptr || !visited.insert(step).second) return;
+  llvm::Value* a = nullptr;
+  llvm::Value* b = nullptr;
+  if (llvm::isa<llvm::PHINode>(step) || step->getOpcode() == llvm::Instruction::Add) {
+    for (llvm::Value* term : step->operands()) FindDistances(term, visited, steps);
+  } else if (match(step, m_Intrinsic<llvm::Intrinsic::abs>(
+                             m_Sub(m_ZExt(m_Value(a)), m_ZExt(m_Value(b))))) &&
+             a->getType()->isIntOrIntVectorTy(8) && a->getType() == b->getType()) {
+    steps.insert(step);
+  }
 }
 
 class Narrower {
@@ -196,9 +218,26 @@ class Narrower {
 }  // namespace
 
 void NarrowLanes(llvm::Function& function) {
+  // x86 has one instruction for a sum of distances, which LLVM finds only in 32 bits, and under its
+  // own reduction.
+  Steps visited;
+  Steps distances;
+  llvm::SmallVector<llvm::WeakTrackingVH> trees;
+  for (llvm::Instruction& step : llvm::instructions(function)) {
+    if (step.getOpcode() != llvm::Instruction::Add) continue;
+    llvm::IRBuilder<> b(&step);
+    if (auto* sum = llvm::dyn_cast<llvm::CallInst>(AsReduction(b, &step))) {
+      step.replaceAllUsesWith(sum);
+      trees.emplace_back(&step);
+      FindDistances(sum->getArgOperand(0), visited, distances);
+    }
+  }
+  llvm::RecursivelyDeleteTriviallyDeadInstructions(trees);
   Narrower narrower;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
-    for (llvm::Instruction& step : llvm::make_early_inc_range(*block)) narrower.Visit(step);
+    for (llvm::Instruction& step : llvm::make_early_inc_range(*block)) {
+      if (!distances.contains(&step)) narrower.Visit(step);
+    }
   }
   narrower.DeleteUnused();
 }

@@ -1,12 +1,17 @@
 #include "tenon/codegen/llvm/scalar_loops.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 namespace tenon::llvm_backend {
 namespace {
 
-constexpr unsigned kCopies = 4;
+// Unrolling makes a loop of up to this many instructions, and of up to this many copies.
+constexpr unsigned kUnrolledInstructions = 96;
+constexpr unsigned kMaxCopies = 8;
 // In a longer loop, the counter and the branch are too small a part to matter.
 constexpr unsigned kMaxInstructions = 24;
 
@@ -27,7 +32,9 @@ bool MarkScalarLoops(const llvm::LoopInfo& loops) {
       });
     }
     if (is_scalar && instructions <= kMaxInstructions)
-      llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);
+      llvm::addStringMetadataToLoop(
+          loop, "llvm.loop.unroll.count",
+          std::min(std::bit_floor(kUnrolledInstructions / instructions), kMaxCopies));
     has_any |= is_scalar;
   }
   return has_any;

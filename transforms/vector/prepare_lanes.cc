@@ -1,5 +1,7 @@
 #include "tenon/transforms/vector/prepare_lanes.h"
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -195,7 +197,7 @@ class Preparer {
 };
 
 // Moves the loop's allocations ahead of it, with a last dimension for the lanes.
-Stmt WithLaneMemory(const Stmt& stmt, int64_t width) {
+Stmt WithLaneMemory(const Stmt& stmt, int64_t width, Analyzer& analyzer) {
   const For& loop = *stmt.As<For>();
   std::vector<Buffer> buffers;
   Stmt body =
@@ -212,18 +214,22 @@ Stmt WithLaneMemory(const Stmt& stmt, int64_t width) {
     });
     stmts.emplace_back(Allocate{wide}, buffer->span);
   }
-  const auto whole = [&](const Stmt& each) {
+  const auto over = [&](int64_t lanes, const Stmt& each) {
     return Edit<For>(stmt, [&](For& copy) {
-      copy.extent = Index(width);
+      copy.extent = Index(lanes);
       copy.body = each;
     });
   };
-  stmts.push_back(
-      AsInt(loop.extent)
-          ? whole(body)
-          : Stmt(If{Le(Index(width), loop.extent), whole(body),
-                    Clone(whole(Guarded(Lt(loop.var - loop.min, loop.extent), body)))}));
-  return Seq(stmts);
+  if (AsInt(loop.extent)) return Seq({Seq(stmts), over(width, body)});
+  // Where the whole has a constant length, so has its last strip.
+  const Analyzer::Scope scope(analyzer);
+  analyzer.Assume(Lt(loop.extent, Index(width)));
+  const int64_t least = analyzer.BoundsOf(loop.extent).low;
+  const bool is_known = least > 0 && analyzer.Proves(Le(loop.extent, Index(least)));
+  const Stmt tail =
+      over(is_known ? std::clamp<int64_t>(std::bit_ceil<uint64_t>(least), 2, width) : width,
+           Guarded(Lt(loop.var - loop.min, is_known ? Index(least) : loop.extent), body));
+  return Seq({Seq(stmts), Stmt(If{Le(Index(width), loop.extent), over(width, body), Clone(tail)})});
 }
 
 Stmt Visit(const Stmt& stmt, const PrimFunc& func, bool is_proved, Analyzer& analyzer) {
@@ -244,7 +250,7 @@ Stmt Visit(const Stmt& stmt, const PrimFunc& func, bool is_proved, Analyzer& ana
                                       return body.As<Sequence>() ? preparer.WithOwnCopies(body)
                                                                  : preparer.Visit(body);
                                     }),
-                        width);
+                        width, analyzer);
 }
 
 }  // namespace

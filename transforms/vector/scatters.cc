@@ -38,6 +38,9 @@ Expr OperandOf(const BufferStore& store) {
 }
 }  // namespace
 Scatters::Scatters(const Stmt& loop) : effects_(EffectsOf(loop)) {
+  ForEach<LetStmt>(loop, [&](const LetStmt& let) {
+    if (let.value.As<Variable>()) aliases_[let.var] = Substitute(let.value, aliases_);
+  });
   const std::vector<Access> accesses = FindAccesses(loop);
   const auto is_scatter = [&](const Access& access) {
     const auto* store = access.statement.As<BufferStore>();
@@ -85,12 +88,13 @@ Stmt Scatters::Strip(const Stmt& body, int64_t width, const Var& lane, const Exp
     std::vector<Stmt> notes;
     const auto note = [&](const Expr& value) {
       if (value.As<Constant>()) return value;
+      const Expr key = Substitute(value, aliases_);
       for (const auto& [known, load] : shared) {
-        if (StructurallyEqual(known, value)) return load;
+        if (StructurallyEqual(known, key)) return load;
       }
       const Buffer lanes = LocalBuffer(store.buffer->name + "_noted", value.type(), width);
       if (!are_conditional_[n] && !Overlap(EffectsOf(value).reads, effects_.writes))
-        shared.emplace_back(value, LoadFrom(lanes, {turn}));
+        shared.emplace_back(key, LoadFrom(lanes, {turn}));
       allocations.emplace_back(Allocate{lanes});
       notes.push_back(StoreTo(lanes, {lane}, value));
       return LoadFrom(lanes, {turn});

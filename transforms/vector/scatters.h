@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/support/lists.h"
 
@@ -36,6 +37,7 @@ class Scatters {
   std::vector<Stmt> stores_;
   std::vector<bool> are_conditional_;
   Effects effects_;
+  VarMap aliases_;  // The lets that only give a variable another name, as a block's axes do.
 };
 
 }  // namespace tenon

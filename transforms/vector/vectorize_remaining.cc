@@ -266,7 +266,7 @@ class LoopVectorizer {
   }
 
   // Adds the lanes' results to the accumulator. If no iteration has updated it, it is not touched.
-  static Stmt Combination(const Accumulator& accumulator, const Buffer& partial) {
+  static Stmt Combination(const Accumulator& accumulator, const Buffer& partial, const For& loop) {
     const auto& [write, op, type, updates] = accumulator;
     const Buffer total = LocalBuffer(write.buffer->name + "_total", type, 1);
     const Expr sum = LoadFrom(total, {Index(0)});
@@ -280,8 +280,11 @@ class LoopVectorizer {
     const Stmt update =
         StoreTo(write.buffer, write.indices,
                 Accumulated(op, LoadFrom(write.buffer, write.indices), sum), updates[0].span());
+    const Expr is_updated = write.conditions.empty() && write.conditions_are_complete
+                                ? Lt(Index(0), loop.extent)
+                                : Negated(Eq(bits(sum), bits(IdentityOf(op, type))));
     return Seq({Stmt(Allocate{total}), StoreTo(total, {Index(0)}, IdentityOf(op, type)), combine,
-                Guarded(Negated(Eq(bits(sum), bits(IdentityOf(op, type)))), update)});
+                Guarded(is_updated, update)});
   }
 
   Stmt AsVectors(const Stmt& written) {
@@ -341,9 +344,14 @@ class LoopVectorizer {
           return Stmt(For{lane, Index(0), Index(width), AtLane(loop, strip, width, lane, each),
                           LoopKind::kVectorized});
         });
-    stmts.emplace_back(For{strip, Index(0), CeilDiv(loop.extent, width), vector}, stmt.span());
+    const bool is_short = scatters.empty() &&
+                          AsInt(loop.extent).value_or(kMaxSize) <= kMaxUnrolled * width &&
+                          SizeOf(vector) * kMaxUnrolled <= kMaxNodes;
+    stmts.emplace_back(For{strip, Index(0), CeilDiv(loop.extent, width), vector,
+                           is_short ? LoopKind::kUnrolled : LoopKind::kSerial},
+                       stmt.span());
     for (size_t n = 0; n < partials.size(); ++n)
-      stmts.push_back(Combination(accumulators[n], partials[n]));
+      stmts.push_back(Combination(accumulators[n], partials[n], loop));
     return Seq(stmts);
   }
 

@@ -18,6 +18,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
@@ -175,6 +176,21 @@ VectorPlan PlanAlong(const Nest& nest, const NestLoop& vector, const CpuConfig& 
   return plan;
 }
 
+// One instruction sums the distances of many bytes, so a sum of those costs what a sum of maxima
+// does.
+Expr WithCheapDistance(const Expr& term) {
+  const Call* distance = AsCall(term, Intrinsic::kAbs);
+  const Binary* difference =
+      distance != nullptr ? AsBinary(distance->args[0], BinaryOp::kSub) : nullptr;
+  const auto byte = [](const Expr& wide) {
+    return wide.As<Cast>() && wide.As<Cast>()->value.type() == kUInt8 ? wide.As<Cast>()->value
+                                                                      : Expr();
+  };
+  return difference != nullptr && byte(difference->a) && byte(difference->b)
+             ? CastTo(term.type(), Max(byte(difference->a), byte(difference->b)))
+             : term;
+}
+
 // The nest as the plan would leave it, for the cost model. It is made without steps or proofs, so
 // it is quick, and must never run.
 Stmt Sketch(const Nest& nest, const VectorPlan& plan) {
@@ -210,7 +226,8 @@ Stmt Sketch(const Nest& nest, const VectorPlan& plan) {
     if (IsInt(rows[n].extent, 1)) lane[n] = Index(0);
   }
   const Stmt update =
-      StoreTo(partial, lane, Fold(reduction.op, LoadFrom(partial, lane), reduction.operand));
+      StoreTo(partial, lane,
+              Fold(reduction.op, LoadFrom(partial, lane), WithCheapDistance(reduction.operand)));
   const Stmt combine = StoreTo(
       store.buffer, store.indices,
       Accumulated(reduction.op, LoadFrom(store.buffer, store.indices), LoadFrom(partial, lane)));
