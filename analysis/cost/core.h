@@ -26,6 +26,9 @@ inline constexpr double kFloatLatency = 4;
 inline constexpr double kDividerLatency = 12;
 inline constexpr double kForwardingLatency = 6;  // From a store to a load of the same element.
 
+// How many operations can wait for their operands, so that the core can overlap long formulas.
+inline constexpr double kWaitingOperations = 100;
+
 // A maths function's formula, such as that of `exp`.
 inline constexpr double kFormulaOperations = 20;
 inline constexpr double kFormulaLatency = 50;

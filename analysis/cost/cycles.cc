@@ -57,6 +57,17 @@ struct Value {
   // Whether it is an integer made of bytes and indices. Those mostly fit in 16 bits.
   bool is_narrow = true;
   std::vector<Source> sources;
+  double ready = 0;  // The cycles from the start of the innermost loop's iteration.
+};
+
+// Where an access goes.
+struct Place {
+  Value offset;
+  Trend regular;  // The part of the offset that does not come from data.
+  double reach;   // The bytes that the other part may cover.
+  // If lanes from data can only pick from a part of one row, its bytes. Otherwise the buffer's.
+  double table_bytes;
+  double buffer_bytes;
 };
 
 struct Frame {
@@ -65,11 +76,12 @@ struct Frame {
   absl::flat_hash_map<Var, int> stores;  // How many statements in the loop write each memory.
   // The rest is for one iteration.
   std::array<double, core::kPorts> operations = {};
-  double latency = 0;
+  double latency = 0;                                // Of the longest recurrence.
+  double chain = 0;                                  // Of the longest formula.
   absl::flat_hash_map<size_t, double> accumulators;  // The registers that each takes.
   double stalls = 0;  // The cycles of inner loops and of mispredictions.
   Traffic traffic;
-  std::map<std::pair<const void*, double>, std::vector<Source>> stored;
+  std::map<std::pair<const void*, double>, Value> stored;
 
   bool is_rolled() const { return kind != LoopKind::kVectorized && kind != LoopKind::kUnrolled; }
 };
@@ -103,7 +115,8 @@ class Estimator {
                                core::kContention * (all - operations[port]) / core::kIssueWidth);
     }
     const double exposed = frame.latency * std::min(frame.trips * all / core::kWindow, 1.0);
-    return std::max(cycles + frame.stalls, exposed);
+    const double waiting = frame.chain * std::min(all / core::kWaitingOperations, 1.0);
+    return std::max(std::max(cycles, waiting) + frame.stalls, exposed);
   }
 
   // The depth of the innermost rolled loop among `loops`, or 0.
@@ -167,8 +180,16 @@ class Estimator {
   void VisitLoop(const For& loop) {
     const Value first = Evaluate(loop.min);
     const Value extent = Evaluate(loop.extent);
-    const double trips =
+    double trips =
         extent.is_index ? std::clamp<double>(extent.trend.typical, 1, kMaxSize) : kUnknownTrips;
+    // Lanes whose ranges differ go through all of them together.
+    const Trend end = Trend::Of(BinaryOp::kAdd, first.trend, extent.trend);
+    const bool shares_range = loop.kind == LoopKind::kSerial && IsVector(end) && first.is_index;
+    if (shares_range) {
+      const double shift = std::abs(first.trend.Along(lane_depth_).average) +
+                           std::abs(end.Along(lane_depth_).average);
+      trips += std::isnan(shift) ? trips : shift * (Lanes() - 1) / 2;
+    }
     const auto is_rolled = [](const For& inner) { return inner.kind == LoopKind::kSerial; };
     const bool is_plain =
         (loop.kind == LoopKind::kUnrolled && Contains<For>(loop.body, is_rolled)) ||
@@ -177,9 +198,7 @@ class Estimator {
           : trips == 1 && AsInt(loop.extent) ? LoopKind::kUnrolled
                                              : loop.kind,
           trips, loop.body);
-    // Lanes whose loops start apart still go through them together.
-    Trend start = first.trend;
-    if (IsVector(start) && first.is_index) start = {start.typical};
+    const Trend start = shares_range ? Trend{first.trend.typical} : first.trend;
     Bind(loop.var,
          {IsInt(loop.extent, 1) ? first.trend : Trend::Counter(frames_.size() - 1, start, trips),
           ++last_id_});
@@ -235,24 +254,39 @@ class Estimator {
     weight_ = outer;
   }
 
-  // The position of an element in its buffer.
-  Value Locate(const Buffer& buffer, const std::vector<Expr>& indices) {
-    Value place = Evaluate(OffsetOf(buffer, indices));
+  Place Locate(const Buffer& buffer, const std::vector<Expr>& indices) {
+    Place place{Evaluate(OffsetOf(buffer, indices)), {}, 1.0 * buffer->dtype.bytes()};
+    const auto owner = owners_.find(buffer->data);
+    place.buffer_bytes = buffer->dtype.bytes() * (owner != owners_.end() ? Lanes() : 1);
+    std::vector<Expr> regular = indices;
+    for (size_t d = indices.size(); d-- > 0;) {
+      place.buffer_bytes *= std::max(sizes_.Of(buffer->shape[d]), 1.0);
+      if (place.offset.is_index || Evaluate(indices[d]).is_index) continue;
+      // Only last indices leave the others' rows in one piece.
+      if (d + 1 < indices.size() && regular[d + 1] == indices[d + 1]) continue;
+      regular[d] = Index(0);
+      place.reach *= std::max(sizes_.Of(buffer->shape[d]), 1.0);
+    }
+    place.regular =
+        regular == indices ? place.offset.trend : Evaluate(OffsetOf(buffer, regular)).trend;
+    place.table_bytes =
+        !IsVector(place.regular) && place.offset.is_narrow ? place.reach : place.buffer_bytes;
     // Each lane gets its own copy of what is allocated inside the vector, next to the others'.
-    if (const auto owner = owners_.find(buffer->data);
-        lane_depth_ > 0 && owner != owners_.end() && owner->second >= lane_depth_) {
-      place.trend = Trend::Of(BinaryOp::kAdd, Trend::Of(BinaryOp::kMul, place.trend, {Lanes()}),
-                              Trend::Counter(lane_depth_, {}, Lanes()));
+    if (lane_depth_ > 0 && owner != owners_.end() && owner->second >= lane_depth_) {
+      for (Trend* trend : {&place.offset.trend, &place.regular})
+        *trend = Trend::Of(BinaryOp::kAdd, Trend::Of(BinaryOp::kMul, *trend, {Lanes()}),
+                           Trend::Counter(lane_depth_, {}, Lanes()));
+      place.table_bytes = place.buffer_bytes;
     }
     return place;
   }
 
   // An element that stays in place throughout a loop is in a register there, and so costs nothing.
-  void Access(const Buffer& buffer, const Trend& place, Port port) {
-    double bytes = buffer->dtype.bytes() * (owners_.contains(buffer->data) ? Lanes() : 1);
-    for (const Expr& extent : buffer->shape) bytes *= std::max(sizes_.Of(extent), 1.0);
+  void Access(const Buffer& buffer, const Place& where, Port port) {
+    const Trend& place = where.offset.trend;
     // The lanes go together, even if their loop stands round others.
-    Traffic traffic(buffer->data, bytes, buffer->dtype.bytes(), place);
+    Traffic traffic(buffer->data, where.buffer_bytes, buffer->dtype.bytes(), where.regular,
+                    where.reach, place);
     if (lane_depth_ > 0) traffic.Repeat(lane_depth_, Lanes(), /*threads=*/1, cpu_);
     frames_.back().traffic.Append(std::move(traffic));
 
@@ -282,6 +316,11 @@ class Estimator {
       if (port == core::kLoad) return charge(step / std::min(neighbours, step), shuffles);
       if (neighbours * frames_[Innermost()].stores[buffer->data] >= step) return charge(1, step);
     }
+    // A small table is permuted in registers.
+    const double parts = std::ceil(where.table_bytes / (cpu_.vector_bytes == 64 ? 128 : 32));
+    if (port == core::kLoad && slope.is_irregular() && cpu_.vector_bytes >= 32 &&
+        buffer->dtype.bytes() <= 4 && parts <= cpu_.vector_bytes / 8)
+      return charge(0, 2 * parts);
     // Adjacent columns are loaded as rows, and transposed. So are the fields of one record.
     const size_t record = absl::HashOf(buffer->data, slope.is_irregular() ? 0 : slope.step,
                                        std::floor(place.typical / kRecordFields), HomeOf(place));
@@ -294,13 +333,15 @@ class Estimator {
   }
 
   Value Load(const BufferLoad& load) {
-    const Value place = Locate(load.buffer, load.indices);
+    const Place where = Locate(load.buffer, load.indices);
+    const Value& place = where.offset;
     const Var& data = load.buffer->data;
     Value value{{1, place.trend.loops},
                 absl::HashOf(data, place.id, versions_[data]),
                 false,
                 load.buffer->dtype.bytes() == 1};
-    if (computed_.insert(value.id).second) Access(load.buffer, place.trend, core::kLoad);
+    if (computed_.insert(value.id).second) Access(load.buffer, where, core::kLoad);
+    value.ready = place.is_index ? 0 : place.ready + core::kForwardingLatency;
     for (size_t depth = 1; depth < std::min<size_t>(frames_.size(), Trend::kMaxDepth); ++depth) {
       if (depth != lane_depth_ && frames_[depth].stores.contains(data))
         value.trend.loops |= uint64_t{1} << depth;
@@ -308,7 +349,8 @@ class Estimator {
     Frame& loop = frames_[Innermost()];
     if (const auto earlier = loop.stored.find({data.As<Variable>(), place.trend.typical});
         earlier != loop.stored.end()) {
-      value.sources = earlier->second;
+      value.sources = earlier->second.sources;
+      value.ready = earlier->second.ready;
     } else if (loop.stores.contains(data)) {
       value.sources = {{data, place.trend.typical,
                         place.trend.VariesWith(Innermost()) ? core::kForwardingLatency / 2 : 0}};
@@ -317,12 +359,13 @@ class Estimator {
   }
 
   void VisitStore(const BufferStore& store) {
-    const Value value = Evaluate(store.value);
-    const Value element = Locate(store.buffer, store.indices);
+    Value value = Evaluate(store.value);
+    const Place where = Locate(store.buffer, store.indices);
+    const Value& element = where.offset;
     const Trend& place = element.trend;
     const Var& data = store.buffer->data;
     ++versions_[data];
-    Access(store.buffer, place, core::kStore);
+    Access(store.buffer, where, core::kStore);
     if (IsVector(value.trend) && !IsVector(place)) {
       Charge(value.trend, store.value.type(), core::kShuffle, std::log2(Lanes()));
       Charge(value.trend, store.value.type(), core::kVector, std::log2(Lanes()));
@@ -343,7 +386,10 @@ class Estimator {
       if (source.data == data && place.typical - source.offset == step)
         loop.latency = std::max(loop.latency, weight_ * updates * source.latency);
     }
-    loop.stored[{data.As<Variable>(), place.typical}] = value.sources;
+    // Unrolled updates of one element wait for each other.
+    if (store.buffer->dtype.is_float()) value.ready += (updates - 1) * core::kFloatLatency;
+    loop.chain = std::max(loop.chain, weight_ * value.ready);
+    loop.stored[{data.As<Variable>(), place.typical}] = std::move(value);
   }
 
   // The result of an operation that takes `count` turns of a port.
@@ -352,6 +398,8 @@ class Estimator {
     Value result{.id = absl::HashOf(kind, expr.type().bits, expr.type().is_float())};
     for (const Value& operand : operands) {
       result.trend.loops |= operand.trend.loops;
+      if (operand.trend.VariesWith(Innermost()) && count > 0)
+        result.ready = std::max(result.ready, operand.ready + latency);
       result.id = absl::HashOf(result.id, operand.id);
       result.is_narrow &= operand.is_narrow && !expr.type().is_float();
       result.is_index &= operand.is_index && !expr.type().is_float();

@@ -24,8 +24,8 @@ double EvictedShare(double bytes, const CpuDescription& cpu, size_t level) {
 
 double Traffic::Stream::Bytes() const {
   // A run brings whole lines with it.
-  return std::min(
-      {runs * std::max<double>(run + kLineBytes / 2.0, kLineBytes), span + kLineBytes, limit});
+  return std::min({runs * std::max<double>(run + kLineBytes / 2.0, kLineBytes), span + kLineBytes,
+                   accesses * kLineBytes, limit});
 }
 
 void Traffic::Append(Traffic other) {
@@ -36,6 +36,7 @@ void Traffic::Append(Traffic other) {
 void Traffic::Repeat(int depth, double trips, double threads, const CpuDescription& cpu) {
   const double one_iteration = Footprint();
   for (Stream& stream : streams_) {
+    if (stream.whole.VariesWith(depth)) stream.accesses *= trips / threads;
     if (!stream.offset.VariesWith(depth)) continue;
     const Slope slope = stream.offset.Along(depth);
     const double step =

@@ -16,9 +16,11 @@ namespace tenon {
 class Traffic {
  public:
   Traffic() = default;
-  // An access of one element, in memory of `bytes` in all.
-  Traffic(const Var& data, double bytes, int element_bytes, const Trend& offset)
-      : streams_({{data, offset, bytes, element_bytes}}) {}
+  // An access of one element, in memory of `bytes` in all. Indices from data may put it anywhere
+  // in the `reach` bytes from `offset` on, and they vary with the loops of `whole`.
+  Traffic(const Var& data, double bytes, int element_bytes, const Trend& offset, double reach,
+          const Trend& whole)
+      : streams_({{data, offset, whole, bytes, element_bytes, reach}}) {}
 
   // Code that runs after this.
   void Append(Traffic other);
@@ -35,11 +37,13 @@ class Traffic {
 
     Var data;
     Trend offset;
+    Trend whole;
     double limit;  // The size of the memory. This and the next two are in bytes.
     int element_bytes;
-    double run = element_bytes;   // A stretch that has no gap of a whole line.
-    double span = element_bytes;  // From the first run's start to the last one's end.
+    double run;         // A stretch that has no gap of a whole line.
+    double span = run;  // From the first run's start to the last one's end.
     double runs = 1;
+    double accesses = 1;
   };
 
   double Footprint() const;

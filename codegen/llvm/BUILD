@@ -244,6 +244,7 @@ tenon_cc_library(
         ":emit_control",
         ":emit_dot_product",
         ":lane_patterns",
+        ":small_tables",
         "//ir",
         "//ir:calls",
         "//ir:dot_product",
@@ -376,6 +377,15 @@ tenon_cc_library(
     name = "scalar_loops",
     prefix = "llvm",
     deps = ["@tenon_llvm//:llvm"],
+)
+
+tenon_cc_library(
+    name = "small_tables",
+    prefix = "llvm",
+    deps = [
+        ":emit_arithmetic",
+        "@tenon_llvm//:llvm",
+    ],
 )
 
 tenon_cc_library(

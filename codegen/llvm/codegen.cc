@@ -122,9 +122,12 @@ absl::StatusOr<llvm::Function*> EmitVariant(const LlvmVariant& variant, const Ll
   // A description may ask for wider vectors than its processor has instructions for.
   const int vector_bytes = std::min(variant.cpu.vector_bytes, has_avx512 ? 64 : 32);
   const size_t earlier = module.size();
-  llvm_backend::KernelState state{options.strict_fp,
-                                  {has("f16c"), has("fma"), has_avx512 && vector_bytes == 64},
-                                  ByteProducts::Of(variant.cpu)};
+  llvm_backend::KernelState state{
+      options.strict_fp,
+      {has("f16c"), has("fma"), has_avx512 && vector_bytes == 64,
+       llvm_backend::HasX86Feature(*machine, "avx2"),
+       llvm_backend::HasX86Feature(*machine, "avx512vbmi") && vector_bytes == 64},
+      ByteProducts::Of(variant.cpu)};
   absl::flat_hash_map<std::string, llvm::Function*> callees;
   for (const auto& [func, shaders] : variant.callees) {
     state.shaders = shaders;

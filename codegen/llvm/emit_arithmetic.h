@@ -20,6 +20,8 @@ class ArithmeticEmitter {
     bool converts_half = false;  // Between float16 and float32.
     bool has_fma = false;
     bool has_avx512 = false;
+    bool has_avx2 = false;
+    bool permutes_bytes = false;  // Across a whole register of AVX-512.
   };
 
   ArithmeticEmitter(llvm::IRBuilder<>& builder, Instructions instructions)

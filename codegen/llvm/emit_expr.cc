@@ -1,6 +1,7 @@
 #include "tenon/codegen/llvm/emit_expr.h"
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -18,6 +19,7 @@
 #include "tenon/codegen/llvm/emit_control.h"
 #include "tenon/codegen/llvm/emit_dot_product.h"
 #include "tenon/codegen/llvm/lane_patterns.h"
+#include "tenon/codegen/llvm/small_tables.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/calls.h"
 #include "tenon/ir/maths/exponential.h"
@@ -104,9 +106,7 @@ llvm::Value* ExprEmitter::Emit(const Expr& expr) {
       },
       [&](const Broadcast& e) -> Value { return b_.CreateVectorSplat(e.lanes, Emit(e.value)); },
       [&](const Shuffle& e) -> Value { return EmitShuffle(e); },
-      [&](const BufferLoad& e) -> Value {
-        return EmitLoad(e.buffer->data, e.buffer->dtype, e.indices[0], e.mask);
-      },
+      [&](const BufferLoad& e) -> Value { return EmitBufferLoad(e); },
       [&](const FlatLoad& e) -> Value { return EmitLoad(e.data, e.element, e.index, Expr()); },
       [&](const ProducerLoad&) -> Value { ABSL_LOG(FATAL) << "a producer survived lowering"; },
   });
@@ -413,6 +413,35 @@ llvm::Value* ExprEmitter::EmitMaskedGather(const Var& data, DataType element, co
   };
   EmitIf(b_, b_.CreateOrReduce(on), gather, [] {});
   return b_.CreateLoad(zero->getType(), result);
+}
+
+llvm::Value* ExprEmitter::EmitBufferLoad(const BufferLoad& load) {
+  const auto& [data, element] = std::pair(load.buffer->data, load.buffer->dtype);
+  const Expr& index = load.indices[0];
+  const std::optional<int64_t> length = AsInt(load.buffer->shape[0]);
+  if (!IsScattered(index) || index.As<Ramp>() || index.As<Broadcast>() || !length ||
+      element.is_bool() || element.is_vector() || !index.type().is_signed())
+    return EmitLoad(data, element, index, load.mask);
+  const auto [base, offsets] = SplitOffLanes(index);
+  const Var named("offsets", offsets.type());
+  Bind(named, Emit(offsets));
+  const auto tag = kernel_.alias_tags.find(data);
+  const Gather gather{values_.at(data),
+                      *length,
+                      TypeOf(element),
+                      tag == kernel_.alias_tags.end() ? nullptr : tag->second,
+                      Emit(CastTo(kInt64, base)),
+                      ValueOf(named)};
+  if (llvm::Value* found = LookUpInRegisters(b_, gather, kernel_.instructions))
+    return load.mask ? b_.CreateSelect(Emit(load.mask), found,
+                                       llvm::Constant::getNullValue(found->getType()))
+                     : found;
+  // An index that is cheap as scalars is emitted again, as those.
+  return EmitLoad(data, element,
+                  LaneOf(index, 0)   ? index
+                  : offsets == index ? Expr(named)
+                                     : BroadcastTo(index.type().lanes, base) + named,
+                  load.mask);
 }
 
 llvm::Value* ExprEmitter::EmitLoad(const Var& data, DataType element, const Expr& index,

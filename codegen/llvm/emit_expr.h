@@ -80,6 +80,7 @@ class ExprEmitter {
   llvm::Value* EmitTypeName(llvm::Value* tensor);
   llvm::Value* EmitShuffle(const Shuffle& shuffle);
   llvm::Value* EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);
+  llvm::Value* EmitBufferLoad(const BufferLoad& load);
   llvm::Value* EmitLoad(const Var& data, DataType element, const Expr& index, const Expr& mask);
   Place Locate(const Var& data, DataType element, const Expr& index, const Expr& mask);
   // The index of each lane, or none if the access is better done as a whole.

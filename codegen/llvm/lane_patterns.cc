@@ -63,6 +63,15 @@ Expr LaneOf(const Expr& index, int lane) {
   return own && own.type() == same->value.type() ? own + same->value : Expr();
 }
 
+std::pair<Expr, Expr> SplitOffLanes(const Expr& index) {
+  // A narrower sum might wrap.
+  if (const Binary* sum = index.type().bits == 64 ? AsBinary(index, BinaryOp::kAdd) : nullptr) {
+    if (const auto* same = sum->a.As<Broadcast>()) return {same->value, sum->b};
+    if (const auto* same = sum->b.As<Broadcast>()) return {same->value, sum->a};
+  }
+  return {IntConstant(index.type().element(), 0), index};
+}
+
 llvm::Value* AsReduction(llvm::IRBuilder<>& b, llvm::Value* result) {
   const auto* last = llvm::dyn_cast<llvm::BinaryOperator>(result);
   const unsigned opcode =

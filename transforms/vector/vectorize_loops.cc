@@ -242,8 +242,7 @@ class Vectorizer : public Rewriter {
                                     IdentityOf(BinaryOp::kMax, value.type())});
       value = CombineLanes(BinaryOp::kMax, only, report);
     }
-    report.emplace_back(Assert{Le(IntConstant(kInt32, lanes_), first), check.message, values},
-                        stmt.span());
+    report.emplace_back(Assert{BoolConstant(false), check.message, values}, stmt.span());
     stmts.push_back(Guarded(any, Seq(report)));
     const Expr is_sure = HoldsAtBothEnds(check.condition);
     return Guarded(is_sure ? Negated(is_sure) : Expr(), Seq(stmts));
