@@ -61,6 +61,7 @@ tenon_cc_library(
         "//ir/semantics:overlap_checks",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
     ],
 )
 

@@ -46,9 +46,17 @@ inline constexpr double kThreadStart = 3000;
 // Up to this stride, whole vectors and shuffles cost less than an access for each lane.
 inline constexpr int kMaxDenseStep = 4;
 
+// The hardware's prefetcher stops at the end of each page.
+inline constexpr int kPageBytes = 4096;
+
 // What one core can stream from L2, and from further out.
 inline constexpr double kL2BytesPerCycle = 18;
 inline constexpr double kFarBytesPerCycle = 9;
+
+// The hardware prefetches along this many streams. Without that, a line takes this many times as
+// long.
+inline constexpr double kPrefetchedStreams = 16;
+inline constexpr double kUnprefetchedCost = 2;
 
 // The model is rough, so a plan replaces a simpler one only if it takes under this share of its
 // time.

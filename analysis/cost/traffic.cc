@@ -6,6 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "tenon/analysis/cost/core.h"
 
 namespace tenon {
@@ -35,6 +36,17 @@ void Traffic::Append(Traffic other) {
 
 void Traffic::Repeat(int depth, double trips, double threads, const CpuDescription& cpu) {
   const double one_iteration = Footprint();
+  // Each row that a loop visits for just a line or two is a stream of its own.
+  absl::flat_hash_set<Var> jumping;
+  const auto jumps = [&](const Stream& stream) {
+    return stream.run <= 2 * kLineBytes &&
+           std::abs(stream.offset.Along(depth).average) * stream.element_bytes >= core::kPageBytes;
+  };
+  for (const Stream& stream : streams_) {
+    if (jumps(stream)) jumping.insert(stream.data);
+  }
+  for (Stream& stream : streams_)
+    stream.is_prefetched &= !jumps(stream) || trips * jumping.size() <= core::kPrefetchedStreams;
   for (Stream& stream : streams_) {
     if (stream.whole.VariesWith(depth)) stream.accesses *= trips / threads;
     if (!stream.offset.VariesWith(depth)) continue;
@@ -48,8 +60,8 @@ void Traffic::Repeat(int depth, double trips, double threads, const CpuDescripti
       stream.runs *= trips / threads;
     }
   }
-  const double all = Footprint();
   for (size_t level = 0; level < misses_.size(); ++level) {
+    const double all = Footprint(level == 0 ? 1 : core::kUnprefetchedCost);
     const double evicted = EvictedShare(one_iteration, cpu, level);
     misses_[level] =
         (1 - evicted) * all + evicted * std::max(misses_[level], one_iteration) * trips / threads;
@@ -66,13 +78,14 @@ double Traffic::Cycles(const CpuDescription& cpu) const {
 }
 
 // The accesses of one memory mostly overlap, so the largest stands for them all.
-double Traffic::Footprint() const {
+double Traffic::Footprint(double unprefetched) const {
   absl::flat_hash_map<Var, double> largest;
   double total = 0;
   for (const Stream& stream : streams_) {
     double& bytes = largest[stream.data];
-    total += std::max(stream.Bytes() - bytes, 0.0);
-    bytes = std::max(bytes, stream.Bytes());
+    const double own = stream.Bytes() * (stream.is_prefetched ? 1 : unprefetched);
+    total += std::max(own - bytes, 0.0);
+    bytes = std::max(bytes, own);
   }
   return total;
 }

@@ -44,9 +44,11 @@ class Traffic {
     double span = run;  // From the first run's start to the last one's end.
     double runs = 1;
     double accesses = 1;
+    bool is_prefetched = true;
   };
 
-  double Footprint() const;
+  // `unprefetched` is the weight of the bytes that the hardware cannot see coming.
+  double Footprint(double unprefetched = 1) const;
 
   std::vector<Stream> streams_;
   std::array<double, 2> misses_ = {};  // Of L1 and L2, in bytes for each thread.

@@ -135,6 +135,7 @@ tenon_cc_library(
         "//ir:effects",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
     ],
 )
 

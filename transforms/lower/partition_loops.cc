@@ -7,6 +7,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "tenon/analysis/arith/affine_form.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/interval.h"
@@ -28,9 +29,6 @@ namespace {
 constexpr int kMaxWindow = 7;
 // A test with more terms is one of many, as in a concatenation, and few iterations pass them all.
 constexpr size_t kMaxTerms = 12;
-// A shorter dimension has no vector that is clear of both its edges.
-constexpr int64_t kLeastWrap = 24;
-
 bool IsVectorizedOrUnrolled(const For& loop) {
   return loop.kind == LoopKind::kVectorized || loop.kind == LoopKind::kUnrolled;
 }
@@ -58,7 +56,8 @@ class GuardFinder : public Visitor {
   // the nest.
   std::vector<AffineForm> slacks;
   absl::flat_hash_map<Expr, Expr> outcomes;
-  bool has_gathers = false;  // Whether `outcomes` includes a clamp.
+  bool has_gathers = false;                // Whether `outcomes` includes a clamp.
+  absl::flat_hash_set<Expr> single_wraps;  // The remainders there that go round once at most.
 
  private:
   void Visit(const Expr& expr) override {
@@ -122,6 +121,8 @@ class GuardFinder : public Visitor {
     const Expr index = wrap->a - turns * wrap->b;
     if (Settle(Le(Index(0), index), true) && Settle(Lt(index, wrap->b), true)) {
       outcomes[expr] = index;
+      if (analyzer_.Proves(And(Le(Index(0), index + wrap->b), Lt(index, wrap->b * 2))))
+        single_wraps.insert(expr);
       has_gathers = true;
     }
   }
@@ -169,10 +170,27 @@ class GuardRemover : public Rewriter {
   const GuardFinder& guards_;
 };
 
+// A vector that wraps round the end of a row is two pieces of it, and needs no gather.
+Expr InPieces(const BufferLoad& load, const Expr& expr, const GuardFinder& guards) {
+  if (load.indices.empty() || !guards.single_wraps.contains(load.indices.back())) return expr;
+  const Expr& size = load.indices.back().As<Binary>()->b;
+  const Expr& index = guards.outcomes.at(load.indices.back());
+  const auto at = [&](const Expr& column) {
+    BufferLoad copy = load;
+    copy.indices.back() = column;
+    return Expr(copy, expr.span());
+  };
+  return IfThenElse(Lt(index, Index(0)), at(index + size),
+                    IfThenElse(Lt(index, size), at(index), at(index - size)));
+}
+
 // The code for the iterations that need their guards. Gathers are slow both to compile and to run,
 // so a nest that has them is not worth unrolling.
 Stmt ForEdges(const Stmt& stmt, const GuardFinder& guards) {
-  return guards.has_gathers ? WithoutUnrolling(stmt) : stmt;
+  if (!guards.has_gathers) return stmt;
+  return WithoutUnrolling(RewriteEach<BufferLoad>(
+      stmt,
+      [&](const BufferLoad& load, const Expr& expr) { return InPieces(load, expr, guards); }));
 }
 
 // The condition under which all the guards can go. Null if there are no guards.

@@ -1,9 +1,14 @@
 #ifndef TENON_TRANSFORMS_LOWER_PARTITION_LOOPS_H_
 #define TENON_TRANSFORMS_LOWER_PARTITION_LOOPS_H_
 
+#include <cstdint>
+
 #include "tenon/ir/function.h"
 
 namespace tenon {
+
+// An index that wraps round a shorter dimension has no vector that is clear of both its edges.
+inline constexpr int64_t kLeastWrap = 24;
 
 // Gives each innermost loop a steady part that is free of its guards, and of clamps and wrapping in
 // its vectors' indices.

@@ -1,5 +1,7 @@
 #include "tenon/transforms/lower/partition_loops.h"
 
+#include <string>
+
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
@@ -24,6 +26,18 @@ for i in range(1, 9):
     B[i] = A[i - 1]
 B[9] = T.float32(0.0)
 )");
+  ExpectSameMeaning(func, parts);
+}
+
+TEST(PartitionLoopsTest, AnIndexThatWrapsRoundNeedsNoRemainderEvenAtTheEdges) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer(32), B: T.Buffer(32)):
+    for i in range(4):
+        for j in T.vectorized(8):
+            B[i * 8 + j] = A[(i * 8 + j + 1) % 32] - A[(i * 8 + j + 30) % 32]
+)");
+  const PrimFunc parts = PartitionLoops(func);
+  EXPECT_EQ(BodyOf(parts).find('%'), std::string::npos);
   ExpectSameMeaning(func, parts);
 }
 

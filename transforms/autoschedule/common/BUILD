@@ -103,6 +103,7 @@ tenon_cc_library(
         "//support:diagnostic",
         "//support:lists",
         "//support:try",
+        "//transforms/lower:partition_loops",
         "//transforms/schedule",
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/common:simple_block",

@@ -21,6 +21,7 @@
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
+#include "tenon/transforms/lower/partition_loops.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::autoschedule {
@@ -34,6 +35,16 @@ bool IsScheduledByHand(const For& loop) {
          loop.directives.is_by_hand;
 }
 
+// Lowering splits a loop where an index wraps round: (loop + 1) % n => loop + 1.
+Expr WithoutWraps(const Expr& index, const Var& loop) {
+  return RewriteEach<Binary>(index, [&](const Binary& wrap, const Expr& part) {
+    const bool wraps = wrap.op == BinaryOp::kFloorMod && wrap.a.As<Binary>() &&
+                       GuessSize(wrap.b) >= kLeastWrap && !Mentions(wrap.b, loop) &&
+                       std::abs(Analyzer().WrappingFormOf(wrap.a).CoefficientOf(loop)) == 1;
+    return wraps ? wrap.a : part;
+  });
+}
+
 // The affine form of a position away from the edges. Simplifying first puts the digits of a fused
 // loop back together: f // 4 * 4 + f % 4 => f.
 AffineForm FormOf(const Expr& clamped, const Var& loop) {
@@ -44,7 +55,7 @@ AffineForm FormOf(const Expr& clamped, const Var& loop) {
     return AsBinary(term.atom, BinaryOp::kFloorMod) != nullptr;
   };
   return absl::c_any_of(form.terms(), is_digit)
-             ? analyzer.WrappingFormOf(Simplify(position, analyzer))
+             ? analyzer.WrappingFormOf(WithoutWraps(Simplify(position, analyzer), loop))
              : form;
 }
 

@@ -1,5 +1,6 @@
 #include "tenon/transforms/autoschedule/common/untangle.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -96,11 +97,19 @@ bool ReducesDownColumns(const Nest& nest) {
          });
 }
 
+// Whether the nest's results are few apart from those along its longest loop. Whether such a
+// contraction repays a pass of its own is left to the cost model.
+bool IsNarrow(const Nest& nest) {
+  const std::vector<NestLoop> loops = nest.IndependentLoops();
+  return TripCount(loops) <
+         2 * kShortestVector * std::ranges::max(loops, {}, &NestLoop::extent).extent;
+}
+
 // Scores the perfect nests in `stmt`: 2 for a contraction, and 1 for a reduction down columns.
 int ScoreReductions(const Schedule& schedule, const Stmt& stmt, bool is_for_cpu) {
   if (const auto* loop = stmt.As<For>()) {
     const absl::StatusOr<Nest> nest = Nest::At(schedule, loop->var);
-    if (nest.ok() && IsContraction(*nest)) return 2;
+    if (nest.ok() && IsContraction(*nest) && !(is_for_cpu && IsNarrow(*nest))) return 2;
     if (nest.ok() && !is_for_cpu && ReducesDownColumns(*nest)) return 1;
   }
   int score = 0;

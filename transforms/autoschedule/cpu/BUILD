@@ -153,6 +153,7 @@ tenon_cc_library(
     name = "default_rule",
     visibility = ["//transforms/autoschedule:__subpackages__"],
     deps = [
+        "//analysis/cost:core",
         "//analysis/cost:work",
         "//analysis/dependence:accesses",
         "//ir",

@@ -11,6 +11,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/status/statusor.h"
+#include "tenon/analysis/cost/core.h"
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/ir/build.h"
@@ -41,7 +42,6 @@ constexpr int kMaxNarrowAccesses = 160;
 constexpr int kStreamedRows = 8;
 // The elements of a row in one task: enough to hide the division by which a task finds its place.
 constexpr int kElementsPerTask = 1024;
-constexpr int kPageBytes = 4096;
 // A transposition whose vectors are shorter than a cache line leaves prefetching to the hardware,
 // which needs longer runs. Its tiles are this many times as wide.
 constexpr int kPartialLineScale = 4;
@@ -111,7 +111,7 @@ class Vectorization {
   absl::Status Run() {
     // The hardware prefetches several long rows best if each advances by one cache line at a time.
     if (plan_.vector.is_independent && ReducesDownLongColumns() &&
-        plan_.vector.extent * nest_.widest_bytes > 2 * kPageBytes)
+        plan_.vector.extent * nest_.widest_bytes > 2 * core::kPageBytes)
       plan_.width = std::min<int64_t>(plan_.width, kLineBytes / nest_.widest_bytes);
     std::tie(strips_, lane_) = TENON_TRY(schedule_.Split(plan_.vector.var, plan_.width));
     for (const auto& [loop, count] : plan_.unrolled)
@@ -178,7 +178,9 @@ class Vectorization {
     if (nest_.block && !steps_.empty()) {
       // Accumulates in registers. That is refused for a scan or an in-place stencil, which then
       // accumulates in memory.
-      const auto copies = schedule_.CacheWritePacked(nest_.BlockName(), at, /*pad=*/false);
+      // A row shorter than the vector is padded, since blending would delay each step.
+      const auto copies = schedule_.CacheWritePacked(nest_.BlockName(), at,
+                                                     /*pad=*/plan_.vector.extent < plan_.width);
       if (copies.ok()) TENON_TRY(ExpandTiles(schedule_, *copies, rows_.size() + 1));
       TENON_TRY(UnrollWindow());
     }

@@ -140,6 +140,10 @@ absl::StatusOr<WithLoops> DistributeLoop(const PrimFunc& func, const Var& var) {
 
   std::vector<Stmt> result;
   std::vector<Stmt> parts = StatementsOf(loop.body);
+  if (absl::c_none_of(parts,
+                      [](const Stmt& part) { return IsDefinition(part) && !part.As<Allocate>(); }))
+    absl::c_stable_partition(parts,
+                             [](const Stmt& part) { return part.As<Allocate>() != nullptr; });
   while (!parts.empty() && parts.front().As<Allocate>()) {
     const Buffer buffer = parts.front().As<Allocate>()->buffer;
     const Stmt rest = Seq({parts.begin() + 1, parts.end()});
