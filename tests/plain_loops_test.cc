@@ -50,7 +50,9 @@ TEST(PlainLoopsTest, TheAutomaticScheduleKeepsTheResults) {
     SCOPED_TRACE(absl::StrCat("seed ", seed, " for ", options.cpu.name, "\n", script));
     const PrimFunc func = Func(script);
     const std::string actual = Outcome(func, options, context.get());
-    EXPECT_TRUE(actual == Interpreted(func)) << actual.substr(0, 400);
+    const std::string expected = Interpreted(func);
+    ASSERT_EQ(expected.find("error"), std::string::npos) << expected;
+    EXPECT_TRUE(actual == expected) << actual.substr(0, 400);
   }
 }
 

@@ -5,12 +5,29 @@ from dataclasses import dataclass
 
 C_TYPES = {"float32": "float", "float64": "double"}
 OPERATORS = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.LShift: "<<", ast.RShift: ">>"},
-    **{ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.And: "&&", ast.Or: "||"},
-    **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
-    **{ast.USub: "-", ast.Not: "!", ast.Invert: "~"},
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.And: "&&",
+    ast.Or: "||",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.USub: "-",
+    ast.Not: "!",
+    ast.Invert: "~",
     # The kernels divide no negative integer, so C's rounding is the script's.
-    **{ast.FloorDiv: "/", ast.Mod: "%"},
+    ast.FloorDiv: "/",
+    ast.Mod: "%",
 }
 PRELUDE = """#include <cmath>
 #include <cstdint>

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from as_c import parameters_of
-from compare import agree, aligned_like, by_tenon, input_for
+from beside_clang import agree, aligned_like, by_tenon, input_for
 
 TURNS = 200
 

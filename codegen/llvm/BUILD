@@ -235,6 +235,10 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "emit_expr",
+    srcs = [
+        "emit_access.cc",
+        "emit_expr.cc",
+    ],
     prefix = "llvm",
     deps = [
         ":appended_tables",
@@ -385,6 +389,16 @@ tenon_cc_library(
     deps = [
         ":emit_arithmetic",
         "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_test(
+    name = "small_tables_test",
+    deps = [
+        ":cpu",
+        ":llvm",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )
 

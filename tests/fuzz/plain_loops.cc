@@ -30,7 +30,7 @@ class Writer {
 @T.prim_func
 def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uint8"),
       X: T.Buffer((R + 2, C + 2), "int32"), Y: T.Buffer((R + 2, C + 2), "int32"), Q: T.Buffer((R + 2, 3 * C + 6), "uint8"),
-      U: T.Buffer(R + 2, "int32"), V: T.Buffer(C + 2, "int32"), S: T.Buffer(2, "int32")):
+      U: T.Buffer(R + 2, "int32"), V: T.Buffer(C + 2, "int32"), S: T.Buffer(2, "int32"), Table: T.Buffer(256, "int8")):
   s = T.alloc_buffer(1, "int32"); t = T.alloc_buffer(1, "int32"); w = T.alloc_buffer(1, "int32")
   s[0] = 0; t[0] = 1
 )",
@@ -88,10 +88,10 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
     const std::string name =
         counter.end <= end ? counter.name : absl::StrCat(counter.name, " % ", end);
     if (!choices_.OneIn(3)) return name;
-    return absl::Substitute(
-        choices_.From({"$0 + 1", "$0 + 1", "$0 + 2", "$1 - $0", "($0 + 1) % $1", "T.max($0 - 1, 0)",
-                       "$0 // 2", "0", "T.min($0 + $2, $1)"}),
-        name, end, counters_.back().name);
+    return absl::Substitute(choices_.From({"$0 + 1", "$0 + 1", "$0 + 2", "$1 - $0", "($0 + 1) % $1",
+                                           "($0 + $1 - 2) % $1", "T.max($0 - 1, 0)", "$0 // 2", "0",
+                                           "T.min($0 + $2, $1)"}),
+                            name, end, counters_.back().name);
   }
 
   std::string Element(std::string_view buffer) {
@@ -124,7 +124,10 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
       case 3:
         return Element(choices_.From({"X", "X", "Y", "U", "V"}));
       case 4:
-        return absl::StrCat("A[1, ", Byte(), " % C]");
+        return absl::Substitute(
+            choices_.From({"A[1, $0 % C]", "A[i, $0 & 7]", "T.int32(P[R + 1, $0 & 31])",
+                           "T.int32(Table[$0])", "V[T.min($0, C) + 1]"}),
+            Byte());
       case 5:
       case 6:
       case 7:

@@ -230,6 +230,7 @@ tenon_cc_library(
     name = "vectorize_remaining",
     visibility = ["//:transforms_users"],
     deps = [
+        ":accumulators",
         ":scatters",
         ":searches",
         ":strips",
@@ -245,10 +246,8 @@ tenon_cc_library(
         "//analysis/reductions:sum_loops",
         "//ir",
         "//ir:effects",
-        "//ir/semantics:sums",
         "//support:lists",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/functional:function_ref",
     ],
 )
 
@@ -284,5 +283,19 @@ tenon_cc_test(
         "//ir",
         "//tests:support",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "accumulators",
+    deps = [
+        ":strips",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//analysis/reductions:sum_loops",
+        "//ir",
+        "//ir/semantics:sums",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
     ],
 )

@@ -1,6 +1,6 @@
 """Times each function of a script beside the same loops under a C++ compiler.
 
-    python benchmarks/loops/compare.py bazel-bin/tenon benchmarks/loops/loops.tir [--only REGEX]
+    python benchmarks/loops/beside_clang.py bazel-bin/tenon benchmarks/loops/loops.tir [--only REGEX]
 
 The compiler is $CXX, or else clang++. Floats are in [0, 1), an array called `Index` is in
 [0, 1000), and one called `Dominant` is symmetric with a large diagonal.
