@@ -35,8 +35,9 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
   s[0] = 0; t[0] = 1
 )",
                              rows_, columns_);
+    is_tame_ = choices_.OneIn(2);
     for (int nests = 1 + choices_.OneIn(4); nests > 0; --nests) Loop();
-    if (choices_.OneIn(4)) Line("S[0] += s[0] + t[0]");
+    if (!is_tame_ && choices_.OneIn(4)) Line("S[0] += s[0] + t[0]");
     return text_;
   }
 
@@ -49,8 +50,10 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
     Line(heading);
     indent_ += 2;
     const size_t names = lets_.size();
+    if (is_tame_ && counters_.size() == 2 && heading.starts_with("for")) Line("t[0] = A[i, j]");
     for (int count = choices_.From({1, 1, 2, 2, 3}); count > 0; --count) Statement();
     if (!last.empty()) Line(last);
+    if (is_tame_ && counters_.size() == 2 && heading.starts_with("for")) Line("Y[i, j] += t[0]");
     lets_.resize(names);
     indent_ -= 2;
   }
@@ -115,7 +118,9 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
                          "T.Select($0 < $1, $1 & 15, 300)"}),
           a, b);
     }
-    switch (choices_.Below(16)) {
+    const int kind = choices_.Below(16);
+    if (is_tame_ && kind >= 1 && kind <= 3) return "t[0]";
+    switch (kind) {
       case 0:
         return choices_.From(counters_).name;
       case 1:
@@ -142,6 +147,10 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
 
   void Statement() {
     const std::string value = Value(2);
+    if (is_tame_ && choices_.OneIn(2))
+      return Update(choices_.From({"t[0]", "t[0]", "X[i, j]"}), value);
+    if (choices_.OneIn(12))
+      return Line(absl::StrCat("X[i + 1, j + 1] = X[i + 1, j] * 3 + ", value));
     switch (choices_.Below(indent_ < 10 ? 14 : 9)) {
       case 0:
         lets_.push_back(absl::StrCat("x", ++names_));
@@ -191,6 +200,8 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
   std::vector<Counter> counters_;
   std::vector<std::string> lets_;
   int names_ = 0;
+  // Whether iterations mostly keep to their own elements and scratch, so that lanes can run them.
+  bool is_tame_ = false;
   bool has_while_ = false;  // There is one counter for them, so they must not nest.
 };
 
