@@ -160,7 +160,9 @@ absl::StatusOr<Program> LowerProgram(const PrimFunc& func, const LowerOptions& o
 
   Program program = TENON_TRY(log.times.Measure("partition", [&] {
     return Partition(func, {.may_cut = !steps.are_for_whole,
-                            .view_alignment = options.gpu ? kArenaAlignment : 1});
+                            .view_alignment = options.gpu ? kArenaAlignment : 1,
+                            .chooses_layouts = !options.gpu && !options.strict_fp,
+                            .packs_weights = packs_constants});
   }));
   if (options.gpu || !packs_constants) {
     for (Program::Kernel& kernel : program.kernels) kernel.func.directives.constants.clear();

@@ -95,7 +95,8 @@ absl::StatusOr<PrimFunc> ImportModelFile(Options& options, CallData::Given& inpu
       TENON_TRY(log.times.Measure("parse", [&] { return ReadModelFile(options); }));
   graph::ImportOptions asked{.name = std::filesystem::path(options.file).stem(),
                              .file = options.file,
-                             .strict_fp = options.strict_fp};
+                             .strict_fp = options.strict_fp,
+                             .allows_winograd = options.target != "vulkan" && options.gpu.empty()};
   for (const auto& [name, text] : options.definitions) {
     if (int64_t& value = asked.dimensions[name]; !absl::SimpleAtoi(text, &value) || value < 0)
       return UsageError(absl::StrCat("-D", name, " takes an extent, not '", text, "'"));

@@ -290,7 +290,8 @@ class Importer {
       return RunGraph({graph, &scope, scope.of_caller, scope.caller, scope.depth + 1},
                       {given.begin(), given.end()});
     };
-    return definition->define({node, name, inputs, sizes_, known_, run_graph});
+    return definition->define({node, name, inputs, sizes_, known_, run_graph,
+                               options_.allows_winograd && !options_.strict_fp});
   }
 
   const Model& model_;

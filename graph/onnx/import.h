@@ -21,6 +21,9 @@ struct ImportOptions {
   // values of those that decide a shape.
   std::map<std::string, Array> inputs;
   bool strict_fp = false;  // Leaves out the rewrites that change how floats round.
+  // Lets a convolution take fewer products and up to four times the weights, where a CPU would
+  // gain.
+  bool allows_winograd = true;
 };
 
 // A function of the model's inputs and then its outputs, by their own names, for tenon::Compile. It

@@ -364,3 +364,21 @@ tenon_cc_test(
         "@com_google_absl//absl/strings",
     ],
 )
+
+tenon_cc_library(
+    name = "winograd",
+    visibility = ["//:te_users"],
+    deps = [
+        ":dimensions",
+        ":shape",
+        ":windows",
+        "//ir",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+    ],
+)

@@ -140,6 +140,24 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "layouts",
+    deps = [
+        ":dataflow",
+        "//analysis/arith:affine_form",
+        "//analysis/arith:analyzer",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//support:lists",
+        "//transforms/schedule/common:buffer_uses",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
     name = "merge_dimensions",
     deps = [
         "//ir",
@@ -177,6 +195,7 @@ tenon_cc_library(
         ":constant_statements",
         ":dataflow",
         ":grouping",
+        ":layouts",
         ":merge_dimensions",
         ":outline",
         ":views",

@@ -24,6 +24,7 @@
 #include "tenon/transforms/program/constant_statements.h"
 #include "tenon/transforms/program/dataflow.h"
 #include "tenon/transforms/program/grouping.h"
+#include "tenon/transforms/program/layouts.h"
 #include "tenon/transforms/program/merge_dimensions.h"
 #include "tenon/transforms/program/outline.h"
 #include "tenon/transforms/program/views.h"
@@ -154,6 +155,7 @@ absl::StatusOr<Program> Partition(const PrimFunc& func, const PartitionOptions& 
   Dataflow flow = TENON_TRY(Dataflow::Of(plain, options.may_cut));
   if (flow.statements.size() > 1) {
     MarkConstantStatements(flow);
+    if (options.chooses_layouts) ChooseLayouts(flow, options.packs_weights);
     ReplaceCopiesByViews(flow, options.view_alignment);
   }
   // A program with no kernel would be taken for one that is not cut up.

@@ -12,9 +12,11 @@ namespace tenon {
 bool NeedsPartition(const PrimFunc& func);
 
 struct PartitionOptions {
-  bool may_cut =
-      true;  // If not, the function becomes one kernel, and steps can name any part of it.
-  int view_alignment = 1;  // In bytes.
+  // If not, the function becomes one kernel, and steps can name any part of it.
+  bool may_cut = true;
+  int view_alignment = 1;        // In bytes.
+  bool chooses_layouts = false;  // For a CPU. It may reorder sums.
+  bool packs_weights = true;
 };
 
 // Makes a program of a completed, well-formed function. Its kernels are not scheduled or lowered,

@@ -7,9 +7,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -22,12 +24,14 @@
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
 #include "tenon/te/ops/indexing.h"
 #include "tenon/te/ops/quantized.h"
 #include "tenon/te/ops/reduce.h"
 #include "tenon/te/ops/shape.h"
+#include "tenon/te/ops/winograd.h"
 #include "tenon/te/tensor.h"
 #include "tenon/te/value.h"
 
@@ -109,6 +113,23 @@ Shape SpatialPartOf(const Tensor& x) {
   return {shape.begin() + std::min(2, x.rank()), shape.end()};
 }
 
+// Whether it follows from weights alone.
+bool IsConstant(const Tensor& tensor) {
+  std::vector<const te::Operation*> left = {tensor.operation().get()};
+  absl::flat_hash_set<const te::Operation*> seen;
+  while (!left.empty()) {
+    const te::Operation& operation = *left.back();
+    left.pop_back();
+    if (const auto* input = std::get_if<te::Input>(&operation.kind);
+        input != nullptr && !input->table)
+      return false;
+    for (const te::OperationRef& source : operation.sources.operations) {
+      if (seen.insert(source.get()).second) left.push_back(source.get());
+    }
+  }
+  return true;
+}
+
 absl::StatusOr<Tensor> Convolve(const Operator& op, const Tensor& x, const Tensor& weights,
                                 std::optional<DataType> dtype, std::string_view role = "") {
   const ops::Window window = TENON_TRY(WindowOf(op, SpatialPartOf(weights)));
@@ -117,6 +138,12 @@ absl::StatusOr<Tensor> Convolve(const Operator& op, const Tensor& x, const Tenso
       AsInt(x.shape()[1].expr())
           ? x
           : TENON_TRY(op.Fitted(x, ops::With(x.shape(), 1, weights.shape()[1] * groups)));
+  const int tile =
+      op.allows_winograd && groups == 1 && !dtype && fitted.status().ok() && weights.status().ok()
+          ? ops::BestWinogradTile(fitted, weights, window)
+          : 0;
+  if (tile > 0 && IsConstant(weights))
+    return ops::WinogradConvolution(fitted, weights, window, tile, op.Name(role));
   return ops::Convolution(fitted, weights, window, groups, dtype, op.Name(role));
 }
 

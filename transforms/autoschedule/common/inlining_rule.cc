@@ -90,11 +90,22 @@ bool ReadsContiguously(const Nest& reader, const Buffer& buffer) {
          });
 }
 
+// Whether it combines elements of one buffer. Packing copies each read by itself, and so would
+// leave that arithmetic in the contraction's inner loop.
+bool ReadsSeveralElements(const Expr& formula) {
+  return Contains<BufferLoad>(formula, [&](const BufferLoad& a) {
+    return Contains<BufferLoad>(formula, [&](const BufferLoad& b) {
+      return a.buffer == b.buffer && !StructurallyEqual(a.indices, b.indices);
+    });
+  });
+}
+
 // How often the reader would work out the formula.
 double EvaluationsIn(const Nest& reader, const BufferStore& formula) {
   // A contraction's operands are worked out as they are packed. Several tasks pack each, which is
   // too often for a maths function.
-  const bool packs = IsContraction(reader) && MathsCallsIn(formula.value) == 0;
+  const bool packs = IsContraction(reader) && MathsCallsIn(formula.value) == 0 &&
+                     !ReadsSeveralElements(formula.value);
   std::vector<const Access*> reads;
   double evaluations = 0;
   for (const Access& read : reader.accesses) {

@@ -87,6 +87,20 @@ bool SharesReads(const Nest& nest, const NestLoop& loop, const NestLoop& vector)
   });
 }
 
+// A short loop whose variable only picks among formulas, or null. Unrolling it drops those tests,
+// and lets the formulas share their reads.
+const NestLoop* SelectingLoop(const Nest& nest, const NestLoop& vector) {
+  for (const NestLoop& loop : nest.loops) {
+    const auto is_picked = [&](const Access& read) {
+      return !read.is_write && Mentions(read.conditions, loop.var) && !VariesWith(read, loop.var);
+    };
+    if (loop.is_independent && loop.is_constant && loop.extent > 1 && loop.extent <= kFewRows &&
+        loop.var != vector.var && absl::c_any_of(nest.accesses, is_picked))
+      return &loop;
+  }
+  return nullptr;
+}
+
 // The loops to unroll because their iterations share reads, for up to `most` copies of the body in
 // all. Short loops are preferred, and a long one is unrolled by about `usual`.
 std::vector<Unrolled> RowsToUnroll(const Nest& nest, const NestLoop& vector, int64_t most,
@@ -137,6 +151,9 @@ VectorPlan PlanAlong(const Nest& nest, const NestLoop& vector, const CpuConfig& 
       plan.unrolled = along;
     }
   }
+  if (const NestLoop* selecting = SelectingLoop(nest, vector);
+      selecting != nullptr && plan.unrolled.empty() && !accumulates)
+    plan.unrolled = {{*selecting, selecting->extent}};
   if (plan.transposes) lanes = std::min(lanes, kMaxTransposedLanes);
   if (is_scattered) lanes = std::min(lanes, kMaxScatteredLanes);
   const bool has_few_registers = config.cpu.vector_registers <= kFewRegisters;
