@@ -1,4 +1,4 @@
-"""Checks whole models against ONNX Runtime, and times both.
+"""Checks whole models against ONNX Runtime, and times them beside it and OpenVINO.
 
     python benchmarks/models/compare.py bazel-bin/tenon FOLDER...
 
@@ -6,27 +6,27 @@ Each FOLDER has a model.onnx, and a NAME.npy for each of its inputs, as export.p
 """
 
 import argparse
+import contextlib
 import importlib
 import json
-import os
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from engines import LOADERS, THREADS
 from numpy.typing import NDArray
 
-runtime = importlib.import_module("onnxruntime")
+sys.path.append(str(Path(__file__).parent.parent / "suite"))
+chart, runtime = map(importlib.import_module, ["chart", "onnxruntime"])
 
-Arrays = dict[str, NDArray[Any]]
+Outputs = list[NDArray[Any]]
 
-THREADS = 2
-SECONDS_PER_TURN = 0.5
 # Of an output's largest value. Rounding to bytes amplifies any difference, so a quantized model
 # is held to a cosine instead.
 TOLERANCE = 1e-4
@@ -36,46 +36,71 @@ MEASURING = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
+HEADING = """\
+| Model | Median, ms | Ratio | 90th percentile over median | First result, s | Peak, MB \
+| Compiling, s and MB | Error |
+|---|--:|--:|--:|--:|--:|--:|--:|"""
 
 
-@dataclass
-class Turn:
-    milliseconds: float
-    compile_seconds: float
-    peak_megabytes: float
-    outputs: Arrays
+class Engine:
+    """A process that runs only during its turns, so that its spinning threads slow no other."""
 
-
-def run_tenon(tenon: str, folder: Path, outputs: list[str]) -> Turn:
-    command = [tenon, "bench", str(folder / "model.onnx"), "--json", f"--threads={THREADS}"]
-    command += [f"--in={path.stem}={path}" for path in folder.glob("*.npy")]
-    with tempfile.TemporaryDirectory() as place:
-        paths = {name: f"{place}/{i}.npy" for i, name in enumerate(outputs)}
-        command += [f"--out={name}={path}" for name, path in paths.items()]
-        printed = subprocess.check_output([sys.executable, "-S", "-c", MEASURING, *command])
-        report, kibibytes = map(json.loads, printed.splitlines())
-        return Turn(
-            report["median_ms"],
-            report["compile_ms"] / 1000,
-            kibibytes * 1024 / 1e6,
-            {name: np.load(path) for name, path in paths.items()},
+    def __init__(self, name: str, folder: Path, scratch: Path) -> None:
+        command = [sys.executable, "-B", Path(__file__).with_name("engines.py"), name]
+        self.process = subprocess.Popen(
+            [*map(str, [*command, folder, scratch])], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
+        self.results = scratch / f"{name}.npz"
+        self.samples: list[float] = []
+        self.peak_megabytes = 0.0
+        self.first_seconds = self.answer()
+
+    def answer(self) -> Any:
+        assert self.process.stdout
+        line = self.process.stdout.readline()
+        if not line:
+            raise subprocess.CalledProcessError(self.process.wait(), self.process.args)
+        self.process.send_signal(signal.SIGSTOP)
+        return json.loads(line)
+
+    def take_turn(self) -> None:
+        assert self.process.stdin
+        self.process.send_signal(signal.SIGCONT)
+        self.process.stdin.write(b"\n")
+        self.process.stdin.flush()
+        samples, self.peak_megabytes = self.answer()
+        self.samples += samples
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def median(self) -> float:
+        return statistics.median(self.samples)
 
 
-def time_peer(session: Any, inputs: Arrays) -> float:
-    samples: list[float] = []
-    stop = time.perf_counter() + SECONDS_PER_TURN
-    while len(samples) < 5 or time.perf_counter() < stop:
-        start = time.perf_counter()
-        session.run(None, inputs)
-        samples.append(1000 * (time.perf_counter() - start))
-    return statistics.median(samples)
+def prepare(tenon: str, folder: Path, scratch: Path, is_symbolic: bool) -> str:
+    """Fills `scratch` for the engines, and gives the cost of Tenon's compilation."""
+    session = runtime.InferenceSession(folder / "model.onnx")
+    inputs = {port.name: np.load(folder / f"{port.name}.npy") for port in session.get_inputs()}
+    (scratch / "inputs.json").write_text(json.dumps(list(inputs)), encoding="utf-8")
+    np.savez(scratch / "expected.npz", *session.run(None, inputs))
+    sizes = {
+        f"-D{dimension or f'{port.name}.{d}'}={inputs[port.name].shape[d]}"
+        for port in session.get_inputs()
+        for d, dimension in enumerate(port.shape)
+        if not isinstance(dimension, int) and not is_symbolic
+    }
+    del session
+    command = [tenon, "build", str(folder / "model.onnx"), f"--threads={THREADS}", *sizes]
+    command += ["--symbol=model", "-o", str(scratch / "model.so")]
+    start = time.perf_counter()
+    kibibytes = int(subprocess.check_output([sys.executable, "-S", "-c", MEASURING, *command]))
+    return f"{time.perf_counter() - start:.1f}, {kibibytes * 1024 / 1e6:.0f}"
 
 
-def agreement(actual: Arrays, expected: Arrays, is_quantized: bool) -> tuple[bool, str]:
-    if any(actual[name].shape != value.shape for name, value in expected.items()):
-        return False, "another shape"
-    pairs = [(actual[name].astype(float), value.astype(float)) for name, value in expected.items()]
+def agreement(actual: Outputs, expected: Outputs, is_quantized: bool) -> tuple[bool, str]:
+    pairs = [(a.astype(float), b.astype(float)) for a, b in zip(actual, expected, strict=True)]
     if is_quantized:
         cosine = np.min([np.vdot(a, b) / np.linalg.norm(a) / np.linalg.norm(b) for a, b in pairs])
         return bool(cosine >= LEAST_COSINE), f"cosine {cosine:.4f}"
@@ -83,51 +108,62 @@ def agreement(actual: Arrays, expected: Arrays, is_quantized: bool) -> tuple[boo
     return bool(error <= TOLERANCE), f"{error:.0e}"
 
 
-def compare(tenon: str, folder: Path, count: int) -> bool:
-    """Prints the model's row, and gives whether the results agree."""
-    options = runtime.SessionOptions()
-    options.intra_op_num_threads = THREADS
-    # Its threads spin between operators as by default, but not on into Tenon's turn.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = runtime.InferenceSession(folder / "model.onnx", options)
-    inputs = {path.stem: np.load(path) for path in folder.glob("*.npy")}
-    names = [output.name for output in session.get_outputs()]
-    expected = dict(zip(names, session.run(None, inputs), strict=True))
-
-    turns = [(run_tenon(tenon, folder, names), time_peer(session, inputs)) for _ in range(count)]
-    own = statistics.median(turn.milliseconds for turn, _ in turns)
-    peer = statistics.median(milliseconds for _, milliseconds in turns)
+def compare(folder: Path, options: argparse.Namespace) -> float:
+    """Prints the model's row. Gives the ratio to the faster right peer, or NaN if Tenon is wrong."""
     is_quantized = b"QuantizeLinear" in (folder / "model.onnx").read_bytes()
-    agrees, error = agreement(turns[0][0].outputs, expected, is_quantized)
-    weights = sum(os.path.getsize(path) for path in folder.glob("model.onnx*")) / 1e6
-    print(
-        f"| `{folder.name}` | {own:.3g} | {peer:.3g} | **{peer / own:.2f}** "
-        f"| {error}{'' if agrees else ', wrong'} "
-        f"| {statistics.median(turn.compile_seconds for turn, _ in turns):.1f} "
-        f"| {max(turn.peak_megabytes for turn, _ in turns):.0f} | {weights:.0f} |",
-        flush=True,
-    )
-    return agrees
+    with tempfile.TemporaryDirectory() as place, contextlib.ExitStack() as stack:
+        scratch = Path(place)
+        compiling = prepare(options.tenon, folder, scratch, options.symbolic)
+        engines = [
+            stack.enter_context(contextlib.closing(Engine(name, folder, scratch)))
+            for name in LOADERS
+        ]
+        for engine in engines * options.turns:
+            engine.take_turn()
+        expected = list(np.load(scratch / "expected.npz").values())
+        verdicts = [
+            agreement(list(np.load(each.results).values()), expected, is_quantized)
+            for each in engines
+        ]
+    medians = [
+        e.median() if right else np.nan for e, (right, _) in zip(engines, verdicts, strict=True)
+    ]
+    ratio = float(np.nanmin(medians[1:]) / medians[0])
+    cells = [
+        f"`{folder.name}`",
+        " / ".join("wrong" if np.isnan(each) else f"{each:.3g}" for each in medians),
+        f"**{ratio:.2f}**",
+        " / ".join(f"{np.percentile(each.samples, 90) / each.median():.2f}" for each in engines),
+        " / ".join(f"{each.first_seconds:.2f}" for each in engines),
+        " / ".join(f"{each.peak_megabytes:.0f}" for each in engines),
+        compiling,
+        verdicts[0][1],
+    ]
+    print(f"| {' | '.join(cells)} |", flush=True)
+    return ratio
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tenon")
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--turns", type=int, default=3)
-    args = parser.parse_args()
-    print(
-        "| Model | Tenon, ms | ONNX Runtime, ms | Ratio | Error | Compile, s | Peak, MB | File, MB |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    failures = 0
-    for folder in args.folders:
+    parser.add_argument("--turns", type=int, default=10)
+    parser.add_argument("--symbolic", action="store_true", help="leave named dimensions symbolic")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg")
+    options = parser.parse_args()
+    print(f"Tenon / ONNX Runtime / OpenVINO\n\n{HEADING}")
+    bars = []
+    for folder in options.folders:
         try:
-            failures += not compare(args.tenon, folder, args.turns)
+            bars.append((compare(folder, options), folder.name))
         except subprocess.CalledProcessError:
             print(f"| `{folder.name}` | failed | | | | | | |", flush=True)
-            failures += 1
-    return int(failures > 0)
+            bars.append((np.nan, folder.name))
+    mean = np.exp(np.mean(np.log([ratio for ratio, _ in bars])))
+    print(f"\nThe geometric mean is {mean:.2f}.")
+    if options.chart and not np.isnan(mean):
+        options.chart.write_text(chart.bar_chart(bars), encoding="utf-8")
+    return int(np.isnan(mean))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 Each becomes FOLDER/NAME/model.onnx, as PyTorch's exporter makes it, with a .npy file for each input.
 A name that ends in `_traced` is by the exporter that traces, and the others by the one on Dynamo.
+One that ends in `_batch8` has its inputs eight times over.
 """
 
 import importlib
@@ -123,11 +124,17 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def export(name: str, path: Path) -> Inputs:
+    batch, name = 8 if name.endswith("_batch8") else 1, name.removesuffix("_batch8")
+
+    def repeated(inputs: Inputs) -> Inputs:
+        return {port: torch.cat([tensor] * batch) for port, tensor in inputs.items()}
+
     if name in PUBLISHED:
         shutil.copyfile(hub.hf_hub_download("Xenova/all-MiniLM-L6-v2", PUBLISHED[name]), path)
-        return sentence() | {"token_type_ids": torch.zeros(1, 128, dtype=torch.long)}
+        return repeated(sentence() | {"token_type_ids": torch.zeros(1, 128, dtype=torch.long)})
     network, inputs = NETWORKS[name.removesuffix("_traced")]()
     options = {"dynamo": not name.endswith("_traced"), "verbose": False} | OPTIONS.get(name, {})
+    inputs = repeated(inputs)
     arguments = tuple(inputs.values())
     torch.onnx.export(network.eval(), arguments, path, input_names=list(inputs), **options)
     return inputs
