@@ -381,6 +381,7 @@ tenon_cc_library(
     visibility = ["//:driver_users"],
     deps = [
         ":lower",
+        "//analysis/cost:trend",
         "//ir",
         "//ir:effects",
         "//ir:program",

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <limits>
 #include <ranges>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,6 +17,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "tenon/analysis/cost/trend.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
@@ -76,6 +78,22 @@ std::string JoinSchedules(const std::vector<CompileLog>& parts, const std::vecto
   return text;
 }
 
+// A symbolic first dimension of images or of sentences is a batch. A schedule for one of those
+// serves many as well, whereas one for many leaves most of each vector empty for one.
+TypicalSizes WithBatchesOfOne(const PrimFunc& func, TypicalSizes sizes) {
+  constexpr double kLeastItem = 1024;
+  for (const Param& param : func.params) {
+    const std::vector<Expr> shape = param.buffer ? param.buffer->shape : std::vector<Expr>();
+    if (shape.size() < 2 || !Var::From(shape[0]) || (shape.size() == 2 && AsInt(shape[1])))
+      continue;
+    double item = 1;
+    for (const Expr& extent : std::span(shape).subspan(1))
+      item *= extent == shape[0] ? 0 : TypicalSizes().Of(extent);
+    if (item >= kLeastItem) sizes.by_name.try_emplace(Var::From(shape[0]).name(), 1);
+  }
+  return sizes;
+}
+
 absl::Status LowerKernels(const PrimFunc& func, const LowerOptions& options, const UserSteps& steps,
                           Program& program, CompileLog& log) {
   std::vector<size_t> kernels;
@@ -92,10 +110,14 @@ absl::Status LowerKernels(const PrimFunc& func, const LowerOptions& options, con
   std::vector<CompileLog> logs(kernels.size());
   std::vector<absl::StatusOr<PrimFunc>> lowered(kernels.size());
   std::atomic<size_t> done = 0;
+  const bool is_model = !options.gpu && !program.constants.empty();
+  const TypicalSizes typical =
+      is_model ? WithBatchesOfOne(func, options.typical_sizes) : options.typical_sizes;
   const auto lower = [&](size_t n) {
     PrimFunc kernel = program.kernels[kernels[n]].func;
     LowerOptions own = options;
     own.profile = false;
+    own.typical_sizes = typical;
     if (steps.are_for_whole) {
       kernel.directives.schedule = func.directives.schedule;
     } else {

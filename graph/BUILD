@@ -30,6 +30,18 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "editor",
+    deps = [
+        ":clean_up",
+        ":graph",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "graph",
     srcs = [],
     visibility = ["//visibility:public"],
@@ -52,17 +64,26 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "quantization",
+    visibility = ["//:graph_users"],
+    deps = [
+        ":editor",
+        ":graph",
+        ":types",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "rewrites",
     visibility = ["//:graph_users"],
     deps = [
-        ":clean_up",
+        ":editor",
         ":graph",
         ":types",
         "//ir",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_map",
-        "@com_google_absl//absl/container:flat_hash_set",
-        "@com_google_absl//absl/strings",
     ],
 )
 

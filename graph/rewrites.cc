@@ -12,10 +12,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_cat.h"
-#include "tenon/graph/clean_up.h"
+#include "tenon/graph/editor.h"
 #include "tenon/graph/types.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/scalar.h"
@@ -23,47 +20,20 @@
 namespace tenon::graph {
 namespace {
 
-// The first opset that has every operator that the rewrites make.
-constexpr int kOpset = 20;
-
-class Rewrites {
+class Rewrites : Editor {
  public:
-  explicit Rewrites(Graph& graph) : graph_(graph) {
-    for (const Port& input : graph.inputs) names_.insert(input.name);
-    for (const Port& output : graph.outputs) ++readers_[output.name];
-    for (const Node& node : graph.nodes) {
-      for (const std::string& name : UsesOf(node)) ++readers_[name];
-      names_.insert(node.outputs.begin(), node.outputs.end());
-      if (node.outputs.size() == 1) sources_[node.outputs[0]] = &node;
-    }
-  }
+  explicit Rewrites(Graph& graph) : Editor(graph) {}
 
   void Run() {
-    for (const Node& node : graph_.nodes) {
-      if (node.outputs.size() != 1 ||
-          !(AddGelu(node) || AddLayerNorm(node) || AddScaledConvolution(node)))
-        nodes_.push_back(node);
-    }
-    graph_.nodes = std::move(nodes_);
+    Edit([&](const Node& node) {
+      return AddGelu(node) || AddLayerNorm(node) || AddScaledConvolution(node);
+    });
   }
 
  private:
-  using Name = std::string;
-
-  // The node that gives a value, if it is of that operator and has at least `inputs`.
-  const Node* From(const Name& value, std::string_view op, size_t inputs = 2) const {
-    const auto found = sources_.find(value);
-    return found != sources_.end() && found->second->op == op &&
-                   found->second->inputs.size() >= inputs
-               ? found->second
-               : nullptr;
-  }
-
   const Array* Floats(const Name& value) const {
-    const auto found = graph_.constants.find(value);
-    return found != graph_.constants.end() && found->second.type == ElementType::kFloat32
-               ? &found->second
-               : nullptr;
+    const Array* array = ConstantIn(value);
+    return array != nullptr && array->type == ElementType::kFloat32 ? array : nullptr;
   }
 
   bool IsVector(const Name& value) const {
@@ -112,9 +82,8 @@ class Rewrites {
       std::array factors = {inner->inputs[0], inner->inputs[1], node.inputs[1 - n]};
       absl::c_sort(factors);
       do {
-        if (!IsNear(factors[0], 0.5) || ArgumentOfErf(factors[1]) != factors[2]) continue;
-        nodes_.push_back({node.name, "Gelu", kOpset, {factors[2]}, node.outputs});
-        return true;
+        if (IsNear(factors[0], 0.5) && ArgumentOfErf(factors[1]) == factors[2])
+          return Finish("Gelu", {factors[2]});
       } while (absl::c_next_permutation(factors));
     }
     return false;
@@ -123,16 +92,12 @@ class Rewrites {
   // What a value is the mean of, along the last dimension, which it keeps.
   std::optional<Name> AveragedIn(const Name& value) const {
     const Node* mean = From(value, "ReduceMean", 1);
-    if (mean == nullptr ||
-        (mean->Find<int64_t>("keepdims") != nullptr && *mean->Find<int64_t>("keepdims") == 0))
-      return std::nullopt;
+    if (mean == nullptr || IntOf(*mean, "keepdims", 1) == 0) return std::nullopt;
     const std::vector<int64_t> last = {-1};
     const auto* axes = mean->Find<std::vector<int64_t>>("axes");
-    const auto given =
-        mean->inputs.size() > 1 ? graph_.constants.find(mean->inputs[1]) : graph_.constants.end();
-    const bool is_last = given != graph_.constants.end()
-                             ? given->second.bytes == ArrayOf(last, {1}).bytes
-                             : axes != nullptr && *axes == last;
+    const Array* given = ConstantIn(InputOf(*mean, 1));
+    const bool is_last = given != nullptr ? given->bytes == ArrayOf(last, {1}).bytes
+                                          : axes != nullptr && *axes == last;
     return is_last ? std::optional(mean->inputs[0]) : std::nullopt;
   }
 
@@ -157,25 +122,8 @@ class Rewrites {
     if (deviation == nullptr || !squares || !IsSquareOf(*squares, quotient->inputs[0]) ||
         AveragedIn(deviation->inputs[1]) != deviation->inputs[0])
       return false;
-    nodes_.push_back({node.name,
-                      "LayerNormalization",
-                      kOpset,
-                      {deviation->inputs[0], scaled->first, shifted->first},
-                      node.outputs,
-                      {{"epsilon", NumberIn(padded->first)}}});
-    return true;
-  }
-
-  Name NewName() {
-    Name name;
-    do {
-      name = absl::StrCat("folded", ++made_);
-    } while (graph_.constants.contains(name) || !names_.insert(name).second);
-    return name;
-  }
-
-  Name Constant(Array value) {
-    return graph_.constants.emplace(NewName(), std::move(value)).first->first;
+    return Finish("LayerNormalization", {deviation->inputs[0], scaled->first, shifted->first},
+                  {{"epsilon", NumberIn(padded->first)}});
   }
 
   // The arithmetic is left as nodes, which read only constants and so are folded later.
@@ -184,11 +132,10 @@ class Rewrites {
                                   ? From(node.inputs[0], "Conv")
                                   : nullptr;
     const Array* weights = convolution != nullptr ? Floats(convolution->inputs[1]) : nullptr;
-    if (weights == nullptr || weights->shape.empty() || readers_[node.inputs[0]] > 1 ||
-        (node.Find<int64_t>("training_mode") != nullptr &&
-         *node.Find<int64_t>("training_mode") != 0))
+    if (weights == nullptr || weights->shape.empty() || !HasOneReader(node.inputs[0]) ||
+        IntOf(node, "training_mode", 0) != 0)
       return false;
-    const Name bias = convolution->inputs.size() > 2 ? convolution->inputs[2] : "";
+    const Name bias = InputOf(*convolution, 2);
     const auto is_per_channel = [&](const Name& each) {
       return IsVector(each) && Floats(each)->shape[0] == weights->shape[0];
     };
@@ -196,38 +143,25 @@ class Rewrites {
         (!bias.empty() && !is_per_channel(bias)))
       return false;
 
-    const auto apply = [&](const char* op, std::vector<Name> inputs) {
-      return nodes_.emplace_back(Node{node.name, op, kOpset, std::move(inputs), {NewName()}})
-          .outputs[0];
-    };
     const float* epsilon = node.Find<float>("epsilon");
-    const Name factor = apply(
+    const Name factor = Apply(
         "Div",
         {node.inputs[1],
-         apply("Sqrt",
-               {apply("Add", {node.inputs[4],
+         Apply("Sqrt",
+               {Apply("Add", {node.inputs[4],
                               Constant(ArrayOf(std::vector{epsilon != nullptr ? *epsilon : 1e-5F},
                                                {}))})})});
     std::vector<int64_t> column(weights->shape.size(), 1);
     column[0] = weights->shape[0];
-    const Name mean = bias.empty() ? node.inputs[3] : apply("Sub", {node.inputs[3], bias});
-    Node folded = *convolution;
-    folded.inputs = {
-        convolution->inputs[0],
-        apply("Mul", {convolution->inputs[1],
-                      apply("Reshape", {factor, Constant(ArrayOf(column, {std::ssize(column)}))})}),
-        apply("Sub", {node.inputs[2], apply("Mul", {mean, factor})})};
-    folded.outputs = node.outputs;
-    nodes_.push_back(std::move(folded));
-    return true;
+    const Name mean = bias.empty() ? node.inputs[3] : Apply("Sub", {node.inputs[3], bias});
+    return Finish("Conv",
+                  {convolution->inputs[0],
+                   Apply("Mul", {convolution->inputs[1],
+                                 Apply("Reshape",
+                                       {factor, Constant(ArrayOf(column, {std::ssize(column)}))})}),
+                   Apply("Sub", {node.inputs[2], Apply("Mul", {mean, factor})})},
+                  convolution->attributes);
   }
-
-  Graph& graph_;
-  absl::flat_hash_map<Name, const Node*> sources_;
-  absl::flat_hash_map<Name, int> readers_;
-  absl::flat_hash_set<Name> names_;
-  int made_ = 0;
-  std::vector<Node> nodes_;
 };
 
 }  // namespace

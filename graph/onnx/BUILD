@@ -30,6 +30,7 @@ tenon_cc_library(
         "//graph",
         "//graph:clean_up",
         "//graph:known_values",
+        "//graph:quantization",
         "//graph:rewrites",
         "//graph:sizes",
         "//graph:summary",

@@ -19,6 +19,7 @@
 #include "tenon/graph/onnx/operator.h"
 #include "tenon/graph/onnx/operators/operators.h"
 #include "tenon/graph/onnx/read_model.h"
+#include "tenon/graph/quantization.h"
 #include "tenon/graph/rewrites.h"
 #include "tenon/graph/sizes.h"
 #include "tenon/graph/summary.h"
@@ -347,11 +348,13 @@ absl::StatusOr<PrimFunc> ImportUnplaced(Model& model, const ImportOptions& optio
                 [&](const Port& input) { return graph.constants.contains(input.name); });
 
   TENON_TRY(SortAndPrune(graph));
+  ExpandQuantizedOperators(graph);
   TENON_TRY(CheckOperators(model));
   MergeEqualValues(graph);
   if (!options.strict_fp) {
     TENON_TRY(SortAndPrune(graph));
     RewriteMathematically(graph);
+    MultiplyInIntegers(graph);
   }
   TENON_TRY(SortAndPrune(graph));
   return Importer(model, completed).Run();

@@ -131,13 +131,24 @@ bool IsConstant(const Tensor& tensor) {
 }
 
 absl::StatusOr<Tensor> Convolve(const Operator& op, const Tensor& x, const Tensor& weights,
-                                std::optional<DataType> dtype, std::string_view role = "") {
-  const ops::Window window = TENON_TRY(WindowOf(op, SpatialPartOf(weights)));
+                                std::optional<DataType> dtype, std::string_view role = "",
+                                const std::optional<Value>& fill = std::nullopt) {
+  ops::Window window = TENON_TRY(WindowOf(op, SpatialPartOf(weights)));
   const int64_t groups = std::min(op.Int("group"), kMaxStep);
-  const Tensor fitted =
+  Tensor fitted =
       AsInt(x.shape()[1].expr())
           ? x
           : TENON_TRY(op.Fitted(x, ops::With(x.shape(), 1, weights.shape()[1] * groups)));
+  const auto is_some = [](int64_t padding) { return padding > 0; };
+  if (fill &&
+      (absl::c_any_of(window.padding, is_some) || absl::c_any_of(window.padding_after, is_some))) {
+    const auto along_all = [](const te::List<int64_t>& spatial) {
+      return Joined<Value>({0, 0}, {spatial.begin(), spatial.end()});
+    };
+    fitted = ops::Pad(fitted, along_all(window.padding), along_all(window.padding_after), *fill,
+                      op.Name("pad"));
+    window.padding = window.padding_after = 0;
+  }
   const int tile =
       op.allows_winograd && groups == 1 && !dtype && fitted.status().ok() && weights.status().ok()
           ? ops::BestWinogradTile(fitted, weights, window)
@@ -193,10 +204,40 @@ absl::StatusOr<Tensor> Centred(const Operator& op, size_t input, size_t zero) {
       op.Name("centred"));
 }
 
+// Whether the weights, less their zero points, fit an int8. Quantizers mostly see to that.
+bool AreSymmetric(const Operator& op, size_t weights, size_t zero) {
+  const int middle = op[weights].dtype() == kInt8 ? 0 : 128;
+  if (!op.Has(zero)) return middle == 0;
+  const std::optional<std::vector<Expr>> points = op.known.ElementsOf(op[zero], false);
+  return points && absl::c_all_of(*points, [&](const Expr& point) { return IsInt(point, middle); });
+}
+
 absl::StatusOr<Tensor> IntegerConvolution(const Operator& op, size_t x_zero, size_t weights,
                                           size_t weights_zero, std::string_view role) {
-  return Convolve(op, TENON_TRY(Centred(op, 0, x_zero)),
-                  TENON_TRY(Centred(op, weights, weights_zero)), kInt32, role);
+  const Tensor centred = TENON_TRY(Centred(op, weights, weights_zero));
+  if (!AreSymmetric(op, weights, weights_zero) ||
+      (op.Has(x_zero) && !IsInt(ops::CountOf(op[x_zero].shape()).expr(), 1)))
+    return Convolve(op, TENON_TRY(Centred(op, 0, x_zero)), centred, kInt32, role);
+
+  // Unsigned times signed bytes is what processors multiply four at a time. So the zero point stays
+  // in the sums, as the padding too, and its share is taken off afterwards.
+  const auto as_unsigned = [&](const Value& x) {
+    return te::Cast(kUInt8, te::Cast(kInt32, x) + (op[0].dtype() == kInt8 ? 128 : 0));
+  };
+  const Value zero = as_unsigned(op.Has(x_zero) ? op.Only(x_zero) : 0);
+  const Tensor bytes = ops::Cast(kInt8, centred, op.Name("weights"));
+  const Tensor x =
+      op[0].dtype() == kInt8 ? ops::Apply(op[0], as_unsigned, op.Name("unsigned")) : op[0];
+  const Tensor sums = TENON_TRY(Convolve(op, x, bytes, kInt32, "products", zero));
+  TENON_TRY(sums.status());
+  std::vector<int> window(bytes.rank() - 1);
+  absl::c_iota(window, 1);
+  const Tensor totals = ops::Sum(ops::Cast(kInt32, bytes, op.Name("wide")), window,
+                                 ops::Reduced::kDropped, op.Name("totals"));
+  return te::Compute(
+      sums.shape(),
+      [&](const Indices& i) { return sums(i) - te::Cast(kInt32, zero) * totals(i[1]); },
+      op.Name(role));
 }
 
 Outputs QLinearConv(const Operator& op) {

@@ -118,6 +118,7 @@ tenon_cc_library(
         "//analysis/cost:work",
         "//analysis/reductions:reduction",
         "//ir",
+        "//ir:effects",
         "//support:diagnostic",
         "//support:lists",
         "//support:try",

@@ -11,6 +11,7 @@
 #include "tenon/analysis/cost/core.h"
 #include "tenon/analysis/cost/work.h"
 #include "tenon/analysis/reductions/reduction.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
@@ -50,6 +51,9 @@ constexpr double kLeastRepeatedCycles = 12 * core::kThreadStart;
 // It must last this many times as long if its range may change, since each thread's share then
 // moves.
 constexpr double kMovingShares = 3;
+
+// None of that matters to a nest that reads this many times as much fixed data.
+constexpr double kFixedOverChanging = 32;
 
 // Whether a nest's statements may be taken apart. Those that fusion has put together must not be.
 enum class Origin : uint8_t { kAuthor, kRule };
@@ -112,6 +116,19 @@ bool IsThin(const Nest& nest, const CpuConfig& config) {
   const ContractionShape& shape = roles->shape;
   return std::min({shape.rows * shape.row_groups, shape.columns * shape.column_groups,
                    shape.depth}) <= kThinSide;
+}
+
+// Whether little of what the nest touches changes in `iteration`, as in a recurrent layer. The rest
+// stays in each thread's own cache.
+bool MostlyReadsFixedData(const Nest& nest, const Stmt& iteration) {
+  const Effects effects = EffectsOf(iteration);
+  double fixed = 0;
+  double changing = 0;
+  for (const Access& access : nest.accesses) {
+    if (access.buffer)
+      (effects.writes.contains(access.data) ? changing : fixed) += nest.BytesOf(access);
+  }
+  return fixed > kFixedOverChanging * changing;
 }
 
 absl::Status ScheduleTriangle(Schedule& schedule, const Nest& nest, CpuConfig config) {
@@ -207,6 +224,7 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& giv
   const std::vector<const For*> loops = LoopsOn(*path);
   if (config.may_use_threads && loops.size() > 1 &&
       NestsIn(schedule, loops.end()[-2]->var).size() > 1 &&
+      !MostlyReadsFixedData(nest, loops.end()[-2]->body) &&
       choice.CyclesPerRun() <
           kLeastRepeatedCycles * (nest.loops[0].is_constant ? 1 : kMovingShares)) {
     config.may_use_threads = false;
