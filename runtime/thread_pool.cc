@@ -20,10 +20,14 @@ namespace {
 constexpr double kLeastSharedWork = 2048;
 // Tens of microseconds of spinning cost CPU time, but keep workers awake between a kernel's loops.
 constexpr int kSpins = 4096;
+// A worker that finishes early waits longer than that for the others, and waking it would delay the
+// next loop. So for about a millisecond more it stays ready, but gives way to any other thread.
+constexpr int kYields = 4096;
 // More chunks even out a thread that starts late or runs slowly, and each costs an atomic addition.
 constexpr int kChunksPerThread = 8;
 
-void Pause() {
+void Idle(int64_t spins) {
+  if (spins >= kSpins) sched_yield();
 #ifdef __x86_64__
   __builtin_ia32_pause();
 #endif
@@ -63,9 +67,7 @@ int32_t ThreadPool::Run(TenonTask task, void* closure, int64_t count, int64_t wo
   WakeWorkers();
   TakeChunks(0);
   open_ = false;
-  for (int64_t spins = 0; inside_ != 0; ++spins) {
-    spins < kSpins ? Pause() : static_cast<void>(sched_yield());
-  }
+  for (int64_t spins = 0; inside_ != 0; ++spins) Idle(spins);
   const int32_t status = status_;
   busy_in_ = 0;
   return status;
@@ -117,7 +119,7 @@ void ThreadPool::Serve(int self) {
 }
 
 void ThreadPool::AwaitChange(uint32_t generation) {
-  for (int spins = 0; spins < kSpins && generation_ == generation; ++spins) Pause();
+  for (int spins = 0; spins < kSpins + kYields && generation_ == generation; ++spins) Idle(spins);
   while (generation_ == generation) {
     ++sleepers_;
     syscall(SYS_futex, &generation_, FUTEX_WAIT_PRIVATE, generation, nullptr);

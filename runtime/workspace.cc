@@ -1,5 +1,7 @@
 #include "tenon/runtime/workspace.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -37,6 +39,12 @@ bool Workspace::Slot::Refill(size_t new_bytes) {
           ? nullptr
           : std::aligned_alloc(TENON_ALLOCATION_ALIGNMENT, TENON_ALLOCATION_ALIGNMENT + new_bytes));
   if (memory != nullptr) *memory = this;
+  // Large pages save most of the misses of the TLB, and most of the first call's faults.
+  if (memory != nullptr && new_bytes > kSmallBytes) {
+    const size_t skipped = -reinterpret_cast<uintptr_t>(memory) % kSmallBytes;
+    madvise(reinterpret_cast<char*>(memory) + skipped,
+            (new_bytes - skipped) / kSmallBytes * kSmallBytes, MADV_HUGEPAGE);
+  }
   bytes = memory != nullptr ? new_bytes : 0;
   return memory != nullptr;
 }

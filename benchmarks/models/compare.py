@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,7 @@ class Engine:
             [*map(str, [*command, folder, scratch])], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.results = scratch / f"{name}.npz"
-        self.samples: list[float] = []
+        self.turns: list[list[float]] = []
         self.peak_megabytes = 0.0
         self.first_seconds = self.answer()
 
@@ -69,14 +70,21 @@ class Engine:
         self.process.stdin.write(b"\n")
         self.process.stdin.flush()
         samples, self.peak_megabytes = self.answer()
-        self.samples += samples
+        self.turns.append(samples)
 
     def close(self) -> None:
         self.process.kill()
         self.process.wait()
 
-    def median(self) -> float:
-        return statistics.median(self.samples)
+    def time_over(self, other: "Engine") -> float:
+        """A shared machine's speed drifts, so each turn is compared with its neighbour."""
+        pairs = zip(self.turns, other.turns, strict=True)
+        return statistics.median(statistics.median(a) / statistics.median(b) for a, b in pairs)
+
+    def spread(self) -> float:
+        """The 90th percentile, with each call's time as a multiple of its own turn's median."""
+        relative = [np.divide(turn, np.median(turn)) for turn in self.turns]
+        return float(np.percentile(np.concatenate(relative), 90))
 
 
 def prepare(tenon: str, folder: Path, scratch: Path, is_symbolic: bool) -> str:
@@ -108,36 +116,51 @@ def agreement(actual: Outputs, expected: Outputs, is_quantized: bool) -> tuple[b
     return bool(error <= TOLERANCE), f"{error:.0e}"
 
 
+def race(folder: Path, scratch: Path, turns: int) -> dict[str, Engine]:
+    """The engines that can load the model, after their turns."""
+    engines = {}
+    with contextlib.ExitStack() as stack:
+        for name in LOADERS:
+            with contextlib.suppress(*([] if name == "tenon" else [subprocess.CalledProcessError])):
+                engine = Engine(name, folder, scratch)
+                engines[name] = stack.enter_context(contextlib.closing(engine))
+        for engine in [*engines.values()] * turns:
+            engine.take_turn()
+    return engines
+
+
 def compare(folder: Path, options: argparse.Namespace) -> float:
-    """Prints the model's row. Gives the ratio to the faster right peer, or NaN if Tenon is wrong."""
+    """Prints the model's row. Gives the ratio to the faster peer, or NaN if Tenon is wrong."""
     is_quantized = b"QuantizeLinear" in (folder / "model.onnx").read_bytes()
-    with tempfile.TemporaryDirectory() as place, contextlib.ExitStack() as stack:
+    with tempfile.TemporaryDirectory() as place:
         scratch = Path(place)
         compiling = prepare(options.tenon, folder, scratch, options.symbolic)
-        engines = [
-            stack.enter_context(contextlib.closing(Engine(name, folder, scratch)))
-            for name in LOADERS
-        ]
-        for engine in engines * options.turns:
-            engine.take_turn()
+        engines = race(folder, scratch, options.turns)
         expected = list(np.load(scratch / "expected.npz").values())
-        verdicts = [
-            agreement(list(np.load(each.results).values()), expected, is_quantized)
-            for each in engines
-        ]
-    medians = [
-        e.median() if right else np.nan for e, (right, _) in zip(engines, verdicts, strict=True)
-    ]
-    ratio = float(np.nanmin(medians[1:]) / medians[0])
+        verdicts = {
+            name: agreement(list(np.load(engine.results).values()), expected, is_quantized)
+            for name, engine in engines.items()
+        }
+    right = {name: engine for name, engine in engines.items() if verdicts[name][0]}
+    own = right.get("tenon")
+    peers = [engine for engine in right.values() if engine is not own]
+    ratio = min(peer.time_over(own) for peer in peers) if own else np.nan
+
+    def cell(figure: Callable[[Engine], str]) -> str:
+        return " / ".join(
+            figure(right[name]) if name in right else "wrong" if name in engines else "fails"
+            for name in LOADERS
+        )
+
     cells = [
         f"`{folder.name}`",
-        " / ".join("wrong" if np.isnan(each) else f"{each:.3g}" for each in medians),
+        cell(lambda engine: f"{np.median(np.concatenate(engine.turns)):.3g}"),
         f"**{ratio:.2f}**",
-        " / ".join(f"{np.percentile(each.samples, 90) / each.median():.2f}" for each in engines),
-        " / ".join(f"{each.first_seconds:.2f}" for each in engines),
-        " / ".join(f"{each.peak_megabytes:.0f}" for each in engines),
+        cell(lambda engine: f"{engine.spread():.2f}"),
+        cell(lambda engine: f"{engine.first_seconds:.2f}"),
+        cell(lambda engine: f"{engine.peak_megabytes:.0f}"),
         compiling,
-        verdicts[0][1],
+        verdicts["tenon"][1],
     ]
     print(f"| {' | '.join(cells)} |", flush=True)
     return ratio

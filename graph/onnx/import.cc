@@ -291,8 +291,8 @@ class Importer {
       return RunGraph({graph, &scope, scope.of_caller, scope.caller, scope.depth + 1},
                       {given.begin(), given.end()});
     };
-    return definition->define({node, name, inputs, sizes_, known_, run_graph,
-                               options_.allows_winograd && !options_.strict_fp});
+    return definition->define({node, name, inputs, sizes_, known_, run_graph, options_.strict_fp,
+                               options_.allows_winograd});
   }
 
   const Model& model_;

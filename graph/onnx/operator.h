@@ -102,6 +102,7 @@ class Operator {
   Sizes& sizes;
   KnownValues& known;
   RunGraph run_graph;  // For a subgraph, which sees the values around the node.
+  bool strict_fp;
   bool allows_winograd;
 
  private:

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -20,12 +21,14 @@
 #include "tenon/graph/types.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/semantics/sums.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
 #include "tenon/te/ops/linear.h"
@@ -66,8 +69,39 @@ absl::StatusOr<std::pair<Tensor, Tensor>> FitForProduct(const Operator& op, cons
   return std::pair(TENON_TRY(op.Fitted(a, shapes[0])), TENON_TRY(op.Fitted(b, shapes[1])));
 }
 
+// Of a float32 softmax along the last dimension: its exponentials, and each row's factor. Empty for
+// any other tensor.
+te::Tensors PartsOfSoftmax(const Tensor& x) {
+  const auto value_of = [](const Tensor& tensor) {
+    const auto* formula = std::get_if<te::Formula>(&tensor.operation()->kind);
+    return formula != nullptr && !formula->reduce && formula->values.size() == 1
+               ? formula->values[0]
+               : Expr();
+  };
+  const Expr value = x.dtype() == kFloat32 && x.rank() >= 2 ? value_of(x) : Expr();
+  const te::Tensors parts = value ? te::TensorsIn({value}) : std::vector<Tensor>();
+  if (parts.size() != 2 || !value_of(parts[0]) || !AsCall(value_of(parts[0]), Intrinsic::kExp) ||
+      !absl::c_equal(parts[0].shape(), x.shape(), ops::IsSame) ||
+      !absl::c_equal(parts[1].shape(), ops::With(x.shape(), x.rank() - 1, 1), ops::IsSame))
+    return {};
+  const te::Axes& axes = std::get<te::Formula>(x.operation()->kind).axes;
+  const auto element = [&](const Tensor& part) {
+    return part(ops::BroadcastIndices(part.shape(), {axes.begin(), axes.end()}));
+  };
+  return StructurallyEqual(value, (element(parts[0]) * element(parts[1])).expr()) ? parts
+                                                                                  : te::Tensors();
+}
+
 Outputs MatMul(const Operator& op) {
   const auto [a, b] = TENON_TRY(FitForProduct(op, op[0], op[1]));
+  // Attention's weighted sum has fewer elements to normalize than its scores have.
+  if (const te::Tensors parts =
+          op.strict_fp || !a.status().ok() || b.rank() < 2 ? te::Tensors() : PartsOfSoftmax(a);
+      !parts.empty()) {
+    return ops::Elementwise(
+        {ops::Matmul(parts[0], b, std::nullopt, op.Name("sums")), parts[1]},
+        [](const Values& v) { return v[0] * v[1]; }, op.name);
+  }
   return ops::Matmul(a, b, std::nullopt, op.name);
 }
 

@@ -149,10 +149,10 @@ absl::StatusOr<Tensor> Convolve(const Operator& op, const Tensor& x, const Tenso
                       op.Name("pad"));
     window.padding = window.padding_after = 0;
   }
-  const int tile =
-      op.allows_winograd && groups == 1 && !dtype && fitted.status().ok() && weights.status().ok()
-          ? ops::BestWinogradTile(fitted, weights, window)
-          : 0;
+  const int tile = op.allows_winograd && !op.strict_fp && groups == 1 && !dtype &&
+                           fitted.status().ok() && weights.status().ok()
+                       ? ops::BestWinogradTile(fitted, weights, window)
+                       : 0;
   if (tile > 0 && IsConstant(weights))
     return ops::WinogradConvolution(fitted, weights, window, tile, op.Name(role));
   return ops::Convolution(fitted, weights, window, groups, dtype, op.Name(role));

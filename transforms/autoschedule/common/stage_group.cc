@@ -257,7 +257,10 @@ absl::StatusOr<std::vector<int64_t>> StageGroup::ChooseTile(const CpuConfig& con
   const auto keeps_threads_busy = [&] {
     return std::fmod(count(), threads) == 0 || count() >= 4 * threads;
   };
-  for (size_t n = 0; n < tile.size(); ++n) {
+  // Cutting a later loop, such as that over attention's heads, may let an earlier one be cut
+  // further.
+  for (size_t turn = 0; turn < (contracts ? 2 : 1) * tile.size(); ++turn) {
+    const size_t n = turn % tile.size();
     // Short rows defeat the hardware's prefetching. A loop along contiguous rows is therefore cut
     // only to fit L2, and the others to fit L1. Members with little work and data do not count.
     const bool is_row = absl::c_any_of(members_, [&](const Member& member) {
