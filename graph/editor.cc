@@ -48,8 +48,9 @@ Editor::Name Editor::Apply(std::string_view op, std::vector<Name> inputs, Attrib
 }
 
 bool Editor::Finish(std::string_view op, std::vector<Name> inputs, Attributes attributes) {
-  nodes_.push_back({current_->name, std::string(op), kOpset, std::move(inputs), current_->outputs,
-                    std::move(attributes)});
+  const Name& name = current_->name.empty() ? current_->outputs[0] : current_->name;
+  nodes_.push_back(
+      {name, std::string(op), kOpset, std::move(inputs), current_->outputs, std::move(attributes)});
   return true;
 }
 

@@ -453,6 +453,23 @@ tenon_cc_test(
 )
 
 tenon_cc_test(
+    name = "layers_test",
+    size = "medium",
+    deps = [
+        ":models",
+        ":support",
+        "//driver",
+        "//driver:call",
+        "//ir",
+        "//ir/interpreter",
+        "//ir/script:printer",
+        "//runtime",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
     name = "plain_loops_test",
     size = "medium",
     deps = [

@@ -96,6 +96,40 @@ def lstm() -> Network:
     return network, {"ids": torch.randint(10000, (1, 100))}
 
 
+def denoiser() -> Network:
+    """A U-Net as diffusion models have it, with group norms and strided convolutions."""
+
+    def block(before: int, after: int, stride: int = 1) -> Any:
+        first = nn.Conv2d(before, after, 3, stride, padding=1)
+        second = nn.Conv2d(after, after, 3, padding=1)
+        return nn.Sequential(first, nn.GroupNorm(8, after), nn.SiLU(), second)
+
+    downs = [block(4, 64), block(64, 128, 2), block(128, 256, 2)]
+    ups = [block(384, 128), block(192, 64)]
+    head = nn.Conv2d(64, 4, 3, padding=1)
+
+    def forward(x: Any) -> Any:
+        levels = []
+        for down in downs:
+            levels.append(x := down(x))
+        for up, level in zip(ups, levels[-2::-1], strict=True):
+            x = up(torch.cat([level, nn.functional.interpolate(x, scale_factor=2)], 1))
+        return head(x)
+
+    return module_of([*downs, *ups, head], forward), {"latents": torch.randn(1, 4, 64, 64)}
+
+
+def gru() -> Network:
+    layers, head = nn.GRU(80, 384, num_layers=3, batch_first=True), nn.Linear(384, 30)
+    network = module_of([layers, head], lambda frames: head(layers(frames)[0]))
+    return network, {"frames": torch.randn(1, 150, 80)}
+
+
+def wav2vec2() -> Network:
+    network = transformers.Wav2Vec2Model(transformers.Wav2Vec2Config(num_hidden_layers=4))
+    return module_of([network], lambda wave: network(wave)[0]), {"wave": torch.randn(1, 32000)}
+
+
 NETWORKS: dict[str, Callable[[], Network]] = {
     "resnet18": lambda: classifier("resnet18.a1_in1k"),
     "resnet50": lambda: classifier("resnet50.a1_in1k"),
@@ -112,6 +146,12 @@ NETWORKS: dict[str, Callable[[], Network]] = {
     "swin": lambda: classifier("swin_tiny_patch4_window7_224"),
     "unet": unet,
     "lstm": lstm,
+    "efficientnet": lambda: classifier("efficientnet_b0"),
+    "regnet": lambda: classifier("regnety_016"),
+    "tiny_vit": lambda: classifier("tiny_vit_11m_224"),
+    "denoiser": denoiser,
+    "gru": gru,
+    "wav2vec2": wav2vec2,
     "t5_encoder": lambda: transformer(
         "google-t5/t5-small", sentence(), "encoder", attn_implementation="eager"
     ),

@@ -382,3 +382,16 @@ tenon_cc_library(
         "@com_google_absl//absl/functional:function_ref",
     ],
 )
+
+tenon_cc_test(
+    name = "winograd_test",
+    deps = [
+        ":elementwise",
+        ":windows",
+        ":winograd",
+        "//ir",
+        "//te:compute",
+        "//te:tensor",
+        "//te:testing",
+    ],
+)

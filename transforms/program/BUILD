@@ -157,6 +157,17 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "layouts_test",
+    deps = [
+        ":layouts",
+        ":testing",
+        "//ir",
+        "//ir:program",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "merge_dimensions",
     deps = [

@@ -186,6 +186,19 @@ TEST_F(OperatorsTest, Products) {
          {{9, -2.25, -4.25, 24.625}, {17, 29, 9.25}, {-7, 8, 4}});
 }
 
+TEST_F(OperatorsTest, QuantizedOperatorsOfOnnxRuntime) {
+  Expect(R"(
+    <ir_version: 10, opset_import: ["": 20, "com.microsoft": 1]>
+    g (uint8[1, 2] a = {10, 200}, uint8[1, 2] b = {30, 101}, int8[2, 2] w = {1, -2, 3, 4}, int32[2] c = {8, -8},
+       float s = {0.5}, float t = {0.25}, uint8 z = {20}, int8 k = {0})
+      => (uint8[1, 2] sum, uint8[1, 4] both, float[1, 2] y) {
+      sum = com.microsoft.QLinearAdd(a, s, z, b, t, z, s, z)
+      both = com.microsoft.QLinearConcat<axis = 1>(s, z, a, s, z, b, t, z)
+      y = com.microsoft.QGemm<transB = 1, alpha = 2.0>(a, s, z, w, t, k, c)
+    })",
+         {{15, 240}, {10, 200, 25, 60}, {-90.5, 170.5}});
+}
+
 TEST_F(OperatorsTest, Quantization) {
   Expect(R"(
     g (float[2, 3] x = {1, -2, 3, -4, 5, 0.5}, float s = {0.02}, int8 z = {3})

@@ -92,6 +92,19 @@ bool TilesALikelyBatch(const Nest& nest, const Roles& roles) {
 // The factor by which padding `size` to whole tiles adds to the work.
 double Padding(int64_t size, int64_t tile) { return 1.0 * RoundUp(size, tile) / size; }
 
+// The factor by which uneven shares add to the time. Threads can also share the rows, but each then
+// has to bring in the same part of B.
+double Imbalance(const ContractionShape& shape, const RegisterTile& tile, int threads) {
+  double least = threads;
+  for (int64_t down = 1; down <= std::min<int64_t>(tile.tiles_down, threads); ++down) {
+    const int64_t tasks =
+        std::min<double>(1.0 * shape.batches * tile.tiles_across * down, kMaxSize);
+    least = std::min(least, Padding(tasks, threads) * Padding(tile.tiles_down, down) *
+                                (1 + kPackCost * (down - 1) / (tile.tiles_down * tile.rows)));
+  }
+  return least;
+}
+
 // When the last thread finishes, in multiply-adds for each step of the reduction,
 // if each takes the next task as soon as it is free.
 double Makespan(int64_t batches, const RegisterTile& tile, const Blocking& sizes, int threads) {
@@ -130,6 +143,7 @@ RegisterTile ChooseTile(const ContractionShape& shape, const CpuDescription& cpu
       RegisterTile tile{rows, vectors, lanes, shape.row_groups * CeilDiv(shape.rows, rows),
                         shape.column_groups * CeilDiv(shape.columns, vectors * lanes)};
       tile.cycles = CyclesPerStep(shape, tile, cpu) * tile.tiles_down * tile.tiles_across;
+      tile.cycles *= Imbalance(shape, tile, std::min(cpu.threads, kMaxSimulatedTasks));
       if (shape.guesses_rows) tile.cycles *= Padding(kUsualRows, rows);
       if (shape.guesses_columns) tile.cycles *= Padding(kUsualVectors, vectors);
       if (!best || tile.cycles < best->cycles) best = tile;

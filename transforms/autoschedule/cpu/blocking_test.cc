@@ -34,6 +34,11 @@ TEST(BlockingTest, TheTileWastesNothingPastTheEdgesIfItCan) {
   EXPECT_EQ(80 % tile.columns(), 0);
 }
 
+TEST(BlockingTest, AProductOfFewRowsHasColumnTilesForAllThreads) {
+  const CpuDescription cpu{.vector_bytes = 64, .vector_registers = 32, .threads = 16};
+  EXPECT_EQ(ChooseTile({49, 512, 2048, 1, 4}, cpu, {}).tiles_across % 16, 0);
+}
+
 TEST(BlockingTest, ASmallProductIsStillSharedAmongThreads) {
   const CpuDescription cpu{.vector_bytes = 32, .threads = 4};
   const ContractionShape shape{96, 96, 96, 1, 4};

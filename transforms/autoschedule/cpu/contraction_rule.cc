@@ -404,13 +404,13 @@ class Contraction {
 }  // namespace
 
 absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, CpuConfig config) {
+  // A multiply-add in a register tile is a small fraction of an ordinary operation.
+  config.may_use_threads &= IsWorthThreads(nest.Iterations() / 8);
+  if (!config.may_use_threads) config.cpu.threads = 1;
   Roles roles = TENON_TRY(ChooseRoles(nest, config));
   const RegisterTile tile = ChooseTile(roles.shape, config.cpu, config.tuning);
   if (!schedule.strict_fp() && IsBetterAsDotProducts(roles, tile))
     return Refusal("it has so few rows or columns that dot products are faster than tiles");
-  // A multiply-add in a register tile is a small fraction of an ordinary operation.
-  config.may_use_threads &= IsWorthThreads(nest.Iterations() / 8);
-  if (!config.may_use_threads) config.cpu.threads = 1;
   const absl::StatusOr<std::string> sums =
       MatchSigns(schedule, nest, ByteProductsFor(roles, config));
   if (!sums.ok()) {
