@@ -36,6 +36,8 @@ namespace {
 
 // Packing an operand costs a copy, which does not pay if no more tiles than this reuse it.
 constexpr int kFewTiles = 2;
+// For up to this many rows, packing takes a twentieth of the time or more.
+constexpr int kMaxUnpackedRows = 256;
 // The depth of a block if B is read in place from distant rows: about as many streams as the
 // hardware can prefetch at once.
 constexpr int kStreamedRows = 16;
@@ -146,12 +148,24 @@ class Contraction {
 
   bool IsTransposed() const { return StrideOf(nest_.Write(), roles_.j.var) != Stride::kUnit; }
 
-  // Whether B can be read in place at no cost: its steps are close together, or it fits in L1.
+  // Whether a block of B whose rows are `step` apart serves its few tiles from L2 as well as a copy
+  // would. Each tile must use whole lines, and the rows must not all fall in the same sets.
+  bool StaysInL2(int64_t step, int bytes) const {
+    const int64_t alignment = std::gcd(step % kPageBytes * bytes, kPageBytes);
+    const bool has_few_rows =
+        roles_.shape.guesses_rows || tile_.tiles_down * tile_.rows <= kMaxUnpackedRows;
+    return has_few_rows && tile_.tiles_down > kFewTiles &&
+           tile_.columns() * bytes >= 2 * kLineBytes && alignment >= kLineBytes &&
+           alignment <= kPageBytes / 4;
+  }
+
+  // Whether B can be read in place at little cost.
   bool IsBCacheFriendly() const {
     return absl::c_all_of(roles_.b, [&](const Access* read) {
       const int64_t step = StepOf(*read, roles_.k.back().var).value_or(kMaxSize);
       const auto is_shared = [&](const NestLoop& loop) { return !VariesWith(*read, loop.var); };
       return step <= kCloseBytes / read->buffer->dtype.bytes() ||
+             StaysInL2(step, read->buffer->dtype.bytes()) ||
              nest_.BytesOf(*read) / TripCount(Without(roles_.batch, is_shared)) <=
                  config_.cpu.l1_bytes;
     });
