@@ -120,16 +120,18 @@ class IntegerProducts : Editor {
       return scales->bytes.size() == sizeof(float);
     };
     if (ScalesOf(x) == nullptr || ScalesOf(w) == nullptr || !is_single(ScalesOf(x)) ||
-        !IsBytes(ConstantIn(x->inputs[2])) || !IsBytes(ConstantIn(w->inputs[0])))
+        !IsBytes(ConstantIn(x->inputs[2])) || ConstantIn(x->inputs[2])->bytes.size() != 1 ||
+        !IsBytes(ConstantIn(w->inputs[0])))
       return false;
     const std::vector<int64_t>& shape = ConstantIn(w->inputs[0])->shape;
     const bool is_convolution = node.op == "Conv";
-    const bool flips = IntOf(node, "transB", 0) != 0;
+    const bool flips = node.op == "Gemm" && IntOf(node, "transB", 0) != 0;
     const int64_t rank = shape.size();
     const int64_t outputs = is_convolution || flips ? 0 : 1;
     const int64_t axis = IntOf(*w, "axis", 1);
     if ((is_convolution ? rank < 3 : rank != 2) ||
-        (!is_single(ScalesOf(w)) && axis != outputs && axis != outputs - rank) ||
+        !(is_single(ScalesOf(w)) || ((axis == outputs || axis == outputs - rank) &&
+                                     ScalesOf(w)->shape[0] == shape[outputs])) ||
         absl::c_accumulate(shape, 1.0, std::multiplies<>()) > 1.0 * kMaxDepth * shape[outputs])
       return false;
 

@@ -12,7 +12,7 @@
 namespace tenon {
 
 // Runs parallel loops. The caller works too, and never waits for a worker to
-// wake. Workers start on first use, spin briefly after a job and then sleep, and
+// wake. Workers start on first use, stay ready a little after a job and then sleep, and
 // are not pinned.
 //
 // Each thread starts on the same share of every loop, whose data its caches may still hold, and

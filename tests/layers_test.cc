@@ -139,6 +139,8 @@ TEST(LayersTest, ProductsOfDequantizedBytesAreDoneInIntegers) {
         HasSubstr("y_products"));
     EXPECT_THAT(quantized("2, 9, 33", Weights("int8", "w", {33, 20}), 1, "MatMul(d, v)"),
                 HasSubstr("y_products"));
+    EXPECT_THAT(quantized("33", Weights("int8", "w", {33, 20}), 1, "MatMul(d, v)"),
+                HasSubstr("y_products"));
     // Scales along the sum cannot move out of it.
     EXPECT_THAT(quantized("9, 20", Weights("int8", "w", {20, 20}), 0, "MatMul(d, v)"),
                 testing::Not(HasSubstr("y_products")));

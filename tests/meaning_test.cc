@@ -385,6 +385,14 @@ def f(A: T.Buffer(1000, "uint16"), O: T.Buffer(1000)):
          {{"O", [](int64_t i) { return static_cast<double>(i) * 32.5; }}});
 }
 
+TEST_F(MeaningTest, ALookUpInAFewEntriesFollowsTheOuterLoop) {
+  Expect(
+      "def f(A: T.Buffer(64), X: T.Buffer(64, 'int32'), Y: T.Buffer((40, 64))):\n"
+      " for i, j in T.grid(40, 64): Y[i, j] = A[(X[j] & 7) ^ i]",
+      {{"A", [](int64_t i) { return i; }}, {"X", [](int64_t j) { return j * 5; }}},
+      {{"Y", [](int64_t n) { return (n * 5 & 7) ^ (n / 64); }}});
+}
+
 TEST_F(MeaningTest, VectorsOfFloatsSaturateAsIntegers) {
   constexpr std::array<double, 16> kValues = {
       NAN,   INFINITY, -INFINITY, 0x1p31, -0x1p31, 0x1p32, 0x1p31 - 128, 0x1p32 - 256,

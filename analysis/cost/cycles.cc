@@ -319,7 +319,7 @@ class Estimator {
     // A small table is permuted in registers.
     const double parts = std::ceil(where.table_bytes / (cpu_.vector_bytes == 64 ? 128 : 32));
     if (port == core::kLoad && slope.is_irregular() && cpu_.vector_bytes >= 32 &&
-        buffer->dtype.bytes() <= 4 && parts <= cpu_.vector_bytes / 8)
+        buffer->dtype.bytes() <= 4 && parts <= cpu_.vector_bytes / 8.0)
       return charge(0, 2 * parts);
     // Adjacent columns are loaded as rows, and transposed. So are the fields of one record.
     const size_t record = absl::HashOf(buffer->data, slope.is_irregular() ? 0 : slope.step,

@@ -359,8 +359,6 @@ tenon_cc_test(
         ":cpu",
         ":llvm",
         "//tests:support",
-        "//transforms/normalize:simplify",
-        "//transforms/vector:vectorize_loops",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -38,7 +38,12 @@ void EmitLoop(llvm::IRBuilder<>& b, llvm::Value* min, llvm::Value* extent, std::
   b.SetInsertPoint(start);
   llvm::PHINode* counter = b.CreatePHI(b.getInt64Ty(), 2, name);
   counter->addIncoming(min, before);
-  body(counter);
+  // An analysis of the body would take the unfinished counter for a constant, so the body gets an
+  // unknown value in its place.
+  llvm::Instruction* unknown = b.CreateLoad(b.getInt64Ty(), llvm::PoisonValue::get(b.getPtrTy()));
+  body(unknown);
+  unknown->replaceAllUsesWith(counter);
+  unknown->eraseFromParent();
   llvm::Value* next = b.CreateAdd(counter, b.getInt64(1));
   counter->addIncoming(next, b.GetInsertBlock());
   b.CreateCondBr(b.CreateICmpNE(next, end), start, done);

@@ -40,15 +40,16 @@ using Steps = llvm::SmallPtrSet<llvm::Value*, 16>;
 
 // Adds to `steps` the distances |a - b| of bytes that `sum` adds up.
 void FindDistances(llvm::Value* sum, Steps& visited, Steps& steps) {
-  using namespace llvm::PatternMatch;
+  namespace pattern = llvm::PatternMatch;
   auto* step = llvm::dyn_cast<llvm::Instruction>(sum);
   if (step == nullptr || !visited.insert(step).second) return;
   llvm::Value* a = nullptr;
   llvm::Value* b = nullptr;
   if (llvm::isa<llvm::PHINode>(step) || step->getOpcode() == llvm::Instruction::Add) {
     for (llvm::Value* term : step->operands()) FindDistances(term, visited, steps);
-  } else if (match(step, m_Intrinsic<llvm::Intrinsic::abs>(
-                             m_Sub(m_ZExt(m_Value(a)), m_ZExt(m_Value(b))))) &&
+  } else if (pattern::match(step, pattern::m_Intrinsic<llvm::Intrinsic::abs>(
+                                      pattern::m_Sub(pattern::m_ZExt(pattern::m_Value(a)),
+                                                     pattern::m_ZExt(pattern::m_Value(b))))) &&
              a->getType()->isIntOrIntVectorTy(8) && a->getType() == b->getType()) {
     steps.insert(step);
   }

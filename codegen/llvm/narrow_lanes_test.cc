@@ -7,8 +7,6 @@
 #include "tenon/codegen/llvm/codegen.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/tests/support.h"
-#include "tenon/transforms/normalize/simplify.h"
-#include "tenon/transforms/vector/vectorize_loops.h"
 
 namespace tenon {
 namespace {
@@ -36,10 +34,15 @@ TEST(NarrowLanesTest, ArithmeticOnBytesUsesWordsOnlyWhereTheyCannotOverflow) {
 }
 
 TEST(NarrowLanesTest, ASumOfDistancesKeepsItsOwnInstruction) {
-  const PrimFunc func = VectorizeLoops(
-      WideFunc("def f(A: T.Buffer(32, 'uint8'), S: T.Buffer(1, 'int32')):\n"
-               " for i in T.vectorized(16): S[0] += T.abs(T.int32(A[i]) - T.int32(A[i + 16]))"));
-  EXPECT_THAT(Assembly(SimplifyFunction(func)), HasSubstr("vpsadbw"));
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer(32, "uint8"), S: T.Buffer(1, "int32")):
+    a = T.abs(T.Cast("int32x16", A[0:16]) - T.Cast("int32x16", A[16:32]))
+    b = T.Shuffle([a], [0, 1, 2, 3, 4, 5, 6, 7]) + T.Shuffle([a], [8, 9, 10, 11, 12, 13, 14, 15])
+    c = T.Shuffle([b], [0, 1, 2, 3]) + T.Shuffle([b], [4, 5, 6, 7])
+    d = T.Shuffle([c], [0, 1]) + T.Shuffle([c], [2, 3])
+    S[0] = T.Shuffle([d], [0]) + T.Shuffle([d], [1])
+)");
+  EXPECT_THAT(Assembly(func), HasSubstr("vpsadbw"));
 }
 
 }  // namespace

@@ -25,12 +25,14 @@ struct Permutation {
 
 std::optional<Permutation> PermutationFor(unsigned bits,
                                           const ArithmeticEmitter::Instructions& has) {
-  using namespace llvm::Intrinsic;
-  if (bits == 32 && has.has_avx512) return Permutation{x86_avx512_vpermi2var_d_512, 16, 32};
-  if (bits == 32 && has.has_avx2) return Permutation{x86_avx2_permd, 8, 8};
-  if (bits == 16 && has.permutes_bytes) return Permutation{x86_avx512_vpermi2var_hi_512, 32, 64};
-  if (bits == 8 && has.permutes_bytes) return Permutation{x86_avx512_vpermi2var_qi_512, 64, 128};
-  if (bits == 8 && has.has_avx2) return Permutation{x86_avx2_pshuf_b, 32, 16};
+  if (bits == 32 && has.has_avx512)
+    return Permutation{llvm::Intrinsic::x86_avx512_vpermi2var_d_512, 16, 32};
+  if (bits == 32 && has.has_avx2) return Permutation{llvm::Intrinsic::x86_avx2_permd, 8, 8};
+  if (bits == 16 && has.permutes_bytes)
+    return Permutation{llvm::Intrinsic::x86_avx512_vpermi2var_hi_512, 32, 64};
+  if (bits == 8 && has.permutes_bytes)
+    return Permutation{llvm::Intrinsic::x86_avx512_vpermi2var_qi_512, 64, 128};
+  if (bits == 8 && has.has_avx2) return Permutation{llvm::Intrinsic::x86_avx2_pshuf_b, 32, 16};
   return std::nullopt;
 }
 

@@ -88,8 +88,7 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
   std::string Index(size_t depth, int end) {
     if (depth >= counters_.size() || choices_.OneIn(12)) depth = choices_.Below(counters_.size());
     const Counter& counter = counters_[depth];
-    const std::string name =
-        counter.end <= end ? counter.name : absl::StrCat(counter.name, " % ", end);
+    std::string name = counter.end <= end ? counter.name : absl::StrCat(counter.name, " % ", end);
     if (!choices_.OneIn(3)) return name;
     return absl::Substitute(choices_.From({"$0 + 1", "$0 + 1", "$0 + 2", "$1 - $0", "($0 + 1) % $1",
                                            "($0 + $1 - 2) % $1", "T.max($0 - 1, 0)", "$0 // 2", "0",
@@ -131,7 +130,8 @@ def f(A: T.Buffer((R + 2, C + 2), "int32"), P: T.Buffer((R + 2, 3 * C + 6), "uin
       case 4:
         return absl::Substitute(
             choices_.From({"A[1, $0 % C]", "A[i, $0 & 7]", "T.int32(P[R + 1, $0 & 31])",
-                           "T.int32(Table[$0])", "V[T.min($0, C) + 1]"}),
+                           "T.int32(Table[$0])", "T.int32(Table[($0 >> 4) + i])",
+                           "A[1, ($0 ^ i) & 7]", "V[T.min($0, C) + 1]"}),
             Byte());
       case 5:
       case 6:

@@ -63,6 +63,12 @@ struct Stage {
     if (Contains<For>(stage.body) ||
         absl::c_any_of(stage.accesses, [](const Access& each) { return !each.buffer; }))
       return std::nullopt;
+    // A block may list a buffer that it never touches.
+    for (const Buffer& buffer : statement.buffers) {
+      if (absl::c_none_of(stage.accesses,
+                          [&](const Access& each) { return each.buffer == buffer; }))
+        return std::nullopt;
+    }
     stage.write =
         *absl::c_find_if(stage.accesses, [](const Access& each) { return each.is_write; });
     return stage;

@@ -29,7 +29,7 @@ def f(X: T.Buffer((20, 6, 6)), W: T.Buffer(($0, 20, 2)), I: T.Buffer(5, "int32")
     for k, y, x in T.grid($0, 5, 6):
         B[k, y, x] = T.max(A[k, y, x], 0)
     for k, y, x in T.grid($0, 5, 5):
-        Y[k, y, x] = $1
+        $1
 )",
                                                      channels, reader),
                                     {.chooses_layouts = true});
@@ -46,13 +46,19 @@ def f(X: T.Buffer((20, 6, 6)), W: T.Buffer(($0, 20, 2)), I: T.Buffer(5, "int32")
 }
 
 TEST(LayoutsTest, ChannelsGoLastInWhatFollowsAConvolution) {
-  EXPECT_EQ(LayoutOfB(16, "B[k, y, x] + B[k, y, x + 1]"), "5 6 16");
+  EXPECT_EQ(LayoutOfB(16, "Y[k, y, x] = B[k, y, x] + B[k, y, x + 1]"), "5 6 16");
 }
 
-TEST(LayoutsTest, AFewChannelsStayFirst) { EXPECT_EQ(LayoutOfB(4, "B[k, y, x]"), "4 5 6"); }
+TEST(LayoutsTest, AFewChannelsStayFirst) {
+  EXPECT_EQ(LayoutOfB(4, "Y[k, y, x] = B[k, y, x]"), "4 5 6");
+}
+
+TEST(LayoutsTest, ABufferThatABlockOnlyListsStaysAsItIs) {
+  EXPECT_EQ(LayoutOfB(16, "with T.block(): T.reads(B[k, y, x]); Y[k, y, x] = 1"), "16 5 6");
+}
 
 TEST(LayoutsTest, AGatherKeepsTheDimensionsThatItsErrorWouldName) {
-  EXPECT_EQ(LayoutOfB(16, "B[k, y, I[x]]"), "16 5 6");
+  EXPECT_EQ(LayoutOfB(16, "Y[k, y, x] = B[k, y, I[x]]"), "16 5 6");
 }
 
 }  // namespace

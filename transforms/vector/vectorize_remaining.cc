@@ -274,7 +274,7 @@ class LoopVectorizer {
     };
     const Stmt before = part(loop.min, Min(special, end));
     const Stmt after = before ? part(Max(special + 1, loop.min), end) : before;
-    if (!after) return after;
+    if (!after) return Stmt();
     return Seq({before,
                 Guarded(And(Le(loop.min, special), Lt(special, end)),
                         Clone(loop.body, {{loop.var, special}})),

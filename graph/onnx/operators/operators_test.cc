@@ -186,6 +186,22 @@ TEST_F(OperatorsTest, Products) {
          {{9, -2.25, -4.25, 24.625}, {17, 29, 9.25}, {-7, 8, 4}});
 }
 
+TEST_F(OperatorsTest, OnlyASoftmaxWithElementsIsNormalizedAfterAProduct) {
+  Expect(R"(
+    g (float[1, 2] x = {85, 85}, float[1, 1] r = {1e-37}, float[2, 1] v = {100, 100}, int64[1] n = {0}, int64[1] one = {1})
+      => (float[1, 1] y, float[1, 1] z) {
+      e = Exp(x)
+      p = Mul(e, r)
+      w = MatMul(p, v)
+      y = Round(w)
+      none = Slice(x, n, n, one)
+      s = Softmax(none)
+      t = Transpose(none)
+      z = MatMul(s, t)
+    })",
+         {{164}, {0}});
+}
+
 TEST_F(OperatorsTest, QuantizedOperatorsOfOnnxRuntime) {
   Expect(R"(
     <ir_version: 10, opset_import: ["": 20, "com.microsoft": 1]>

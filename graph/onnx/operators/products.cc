@@ -34,6 +34,7 @@
 #include "tenon/te/ops/linear.h"
 #include "tenon/te/ops/quantized.h"
 #include "tenon/te/ops/reduce.h"
+#include "tenon/te/ops/shape.h"
 #include "tenon/te/tensor.h"
 #include "tenon/te/value.h"
 
@@ -80,7 +81,11 @@ te::Tensors PartsOfSoftmax(const Tensor& x) {
   };
   const Expr value = x.dtype() == kFloat32 && x.rank() >= 2 ? value_of(x) : Expr();
   const te::Tensors parts = value ? te::TensorsIn({value}) : std::vector<Tensor>();
-  if (parts.size() != 2 || !value_of(parts[0]) || !AsCall(value_of(parts[0]), Intrinsic::kExp) ||
+  // Only a softmax has a stage that subtracts and exponentiates at once.
+  const Call* exp = parts.size() == 2 && value_of(parts[0])
+                        ? AsCall(value_of(parts[0]), Intrinsic::kExp)
+                        : nullptr;
+  if (exp == nullptr || AsBinary(exp->args[0], BinaryOp::kSub) == nullptr ||
       !absl::c_equal(parts[0].shape(), x.shape(), ops::IsSame) ||
       !absl::c_equal(parts[1].shape(), ops::With(x.shape(), x.rank() - 1, 1), ops::IsSame))
     return {};
@@ -100,7 +105,10 @@ Outputs MatMul(const Operator& op) {
       !parts.empty()) {
     return ops::Elementwise(
         {ops::Matmul(parts[0], b, std::nullopt, op.Name("sums")), parts[1]},
-        [](const Values& v) { return v[0] * v[1]; }, op.name);
+        [length = a.shape().back()](const Values& v) {
+          return te::Select(length == 0, 0, v[0] * v[1]);
+        },
+        op.name);
   }
   return ops::Matmul(a, b, std::nullopt, op.name);
 }
@@ -227,8 +235,18 @@ Outputs DynamicQuantizeLinear(const Operator& op) {
 absl::StatusOr<Tensor> IntegerProduct(const Operator& op, size_t a, size_t a_zero, size_t b,
                                       size_t b_zero, std::string_view role) {
   const auto [left, right] = TENON_TRY(FitForProduct(op, op[a], op[b]));
-  return ops::QuantizedMatmul(left, TENON_TRY(ParameterOf(op, a_zero, left, -2)), right,
-                              TENON_TRY(ParameterOf(op, b_zero, right, -1)), op.Name(role));
+  const Tensor rows =
+      left.rank() == 1 ? ops::Reshape(left, {1, left.shape()[0]}, op.Name("row")) : left;
+  const Tensor columns =
+      right.rank() == 1 ? ops::Reshape(right, {right.shape()[0], 1}, op.Name("column")) : right;
+  Tensor sums =
+      ops::QuantizedMatmul(rows, TENON_TRY(ParameterOf(op, a_zero, rows, -2)), columns,
+                           TENON_TRY(ParameterOf(op, b_zero, columns, -1)), op.Name(role));
+  if (!sums.status().ok() || (left.rank() > 1 && right.rank() > 1)) return sums;
+  Shape shape = sums.shape();
+  if (left.rank() == 1) shape.erase(shape.end() - 2);
+  if (right.rank() == 1) shape.pop_back();
+  return ops::Reshape(sums, shape, op.Name("vector"));
 }
 
 Outputs QLinearMatMul(const Operator& op) {

@@ -58,7 +58,7 @@ constexpr double kFixedOverChanging = 32;
 // Whether a nest's statements may be taken apart. Those that fusion has put together must not be.
 enum class Origin : uint8_t { kAuthor, kRule };
 
-void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& config, Origin origin);
+void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& given, Origin origin);
 
 void ScheduleNests(Schedule& schedule, const std::vector<Var>& nests, const CpuConfig& config,
                    Origin origin) {

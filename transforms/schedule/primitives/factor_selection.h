@@ -16,7 +16,7 @@ bool HoldsSelection(const PrimFunc& func, const Var& loop);
 // `rfactor` for such a block. Selecting among floats is associative only without NaNs, and without
 // zeros of two signs. So a last nest redoes, in the original order, each result that has met a NaN
 // or is zero.
-absl::StatusOr<WithBlocks> FactorSelection(const PrimFunc& func, const Var& loop, int64_t axis);
+absl::StatusOr<WithBlocks> FactorSelection(const PrimFunc& func, const Var& var, int64_t axis);
 
 }  // namespace tenon
 
