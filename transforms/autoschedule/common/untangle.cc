@@ -97,12 +97,13 @@ bool ReducesDownColumns(const Nest& nest) {
          });
 }
 
-// Whether the nest's results are few apart from those along its longest loop. Whether such a
-// contraction repays a pass of its own is left to the cost model.
+// Whether the nest is a long run of small contractions. Whether those repay a pass of their own is
+// left to the cost model.
 bool IsNarrow(const Nest& nest) {
   const std::vector<NestLoop> loops = nest.IndependentLoops();
-  return TripCount(loops) <
-         2 * kShortestVector * std::ranges::max(loops, {}, &NestLoop::extent).extent;
+  const int64_t longest = std::ranges::max(loops, {}, &NestLoop::extent).extent;
+  return TripCount(loops) < longest * 2 * kShortestVector &&
+         longest > TripCount(nest.DependentLoops());
 }
 
 // Scores the perfect nests in `stmt`: 2 for a contraction, and 1 for a reduction down columns.
