@@ -102,6 +102,21 @@ TEST(LayersTest, ChannelsLastGoThroughEveryKindOfOperatorWithASymbolicBatch) {
       Weights("float", "grouped", {16, 4, 1, 1}), Weights("float", "widening", {16, 16, 2, 2})));
 }
 
+TEST(LayersTest, AGroupedConvolutionBetweenPointwiseOnes) {
+  for (const int stride : {1, 2}) {
+    ExpectRight(absl::Substitute(R"(
+      g (float[1, 16, 7, 9] x) => (y) <$0, $1, $2> {
+        a = Conv(x, expanding)
+        b = Conv<group = 3, pads = [1, 1, 1, 1], strides = [$3, $3]>(a, grouped)
+        r = Relu(b)
+        y = Conv(r, projecting)
+      })",
+                                 Weights("float", "expanding", {39, 16, 1, 1}),
+                                 Weights("float", "grouped", {60, 13, 3, 3}),
+                                 Weights("float", "projecting", {16, 60, 1, 1}), stride));
+  }
+}
+
 TEST(LayersTest, AttentionIsNormalizedAfterItsSecondProduct) {
   EXPECT_THAT(ExpectRight(R"(
     g (float[2, 40, 8] x) => (y) {

@@ -21,6 +21,9 @@ inline constexpr double kContention = 0.4;
 // How many operations the core looks ahead, so that it can overlap short loops.
 inline constexpr double kWindow = 160;
 
+// SSE and AVX2 have this many vector registers, and AVX-512 and NEON twice as many.
+inline constexpr int kFewRegisters = 16;
+
 // Cycles until a result is ready.
 inline constexpr double kFloatLatency = 4;
 inline constexpr double kDividerLatency = 12;

@@ -159,8 +159,10 @@ class LayoutChooser {
       }
     }
     const bool is_depthwise = stage.output && Stage::DimensionAlong(operand, stage.output);
-    if (outputs < kLeastChannels || (Mentions(operand.indices, stage.output) && !is_depthwise)) {
-      // Few results, or groups of channels, keep vectors along the rows.
+    const bool is_grouped = !is_depthwise && Mentions(operand.indices, stage.output);
+    if (is_grouped) outputs = FindGroupChannels(stage, operand, outputs);
+    if (outputs < kLeastChannels) {
+      // Few results, or narrow groups of channels, keep vectors along the rows.
       stage.output = stage.input = Var();
       fixed_.insert({stage.write.buffer, operand.buffer});
       return;
@@ -168,6 +170,21 @@ class LayoutChooser {
     stage.weights = weights;
     Mark(stage.write, stage.output);
     if (is_depthwise || stage.input) Mark(operand, is_depthwise ? stage.output : stage.input);
+  }
+
+  // Sets the stage's input to the loop along one group of the operand's channels. Returns how many
+  // of the `outputs` each group has, or 0 if there is no such loop.
+  static int64_t FindGroupChannels(Stage& stage, const Access& operand, int64_t outputs) {
+    for (const For& loop : stage.loops) {
+      const std::optional<size_t> d = Stage::DimensionAlong(operand, loop.var);
+      if (!d || stage.IsSpatial(loop.var) || !Mentions(operand.indices[*d], stage.output)) continue;
+      const int64_t inputs = AsInt(loop.extent).value_or(0);
+      if (inputs < kLeastChannels) continue;
+      stage.input = loop.var;
+      return outputs /
+             std::max<int64_t>(AsInt(operand.buffer->shape[*d]).value_or(kMaxSize) / inputs, 1);
+    }
+    return 0;
   }
 
   void Mark(const Access& access, const Var& loop) {

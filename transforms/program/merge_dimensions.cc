@@ -48,10 +48,21 @@ Stmt InTermsOfLoops(const Stmt& body) {
   });
 }
 
+// `body` without the terms that add a loop of one iteration, as a window of size 1 does.
+Stmt WithoutZeroOffsets(const Stmt& body) {
+  absl::flat_hash_set<Var> zeros;
+  ForEach<For>(body, [&](const For& loop) {
+    if (IsInt(loop.min, 0) && IsInt(loop.extent, 1)) zeros.insert(loop.var);
+  });
+  return RewriteEach<Binary>(body, [&](const Binary& sum, const Expr& expr) {
+    return sum.op == BinaryOp::kAdd && zeros.contains(Var::From(sum.b)) ? sum.a : expr;
+  });
+}
+
 class MergeFinder {
  public:
   explicit MergeFinder(const Stmt& body) {
-    const Stmt plain = InTermsOfLoops(body);
+    const Stmt plain = WithoutZeroOffsets(InTermsOfLoops(body));
     ForEach<For>(plain, [&](const For& loop) {
       if (IsPlainLoop(&loop) && IsPlainLoop(loop.body.As<For>()))
         pairs_[order_.emplace_back(loop.var)].outer = loop;

@@ -36,6 +36,12 @@ TEST(MergeDimensionsTest, MergesWhatEveryStatementGoesThroughTogether) {
   EXPECT_EQ(Merged("Y[c, y, x] = A[c, y, x]"), "1 1 18");
 }
 
+TEST(MergeDimensionsTest, SeesThroughAWindowOfOneElement) {
+  EXPECT_EQ(Merged("\n  for r, s in T.grid(1, 1): Y[c, y, x] = A[c, y + r, x + s] + B[c]"),
+            "2 1 9");
+  EXPECT_EQ(Merged("\n  for r in range(2): Y[c, y, x] += A[c, y, (x + r) % 3] + B[c]"), "2 3 3");
+}
+
 TEST(MergeDimensionsTest, LeavesWhatAnyStatementTellsApart) {
   EXPECT_EQ(Merged("Y[c, y, x] = A[c, x, y] + B[c]"), "2 3 3");
   EXPECT_EQ(Merged("Y[c, y, x] = A[c, y, x] + B[c] * x"), "2 3 3");

@@ -26,12 +26,18 @@ namespace {
 
 // Each tile computes its halo again. Tiles at least this many times as long bound that waste.
 constexpr int kTilePerHalo = 8;
+// A stage with under one part in this many of the work, such as a padding, may waste more.
+constexpr int kMinorShare = 4;
 // Contiguous rows are cut in multiples of this many elements, so that the pieces are whole vectors.
 constexpr int kRowUnit = 64;
 // A fused contraction packs its operands again for each tile. To repay that, a tile must use each
 // element this many times, and more if the operand's part does not fit in half of L2.
 constexpr double kMinReuseInL2 = 48;
-constexpr double kMinReuseBeyondL2 = 384;
+constexpr double kMinReuseBeyondL2 = 256;
+// Stages that would overflow the last cache, as long attention's scores do, gain even from tiles
+// that overflow L2, if there are at least this many.
+constexpr double kLastCacheBytes = 16 << 20;
+constexpr int kFewLargeTiles = 8;
 
 // Whether `producer` fills a temporary that the group reads, and that nothing else uses.
 bool FeedsOnly(const PrimFunc& func, const Nest& producer, const std::vector<const Nest*>& group) {
@@ -158,6 +164,16 @@ bool StageGroup::Add(const Nest& producer) {
 
 std::vector<const Nest*> StageGroup::Nests() const { return Map(members_, &Member::nest); }
 
+bool StageGroup::Contracts() const {
+  return absl::c_any_of(members_, [](const Member& member) { return member.is_contraction; });
+}
+
+double StageGroup::Iterations() const {
+  double total = 0;
+  for (const Member& member : members_) total += member.nest->Iterations();
+  return total;
+}
+
 double StageGroup::ExtentOf(const NestLoop& loop, const Member& member,
                             const std::vector<int64_t>& tile) {
   for (size_t n = 0; n < tile.size(); ++n) {
@@ -206,10 +222,14 @@ double StageGroup::TemporaryBytes(const std::vector<int64_t>& tile) const {
 
 // Whether tiles of this size repeat little work, in halos and in packing a contraction's operands.
 bool StageGroup::WastesLittle(const std::vector<int64_t>& tile, const CpuDescription& cpu) const {
+  // A contraction's iterations are so cheap that their count would overstate its share.
+  const bool contracts = Contracts();
   for (const Member& member : members_) {
+    const double share = contracts ? 1 : kMinorShare * member.nest->Iterations() / Iterations();
+    const double tile_per_halo = kTilePerHalo * std::clamp(share, 1.0 / kTilePerHalo, 1.0);
     for (size_t n = 0; n < tile.size(); ++n) {
       const TiledLoop& tiled = member.tiled_loops[n];
-      if (tile[n] < loops_[n].extent && tiled.scale * tile[n] < kTilePerHalo * tiled.halo)
+      if (tile[n] < loops_[n].extent && tiled.scale * tile[n] < tile_per_halo * tiled.halo)
         return false;
     }
     for (const Access& read : member.nest->accesses) {
@@ -231,12 +251,10 @@ bool StageGroup::WastesLittle(const std::vector<int64_t>& tile, const CpuDescrip
 
 absl::StatusOr<std::vector<int64_t>> StageGroup::ChooseTile(const CpuConfig& config) const {
   const CpuDescription& cpu = config.cpu;
-  const bool contracts =
-      absl::c_any_of(members_, [](const Member& member) { return member.is_contraction; });
+  const bool contracts = Contracts();
   const double share = config.tuning.fusion_percent / 100.0;
   const double in_l2 = share * cpu.l2_bytes * 3 / 4;
-  double work = 0;
-  for (const Member& member : members_) work += member.nest->Iterations();
+  const double work = Iterations();
   const int threads = config.may_use_threads && IsWorthThreads(work) ? cpu.threads : 1;
 
   std::vector<int64_t> tile = Map(loops_, &NestLoop::extent);
@@ -287,7 +305,9 @@ absl::StatusOr<std::vector<int64_t>> StageGroup::ChooseTile(const CpuConfig& con
   if (tile == whole)
     return Refusal("the stages are too small to tile, or tiles would repeat too much work");
   if (count() < threads) return Refusal("there may be fewer tiles than threads");
-  if (Footprint(tile) > 2 * in_l2)
+  const bool saves_memory =
+      Footprint(whole) > std::max(kLastCacheBytes, kFewLargeTiles * Footprint(tile));
+  if (Footprint(tile) > 2 * in_l2 && !saves_memory)
     return Refusal("even the smallest useful tile overflows the cache");
   return tile;
 }

@@ -57,6 +57,8 @@ class StageGroup {
   };
 
   std::optional<TiledLoop> ProducerLoopFor(const Nest& producer, size_t index) const;
+  bool Contracts() const;
+  double Iterations() const;
   static double ExtentOf(const NestLoop& loop, const Member& member,
                          const std::vector<int64_t>& tile);
   double Footprint(const std::vector<int64_t>& tile) const;

@@ -52,6 +52,17 @@ TEST(StageGroupTest, ATileIsLongBesideItsHalo) {
   EXPECT_THAT(tile.sizes, ElementsAre(AllOf(Ge(8 * kHalo), Lt(256)), 16));
 }
 
+TEST(StageGroupTest, ACopyAheadOfAFilterMayHaveALargerHalo) {
+  const std::vector<Nest> nests = NestsOf(Schedule(Func(R"(
+def f(A: T.Buffer((32, 64)), C: T.Buffer((28, 64))):
+ S = T.alloc_buffer((32, 64))
+ for i, j in T.grid(32, 64): S[i, j] = A[i, j]
+ for i, j, r, s in T.grid(28, 64, 5, 5): C[i, j] += S[i + r, j] * s)")));
+  StageGroup group(nests[1]);
+  ASSERT_TRUE(group.Add(nests[0]));
+  EXPECT_THAT(Must(group.ChooseTile(TinyMachine())), ElementsAre(AllOf(Ge(4), Lt(28)), 64));
+}
+
 TEST(StageGroupTest, ALoopThatTheProducerDoesNotFollowIsNotCut) {
   EXPECT_THAT(Must(TileFor("S[i, j] + S[i, 0]")).sizes, ElementsAre(Lt(256)));
 }

@@ -48,8 +48,6 @@ constexpr int kFewRows = 8;
 constexpr int kMaxStreams = 8;
 // The lanes that go through a maths function together: more hide its latency, but take registers.
 constexpr int kMathsLanes = 32;
-// SSE and AVX2 have this many vector registers, and AVX-512 and NEON twice as many.
-constexpr int kFewRegisters = 16;
 
 int64_t CostToCompile(const Expr& value) {
   return CountNodes(value) + kNodesPerFormula * MathsCallsIn(value);
@@ -156,7 +154,7 @@ VectorPlan PlanAlong(const Nest& nest, const NestLoop& vector, const CpuConfig& 
     plan.unrolled = {{*selecting, selecting->extent}};
   if (plan.transposes) lanes = std::min(lanes, kMaxTransposedLanes);
   if (is_scattered) lanes = std::min(lanes, kMaxScatteredLanes);
-  const bool has_few_registers = config.cpu.vector_registers <= kFewRegisters;
+  const bool has_few_registers = config.cpu.vector_registers <= core::kFewRegisters;
   if (plan.unrolled.empty() && !is_scattered && config.tuning.joint_rows > 1) {
     // With few registers, dot products do best with more rows, of one vector each.
     const int rows =

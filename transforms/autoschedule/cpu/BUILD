@@ -147,6 +147,7 @@ tenon_cc_test(
         "//transforms/lower:lower_init",
         "//transforms/schedule",
         "//transforms/vector:vectorize_remaining",
+        "@com_google_absl//absl/strings",
     ],
 )
 

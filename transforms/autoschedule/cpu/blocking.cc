@@ -23,6 +23,9 @@ constexpr int64_t kLargeL2Bytes = 2 << 20;
 constexpr double kLargeL2BytesPerCycle = 24;
 // Loads are never quite free, so of two tiles that keep up the squarer one wins.
 constexpr double kLoadOverhead = 0.08;
+// Before AVX-512 a broadcast is an instruction of its own, which competes with the multiply-adds.
+// A tile of one vector's width then falls well short of the load ports' rate.
+constexpr double kBroadcastsPerCycle = 1.4;
 // The time to pack one vector, in multiply-adds of a vector.
 constexpr double kPackCost = 12;
 // The cycles to copy one vector into or out of a tile's layout, by how the source is laid out.
@@ -49,8 +52,11 @@ double CyclesPerStep(const ContractionShape& shape, const RegisterTile& tile,
   const double bytes = fits_l1 ? 0 : (tile.rows + tile.columns()) * shape.element_bytes;
   const double bandwidth =
       cpu.l2_bytes >= kLargeL2Bytes ? kLargeL2BytesPerCycle : core::kL2BytesPerCycle;
-  return std::max({tile.rows * tile.vectors / core::kMultiplyAddsPerCycle,
-                   loads / core::kPerCycle[core::kLoad], core::kFloatLatency, bytes / bandwidth}) +
+  const double load_rate = cpu.vector_registers <= core::kFewRegisters
+                               ? kBroadcastsPerCycle
+                               : core::kPerCycle[core::kLoad];
+  return std::max({tile.rows * tile.vectors / core::kMultiplyAddsPerCycle, loads / load_rate,
+                   core::kFloatLatency, bytes / bandwidth}) +
          kLoadOverhead * loads;
 }
 

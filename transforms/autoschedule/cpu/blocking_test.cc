@@ -34,6 +34,11 @@ TEST(BlockingTest, TheTileWastesNothingPastTheEdgesIfItCan) {
   EXPECT_EQ(80 % tile.columns(), 0);
 }
 
+TEST(BlockingTest, WithAvx2ATileIsWiderThanOneVectorEvenIfThatPads) {
+  const CpuDescription cpu{.vector_bytes = 32, .vector_registers = 16};
+  for (const int rows : {7, 14}) EXPECT_GT(ChooseTile({rows, 512, 512, 1, 4}, cpu, {}).vectors, 1);
+}
+
 TEST(BlockingTest, AProductOfFewRowsHasColumnTilesForAllThreads) {
   const CpuDescription cpu{.vector_bytes = 64, .vector_registers = 32, .threads = 16};
   EXPECT_EQ(ChooseTile({49, 512, 2048, 1, 4}, cpu, {}).tiles_across % 16, 0);

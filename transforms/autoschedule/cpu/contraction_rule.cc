@@ -216,7 +216,15 @@ class Contraction {
 
   // Gives each task `each` iterations of the fused loops. Returns the loop over a task's own tiles.
   absl::StatusOr<Var> ShareAmongTasks(const std::vector<Var>& tiles, int64_t each) {
-    const Var all = TENON_TRY(FuseAll(schedule_, tiles));
+    // A batch of one is not fused. That would leave a remainder in the indices with no quotient
+    // beside it, and the tasks could then not be proved apart.
+    auto first = tiles.begin();
+    for (; first + 1 != tiles.end(); ++first) {
+      const NestLoop loop = TENON_TRY(MeasureLoop(schedule_, *first));
+      if (!loop.is_constant || loop.extent != 1) break;
+      tasks_.push_back(*first);
+    }
+    const Var all = TENON_TRY(FuseAll(schedule_, {first, tiles.end()}));
     const auto [task, own] = TENON_TRY(schedule_.Split(all, each, Tail::kShorten));
     tasks_.push_back(task);
     return own;

@@ -122,6 +122,18 @@ TEST(ContractionRuleTest, OnlyAnElementwiseReaderBecomesTheEpilogue) {
   EXPECT_EQ(OutermostLoops(sum).size(), 2);
 }
 
+TEST(ContractionRuleTest, ABatchOfOneWithAnEpilogueAndUnevenTasksGetsThreads) {
+  Schedule schedule(WideFunc(R"(
+def f(A: T.Buffer((1, 784, 512)), B: T.Buffer((512, 32)), D: T.Buffer(32), Y: T.Buffer((1, 784, 32))):
+ C = T.alloc_buffer((1, 784, 32))
+ for n, i, j in T.grid(1, 784, 32):
+  C[n, i, j] = 0
+  for k in range(512): C[n, i, j] += A[n, i, k] * B[k, j]
+ for n, i, j in T.grid(1, 784, 32): Y[n, i, j] = T.max(C[0, i, j] + D[j], 0))"));
+  ASSERT_EQ(MessageOf(ApplyToFirstNest(schedule, {{.vector_bytes = 32, .threads = 2}})), "ok");
+  EXPECT_THAT(KindsAround(schedule, "Y"), Contains(LoopKind::kParallel));
+}
+
 TEST(ContractionRuleTest, SaysWhyANestIsNoContraction) {
   for (const auto& [body, reason] : {
            std::pair("for i, j in T.grid(N, N): C[i, j] = A[i, j]", "reduces over no loop"),

@@ -41,6 +41,8 @@ constexpr int kMaxComparedDepth = 8;
 constexpr double kScalarCycles = 0.5;
 // A contraction with no more rows, columns or steps than this may not repay its tiles.
 constexpr int64_t kThinSide = 8;
+// With fewer steps, a contraction gains less from its tiles than from being fused with its readers.
+constexpr int64_t kDeepReduction = 64;
 // The tasks of a triangle differ in size, so its threads need this many times as many.
 constexpr int kUnevenTasks = 4;
 
@@ -65,7 +67,22 @@ void ScheduleNests(Schedule& schedule, const std::vector<Var>& nests, const CpuC
   for (const Var& nest : nests) ScheduleNest(schedule, nest, config, origin);
 }
 
+// A grouped convolution is a contraction only once its channels are split into groups. Fusion has
+// to know that, or it would cut the nest into rows, which leaves no tiles.
+void RevealContraction(Schedule& schedule, const Var& outermost) {
+  const absl::StatusOr<Nest> nest = Nest::At(schedule, outermost);
+  if (!nest.ok() || !nest->block || TripCount(nest->DependentLoops()) < kDeepReduction ||
+      IsContraction(*nest))
+    return;
+  Schedule trial = schedule;
+  const std::optional<Var> split = SplitAtQuotient(trial, *nest);
+  if (split && IsContraction(*Nest::At(trial, *split))) schedule = std::move(trial);
+}
+
 void ScheduleBody(Schedule& schedule, const Var& loop, const CpuConfig& config) {
+  if (const std::vector<Var> nests = NestsIn(schedule, loop); nests.size() > 1) {
+    for (const Var& nest : nests) RevealContraction(schedule, nest);
+  }
   const auto statement_of = [&](const Var& nest) {
     return PathToLoop(schedule.func(), nest)->back();
   };

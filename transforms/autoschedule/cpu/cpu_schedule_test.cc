@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/ir/function.h"
@@ -33,6 +34,23 @@ TEST(CpuScheduleTest, ATriangularProductIsAContraction) {
       "for i, k in T.grid(N, N):\n  for j in range(i + 1): C[i, j] += A[i, k] * A[j, k]";
   EXPECT_EQ(VerdictOf(Scheduled(MatrixFunc(kBody, 500)), "contraction"), "yes");
   ExpectSameMeaning(MatrixFunc(kBody), Scheduled(MatrixFunc(kBody)).func());
+}
+
+TEST(CpuScheduleTest, AGroupedProductKeepsItsTilesBesideOtherStages) {
+  const auto grouped = [](int rows) {
+    return WideFunc(absl::StrCat("N = ", rows, R"(
+@T.prim_func
+def f(A: T.Buffer((N, 4608)), W: T.Buffer((4608, 64)), Y: T.Buffer(N)):
+ C = T.alloc_buffer((N, 4608))
+ for i, j in T.grid(N, 4608):
+  C[i, j] = 0
+  for k in range(64): C[i, j] += A[i, j // 64 * 64 + k] * W[j, k]
+ for i in range(N):
+  Y[i] = 0
+  for j in range(4608): Y[i] += C[i, j])"));
+  };
+  EXPECT_EQ(VerdictOf(Scheduled(grouped(3000)), "contraction"), "yes");
+  ExpectSameMeaning(grouped(2), Scheduled(grouped(2)).func());
 }
 
 TEST(CpuScheduleTest, RecurrencesRunSideBySideInLanes) {

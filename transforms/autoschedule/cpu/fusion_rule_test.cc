@@ -23,6 +23,20 @@ size_t After(decltype(FuseStages) rule, std::string_view body,
   return OutermostLoops(schedule).size();
 }
 
+TEST(FusionRuleTest, LongAttentionIsTiledThoughNoTileFitsTheCache) {
+  Schedule schedule(WideFunc(R"(
+def f(Q: T.Buffer((4096, 64)), K: T.Buffer((4096, 64)), V: T.Buffer((4096, 64)), Y: T.Buffer((4096, 64))):
+ S = T.alloc_buffer((4096, 4096))
+ for i, j in T.grid(4096, 4096):
+  S[i, j] = 0
+  for k in range(64): S[i, j] += Q[i, k] * K[j, k]
+ for i, k in T.grid(4096, 64):
+  Y[i, k] = 0
+  for j in range(4096): Y[i, k] += S[i, j] * V[j, k])"));
+  FuseStages(schedule, OutermostLoops(schedule), TinyMachine());
+  EXPECT_EQ(OutermostLoops(schedule).size(), 1);
+}
+
 TEST(FusionRuleTest, AStencilComputesItsProducerTileByTile) {
   EXPECT_EQ(After(FuseStages,
                   "for i, j in T.grid(34, 64): S[i, j] = T.exp(A[i, j])\n for i, j in T.grid(32, "
