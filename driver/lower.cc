@@ -265,6 +265,10 @@ PassResult VectorizeRest(const PrimFunc& func, const PassContext& context) {
              : func;
 }
 
+PassResult Vectorize(const PrimFunc& func, const PassContext& context) {
+  return VectorizeLoops(func, context.options.strict_fp);
+}
+
 PassResult Clear(const PrimFunc& func, const PassContext& context) {
   return ClearTemporaries(func, context.options.gpu.has_value());
 }
@@ -336,7 +340,7 @@ constexpr Pass kPipeline[] = {
     {"clear_temporaries", Progress::kFlat, Clear},
     {"simplify", Progress::kAny, Plain<SimplifyFunction>},
     {"hoist_allocations", Progress::kFlat, Plain<HoistAllocations>, Targets::kCpu},
-    {"vectorize_loops", Progress::kFlat, Plain<VectorizeLoops>},
+    {"vectorize_loops", Progress::kFlat, Vectorize},
     {"unroll_loops", Progress::kNoInit, Plain<UnrollLoops>},
     {"simplify", Progress::kAny, Plain<SimplifyFunction>},
     {"group_products", Progress::kFlat, Plain<GroupProducts>},

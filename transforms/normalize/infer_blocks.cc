@@ -125,6 +125,10 @@ Stmt BlockOverLoops(std::string name, const std::vector<const For*>& loops,
   absl::flat_hash_set<Expr> used;
   ForEach<Variable>(Seq({init, body}),
                     [&](const Variable& /*node*/, const Expr& var) { used.insert(var); });
+  // A test on a loop that feeds no spatial axis would not hold back the T.init.
+  if (init && predicate)
+    ForEach<Variable>(predicate,
+                      [&](const Variable& /*node*/, const Expr& var) { used.insert(var); });
   Block block{.name = std::move(name), .predicate = predicate};
   VarMap axes;
   for (const For* loop : loops) {

@@ -61,6 +61,17 @@ TEST(ScheduleKindsTest, StepsOnInexactRegionsKeepTheMeaning) {
       {"for i, j in T.grid(8, 8):\n  W[i, j] = 0\n  for k in range(4): W[i, j] += T.floor(Z[i // "
        "2, k] * 9)",
        "sch.transform_block_layout('W', lambda i, j, k: (k // 3, j, i, k % 3))"},
+      // The next two reductions may be empty, and their results are initialized all the same.
+      {"V = T.alloc_buffer(8)\n for i in range(8):\n  V[i] = 7\n  for k in range(n): V[i] += 1\n "
+       "for p in range(8): W[0, p] = V[p]",
+       "sch.transform_block_layout('V', lambda i, k: (k // 4, i, k % 4))"},
+      {"V = T.alloc_buffer(8)\n for i in range(8):\n  V[i] = 7\n  for k in range(0): V[i] += 1\n "
+       "for p in range(8): W[0, p] = V[p]",
+       "sch.transform_block_layout('V', lambda i, k: (i, k))"},
+      // Only the predicate is left to mention the outer part of `i`.
+      {"for i in range(8):\n  W[i, 0] = 7\n  for k in range(4): W[i, 0] += 1",
+       "o, i = sch.split(sch.get_loop('i'), [None, 9])\nsch.reorder(i, sch.get_loop('k'), "
+       "o)\nsch.rebind('W')"},
       {"P = T.alloc_buffer(12); Q = T.alloc_buffer(10)\n for p in range(12): P[p] = Z[p // 4, p % "
        "4]\n"
        " for q in range(10): Q[q] = P[q] - P[q + 2]\n for i in range(8): W[0, i] = Q[i] * Q[i + 2]",

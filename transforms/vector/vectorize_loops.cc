@@ -61,11 +61,12 @@ using Loads = absl::flat_hash_set<Expr>;
 // in every lane stays scalar.
 class Vectorizer : public Rewriter {
  public:
-  Vectorizer(const Var& var, const Expr& first, int lanes, const Loads& safe)
+  Vectorizer(const Var& var, const Expr& first, int lanes, bool strict_fp, const Loads& safe)
       : Rewriter({{var, Expr(Ramp{first, IntConstant(var.type(), 1), lanes})}}),
         var_(var),
         first_(first),
         lanes_(lanes),
+        strict_fp_(strict_fp),
         safe_(safe) {}
 
   bool failed() const { return failed_; }
@@ -290,7 +291,8 @@ class Vectorizer : public Rewriter {
           BufferStore{store.buffer, {index}, BroadcastTo(lanes_, Rewrite(store.value)), mask_},
           stmt.span());
     }
-    if (!reduction) return Fail(stmt);
+    // Even if only one lane is ever on, the tree would not round as the store does.
+    if (!reduction || (strict_fp_ && store.value.type().is_float())) return Fail(stmt);
     std::vector<Stmt> stmts;
     Expr operands = BroadcastTo(lanes_, Rewrite(reduction->operand));
     if (mask_) operands = Expr(Select{mask_, operands, IdentityOf(reduction->op, operands.type())});
@@ -304,32 +306,33 @@ class Vectorizer : public Rewriter {
   Var var_;
   Expr first_;
   int lanes_;
+  bool strict_fp_;
   const Loads& safe_;
   Expr mask_;  // Null where every lane is on.
   bool failed_ = false;
 };
 
 // Null on failure.
-Stmt VectorizeBody(const For& loop, const Stmt& body, const Expr& first, int lanes,
+Stmt VectorizeBody(const For& loop, const Stmt& body, const Expr& first, int lanes, bool strict_fp,
                    const Loads& safe = {}) {
-  Vectorizer vectorizer(loop.var, first, lanes, safe);
+  Vectorizer vectorizer(loop.var, first, lanes, strict_fp, safe);
   const Stmt vector = vectorizer.Rewrite(body);
   return vectorizer.failed() ? Stmt() : Clone(vector);
 }
 
-Stmt Vectorize(const For& loop, const Loads& safe, const Span& span) {
+Stmt Vectorize(const For& loop, bool strict_fp, const Loads& safe, const Span& span) {
   const DataType type = loop.var.type();
   const int64_t lanes = AsInt(loop.extent).value_or(0);
   if (!IsPure(loop.min + loop.extent)) return Stmt();
   if (lanes > 1 && lanes <= kMaxDirectLanes)
-    return VectorizeBody(loop, loop.body, loop.min, lanes, safe);
+    return VectorizeBody(loop, loop.body, loop.min, lanes, strict_fp, safe);
   const Var strip("strip", type);
   const Expr zero = IntConstant(type, 0);
   const Expr strips = FloorDiv(Max(loop.extent, zero), IntConstant(type, kStripLanes));
   const Stmt full =
-      VectorizeBody(loop, loop.body, loop.min + strip * kStripLanes, kStripLanes, safe);
+      VectorizeBody(loop, loop.body, loop.min + strip * kStripLanes, kStripLanes, strict_fp, safe);
   const Stmt tail = VectorizeBody(loop, Guarded(Lt(loop.var, loop.min + loop.extent), loop.body),
-                                  loop.min + strips * kStripLanes, kStripLanes);
+                                  loop.min + strips * kStripLanes, kStripLanes, strict_fp);
   if (!full || !tail) return Stmt();
   return Seq({Stmt(For{strip, zero, strips, full}, span),
               Guarded(Lt(strips * kStripLanes, loop.extent), tail)});
@@ -339,7 +342,7 @@ using Memories = absl::flat_hash_set<Var>;
 
 // `readable` is the memory whose every element has a value, which no other thread is changing. Each
 // of the temporaries in `scalars` joins it at its first store.
-Stmt Visit(const Stmt& written, const Memories& readable, const Memories& scalars,
+Stmt Visit(const Stmt& written, const Memories& readable, const Memories& scalars, bool strict_fp,
            Analyzer& analyzer) {
   const auto* loop = written.As<For>();
   std::optional<Memories> changed;
@@ -354,18 +357,18 @@ Stmt Visit(const Stmt& written, const Memories& readable, const Memories& scalar
       if (!changed) changed = readable;
       changed->insert(store->buffer->data);
     }
-    return Visit(child, changed ? *changed : readable, scalars, analyzer);
+    return Visit(child, changed ? *changed : readable, scalars, strict_fp, analyzer);
   });
   if (loop == nullptr || loop->kind != LoopKind::kVectorized) return stmt;
-  if (Stmt vector =
-          Vectorize(*stmt.As<For>(), FindSafeLoads(stmt, readable, analyzer), stmt.span()))
+  if (Stmt vector = Vectorize(*stmt.As<For>(), strict_fp, FindSafeLoads(stmt, readable, analyzer),
+                              stmt.span()))
     return vector;
   return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kSerial; });
 }
 
 }  // namespace
 
-PrimFunc VectorizeLoops(const PrimFunc& func) {
+PrimFunc VectorizeLoops(const PrimFunc& func, bool strict_fp) {
   Memories scalars;
   ForEach<Allocate>(func.body, [&](const Allocate& each) {
     if (IsInt(LengthOf(each.buffer), 1)) scalars.insert(each.buffer->data);
@@ -375,7 +378,7 @@ PrimFunc VectorizeLoops(const PrimFunc& func) {
     if (param.buffer && param.buffer->strides.empty()) readable.insert(param.buffer->data);
   }
   Analyzer analyzer(func);
-  return func.WithBody(Visit(func.body, readable, scalars, analyzer));
+  return func.WithBody(Visit(func.body, readable, scalars, strict_fp, analyzer));
 }
 
 }  // namespace tenon

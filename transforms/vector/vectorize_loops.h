@@ -12,10 +12,11 @@ namespace tenon {
 //     if i < n: B[i] = A[i] + 1    =>    B[0:8] = A[0:8] + 1, where ramp(0, 1, 8) < n
 //
 // A long or symbolic loop runs in strips, the last one masked. A loop that holds
-// something with no vector form, such as a call of a C function, stays serial.
+// something with no vector form, such as a call of a C function, stays serial. So does one with a
+// float reduction under `strict_fp`.
 //
 // Requires: flat buffers, and loop kinds that can be trusted.
-PrimFunc VectorizeLoops(const PrimFunc& func);
+PrimFunc VectorizeLoops(const PrimFunc& func, bool strict_fp = false);
 
 }  // namespace tenon
 

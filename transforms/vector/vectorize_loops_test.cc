@@ -71,6 +71,12 @@ TEST(VectorizeLoopsTest, AnAssertionNamesTheFirstLaneThatFails) {
   }
 }
 
+TEST(VectorizeLoopsTest, AStrictSumRoundsAsWrittenEvenWithOneLaneOn) {
+  const PrimFunc func = Loop("4", "if i == 1: B[0] = B[0] + B[i + 8] + B[i + 16]");
+  EXPECT_EQ(LoopNamed(VectorizeLoops(func, /*strict_fp=*/true), "i").As<For>()->kind,
+            LoopKind::kSerial);
+}
+
 TEST(VectorizeLoopsTest, WhatHasNoVectorFormStaysSerial) {
   const PrimFunc func = Loop("4", "for k in range(i): B[i] += 1");
   EXPECT_EQ(LoopNamed(VectorizeLoops(func), "i").As<For>()->kind, LoopKind::kSerial);

@@ -100,41 +100,64 @@ absl::StatusOr<PrimFunc> TransformAxesOf(const PrimFunc& func, std::string_view 
   if (simple.init && !IsReorderableReduction(outside.back(), strict_fp))
     return simple.Refuse(kVerb, "its reduction must keep its order");
 
-  std::vector<Varying> points;
   std::vector<Var> reduced;
   for (size_t n = 0; n < from.size(); ++n) {
-    points.push_back({from[n], block.axes[n].domain});
     if (block.axes[n].kind == AxisKind::kReduce) reduced.push_back(from[n]);
   }
-  Analyzer analyzer = AnalyzerAt(func, outside);
-  const std::optional<Image> image = ImageOf(to, points, {}, analyzer);
-  if (!image || !image->is_one_to_one)
-    return simple.Refuse(kVerb, "the map is not known to keep its points apart");
-
+  const auto is_reduced = [&](const Var& var) { return absl::c_linear_search(reduced, var); };
   std::vector<For> loops;
-  std::vector<Expr> point;
   std::vector<Var> reducing;
   for (size_t n = 0; n < to.size(); ++n) {
-    const Range& range = image->coordinates[n].range;
-    const Var& loop =
-        loops.emplace_back(For{Var(absl::StrCat("ax", n), kInt64), Index(0), range.extent}).var;
-    point.push_back(range.min + loop);
+    const Var& loop = loops.emplace_back(For{Var(absl::StrCat("ax", n), kInt64), Index(0)}).var;
     if (!MentionsAny(to[n], reduced)) continue;
-    if (!absl::c_all_of(VarsOf(to[n]),
-                        [&](const Var& var) { return absl::c_linear_search(reduced, var); }))
+    if (!absl::c_all_of(VarsOf(to[n]), is_reduced))
       return simple.Refuse(kVerb, "the map mixes spatial axes with those that it reduces over");
     reducing.push_back(loop);
   }
+
+  Analyzer analyzer = AnalyzerAt(func, outside);
   VarMap axes;
-  for (size_t n = 0; n < from.size(); ++n) {
-    const auto found = image->iteration.find(from[n]);
-    axes[block.axes[n].var] = found != image->iteration.end()
-                                  ? Substitute(found->second, image->At(point))
-                                  : block.axes[n].domain.min;
-  }
   Expr predicate;
-  for (const Expr& condition : image->conditions)
-    predicate = And(predicate, Substitute(condition, image->At(point)));
+  // The two kinds of axis are mapped apart, since each spatial point is initialized even if the
+  // reduction is empty.
+  for (const bool reduces : {false, true}) {
+    std::vector<Varying> points;
+    for (size_t n = 0; n < from.size(); ++n) {
+      if (is_reduced(from[n]) == reduces) points.push_back({from[n], block.axes[n].domain});
+    }
+    std::vector<size_t> places;
+    for (size_t n = 0; n < to.size(); ++n) {
+      if (MentionsAny(to[n], reduced) == reduces) places.push_back(n);
+    }
+    const std::optional<Image> image =
+        ImageOf(Map(places, [&](size_t n) { return to[n]; }), points, {}, analyzer);
+    if (!image || !image->is_one_to_one)
+      return simple.Refuse(kVerb, "the map is not known to keep its points apart");
+
+    std::vector<Expr> point;
+    for (size_t n = 0; n < places.size(); ++n) {
+      loops[places[n]].extent = image->coordinates[n].range.extent;
+      point.push_back(image->coordinates[n].range.min + loops[places[n]].var);
+    }
+    for (size_t n = 0; n < from.size(); ++n) {
+      if (is_reduced(from[n]) != reduces) continue;
+      const auto found = image->iteration.find(from[n]);
+      axes[block.axes[n].var] = found != image->iteration.end()
+                                    ? Substitute(found->second, image->At(point))
+                                    : block.axes[n].domain.min;
+    }
+    for (const Expr& each : image->conditions) {
+      const Expr condition = Substitute(each, image->At(point));
+      if (!reduces || MentionsAny(condition, reducing)) {
+        predicate = And(predicate, condition);
+        continue;
+      }
+      // In the predicate, a test that the reduction has steps would hold back the T.init too.
+      if (places.empty())
+        return simple.Refuse(kVerb, "the map drops a reduction that may be empty");
+      loops[places[0]].extent = Expr(Select{condition, loops[places[0]].extent, Index(0)});
+    }
+  }
   const Stmt transformed = BlockOverLoops(
       block.name, Map(loops, [](const For& loop) { return &loop; }), reducing,
       Substitute(block.body, axes), block.init ? Substitute(block.init, axes) : Stmt(), predicate);
