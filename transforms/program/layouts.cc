@@ -209,8 +209,7 @@ class LayoutChooser {
     }
   }
 
-  // Null if the buffer stays as it is. Moving a dimension past others of size 1 would change
-  // nothing.
+  // Null if the buffer stays as it is.
   std::optional<Order> OrderFor(const Buffer& buffer) const {
     const auto found = channels_.find(buffer);
     if (found == channels_.end() || fixed_.contains(buffer) ||
@@ -283,12 +282,13 @@ class LayoutChooser {
       move_last(stage.LoopAlong(stage.write, channels_.at(stage.write.buffer)));
     if (stage.input && IsReorderableReduction(stage.body, /*strict_fp=*/false))
       move_last(stage.input);
-    if (stage.weights && OrderFor(stage.write.buffer) && (!packs_weights_ || IsDepthwise(stage)))
+    if (stage.weights && OrderFor(stage.write.buffer) &&
+        (!packs_weights_ || IsDepthwiseOrGrouped(stage)))
       body = WithWeightsInOrder(stage, loops, body);
     return InsideNewLoops(loops, body);
   }
 
-  static bool IsDepthwise(const Stage& stage) {
+  static bool IsDepthwiseOrGrouped(const Stage& stage) {
     return absl::c_all_of(stage.accesses,
                           [&](const Access& each) { return Mentions(each.indices, stage.output); });
   }

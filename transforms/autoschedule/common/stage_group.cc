@@ -224,8 +224,9 @@ double StageGroup::TemporaryBytes(const std::vector<int64_t>& tile) const {
 bool StageGroup::WastesLittle(const std::vector<int64_t>& tile, const CpuDescription& cpu) const {
   // A contraction's iterations are so cheap that their count would overstate its share.
   const bool contracts = Contracts();
+  const double work = Iterations();
   for (const Member& member : members_) {
-    const double share = contracts ? 1 : kMinorShare * member.nest->Iterations() / Iterations();
+    const double share = contracts ? 1 : kMinorShare * member.nest->Iterations() / work;
     const double tile_per_halo = kTilePerHalo * std::clamp(share, 1.0 / kTilePerHalo, 1.0);
     for (size_t n = 0; n < tile.size(); ++n) {
       const TiledLoop& tiled = member.tiled_loops[n];
