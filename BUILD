@@ -3,22 +3,28 @@ load("//tools:cc.bzl", "tenon_cc_binary")
 
 exports_files([
     ".clang-tidy",
+    "LICENSE",
+    "README.md",
     "docs/models.md",
+    "docs/python.md",
     "docs/schedules.md",
     "docs/tutorial.md",
     "examples/matmul_tiled.tir",
 ])
 
+# Unlike the rules' compiler, this knows where the pinned packages are installed. So it has a
+# software Vulkan device, and a copy of it still finds its libraries.
 tenon_cc_binary(
     name = "tenon",
-    srcs = ["//driver/cli:main.cc"],
-    # Where //:package puts its libraries.
-    linkopts = ["-Wl,-rpath,$$ORIGIN/../lib/tenon"],
+    srcs = ["//driver/cli:local_main.cc"],
     visibility = ["//visibility:public"],
     deps = [
-        "//driver/cli:commands",
-        "//driver/cli:crash_guard",
+        "//driver/cli:process",
         "@com_google_absl//absl/strings",
+        "@tenon_llvm//:installed_libraries",
+        "@tenon_onnx//:installed_libraries",
+        "@tenon_software_vulkan//:installed_libraries",
+        "@tenon_software_vulkan//:prefix",
     ],
 )
 
@@ -97,6 +103,7 @@ package_group(
         "//",
         "//benchmarks/...",
         "//driver/...",
+        "//python/...",
         "//tests/...",
     ],
 )

@@ -37,15 +37,13 @@ tenon_cc_library(
     name = "call",
     visibility = ["//:driver_users"],
     deps = [
-        "//analysis/arith:analyzer",
+        ":size_values",
         "//analysis/arith:relax",
-        "//analysis/arith:simplifier",
         "//analysis/dependence:accesses",
         "//driver/data:tensor",
         "//ir",
         "//ir:effects",
         "//ir/semantics:argument",
-        "//ir/semantics:entry_checks",
         "//ir/semantics:index_arithmetic",
         "//support:diagnostic",
         "//support:lists",
@@ -210,18 +208,18 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "generate",
+    visibility = ["//:driver_users"],
     deps = [
         ":fold_constants",
+        ":image",
         ":kernel",
         ":lower",
         ":lower_program",
         "//analysis/verify:host_support",
         "//codegen/llvm",
         "//codegen/llvm:cpu",
-        "//codegen/llvm:jit",
         "//codegen/spirv",
         "//codegen/spirv:validate",
-        "//driver/data:resident_tensor",
         "//ir",
         "//ir:calls",
         "//ir:gpu",
@@ -236,6 +234,21 @@ tenon_cc_library(
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@dlpack",
+    ],
+)
+
+tenon_cc_library(
+    name = "image",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":kernel",
+        "//codegen/llvm:jit",
+        "//driver/data:resident_tensor",
+        "//ir",
+        "//runtime:abi",
+        "//support:try",
         "@com_google_absl//absl/status:statusor",
         "@dlpack",
     ],
@@ -446,6 +459,29 @@ tenon_cc_test(
         "//ir/script:printer",
         "//tests:support",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "size_values",
+    visibility = ["//:driver_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//analysis/cost:trend",
+        "//ir",
+        "//ir/semantics:entry_checks",
+        "//support:diagnostic",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "size_values_test",
+    deps = [
+        ":size_values",
+        "//tests:support",
     ],
 )
 

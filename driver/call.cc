@@ -11,16 +11,14 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
-#include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence/accesses.h"
+#include "tenon/driver/size_values.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/semantics/index_arithmetic.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
@@ -44,24 +42,27 @@ class Preparer {
 
   absl::StatusOr<std::vector<CallData::Item>> Run() {
     std::vector<Var> scalars = func_.sizes;
+    std::vector<SizeValues::Given> shapes;
     for (const Param& param : func_.params) {
       if (!param.buffer) scalars.push_back(param.var);
-      if (Tensor* tensor = GivenTensor(param)) TENON_TRY(AdaptTo(param.buffer, *tensor));
+      Tensor* tensor = GivenTensor(param);
+      if (tensor == nullptr) continue;
+      TENON_TRY(AdaptTo(param.buffer, *tensor));
+      shapes.push_back({param.buffer, tensor->shape()});
     }
     for (const Var& var : scalars) {
       const auto found = given_.find(var.name());
       if (found != given_.end() && std::holds_alternative<Scalar>(found->second))
-        values_[var] = Expr(Constant{std::get<Scalar>(found->second)});
+        values_.Set(var, std::get<Scalar>(found->second));
     }
-    while (SolveOneSize()) {
-    }
+    values_.Solve(shapes);
     for (const Var& var : scalars) TENON_TRY(ChooseScalar(var));
     std::vector<CallData::Item> items;
     for (const Param& param : func_.params) {
       if (param.buffer) {
         items.emplace_back(TENON_TRY(MakeTensor(param)));
       } else {
-        items.emplace_back(values_.at(param.var).As<Constant>()->value);
+        items.emplace_back(values_.at(param.var));
       }
     }
     return items;
@@ -105,28 +106,6 @@ class Preparer {
     return first->var == param.var ? std::get_if<Tensor>(&found->second) : nullptr;
   }
 
-  std::optional<int64_t> ValueOf(const Expr& expr) const {
-    Analyzer analyzer;
-
-    return AsInt(Simplify(Substitute(expr, values_), analyzer));
-  }
-
-  bool SolveOneSize() {
-    for (const Param& param : func_.params) {
-      const Tensor* tensor = GivenTensor(param);
-      for (size_t d = 0; tensor != nullptr && d < tensor->shape().size(); ++d) {
-        for (const Var& size : VarsOf(param.buffer->shape[d])) {
-          const Expr solution = values_.contains(size) ? Expr()
-                                                       : SolveFor(size, param.buffer->shape[d],
-                                                                  Index(tensor->shape()[d]));
-          const std::optional<int64_t> value = solution ? ValueOf(solution) : std::nullopt;
-          if (value) return values_.emplace(size, IntConstant(size.type(), *value)).second;
-        }
-      }
-    }
-    return false;
-  }
-
   bool IsInAShape(const Var& var) const {
     return absl::c_any_of(func_.params, [&](const Param& param) {
       return param.buffer && Mentions(param.buffer->shape, var);
@@ -140,7 +119,7 @@ class Preparer {
 
   absl::Status ChooseScalar(const Var& var) {
     const bool is_layout = absl::c_linear_search(func_.sizes, var) && !IsInAShape(var);
-    if (values_.contains(var) || is_layout) return absl::OkStatus();
+    if (values_.Has(var) || is_layout) return absl::OkStatus();
     if (var.type() == kHandle)
       return ErrorAt(var.span(), absl::StrCat("the handle '", var.name(), "' has no buffer"),
                      "describe it with T.match_buffer");
@@ -148,8 +127,8 @@ class Preparer {
     // A size is odd, so that loops have tails. Any other scalar may be an index, so it is smaller
     // than every size.
     const int64_t small = IsInAShape(var) ? 5 + 2 * (random_() % 8) : 1 + random_() % 4;
-    values_[var] = var.type().is_integer() ? IntConstant(var.type(), small)
-                                           : Expr(Constant{RandomScalar(var.type())});
+    values_.Set(var, var.type().is_integer() ? Scalar::FromBits(var.type(), small)
+                                             : RandomScalar(var.type()));
     return absl::OkStatus();
   }
 
@@ -168,7 +147,7 @@ class Preparer {
     std::optional<int64_t> least;
     for (const Buffer& buffer : Joined(Map(func_.params, &Param::buffer), gathered_tables_)) {
       for (const Expr& extent : buffer ? buffer->shape : std::vector<Expr>()) {
-        const int64_t value = ValueOf(extent).value_or(0);
+        const int64_t value = values_.ValueOf(extent).value_or(0);
         if (value > 1) least = std::min(value, least.value_or(INT8_MAX));
       }
     }
@@ -180,18 +159,18 @@ class Preparer {
     Tensor* given = GivenTensor(param);
     std::vector<int64_t> shape = given != nullptr ? given->shape() : std::vector<int64_t>();
     for (size_t d = shape.size(); d < buffer->shape.size(); ++d)
-      shape.push_back(ValueOf(buffer->shape[d]).value_or(-1));
+      shape.push_back(values_.ValueOf(buffer->shape[d]).value_or(-1));
     // A stride that is free to be anything is made compact.
     std::vector<int64_t> strides(buffer->strides.size());
     for (size_t d = strides.size(); d-- > 0;) {
       const uint64_t compact =
           d + 1 == strides.size() ? 1 : static_cast<uint64_t>(strides[d + 1]) * shape[d + 1];
-      strides[d] = ValueOf(buffer->strides[d]).value_or(compact);
+      strides[d] = values_.ValueOf(buffer->strides[d]).value_or(compact);
       if (const Var free = Var::From(buffer->strides[d]))
-        values_.emplace(free, IntConstant(free.type(), strides[d]));
+        values_.Set(free, Scalar::FromBits(free.type(), strides[d]));
     }
     for (size_t d = 0; d < shape.size(); ++d) {
-      const int64_t declared = ValueOf(buffer->shape[d]).value_or(shape[d]);
+      const int64_t declared = values_.ValueOf(buffer->shape[d]).value_or(shape[d]);
       if (declared == shape[d]) continue;
       return ErrorAt(buffer->span, absl::StrCat("argument '", buffer->name, "': dimension ", d,
                                                 " is ", shape[d], ", but must be ", declared));
@@ -219,7 +198,7 @@ class Preparer {
   CallData::Given given_;
   bool seeded_;
   std::mt19937_64 random_;
-  VarMap values_;
+  SizeValues values_;
   absl::flat_hash_set<Var> inputs_;
   absl::flat_hash_set<Var> outputs_;
   absl::flat_hash_set<Var> index_data_;

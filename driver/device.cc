@@ -1,11 +1,17 @@
 #include "tenon/driver/device.h"
 
+#include <cstdlib>
 #include <utility>
 
 #include "tenon/ir/span.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
+
+vulkan::DeviceOptions DeviceOptionsFromEnvironment() {
+  const char* folder = std::getenv("TENON_VULKAN_FALLBACK");
+  return {.fallback_folder = folder != nullptr ? folder : ""};
+}
 
 absl::Status ToStatus(const vulkan::Status& status) {
   return status.ok() ? absl::OkStatus() : ErrorAt({}, status.message);

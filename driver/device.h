@@ -44,6 +44,9 @@ class VulkanRunner {
   TenonContext context_{};
 };
 
+// Options under which the folder in $TENON_VULKAN_FALLBACK stands in for a missing device.
+vulkan::DeviceOptions DeviceOptionsFromEnvironment();
+
 absl::Status ToStatus(const vulkan::Status& status);
 
 }  // namespace tenon

@@ -1,9 +1,7 @@
 #include "tenon/driver/generate.h"
 
 #include <cstddef>
-#include <cstdint>
 #include <iterator>
-#include <memory>
 #include <optional>
 #include <tuple>
 #include <utility>
@@ -14,14 +12,11 @@
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/verify/host_support.h"
 #include "tenon/codegen/llvm/cpu.h"
-#include "tenon/codegen/llvm/jit.h"
 #include "tenon/codegen/spirv/codegen.h"
 #include "tenon/codegen/spirv/validate.h"
-#include "tenon/driver/data/resident_tensor.h"
 #include "tenon/driver/fold_constants.h"
 #include "tenon/driver/lower_program.h"
 #include "tenon/ir/calls.h"
-#include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/semantics/c_functions.h"
 #include "tenon/ir/semantics/entry_checks.h"
@@ -51,7 +46,7 @@ class VariantMaker {
   explicit VariantMaker(CompileLog& log) : log_(log) {}
 
   absl::Status Add(const Program& program, const LowerOptions& options,
-                   const absl::flat_hash_map<Buffer, void*>& resident) {
+                   const absl::flat_hash_map<Buffer, int>& resident) {
     LlvmVariant& variant = variants_.emplace_back(LlvmVariant{program.entry, options.cpu});
     if (program.kernels.empty()) {
       const LlvmCallee whole = TENON_TRY(WithShaders(program.entry, options));
@@ -136,34 +131,35 @@ absl::StatusOr<std::string> GenerateCode(std::vector<Program> lowered,
   return maker.Generate(std::move(names), output);
 }
 
-absl::StatusOr<Kernel> LoadProgram(Program lowered, const LowerOptions& options,
-                                   TenonContext* context, CompileLog& log) {
+absl::StatusOr<KernelImage> GenerateImage(Program lowered, const LowerOptions& options,
+                                          bool embeds_constants, CompileLog& log) {
   const Program program = TENON_TRY(Folded(std::move(lowered), options, log));
-  TenonContext* const device =
-      options.gpu && context != nullptr && context->stream != nullptr ? context : nullptr;
-  absl::flat_hash_map<Buffer, void*> resident;
-  std::vector<std::shared_ptr<const void>> owners;
-  for (const auto& [constant, table] : program.constants) {
-    int64_t bytes = table.bytes().size();
-    if ((options.gpu && device == nullptr) || bytes == 0) continue;
-    const DLTensor host{
-        const_cast<char*>(table.bytes().data()), {kDLCPU, 0}, 1, kUInt8.ToDLPack(), &bytes};
-    const std::shared_ptr<ResidentTensor> copy =
-        device != nullptr || !table.owner()
-            ? TENON_TRY(ResidentTensor::CopyOf(&host, constant->name, device))
-            : nullptr;
-    resident[constant] = copy ? copy->get()->data : host.data;
-    owners.push_back(copy ? copy : table.owner());
+  KernelImage image;
+  absl::flat_hash_map<Buffer, int> resident;
+  for (const Program::Call& call : program.calls) {
+    for (const Buffer& tensor : call.tensors) {
+      const auto found = program.constants.find(program.PlaceOf(tensor).base);
+      if (embeds_constants || found == program.constants.end() || found->second.bytes().empty())
+        continue;
+      if (resident.try_emplace(found->first, image.constants.size()).second)
+        image.constants.push_back(found->second);
+    }
   }
-
   VariantMaker maker(log);
   TENON_TRY(maker.Add(program, options, resident));
-  const std::string object = TENON_TRY(
-      maker.Generate({options.strict_fp, "tenon_kernel", "tenon_packed"}, LlvmOutput::kArchive));
-  return KernelAt(
-      program.entry,
-      TENON_TRY(log.times.Measure("load", [&] { return LoadObject(object, "tenon_packed"); })),
-      std::move(owners));
+  image.code = TENON_TRY(maker.Generate({options.strict_fp, "tenon_kernel", KernelImage::kEntry},
+                                        LlvmOutput::kArchive));
+  return image;
+}
+
+absl::StatusOr<Kernel> LoadProgram(Program lowered, const LowerOptions& options,
+                                   TenonContext* context, CompileLog& log) {
+  TenonContext* const device =
+      options.gpu && context != nullptr && context->stream != nullptr ? context : nullptr;
+  const PrimFunc entry = lowered.entry;
+  const KernelImage image =
+      TENON_TRY(GenerateImage(std::move(lowered), options, options.gpu && device == nullptr, log));
+  return log.times.Measure("load", [&] { return LoadImage(entry, image, device); });
 }
 
 absl::StatusOr<std::vector<PrimFunc>> DeviceKernelsOf(const Program& lowered,

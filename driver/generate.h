@@ -7,6 +7,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/codegen/llvm/codegen.h"
+#include "tenon/driver/image.h"
 #include "tenon/driver/kernel.h"
 #include "tenon/driver/lower.h"
 #include "tenon/ir/function.h"
@@ -30,6 +31,10 @@ absl::StatusOr<Program> LowerFully(const PrimFunc& func, const LowerOptions& opt
 absl::StatusOr<std::string> GenerateCode(std::vector<Program> lowered,
                                          const std::vector<LowerOptions>& variants,
                                          LlvmOptions names, LlvmOutput output, CompileLog& log);
+
+// With `embeds_constants` the code holds them, and else the image lists them.
+absl::StatusOr<KernelImage> GenerateImage(Program lowered, const LowerOptions& options,
+                                          bool embeds_constants, CompileLog& log);
 
 // Generates code for this process, and loads it. The constants stay where they are, unless
 // `context` has a stream; they then go to its device. Without one, a kernel for Vulkan uploads them

@@ -16,14 +16,14 @@ namespace tenon {
 
 absl::Status Kernel::Run(std::span<const Argument> arguments, TenonContext* context) const {
   TENON_TRY(CheckArguments(params_, arguments));
-  absl::InlinedVector<uint64_t, 16> values(arguments.size());
+  absl::InlinedVector<uint64_t, 16> values(arguments.size() + 1);
   absl::InlinedVector<void*, 16> addresses(values.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto* scalar = std::get_if<Scalar>(&arguments[i]);
     values[i] = scalar != nullptr ? scalar->bits()
                                   : std::bit_cast<uint64_t>(std::get<DLTensor*>(arguments[i]));
   }
-
+  values.back() = std::bit_cast<uint64_t>(constant_addresses_.data());
   for (size_t i = 0; i < values.size(); ++i) addresses[i] = &values[i];
   std::optional<TenonContext> own;
   if (context == nullptr) context = &own.emplace();
@@ -40,12 +40,12 @@ absl::Status Kernel::RunFromHost(std::span<const Argument> arguments, TenonConte
 }
 
 Kernel KernelAt(const PrimFunc& func, std::shared_ptr<void> entry,
-                std::vector<std::shared_ptr<const void>> constants) {
+                const std::vector<std::shared_ptr<const void>>& constants) {
   Kernel kernel;
   kernel.params_ = func.params;
-
   kernel.outputs_ = OutputsOf(func);
-  kernel.constants_ = std::move(constants);
+  kernel.constants_ = constants;
+  for (const auto& constant : constants) kernel.constant_addresses_.push_back(constant.get());
   kernel.entry_ = std::move(entry);
   return kernel;
 }

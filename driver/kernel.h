@@ -25,18 +25,19 @@ class Kernel {
 
  private:
   friend Kernel KernelAt(const PrimFunc& func, std::shared_ptr<void> entry,
-                         std::vector<std::shared_ptr<const void>> constants);
+                         const std::vector<std::shared_ptr<const void>>& constants);
 
   std::vector<Param> params_;
   std::vector<size_t> outputs_;
   std::vector<std::shared_ptr<const void>> constants_;
+  std::vector<const void*> constant_addresses_;
   std::shared_ptr<void> entry_;
 };
 
-// `entry` is the code of `func` that takes its arguments as an array. `constants` own the memory
-// that it reads besides.
+// `entry` is the code of `func` that takes its arguments as an array. If there are `constants`,
+// one more argument lists those pointers.
 Kernel KernelAt(const PrimFunc& func, std::shared_ptr<void> entry,
-                std::vector<std::shared_ptr<const void>> constants = {});
+                const std::vector<std::shared_ptr<const void>>& constants = {});
 
 }  // namespace tenon
 

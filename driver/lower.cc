@@ -375,6 +375,7 @@ absl::StatusOr<PrimFunc> Lower(const PrimFunc& func, const LowerOptions& options
   for (const std::string_view name :
        is_custom ? std::vector<std::string_view>(options.passes.begin(), options.passes.end())
                  : LoweringPasses()) {
+    if (options.is_cancelled && options.is_cancelled()) return absl::CancelledError("cancelled");
     const Pass* pass = absl::c_find_if(kPipeline, [&](const Pass& p) { return p.name == name; });
     if (pass == std::end(kPipeline))
       return ErrorAt({}, absl::StrCat("there is no pass named '", name, "'"));

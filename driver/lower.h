@@ -68,6 +68,8 @@ struct LowerOptions {
   TypicalSizes typical_sizes;
   // Told, on any thread, what share of a long function's kernels has been lowered.
   std::function<void(double fraction)> on_progress;
+  // Asked between passes, on any thread. Once it says so, the compilation ends with kCancelled.
+  std::function<bool()> is_cancelled;
 };
 
 // What a compilation has to say besides its result.

@@ -133,6 +133,7 @@ absl::Status LowerKernels(const PrimFunc& func, const LowerOptions& options, con
   } else {
     Concurrently(kernels.size(), lower);
   }
+  if (options.is_cancelled && options.is_cancelled()) return absl::CancelledError("cancelled");
   MergeLogs(
       logs,
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count(),

@@ -6,8 +6,8 @@
 namespace tenon {
 
 // Options under which the pinned lavapipe stands in where the system has no device. They hold a
-// path of the machine that built them, so they are for the command, tests and benchmarks, and for
-// nothing that ships.
+// path of the machine that built them, so they are for tests and benchmarks, and for nothing that
+// ships.
 inline vulkan::DeviceOptions WithSoftwareDevice() {
   return {.fallback_folder = TENON_VULKAN_PREFIX "/lib"};
 }

@@ -55,6 +55,7 @@ class KnownValues::Evaluator {
   Expr WorkOut(const te::Tensor& tensor, int64_t position) {
     const te::Operation::Kind& kind = tensor.operation()->kind;
     if (const auto* input = std::get_if<te::Input>(&kind)) {
+      if (may_use_inputs_) known_.asked_.insert(tensor.producer());
       const auto given = known_.inputs_.find(tensor.producer());
       const Table& table =
           may_use_inputs_ && given != known_.inputs_.end() ? given->second : input->table;

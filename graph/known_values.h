@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "tenon/graph/sizes.h"
 #include "tenon/ir/expr.h"
 #include "tenon/te/te.h"
@@ -31,11 +32,15 @@ class KnownValues {
   // that.
   std::optional<std::vector<Expr>> ElementsOf(const te::Tensor& tensor, bool may_use_inputs);
 
+  // Whether ElementsOf has wanted this input's value, be it assumed or not.
+  bool WasAskedFor(const te::Tensor& input) const { return asked_.contains(input.producer()); }
+
  private:
   class Evaluator;
 
   Sizes& sizes_;
   absl::flat_hash_map<ProducerRef, Table> inputs_;
+  absl::flat_hash_set<ProducerRef> asked_;
   // By a tensor, a position, and whether inputs were used. A null element is one that is not known.
   absl::flat_hash_map<std::tuple<ProducerRef, int64_t, bool>, Expr> found_;
 };

@@ -95,8 +95,8 @@ tenon_cc_library(
     name = "data_type",
     prefix = None,
     deps = [
+        "//support:check",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/strings",
         "@dlpack",
     ],
@@ -206,7 +206,7 @@ tenon_cc_library(
         ":operation",
         ":scalar",
         ":span",
-        "@com_google_absl//absl/log:absl_check",
+        "//support:check",
     ],
 )
 
@@ -261,7 +261,7 @@ tenon_cc_library(
     deps = [
         ":data_type",
         ":scalar",
-        "@com_google_absl//absl/log:absl_log",
+        "//support:check",
     ],
 )
 
@@ -289,10 +289,10 @@ tenon_cc_library(
         ":function",
         ":stmt",
         ":visit",
+        "//support:check",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/log:absl_check",
     ],
 )
 

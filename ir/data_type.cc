@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/log/absl_check.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/support/check.h"
 
 namespace tenon {
 namespace {
@@ -37,7 +37,7 @@ std::optional<DataType> DataType::FromName(std::string_view name) {
 
 std::string DataType::name() const {
   const auto* entry = absl::c_find_if(kNames, [&](const auto& e) { return e.second == element(); });
-  ABSL_CHECK(entry != std::end(kNames));
+  TENON_CHECK(entry != std::end(kNames));
   return is_vector() ? absl::StrCat(entry->first, "x", lanes) : std::string(entry->first);
 }
 

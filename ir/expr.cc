@@ -1,12 +1,12 @@
 #include "tenon/ir/expr.h"
 
-#include "absl/log/absl_check.h"
+#include "tenon/support/check.h"
 
 namespace tenon {
 namespace {
 
 DataType CommonType(const Expr& a, const Expr& b) {
-  ABSL_CHECK(a.type() == b.type()) << a.type().name() << " meets " << b.type().name();
+  if (a.type() != b.type()) FailInvariant(a.type().name() + " meets " + b.type().name());
   return a.type();
 }
 
@@ -15,21 +15,21 @@ struct TypeOf {
   DataType operator()(const Constant& e) const { return e.value.type(); }
   DataType operator()(const StringConstant& /*e*/) const { return kHandle; }
   DataType operator()(const Cast& e) const {
-    ABSL_CHECK_EQ(e.type.lanes, e.value.type().lanes);
+    TENON_CHECK(e.type.lanes == e.value.type().lanes);
     return e.type;
   }
   DataType operator()(const Binary& e) const {
     const DataType type = CommonType(e.a, e.b);
-    ABSL_CHECK(!IsLogical(e.op) || type.is_bool());
+    TENON_CHECK(!IsLogical(e.op) || type.is_bool());
     return IsComparison(e.op) ? kBool.with_lanes(type.lanes) : type;
   }
   DataType operator()(const Not& e) const {
-    ABSL_CHECK(e.value.type().is_bool());
+    TENON_CHECK(e.value.type().is_bool());
     return e.value.type();
   }
   DataType operator()(const Select& e) const {
     const DataType type = CommonType(e.if_true, e.if_false);
-    ABSL_CHECK(e.condition.type() == kBool || e.condition.type() == kBool.with_lanes(type.lanes));
+    TENON_CHECK(e.condition.type() == kBool || e.condition.type() == kBool.with_lanes(type.lanes));
     return type;
   }
   DataType operator()(const Let& e) const {
@@ -43,7 +43,7 @@ struct TypeOf {
     return e.vectors.front().type().with_lanes(e.lanes.size());
   }
   DataType operator()(const BufferLoad& e) const {
-    ABSL_CHECK_EQ(e.indices.size(), e.buffer->shape.size());
+    TENON_CHECK(e.indices.size() == e.buffer->shape.size());
     return AccessType(e.buffer->dtype, e.indices);
   }
   DataType operator()(const FlatLoad& e) const { return AccessType(e.element, {e.index}); }
@@ -52,7 +52,7 @@ struct TypeOf {
   }
 
   static DataType Vector(DataType element, int lanes) {
-    ABSL_CHECK(!element.is_vector() && lanes > 1);
+    TENON_CHECK(!element.is_vector() && lanes > 1);
     return element.with_lanes(lanes);
   }
 };

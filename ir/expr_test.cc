@@ -22,9 +22,9 @@ TEST(ExprTest, VariablesOfOneNameDiffer) {
   EXPECT_EQ(Var::From(x), x);
 }
 
-TEST(ExprDeathTest, MixedTypesBreakAnInvariant) {
-  EXPECT_DEATH(Expr(Binary{BinaryOp::kAdd, Var("x", kInt32), Var("y", kInt64)}),
-               "int32 meets int64");
+TEST(Expr, MixedTypesBreakAnInvariant) {
+  EXPECT_THAT([] { return Expr(Binary{BinaryOp::kAdd, Var("x", kInt32), Var("y", kInt64)}); },
+              testing::ThrowsMessage<std::logic_error>("int32 meets int64"));
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "absl/log/absl_log.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/support/check.h"
 
 namespace tenon {
 namespace {
@@ -119,7 +119,7 @@ Scalar Order(BinaryOp op, T x, T y, const Scalar& a, const Scalar& b) {
     case BinaryOp::kGe:
       return Scalar::FromBool(x >= y);
     default:
-      ABSL_LOG(FATAL) << "not an ordering";
+      FailInvariant("not an ordering");
   }
 }
 
@@ -235,7 +235,7 @@ T Maths(Intrinsic intrinsic, T x, T y) {
     case kAbs:
       return std::fabs(x);
     default:
-      ABSL_LOG(FATAL) << InfoOf(intrinsic).name << " takes no floats";
+      FailInvariant(std::string(InfoOf(intrinsic).name) + " takes no floats");
   }
 }
 
@@ -264,7 +264,7 @@ uint64_t Bits(Intrinsic intrinsic, const Scalar& a, const Scalar& b) {
     case kClz:
       return std::countl_zero(stored) - (64 - width);
     default:
-      ABSL_LOG(FATAL) << InfoOf(intrinsic).name << " takes no integers";
+      FailInvariant(std::string(InfoOf(intrinsic).name) + " takes no integers");
   }
 }
 

@@ -5,9 +5,9 @@
 #include <variant>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/log/absl_check.h"
 #include "tenon/ir/fields.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/check.h"
 
 namespace tenon {
 namespace {
@@ -84,7 +84,7 @@ bool Rewriter::RewriteField(T& field, bool defines) {
       if (changed) Replace(old, field);
     } else if constexpr (std::is_same_v<T, Var>) {
       changed = Update(field, Var::From(Rewrite(old)));
-      ABSL_CHECK(field) << old.name() << " must stay a variable";
+      if (!field) FailInvariant(old.name() + " must stay a variable");
     } else {
       changed = Update(field, Replacement(old));
     }

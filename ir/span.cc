@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 
 namespace tenon {
@@ -27,12 +29,54 @@ std::string Printable(std::string_view text) {
   return printable;
 }
 
+constexpr std::string_view kOriginComment = "# tenon-origin: ";
+
+std::string_view LineOf(const Source& source, size_t index) {
+  const std::string_view rest = std::string_view(source.text).substr(source.line_starts[index]);
+  return rest.substr(0, rest.find('\n'));
+}
+
+// Takes ":NUMBER" off the end of `text`.
+std::optional<int> TakeLastNumber(std::string_view& text) {
+  constexpr int kMaxNumber = 1 << 30;
+  const size_t colon = text.rfind(':');
+  int number = 0;
+  if (colon == std::string_view::npos || !absl::SimpleAtoi(text.substr(colon + 1), &number) ||
+      number < 1 || number > kMaxNumber)
+    return std::nullopt;
+  text = text.substr(0, colon);
+  return number;
+}
+
+struct Origin {
+  std::string_view file;
+  int line;
+  size_t added_indent = 0;
+};
+
+Origin OriginOf(const Source& source, int line) {
+  const auto after = absl::c_lower_bound(source.origin_lines, line - 1);
+  if (after == source.origin_lines.begin()) return {source.name, line};
+  const int comment = after[-1];
+  std::string_view file = LineOf(source, comment).substr(kOriginComment.size());
+  const std::optional<int> column = TakeLastNumber(file);
+  const std::optional<int> first_line = TakeLastNumber(file);
+  if (!column || !first_line) return {source.name, line};
+  const std::string_view first = LineOf(source, comment + 1);
+  const int indent = first.size() - absl::StripLeadingAsciiWhitespace(first).size();
+  return {file, *first_line + line - comment - 2,
+          static_cast<size_t>(std::max(indent - *column + 1, 0))};
+}
+
 }  // namespace
 
 Source::Source(std::string name, std::string text)
     : name(std::move(name)), text(std::move(text)), line_starts{0} {
-  for (size_t end = 0; (end = this->text.find('\n', end)) != std::string::npos;)
+  for (size_t end = 0; (end = this->text.find('\n', end)) != std::string::npos;) {
+    if (LineOf(*this, line_starts.size() - 1).starts_with(kOriginComment))
+      origin_lines.push_back(line_starts.size() - 1);
     line_starts.push_back(++end);
+  }
 }
 
 Location LocationOf(const Span& span) {
@@ -43,6 +87,8 @@ Location LocationOf(const Span& span) {
   const int line = absl::c_upper_bound(starts, span.begin) - starts.begin();
   std::string_view after = text.substr(before.size());
   before.remove_prefix(starts[line - 1]);
+  const Origin origin = OriginOf(*span.source, line);
+  before.remove_prefix(std::min(origin.added_indent, before.size()));
   after = after.substr(0, after.find('\n'));
   const int column = 1 + CountCharacters(before);
 
@@ -53,7 +99,7 @@ Location LocationOf(const Span& span) {
   after = after.substr(0, shown);
 
   const size_t width = CountCharacters(after.substr(0, span.end - span.begin));
-  return {span.source->name, line, column,
+  return {std::string(origin.file), origin.line, column,
           absl::StrCat(Printable(before), Printable(after), "\n",
                        std::string(CountCharacters(before), ' '), "^",
                        std::string(std::max<size_t>(width, 1) - 1, '~'))};

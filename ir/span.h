@@ -12,13 +12,19 @@
 
 namespace tenon {
 
-// The text of a script, kept so that errors can quote it.
+// The text of a script, kept so that errors can quote it. A script that is put together from other
+// files may say where its lines are from, and errors then point there:
+//
+//   # tenon-origin: FILE:LINE:COLUMN
+//
+// That is the place of the first word below. It holds for the lines up to the next such comment.
 struct Source {
   Source(std::string name, std::string text);
 
   std::string name;
   std::string text;
   std::vector<uint32_t> line_starts;
+  std::vector<uint32_t> origin_lines;  // The indices of the lines with those comments.
 };
 
 // Bytes [begin, end) of a source. IR that was built in C++ has no source.

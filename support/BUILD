@@ -9,6 +9,18 @@ exports_files(
 )
 
 tenon_cc_library(
+    name = "check",
+    # A project may turn exceptions off for all else.
+    copts = ["-fexceptions"],
+    visibility = ["//:support_users"],
+)
+
+tenon_cc_test(
+    name = "check_test",
+    deps = [":check"],
+)
+
+tenon_cc_library(
     name = "concurrently",
     linkopts = ["-pthread"],
     visibility = ["//:support_users"],

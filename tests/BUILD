@@ -1,4 +1,4 @@
-load("@tenon_software_vulkan//:prebuilt.bzl", "PREFIX")
+load("@tenon_software_vulkan//:prefix.bzl", "PREFIX")
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 load("//tools:dependency_list.bzl", "dependency_list")
 

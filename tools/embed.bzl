@@ -1,5 +1,7 @@
 """Builds files into a program."""
 
+load("@tenon_cc_api//:defs.bzl", "CcInfo")
+
 _SCRIPT = """
 out=$1 header=$2 function=$3
 shift 3
@@ -17,7 +19,6 @@ shift 3
 } >"$out"
 """
 
-# buildifier: disable=native-cc-info
 def _embed_impl(ctx):
     files = ctx.files.files + [
         library.pic_static_library or library.static_library
@@ -35,7 +36,6 @@ def _embed_impl(ctx):
     )
     return [DefaultInfo(files = depset([out]))]
 
-# buildifier: disable=native-cc-info
 embed = rule(
     implementation = _embed_impl,
     doc = "Generates `std::vector<std::string_view> tenon::FUNCTION()`, which returns the files.",

@@ -1,6 +1,6 @@
 """The pinned software device, for tests and examples that open Vulkan as a shipped program does."""
 
-load("@tenon_software_vulkan//:prebuilt.bzl", "PREFIX")
+load("@tenon_software_vulkan//:prefix.bzl", "PREFIX")
 
 SOFTWARE_VULKAN_ENV = {
     "LD_LIBRARY_PATH": PREFIX + "/lib",

@@ -144,10 +144,10 @@ tenon_cc_library(
         ":interval",
         ":rules",
         "//ir",
+        "//support:check",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:inlined_vector",
         "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/log:absl_check",
     ],
 )
 

@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "absl/algorithm/container.h"
-#include "absl/log/absl_check.h"
 #include "tenon/analysis/arith/interval.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/operation.h"
+#include "tenon/support/check.h"
 
 namespace tenon {
 namespace {
@@ -89,7 +89,7 @@ AffineForm Match::ExactForm(const Expr& pattern, const Analyzer& analyzer) const
   const AffineForm a = ExactForm(binary->a, analyzer);
   if (binary->op == BinaryOp::kAdd) return a + ExactForm(binary->b, analyzer);
   if (binary->op == BinaryOp::kSub) return a - ExactForm(binary->b, analyzer);
-  ABSL_CHECK(binary->op == BinaryOp::kMul);
+  TENON_CHECK(binary->op == BinaryOp::kMul);
   return a * *AsInt(*Bound(NameOf(binary->b)));
 }
 

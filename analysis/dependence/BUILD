@@ -13,10 +13,10 @@ tenon_cc_library(
         "//analysis/arith:relax",
         "//ir",
         "//ir/script:printer",
+        "//support:check",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_set",
         "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/strings",
     ],
 )

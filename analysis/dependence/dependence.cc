@@ -6,7 +6,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/log/absl_check.h"
 #include "absl/strings/str_cat.h"
 #include "tenon/analysis/arith/example.h"
 #include "tenon/analysis/arith/relax.h"
@@ -19,6 +18,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/check.h"
 
 namespace tenon {
 namespace {
@@ -109,7 +109,7 @@ void ForEachDependence(const Stmt& loop, const Var& carrier, Analyzer& analyzer,
     if (inner.var == carrier)
       carriers = Unfuse(carrier, {inner.min, inner.extent}, accesses, analyzer);
   });
-  ABSL_CHECK(!carriers.empty());
+  TENON_CHECK(!carriers.empty());
 
   size_t pairs = 0;
   for (const Access& write : accesses) {

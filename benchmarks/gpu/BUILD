@@ -1,3 +1,4 @@
+load("//driver/rules:relocatable.bzl", "relocatable_program")
 load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library")
 load("//tools:software_vulkan.bzl", "SOFTWARE_VULKAN_ENV")
 load(":bundle.bzl", "gpu_bundle")
@@ -32,9 +33,16 @@ tenon_cc_library(
     srcs = [],
 )
 
+relocatable_program(
+    name = "generator",
+    binary = ":generate",
+    program = "generate",
+)
+
 tenon_cc_binary(
     name = "generate",
     srcs = ["generate.cc"],
+    linkopts = ["-Wl,-rpath,$$ORIGIN/../lib/tenon"],
     deps = [
         "//codegen/llvm:cpu",
         "//driver",

@@ -1,6 +1,5 @@
 """Kernels that are compiled ahead of time, in a folder with all that runs them."""
 
-load("@tenon_software_vulkan//:prebuilt.bzl", "PREFIX")
 load("//driver/rules:relocatable.bzl", "relocatable_program")
 load("//tools:cc.bzl", "tenon_cc_binary")
 
@@ -16,10 +15,10 @@ def gpu_bundle(name, profile, sizes, tags = []):
     native.genrule(
         name = name + "_kernels",
         # The generator is no tool, or the compiler would be built a second time.
-        srcs = [":generate", "//benchmarks:kernels"],
+        srcs = [":generator", "//benchmarks:kernels"],
         outs = [name + "_table.cc", name + "_kernels.a"],
         cmd = """objects=$$(mktemp -d)
-            $(location :generate) {profile} {sizes} $$objects >$(location {name}_table.cc)
+            $(location :generator)/bin/generate {profile} {sizes} $$objects >$(location {name}_table.cc)
             $(AR) rcsD $(location {name}_kernels.a) $$objects/*.o
             rm -r $$objects""".format(name = name, profile = profile, sizes = sizes),
         tags = tags,
@@ -36,8 +35,7 @@ def gpu_bundle(name, profile, sizes, tags = []):
         name = name,
         binary = name + "_run",
         program = "run",
-        loaded_libraries = [PREFIX + "/lib/libvulkan.so.1"],
-        scripts = ["beside_pytorch.py"],
+        files = ["beside_pytorch.py", "@tenon_software_vulkan//:lib/libvulkan.so.1"],
         strip = True,
         tags = tags,
         toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],

@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "absl/functional/overload.h"
-#include "absl/log/absl_check.h"
-#include "absl/log/absl_log.h"
 #include "dlpack/dlpack.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
@@ -24,6 +22,7 @@
 #include "tenon/ir/scalar.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/check.h"
 #include "tenon/support/lists.h"
 
 namespace tenon::llvm_backend {
@@ -91,7 +90,7 @@ llvm::Value* ExprEmitter::Emit(const Expr& expr) {
       [&](const Shuffle& e) -> Value { return EmitShuffle(e); },
       [&](const BufferLoad& e) -> Value { return EmitBufferLoad(e); },
       [&](const FlatLoad& e) -> Value { return EmitLoad(e.data, e.element, e.index, Expr()); },
-      [&](const ProducerLoad&) -> Value { ABSL_LOG(FATAL) << "a producer survived lowering"; },
+      [&](const ProducerLoad&) -> Value { FailInvariant("a producer survived lowering"); },
   });
 }
 
@@ -127,8 +126,8 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
     default:
       break;
   }
-  ABSL_CHECK(InfoOf(call.callee).signature != Signature::kOther)
-      << "an external call survived lowering";
+  if (InfoOf(call.callee).signature == Signature::kOther)
+    FailInvariant("an external call survived lowering");
   const std::vector<llvm::Value*> args = Map(call.args, [&](const Expr& arg) { return Emit(arg); });
   const DataType type = call.args[0].type();
   return IsApproximated(call.callee) && !kernel_.strict_fp
@@ -265,7 +264,7 @@ llvm::Value* ExprEmitter::EmitTensorField(const Call& call) {
       return b_.CreatePtrAdd(first, b_.CreateNeg(argument));
     }
   }
-  ABSL_LOG(FATAL) << "unknown tensor field";
+  FailInvariant("unknown tensor field");
 }
 
 llvm::Value* ExprEmitter::EmitTypeName(llvm::Value* tensor) {

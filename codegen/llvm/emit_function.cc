@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "absl/log/absl_log.h"
 #include "absl/strings/str_cat.h"
 #include "dlpack/dlpack.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -35,6 +34,7 @@
 #include "tenon/ir/stack.h"
 #include "tenon/ir/visit.h"
 #include "tenon/runtime/abi.h"
+#include "tenon/support/check.h"
 #include "tenon/support/lists.h"
 
 namespace tenon::llvm_backend {
@@ -156,7 +156,7 @@ class FunctionEmitter {
 
   template <class Node>
   void Emit(const Node& /*node*/, const Stmt& /*stmt*/) {
-    ABSL_LOG(FATAL) << "a statement survived lowering";
+    FailInvariant("a statement survived lowering");
   }
 
   void Emit(const BufferStore& s, const Stmt& /*stmt*/) {

@@ -22,8 +22,8 @@ tenon_cc_library(
         ":assembler",
         ":scalars",
         "//ir",
+        "//support:check",
         "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/log:absl_log",
         "@spirv_headers",
     ],
 )

@@ -4,10 +4,10 @@
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
-#include "absl/log/absl_log.h"
 #include "spirv/unified1/GLSL.std.450.h"
 #include "spirv/unified1/spirv.hpp11"
 #include "tenon/ir/scalar.h"
+#include "tenon/support/check.h"
 
 namespace tenon::spirv_backend {
 namespace {
@@ -138,7 +138,7 @@ Id FloatIntrinsic(Scalars& s, Intrinsic intrinsic, DataType type, Id x, Id y) {
       return s.Op(OpFOrdLessThan, kBool, size, s.Float(type, INFINITY));
     }
     default:
-      ABSL_LOG(FATAL) << InfoOf(intrinsic).name << " has no instruction";
+      FailInvariant(std::string(InfoOf(intrinsic).name) + " has no instruction");
   }
 }
 

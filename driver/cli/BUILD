@@ -1,8 +1,8 @@
-load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
+load("//tools:cc.bzl", "tenon_cc_binary", "tenon_cc_library", "tenon_cc_test")
 load("//tools:software_vulkan.bzl", "SOFTWARE_VULKAN_ENV")
 
 exports_files(
-    ["main.cc"],
+    ["local_main.cc"],
     visibility = ["//:__pkg__"],
 )
 
@@ -72,6 +72,7 @@ tenon_cc_test(
     toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
     deps = [
         ":commands",
+        "//driver:software_device",
         "//driver/aot:embedded",
         "//graph/onnx:model_text",
         "//support:files",
@@ -162,6 +163,25 @@ tenon_cc_test(
     ],
 )
 
+# The command as it ships, with no path of the machine that built it.
+tenon_cc_binary(
+    name = "portable",
+    srcs = ["main.cc"],
+    # Where //driver/rules:compiler puts its libraries.
+    linkopts = ["-Wl,-rpath,$$ORIGIN/../lib/tenon"],
+    visibility = ["//driver/rules:__pkg__"],
+    deps = [":process"],
+)
+
+tenon_cc_library(
+    name = "process",
+    visibility = ["//:driver_users"],
+    deps = [
+        ":commands",
+        ":crash_guard",
+    ],
+)
+
 tenon_cc_library(
     name = "progress",
     deps = [
@@ -222,10 +242,11 @@ tenon_cc_library(
         ":model_file",
         ":options",
         ":values",
+        "//driver",
         "//driver:call",
         "//driver:constants",
         "//driver:lower",
-        "//driver:read_script",
+        "//driver:size_values",
         "//driver/data:tensor",
         "//ir",
         "//ir/script:parser",
@@ -244,7 +265,6 @@ tenon_cc_library(
         "//codegen/llvm:cpu",
         "//driver:device",
         "//driver:lower",
-        "//driver:software_device",
         "//ir",
         "//ir:gpu",
         "//ir/script:parser",

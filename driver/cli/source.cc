@@ -2,19 +2,17 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "tenon/driver/cli/model_file.h"
 #include "tenon/driver/cli/values.h"
 #include "tenon/driver/constants.h"
 #include "tenon/driver/data/tensor.h"
 #include "tenon/driver/read_script.h"
-#include "tenon/ir/expr.h"
+#include "tenon/driver/size_values.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/support/files.h"
 #include "tenon/support/try.h"
@@ -49,24 +47,6 @@ absl::StatusOr<Source> ReadScriptFile(const Options& options, CompileLog& log) {
   return Source{std::move(module)};
 }
 
-// A misspelled name would otherwise cost speed in silence.
-absl::Status CheckTypicalSizes(const Options& options, const Module& module) {
-  std::set<std::string> names;
-  for (const PrimFunc& func : module.functions) {
-    for (const Var& size : func.sizes) names.insert(size.name());
-    for (const Param& param : func.params) {
-      if (param.var.type().is_integer()) names.insert(param.name());
-    }
-  }
-  for (const auto& [name, size] : options.typical_sizes) {
-    if (!names.contains(name))
-      return UsageError(
-          absl::StrCat("--typical: there is no symbolic size '", name, "'"),
-          names.empty() ? "" : absl::StrCat("choose from: ", absl::StrJoin(names, ", ")));
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<Source> ReadSource(Options& options, CompileLog& log) {
@@ -76,7 +56,7 @@ absl::StatusOr<Source> ReadSource(Options& options, CompileLog& log) {
   } else {
     source = TENON_TRY(ReadScriptFile(options, log));
   }
-  TENON_TRY(CheckTypicalSizes(options, source.module));
+  TENON_TRY(CheckTypicalSizes({options.typical_sizes}, source.module.functions));
   return source;
 }
 

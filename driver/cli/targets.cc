@@ -12,7 +12,6 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tenon/codegen/llvm/cpu.h"
-#include "tenon/driver/software_device.h"
 #include "tenon/ir/gpu.h"
 #include "tenon/ir/script/parser.h"
 #include "tenon/ir/span.h"
@@ -80,7 +79,7 @@ absl::StatusOr<Machine> SetUpMachine(const Options& options, std::ostream& err) 
   if (machine.lowering.gpu && options.command != Command::kRun &&
       options.command != Command::kBench && options.command != Command::kTune)
     return machine;
-  machine.vulkan = TENON_TRY(VulkanRunner::Open(WithSoftwareDevice()));
+  machine.vulkan = TENON_TRY(VulkanRunner::Open(DeviceOptionsFromEnvironment()));
   const GpuDescription& gpu = machine.vulkan->gpu();
   if (!machine.lowering.gpu) machine.lowering.gpu = gpu;
   err << "note: using "
@@ -100,7 +99,7 @@ absl::StatusOr<std::string> DescribeMachine(std::ostream& err) {
       cpu.vector_bytes * 8, " bits, ", cpu.l1_bytes >> 10, " KiB of L1 and ", cpu.l2_bytes >> 10,
       " KiB of L2 a core\n# Its features: ", absl::StrJoin(features, " "),
       "\n\n# Vulkan devices, the best first. Saved to a file, this is a profile for --gpu.\n");
-  vulkan::Result<std::string> profile = vulkan::DescribeDevices(WithSoftwareDevice());
+  vulkan::Result<std::string> profile = vulkan::DescribeDevices(DeviceOptionsFromEnvironment());
   if (profile.ok()) return text + *profile;
   err << "note: " << profile.status().message << "\n";
   return text + "# There are none.\n";

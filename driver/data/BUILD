@@ -48,9 +48,9 @@ tenon_cc_library(
     deps = [
         "//ir",
         "//runtime:abi",
+        "//support:check",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

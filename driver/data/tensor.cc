@@ -9,11 +9,11 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/log/absl_check.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tenon/runtime/abi.h"
+#include "tenon/support/check.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -78,7 +78,7 @@ absl::StatusOr<Tensor> Tensor::WithStrides(std::vector<int64_t> strides) const {
 }
 
 Tensor Tensor::Reinterpreted(DataType dtype) && {
-  ABSL_CHECK(is_compact_ && dtype.bits == dtype_.bits && !dtype_.is_vector());
+  TENON_CHECK(is_compact_ && dtype.bits == dtype_.bits && !dtype_.is_vector());
   if (dtype.is_vector()) shape_.pop_back();
   strides_ = CompactStrides(shape_);
   dtype_ = dtype;

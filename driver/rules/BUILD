@@ -9,7 +9,7 @@ exports_files([
 
 relocatable_program(
     name = "compiler",
-    binary = "//:tenon",
+    binary = "//driver/cli:portable",
     program = "tenon",
 )
 

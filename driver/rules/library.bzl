@@ -1,6 +1,6 @@
 """Compiles a kernel or a model at build time."""
 
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@tenon_cc_api//:defs.bzl", "CcInfo", "cc_common", "find_cc_toolchain", "use_cc_toolchain")
 
 TenonKernelInfo = provider(
     "How a tenon_library was built.",
@@ -47,13 +47,11 @@ def _generate(ctx, defines):
     )
     return script
 
-# buildifier: disable=native-cc-common
-# buildifier: disable=native-cc-info
 def _cc_info(ctx, header, object):
     deps = ctx.attr.deps + [ctx.attr._runtime, ctx.attr._dlpack]
     if _is_for_vulkan(ctx):
         deps.append(ctx.attr._vulkan)
-    toolchain = find_cpp_toolchain(ctx)
+    toolchain = find_cc_toolchain(ctx)
     common = dict(
         name = ctx.label.name,
         actions = ctx.actions,
@@ -146,7 +144,6 @@ def _tenon_library_impl(ctx):
         ),
     ]
 
-# buildifier: disable=native-cc-info
 tenon_library = rule(
     implementation = _tenon_library_impl,
     doc = "A kernel or a model as a C library: NAME.h, NAME.o and the runtime.",
@@ -177,5 +174,5 @@ tenon_library = rule(
     },
     fragments = ["cpp"],
     provides = [CcInfo],
-    toolchains = use_cpp_toolchain(),
+    toolchains = use_cc_toolchain(),
 )

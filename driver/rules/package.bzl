@@ -1,6 +1,6 @@
 """The archive for those who do not use Bazel."""
 
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@tenon_cc_api//:defs.bzl", "CcInfo", "find_cc_toolchain", "use_cc_toolchain")
 
 _SCRIPT = """
 set -euo pipefail
@@ -20,7 +20,6 @@ tar -C "$folder" --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --mo
   gzip -n -3 >"$out"
 """
 
-# buildifier: disable=native-cc-info
 def _objects(target):
     return [
         object
@@ -30,7 +29,7 @@ def _objects(target):
     ]
 
 def _package_archive_impl(ctx):
-    toolchain = find_cpp_toolchain(ctx)
+    toolchain = find_cc_toolchain(ctx)
     places = [(place, file) for target, place in ctx.attr.libraries.items() for file in _objects(target)]
     for target, folder in ctx.attr.files.items():
         places += [(folder + "/" + file.basename, file) for file in target.files.to_list()]
@@ -45,7 +44,6 @@ def _package_archive_impl(ctx):
     )
     return [DefaultInfo(files = depset([out]))]
 
-# buildifier: disable=native-cc-info
 package_archive = rule(
     implementation = _package_archive_impl,
     doc = "tenon.tar.gz, which holds one folder that works wherever it is unpacked.",
@@ -54,5 +52,5 @@ package_archive = rule(
         "files": attr.label_keyed_string_dict(allow_files = True, doc = "The folder of each."),
         "libraries": attr.label_keyed_string_dict(providers = [CcInfo], doc = "The .a file of each."),
     },
-    toolchains = use_cpp_toolchain(),
+    toolchains = use_cc_toolchain(),
 )

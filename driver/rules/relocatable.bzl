@@ -28,11 +28,9 @@ def _relocatable_program_impl(ctx):
     folder = ctx.actions.declare_directory(ctx.label.name)
     ctx.actions.run_shell(
         command = _SCRIPT + (_STRIP.format(strip = ctx.var["STRIP"]) if ctx.attr.strip else ""),
-        arguments = [ctx.executable.binary.path, folder.path, ctx.attr.program] + ctx.attr.loaded_libraries + [file.path for file in ctx.files.scripts],
-        inputs = [ctx.executable.binary] + ctx.files.scripts,
+        arguments = [ctx.executable.binary.path, folder.path, ctx.attr.program] + [file.path for file in ctx.files.files],
+        inputs = depset(ctx.files.files, transitive = [ctx.attr.binary[DefaultInfo].default_runfiles.files]),
         outputs = [folder],
-        # It reads the pinned packages where they were installed.
-        execution_requirements = {"no-remote-exec": "1"},
         mnemonic = "TenonBundle",
     )
     return [DefaultInfo(files = depset([folder]))]
@@ -42,9 +40,8 @@ relocatable_program = rule(
     doc = "A folder with bin/PROGRAM, and in lib/tenon all that it needs but the C library.",
     attrs = {
         "binary": attr.label(mandatory = True, executable = True, cfg = "target"),
-        "loaded_libraries": attr.string_list(doc = "The paths of those that it opens as it runs."),
+        "files": attr.label_list(allow_files = True, doc = "Libraries that it opens as it runs, and scripts to go beside it."),
         "program": attr.string(mandatory = True, doc = "What the binary is called in the folder."),
-        "scripts": attr.label_list(allow_files = True, doc = "They go beside it."),
         "strip": attr.bool(doc = "Makes it smaller. Needs the C++ toolchain in `toolchains`."),
     },
 )

@@ -9,13 +9,16 @@ def _runner(ctx, command, variations):
     for name, value in ctx.attr.inputs.items():
         words += ["--in", "%s=%s" % (name, ctx.expand_location(value, ctx.attr.data))]
     line = " ".join(["'%s'" % word.replace("'", "'\\''") for word in words])
+    device = ctx.files._software_vulkan if "vulkan" in kernel.flags else []
+    if device:
+        line = "TENON_VULKAN_FALLBACK='%s' %s" % (device[0].short_path.rpartition("/")[0], line)
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
     ctx.actions.write(
         script,
         "#!/bin/sh\nset -e\n" + "".join(['%s %s "$@"\n' % (line, flags) for flags in variations]),
         is_executable = True,
     )
-    return [DefaultInfo(executable = script, runfiles = kernel.runfiles.merge(ctx.runfiles(ctx.files.data)))]
+    return [DefaultInfo(executable = script, runfiles = kernel.runfiles.merge(ctx.runfiles(ctx.files.data + device)))]
 
 def _tenon_test_impl(ctx):
     return _runner(ctx, "run", ["--verify --random %d" % seed for seed in (1, 2, 3)])
@@ -27,6 +30,7 @@ _ATTRS = {
     "library": attr.label(mandatory = True, providers = [TenonKernelInfo], doc = "A tenon_library."),
     "inputs": attr.string_dict(doc = "Sizes, scalars and .npy files, by name. The rest are random."),
     "data": attr.label_list(allow_files = True, doc = "Files that `inputs` or `args` name by $(rootpath)."),
+    "_software_vulkan": attr.label(default = "@tenon_software_vulkan//:device"),
 }
 
 tenon_test = rule(

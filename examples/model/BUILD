@@ -1,6 +1,8 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
 load("//:defs.bzl", "tenon_library", "tenon_test")
 
+exports_files(["edges.onnx"])
+
 tenon_library(
     name = "edges",
     src = "edges.onnx",

@@ -101,7 +101,7 @@ class Importer {
     std::vector<te::Arg> args;
     for (const Port& port : graph.inputs) {
       if (!graph.constants.contains(port.name))
-        args.emplace_back(scope.values[port.name] = TENON_TRY(InputFor(port)));
+        args.emplace_back(scope.values[port.name] = inputs_[port.name] = TENON_TRY(InputFor(port)));
     }
     for (const auto& [name, value] : options_.dimensions) {
       if (!used_dimensions_.contains(name))
@@ -132,6 +132,14 @@ class Importer {
     return func.WithBody(Seq({Seq(sizes_.checks()), func.body}));
   }
 
+  InputDependence dependence() const {
+    InputDependence found{has_open_shape_};
+    for (const auto& [name, input] : inputs_) {
+      if (known_.WasAskedFor(input)) found.on_values.insert(name);
+    }
+    return found;
+  }
+
  private:
   absl::StatusOr<te::Tensor> InputFor(const Port& port) {
     const std::string who = absl::StrCat("the input '", Printable(port.name), "'");
@@ -141,6 +149,7 @@ class Importer {
     if (!dtype.ok()) return Refusal(who, ": ", dtype.status().message());
     const auto given = options_.inputs.find(port.name);
     const bool is_given = given != options_.inputs.end();
+    has_open_shape_ |= !port.shape;
     if (!port.shape && !is_given)
       return Refusal(who, " has no shape in the model, so it must be given");
     te::Shape shape;
@@ -164,6 +173,7 @@ class Importer {
   te::Value ExtentOf(const std::string& dimension) {
     used_dimensions_.insert(dimension);
     const auto fixed = options_.dimensions.find(dimension);
+    has_open_shape_ |= fixed == options_.dimensions.end();
     return fixed != options_.dimensions.end() ? fixed->second : sizes_.Named(dimension);
   }
 
@@ -301,6 +311,8 @@ class Importer {
   KnownValues known_{sizes_};
   absl::flat_hash_set<std::string> used_dimensions_;
   std::map<std::tuple<const void*, ElementType, std::vector<int64_t>>, te::Tensor> constants_;
+  std::map<std::string, te::Tensor> inputs_;
+  bool has_open_shape_ = false;
   int64_t nodes_ = 0;
 };
 
@@ -334,7 +346,8 @@ absl::Status CheckGiven(const std::string& name, const Array& value, const Graph
   return absl::OkStatus();
 }
 
-absl::StatusOr<PrimFunc> ImportUnplaced(Model& model, const ImportOptions& options) {
+absl::StatusOr<PrimFunc> ImportUnplaced(Model& model, const ImportOptions& options,
+                                        InputDependence* dependence) {
   Graph& graph = model.graph;
   ImportOptions completed = options;
   for (const auto* given : {&options.inputs, &options.constants}) {
@@ -357,13 +370,17 @@ absl::StatusOr<PrimFunc> ImportUnplaced(Model& model, const ImportOptions& optio
     MultiplyInIntegers(graph);
   }
   TENON_TRY(SortAndPrune(graph));
-  return Importer(model, completed).Run();
+  Importer importer(model, completed);
+  absl::StatusOr<PrimFunc> func = importer.Run();
+  if (dependence != nullptr) *dependence = importer.dependence();
+  return func;
 }
 
 }  // namespace
 
-absl::StatusOr<PrimFunc> Import(Model model, const ImportOptions& options) {
-  absl::StatusOr<PrimFunc> func = ImportUnplaced(model, options);
+absl::StatusOr<PrimFunc> Import(Model model, const ImportOptions& options,
+                                InputDependence* dependence) {
+  absl::StatusOr<PrimFunc> func = ImportUnplaced(model, options, dependence);
   return func.ok() ? func : InModel(options.file, func.status());
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -26,9 +27,17 @@ struct ImportOptions {
   bool allows_winograd = true;
 };
 
+// What ImportOptions::inputs can change about an import.
+struct InputDependence {
+  bool on_shapes = false;           // Some input's shape is not fixed.
+  std::set<std::string> on_values;  // The inputs whose values were asked for, to decide a shape.
+};
+
 // A function of the model's inputs and then its outputs, by their own names, for tenon::Compile. It
 // holds the weights, which it shares with `model`. docs/models.md lists the operators.
-absl::StatusOr<PrimFunc> Import(Model model, const ImportOptions& options = {});
+// `dependence` is filled in even if the import fails, as far as that came.
+absl::StatusOr<PrimFunc> Import(Model model, const ImportOptions& options = {},
+                                InputDependence* dependence = nullptr);
 
 }  // namespace tenon::graph
 

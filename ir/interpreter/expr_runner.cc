@@ -9,7 +9,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/overload.h"
-#include "absl/log/absl_log.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -22,6 +21,7 @@
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/semantics/match_buffer.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/check.h"
 #include "tenon/support/diagnostic.h"
 
 namespace tenon::interpreter {
@@ -284,7 +284,7 @@ int64_t ExprRunner::ReadTensorField(const Call& call) {
     case TensorField::kByteOffset:
       return tensor->byte_offset;
   }
-  ABSL_LOG(FATAL) << "unknown tensor field";
+  FailInvariant("unknown tensor field");
 }
 
 ExprRunner::View ExprRunner::LayOut(const Buffer& buffer) {

@@ -1,6 +1,6 @@
 """Runs clang-tidy as an aspect, so that Bazel caches it file by file."""
 
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@tenon_cc_api//:defs.bzl", "CcInfo", "cc_common", "find_cc_toolchain", "use_cc_toolchain")
 load("//tools/prefix:prefix_header.bzl", "PrefixInfo")
 
 _PrecompiledInfo = provider("A precompiled header.", fields = ["file", "sources"])
@@ -22,7 +22,7 @@ def _flags(ctx, context, copts):
 
     # The compiler's own standard library, with clang-tidy's built-in headers.
     flags.add_all(["--no-default-config", "-nostdlibinc"])
-    for folder in find_cpp_toolchain(ctx).built_in_include_directories:
+    for folder in find_cc_toolchain(ctx).built_in_include_directories:
         if "/lib/clang/" not in folder:
             flags.add("-isystem" if "/c++" in folder else "-idirafter", folder)
     return flags
@@ -46,8 +46,6 @@ def _precompile(ctx, prefix):
     )
     return _PrecompiledInfo(file = file, sources = sources)
 
-# buildifier: disable=native-cc-common
-# buildifier: disable=native-cc-info
 def _clang_tidy_impl(target, ctx):
     if PrefixInfo in target:
         return [_precompile(ctx, target[PrefixInfo])]
@@ -104,5 +102,5 @@ clang_tidy = aspect(
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
         "_plugin": attr.label(default = ":own_code_only.so", allow_single_file = True),
     },
-    toolchains = use_cpp_toolchain(),
+    toolchains = use_cc_toolchain(),
 )

@@ -13,7 +13,6 @@ cc_library(
     textual_hdrs = ["compiler.h"],
     deps = [
         "//ir",
-        "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/status:statusor",
     ],
 )

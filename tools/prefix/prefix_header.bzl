@@ -3,15 +3,13 @@
 It is included whether or not it is precompiled, so that both ways compile the same text.
 """
 
-load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@tenon_cc_api//:defs.bzl", "ACTION_NAMES", "CcInfo", "cc_common", "find_cc_toolchain", "use_cc_toolchain")
 
 PrefixInfo = provider("The header, and what it takes to compile it.", fields = ["header", "context", "copts"])
 
 # The first flag instantiates templates once, and not in every file. The rest make the output repeatable.
 _CLANG_FLAGS = ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
 
-# buildifier: disable=native-cc-common
 def _precompile(ctx, toolchain, header, context):
     def features_without(unwanted):
         return cc_common.configure_features(
@@ -54,10 +52,8 @@ def _precompile(ctx, toolchain, header, context):
     )
     return output
 
-# buildifier: disable=native-cc-common
-# buildifier: disable=native-cc-info
 def _prefix_header_impl(ctx):
-    toolchain = find_cpp_toolchain(ctx)
+    toolchain = find_cc_toolchain(ctx)
     context = cc_common.merge_cc_infos(cc_infos = [library[CcInfo] for library in ctx.attr.includes]).compilation_context
     header = ctx.actions.declare_file(ctx.label.name + "/" + ctx.file.src.basename)
     ctx.actions.expand_template(template = ctx.file.src, output = header)
@@ -73,7 +69,6 @@ def _prefix_header_impl(ctx):
         PrefixInfo(header = header, context = context, copts = ctx.attr.copts),
     ]
 
-# buildifier: disable=native-cc-info
 prefix_header = rule(
     implementation = _prefix_header_impl,
     attrs = {
@@ -82,5 +77,5 @@ prefix_header = rule(
         "src": attr.label(allow_single_file = True, mandatory = True),
     },
     fragments = ["cpp"],
-    toolchains = use_cpp_toolchain(),
+    toolchains = use_cc_toolchain(),
 )

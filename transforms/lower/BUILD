@@ -53,7 +53,7 @@ tenon_cc_library(
     deps = [
         "//ir",
         "//ir:attributes",
-        "@com_google_absl//absl/log:absl_check",
+        "//support:check",
     ],
 )
 

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "absl/log/absl_check.h"
 #include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/support/check.h"
 
 namespace tenon {
 namespace {
@@ -21,7 +21,7 @@ Stmt Lower(const Stmt& stmt) {
   }
   const auto* block = stmt.As<Block>();
   if (block == nullptr) return stmt;
-  ABSL_CHECK(!block->init && block->matches.empty());
+  TENON_CHECK(!block->init && block->matches.empty());
   std::vector<Stmt> stmts;
   stmts.reserve(block->axes.size() + block->allocations.size() + 1);
   for (const BlockAxis& axis : block->axes)

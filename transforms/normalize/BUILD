@@ -1,6 +1,30 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "argument_layouts",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":lower_match_buffers",
+        "//ir",
+        "//ir/semantics:index_arithmetic",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "argument_layouts_test",
+    deps = [
+        ":argument_layouts",
+        "//ir/script:printer",
+        "//tests:support",
+    ],
+)
+
+tenon_cc_library(
     name = "fix_layouts",
     visibility = ["//:transforms_users"],
     deps = [

@@ -1,6 +1,5 @@
 #include "tenon/transforms/program/host.h"
 
-#include <bit>
 #include <cstdint>
 #include <iterator>
 #include <string>
@@ -16,7 +15,6 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
-#include "tenon/ir/scalar.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/support/lists.h"
@@ -65,11 +63,13 @@ PrimFunc HostOf(const Program& program, const HostPlan& options) {
                                   ? FieldOf(param, TensorField::kByteOffset)
                                   : OffsetOf(param.buffer, {}) * param.buffer->dtype.bytes()};
   }
+  const Var addresses("addresses", kHandle);
   const auto memory_of = [&](const Buffer& constant) -> Expr {
     const Table& table = program.constants.at(constant);
-    if (options.resident.contains(constant))
-      return Expr(Constant{
-          Scalar::FromBits(kHandle, std::bit_cast<uint64_t>(options.resident.at(constant)))});
+    if (const auto found = options.resident.find(constant); found != options.resident.end()) {
+      const Expr address(FlatLoad{kUInt64, addresses, Index(found->second)});
+      return Expr(Call{kHandle, Intrinsic::kReinterpret, {address}});
+    }
     return table.bytes().empty() ? temporaries
                                  : allocate(constant->name, Index(table.bytes().size()), table);
   };
@@ -88,7 +88,9 @@ PrimFunc HostOf(const Program& program, const HostPlan& options) {
     body.push_back(CallOf(program, call, Joined(args, ScalarsOf(program.entry))));
   }
   if (options.marks_calls) body.push_back(ProfileMark(""));
-  return program.entry.WithBody(Seq(body));
+  PrimFunc host = program.entry.WithBody(Seq(body));
+  if (!options.resident.empty()) host.params.push_back({addresses});
+  return host;
 }
 
 Module AsModule(const Program& program) {

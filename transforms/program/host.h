@@ -11,8 +11,9 @@ namespace tenon {
 struct HostPlan {
   bool on_gpu = false;
   bool marks_calls = false;  // For a profile.
-  // Where constants already lie, as addresses or Vulkan buffers. The others become tables.
-  absl::flat_hash_map<Buffer, void*> resident;
+  // The constants that the code does not hold, each with a number. If there are any, the host takes
+  // one more parameter, which points to their addresses or Vulkan buffers in that order.
+  absl::flat_hash_map<Buffer, int> resident;
 };
 
 // The function that allocates a program's arena and calls its kernels. It has the entry's

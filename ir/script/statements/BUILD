@@ -10,6 +10,7 @@ tenon_cc_library(
         "//ir/script/values:buffers",
         "//ir/script/values:evaluator",
         "//ir/script/values:names",
+        "//ir/script/values:operators",
         "//ir/script/values:value",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",

@@ -10,6 +10,7 @@
 #include "tenon/ir/script/statements/dialect.h"
 #include "tenon/ir/script/values/buffers.h"
 #include "tenon/ir/script/values/names.h"
+#include "tenon/ir/script/values/operators.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
@@ -52,7 +53,7 @@ absl::StatusOr<VarDeclaration> ToDeclaration(const Value& annotation) {
 }
 
 void Assignments::Survey(const Syntax& body) {
-  if (builder_.dialect() != Dialect::kTirx || !surveyed_.insert(&body).second) return;
+  if (!LetsScalarsChange(builder_.dialect()) || !surveyed_.insert(&body).second) return;
   ForEachPart(body, [&](const Syntax& part) {
     if (part.form == Form::kFunction) local_macros_[part.word] = &part;
   });
@@ -106,7 +107,7 @@ bool Assignments::IsAssignedBetween(const std::string& name, const char* after,
 
 bool Assignments::IsCell(const std::string& name) {
   const Value* value =
-      builder_.dialect() == Dialect::kTirx ? evaluator_.names().Find(name) : nullptr;
+      LetsScalarsChange(builder_.dialect()) ? evaluator_.names().Find(name) : nullptr;
   return value != nullptr &&
          (IsOneElement(*value) || (value->As<Selection>() && value->As<Selection>()->is_variable));
 }
@@ -114,7 +115,7 @@ bool Assignments::IsCell(const std::string& name) {
 absl::Status Assignments::CannotChange(const Syntax& name) const {
   return evaluator_.Error(
       name, absl::StrCat("'", name.word, "' cannot change"),
-      builder_.dialect() == Dialect::kTirx
+      LetsScalarsChange(builder_.dialect())
           ? "copy it to a variable of your own first, without T.let"
           : "accumulate in a buffer, such as T.alloc_buffer((), \"float32\"), or import tirx as T");
 }
@@ -167,7 +168,7 @@ absl::Status Assignments::Assign(const Syntax& stmt, Value value, const char* sc
     if (leaf.form == Form::kSubscript ||
         (leaf.form == Form::kName && !stmt[1] && IsCell(leaf.word) &&
          (part.As<Literal>() || part.As<Expr>() || part.As<Selection>() || IsOneElement(part))))
-      return builder_.Store(TENON_TRY(evaluator_.Evaluate(leaf)), part);
+      return Store(TENON_TRY(evaluator_.Evaluate(leaf)), part);
     if (leaf.form != Form::kName) return evaluator_.Error(leaf, "cannot assign to this");
     return AssignName(leaf, part, annotation, scope_end);
   });
@@ -197,8 +198,28 @@ absl::Status Assignments::AssignName(const Syntax& name, const Value& value,
     return DefineObject(name, value);
   const Expr expr = TENON_TRY(ToExpr(value));
   if (!expr.type().is_number() && IsPure(expr)) return DefineObject(name, value);
-  return changes && expr.type().is_number() ? DefineCell(name, expr.type(), value)
-                                            : builder_.EmitLet(name.word, expr, span);
+  if (!changes || !expr.type().is_number()) return builder_.EmitLet(name.word, expr, span);
+  if (builder_.dialect() == Dialect::kPython) inferred_cells_.insert(span.begin);
+  const auto wider = wider_types_.find(span.begin);
+  const DataType type = expr.type();
+  return DefineCell(name,
+                    wider != wider_types_.end()
+                        ? Promote(wider->second, type.element()).with_lanes(type.lanes)
+                        : type,
+                    value);
+}
+
+absl::Status Assignments::Store(const Value& place, const Value& value) {
+  const auto* cell = place.As<Selection>();
+  if (cell != nullptr && cell->is_variable && inferred_cells_.contains(cell->buffer->span.begin)) {
+    const DataType held = cell->buffer->dtype.element();
+    const DataType needed = Promote(held, TENON_TRY(ToNumber(value)).type().element());
+    if (needed != held) {
+      DataType& wider = wider_types_.try_emplace(cell->buffer->span.begin, needed).first->second;
+      wider = Promote(wider, needed);
+    }
+  }
+  return builder_.Store(place, value);
 }
 
 absl::Status Assignments::DefineObject(const Syntax& name, const Value& value) {

@@ -1,6 +1,7 @@
 #ifndef TENON_IR_SCRIPT_STATEMENTS_ASSIGNMENTS_H_
 #define TENON_IR_SCRIPT_STATEMENTS_ASSIGNMENTS_H_
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -20,11 +21,17 @@
 
 namespace tenon::script {
 
+// In the Python dialect, the types of the variables that have turned out to need a wider one than
+// their first value has. They go by where they are defined in the source.
+using WiderTypes = std::map<uint32_t, DataType>;
+
 // Reads a kernel's assignments. A scalar that is assigned again, as tirx allows, becomes a "cell":
 // a buffer with one element.
 class Assignments {
  public:
-  explicit Assignments(BodyBuilder& builder) : builder_(builder), evaluator_(builder.evaluator()) {}
+  // If it changes `wider_types`, the function must be read again.
+  Assignments(BodyBuilder& builder, WiderTypes& wider_types)
+      : builder_(builder), evaluator_(builder.evaluator()), wider_types_(wider_types) {}
 
   // Takes note of the assignments in a function's or a macro's body, before it is read.
   void Survey(const Syntax& body);
@@ -49,12 +56,15 @@ class Assignments {
                           const char* scope_end);
   absl::Status DefineObject(const Syntax& name, const Value& value);
   absl::Status DefineCell(const Syntax& name, DataType type, const Value& value);
+  absl::Status Store(const Value& place, const Value& value);
   bool IsCell(const std::string& name);
   bool IsAssignedBetween(const std::string& name, const char* after, const char* before) const;
   absl::Status CannotChange(const Syntax& name) const;
 
   BodyBuilder& builder_;
   Evaluator& evaluator_;
+  WiderTypes& wider_types_;
+  absl::flat_hash_set<uint32_t> inferred_cells_;  // Where those are defined that may be widened.
   absl::flat_hash_set<const Syntax*> surveyed_;
   absl::flat_hash_map<std::string, const Syntax*> local_macros_;
   std::map<const Syntax*, std::vector<const Syntax*>> changed_;

@@ -22,11 +22,15 @@ bool IsOnlyInOldest(const Syntax& part) {
 }  // namespace
 
 Dialect DialectOf(const Syntax& definition, bool imports_tirx) {
-  bool is_tirx = imports_tirx;
-  ForEachPart(definition[0], [&](const Syntax& part) {
-    is_tirx = is_tirx || (part.form == Form::kKeyword && part.word == "s_tir");
-  });
-  if (is_tirx) return Dialect::kTirx;
+  const auto has_keyword = [&](std::string_view word) {
+    bool found = false;
+    ForEachPart(definition[0], [&](const Syntax& part) {
+      found = found || (part.form == Form::kKeyword && part.word == word);
+    });
+    return found;
+  };
+  if (has_keyword("python")) return Dialect::kPython;
+  if (imports_tirx || has_keyword("s_tir")) return Dialect::kTirx;
   // Every function of TVM 0.8 takes only handles, and is annotated `-> None`.
   bool is_oldest = definition[3].word == "None" && !definition[1].parts.empty() &&
                    absl::c_all_of(definition[1].parts, [](const Syntax& parameter) {

@@ -12,8 +12,12 @@ namespace tenon::script {
 enum class Dialect : uint8_t {
   kOldest,  // Up to TVM 0.10, where `/` divides integers.
   kTir,
-  kTirx,  // From TVM 0.24, where a scalar can change and T.alloc_buffer is a statement.
+  kTirx,    // From TVM 0.24, where a scalar can change and T.alloc_buffer is a statement.
+  kPython,  // Of @tenon.jit: as kTir, but a scalar can change, and has a type that holds its
+            // values.
 };
+
+inline bool LetsScalarsChange(Dialect dialect) { return dialect >= Dialect::kTirx; }
 
 // The dialect of a @T.prim_func in a file that does, or does not, import tirx.
 Dialect DialectOf(const Syntax& definition, bool imports_tirx);

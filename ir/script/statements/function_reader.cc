@@ -63,8 +63,8 @@ bool HasNamedCall(const Expr& expr) {
 
 class FunctionReader {
  public:
-  FunctionReader(Evaluator& evaluator, Dialect dialect)
-      : evaluator_(evaluator), builder_(evaluator, dialect), assignments_(builder_) {}
+  FunctionReader(Evaluator& evaluator, Dialect dialect, WiderTypes& wider_types)
+      : evaluator_(evaluator), builder_(evaluator, dialect), assignments_(builder_, wider_types) {}
 
   absl::StatusOr<PrimFunc> Read(const Syntax& definition) {
     if (definition[2].form == Form::kInvalid)
@@ -425,8 +425,16 @@ class FunctionReader {
 
 absl::StatusOr<PrimFunc> ReadFunction(const Syntax& definition, Dialect dialect,
                                       Evaluator& evaluator) {
-  evaluator.kernel() = Evaluator::Kernel{.truncates_integers = dialect == Dialect::kOldest};
-  absl::StatusOr<PrimFunc> func = FunctionReader(evaluator, dialect).Read(definition);
+  absl::StatusOr<PrimFunc> func;
+  // After `s = 0`, only a later `s += X[i]` shows that `s` is a float. Types only widen, so this
+  // ends.
+  WiderTypes wider_types;
+  WiderTypes before;
+  do {
+    before = wider_types;
+    evaluator.kernel() = Evaluator::Kernel{.truncates_integers = dialect == Dialect::kOldest};
+    func = FunctionReader(evaluator, dialect, wider_types).Read(definition);
+  } while (wider_types != before);
   evaluator.kernel().reset();
   return func;
 }

@@ -165,7 +165,7 @@ std::string CanonicalPath(std::string path) {
     const size_t dot = path.rfind('.');
     if (absl::c_linear_search(kNamespaces, path.substr(0, dot))) path.replace(0, dot, "T");
   }
-  if (path == "T.script") return "T";
+  if (path == "T.script" || path == "tenon.T") return "T";
   for (const auto& [other, usual] : kOtherSpellings) {
     if (other.size() == path.size() && other.back() == path.back() && other == path)
       return std::string(usual);

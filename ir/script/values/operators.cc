@@ -27,18 +27,6 @@ bool DifferInSign(DataType a, DataType b) {
   return a.is_integer() && b.is_integer() && a.kind != b.kind;
 }
 
-DataType Promote(DataType a, DataType b) {
-  if (a == b || b.is_bool()) return a;
-  if (a.is_bool()) return b;
-  if (a.is_float() != b.is_float()) return a.is_float() ? a : b;
-  if (DifferInSign(a, b) && a.bits < 32 && b.bits < 32) {
-    const auto [with_sign, without] = a.is_signed() ? std::pair(a, b) : std::pair(b, a);
-    return {TypeKind::kInt, std::max<uint8_t>(with_sign.bits, 2 * without.bits)};
-  }
-  if (a.bits != b.bits) return a.bits > b.bits ? a : b;
-  return a.is_float() ? kFloat32 : a.is_signed() ? b : a;
-}
-
 // Wide enough for any product of two literals.
 using PythonInt = __int128;
 
@@ -151,6 +139,18 @@ absl::StatusOr<Value> AsCompared(const Value& value, const Value& other) {
 }
 
 }  // namespace
+
+DataType Promote(DataType a, DataType b) {
+  if (a == b || b.is_bool()) return a;
+  if (a.is_bool()) return b;
+  if (a.is_float() != b.is_float()) return a.is_float() ? a : b;
+  if (DifferInSign(a, b) && a.bits < 32 && b.bits < 32) {
+    const auto [with_sign, without] = a.is_signed() ? std::pair(a, b) : std::pair(b, a);
+    return {TypeKind::kInt, std::max<uint8_t>(with_sign.bits, 2 * without.bits)};
+  }
+  if (a.bits != b.bits) return a.bits > b.bits ? a : b;
+  return a.is_float() ? kFloat32 : a.is_signed() ? b : a;
+}
 
 absl::StatusOr<std::pair<Expr, Expr>> Unify(const Value& a, const Value& b, const Span& span) {
   Expr left = TENON_TRY(ToNumber(a));

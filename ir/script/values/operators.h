@@ -20,9 +20,11 @@ absl::StatusOr<Value> ApplyBinary(std::string_view op, const Value& a, const Val
                                   const Span& span);
 absl::StatusOr<Value> ApplyUnary(std::string_view op, const Value& a, const Span& span);
 
-// Converts both to one type. A float beats an integer. Integers of under 32 bits that differ in
-// sign meet in a signed type that holds both. Otherwise the wider type wins, then the unsigned one.
-// A scalar broadcasts to a vector.
+// The type in which two scalars meet. A float beats an integer. Integers of under 32 bits that
+// differ in sign meet in a signed type that holds both. Otherwise the wider type wins, then the
+// unsigned one.
+DataType Promote(DataType a, DataType b);
+// Converts both to that type. A scalar broadcasts to a vector.
 absl::StatusOr<std::pair<Expr, Expr>> Unify(const Value& a, const Value& b, const Span& span);
 
 // These never fold, so that printed IR reads back as it was.

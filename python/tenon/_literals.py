@@ -1,0 +1,66 @@
+"""Python's values as text for a script."""
+
+import math
+import numbers
+from typing import Any
+
+from tenon._language import NAMESPACE, Term
+
+# NumPy's functions that the language calls something else.
+_UFUNCS = {"absolute": "abs", "maximum": "max", "minimum": "min", "rint": "round"}
+
+
+def _library_of(value: Any) -> str:
+    kind = value if isinstance(value, type) else type(value)
+    return str(kind.__module__).partition(".")[0]
+
+
+def _float(value: float) -> str:
+    return repr(value) if math.isfinite(value) else f'float("{value}")'
+
+
+def _joined(form: str, values: Any, typed: bool) -> str | None:
+    texts = [literal_of(value, typed) for value in values]
+    return None if None in texts else form.format(*texts)
+
+
+def _from_library(value: Any, typed: bool) -> str | None:
+    """The types, scalars and functions of NumPy and PyTorch."""
+    library = _library_of(value)
+    if library not in ("numpy", "torch"):
+        return None
+    if isinstance(value, type):
+        name = value.__name__.rstrip("_")
+        return f"{NAMESPACE}.{name}" if typed else repr(name)
+    kind = type(value).__name__
+    if kind == "dtype" or kind.endswith("DType"):
+        return repr(str(value).removeprefix("torch."))
+    if kind == "ufunc":
+        return f"{NAMESPACE}.{_UFUNCS.get(value.__name__, value.__name__.replace('arc', 'a'))}"
+    if library != "numpy" or getattr(value, "ndim", None) != 0:
+        return None
+    number = literal_of(value.item(), typed)
+    is_float = number is not None and value.dtype.kind == "f"
+    return f"{NAMESPACE}.{value.dtype.name}({number})" if typed and is_float else number
+
+
+def literal_of(value: Any, typed: bool = True) -> str | None:
+    """None if a script cannot say the value. Without `typed`, NumPy's types leave `T` out."""
+    if value is None or isinstance(value, bool | range):
+        return repr(value)
+    if isinstance(value, numbers.Integral):
+        return repr(int(value))
+    if text := _from_library(value, typed):
+        return text
+    if isinstance(value, float):
+        return _float(float(value))
+    if isinstance(value, str):
+        return str.__repr__(value)
+    if isinstance(value, Term):
+        return _joined(value._form, value._parts, typed)
+    if isinstance(value, tuple | list):
+        return _joined("(" + "{}, " * len(value) + ")", value, typed)
+    if isinstance(value, dict):
+        items = [part for item in value.items() for part in item]
+        return _joined("{{" + "{}: {}, " * len(value) + "}}", items, typed)
+    return None
