@@ -395,6 +395,7 @@ tenon_cc_library(
     deps = [
         ":lower",
         "//analysis/cost:trend",
+        "//analysis/cost:work",
         "//ir",
         "//ir:effects",
         "//ir:program",

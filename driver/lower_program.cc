@@ -1,8 +1,11 @@
 #include "tenon/driver/lower_program.h"
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <limits>
 #include <ranges>
@@ -18,6 +21,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tenon/analysis/cost/trend.h"
+#include "tenon/analysis/cost/work.h"
 #include "tenon/ir/effects.h"
 #include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
@@ -92,6 +96,14 @@ TypicalSizes WithBatchesOfOne(const PrimFunc& func, TypicalSizes sizes) {
     if (item >= kLeastItem) sizes.by_name.try_emplace(Var::From(shape[0]).name(), 1);
   }
   return sizes;
+}
+
+// The usual guess at a size makes a matrix large, but leaves a vector too short for threads. This
+// is the factor by which the sizes must grow for the function to do as much work as on that matrix.
+int64_t GrowthToLarge(const PrimFunc& func) {
+  constexpr double kLarge = TypicalSizes::kGuess * TypicalSizes::kGuess;
+  const double work = std::clamp<double>(EstimateWork(func.body), TypicalSizes::kGuess, kLarge);
+  return std::bit_floor(static_cast<uint64_t>(kLarge / work));
 }
 
 absl::Status LowerKernels(const PrimFunc& func, const LowerOptions& options, const UserSteps& steps,
@@ -173,8 +185,11 @@ void HoistSizeChecks(Program& program) {
 
 }  // namespace
 
-absl::StatusOr<Program> LowerProgram(const PrimFunc& func, const LowerOptions& options,
+absl::StatusOr<Program> LowerProgram(const PrimFunc& func, const LowerOptions& given,
                                      CompileLog& log, bool packs_constants) {
+  LowerOptions options = given;
+  if (!options.gpu && !func.sizes.empty() && func.directives.constants.empty())
+    options.typical_sizes.otherwise *= GrowthToLarge(func);
   if (!options.passes.empty() || !NeedsPartition(func))
     return Program{TENON_TRY(Lower(func, options, log))};
   const UserSteps steps = TENON_TRY(FindUserSteps(func, options));

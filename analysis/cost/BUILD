@@ -91,6 +91,8 @@ tenon_cc_library(
         "//analysis/arith:interval",
         "//ir",
         "//ir/semantics:matrix_product",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
     ],
 )
 
@@ -98,6 +100,9 @@ tenon_cc_test(
     name = "work_test",
     deps = [
         ":work",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
+        "//ir",
         "//tests:support",
     ],
 )

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "tenon/ir/expr.h"
 #include "tenon/ir/stmt.h"
 
 namespace tenon {
@@ -10,6 +11,10 @@ namespace tenon {
 // Roughly how many stores, of scalars or of vectors, one run of `stmt` does. A
 // loop of unknown length counts as a long one.
 double EstimateWork(const Stmt& stmt);
+
+// The same as a float64 formula of the variables that are defined outside `loop`, for one of its
+// iterations. It is null if no length inside depends on them, and EstimateWork is then as good.
+Expr IterationWorkFormula(const For& loop);
 
 // How many maths functions such as `exp` a formula calls. Each costs many plain operations.
 int64_t MathsCallsIn(const Expr& formula);

@@ -1,6 +1,10 @@
 #include "tenon/analysis/cost/work.h"
 
 #include "gtest/gtest.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
+#include "tenon/ir/build.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
@@ -11,6 +15,22 @@ TEST(WorkTest, CountsStoresTimesIterations) {
                               "A[0] = 0; A[0] = 1")
                              .body),
             5000 * 1024 * 2);
+}
+
+TEST(WorkTest, AFormulaFollowsTheSizesAndTakesATrianglesLongestRow) {
+  const PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer(1, "int64"), n: T.int64):
+    for i in T.parallel(n):
+        rest = n - i
+        for j in range(T.min(i, rest)): A[0] = 0
+        for k in range(A[0]): A[0] = 1
+)");
+  const Expr formula = IterationWorkFormula(*LoopNamed(func, "i").As<For>());
+  Analyzer analyzer;
+  EXPECT_EQ(AsInt(Simplify(CastTo(kInt64, Substitute(formula, {{VarNamed(func, "n"), Index(100)}})),
+                           analyzer)),
+            50 + 1024);
+  EXPECT_FALSE(IterationWorkFormula(*LoopNamed(func, "j").As<For>()));
 }
 
 TEST(WorkTest, CountsTheMathsCallsThatChangeAlongARow) {

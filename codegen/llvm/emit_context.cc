@@ -105,9 +105,9 @@ llvm::Value* ContextCalls::CallMember(size_t offset, const char* fallback, llvm:
 }
 
 llvm::Value* ContextCalls::ParallelFor(llvm::Function* task, llvm::Value* closure,
-                                       llvm::Value* count, int64_t work) {
+                                       llvm::Value* count, llvm::Value* work) {
   return CallMember(offsetof(TenonContext, parallel_for), "tenon.helper.serial_for",
-                    b_.getInt32Ty(), {context_, task, closure, count, b_.getInt64(work)},
+                    b_.getInt32Ty(), {context_, task, closure, count, work},
                     [&](llvm::IRBuilder<>& b, llvm::Function& f) {
                       return b.CreateCall(task->getFunctionType(), f.getArg(1),
                                           {f.getArg(2), b.getInt64(0), f.getArg(3)});

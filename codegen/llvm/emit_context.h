@@ -41,7 +41,7 @@ class ContextCalls {
   llvm::Value* failed() const { return failed_; }
 
   llvm::Value* ParallelFor(llvm::Function* task, llvm::Value* closure, llvm::Value* count,
-                           int64_t work);
+                           llvm::Value* work);
   llvm::Value* Allocate(llvm::Value* bytes);
   void Release(llvm::Value* memory);
   // An empty name is passed as null.

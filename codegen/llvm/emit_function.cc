@@ -254,7 +254,11 @@ class FunctionEmitter {
     }
     llvm::Function*& task = tasks_.Find(stmt, uses, captured);
     if (task == nullptr) task = EmitTask(loop, uses, captured, layout);
-    const auto work = static_cast<int64_t>(std::min<double>(EstimateWork(loop.body), INT32_MAX));
+    // With the sizes of this call, the pool can tell a loop that is too small to share.
+    Expr stores = IterationWorkFormula(loop);
+    if (!stores) stores = FloatConstant(kFloat64, EstimateWork(loop.body));
+    llvm::Value* work =
+        exprs_.Emit(CastTo(kInt64, Min(stores, FloatConstant(kFloat64, INT32_MAX))));
     RequireSuccess(calls_.ParallelFor(task, closure, extent, work));
   }
 

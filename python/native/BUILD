@@ -5,7 +5,6 @@ tenon_cc_binary(
     additional_linker_inputs = ["exports.lds"],
     linkopts = [
         "-Wl,--version-script,$(location exports.lds)",
-        "-Wl,--strip-all",
     ],
     linkshared = True,
     visibility = ["//python:__pkg__"],
@@ -16,6 +15,7 @@ tenon_cc_library(
     name = "arguments",
     deps = [
         ":array",
+        ":borrowed_array",
         ":errors",
         "//driver/arrays:prototype",
         "//ir",
@@ -32,6 +32,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "array",
     deps = [
+        ":borrowed_array",
         ":device",
         ":errors",
         ":gil",
@@ -41,6 +42,16 @@ tenon_cc_library(
         "//support:try",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
+        "@dlpack",
+        "@tenon_python//:nanobind",
+    ],
+)
+
+tenon_cc_library(
+    name = "borrowed_array",
+    deps = [
+        ":errors",
+        "@com_google_absl//absl/container:flat_hash_map",
         "@dlpack",
         "@tenon_python//:nanobind",
     ],

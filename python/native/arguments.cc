@@ -60,7 +60,7 @@ Arguments::Arguments(const Prototype& prototype, const nb::tuple& values) {
       arguments_.emplace_back(ScalarFor(param, value));
       continue;
     }
-    BorrowedArray& array = arrays_.emplace_back(BorrowedArray::Of(value, param.name()));
+    BorrowedArray& array = arrays_.emplace_back(Borrow(value, param.name()));
     if (array.is_read_only && prototype.is_written[i])
       Raise(ErrorAt(Diagnostic::kFailedCall, param.buffer->span,
                     absl::StrCat("argument '", param.name(), "' is written, but is read-only")));

@@ -9,6 +9,7 @@
 #include "tenon/driver/arrays/prototype.h"
 #include "tenon/ir/semantics/argument.h"
 #include "tenon/python/native/array.h"
+#include "tenon/python/native/borrowed_array.h"
 
 namespace tenon::python {
 

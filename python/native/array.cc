@@ -23,40 +23,6 @@ namespace {
 
 namespace nb = nanobind;
 
-// What each call of __dlpack__ needs. Making it anew would take as long as the call.
-struct Protocol {
-  nb::handle method = PyUnicode_InternFromString("__dlpack__");
-  nb::handle keywords =
-      nb::make_tuple(nb::handle(PyUnicode_InternFromString("max_version"))).release();
-  nb::handle version = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION).release();
-  nb::handle own_type = nb::type<Array>();
-};
-
-const Protocol& TheProtocol() {
-  static const Protocol protocol;
-  return protocol;
-}
-
-nb::object CapsuleOf(nb::handle object, std::string_view name) {
-  const Protocol& protocol = TheProtocol();
-  PyObject* const arguments[] = {object.ptr(), protocol.version.ptr()};
-  PyObject* capsule =
-      PyObject_VectorcallMethod(protocol.method.ptr(), arguments, 1, protocol.keywords.ptr());
-  // A library from before DLPack 1.0 does not know the keyword.
-  if (capsule == nullptr && PyErr_ExceptionMatches(PyExc_TypeError) != 0) {
-    PyErr_Clear();
-    capsule = PyObject_VectorcallMethod(protocol.method.ptr(), arguments, 1, nullptr);
-  }
-  if (capsule != nullptr) return nb::steal(capsule);
-  if (PyErr_ExceptionMatches(PyExc_Exception) == 0) throw nb::python_error();
-  const nb::python_error error;
-  if (!nb::hasattr(object, protocol.method))
-    Refuse("argument '", name, "' must be an array, not ", nb::inst_name(object).c_str());
-  const nb::object dtype = nb::getattr(object, "dtype", nb::str("unknown"));
-  Refuse("argument '", name, "', of dtype ", nb::str(dtype).c_str(),
-         ", cannot be shared: ", nb::str(error.value()).c_str());
-}
-
 // `array` as a framework's own kind, with no copy. Requires: it is in this process.
 template <class Framework>
 nb::object Export(const Array& array) {
@@ -83,7 +49,7 @@ Array CopyArray(nb::handle object, std::string_view name, bool to_device) {
   const nb::object host = nb::isinstance<Array>(object)
                               ? nb::cast(nb::cast<const Array&>(object).OnHost())
                               : nb::borrow(object);
-  const BorrowedArray array = BorrowedArray::Of(host, name);
+  const BorrowedArray array = Borrow(host, name);
   return OrRaise(WithoutGil([&] { return Array::CopyOf(array.tensor, device); }));
 }
 
@@ -124,35 +90,10 @@ Array Array::OnHost() const {
   return host;
 }
 
-BorrowedArray BorrowedArray::Of(nb::handle object, std::string_view name) {
-  if (object.type().is(TheProtocol().own_type))
-    return {*nb::cast<const Array&>(object).tensor->get(), false, nb::borrow(object)};
-  // The capsule is not consumed, so that its own destructor gives the array back.
-  BorrowedArray array{.owner = CapsuleOf(object, name)};
-  PyObject* const capsule = array.owner.ptr();
-  if (const auto* managed = static_cast<const DLManagedTensorVersioned*>(
-          PyCapsule_GetPointer(capsule, "dltensor_versioned"))) {
-    if (managed->version.major != DLPACK_MAJOR_VERSION)
-      Refuse("argument '", name, "' speaks DLPack ", managed->version.major, ", but Tenon speaks ",
-             DLPACK_MAJOR_VERSION);
-    array.tensor = managed->dl_tensor;
-    // What is written to a copy would be lost.
-    array.is_read_only =
-        (managed->flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED)) != 0;
-  } else {
-    PyErr_Clear();
-    if (PyCapsule_IsValid(capsule, "dltensor") == 0)
-      Refuse("argument '", name, "': its __dlpack__ gives no DLPack capsule");
-    array.tensor =
-        static_cast<const DLManagedTensor*>(PyCapsule_GetPointer(capsule, "dltensor"))->dl_tensor;
-  }
-  DLDevice& device = array.tensor.device;
-  // Pinned memory is the CPU's too.
-  if (device.device_type == kDLCUDAHost || device.device_type == kDLROCMHost) device = {kDLCPU, 0};
-  if (device.device_type != kDLCPU)
-    Refuse("argument '", name, "' must be on the CPU, but is on a device of DLPack's type ",
-           device.device_type);
-  return array;
+BorrowedArray Borrow(nb::handle object, std::string_view name) {
+  static const nb::handle own_type = nb::type<Array>();
+  if (!object.type().is(own_type)) return BorrowedArray::Of(object, name);
+  return {*nb::cast<const Array&>(object).tensor->get(), false, nb::borrow(object)};
 }
 
 void DefineArray(nb::module_& module) {

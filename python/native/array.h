@@ -8,6 +8,7 @@
 #include "dlpack/dlpack.h"
 #include "nanobind/nanobind.h"
 #include "tenon/driver/data/resident_tensor.h"
+#include "tenon/python/native/borrowed_array.h"
 #include "tenon/python/native/device.h"
 
 namespace tenon::python {
@@ -25,15 +26,8 @@ struct Array {
   Device* device = nullptr;
 };
 
-// Someone else's array, which stays valid while this lives.
-struct BorrowedArray {
-  // Takes a tenon.Array, or anything on the CPU that speaks DLPack. `name` is for errors.
-  static BorrowedArray Of(nanobind::handle object, std::string_view name);
-
-  DLTensor tensor;
-  bool is_read_only = false;
-  nanobind::object owner;
-};
+// Takes a tenon.Array, wherever it is, besides what BorrowedArray::Of does.
+BorrowedArray Borrow(nanobind::handle object, std::string_view name);
 
 void DefineArray(nanobind::module_& module);
 

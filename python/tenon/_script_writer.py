@@ -17,7 +17,7 @@ from typing import Any
 
 from tenon import _native
 from tenon._kernel import Guard, Kernel, Script
-from tenon._language import NAMESPACE, Macro, Term
+from tenon._language import NAMESPACE, Macro, T, Term
 from tenon._literals import literal_of
 from tenon._source import FunctionSource, Use
 
@@ -66,7 +66,7 @@ def _is_only_read(source: FunctionSource, name: str) -> bool:
 
 class _Writer:
     def __init__(self) -> None:
-        self.lines = [f"from tvm.script import tir as {NAMESPACE}", f"T = {NAMESPACE}"]
+        self.lines = [f"from tenon import T, T as {NAMESPACE}"]
         self.guards: list[Guard] = []
         self._paths: dict[FunctionType, str] = {}  # Empty for one that is being written.
 
@@ -83,7 +83,9 @@ class _Writer:
         tables: list[str] = []
         for free, use in source.uses.items():
             value = self._look_up(source, free)
-            if value is _MISSING or (free == name and _callee_of(value) is source.function):
+            if value is _MISSING or (free == "T" and value is T):
+                continue
+            if free == name and _callee_of(value) is source.function:
                 continue
             is_array = hasattr(type(value), "__dlpack__") and literal_of(value) is None
             if is_array and decorator == _KERNEL:

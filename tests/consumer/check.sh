@@ -1,20 +1,30 @@
 #!/usr/bin/env bash
-# Usage: check.sh workspace|bzlmod
-# Builds and runs project/ outside the checkout, with a plain Bazel and Tenon from a git URL: by
-# WORKSPACE with the system's compiler, or by Bzlmod with the pinned one.
+# Usage: check.sh bzlmod | workspace [all] | bazel9 MODULES
+# Builds and runs project/ outside the checkout, with a plain Bazel and Tenon from a git URL.
+#
+#   bzlmod     Bazel 7, with the system's compiler.
+#   workspace  Bazel 7, with the pinned compiler. Without `all`, it analyzes everything, but builds
+#              only what needs no LLVM.
+#   bazel9     Bazel 9, with the system's compiler. That release has no C++ rules of its own, so
+#              the folder MODULES must hold rules_cc, rules_shell, bazel_skylib and bazel_features.
 set -euo pipefail
+mode=${1:?say bzlmod, workspace or bazel9}
+release=bazel
+if [[ $mode == bazel9 ]]; then
+  release=bazel9
+  real_modules=$(readlink -f "${2:?say where the modules are}")
+fi
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 root=$PWD
-mode=${1:?say workspace or bzlmod}
-tools=$(third_party/install_packages.sh third_party/packages/bazel.txt)
+tools=$(third_party/install_packages.sh "third_party/packages/$release.txt")
 cache=$(dirname "$tools")
-install_base=("$tools"/share/bazel/install/*)
+install_base=("$tools"/share/bazel/install/*/)
 stand_ins=$root/third_party/stand_ins
 work=$(mktemp -d)
 trap 'bazel shutdown; chmod -R u+w "$work"; rm -rf "$work"' EXIT
 
 bazel() {
-  JAVA_HOME=$tools/lib/jvm "$tools/bin/bazel-real" --install_base="${install_base[0]}" \
+  JAVA_HOME=$tools/lib/jvm "$tools/bin/bazel-real" --install_base="${install_base[0]%/}" \
     --output_base="$work/output" --output_user_root="$cache/output" "$@"
 }
 
@@ -36,13 +46,15 @@ cat >.bazelrc <<END
 common --curses=no --show_progress_rate_limit=60
 build --disk_cache=$cache/disk --incompatible_strict_action_env --test_output=errors
 build --host_compilation_mode=fastbuild --define=tenon_precompile=true
+# A sandbox for each file would only slow this down.
+build --strategy=CppCompile=local
 END
 
 # An Abseil of the project's own, with nothing in its targets.
 mkdir "$work/abseil"
 echo 'module(name = "abseil-cpp")' >"$work/abseil/MODULE.bazel"
 touch "$work/abseil/WORKSPACE"
-git -C "$work/tenon" grep -ho '@com_google_absl//[a-z_/:]*' -- '*BUILD' | sort -u |
+git -C "$work/tenon" grep -ho '@com_google_absl//[a-z0-9_/:]*' -- '*BUILD' | sort -u |
   while IFS=: read -r package name; do
     mkdir -p "$work/abseil/${package#*//}"
     echo "filegroup(name = '${name:-${package##*/}}')" >>"$work/abseil/${package#*//}/BUILD"
@@ -72,15 +84,17 @@ $1
 END
 } >MODULE.bazel
 
+# Stands in for each module that Bazel itself depends on.
 override_modules() {
   mkdir "$work/modules"
   cp -R "$stand_ins"/rules_{cc,python} "${install_base[0]}/platforms" "$work/modules"
   chmod -R u+w "$work/modules"
-  for name in rules_{cc,java,license,proto,python} buildozer protobuf zlib apple_support platforms; do
-    mkdir -p "$work/modules/$name"
-    echo "module(name = '$name')" >"$work/modules/$name/MODULE.bazel"
-    echo "common --override_module=$name=$work/modules/$name" >>.bazelrc
-  done
+  sed -nE 's/^bazel_dep\(name = "([^"]*)".*/\1/p' "${install_base[0]}/embedded_tools/MODULE.bazel" |
+    while read -r name; do
+      mkdir -p "$work/modules/$name"
+      echo "module(name = '$name')" >"$work/modules/$name/MODULE.bazel"
+      echo "common --override_module=$name=$work/modules/$name" >>.bazelrc
+    done
   cat >>"$work/modules/platforms/MODULE.bazel" <<END
 bazel_dep(name = "rules_license", version = "0")
 use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")
@@ -92,37 +106,52 @@ END
 }
 
 if [[ $mode == workspace ]]; then
-  # A sandbox for each file would only slow this down.
-  printf "common --noenable_bzlmod\nbuild --strategy=CppCompile=local\n" >>.bazelrc
+  compiler=$("$root/third_party/install_packages.sh" "$root/third_party/packages/compiler.txt")
+  echo "common --noenable_bzlmod --repo_env=CC=$compiler/bin/clang" >>.bazelrc
   declare_dependencies=write_workspace
   own_abseil="local_repository(name = 'abseil-cpp', path = '$work/abseil')"
 else
-  compiler=$("$root/third_party/install_packages.sh" "$root/third_party/packages/compiler.txt")
-  echo "common --noenable_workspace --lockfile_mode=off --repo_env=CC=$compiler/bin/clang" >>.bazelrc
+  echo "common --noenable_workspace --lockfile_mode=off" >>.bazelrc
   override_modules
   declare_dependencies=write_module
   own_abseil="bazel_dep(name = 'abseil-cpp')
 local_path_override(module_name = 'abseil-cpp', path = '$work/abseil')
 override_repo(use_extension('@tenon//third_party:extensions.bzl', 'dependencies'), com_google_absl = 'abseil-cpp')"
 fi
+if [[ $mode == bazel9 ]]; then
+  for name in rules_cc rules_shell bazel_skylib bazel_features; do
+    echo "common --override_module=$name=$real_modules/$name" >>.bazelrc
+  done
+  sed -i 's,@bazel_tools//tools/cpp:unix,@rules_cc//cc/private/toolchain:unix,' aarch64/BUILD
+fi
+
+build_everything() {
+  bazel test --keep_going :run_both :scale_test :shader_test :kernels_test
+  cat bazel-bin/both.log
+  bazel run :scale_benchmark
+  bazel build :scale --output_groups=asm,ir,schedule
+  grep -q 'scale.v4:' bazel-bin/scale.s || fail "the assembly has no variant for x86-64-v4"
+
+  # shellcheck source=tests/tutorial/follow.sh
+  source "$root/tests/tutorial/follow.sh"
+  mkdir tutorial
+  (cd tutorial && write_files "$root/docs/tutorial.md")
+  run_commands "$root/docs/tutorial.md" '^bazel '
+
+  local cross
+  cross=$("$root/third_party/install_packages.sh" "$root/third_party/packages/aarch64.txt")
+  echo "PREFIX = '$cross'" >aarch64/prefix.bzl
+  bazel run :kernels_test --platforms=//aarch64 --extra_toolchains=//aarch64:toolchain \
+    --dynamic_mode=off --run_under="$cross/bin/qemu-execve-aarch64"
+}
 
 $declare_dependencies ""
-bazel test --keep_going :run_both :scale_test :kernels_test
-cat bazel-bin/both.log
-bazel run :scale_benchmark
-bazel build :scale --output_groups=asm,ir,schedule
-grep -q 'scale.v4:' bazel-bin/scale.s || fail "the assembly has no variant for x86-64-v4"
-
-# shellcheck source=tests/tutorial/follow.sh
-source "$root/tests/tutorial/follow.sh"
-mkdir tutorial
-(cd tutorial && write_files "$root/docs/tutorial.md")
-run_commands "$root/docs/tutorial.md" '^bazel '
-
-cross=$("$root/third_party/install_packages.sh" "$root/third_party/packages/aarch64.txt")
-echo "PREFIX = '$cross'" >aarch64/prefix.bzl
-bazel run :kernels_test --platforms=//aarch64 --extra_toolchains=//aarch64:toolchain \
-  --dynamic_mode=off --run_under="$cross/bin/qemu-execve-aarch64"
+if [[ $mode == workspace && ${2:-} != all ]]; then
+  bazel build --nobuild :all
+  bazel run :shader
+else
+  build_everything
+fi
 
 # A project that sets no flags compiles the prefix headers as plain text.
 bazel build --define=tenon_precompile=false @tenon//ir:gpu
@@ -131,6 +160,7 @@ if bazel build :trespasser 2>"$work/log" || ! grep -q 'is not visible from' "$wo
   fail "a private target was not refused"
 fi
 
+# Tenon's own tests need Bazel 7, and no other project has a use for them.
 bazel query --noimplicit_deps 'attr(visibility, public, kind(rule, @tenon//...))' |
   sed -E 's,^@[^/]*,,; s,/([a-z_]+):\1$,/\1,' | sort >"$work/public"
 sed -nE 's,^\| .(//[a-z_/:]*). \|.*,\1,p' "$root/docs/bazel.md" | sort | diff - "$work/public" ||

@@ -45,6 +45,8 @@ echo "== the archive"
 tar -C "$work" -xf bazel-bin/tenon.tar.gz
 tenon=$work/tenon/bin/tenon
 if ldd "$tenon" | grep -F -e "$cache" -e 'not found'; then fail "it needs the toolchain"; fi
+# The archive holds the rules' compiler. With such a path in that, no two machines would share a cache.
+if grep -rlF "$cache" "$work/tenon"; then fail "those hold the path of the toolchain"; fi
 env -i "$tenon" run examples/matmul.tir -DM=7 -DN=19 -DK=13 --random 1 --verify
 
 env -i "$tenon" run examples/model/edges.onnx --random 1 --verify

@@ -46,6 +46,18 @@ tenon_test(
     library = ":scale",
 )
 
+tenon_library(
+    name = "scale_on_vulkan",
+    src = "scale.tir",
+    defines = {"FACTOR": "3"},
+    gpu = "portable",
+)
+
+tenon_test(
+    name = "shader_test",
+    library = ":scale_on_vulkan",
+)
+
 tenon_benchmark(
     name = "scale_benchmark",
     inputs = {"n": "1000"},

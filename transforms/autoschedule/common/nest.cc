@@ -64,7 +64,7 @@ NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer, const TypicalSiz
   const bool is_constant = extent.low == extent.high;
   const bool is_guessed = !is_constant && !sizes.Covers(loop.extent);
   const int64_t most = is_constant  ? kMaxSize
-                       : is_guessed ? TypicalSizes::kGuess
+                       : is_guessed ? sizes.otherwise
                                     : std::clamp<double>(sizes.Of(loop.extent), 1, kMaxSize);
   return {loop.var,
           std::clamp<int64_t>(extent.high, 0, most),
@@ -79,7 +79,7 @@ NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer, const TypicalSiz
 double GuessBytes(const Buffer& buffer, const TypicalSizes& sizes) {
   double bytes = buffer->dtype.bytes();
   for (const Expr& extent : buffer->shape)
-    bytes *= sizes.Covers(extent) ? sizes.Of(extent) : TypicalSizes::kGuess;
+    bytes *= sizes.Covers(extent) ? sizes.Of(extent) : sizes.otherwise;
   return bytes;
 }
 
