@@ -28,9 +28,10 @@ std::set<std::string> LayersUnder(std::string_view name) {
 }
 
 TEST(DependenciesTest, TheSpirvGeneratorNeedsNoLlvm) {
-  EXPECT_THAT(LayersUnder("spirv"), testing::UnorderedElementsAre(
-                                        "//analysis", "//codegen/spirv", "//ir", "//runtime:abi",
-                                        "//support", "com_google_absl", "dlpack", "spirv_headers"));
+  EXPECT_THAT(LayersUnder("spirv"),
+              testing::UnorderedElementsAre("//analysis", "//codegen/spirv", "//ir",
+                                            "//runtime:abi", "//support", "com_google_absl",
+                                            "dlpack", "spirv_headers", "tenon_base"));
 }
 
 TEST(DependenciesTest, TheVulkanRuntimeNeedsNoIrLlvmOrAbseil) {

@@ -24,6 +24,7 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "c_functions",
+    linkopts = ["-ldl"],
     visibility = ["//:ir_users"],
     deps = [
         "//ir",

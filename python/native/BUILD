@@ -134,6 +134,7 @@ tenon_cc_library(
         "//driver:profile",
         "//driver/arrays:callable",
         "//driver/arrays:saved_kernel",
+        "//support:check",
         "//support:files",
         "//support:lists",
         "//support:try",

@@ -17,6 +17,7 @@ struct Protocol {
       nb::make_tuple(nb::handle(PyUnicode_InternFromString("max_version"))).release();
   nb::handle version = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION).release();
   nb::handle requires_grad = PyUnicode_InternFromString("requires_grad");
+  nb::handle is_neg = PyUnicode_InternFromString("is_neg");
   // The types are kept alive, so that no other can take an address.
   absl::flat_hash_map<PyObject*, const DLPackExchangeAPI*> tables;
 };
@@ -41,10 +42,14 @@ const DLPackExchangeAPI* TableOf(nb::handle type) {
 
 // PyTorch's __dlpack__ is Python code, and takes several times as long as a whole call. It is left
 // the arrays that it would refuse, so that it can say why.
-nb::object CapsuleByTable(nb::handle object) {
+nb::object CapsuleByTable(nb::handle object, std::string_view name) {
   const DLPackExchangeAPI* table = TableOf(object.type());
   if (table == nullptr || nb::getattr(object, TheProtocol().requires_grad, Py_False).is(Py_True))
     return {};
+  // PyTorch may negate a view by a flag alone, which its DLPack leaves out.
+  if (const nb::object is_neg = nb::getattr(object, TheProtocol().is_neg, nb::handle());
+      is_neg.is_valid() && is_neg().is(Py_True))
+    Refuse("argument '", name, "' is a negated view; pass its resolve_neg()");
   DLManagedTensorVersioned* managed = nullptr;
   if (table->managed_tensor_from_py_object_no_sync(object.ptr(), &managed) != 0) {
     PyErr_Clear();
@@ -80,7 +85,7 @@ nb::object CapsuleByMethod(nb::handle object, std::string_view name) {
 
 BorrowedArray BorrowedArray::Of(nb::handle object, std::string_view name) {
   // The capsule is not consumed, so that its own destructor gives the array back.
-  BorrowedArray array{.owner = CapsuleByTable(object)};
+  BorrowedArray array{.owner = CapsuleByTable(object, name)};
   if (!array.owner.is_valid()) array.owner = CapsuleByMethod(object, name);
   PyObject* const capsule = array.owner.ptr();
   if (const auto* managed =

@@ -44,7 +44,7 @@ PyObject* Call(PyObject* self, PyObject* args, PyObject* kwargs) {
                                 ? nb::object()
                                 : CurrentCode(*nb::inst_ptr<Dispatcher>(self));
     nb::object result =
-        code.is_valid()
+        code.is_valid() && nb::inst_ptr<Executable>(code)->arity() == nb::len(args)
             ? nb::inst_ptr<Executable>(code)->Call(nb::borrow<nb::tuple>(args))
             : nb::handle(self).attr("_call_slowly")(
                   nb::handle(args), has_keywords ? nb::borrow<nb::dict>(kwargs) : nb::dict());

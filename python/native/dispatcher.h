@@ -9,8 +9,8 @@ namespace tenon::python {
 //
 // It holds an Executable and the guards under which that is up to date. A guard is a function that
 // says so, or a tuple of an object, a name and the value that the name had: as a key if the object
-// is a dict, and else as an attribute. A call that has keywords, or finds no code or a guard that
-// fails, goes to the subclass's `_call_slowly`.
+// is a dict, and else as an attribute. A call that has keywords or another number of arguments, or
+// finds no code or a guard that fails, goes to the subclass's `_call_slowly`.
 void DefineDispatcher(nanobind::module_& module);
 
 }  // namespace tenon::python

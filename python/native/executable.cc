@@ -16,6 +16,7 @@
 #include "tenon/python/native/gil.h"
 #include "tenon/python/native/job.h"
 #include "tenon/python/native/pool.h"
+#include "tenon/support/check.h"
 #include "tenon/support/files.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
@@ -86,8 +87,7 @@ absl::StatusOr<Executable> Executable::Load(SavedKernel saved, Callable::Source 
 nb::object Executable::CallThrough(const nb::tuple& values, Run run) const {
   const Prototype& prototype = saved_->prototype;
   const std::vector<Param>& params = prototype.func.params;
-  if (values.size() + saved_->returned != params.size())
-    Refuse("this takes ", params.size() - saved_->returned, " argument(s), not ", values.size());
+  TENON_CHECK(values.size() == arity());
   Arguments arguments(prototype, values);
   const bool stays_on_device = arguments.has_device_array();
   if (stays_on_device && device_ == nullptr)
@@ -132,7 +132,7 @@ void DefineExecutable(nb::module_& module) {
       .def_prop_ro("parameters",
                    [](const Executable& self) {
                      const std::span params(self.saved().prototype.func.params);
-                     return NamesOf(params.first(params.size() - self.saved().returned));
+                     return NamesOf(params.first(self.arity()));
                    })
       .def_prop_ro("results", [](const Executable& self) {
         return NamesOf(std::span(self.saved().prototype.func.params).last(self.saved().returned));

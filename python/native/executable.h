@@ -1,7 +1,9 @@
 #ifndef TENON_PYTHON_NATIVE_EXECUTABLE_H_
 #define TENON_PYTHON_NATIVE_EXECUTABLE_H_
 
+#include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +31,8 @@ class Executable {
   std::string Profile(const nanobind::tuple& values) const;
 
   const SavedKernel& saved() const { return *saved_; }
+  // How many arguments a call passes.
+  size_t arity() const { return saved_->prototype.func.params.size() - saved_->returned; }
 
  private:
   using Run = absl::FunctionRef<absl::Status(std::span<const Argument>, TenonContext*)>;

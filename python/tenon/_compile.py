@@ -10,11 +10,25 @@ from tenon._errors import Error
 from tenon._kernel import Kernel, Script
 from tenon._literals import literal_of
 from tenon._model import Model, ModelSource
-from tenon._options import MAX_SIZE, Options, Path, Settings, count_of, path_of, printable
+from tenon._options import MAX_SIZE, Options, Path, Settings, count_of, named, path_of, printable
 
 
 def _is_text(source: Any) -> bool:
     return isinstance(source, str) and "\n" in source
+
+
+def _reader_of_file(path: bytes) -> Callable[[], _native.Graph]:
+    def stamp() -> tuple[int, int] | None:
+        return (os.path.getsize(path), os.stat(path).st_mtime_ns) if os.path.exists(path) else None
+
+    first = stamp()
+
+    def read() -> _native.Graph:
+        if stamp() != first:
+            raise Error(f"{printable(os.fsdecode(path))} has changed since it was compiled")
+        return _native.Graph.read(path)
+
+    return read
 
 
 def _reader_of_model(source: Any) -> Callable[[], _native.Graph] | None:
@@ -25,7 +39,7 @@ def _reader_of_model(source: Any) -> Callable[[], _native.Graph] | None:
     if isinstance(source, str | os.PathLike) and not _is_text(source):
         path = path_of(source)
         if path.lower().endswith(b".onnx"):
-            return functools.partial(_native.Graph.read, os.path.join(os.getcwdb(), path))
+            return _reader_of_file(os.path.join(os.getcwdb(), path))
     return None
 
 
@@ -60,9 +74,10 @@ def compile(
         options: As for `jit`.
     """
     settings = Settings(options)
-    defines = defines or {}
+    defines = named(defines, "defines")
     arrays = {
-        name: _native.copy_array(array, name, False) for name, array in (constants or {}).items()
+        name: _native.copy_array(array, name, False)
+        for name, array in named(constants, "constants").items()
     }
     if read := _reader_of_model(source):
         if function:
@@ -77,7 +92,7 @@ def compile(
     for name in texts:
         if not texts[name]:
             raise Error(f"{name!r} cannot be defined as a {type(defines[name]).__name__}")
-    kernel = Kernel(Script(*_text_of_script(source), function, texts, arrays), settings)
+    kernel = Kernel(Script(*_text_of_script(source), str(function or ""), texts, arrays), settings)
     kernel._executable()
     return kernel
 

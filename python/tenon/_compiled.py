@@ -9,7 +9,10 @@ from tenon._options import Path, Settings, path_of
 
 
 def in_order(
-    names: Sequence[str], args: tuple[Any, ...], kwargs: Mapping[str, Any]
+    names: Sequence[str],
+    args: tuple[Any, ...],
+    kwargs: Mapping[str, Any],
+    defaults: Mapping[str, Any],
 ) -> tuple[Any, ...]:
     """A call's arguments, all by position."""
     if len(args) == len(names) and not kwargs:
@@ -21,6 +24,7 @@ def in_order(
     for name in kwargs.keys() - rest:
         problem = "is given twice" if name in names else f"is not among the arguments: {listed}"
         raise Error(f"{name!r} {problem}")
+    kwargs = {**defaults, **kwargs}
     for name in rest:
         if name not in kwargs:
             raise Error(f"argument {name!r} is not given")

@@ -29,7 +29,7 @@ def jit(function: Any = None, /, **options: Unpack[Options]) -> Any:
     if function is None:
         return functools.partial(jit, **options)
     if isinstance(function, Kernel) and function._origin is not None:
-        return Kernel(function._origin, settings)
+        return Kernel(function._origin, Settings(function._settings.options | options))
     if inspect.isfunction(function):
         kernel = Kernel(PythonKernel(function), settings)
         functools.update_wrapper(kernel, function, updated=())

@@ -31,7 +31,7 @@ class Script:
             self.text, self.name, self.defines, self.function, self.constants
         )
 
-    def script(self) -> tuple["Script", list[Guard]]:
+    def script(self, settings: Settings) -> tuple["Script", list[Guard]]:
         """As an Origin, a script stays as it is."""
         return self, []
 
@@ -39,7 +39,7 @@ class Script:
 class Origin(Protocol):
     """Where a kernel comes from."""
 
-    def script(self) -> tuple[Script, list[Guard]]:
+    def script(self, settings: Settings) -> tuple[Script, list[Guard]]:
         """The script as of now, and what tells whether it still is."""
 
 
@@ -64,7 +64,7 @@ class Kernel(Compiled):
     def profile(self, *args: Any, **kwargs: Any) -> str:
         """Calls the kernel several times, and gives the time of each of its loop nests."""
         executable = self._settings.compile(self._function(), profiles=True)
-        return executable.profile(in_order(executable.parameters, args, kwargs))
+        return executable.profile(self._in_order(executable, args, kwargs))
 
     def with_schedule(self, schedule: Path) -> "Kernel":
         """The same kernel under other steps."""
@@ -81,7 +81,7 @@ class Kernel(Compiled):
     def _script(self) -> tuple[Script, list[Guard]]:
         if self._origin is None:
             raise no_source()
-        return self._origin.script()
+        return self._origin.script(self._settings)
 
     def _function(self) -> _native.Function:
         return self._script()[0].read()
@@ -96,4 +96,9 @@ class Kernel(Compiled):
 
     def _call_slowly(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         executable = self._executable()
-        return executable.call(in_order(executable.parameters, args, kwargs))
+        return executable.call(self._in_order(executable, args, kwargs))
+
+    def _in_order(
+        self, executable: _native.Executable, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[Any, ...]:
+        return in_order(executable.parameters, args, kwargs, getattr(self._origin, "defaults", {}))

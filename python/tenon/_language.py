@@ -7,9 +7,10 @@ any `T.int32()` outside a function. Each such value just remembers how it was wr
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
-from tenon._source import FunctionSource
+from tenon._source import source_of
 
 
 class Term:
@@ -49,7 +50,7 @@ for _operator in {"add": "+", "sub": "-", "mul": "*", "floordiv": "//", "mod": "
 class Macro:
     """A function under `@T.macro`, which is expanded in the kernels that call it."""
 
-    source: FunctionSource
+    function: FunctionType
     hygienic: bool
 
 
@@ -57,7 +58,8 @@ class _Language(Term):
     def macro(self, function: Any = None, *, hygienic: bool = True) -> Any:
         if function is None:
             return functools.partial(self.macro, hygienic=hygienic)
-        return Macro(FunctionSource(function), hygienic)
+        source_of(function)  # Its file may change before a kernel uses it.
+        return Macro(function, hygienic)
 
     inline = macro
 

@@ -106,7 +106,7 @@ class Model(Compiled):
         return Model(self._source, self._settings.with_schedule(schedule))
 
     def _arrays_of(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
-        return tuple(map(_as_array, in_order(self.inputs, args, kwargs)))
+        return tuple(map(_as_array, in_order(self.inputs, args, kwargs, {})))
 
     def _copies(self, arrays: tuple[Any, ...]) -> dict[str, _native.Array]:
         named = zip(self.inputs, arrays, strict=True)

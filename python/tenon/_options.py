@@ -32,6 +32,13 @@ def count_of(value: Any, what: str, least: int, most: int) -> int:
     return int(value)
 
 
+def named(values: Any, what: str) -> dict[str, Any]:
+    """A dict with strings as keys. None stands for an empty one."""
+    if not isinstance(values, Mapping | None) or not all(type(key) is str for key in values or {}):
+        raise Error(f"`{what}` must be a dict whose keys are names")
+    return dict(values or {})
+
+
 def printable(path: Path) -> str:
     """A file's name for messages, which are UTF-8 and one line whatever the name is."""
     return os.fsdecode(path).encode(errors="replace").decode().replace("\n", " ").replace("\r", " ")
@@ -67,8 +74,8 @@ class Settings:
         self.strict_fp = bool(options.get("strict_fp"))
         self._steps = _steps_of(options.get("schedule", "auto"))
         self._typical = {
-            str(name): count_of(size, f"the typical size of {name!r}", 1, MAX_SIZE)
-            for name, size in options.get("typical", {}).items()
+            name: count_of(size, f"the typical size of {name!r}", 1, MAX_SIZE)
+            for name, size in named(options.get("typical"), "typical").items()
         }
 
     def with_schedule(self, schedule: Path) -> "Settings":

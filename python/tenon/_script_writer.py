@@ -4,148 +4,188 @@ Each function gets a class of its own as its scope, in which its free names are 
 
     class _scope_1:
         factor = 2.5
-        @_T.prim_func(python=True)
+        if True:
+            @_T.prim_func(python=True)
     # tenon-origin: /home/app.py:12:1
-        def scale(X: ...):
+            def scale(X: ...):
 """
 
 import ast
 import inspect
 import math
+import re
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from tenon import _native
+from tenon._free_names import Use
+from tenon._function import MISSING, PythonFunction
 from tenon._kernel import Guard, Kernel, Script
 from tenon._language import NAMESPACE, Macro, T, Term
 from tenon._literals import literal_of
-from tenon._source import FunctionSource, Use
+from tenon._options import Settings
+from tenon._source import Source
 
 _INDENT = "    "
 _KERNEL = f"@{NAMESPACE}.prim_func(python=True)"
 # A longer list is more than a script may hold.
 _MAX_TABLE = 65_536
+# The modules that a script can import.
 _KNOWN_MODULES = ("math", "tenon", "tvm")
-_MISSING = object()
 
 
 class PythonKernel:
     """The origin of a kernel under `@tenon.jit`."""
 
     def __init__(self, function: FunctionType) -> None:
-        self.source = FunctionSource(function, is_kernel=True)
+        self.function = PythonFunction(function, is_kernel=True)
+        source = self.function.source
+        if not isinstance(source.node, ast.FunctionDef):
+            raise source.error(source.node, "a kernel must be a `def`, not a lambda")
+        self.function.read_helpers()
+        parameters = inspect.signature(function).parameters.values()
+        self.defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
 
-    def script(self) -> tuple[Script, list[Guard]]:
-        if not isinstance(self.source.node, ast.FunctionDef):
-            raise self.source.error(self.source.node, "a kernel must be a `def`, not a lambda")
-        writer = _Writer()
-        path = writer.define(self.source, _KERNEL)
+    def script(self, settings: Settings) -> tuple[Script, list[Guard]]:
+        writer = _Writer(settings)
+        path = writer.define(self.function, _KERNEL)
         text = "\n".join(writer.lines) + "\n"
-        return Script(text.encode(errors="replace"), self.source.file, path), writer.guards
+        return Script(text.encode(errors="replace"), self.function.source.file, path), writer.guards
 
 
 def _indented(lines: list[str]) -> list[str]:
     return [line if line.startswith("# tenon-origin") else _INDENT + line for line in lines]
 
 
-def _origin(source: FunctionSource, node: ast.expr | ast.stmt) -> str:
+def _origin(source: Source, node: ast.expr | ast.stmt) -> str:
     return f"# tenon-origin: {source.file}:{node.lineno}:{source.column_of(node) + 1}"
 
 
-def _is_only_read(source: FunctionSource, name: str) -> bool:
+def _is_array(value: Any) -> bool:
+    return hasattr(type(value), "__dlpack__") and literal_of(value) is None
+
+
+def _is_only_read(source: Source, name: str) -> bool:
     """Whether each use of an array is a load from it, or of its shape."""
     for parent in ast.walk(source.node):
-        reads = isinstance(parent, ast.Subscript | ast.Attribute) and isinstance(
-            parent.ctx, ast.Load
-        )
-        children = ast.iter_child_nodes(parent)
-        if not reads and any(isinstance(each, ast.Name) and each.id == name for each in children):
+        is_load = isinstance(getattr(parent, "ctx", None), ast.Load)
+        reads = isinstance(parent, ast.Subscript | ast.Attribute) and is_load
+        if reads or (isinstance(parent, ast.Call) and ast.unparse(parent.func) == "len"):
+            continue
+        if any(getattr(child, "id", None) == name for child in ast.iter_child_nodes(parent)):
             return False
     return True
 
 
+def _function_behind(value: Any) -> Any:
+    if isinstance(value, Kernel) and isinstance(value._origin, PythonKernel):
+        return value._origin.function.function
+    return value.function if isinstance(value, Macro) else value
+
+
+def _definition(function: PythonFunction, decorator: str, tables: list[str]) -> list[str]:
+    """The function's own lines, with `tables` as its first statements."""
+    source, node = function.source, function.source.node
+    if isinstance(node, ast.Lambda):
+        names = [ast.Name(function.replacements[each]) for each in node.args.defaults]
+        parameters = ast.arguments(**vars(node.args) | {"defaults": names})
+        return [
+            _origin(source, node),
+            f"_lambda = {ast.unparse(ast.Lambda(parameters, node.body))}",
+        ]
+    lines = source.lines_with(function.replacements)
+    if tables:
+        first = node.body[0]
+        position = first.lineno - node.lineno
+        margin = lines[position][: source.column_of(first)]
+        if margin.strip():
+            raise source.error(first, "start the body on a line of its own")
+        lines[position:position] = [margin + line for line in tables] + [_origin(source, first)]
+    # Wherever the function stood, it keeps its margin, in a block that is always read.
+    margin = _INDENT + lines[0][: source.column_of(node)]
+    head = [margin + decorator] if decorator else []
+    return ["if True:", *head, _origin(source, node), *_indented(lines)]
+
+
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.lines = [f"from tenon import T, T as {NAMESPACE}"]
         self.guards: list[Guard] = []
-        self._paths: dict[FunctionType, str] = {}  # Empty for one that is being written.
+        self._settings = settings
+        self._paths: dict[object, str] = {}  # Empty for a function that is being written.
 
-    def define(self, source: FunctionSource, decorator: str) -> str:
+    def define(self, function: PythonFunction, decorator: str) -> str:
         """Writes a function after those that it calls. Returns the name that it goes by."""
-        if source.function in self._paths:
-            if not self._paths[source.function]:
+        source, key = function.source, function.function
+        if key in self._paths:
+            if not self._paths[key]:
                 raise source.error(source.node, "this is called by what it calls, which recurses")
-            return self._paths[source.function]
-        self._paths[source.function] = ""
+            return self._paths[key]
+        self._paths[key] = ""
         scope = f"_scope_{len(self._paths)}"
-        name = getattr(source.node, "name", "_lambda")
+        own_name = getattr(source.node, "name", "_lambda")
         bindings: list[str] = []
         tables: list[str] = []
-        for free, use in source.uses.items():
-            value = self._look_up(source, free)
-            if value is _MISSING or (free == "T" and value is T):
+        for name, use in function.uses.items():
+            value = self._look_up(function, name)
+            is_itself = name == own_name and _function_behind(value) is key
+            if value is MISSING or is_itself or (name == "T" and value is T):
                 continue
-            if free == name and _callee_of(value) is source.function:
-                continue
-            is_array = hasattr(type(value), "__dlpack__") and literal_of(value) is None
-            if is_array and decorator == _KERNEL:
-                tables += self._table(source, free, use, value)
+            if _is_array(value) and decorator == _KERNEL:
+                tables += self._table(source, name, use, value)
+            elif name in function.frozen and ".Buffer" in (text := literal_of(value) or ""):
+                # In quotes, the type is read in the kernel, where its sizes mean something.
+                bindings += [_origin(source, use.node), f"{name} = {text!r}"]
             else:
-                bindings += self._bind(source, free, use, value)
+                bindings += self._bind(source, name, use, value)
         self.lines += ["", f"class {scope}:"]
-        self.lines += _indented([*bindings, *_definition(source, decorator, tables)])
-        self._paths[source.function] = f"{scope}.{name}"
-        return f"{scope}.{name}"
+        self.lines += _indented([*bindings, *_definition(function, decorator, tables)])
+        self._paths[key] = f"{scope}.{own_name}"
+        return self._paths[key]
 
-    def _look_up(self, source: FunctionSource, name: str) -> Any:
-        if name in source.frozen:
-            return source.frozen[name]
-        function = source.function
-        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        if name not in cells:
-            value = function.__globals__.get(name, _MISSING)
-            if value is not _MISSING:
-                self.guards.append((function.__globals__, name, value))
-            return value
-        try:
-            return self._attribute(cells[name], "cell_contents")
-        except ValueError:  # The variable has no value yet.
-            return _MISSING
-
-    def _attribute(self, owner: Any, name: str) -> Any:
-        value = getattr(owner, name, _MISSING)
-        if value is not _MISSING:
-            self.guards.append((owner, name, value))
+    def _look_up(self, function: PythonFunction, name: str) -> Any:
+        if name in function.frozen:
+            return function.frozen[name]
+        value = function.value_of(name)
+        if value is not MISSING:
+            self.guards.append((*function.holder_of(name), value))
         return value
 
-    def _bind(self, source: FunctionSource, name: str, use: Use, value: Any) -> list[str]:
+    def _bind(self, source: Source, name: str, use: Use, value: Any) -> list[str]:
         """The lines that give `name` that value in a script."""
         if isinstance(value, ModuleType) and value.__name__.partition(".")[0] in _KNOWN_MODULES:
             return [f"import {value.__name__} as {name}"]
-        if isinstance(value, BuiltinFunctionType) and value.__module__ in ("math", "builtins"):
-            module = "math." if value.__module__ == "math" else ""
-            return ["import math"] * bool(module) + [f"{name} = {module}{value.__name__}"]
+        if isinstance(value, BuiltinFunctionType) and value.__module__ == "math":
+            return [f"from math import {value.__name__} as {name}"]
+        if isinstance(value, BuiltinFunctionType) and value.__module__ == "builtins":
+            return [f"{name} = {value.__name__}"]
+        if isinstance(value, Kernel) and value._settings.strict_fp > self._settings.strict_fp:
+            raise source.error(use.node, f"'{name}' has strict_fp, so its caller must have it too")
         text = self._callable(value)
-        if text is None and (isinstance(value, Term) or not use.attributes or type(value) is dict):
+        # A script knows the attributes of these itself, or meets them only in a dead branch.
+        if text is None and (not use.attributes or value is None or type(value) is dict):
             text = self._constant(value)
+        if text is None and isinstance(value, Term):
+            text = literal_of(value)
         if text is not None:
-            # In quotes, a buffer's type is read where it is used, and its sizes mean something there.
-            if name in source.frozen and text.startswith(f"{NAMESPACE}.Buffer("):
-                text = repr(text)
             return [_origin(source, use.node), f"{name} = {text}"]
         if not use.attributes:
             raise source.error(
                 use.node,
                 f"a kernel cannot use '{name}', which is of type {type(value).__name__}",
-                "pass an array as an argument, or take a number or a string from this first",
+                "pass it as an argument" if _is_array(value) else "",
             )
-        members = []
+        return [f"class {name}:", *_indented(self._members(source, name, use, value))]
+
+    def _members(self, source: Source, name: str, use: Use, owner: Any) -> list[str]:
+        lines = []
         for attribute, inner in use.attributes.items():
-            member = self._attribute(value, attribute)
-            if member is _MISSING:
+            value = getattr(owner, attribute, MISSING)
+            if value is MISSING:
                 raise source.error(inner.node, f"'{name}' has no attribute '{attribute}'")
-            members += self._bind(source, attribute, inner, member)
-        return [f"class {name}:", *_indented(members)]
+            self.guards.append(_guard_of_attribute(owner, attribute, value))
+            lines += self._bind(source, attribute, inner, value)
+        return lines
 
     def _constant(self, value: Any) -> str | None:
         text = literal_of(value)
@@ -156,15 +196,34 @@ class _Writer:
         return text
 
     def _callable(self, value: Any) -> str | None:
-        if isinstance(value, Kernel) and isinstance(value._origin, PythonKernel):
-            return self.define(value._origin.source, _KERNEL)
-        if isinstance(value, Macro):
-            return self.define(value.source, f"@{NAMESPACE}.macro(hygienic={value.hygienic})")
-        if inspect.isfunction(value):
-            return self._paths.get(value) or self.define(FunctionSource(value), "")
-        return None
+        origin = value._origin if isinstance(value, Kernel) else None
+        if isinstance(origin, PythonKernel):
+            return self.define(origin.function, _KERNEL)
+        if isinstance(origin, Script):
+            return self._embed(origin)
+        function = _function_behind(value)
+        if not inspect.isfunction(function):
+            return None
+        # A tool that reloads modules gives a function new code in place.
+        self.guards.append((function, "__code__", function.__code__))
+        is_macro = isinstance(value, Macro)
+        decorator = f"@{NAMESPACE}.macro(hygienic={value.hygienic})" if is_macro else ""
+        return self.define(PythonFunction(function, is_kernel=False), decorator)
 
-    def _table(self, source: FunctionSource, name: str, use: Use, array: Any) -> list[str]:
+    def _embed(self, script: Script) -> str | None:
+        """Adds a script that has just one function, as TVM prints them."""
+        text = script.text.decode(errors="replace")
+        names = re.findall(r"^def (\w+)", text, re.MULTILINE)
+        if len(names) != 1 or script.defines or script.constants:
+            return None
+        if script not in self._paths:
+            scope = f"_scope_{len(self._paths) + 1}"
+            self._paths[script] = f"{scope}.{names[0]}"
+            self.lines += ["", f"class {scope}:", f"# tenon-origin: {script.name}:1:1"]
+            self.lines += _indented(text.splitlines())
+        return self._paths[script]
+
+    def _table(self, source: Source, name: str, use: Use, array: Any) -> list[str]:
         """The statements that make an array a table in a kernel."""
         if math.prod(array.shape) > _MAX_TABLE or not _is_only_read(source, name):
             raise source.error(
@@ -188,27 +247,8 @@ class _Writer:
         ]
 
 
-def _callee_of(value: Any) -> Any:
-    """The Python function that a value stands for, if it does."""
-    if isinstance(value, Kernel) and isinstance(value._origin, PythonKernel):
-        return value._origin.source.function
-    return value.source.function if isinstance(value, Macro) else value
-
-
-def _definition(source: FunctionSource, decorator: str, tables: list[str]) -> list[str]:
-    """The function's own lines, with `tables` as its first statements."""
-    node = source.node
-    if isinstance(node, ast.Lambda):
-        return [_origin(source, node), f"_lambda = {ast.unparse(node)}"]
-    lines = list(source.lines)
-    if tables:
-        first = node.body[0]
-        position = first.lineno - node.lineno
-        margin = lines[position][: source.column_of(first)]
-        if margin.strip():
-            raise source.error(first, "start the body on a line of its own")
-        lines[position:position] = [margin + line for line in tables] + [_origin(source, first)]
-    # Wherever the function stood, it keeps its margin, in a block that is always read.
-    margin = _INDENT + lines[0][: source.column_of(node)]
-    head = [margin + decorator] if decorator else []
-    return ["if True:", *head, _origin(source, node), *_indented(lines)]
+def _guard_of_attribute(owner: Any, name: str, value: Any) -> Guard:
+    if getattr(owner, name) is value or (text := literal_of(value)) is None:
+        return owner, name, value
+    # A property may make a new object each time.
+    return lambda: literal_of(getattr(owner, name, MISSING)) == text

@@ -118,6 +118,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "instance",
+    linkopts = ["-ldl"],
     deps = [
         ":api",
         ":result",

@@ -117,6 +117,7 @@ tenon_cc_fuzzer(
         "//graph:summary",
         "//graph/onnx",
         "//ir",
+        "@com_google_absl//absl/log:absl_check",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
     ],

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "absl/log/absl_check.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/well_formed.h"

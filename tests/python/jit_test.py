@@ -1,10 +1,13 @@
 """What @tenon.jit reads of a function and its surroundings."""
 
 import dataclasses
+import enum
 import inspect
 import linecache
 import math
 import pickle
+import runpy
+import types
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +80,97 @@ def test_attributes_modules_lists_and_tables_are_constants() -> None:
     np.testing.assert_array_equal(result_of(mix, x), expected())
     table[0, 1] = 50
     np.testing.assert_array_equal(result_of(mix, x), expected())
+
+
+def test_defaults_and_annotations_keep_what_python_evaluated() -> None:
+    def make(size: int) -> Any:
+        def apply(
+            X: T.Buffer((size,)), Y: T.Buffer(like.shape, like.dtype), by: float = 0.1
+        ) -> None:
+            for i in range(len(X)):
+                Y[i] = times(X[i]) + plus(by) * settings.weight
+
+        return apply
+
+    def times(v: float, k: float = 1 + factor) -> float:
+        return v * k
+
+    like, settings, step = np.zeros(3), types.SimpleNamespace(weight=1), 7
+    plus = lambda v, step=step: v + step  # noqa: E731
+    kernel = tenon.jit(make(3))
+    like, settings, step = None, types.SimpleNamespace(weight=2), 100
+    y = np.zeros(3)
+    kernel(np.ones(3, np.float32), y)
+    assert y.tolist() == [3.5 + 7.1 * 2] * 3
+
+
+def test_kernels_that_are_defined_in_a_loop_keep_their_sizes() -> None:
+    kernels = []
+    for size in (4, 2):
+
+        @tenon.jit
+        def count(X: T.Buffer((size,), "int32")) -> int:
+            return X[0] * np.int64(1 << 40) + size  # noqa: B023
+
+        kernels.append(count)
+    assert [kernels[0](np.ones(4, "i")), kernels[1](np.ones(2, "i"))] == [2**40 + 4, 2**40 + 2]
+
+
+def test_a_numpy_integer_keeps_its_type() -> None:
+    wide = np.int64(1 << 20)
+
+    @tenon.jit
+    def widen(a: T.int32) -> int:
+        return a * wide
+
+    assert widen(1 << 20) == 1 << 40
+
+
+def test_pythons_own_words_work_on_values() -> None:
+    mode, bias = enum.Enum("Mode", "CLAMP WRAP"), None
+    chosen = mode.CLAMP
+
+    @tenon.jit
+    def shift(X: Vector, Y: Vector) -> None:
+        for i in range(len(X)):
+            if chosen == mode.CLAMP:
+                Y[i] = (
+                    max(X[min(i + 1, X.size - X.ndim)], 0.5) + math.floor(X[i] * 3) + int(X[i] * 2)
+                )
+            if bias is not None:
+                Y[i] += bias.shape[0]
+
+    expected = np.maximum(np.append(x[1:], x[-1]), 0.5) + np.floor(x * 3) + np.trunc(x * 2)
+    np.testing.assert_array_equal(result_of(shift, x), expected)
+
+
+def test_a_helper_is_as_python_has_it(tmp_path: Path) -> None:
+    def load(amount: int) -> Any:
+        (tmp_path / "helper.py").write_text(f"def helper(v):\n    return v + {amount}\n")
+        return runpy.run_path(str(tmp_path / "helper.py"))["helper"]
+
+    helper = load(1)
+
+    @tenon.jit
+    def call(a: int) -> int:
+        return helper(a)
+
+    edited = load(20)
+    assert call(0) == 1
+    helper.__code__ = edited.__code__
+    assert call(0) == 20
+
+
+def test_a_strict_kernel_stays_strict() -> None:
+    strict = tenon.jit(add_one, strict_fp=True)
+
+    @tenon.jit
+    def caller(X: Vector, Y: Vector) -> None:
+        strict(X, Y)
+
+    with pytest.raises(tenon.Error, match="its caller must have it too"):
+        result_of(caller, x)
+    np.testing.assert_array_equal(result_of(tenon.jit(caller, strict_fp=True), x), x + 1)
 
 
 def test_a_kernel_calls_kernels_and_macros_and_sees_them_redefined() -> None:
@@ -158,8 +252,9 @@ def test_a_failed_check_points_there_too() -> None:
     def pick(X: Vector, at: T.int32) -> T.float32:
         return X[at]
 
-    with pytest.raises(tenon.Error, match=f"{__file__}:{here() - 2}:"):
+    with pytest.raises(tenon.Error) as caught:
         pick(x, 37)
+    assert (caught.value.file, caught.value.line) == (__file__, here() - 4)
 
 
 KERNEL = """\
@@ -198,9 +293,20 @@ def test_a_notebooks_cell_is_read_and_bare_text_is_not() -> None:
 def test_anything_with_a_script_is_taken_by_it() -> None:
     class PrimFunc:
         def script(self) -> str:
-            return scale.script()
+            return (
+                "# from tvm.script import tir as T\n\n@T.prim_func\n"
+                "def main(A: T.Buffer((37,)), B: T.Buffer((37,))):\n"
+                "    for i in range(37):\n        B[i] = -A[i]"
+            )
 
-    np.testing.assert_array_equal(result_of(tenon.jit(PrimFunc()), x), x * 2.5)
+    negate = tenon.jit(PrimFunc())
+
+    @tenon.jit
+    def caller(X: T.Buffer((37,)), Y: T.Buffer((37,))) -> None:
+        negate(X, Y)
+
+    for kernel in [negate, caller, tenon.compile(caller.script(), function="caller")]:
+        np.testing.assert_array_equal(result_of(kernel, x), -x)
 
 
 def test_a_kernel_shows_how_it_is_made_and_takes_a_schedule(tmp_path: Path) -> None:

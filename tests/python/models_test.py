@@ -61,6 +61,9 @@ def test_a_model_outlives_its_files(tmp_path: Path) -> None:
     compiled = tenon.compile(tmp_path / "m.onnx")
     (tmp_path / "weights").write_bytes(b"")
     np.testing.assert_array_equal(compiled(random(2000))[0], random(2000) * 2)
+    onnx.save(layer(), tmp_path / "m.onnx")
+    with pytest.raises(tenon.Error, match="has changed since it was compiled"):
+        compiled.with_schedule("none")
 
 
 class Wrapped:

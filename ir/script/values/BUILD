@@ -171,6 +171,7 @@ tenon_cc_library(
 tenon_cc_library(
     name = "python_builtins",
     deps = [
+        ":buffers",
         ":number_and_string_literals",
         ":operators",
         ":value",

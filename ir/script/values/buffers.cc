@@ -188,6 +188,13 @@ BufferNode ViewOf(const Selection& selection, const Span& span) {
 absl::StatusOr<Value> MemberOf(const Buffer& buffer, std::string_view name, const Span& span) {
   if (name == "data") return Value{buffer->data, span};
   if (name == "shape") return TupleOf(buffer->shape, span);
+  if (name == "ndim") return IntValue(buffer->shape.size(), span);
+  if (name == "size")
+    return AsWritten(absl::c_accumulate(buffer->shape, Index(1),
+                                        [](const Expr& count, const Expr& extent) {
+                                          return count * CastTo(kInt64, extent);
+                                        }),
+                     span);
   if (name == "strides")
     return TupleOf(buffer->strides.empty() ? StridesOf(buffer) : buffer->strides, span);
   if (name == "dtype") return Value{buffer->dtype.name(), span};

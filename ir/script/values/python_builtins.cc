@@ -14,6 +14,7 @@
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/scalar.h"
+#include "tenon/ir/script/values/buffers.h"
 #include "tenon/ir/script/values/number_and_string_literals.h"
 #include "tenon/ir/script/values/operators.h"
 #include "tenon/ir/span.h"
@@ -41,9 +42,12 @@ Result Extreme(const Arguments& call) {
   for (const Value& item : items | std::views::drop(1)) {
     const Value wins =
         TENON_TRY(ApplyBinary(call.callee == "min" ? "<" : ">", item, best, call.span));
-    if (!wins.As<Literal>())
-      return ErrorAt(call.span, "this needs constants", absl::StrCat("use T.", call.callee));
-    if (*TruthOf(wins)) best = item;
+    if (!wins.As<Literal>()) {
+      const BinaryOp op = call.callee == "min" ? BinaryOp::kMin : BinaryOp::kMax;
+      best = ValueOf(TENON_TRY(MakeBinary(op, best, item, call.span)));
+    } else if (*TruthOf(wins)) {
+      best = item;
+    }
   }
   return best;
 }
@@ -85,20 +89,26 @@ Result Joined(std::string_view op, const Tuple& items, const Value& if_empty) {
   return total;
 }
 
-Result OnConstant(const Arguments& call, const Value& x) {
+// Python's conversions, `abs`, and the functions of `math`.
+Result OnNumber(const Arguments& call, const Value& x) {
   const std::string_view name = call.callee;
   const auto literal = [&](const Scalar& number) { return Value{Literal{number}, call.span}; };
   if (name == "float" && x.As<std::string>()) return literal(TENON_TRY(ParseFloat(x)));
-  if (name == "abs" && !x.As<Literal>())
-    return ValueOf(TENON_TRY(MakeIntrinsic(Intrinsic::kAbs, {x}, call.span)));
-  if (!x.As<Literal>()) return Mismatch(x, "a constant");
-  const Scalar& number = x.As<Literal>()->number;
-  if (name == "int" || name == "float" || name == "bool")
-    return literal(number.CastTo(name == "int" ? kInt64 : name == "bool" ? kBool : kFloat64));
-  if (name == "abs") return literal(Compute(Intrinsic::kAbs, number, number));
-  const Intrinsic maths = *FindIntrinsic(absl::StripPrefix(name, "math."));
+  const auto* known = x.As<Literal>();
+  if (name == "int" || name == "float" || name == "bool") {
+    const DataType type = name == "int" ? kInt64 : name == "bool" ? kBool : kFloat64;
+    return known != nullptr ? literal(known->number.CastTo(type))
+                            : ValueOf(TENON_TRY(ToExprOf(type, x)));
+  }
+  const Intrinsic maths =
+      name == "abs" ? Intrinsic::kAbs : *FindIntrinsic(absl::StripPrefix(name, "math."));
   const bool rounds = maths >= Intrinsic::kFloor && maths <= Intrinsic::kRound;
-  const Scalar real = number.CastTo(kFloat64);
+  if (known == nullptr) {
+    const Value result = ValueOf(TENON_TRY(MakeIntrinsic(maths, {x}, call.span)));
+    return rounds ? ValueOf(TENON_TRY(ToExprOf(kInt64, result))) : result;
+  }
+  if (name == "abs") return literal(Compute(maths, known->number, known->number));
+  const Scalar real = known->number.CastTo(kFloat64);
   return literal(Compute(maths, real, real).CastTo(rounds ? kInt64 : kFloat64));
 }
 
@@ -123,6 +133,8 @@ absl::StatusOr<Value> CallPython(const Arguments& call) {
   const Value x = TENON_TRY(call.Bind({"x"}, 1))[0];
   if (name == "enumerate") return Zipped({call.callee, span, {x}});
   if (name == "str") return Value{TENON_TRY(PythonStr(x)), span};
+  if (const auto* buffer = x.As<Buffer>(); name == "len" && buffer && !(*buffer)->shape.empty())
+    return TENON_TRY(MemberOf(*buffer, "shape", span)).As<Tuple>()->front();
   if (name == "len") return IntValue(TENON_TRY(ToTuple(x)).size(), span);
   if (name == "list" || name == "tuple" || name == "reversed") {
     Tuple items = TENON_TRY(ToTuple(x));
@@ -134,7 +146,7 @@ absl::StatusOr<Value> CallPython(const Arguments& call) {
   if (name == "all" || name == "any")
     return Joined(name == "all" ? "and" : "or", TENON_TRY(ToTuple(x)),
                   BoolValue(name == "all", span));
-  return OnConstant(call, x);
+  return OnNumber(call, x);
 }
 
 }  // namespace tenon::script
