@@ -27,7 +27,7 @@ def f(A: T.Buffer(1, "int64"), n: T.int64):
 )");
   const Expr formula = IterationWorkFormula(*LoopNamed(func, "i").As<For>());
   Analyzer analyzer;
-  EXPECT_EQ(AsInt(Simplify(CastTo(kInt64, Substitute(formula, {{VarNamed(func, "n"), Index(100)}})),
+  EXPECT_EQ(AsInt(Simplify(CastTo(kInt64, Substitute(formula, {{func.params[1].var, Index(100)}})),
                            analyzer)),
             50 + 1024);
   EXPECT_FALSE(IterationWorkFormula(*LoopNamed(func, "j").As<For>()));

@@ -88,10 +88,11 @@ def compile(
         }
         return Model(ModelSource(read, dimensions, arrays), settings)
 
-    texts = {name: literal_of(value, typed=False) or "" for name, value in defines.items()}
-    for name in texts:
-        if not texts[name]:
-            raise Error(f"{name!r} cannot be defined as a {type(defines[name]).__name__}")
+    texts = {}
+    for name, value in defines.items():
+        if (text := literal_of(value, typed=False)) is None:
+            raise Error(f"{name!r} cannot be defined as a {type(value).__name__}")
+        texts[name] = text
     kernel = Kernel(Script(*_text_of_script(source), str(function or ""), texts, arrays), settings)
     kernel._executable()
     return kernel

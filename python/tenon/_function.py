@@ -96,7 +96,7 @@ class PythonFunction:
         annotations = {each.arg: each.annotation for each in parameters} | {"return": node.returns}
         local = _locals_around(self.function.__code__)
         variables = [each.annotation for each in ast.walk(node) if isinstance(each, ast.AnnAssign)]
-        for annotation in filter(None, [*annotations.values(), *variables]):
+        for annotation in [*annotations.values(), *variables]:
             if isinstance(annotation, ast.Name) and annotation.id in ("float", "int"):
                 self._replace(annotation, getattr(T, annotation.id + "64"))
         for parameter, annotation in annotations.items():

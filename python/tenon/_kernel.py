@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from tenon import _native
 from tenon._compiled import Compiled, in_order, no_source
@@ -13,7 +13,7 @@ from tenon._options import Path, Settings
 _KEPT_VERSIONS = 8
 
 # python/native/dispatcher.h says what these mean.
-Guard: TypeAlias = tuple[object, str, object] | Callable[[], bool]
+Guard = tuple[object, str, object] | Callable[[], bool]
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,14 @@ from typing import Any
 from tenon._language import NAMESPACE, Term
 
 # NumPy's functions, in the language.
-_SAME_NAME = """ceil copysign cos cosh exp exp2 floor fmod hypot isfinite isinf isnan log log10 log1p log2
-    sin sinh sqrt tan tanh trunc""".split()
-_FUNCTIONS = {name: f"{NAMESPACE}.{name}" for name in _SAME_NAME} | {
-    **{f"arc{name}": f"{NAMESPACE}.a{name}" for name in "cos cosh sin sinh tan tan2 tanh".split()},
+_SAME_NAME = (
+    "ceil copysign cos cosh exp exp2 floor fmod hypot isfinite isinf isnan log log10 log1p log2 "
+    "sin sinh sqrt tan tanh trunc"
+)
+_INVERSES = "cos cosh sin sinh tan tan2 tanh"
+_FUNCTIONS = {
+    **{name: f"{NAMESPACE}.{name}" for name in _SAME_NAME.split()},
+    **{f"arc{name}": f"{NAMESPACE}.a{name}" for name in _INVERSES.split()},
     "absolute": f"{NAMESPACE}.abs",
     "clip": f"lambda x, low, high: {NAMESPACE}.min({NAMESPACE}.max(x, low), high)",
     "maximum": f"{NAMESPACE}.max",

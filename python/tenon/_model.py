@@ -90,7 +90,7 @@ class Model(Compiled):
     def __call__(self, /, *args: Any, **kwargs: Any) -> list[Any]:
         arrays = self._arrays_of(args, kwargs)
         outputs = (self._code or self._code_for(arrays)).call(arrays)
-        convert = _converter_to(type(arrays[0])) if arrays else _native.Array.numpy
+        convert = _converter_to(arrays[0].__class__) if arrays else _native.Array.numpy
         return [convert(each) if each.device == "cpu" else each for each in outputs]
 
     def profile(self, /, *args: Any, **kwargs: Any) -> str:

@@ -4,12 +4,12 @@ import os
 import warnings
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypedDict
 
 from tenon import _native
 from tenon._errors import Error
 
-Path: TypeAlias = str | os.PathLike[str]
+Path = str | os.PathLike[str]
 
 # The largest that a dimension may be.
 MAX_SIZE = 1 << 40

@@ -6,7 +6,8 @@
 #   workspace  Bazel 7, with the pinned compiler. Without `all`, it analyzes everything, but builds
 #              only what needs no LLVM.
 #   bazel9     Bazel 9, with the system's compiler. That release has no C++ rules of its own, so
-#              the folder MODULES must hold rules_cc, rules_shell, bazel_skylib and bazel_features.
+#              the folder MODULES must hold rules_cc, rules_shell, bazel_skylib, bazel_features and
+#              apple_support, each in a folder of its name.
 set -euo pipefail
 mode=${1:?say bzlmod, workspace or bazel9}
 release=bazel
@@ -89,7 +90,7 @@ override_modules() {
   mkdir "$work/modules"
   cp -R "$stand_ins"/rules_{cc,python} "${install_base[0]}/platforms" "$work/modules"
   chmod -R u+w "$work/modules"
-  sed -nE 's/^bazel_dep\(name = "([^"]*)".*/\1/p' "${install_base[0]}/embedded_tools/MODULE.bazel" |
+  sed -nE '/repo_name = None/d; s/^bazel_dep\(name = "([^"]*)".*/\1/p' "${install_base[0]}/embedded_tools/MODULE.bazel" |
     while read -r name; do
       mkdir -p "$work/modules/$name"
       echo "module(name = '$name')" >"$work/modules/$name/MODULE.bazel"
@@ -101,7 +102,7 @@ use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform"
 END
   mkdir "$work/modules/rules_license/rules"
   touch "$work/modules/rules_license/rules/BUILD"
-  printf 'def license(name, **kwargs):\n    native.filegroup(name = name)\n' \
+  printf 'def license(name, **kwargs):\n    native.filegroup(name = name, applicable_licenses = [])\n' \
     >"$work/modules/rules_license/rules/license.bzl"
 }
 
@@ -119,9 +120,13 @@ local_path_override(module_name = 'abseil-cpp', path = '$work/abseil')
 override_repo(use_extension('@tenon//third_party:extensions.bzl', 'dependencies'), com_google_absl = 'abseil-cpp')"
 fi
 if [[ $mode == bazel9 ]]; then
-  for name in rules_cc rules_shell bazel_skylib bazel_features; do
+  for name in rules_cc rules_shell bazel_skylib bazel_features apple_support; do
     echo "common --override_module=$name=$real_modules/$name" >>.bazelrc
   done
+  # rules_cc loads this one name of protobuf's.
+  mkdir -p "$work/modules/protobuf/bazel/common"
+  touch "$work/modules/protobuf/bazel/common/BUILD"
+  echo 'ProtoInfo = provider()' >"$work/modules/protobuf/bazel/common/proto_info.bzl"
   sed -i 's,@bazel_tools//tools/cpp:unix,@rules_cc//cc/private/toolchain:unix,' aarch64/BUILD
 fi
 

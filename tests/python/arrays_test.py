@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import pytest
-from support import add_one, random, result_of
-
 import tenon
 from tenon import T
+
+from support import add_one, random, result_of
 
 
 @tenon.jit

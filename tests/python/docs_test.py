@@ -13,11 +13,13 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize("page", ["docs/python.md", "README.md"])
 def test_examples(page: str, tmp_path: Path) -> None:
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    blocks = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL
+    )
     if page == "README.md":
         blocks = [block for block in blocks if "import tenon" in block]
     program = "\n".join(blocks)
-    expected = re.findall(r"^ *print\(.*  # (.*)", program, re.M)
+    expected = re.findall(r"^ *print\(.*  # (.*)", program, re.MULTILINE)
     assert expected
     (tmp_path / "examples.py").write_text(program)
     shutil.copy(ROOT / "examples/model/edges.onnx", tmp_path)

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 import pytest
-from support import add_one, random, result_of
-
 import tenon
 from tenon import T
+
+from support import add_one, random, result_of
 
 Vector = T.Buffer(("n",))
 factor = 2.5
@@ -96,7 +96,7 @@ def test_defaults_and_annotations_keep_what_python_evaluated() -> None:
         return v * k
 
     like, settings, step = np.zeros(3), types.SimpleNamespace(weight=1), 7
-    plus = lambda v, step=step: v + step  # noqa: E731
+    plus = lambda v, step=step: v + step
     kernel = tenon.jit(make(3))
     like, settings, step = None, types.SimpleNamespace(weight=2), 100
     y = np.zeros(3)

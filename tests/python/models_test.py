@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import onnx
 import pytest
-from support import model_of, random
-
 import tenon
+
+from support import model_of, random
 
 W = random(48, 40)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import add_one, random, run_program, write_program
-
 import tenon
 from tenon import T
+
+from support import add_one, random, run_program, write_program
 
 # Lowering this takes many seconds.
 LONG_SCRIPT = """

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import add_one, model_of, random, result_of, run_program
-
 import tenon
+
+from support import add_one, model_of, random, result_of, run_program
 
 # format_1.tenon is this, saved with cpu="x86-64". It must open in every later release.
 MODEL = """

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import add_one, model_of, random, result_of, run_program
-
 import tenon
+
+from support import add_one, model_of, random, result_of, run_program
 
 on_vulkan = tenon.jit(add_one, target="vulkan")
 
