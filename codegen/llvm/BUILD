@@ -311,6 +311,22 @@ tenon_cc_library(
 )
 
 tenon_cc_library(
+    name = "fatal_errors",
+    implementation_deps = ["@tenon_llvm//:llvm"],
+    prefix = None,
+    visibility = ["//:codegen_users"],
+    deps = ["//support:check"],
+)
+
+tenon_cc_test(
+    name = "fatal_errors_test",
+    deps = [
+        ":fatal_errors",
+        "@tenon_llvm//:llvm",
+    ],
+)
+
+tenon_cc_library(
     name = "freeze_sums",
     prefix = "llvm",
     deps = ["@tenon_llvm//:llvm"],

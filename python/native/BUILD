@@ -203,6 +203,7 @@ tenon_cc_library(
         ":function",
         ":job",
         ":pool",
+        "//codegen/llvm:fatal_errors",
         "//driver/cli:process",
         "//support:lists",
         "@tenon_python//:nanobind",

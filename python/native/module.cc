@@ -6,6 +6,7 @@
 
 #include "nanobind/nanobind.h"
 #include "nanobind/stl/vector.h"
+#include "tenon/codegen/llvm/fatal_errors.h"
 #include "tenon/driver/cli/process.h"
 #include "tenon/python/native/array.h"
 #include "tenon/python/native/compiler.h"
@@ -31,6 +32,7 @@ NB_MODULE(_native, module) {
       python::TranslateException();
     }
   });
+  tenon::TreatLlvmFatalErrorsAsBrokenInvariants();
   python::MakeForksWaitForJobs();
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(python::StopJobsAtExit));
 

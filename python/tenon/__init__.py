@@ -23,3 +23,11 @@ __all__ = [
     "set_num_threads",
     "to_device",
 ]
+
+
+def __getattr__(name: str) -> str:
+    if name != "__version__":
+        raise AttributeError(f"module 'tenon' has no attribute {name!r}")
+    import importlib.metadata  # It is slow to import, and seldom needed.
+
+    return importlib.metadata.version("tenon-compiler")

@@ -165,11 +165,13 @@ if bazel build :trespasser 2>"$work/log" || ! grep -q 'is not visible from' "$wo
   fail "a private target was not refused"
 fi
 
-# Tenon's own tests need Bazel 7, and no other project has a use for them.
-bazel query --noimplicit_deps 'attr(visibility, public, kind(rule, @tenon//...))' |
-  sed -E 's,^@[^/]*,,; s,/([a-z_]+):\1$,/\1,' | sort >"$work/public"
-sed -nE 's,^\| .(//[a-z_/:]*). \|.*,\1,p' "$root/docs/bazel.md" | sort | diff - "$work/public" ||
-  fail "docs/bazel.md does not list exactly the public targets"
+# This loads Tenon's own tests too, which are written for Bazel 7.
+if [[ $mode != bazel9 ]]; then
+  bazel query --noimplicit_deps 'attr(visibility, public, kind(rule, @tenon//...))' |
+    sed -E 's,^@[^/]*,,; s,/([a-z_]+):\1$,/\1,' | sort >"$work/public"
+  sed -nE 's,^\| .(//[a-z_/:]*). \|.*,\1,p' "$root/docs/bazel.md" | sort | diff - "$work/public" ||
+    fail "docs/bazel.md does not list exactly the public targets"
+fi
 
 $declare_dependencies "$own_abseil"
 bazel query --noimplicit_deps 'deps(:jit)' >"$work/log"

@@ -52,5 +52,5 @@ env -i venv/bin/python use.py
 env -i venv/bin/tenon run matmul.tir -DM=7 -DN=19 -DK=13 --random 1 --verify
 env -i venv/bin/tenon run edges.onnx --random 1 --verify
 venv/bin/tenon build matmul.tir -o matmul.so
-version=$(venv/bin/pip show tenon-compiler | sed -n 's/^Version: //p')
+version=$(venv/bin/python -c 'import tenon; print(tenon.__version__)')
 [[ $(venv/bin/tenon --version) == "tenon $version" ]] || fail "python/BUILD has another version"
