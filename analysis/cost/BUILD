@@ -100,9 +100,8 @@ tenon_cc_test(
     name = "work_test",
     deps = [
         ":work",
-        "//analysis/arith:analyzer",
-        "//analysis/arith:simplifier",
         "//ir",
         "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -1,10 +1,11 @@
 #include "tenon/analysis/cost/work.h"
 
+#include <utility>
+
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
-#include "tenon/analysis/arith/analyzer.h"
-#include "tenon/analysis/arith/simplifier.h"
 #include "tenon/ir/build.h"
-#include "tenon/ir/rewrite.h"
+#include "tenon/ir/scalar.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
@@ -26,10 +27,12 @@ def f(A: T.Buffer(1, "int64"), n: T.int64):
         for k in range(A[0]): A[0] = 1
 )");
   const Expr formula = IterationWorkFormula(*LoopNamed(func, "i").As<For>());
-  Analyzer analyzer;
-  EXPECT_EQ(AsInt(Simplify(CastTo(kInt64, Substitute(formula, {{func.params[1].var, Index(100)}})),
-                           analyzer)),
-            50 + 1024);
+  CallData::Given given;
+  given.emplace("n", Scalar::FromInt(kInt64, 100));
+  const Buffer& result = func.params[0].buffer;
+  EXPECT_EQ(Interpreted(func.WithBody(StoreTo(result, {Index(0)}, CastTo(kInt64, formula))),
+                        std::move(given)),
+            absl::StrCat(50 + 1024));
   EXPECT_FALSE(IterationWorkFormula(*LoopNamed(func, "j").As<For>()));
 }
 

@@ -13,6 +13,7 @@
 #include "tenon/driver/call.h"
 #include "tenon/driver/size_values.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/semantics/index_arithmetic.h"
@@ -79,6 +80,10 @@ Prototype Prototype::Of(const PrimFunc& func) {
       WidenIndexArithmetic(
           {.name = func.name, .params = func.params, .sizes = func.sizes, .body = Seq({})}),
       std::vector<bool>(func.params.size())};
+  for (Param& param : prototype.func.params) {
+    // A tensor expression's result keeps all that it is made from alive, weights too.
+    if (param.buffer) param.buffer = Edit(param.buffer, [](BufferNode& copy) { copy.origin = {}; });
+  }
   for (const size_t output : OutputsOf(func)) prototype.is_written[output] = true;
   return prototype;
 }

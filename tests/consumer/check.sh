@@ -174,7 +174,8 @@ if [[ $mode != bazel9 ]]; then
 fi
 
 $declare_dependencies "$own_abseil"
-bazel query --noimplicit_deps 'deps(:jit)' >"$work/log"
+# Status 3 is for a package that did not load, as one of Bazel 9's own for Windows does not.
+bazel query --keep_going --noimplicit_deps 'deps(:jit)' >"$work/log" || (($? == 3))
 if ! grep -q 'abseil-cpp.*//absl/status' "$work/log" || grep 'absl.*:everything' "$work/log"; then
   fail "the project's own Abseil is not the only one"
 fi

@@ -8,7 +8,7 @@ import onnx
 import pytest
 import tenon
 
-from support import model_of, random
+from support import model_of, random, run_program
 
 W = random(48, 40)
 
@@ -64,6 +64,23 @@ def test_a_model_outlives_its_files(tmp_path: Path) -> None:
     onnx.save(layer(), tmp_path / "m.onnx")
     with pytest.raises(tenon.Error, match="has changed since it was compiled"):
         compiled.with_schedule("none")
+
+
+def test_weights_are_held_once(tmp_path: Path) -> None:
+    model = model_of("add (float[16000000] x) => (float[16000000] y) { y = Add(x, w) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(random(16_000_000), "w"))
+    onnx.save(model, tmp_path / "m.onnx")
+    program = f"""
+        def resident():
+            return int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+        result_of(add_one, random(1))
+        before = resident()
+        model = tenon.compile("{tmp_path}/m.onnx")
+        time.sleep(0.1)
+        print(resident() - before)
+    """
+    assert 64e6 * 0.9 < int(run_program(tmp_path, program)) < 64e6 * 1.5
 
 
 class Wrapped:
