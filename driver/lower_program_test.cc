@@ -44,6 +44,19 @@ Program Lowered(const PrimFunc& func, CompileLog log = {}) {
   return Must(LowerProgram(func, Must(HostOptions()), log));
 }
 
+TEST(LowerProgramTest, AVectorOfSymbolicLengthIsSharedInPartsThatEndWithIt) {
+  LowerOptions options = Must(HostOptions());
+  options.cpu.threads = 2;
+  CompileLog log;
+  Must(LowerProgram(Func(R"(
+def f(X: T.Buffer(("n",)), S: T.Buffer(())):
+    for i in range(len(X)): S[()] += X[i]
+)"),
+                    options, log));
+  EXPECT_THAT(log.schedule, HasSubstr("sch.parallel("));
+  EXPECT_THAT(log.schedule, HasSubstr("tail=\"shorten\""));
+}
+
 TEST(LowerProgramTest, MoreLayersAddCallsButNoKernels) {
   EXPECT_TRUE(Lowered(Layers(2)).kernels.empty());
   EXPECT_EQ(Lowered(Layers(40)).kernels.size(), Lowered(Layers(12)).kernels.size());

@@ -84,7 +84,9 @@ absl::Status ReduceInParts(Schedule& schedule, const Nest& nest, const CpuConfig
   const int64_t size = RoundUp(CeilDiv(loop.extent, config.Tasks()), unit);
   if (size >= loop.extent)
     return Refusal("the outermost loop of the reduction is too short to split");
-  const Var parts = TENON_TRY(schedule.Split(loop.var, size)).first;
+  // A symbolic loop may be far shorter than one part, and must not pay for the rest of it.
+  const Tail tail = loop.is_constant ? Tail::kGuard : Tail::kShorten;
+  const Var parts = TENON_TRY(schedule.Split(loop.var, size, tail)).first;
   const std::string partial = TENON_TRY(schedule.RFactor(parts, 0));
   std::vector<Var> order = TENON_TRY(LoopsInside(schedule, partial, Var()));
   // The loop over the parts goes outermost. It is the first index of the partial results.
