@@ -95,6 +95,10 @@ class PythonFunction:
         parameters = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
         annotations = {each.arg: each.annotation for each in parameters} | {"return": node.returns}
         local = _locals_around(self.function.__code__)
+        own = [
+            *annotations,
+            *(each.name for each in node.type_params if isinstance(each, ast.TypeVar)),
+        ]
         variables = [each.annotation for each in ast.walk(node) if isinstance(each, ast.AnnAssign)]
         for annotation in [*annotations.values(), *variables]:
             if isinstance(annotation, ast.Name) and annotation.id in ("float", "int"):
@@ -103,13 +107,14 @@ class PythonFunction:
             if annotation is None or annotation in self.replacements:
                 continue
             uses: dict[str, Use] = {}
-            note_uses([annotation], annotations.keys(), uses)
+            note_uses([annotation], own, uses)
             values = {name: local.get(name, self.value_of(name)) for name in uses}
             evaluated = self._evaluated(parameter, annotation, local)
-            if isinstance(evaluated, Term) and any(map(_can_change, values.values())):
+            is_known = isinstance(evaluated, Term) and literal_of(evaluated) is not None
+            if is_known and any(map(_can_change, values.values())):
                 self._replace(annotation, evaluated)
             else:
-                note_uses([annotation], annotations.keys(), self.uses)
+                note_uses([annotation], own, self.uses)
             # The body should agree with the shapes, as when kernels are defined in a loop.
             self.frozen |= {name: value for name, value in values.items() if not _can_change(value)}
 

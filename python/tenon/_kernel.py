@@ -101,4 +101,6 @@ class Kernel(Compiled):
     def _in_order(
         self, executable: _native.Executable, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> tuple[Any, ...]:
-        return in_order(executable.parameters, args, kwargs, getattr(self._origin, "defaults", {}))
+        # Python knows a `T.handle` by its own name, and not by that of its buffer.
+        names = getattr(self._origin, "parameters", None) or executable.parameters
+        return in_order(names, args, kwargs, getattr(self._origin, "defaults", {}))

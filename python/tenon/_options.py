@@ -54,7 +54,7 @@ def _steps_of(schedule: Path) -> tuple[str, str] | None:
     """The name and the text of the user's steps, if there are any."""
     if schedule in ("auto", "none"):
         return None
-    if isinstance(schedule, str) and "\n" in schedule:
+    if isinstance(schedule, str) and ("\n" in schedule or schedule.endswith(")")):
         return "<schedule>", schedule
     text = _native.read_script_file(path_of(schedule))
     return printable(schedule), text.decode(errors="replace")

@@ -18,6 +18,7 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from tenon import _native
+from tenon._branches import defined_by_branches
 from tenon._free_names import Use
 from tenon._function import MISSING, PythonFunction
 from tenon._kernel import Guard, Kernel, Script
@@ -44,6 +45,7 @@ class PythonKernel:
             raise source.error(source.node, "a kernel must be a `def`, not a lambda")
         self.function.read_helpers()
         parameters = inspect.signature(function).parameters.values()
+        self.parameters = [p.name for p in parameters]
         self.defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
 
     def script(self, settings: Settings) -> tuple[Script, list[Guard]]:
@@ -88,19 +90,24 @@ def _definition(function: PythonFunction, decorator: str, tables: list[str]) -> 
     source, node = function.source, function.source.node
     if isinstance(node, ast.Lambda):
         names = [ast.Name(function.replacements[each]) for each in node.args.defaults]
-        parameters = ast.arguments(**vars(node.args) | {"defaults": names})
+        arguments = ast.arguments(**vars(node.args) | {"defaults": names})
         return [
             _origin(source, node),
-            f"_lambda = {ast.unparse(ast.Lambda(parameters, node.body))}",
+            f"_lambda = {ast.unparse(ast.Lambda(arguments, node.body))}",
         ]
     lines = source.lines_with(function.replacements)
-    if tables:
-        first = node.body[0]
-        position = first.lineno - node.lineno
-        margin = lines[position][: source.column_of(first)]
+    ahead: dict[ast.stmt, list[str]] = {node.body[0]: tables} if tables else {}
+    parameters = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+    for branch, variables in defined_by_branches(node.body, parameters) if decorator else []:
+        # A bool gives way to the type of whatever the branches assign.
+        ahead[branch] = [*ahead.get(branch, []), *(f"{name} = False" for name in variables)]
+    for statement in sorted(ahead, key=lambda each: each.lineno, reverse=True):
+        position = statement.lineno - node.lineno
+        margin = lines[position][: source.column_of(statement)]
         if margin.strip():
-            raise source.error(first, "start the body on a line of its own")
-        lines[position:position] = [margin + line for line in tables] + [_origin(source, first)]
+            raise source.error(statement, "start the body on a line of its own")
+        added = [margin + line for line in ahead[statement]]
+        lines[position:position] = [*added, _origin(source, statement)]
     # Wherever the function stood, it keeps its margin, in a block that is always read.
     margin = _INDENT + lines[0][: source.column_of(node)]
     head = [margin + decorator] if decorator else []

@@ -204,6 +204,25 @@ def test_a_variable_holds_all_that_it_is_given() -> None:
     assert mean(np.array([0.25, 1e-12])) == (0.25 + 1e-12 + 0.25) / 2
 
 
+def test_a_variable_outlives_the_branches_that_all_assign_it() -> None:
+    @tenon.jit
+    def bend[n](X: T.Buffer((n,)), y: T.handle) -> None:
+        Y = T.match_buffer(y, (n,))
+        for i in range(n):
+            if X[i] > 0.6:
+                value, at = 1, i
+            elif X[i] > 0.3:
+                value, at = X[i] * 2, i
+            else:
+                value = -X[i]
+                at = i
+            Y[at] = value
+
+    y = np.zeros_like(x)
+    bend(x, y=y)
+    np.testing.assert_array_equal(y, np.where(x > 0.6, 1, np.where(x > 0.3, x * 2, -x)))
+
+
 def test_scalars_are_checked() -> None:
     @tenon.jit
     def combine(a: T.uint8, b: T.float32, on: T.bool) -> T.float32:
