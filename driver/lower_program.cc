@@ -185,9 +185,8 @@ void HoistSizeChecks(Program& program) {
 
 }  // namespace
 
-absl::StatusOr<Program> LowerProgram(const PrimFunc& func, const LowerOptions& given,
-                                     CompileLog& log, bool packs_constants) {
-  LowerOptions options = given;
+absl::StatusOr<Program> LowerProgram(const PrimFunc& func, LowerOptions options, CompileLog& log,
+                                     bool packs_constants) {
   if (!options.gpu && !func.sizes.empty() && func.directives.constants.empty())
     options.typical_sizes.otherwise *= GrowthToLarge(func);
   if (!options.passes.empty() || !NeedsPartition(func))

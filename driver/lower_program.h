@@ -14,8 +14,8 @@ namespace tenon {
 //
 // With `packs_constants`, a kernel for a CPU may read its constants in a layout of its own. Calls
 // of further constant kernels then make those copies.
-absl::StatusOr<Program> LowerProgram(const PrimFunc& func, const LowerOptions& options,
-                                     CompileLog& log, bool packs_constants = true);
+absl::StatusOr<Program> LowerProgram(const PrimFunc& func, LowerOptions options, CompileLog& log,
+                                     bool packs_constants = true);
 
 }  // namespace tenon
 

@@ -1,7 +1,6 @@
 #include "tenon/driver/arrays/saved_kernel.h"
 
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <span>
 #include <utility>
@@ -48,7 +47,7 @@ template <class Number>
 std::optional<Number> Take(std::string_view& bytes) {
   Number number;
   if (bytes.size() < sizeof(number)) return std::nullopt;
-  std::memcpy(&number, bytes.data(), sizeof(number));
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof(number));
   bytes.remove_prefix(sizeof(number));
   return number;
 }

@@ -33,9 +33,9 @@ struct View {
   }
 
   std::vector<int32_t> Elements() const {
-    std::vector<int32_t> elements;
+    std::vector<int32_t> elements(shape[0] * shape[1]);
     for (int64_t i = 0; i < shape[0] * shape[1]; ++i)
-      elements.push_back(first + i / shape[1] * strides[0] + i % shape[1] * strides[1]);
+      elements[i] = first + i / shape[1] * strides[0] + i % shape[1] * strides[1];
     return elements;
   }
 

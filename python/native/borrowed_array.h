@@ -13,7 +13,7 @@ struct BorrowedArray {
   // Takes anything on the CPU that speaks DLPack, with no copy. `name` is for errors.
   static BorrowedArray Of(nanobind::handle object, std::string_view name);
 
-  DLTensor tensor;
+  DLTensor tensor{nullptr, {kDLCPU, 0}};
   bool is_read_only = false;
   nanobind::object owner;
 };

@@ -44,7 +44,7 @@ namespace nb = nanobind;
 
 // Runs `work(func, options)` as a job. The GIL must be released.
 template <class Work>
-auto CompileInJob(const PrimFunc& func, LowerOptions options, Work work) {
+auto CompileInJob(const PrimFunc& func, LowerOptions options, const Work& work) {
   return ResultOfJob(
       [func, options = std::move(options), work](const IsCancelled& is_cancelled) mutable {
         options.is_cancelled = is_cancelled;
@@ -138,7 +138,7 @@ class Compiler {
   }
 
   template <class Work>
-  static auto Run(const Function& function, const LowerOptions& options, Work work)
+  static auto Run(const Function& function, const LowerOptions& options, const Work& work)
       -> std::invoke_result_t<Work, PrimFunc, LowerOptions>::value_type {
     return OrRaise(WithoutGil([&] { return CompileInJob(function.func, options, work); }));
   }

@@ -34,6 +34,7 @@ absl::StatusOr<std::vector<Array>> AddResults(const Prototype& prototype, Argume
   std::vector<Array> results;
   for (std::vector<int64_t>& shape : TENON_TRY(prototype.ShapesAfter(arguments.get()))) {
     const DLTensor like{
+        .device = {kDLCPU, 0},
         .ndim = static_cast<int32_t>(shape.size()),
         .dtype = prototype.func.params[arguments.get().size()].buffer->dtype.ToDLPack(),
         .shape = shape.data()};

@@ -47,8 +47,6 @@ cat >.bazelrc <<END
 common --curses=no --show_progress_rate_limit=60
 build --disk_cache=$cache/disk --incompatible_strict_action_env --test_output=errors
 build --host_compilation_mode=fastbuild --define=tenon_precompile=true
-# A sandbox for each file would only slow this down.
-build --strategy=CppCompile=local
 END
 
 # An Abseil of the project's own, with nothing in its targets.
@@ -113,6 +111,8 @@ if [[ $mode == workspace ]]; then
   own_abseil="local_repository(name = 'abseil-cpp', path = '$work/abseil')"
 else
   echo "common --noenable_workspace --lockfile_mode=off" >>.bazelrc
+  # A sandbox for each file would only slow this down.
+  echo "build --strategy=CppCompile=local" >>.bazelrc
   override_modules
   declare_dependencies=write_module
   own_abseil="bazel_dep(name = 'abseil-cpp')
