@@ -246,6 +246,7 @@ tenon_cc_library(
         "//analysis/reductions:sum_loops",
         "//ir",
         "//ir:effects",
+        "//ir/semantics:sums",
         "//support:lists",
         "@com_google_absl//absl/algorithm:container",
     ],

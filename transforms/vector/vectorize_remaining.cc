@@ -24,6 +24,7 @@
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
+#include "tenon/ir/semantics/sums.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
@@ -70,10 +71,19 @@ Stmt WithShortLoopsUnrolled(const Stmt& stmt) {
   return Edit<For>(stmt, [](For& copy) { copy.kind = LoopKind::kUnrolled; });
 }
 
+bool HasNarrowSum(const Stmt& stmt) {
+  return Contains<BufferStore>(stmt, [](const BufferStore& store) {
+    const std::optional<SumUpdate> update = SumUpdate::Match(store);
+    return update && update->type != store.value.type();
+  });
+}
+
 // `body` with its short loops unrolled. Null if it then holds anything but lets, branches, stores
 // and assertions.
 Stmt Straight(const Stmt& body, int64_t most_copies) {
   if (const auto* loop = body.As<For>()) {
+    // A sum of 16-bit floats needs its loop, by which WidenSums finds it.
+    if (HasNarrowSum(body)) return Stmt();
     const int64_t count = AsInt(loop->extent).value_or(0);
     const Stmt each =
         loop->kind == LoopKind::kSerial && count > 0 && count <= most_copies && AsInt(loop->min)

@@ -33,6 +33,16 @@ TEST(VectorizeRemainingTest, TakesSeveralAccumulatorsBesideOtherStores) {
   EXPECT_TRUE(IsVectorized("if A[i] > 0: S[n - 1] += 1", false, "n * 9"));
 }
 
+TEST(VectorizeRemainingTest, AShortSumOfHalvesStillRoundsOnce) {
+  const PrimFunc func = WideFunc(R"(
+def f(X: T.Buffer(64, "float16"), Y: T.Buffer(64, "float16")):
+    for i in range(64):
+        Y[i] = 2048
+        for k in range(7): Y[i] += X[i]
+)");
+  ExpectSameMeaning(func, VectorizeRemainingLoops(func, {.vector_bytes = 16}, false));
+}
+
 TEST(VectorizeRemainingTest, AnAccumulatorThatNoIterationUpdatesIsNotTouched) {
   EXPECT_TRUE(IsVectorized("if n > 100: S[n] += A[i]"));
 }
