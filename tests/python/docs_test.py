@@ -22,6 +22,6 @@ def test_examples(page: str, tmp_path: Path) -> None:
     expected = re.findall(r"^ *print\(.*  # (.*)", program, re.MULTILINE)
     assert expected
     (tmp_path / "examples.py").write_text(program)
-    shutil.copy(ROOT / "examples/model/edges.onnx", tmp_path)
+    shutil.copytree(ROOT / "examples/model", tmp_path / "examples/model")
     printed = subprocess.check_output([sys.executable, "examples.py"], cwd=tmp_path, text=True)
     assert printed.splitlines() == expected
