@@ -7,10 +7,12 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/cost/work.h"
@@ -26,6 +28,7 @@
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/semantics/argument.h"
 #include "tenon/ir/target.h"
+#include "tenon/runtime/abi.h"
 #include "tenon/support/concurrently.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/lists.h"
@@ -55,21 +58,62 @@ absl::StatusOr<Runner> RunnerFor(const Program::Kernel& kernel, size_t calls, bo
              std::span<const Argument> arguments) { return loaded.Run(arguments); };
 }
 
-absl::StatusOr<Table> NewTableFor(const Buffer& buffer) {
-  int64_t bytes = AsInt(LengthOf(buffer)).value_or(0) * buffer->dtype.bytes();
-  const std::shared_ptr<ResidentTensor> memory = TENON_TRY(
-      ResidentTensor::Like({nullptr, {kDLCPU, 0}, 1, kUInt8.ToDLPack(), &bytes}, nullptr));
-  // Padding that a packed copy leaves unwritten must not carry this process's data into a built
-  // file.
-  if (bytes > 0) std::memset(memory->get()->data, 0, bytes);
-  return Table(memory, {static_cast<const char*>(memory->get()->data), static_cast<size_t>(bytes)});
+int64_t BytesOf(const Buffer& buffer) {
+  return AsInt(LengthOf(buffer)).value_or(0) * buffer->dtype.bytes();
 }
 
-absl::Status Run(const Program::Call& call, const Runner& run, Program& program) {
+// Gives the buffers tables that lie one after another in new memory.
+absl::Status AddTables(const std::vector<Buffer>& buffers, Program& program) {
+  const auto padded = [](const Buffer& each) {
+    return (BytesOf(each) + TENON_ALLOCATION_ALIGNMENT - 1) & -TENON_ALLOCATION_ALIGNMENT;
+  };
+  int64_t bytes = 0;
+  for (const Buffer& buffer : buffers) bytes += padded(buffer);
+  const std::shared_ptr<ResidentTensor> memory = TENON_TRY(
+      ResidentTensor::Like({nullptr, {kDLCPU, 0}, 1, kUInt8.ToDLPack(), &bytes}, nullptr));
+  const char* next = static_cast<const char*>(memory->get()->data);
+  for (const Buffer& buffer : buffers) {
+    program.constants[buffer] = Table(memory, {next, static_cast<size_t>(BytesOf(buffer))});
+    next += padded(buffer);
+  }
+  return absl::OkStatus();
+}
+
+// What folding makes for the calls, in the order that they read it. In one block of memory, even
+// small weights get huge pages.
+std::vector<Buffer> ResultsOf(const Program& program) {
+  absl::flat_hash_set<Buffer> made;
+  std::vector<Buffer> results;
+  for (const Program::Call& call : program.calls) {
+    for (const Buffer& tensor : call.tensors) {
+      const Buffer base = program.PlaceOf(tensor).base;
+      if (program.kernels[call.kernel].is_constant && !program.constants.contains(base))
+        made.insert(base);
+    }
+  }
+  for (const Program::Call& call : program.calls) {
+    for (const Buffer& tensor : call.tensors) {
+      const Buffer base = program.PlaceOf(tensor).base;
+      if (!program.kernels[call.kernel].is_constant && made.erase(base) > 0)
+        results.push_back(base);
+    }
+  }
+  return results;
+}
+
+// `unwritten` has the results that have a table, but that no call has written yet.
+absl::Status Run(const Program::Call& call, const Runner& run,
+                 absl::flat_hash_set<Buffer>& unwritten, Program& program) {
   std::vector<DLTensor> tensors;
   for (const Buffer& tensor : call.tensors) {
     const auto [base, offset] = program.PlaceOf(tensor);
-    if (!program.constants.contains(base)) program.constants[base] = TENON_TRY(NewTableFor(base));
+    const bool is_new = !program.constants.contains(base);
+    if (is_new) TENON_TRY(AddTables({base}, program));
+    // Padding that a packed copy leaves unwritten must not carry this process's data into a built
+    // file.
+    if (const std::string_view bytes = program.constants[base].bytes();
+        (is_new || unwritten.erase(base) > 0) && !bytes.empty())
+      std::memset(const_cast<char*>(bytes.data()), 0, bytes.size());
     const uint64_t skipped = AsInt(OffsetOf(base, {}) + offset).value_or(0) * base->dtype.bytes();
     tensors.push_back({.data = const_cast<char*>(program.constants[base].bytes().data()),
                        .device = {kDLCPU, 0},
@@ -98,6 +142,10 @@ absl::StatusOr<Program> FoldConstants(Program program, bool strict_fp) {
       runners[n] = RunnerFor(program.kernels[n], counts[n], strict_fp);
   });
 
+  const std::vector<Buffer> results = ResultsOf(program);
+  TENON_TRY(AddTables(results, program));
+  absl::flat_hash_set<Buffer> unwritten(results.begin(), results.end());
+
   // Each constant is let go after its last use, so that a model's weights are not held in every
   // form at once.
   for (Program::Call& call : std::exchange(program.calls, {})) {
@@ -105,7 +153,7 @@ absl::StatusOr<Program> FoldConstants(Program program, bool strict_fp) {
       program.calls.push_back(std::move(call));
       continue;
     }
-    TENON_TRY(Run(call, TENON_TRY(runners[call.kernel]), program));
+    TENON_TRY(Run(call, TENON_TRY(runners[call.kernel]), unwritten, program));
     for (const Buffer& tensor : call.tensors) {
       if (const Buffer base = program.PlaceOf(tensor).base; --uses[base] == 0)
         program.constants.erase(base);

@@ -182,8 +182,9 @@ PassResult ApplySchedule(const PrimFunc& func, const PassContext& context) {
                             : ApplyScheduleText(func.directives.schedule, kScheduleKey, target);
   };
   if (!TENON_TRY(TakeSteps(steps, schedule, start, context.log)) || !options.schedule) {
-    options.gpu ? ScheduleAutomatically(schedule, *options.gpu, options.tuning)
-                : ScheduleAutomatically(schedule, options.cpu, options.tuning);
+    options.gpu
+        ? ScheduleAutomatically(schedule, *options.gpu, options.tuning)
+        : ScheduleAutomatically(schedule, options.cpu, options.tuning, options.shares_weights);
   }
   TENON_TRY(schedule.fault());
   if (!schedule.kernel_steps().empty())

@@ -70,6 +70,8 @@ struct LowerOptions {
   std::function<void(double fraction)> on_progress;
   // Asked between passes, on any thread. Once it says so, the compilation ends with kCancelled.
   std::function<bool()> is_cancelled;
+  // Set by the compiler for the versions of one kernel, so that they pack their weights alike.
+  bool shares_weights = false;
 };
 
 // What a compilation has to say besides its result.

@@ -11,6 +11,7 @@
 #include <ranges>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -32,6 +33,7 @@
 #include "tenon/support/try.h"
 #include "tenon/transforms/program/arena.h"
 #include "tenon/transforms/program/hoist_constant_work.h"
+#include "tenon/transforms/program/one_row.h"
 #include "tenon/transforms/program/partition.h"
 #include "tenon/transforms/schedule/schedule.h"
 #include "tenon/transforms/schedule/trace.h"
@@ -155,9 +157,16 @@ absl::Status LowerKernels(const PrimFunc& func, const LowerOptions& options, con
 
   Findings errors;
   for (size_t n = 0; n < kernels.size(); ++n) {
+    Program::Kernel& kernel = program.kernels[kernels[n]];
+    // A version's sizes may put an access out of bounds. That is for a call with them to be told.
+    if (kernel.general && absl::IsInvalidArgument(lowered[n].status()) &&
+        !steps.for_kernels.contains(n)) {
+      lowered[n] = program.kernels[*kernel.general].func;
+      lowered[n]->name = kernel.func.name;
+    }
     errors.Add(lowered[n].status());
     if (lowered[n].ok())
-      program.kernels[kernels[n]] = {.func = *std::move(lowered[n]), .is_lowered = true};
+      std::tie(kernel.func, kernel.is_lowered) = std::pair(*std::move(lowered[n]), true);
   }
   return errors.status();
 }
@@ -168,8 +177,8 @@ void HoistSizeChecks(Program& program) {
   absl::flat_hash_set<Var> scalars(program.entry.sizes.begin(), program.entry.sizes.end());
   for (const Param& param : program.entry.params) scalars.insert(param.var);
   for (const Program::Kernel& kernel : program.kernels) {
-    for (const Stmt& stmt :
-         kernel.is_constant ? std::vector<Stmt>() : StatementsOf(kernel.func.body)) {
+    for (const Stmt& stmt : kernel.is_constant || kernel.general ? std::vector<Stmt>()
+                                                                 : StatementsOf(kernel.func.body)) {
       const auto* check = stmt.As<Assert>();
       if (check == nullptr && !IsDefinition(stmt)) break;
       const auto is_same = [&](const Stmt& other) {
@@ -201,6 +210,7 @@ absl::StatusOr<Program> LowerProgram(const PrimFunc& func, LowerOptions options,
                             .chooses_layouts = !options.gpu && !options.strict_fp,
                             .packs_weights = packs_constants});
   }));
+  options.shares_weights = !steps.are_for_whole && AddVersionsForOneRow(program);
   if (options.gpu || !packs_constants) {
     for (Program::Kernel& kernel : program.kernels) kernel.func.directives.constants.clear();
   }

@@ -27,6 +27,8 @@ void SizeValues::Solve(const std::vector<Given>& tensors) {
 }
 
 bool SizeValues::SolveFrom(const Expr& extent, int64_t actual) {
+  // A model's hundreds of extents are nearly all of these kinds, and each call comes here.
+  if (AsInt(extent) || Has(Var::From(extent))) return false;
   for (const Var& size : VarsOf(extent)) {
     const Expr solution = Has(size) ? Expr() : SolveFor(size, extent, Index(actual));
     const std::optional<int64_t> value = solution ? ValueOf(solution) : std::nullopt;
@@ -38,6 +40,8 @@ bool SizeValues::SolveFrom(const Expr& extent, int64_t actual) {
 }
 
 std::optional<int64_t> SizeValues::ValueOf(const Expr& expr) const {
+  if (const auto found = values_.find(Var::From(expr)); found != values_.end())
+    return AsInt(found->second);
   const Expr known = AsInt(expr) ? expr : Substitute(expr, values_);
   if (const std::optional<int64_t> value = AsInt(known)) return value;
   Analyzer analyzer;

@@ -114,8 +114,24 @@ tenon_cc_library(
         "//support:diagnostic",
         "//support:try",
         "//te",
+        "//te:tensor",
         "//te:value",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "state",
+    visibility = ["//:graph_users"],
+    deps = [
+        ":graph",
+        ":types",
+        "//support:diagnostic",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",
     ],

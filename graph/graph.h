@@ -31,7 +31,18 @@ enum class ElementType : int32_t {
   kUInt32 = 12,
   kUInt64 = 13,
   kBFloat16 = 16,
+  kUInt4 = 21,
+  kInt4 = 22,
+  kUInt2 = 25,
+  kInt2 = 26,
 };
+
+// The bits of an integer type that is narrower than a byte, or else 0. An array packs those, with
+// the first of each byte in its low bits.
+constexpr int NarrowBitsOf(ElementType type) {
+  if (type == ElementType::kUInt4 || type == ElementType::kInt4) return 4;
+  return type == ElementType::kUInt2 || type == ElementType::kInt2 ? 2 : 0;
+}
 
 // The value of a constant. Copies share its bytes, which are in row-major order.
 struct Array {

@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "tenon/analysis/arith/polynomial.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -13,6 +14,7 @@
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
+#include "tenon/te/operation.h"
 #include "tenon/te/value.h"
 
 namespace tenon::graph {
@@ -46,16 +48,35 @@ absl::StatusOr<te::Value> Sizes::RequireSame(const te::Value& a, const te::Value
   const Expr same = Eq(x, y);
   if (analyzer_.Decide(same) == Verdict::kRefuted)
     return Refusal("extents of ", ToScript(x), " and ", ToScript(y), " must agree");
-  if (absl::c_none_of(checks_, [&](const Stmt& check) {
-        return StructurallyEqual(check.As<Assert>()->condition, same);
-      })) {
-    checks_.emplace_back(Assert{same,
-                                absl::StrCat(absl::StrReplaceAll(who, {{"{}", "{ }"}}),
-                                             ": extents of {} and {} must agree"),
-                                {x, y}});
-    analyzer_.Assume(same);
-  }
+  AddCheck(same, who, "extents of {} and {} must agree", {x, y});
+  if (const Var size = Var::From(AsInt(y) ? x : y); size && AsInt(simpler.expr()))
+    fixed_[size.name()] = *AsInt(simpler.expr());
   return simpler;
+}
+
+absl::Status Sizes::RequireAtMost(const te::Value& a, const te::Value& b, std::string_view who,
+                                  std::string_view problem) {
+  TENON_TRY(te::StatusOf({a, b}));
+  const Expr x = a.As(kInt64);
+  const Expr y = b.As(kInt64);
+  const Verdict verdict = analyzer_.Decide(Le(x, y));
+  if (verdict == Verdict::kRefuted) {
+    const std::vector<std::string> parts = absl::StrSplit(problem, "{}");
+    return Refusal(parts[0], te::Describe(x), parts[1], te::Describe(y), parts[2]);
+  }
+  if (verdict == Verdict::kUnknown) AddCheck(Le(x, y), who, problem, {x, y});
+  return absl::OkStatus();
+}
+
+void Sizes::AddCheck(const Expr& condition, std::string_view who, std::string_view problem,
+                     const std::vector<Expr>& values) {
+  if (absl::c_any_of(checks_, [&](const Stmt& check) {
+        return StructurallyEqual(check.As<Assert>()->condition, condition);
+      }))
+    return;
+  checks_.emplace_back(Assert{
+      condition, absl::StrCat(absl::StrReplaceAll(who, {{"{}", "{ }"}}), ": ", problem), values});
+  analyzer_.Assume(condition);
 }
 
 absl::StatusOr<te::Shape> Sizes::Broadcast(const std::vector<te::Shape>& shapes,

@@ -1,11 +1,13 @@
 #ifndef TENON_GRAPH_SIZES_H_
 #define TENON_GRAPH_SIZES_H_
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/simplifier.h"
@@ -30,12 +32,23 @@ class Sizes {
   // Gives the simpler of the two. `who` starts the message of a call that fails the check.
   absl::StatusOr<te::Value> RequireSame(const te::Value& a, const te::Value& b,
                                         std::string_view who);
+  // Has each call check that `a <= b`. `problem` is the message, with a "{}" for each of the two.
+  absl::Status RequireAtMost(const te::Value& a, const te::Value& b, std::string_view who,
+                             std::string_view problem);
+
   // As in NumPy, but a symbolic extent does not stretch, even in a call in which it is 1.
   absl::StatusOr<te::Shape> Broadcast(const std::vector<te::Shape>& shapes, std::string_view who);
 
   const std::vector<Stmt>& checks() const { return checks_; }
 
+  // The named dimensions that have been required to equal a number.
+  const std::map<std::string, int64_t>& fixed() const { return fixed_; }
+
  private:
+  void AddCheck(const Expr& condition, std::string_view who, std::string_view problem,
+                const std::vector<Expr>& values);
+
+  std::map<std::string, int64_t> fixed_;
   std::map<std::string, te::Value> named_;
   Analyzer analyzer_;
   std::vector<Stmt> checks_;

@@ -43,6 +43,11 @@ absl::StatusOr<DataType> DataTypeOf(ElementType type) {
                : Refusal("Tenon has no tensors of ", NameOf(type));
 }
 
+absl::StatusOr<DataType> StoredTypeOf(ElementType type) {
+  if (NarrowBitsOf(type) == 0) return DataTypeOf(type);
+  return NameOf(type).starts_with('u') ? kUInt8 : kInt8;
+}
+
 ElementType ElementTypeOf(DataType type) {
   return static_cast<ElementType>(absl::c_find(kNames, type.name()) - kNames);
 }

@@ -14,6 +14,8 @@ namespace tenon::graph {
 
 // Refuses, by name, a type that Tenon lacks, such as a string or an 8-bit float.
 absl::StatusOr<DataType> DataTypeOf(ElementType type);
+// The same, but an integer that is narrower than a byte is held in one.
+absl::StatusOr<DataType> StoredTypeOf(ElementType type);
 ElementType ElementTypeOf(DataType type);
 std::string NameOf(ElementType type);
 

@@ -41,7 +41,8 @@ ByteProducts ByteProducts::Of(const CpuDescription& cpu) {
   const bool has_tiles = has("+amx-int8");
   if (has("+avx512vnni")) return {64, true, has_tiles};
   if (has("+avxvnni")) return {32, true, has_tiles};
-  return {has("+dotprod") ? 16 : 0, false, has_tiles};
+  if (has("+dotprod")) return {16, false, has_tiles};
+  return {0, false, has_tiles, has("+avx512bw") ? 64 : has("+avx2") ? 32 : has("+ssse3") ? 16 : 0};
 }
 
 Expr DotProduct::ToExpr() const {

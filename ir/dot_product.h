@@ -31,6 +31,9 @@ struct ByteProducts {
   int vector_bytes = 0;      // The longest operand, or 0 for none.
   bool mixes_signs = false;  // One operand is signed and one is not. Otherwise they are alike.
   bool has_tiles = false;    // Which take any signs.
+  // The longest operand of x86's older instruction, which mixes signs too. It adds just two
+  // products, in 16 bits, and so is exact only if the unsigned bytes are under 128.
+  int pair_bytes = 0;
 };
 
 }  // namespace tenon

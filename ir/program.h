@@ -2,6 +2,7 @@
 #define TENON_IR_PROGRAM_H_
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,12 +23,15 @@ struct Program {
     // It reads only constants, and runs while the program is compiled. It has no scalars or sizes.
     bool is_constant = false;
     bool is_lowered = false;
+    // If it is a version for some values of the sizes, the kernel that serves all of them.
+    std::optional<size_t> general;
   };
 
   struct Call {
     size_t kernel;
     std::vector<Buffer> tensors;
     std::string stages;  // Their names, for a profile.
+    Expr condition;      // On the sizes. The call is made only where this holds; null means true.
   };
 
   // A tensor that lies in another's memory, `offset` elements in. The base is no view itself.

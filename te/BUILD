@@ -6,9 +6,11 @@ PUBLIC = [
     "extern",
     "generator",
     "lower",
+    "overwrite",
     "reduction",
     "scan",
     "schedule",
+    "state",
     "tensor",
     "to_prim_func",
     "value",
@@ -33,6 +35,61 @@ tenon_cc_test(
         "//driver:read_script",
         "//tests:support",
     ],
+)
+
+tenon_cc_library(
+    name = "in_place",
+    deps = [
+        ":axis",
+        ":graph",
+        ":plan",
+        ":state",
+        ":tensor",
+        ":to_prim_func",
+        "//ir",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_library(
+    name = "overwrite",
+    visibility = ["//:te_users"],
+    deps = [
+        ":axis",
+        ":tensor",
+        ":value",
+        "//ir",
+        "//support:diagnostic",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "overwrite_nest",
+    deps = [
+        ":axis",
+        ":tensor",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//support:lists",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "state",
+    srcs = [],
+    visibility = ["//:te_users"],
+    deps = [":tensor"],
 )
 
 tenon_cc_library(
@@ -95,7 +152,10 @@ tenon_cc_library(
         ":axis",
         ":formula_nest",
         ":graph",
+        ":in_place",
+        ":overwrite_nest",
         ":plan",
+        ":state",
         ":tensor",
         ":to_prim_func",
         ":value",
@@ -230,9 +290,11 @@ tenon_cc_library(
         ":axis",
         ":emit",
         ":graph",
+        ":in_place",
         ":plan",
         ":replay",
         ":schedule",
+        ":state",
         ":tensor",
         ":to_prim_func",
         "//ir",

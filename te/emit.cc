@@ -21,8 +21,11 @@
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/formula_nest.h"
+#include "tenon/te/in_place.h"
 #include "tenon/te/operation.h"
+#include "tenon/te/overwrite_nest.h"
 #include "tenon/te/plan.h"
+#include "tenon/te/state.h"
 #include "tenon/te/value.h"
 
 namespace tenon::te {
@@ -84,9 +87,17 @@ absl::StatusOr<Expr> StorePredicateOf(const StagePlan& stage) {
   return predicate;
 }
 
+Formula CopyOf(const Tensor& tensor) {
+  Formula copy{AxesOver(tensor.producer()->shape())};
+  copy.values = {tensor(Indices(copy.axes.begin(), copy.axes.end())).expr()};
+  return copy;
+}
+
 class Emitter {
  public:
-  Emitter(std::vector<Node>& nodes, const std::vector<Arg>& args) : nodes_(nodes) {
+  Emitter(std::vector<Node>& nodes, const std::vector<Arg>& args, const std::vector<State>& states)
+      : nodes_(nodes), states_(states), homes_(FindHomes(states, nodes, args)) {
+    for (const auto& [tensor, home] : homes_) has_memory_.insert(tensor);
     for (const Arg& arg : args) {
       if (const auto* tensor = std::get_if<Tensor>(&arg)) has_memory_.insert(tensor->producer());
     }
@@ -106,15 +117,14 @@ class Emitter {
           temporaries.push_back(read.producer());
       }
       if (node.scan != nullptr) continue;
-      const Operation::Kind& kind = node.stage->operation->kind;
-      const auto* scan = std::get_if<Recurrence>(&kind);
-      const auto* external = std::get_if<ExternBody>(&kind);
-      stmts.push_back(external != nullptr ? ExternLoops(node, *external)
-                      : scan != nullptr   ? TENON_TRY(ScanLoops(node, *scan))
-                                          : TENON_TRY(FormulaLoops(node, std::nullopt)));
+      stmts.push_back(TENON_TRY(LoopsOf(node)));
       AddTemporaries(node, temporaries);
     }
-    return Emitted{Seq(stmts),
+    for (const auto& [before, after] : states_) {
+      if (HomeOf(after.producer()) != before.producer())
+        stmts.push_back(NestOf(CopyOf(after), {before.producer()}, NewName(before.name())));
+    }
+    return Emitted{homes_.empty() ? Seq(stmts) : Retargeted(Seq(stmts), homes_),
                    Map(temporaries, [](const ProducerRef& each) { return *Tensor::From(each); })};
   }
 
@@ -123,6 +133,28 @@ class Emitter {
     std::string name = wanted.empty() ? "block" : wanted;
     while (!names_.insert(name).second) name = absl::StrCat(wanted, "_", ++suffixes_[wanted]);
     return name;
+  }
+
+  ProducerRef HomeOf(const ProducerRef& tensor) const {
+    const auto home = homes_.find(tensor);
+    return home != homes_.end() ? home->second : tensor;
+  }
+
+  absl::StatusOr<Stmt> LoopsOf(Node& node) {
+    const Operation::Kind& kind = node.stage->operation->kind;
+    if (const auto* scan = std::get_if<Recurrence>(&kind)) return ScanLoops(node, *scan);
+    if (const auto* external = std::get_if<ExternBody>(&kind)) return ExternLoops(node, *external);
+    if (const auto* rows = std::get_if<Overwriting>(&kind)) return OverwriteLoops(node, *rows);
+    return FormulaLoops(node, std::nullopt);
+  }
+
+  Stmt OverwriteLoops(const Node& node, const Overwriting& overwriting) {
+    const ProducerRef target = TargetsOf(node)[0];
+    const bool holds_base = HomeOf(target) == HomeOf(overwriting.base.producer());
+    return Seq({holds_base
+                    ? Stmt()
+                    : NestOf(CopyOf(overwriting.base), {target}, NewName(target->name() + "_old")),
+                NestOf(overwriting, target)});
   }
 
   void AddTemporaries(const Node& node, std::vector<ProducerRef>& temporaries) const {
@@ -142,9 +174,8 @@ class Emitter {
     std::vector<Stmt> stmts;
     absl::flat_hash_map<ProducerRef, ProducerRef> targets;
     for (size_t i = 0; i < results.size(); ++i) {
-      Formula copy{AxesOver(scan.inits[i].producer()->shape())};
-      copy.values = {scan.inits[i](Indices(copy.axes.begin(), copy.axes.end())).expr()};
-      stmts.push_back(NestOf(copy, {results[i]}, NewName(owner.stage->operation->name + "_init")));
+      stmts.push_back(NestOf(CopyOf(scan.inits[i]), {results[i]},
+                             NewName(owner.stage->operation->name + "_init")));
       for (const Tensor& part : {scan.states[i], scan.updates[i]})
         targets[part.producer()] = results[i];
       has_memory_.insert(scan.updates[i].producer());
@@ -174,13 +205,15 @@ class Emitter {
       std::vector<AttrValue> bounds;
       for (const Expr& extent : external.buffers[i]->shape)
         bounds.insert(bounds.end(), {{Index(0)}, {extent}});
-      const std::vector<AttrValue> pair = {{external.buffers[i]}, {tensors[i].producer()}};
+      const std::vector<AttrValue> pair = {{external.buffers[i]}, {HomeOf(tensors[i].producer())}};
       body = Stmt(Attribute{{pair}, std::string(kBufferBindScope), {bounds}, body});
     }
     return body;
   }
 
   std::vector<Node>& nodes_;
+  const std::vector<State>& states_;
+  Homes homes_;
   absl::flat_hash_set<ProducerRef> has_memory_;
   absl::flat_hash_set<std::string> names_ = {"root"};
   absl::flat_hash_map<std::string, int> suffixes_;
@@ -188,8 +221,9 @@ class Emitter {
 
 }  // namespace
 
-absl::StatusOr<Emitted> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args) {
-  return Emitter(nodes, args).Run();
+absl::StatusOr<Emitted> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args,
+                             const std::vector<State>& states) {
+  return Emitter(nodes, args, states).Run();
 }
 
 }  // namespace tenon::te

@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/te/graph.h"
+#include "tenon/te/state.h"
 #include "tenon/te/tensor.h"
 #include "tenon/te/to_prim_func.h"
 
@@ -16,8 +17,9 @@ struct Emitted {
   std::vector<Tensor> temporaries;  // The stages and constants that are not among the arguments.
 };
 
-// Gives each node its block's name.
-absl::StatusOr<Emitted> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args);
+// Gives each node its block's name. Requires: the states have been checked.
+absl::StatusOr<Emitted> Emit(std::vector<Node>& nodes, const std::vector<Arg>& args,
+                             const std::vector<State>& states = {});
 
 }  // namespace tenon::te
 

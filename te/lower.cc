@@ -16,9 +16,11 @@
 #include "tenon/te/axis.h"
 #include "tenon/te/emit.h"
 #include "tenon/te/graph.h"
+#include "tenon/te/in_place.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/plan.h"
 #include "tenon/te/replay.h"
+#include "tenon/te/state.h"
 #include "tenon/te/tensor.h"
 #include "tenon/transforms/lower/lower_blocks.h"
 #include "tenon/transforms/normalize/script_complete.h"
@@ -83,7 +85,8 @@ absl::Status CheckVariables(const std::vector<Node>& nodes, const PrimFunc& sign
 }  // namespace
 
 absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>& args,
-                               const std::string& name, const std::vector<Binding>& bindings) {
+                               const std::string& name, const std::vector<Binding>& bindings,
+                               const std::vector<State>& states) {
   TENON_TRY(schedule.status());
   const std::vector<Arg> current_args = WithTensors(args, bindings);
   const PrimFunc signature = TENON_TRY(ToPrimFunc(current_args, Seq({}), name, bindings));
@@ -91,11 +94,14 @@ absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>&
   for (const Arg& arg : current_args) {
     if (const auto* tensor = std::get_if<Tensor>(&arg)) tensors.push_back(*tensor);
   }
+  // The states come last, so that as many readers of their old values as can come before them.
+  TENON_TRY(CheckStates(states, current_args));
+  for (const State& state : states) tensors.push_back(state.after);
   Plan plan = PlanOf(schedule);
   std::vector<Node> nodes = TENON_TRY(OrderStages(plan, tensors));
   TENON_TRY(CheckAllAreNeeded(plan, nodes));
   TENON_TRY(CheckVariables(nodes, signature));
-  const auto [body, temporaries] = TENON_TRY(Emit(nodes, current_args));
+  const auto [body, temporaries] = TENON_TRY(Emit(nodes, current_args, states));
   PrimFunc func = TENON_TRY(CompleteScript(
       LowerRealizes(TENON_TRY(ToPrimFunc(current_args, body, name, bindings, temporaries)))));
   if (absl::c_none_of(nodes, [](const Node& node) { return node.stage->is_scheduled; }))
@@ -106,8 +112,9 @@ absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>&
 }
 
 absl::StatusOr<PrimFunc> Lower(const std::vector<Arg>& args, const std::string& name,
-                               const std::vector<Binding>& bindings) {
-  return Lower(Schedule(), args, name, bindings);
+                               const std::vector<Binding>& bindings,
+                               const std::vector<State>& states) {
+  return Lower(Schedule(), args, name, bindings, states);
 }
 
 }  // namespace tenon::te

@@ -46,6 +46,10 @@ Axes Formula::AllAxes() const {
   return all;
 }
 
+std::vector<Tensor> Overwriting::Inputs() const {
+  return Joined<Tensor>(TensorsIn({start}), {rows, base});
+}
+
 std::string Output::name() const {
   return operation->outputs.size() == 1
              ? operation->name
@@ -67,6 +71,8 @@ OperationRef Operation::Make(std::string name, const std::vector<ArrayType>& typ
       Operation{std::move(name), {}, {}, std::move(kind), std::move(status)});
   if (const auto* formula = std::get_if<Formula>(&operation->kind))
     operation->sources.operations = Map(TensorsIn(formula->Expressions()), &Tensor::operation);
+  if (const auto* overwriting = std::get_if<Overwriting>(&operation->kind))
+    operation->sources.operations = Map(overwriting->Inputs(), &Tensor::operation);
   for (const ArrayType& type : types) {
     Output& output = operation->outputs.emplace_back();
     output.operation = operation.get();

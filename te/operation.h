@@ -67,6 +67,17 @@ struct ExternBody {
   Stmt body;
 };
 
+// `base`, with the element of `rows` at each point of `axes` put `start` further along `dimension`.
+struct Overwriting {
+  std::vector<Tensor> Inputs() const;
+
+  Tensor base;
+  Tensor rows;
+  int dimension;
+  Axes axes;
+  Expr start;  // In terms of the axes before that dimension.
+};
+
 struct ArrayType {
   DataType dtype;
   std::vector<Expr> shape;
@@ -94,7 +105,7 @@ struct Sources {
 };
 
 struct Operation {
-  using Kind = std::variant<Input, Formula, Recurrence, ExternBody>;
+  using Kind = std::variant<Input, Formula, Recurrence, ExternBody, Overwriting>;
 
   static OperationRef Make(std::string name, const std::vector<ArrayType>& types, Kind kind,
                            absl::Status status = absl::OkStatus());

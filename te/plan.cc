@@ -8,6 +8,7 @@ namespace tenon::te {
 
 std::vector<Tensor> StagePlan::Inputs() const {
   if (const auto* external = std::get_if<ExternBody>(&operation->kind)) return external->inputs;
+  if (const auto* rows = std::get_if<Overwriting>(&operation->kind)) return rows->Inputs();
   if (const auto* scan = std::get_if<Recurrence>(&operation->kind))
     return Joined(scan->inits, scan->updates);
   std::vector<Expr> exprs = formula ? formula->Expressions() : std::vector<Expr>();

@@ -180,6 +180,15 @@ Value IfThenElse(const Value& condition, const Value& if_true, const Value& if_f
   return Choice(condition, if_true, if_false, tenon::IfThenElse);
 }
 
+Value Reinterpret(DataType dtype, const Value& value) {
+  if (!value.status().ok() || value.dtype() == dtype) return value;
+  if (dtype.bits != value.dtype().bits || dtype.is_vector() || !dtype.is_number() ||
+      dtype.is_bool() || value.dtype().is_bool())
+    return Value::Mistake(
+        absl::StrCat("cannot reinterpret ", value.dtype().name(), " as ", dtype.name()));
+  return Value(Expr(Call{dtype, Intrinsic::kReinterpret, {value.expr()}}));
+}
+
 Value Maths(Intrinsic function, const Values& operands) {
   const IntrinsicInfo& info = InfoOf(function);
   if (info.signature == Signature::kOther)

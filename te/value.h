@@ -125,6 +125,8 @@ Value operator>>(const Value& a, const Value& b);
 Value Min(const Value& a, const Value& b);
 Value Max(const Value& a, const Value& b);
 Value Cast(DataType dtype, const Value& value);
+// The same bits as another type of the same width.
+Value Reinterpret(DataType dtype, const Value& value);
 // May evaluate both sides. Two C++ numbers give an int32 or a float32; Cast one for another type.
 Value Select(const Value& condition, const Value& if_true, const Value& if_false);
 // Evaluates one side, and so can guard a read.

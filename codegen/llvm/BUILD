@@ -28,6 +28,7 @@ tenon_cc_library(
         ":bit_fields",
         ":c_names",
         ":emit_dispatch",
+        ":emit_dot_product",
         ":emit_expr",
         ":emit_function",
         ":freeze_sums",
@@ -227,6 +228,8 @@ tenon_cc_library(
     name = "emit_dot_product",
     prefix = "llvm",
     deps = [
+        "//analysis/arith:analyzer",
+        "//analysis/arith:interval",
         "//ir:dot_product",
         "@com_google_absl//absl/functional:function_ref",
         "@tenon_llvm//:llvm",

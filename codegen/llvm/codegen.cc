@@ -22,6 +22,7 @@
 #include "tenon/codegen/llvm/bit_fields.h"
 #include "tenon/codegen/llvm/c_names.h"
 #include "tenon/codegen/llvm/emit_dispatch.h"
+#include "tenon/codegen/llvm/emit_dot_product.h"
 #include "tenon/codegen/llvm/emit_expr.h"
 #include "tenon/codegen/llvm/emit_function.h"
 #include "tenon/codegen/llvm/freeze_sums.h"
@@ -97,6 +98,7 @@ void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
       scalar_passes.run(function, functions);
     const llvm::StringRef vector_bits =
         function.getFnAttribute("prefer-vector-width").getValueAsString();
+    llvm_backend::AddPairsBeforeWidening(function);
     llvm_backend::NarrowLanes(function);
     llvm_backend::WidenBitFields(function);
     if (vector_bits == "256") llvm_backend::PostponeSwaps(function);

@@ -38,7 +38,7 @@ absl::StatusOr<CpuDescription> DescribeCpu(std::string_view name) {
   if (machine->getTargetTriple().isAArch64()) cpu.vector_registers = 32;
   // The automatic schedule looks for these in `features`, and cannot infer them from a name.
   if (cpu.features.empty()) {
-    for (const char* feature : {"amx-int8", "avx512vnni", "avxvnni"}) {
+    for (const char* feature : {"amx-int8", "avx2", "avx512bw", "avx512vnni", "avxvnni", "ssse3"}) {
       if (llvm_backend::HasX86Feature(*machine, feature))
         absl::StrAppend(&cpu.features, cpu.features.empty() ? "+" : ",+", feature);
     }

@@ -103,7 +103,7 @@ absl::Status Callable::RunStrided(std::span<const Argument> arguments,
       is_copied[i] = buffer->strides.empty() || view.has_reversed_axis() || !IsAligned(array);
     }
   }
-  if (const Kernel* variant = layouts.empty() ? nullptr : VariantFor(layouts)) {
+  if (const Kernel* variant = layouts.empty() ? nullptr : TENON_TRY(VariantFor(layouts))) {
     const auto keeps_order = [&](const auto& each) {
       return !views.at(each.first).has_reversed_axis() &&
              std::ranges::is_sorted(each.second.axes, {}, &ArgumentLayout::Axis::dimension);
@@ -118,18 +118,22 @@ absl::Status Callable::RunStrided(std::span<const Argument> arguments,
   return RunOnCopies(kernel_, {arguments.begin(), arguments.end()}, is_copied, context);
 }
 
-const Kernel* Callable::VariantFor(const ArgumentLayouts& layouts) const {
+absl::StatusOr<const Kernel*> Callable::VariantFor(const ArgumentLayouts& layouts) const {
+  // A user's schedule may not fit the variant. The arrays are then copied.
+  const auto kernel_of = [](const Variant& variant) -> absl::StatusOr<const Kernel*> {
+    if (absl::IsInternal(variant.kernel.status())) return variant.kernel.status();
+    return variant.kernel.ok() ? &*variant.kernel : nullptr;
+  };
   int count = 0;
   for (const Variant* each = variants_; each != nullptr; each = each->next, ++count) {
-    if (each->layouts == layouts) return each->kernel.ok() ? &*each->kernel : nullptr;
+    if (each->layouts == layouts) return kernel_of(*each);
   }
   if (count >= kMaxVariants) return nullptr;
-  // A user's schedule may not fit the variant. The arrays are then copied.
   auto* added =
       new Variant{layouts, source_.compile(WithArgumentLayouts(source_.func, layouts)), variants_};
   while (!variants_.compare_exchange_weak(added->next, added)) {
   }
-  return added->kernel.ok() ? &*added->kernel : nullptr;
+  return kernel_of(*added);
 }
 
 absl::Status Callable::RunOnCopies(const Kernel& kernel, std::vector<Argument> arguments,

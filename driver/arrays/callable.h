@@ -50,7 +50,7 @@ class Callable {
 
   absl::Status RunStrided(std::span<const Argument> arguments, TenonContext* context) const;
   // Null if there can be none.
-  const Kernel* VariantFor(const ArgumentLayouts& layouts) const;
+  absl::StatusOr<const Kernel*> VariantFor(const ArgumentLayouts& layouts) const;
   absl::Status RunOnCopies(const Kernel& kernel, std::vector<Argument> arguments,
                            const std::vector<bool>& is_copied, TenonContext* context) const;
 

@@ -101,6 +101,7 @@ tenon_cc_library(
         "//graph:types",
         "//graph/onnx",
         "//ir",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",

@@ -22,6 +22,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon::cli {
@@ -46,7 +47,9 @@ absl::StatusOr<graph::Model> ReadModelFile(Options& options) {
   graph::Model model = TENON_TRY(graph::ReadModel(options.file));
   TENON_TRY(SplitByPorts(model.graph.inputs, "--in", options.inputs));
   TENON_TRY(SplitByPorts(model.graph.inputs, "--const", options.constants));
-  TENON_TRY(SplitByPorts(model.graph.outputs, "--out", options.outputs));
+  TENON_TRY(SplitByPorts(model.graph.outputs, "--state", options.state));
+  TENON_TRY(
+      SplitByPorts(Joined(model.graph.outputs, model.graph.inputs), "--out", options.outputs));
   TENON_TRY(CheckOverwrites(options, model.weight_files));
   return model;
 }
@@ -97,6 +100,10 @@ absl::StatusOr<PrimFunc> ImportModelFile(Options& options, CallData::Given& inpu
                              .file = options.file,
                              .strict_fp = options.strict_fp,
                              .allows_winograd = options.target != "vulkan" && options.gpu.empty()};
+  for (const auto& [output, input] : options.state) {
+    if (!asked.state.emplace(output, input).second)
+      return UsageError(absl::StrCat("--state names '", output, "' twice"));
+  }
   for (const auto& [name, text] : options.definitions) {
     if (int64_t& value = asked.dimensions[name]; !absl::SimpleAtoi(text, &value) || value < 0)
       return UsageError(absl::StrCat("-D", name, " takes an extent, not '", text, "'"));

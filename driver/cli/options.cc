@@ -141,6 +141,9 @@ constexpr Flag kFlags[] = {
      SetTrue<&Options::strict_fp>},
     {"--const", "NAME=FILE.npy", "check, lower, run, bench, tune, build",
      "Make an argument a constant, such as a weight. Repeatable.", AddPair<&Options::constants>},
+    {"--state", "OUTPUT=INPUT", "check, lower, run, bench, tune, build",
+     "Have a model update an input in place. A * matches any text. Repeatable.",
+     AddPair<&Options::state>},
     {"--explain", "", "lower, run, bench, build",
      "Say how each stage was scheduled and why, and time each pass.", SetTrue<&Options::explain>},
     {"--link", "LIBRARY", "run, bench, tune, build",
@@ -194,6 +197,8 @@ absl::Status CheckCombination(Options& options) {
   if (!IsModel(options)) {
     TENON_TRY(CheckPairs("--in", options.inputs));
     TENON_TRY(CheckPairs("--const", options.constants));
+    if (!options.state.empty())
+      return UsageError("--state is for models", "a script can read and write one buffer");
     TENON_TRY(CheckPairs("--out", options.outputs));
   }
   if (!options.gpu.empty() || options.emit.starts_with("spirv")) {

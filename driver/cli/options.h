@@ -58,6 +58,7 @@ struct Options {
 
   Pairs inputs;
   Pairs constants;
+  Pairs state;
   Pairs outputs;
   std::optional<uint64_t> seed;
   std::string built;

@@ -19,9 +19,11 @@
 #include "tenon/graph/onnx/operator.h"
 #include "tenon/graph/onnx/operators/operators.h"
 #include "tenon/graph/onnx/read_model.h"
+#include "tenon/graph/onnx/tensor_notes.h"
 #include "tenon/graph/quantization.h"
 #include "tenon/graph/rewrites.h"
 #include "tenon/graph/sizes.h"
+#include "tenon/graph/state.h"
 #include "tenon/graph/summary.h"
 #include "tenon/graph/types.h"
 #include "tenon/ir/build.h"
@@ -36,6 +38,7 @@
 #include "tenon/te/lower.h"
 #include "tenon/te/operation.h"
 #include "tenon/te/ops/dimensions.h"
+#include "tenon/te/state.h"
 #include "tenon/te/tensor.h"
 #include "tenon/te/to_prim_func.h"
 #include "tenon/te/value.h"
@@ -63,6 +66,9 @@ absl::Status CheckOperators(const Model& model) {
         if (called.insert(node.op).second) graphs.push_back(&function->second.body);
       } else if (FindDefinition(node.op) == nullptr && !onnx_library::HasBody(node)) {
         missing.try_emplace(node.op, Describe(node));
+      } else if (const Definition* own = FindDefinition(node.op);
+                 own != nullptr && own->signature) {
+        return;
       } else if (node.opset > onnx_library::LatestOpset() ||
                  (node.opset < kOldestOpset && !IsUnchangedSinceFirstOpset(node.op))) {
         status.Update(Refusal(Describe(node), " is of opset ", node.opset,
@@ -94,43 +100,34 @@ class Importer {
  public:
   Importer(const Model& model, const ImportOptions& options) : model_(model), options_(options) {}
 
-  absl::StatusOr<PrimFunc> Run() {
+  // Makes the tensor expressions for the outputs.
+  absl::Status Run() {
     const Graph& graph = model_.graph;
     const Attributes none;
     Scope scope{graph, nullptr, none, "", 0};
-    std::vector<te::Arg> args;
     for (const Port& port : graph.inputs) {
       if (!graph.constants.contains(port.name))
-        args.emplace_back(scope.values[port.name] = inputs_[port.name] = TENON_TRY(InputFor(port)));
+        args_.emplace_back(scope.values[port.name] = inputs_[port.name] =
+                               TENON_TRY(InputFor(port)));
     }
+    for (const auto& [output, input] : options_.state) notes_.AddState(inputs_.at(input));
     for (const auto& [name, value] : options_.dimensions) {
       if (!used_dimensions_.contains(name))
         return ErrorAt(Diagnostic::kBadUsage, {},
                        absl::StrCat("-D", name, ": no input has a dimension of that name"));
     }
     if (graph.outputs.empty()) return Refusal("the model has no output");
-
     const te::Tensors outputs = TENON_TRY(RunNodes(scope));
-    std::vector<te::Binding> bindings;
-    absl::flat_hash_set<ProducerRef> taken;
-    for (size_t n = 0; n < outputs.size(); ++n) {
-      const Port& port = graph.outputs[n];
-      te::Tensor output = outputs[n];
-      if (port.type != ElementType::kUnknown && port.type != ElementTypeOf(output.dtype()))
-        return Refusal("the output '", Printable(port.name), "' is declared as ", NameOf(port.type),
-                       ", but is ", output.dtype().name());
-      if (std::holds_alternative<te::Input>(output.operation()->kind) ||
-          !taken.insert(output.producer()).second)
-        output = te::Compute(
-            output.shape(), [&](const te::Indices& i) { return outputs[n](i); },
-            Printable(port.name));
-      bindings.push_back({output, Buffer({port.name, output.dtype(), output.producer()->shape()})});
-      TENON_TRY(CheckLength(bindings.back().buffer));
-      args.emplace_back(output);
-    }
-    const PrimFunc func = TENON_TRY(te::Lower(args, options_.name, bindings));
+    for (size_t n = 0; n < outputs.size(); ++n) TENON_TRY(AddOutput(graph.outputs[n], outputs[n]));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<PrimFunc> Lower() const {
+    const PrimFunc func = TENON_TRY(te::Lower(args_, options_.name, bindings_, states_));
     return func.WithBody(Seq({Seq(sizes_.checks()), func.body}));
   }
+
+  const Sizes& sizes() const { return sizes_; }
 
   InputDependence dependence() const {
     InputDependence found{has_open_shape_};
@@ -141,6 +138,44 @@ class Importer {
   }
 
  private:
+  absl::Status AddOutput(const Port& port, const te::Tensor& value) {
+    const std::string who = absl::StrCat("the output '", Printable(port.name), "'");
+    const ElementType type = notes_.TypeOf(value);
+    if (port.type != ElementType::kUnknown && port.type != type)
+      return Refusal(who, " is declared as ", NameOf(port.type), ", but is ", NameOf(type));
+    if (NarrowBitsOf(type) > 0) return Refusal(who, ": Tenon has no arguments of ", NameOf(type));
+    const auto state = options_.state.find(port.name);
+    const te::Tensor* before = state != options_.state.end() ? &inputs_.at(state->second) : nullptr;
+    const te::Shape shape = before != nullptr ? before->shape() : value.shape();
+    if (before != nullptr && !Fits(value, *before, who))
+      return Refusal(who, " is ", te::Describe(*value.producer()),
+                     ", so it cannot take the place of '", Printable(state->second), "', which is ",
+                     te::Describe(*before->producer()));
+    const bool is_own = !std::holds_alternative<te::Input>(value.operation()->kind) &&
+                        absl::c_equal(shape, value.shape(), te::ops::IsSame) &&
+                        taken_.insert(value.producer()).second;
+    const te::Tensor output =
+        is_own ? value
+               : te::Compute(
+                     shape, [&](const te::Indices& i) { return value(i); }, Printable(port.name));
+    if (before != nullptr) {
+      states_.push_back({*before, output});
+      return absl::OkStatus();
+    }
+    bindings_.push_back({output, Buffer({port.name, output.dtype(), output.producer()->shape()})});
+    args_.emplace_back(output);
+    return CheckLength(bindings_.back().buffer);
+  }
+
+  // Whether some calls give the two one type and shape. The others are then refused.
+  bool Fits(const te::Tensor& after, const te::Tensor& before, std::string_view who) {
+    return after.dtype() == before.dtype() &&
+           absl::c_equal(after.shape(), before.shape(),
+                         [&](const te::Value& a, const te::Value& b) {
+                           return sizes_.RequireSame(a, b, who).ok();
+                         });
+  }
+
   absl::StatusOr<te::Tensor> InputFor(const Port& port) {
     const std::string who = absl::StrCat("the input '", Printable(port.name), "'");
     if (!port.other_kind.empty())
@@ -180,7 +215,8 @@ class Importer {
   // A loop's body meets its weights once in each iteration, and they must stay the same tensors.
   absl::StatusOr<te::Tensor> ConstantFor(const Array& array, const std::string& name) {
     const std::tuple key(static_cast<const void*>(array.bytes.data()), array.type, array.shape);
-    if (!constants_.contains(key)) constants_[key] = TENON_TRY(TensorOf(array, name));
+    if (!constants_.contains(key))
+      notes_.SetType(constants_[key] = TENON_TRY(TensorOf(array, name)), array.type);
     return constants_[key];
   }
 
@@ -277,11 +313,14 @@ class Importer {
     const Definition* definition = FindDefinition(node.op);
     if (definition == nullptr && !onnx_library::HasBody(node))
       return Refusal("Tenon lacks the operator ", Printable(node.op));
-    const auto types = Map(inputs, [](const auto& input) {
-      return input ? ElementTypeOf(input->dtype()) : ElementType::kUnknown;
+    const auto types = Map(inputs, [&](const auto& input) {
+      return input ? notes_.TypeOf(*input) : ElementType::kUnknown;
     });
+    const bool has_schema = definition == nullptr || !definition->signature;
+    if (!has_schema) TENON_TRY(definition->signature->Check(node, types));
     const auto [standard, error] =
-        onnx_library::CheckAndDefine(node, types, /*with_body=*/definition == nullptr);
+        has_schema ? onnx_library::CheckAndDefine(node, types, /*with_body=*/definition == nullptr)
+                   : onnx_library::Result<Function>();
     if (!error.empty()) return Refusal(Printable(error));
     node.attributes.insert(standard.defaults.begin(), standard.defaults.end());
 
@@ -301,14 +340,25 @@ class Importer {
       return RunGraph({graph, &scope, scope.of_caller, scope.caller, scope.depth + 1},
                       {given.begin(), given.end()});
     };
-    return definition->define({node, name, inputs, sizes_, known_, run_graph, options_.strict_fp,
-                               options_.allows_winograd});
+    const te::Tensors outputs =
+        TENON_TRY(definition->define({node, name, inputs, sizes_, known_, notes_, run_graph,
+                                      options_.strict_fp, options_.allows_winograd}));
+    // The standard lets only conversions change a narrow integer. Other operators just move it.
+    if (!types.empty() && NarrowBitsOf(types[0]) > 0 && node.op != "Cast" && !outputs.empty() &&
+        outputs[0].dtype() == inputs[0]->dtype())
+      notes_.SetType(outputs[0], types[0]);
+    return outputs;
   }
 
   const Model& model_;
   const ImportOptions& options_;
   Sizes sizes_;
   KnownValues known_{sizes_};
+  TensorNotes notes_;
+  std::vector<te::Arg> args_;
+  std::vector<te::Binding> bindings_;
+  std::vector<te::State> states_;
+  absl::flat_hash_set<ProducerRef> taken_;  // The tensors that are outputs already.
   absl::flat_hash_set<std::string> used_dimensions_;
   std::map<std::tuple<const void*, ElementType, std::vector<int64_t>>, te::Tensor> constants_;
   std::map<std::string, te::Tensor> inputs_;
@@ -346,6 +396,20 @@ absl::Status CheckGiven(const std::string& name, const Array& value, const Graph
   return absl::OkStatus();
 }
 
+// A named dimension that can have only one value, as the depth of a cache's rows, is better known
+// from the start. So the import starts again when it has found any.
+absl::StatusOr<PrimFunc> ImportGraph(const Model& model, ImportOptions options,
+                                     InputDependence* dependence) {
+  while (true) {
+    Importer importer(model, options);
+    const absl::Status status = importer.Run();
+    if (dependence != nullptr) *dependence = importer.dependence();
+    TENON_TRY(status);
+    if (importer.sizes().fixed().empty()) return importer.Lower();
+    options.dimensions.insert(importer.sizes().fixed().begin(), importer.sizes().fixed().end());
+  }
+}
+
 absl::StatusOr<PrimFunc> ImportUnplaced(Model& model, const ImportOptions& options,
                                         InputDependence* dependence) {
   Graph& graph = model.graph;
@@ -360,6 +424,7 @@ absl::StatusOr<PrimFunc> ImportUnplaced(Model& model, const ImportOptions& optio
   std::erase_if(graph.inputs,
                 [&](const Port& input) { return graph.constants.contains(input.name); });
 
+  completed.state = TENON_TRY(ExpandState(options.state, graph));
   TENON_TRY(SortAndPrune(graph));
   ExpandQuantizedOperators(graph);
   TENON_TRY(CheckOperators(model));
@@ -370,10 +435,7 @@ absl::StatusOr<PrimFunc> ImportUnplaced(Model& model, const ImportOptions& optio
     MultiplyInIntegers(graph);
   }
   TENON_TRY(SortAndPrune(graph));
-  Importer importer(model, completed);
-  absl::StatusOr<PrimFunc> func = importer.Run();
-  if (dependence != nullptr) *dependence = importer.dependence();
-  return func;
+  return ImportGraph(model, completed, dependence);
 }
 
 }  // namespace

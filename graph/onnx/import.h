@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "tenon/graph/graph.h"
+#include "tenon/graph/state.h"
 #include "tenon/ir/function.h"
 
 namespace tenon::graph {
@@ -25,6 +26,9 @@ struct ImportOptions {
   // Lets a convolution take fewer products and up to four times the weights, where a CPU would
   // gain.
   bool allows_winograd = true;
+  // Outputs that take the place of inputs, as a cache's do. Each such input is updated in place,
+  // and its output is no argument. ExpandState says what a `*` in these names means.
+  StateNames state;
 };
 
 // What ImportOptions::inputs can change about an import.

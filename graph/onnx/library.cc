@@ -35,6 +35,7 @@ auto Catching(Work work) -> Result<decltype(work())> {
 
 // 0 for a type that Tenon lacks.
 int BytesOf(ElementType type) {
+  if (NarrowBitsOf(type) > 0) return 1;
   constexpr int kBytes[] = {0, 4, 1, 1, 2, 2, 4, 8, 0, 1, 2, 8, 4, 8, 0, 0, 2};
   return static_cast<uint32_t>(type) < std::size(kBytes) ? kBytes[static_cast<int>(type)] : 0;
 }
@@ -162,6 +163,7 @@ class Converter {
     for (const int64_t extent : array.shape) bytes *= extent >= 0 ? extent : NAN;
     if (!(bytes < 0x1p52)) Refuse(name + " has a negative dimension, or is too large");
     if (BytesOf(array.type) == 0) return array;
+    if (NarrowBitsOf(array.type) > 0) bytes = std::ceil(bytes * NarrowBitsOf(array.type) / 8);
     if (tensor.data_location() == onnx::TensorProto::EXTERNAL) {
       const Result<Array> external = External(tensor, static_cast<uint64_t>(bytes));
       if (!external.error.empty()) Refuse(name + ": " + external.error);

@@ -11,6 +11,7 @@
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/ops/bits.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/shape.h"
 #include "tenon/te/tensor.h"
@@ -182,10 +183,26 @@ absl::StatusOr<te::Tensor> Operator::Map(const te::Tensors& tensors,
 absl::StatusOr<te::Tensor> TensorOf(const Array& array, const std::string& name) {
   if (array.shape.size() > Operator::kMaxRank)
     return Refusal("'", Printable(name), "' has more than ", Operator::kMaxRank, " dimensions");
-  te::Tensor tensor = te::ConstantTensor(array.shape, TENON_TRY(DataTypeOf(array.type)),
-                                         Table(array.owner, array.bytes), Printable(name));
+  const DataType type = TENON_TRY(StoredTypeOf(array.type));
+  const int bits = NarrowBitsOf(array.type);
+  const Table table(array.owner, array.bytes);
+  te::Tensor tensor = bits == 0 ? te::ConstantTensor(array.shape, type, table, Printable(name))
+                                : te::ConstantTensor({std::ssize(array.bytes)}, kUInt8, table,
+                                                     Printable(name) + "_packed");
+  if (bits > 0) {
+    const te::Shape shape(array.shape.begin(), array.shape.end());
+    const te::Tensor fields = te::ops::UnpackBits(tensor, bits, Printable(name) + "_fields");
+    const auto element = [&](const te::Indices& i) {
+      return ExtendedField(type, fields(te::ops::PositionOf(shape, i)), bits);
+    };
+    tensor = te::Compute(shape, element, Printable(name));
+  }
   TENON_TRY(tensor.status());
   return tensor;
+}
+
+te::Value ExtendedField(DataType type, const te::Value& field, int bits) {
+  return type.is_signed() ? te::Cast(type, field << (8 - bits)) >> (8 - bits) : field;
 }
 
 te::Tensor ListOf(const te::Values& values, DataType dtype, const std::string& name) {

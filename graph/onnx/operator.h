@@ -14,6 +14,8 @@
 #include "absl/strings/str_cat.h"
 #include "tenon/graph/graph.h"
 #include "tenon/graph/known_values.h"
+#include "tenon/graph/onnx/signature.h"
+#include "tenon/graph/onnx/tensor_notes.h"
 #include "tenon/graph/sizes.h"
 #include "tenon/graph/types.h"
 #include "tenon/ir/data_type.h"
@@ -101,6 +103,7 @@ class Operator {
   std::vector<std::optional<te::Tensor>> inputs;
   Sizes& sizes;
   KnownValues& known;
+  TensorNotes& notes;
   RunGraph run_graph;  // For a subgraph, which sees the values around the node.
   bool strict_fp;
   bool allows_winograd;
@@ -120,10 +123,14 @@ using Outputs = Operator::Outputs;
 struct Definition {
   std::string_view op;
   Outputs (*define)(const Operator& op);
+  std::optional<OperatorSignature> signature = std::nullopt;  // Unless the standard has a schema.
 };
 
-// A constant as a tensor.
+// A constant as a tensor. Each integer that is narrower than a byte gets a byte of its own.
 absl::StatusOr<te::Tensor> TensorOf(const Array& array, const std::string& name);
+// The int8 or uint8 that the low bits of a uint8 stand for.
+te::Value ExtendedField(DataType type, const te::Value& field, int bits);
+
 // A tensor of these values, which need not be constants.
 te::Tensor ListOf(const te::Values& values, DataType dtype, const std::string& name);
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "nanobind/stl/map.h"
 #include "nanobind/stl/optional.h"
 #include "nanobind/stl/pair.h"
@@ -24,6 +25,7 @@
 #include "tenon/driver/image.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/size_values.h"
+#include "tenon/ir/program.h"
 #include "tenon/python/native/device.h"
 #include "tenon/python/native/errors.h"
 #include "tenon/python/native/executable.h"
@@ -130,10 +132,15 @@ class Compiler {
     TENON_TRY(CheckTypicalSizes(options.typical_sizes, {func}));
     TENON_TRY(CheckLoadable(func, options));
     kernel.prototype = Prototype::Of(func);
-    kernel.image = TENON_TRY(GenerateImage(TENON_TRY(LowerFully(func, options, log)), options,
-                                           /*embeds_constants=*/false, log));
+    Program lowered = TENON_TRY(LowerFully(func, options, log));
+    absl::flat_hash_set<const char*> given;
+    for (const auto& [buffer, table] : lowered.constants) given.insert(table.bytes().data());
+    kernel.image =
+        TENON_TRY(GenerateImage(std::move(lowered), options, /*embeds_constants=*/false, log));
     // A weight may still lie in the model's file, which a long-lived process may see rewritten.
-    for (Table& constant : kernel.image.constants) constant = TENON_TRY(OwnCopyOf(constant));
+    for (Table& constant : kernel.image.constants) {
+      if (given.contains(constant.bytes().data())) constant = TENON_TRY(OwnCopyOf(constant));
+    }
     return kernel;
   }
 

@@ -18,6 +18,7 @@
 #include "tenon/graph/graph.h"
 #include "tenon/graph/onnx/import.h"
 #include "tenon/graph/onnx/read_model.h"
+#include "tenon/graph/state.h"
 #include "tenon/graph/types.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/script/parser.h"
@@ -86,17 +87,26 @@ Graph ReadGraph(const std::string& file, Read read) {
   return {std::make_shared<graph::Model>(OrRaise(InJob(std::move(read)))), file};
 }
 
+// Those that a call returns, which a state's is not.
+std::vector<std::string> OutputsOf(const Graph& graph, const graph::StateNames& patterns) {
+  const graph::Graph& main = graph.model->graph;
+  const graph::StateNames state = OrRaise(graph::ExpandState(patterns, main));
+  return Without(Map(main.outputs, &graph::Port::name),
+                 [&](const std::string& name) { return state.contains(name); });
+}
+
 // Gives the function and the inputs whose values it is made for. Where there are no `inputs` and
 // the model cannot be imported without them, the function is None.
 nb::tuple ImportGraph(const Graph& graph, const std::map<std::string, int64_t>& dimensions,
-                      const Arrays& constants, const Arrays& inputs, bool strict_fp,
-                      bool is_for_vulkan) {
+                      const Arrays& constants, const graph::StateNames& state, const Arrays& inputs,
+                      bool strict_fp, bool is_for_vulkan) {
   const graph::ImportOptions options{.file = graph.file,
                                      .dimensions = dimensions,
                                      .constants = AsGraphArrays(constants),
                                      .inputs = AsGraphArrays(inputs),
                                      .strict_fp = strict_fp,
-                                     .allows_winograd = !is_for_vulkan};
+                                     .allows_winograd = !is_for_vulkan,
+                                     .state = state};
   auto [func, dependence] = InJob([graph, options](const IsCancelled&) {
     graph::InputDependence found;
     absl::StatusOr<PrimFunc> imported = graph::Import(*graph.model, options, &found);
@@ -105,7 +115,7 @@ nb::tuple ImportGraph(const Graph& graph, const std::map<std::string, int64_t>& 
   if (absl::IsInvalidArgument(func.status()) && inputs.empty() &&
       (dependence.on_shapes || !dependence.on_values.empty()))
     return nb::make_tuple(nb::none(), dependence.on_values);
-  return nb::make_tuple(Function{OrRaise(std::move(func)), true, graph.model->graph.outputs.size()},
+  return nb::make_tuple(Function{OrRaise(std::move(func)), true, OutputsOf(graph, state).size()},
                         dependence.on_values);
 }
 
@@ -139,9 +149,7 @@ void DefineFunction(nb::module_& module) {
                     });
                   })
       .def_prop_ro("inputs", InputsOf)
-      .def_prop_ro(
-          "outputs",
-          [](const Graph& self) { return Map(self.model->graph.outputs, &graph::Port::name); })
+      .def("outputs", OutputsOf)
       .def("to_function", ImportGraph);
 }
 

@@ -62,6 +62,7 @@ def compile(
     function: str = "",
     defines: Mapping[str, Any] | None = None,
     constants: Mapping[str, Any] | None = None,
+    state: Mapping[str, str] | None = None,
     **options: Unpack[Options],
 ) -> Any:
     """Compiles an ONNX model to a `Model`, or a script to a `Kernel`.
@@ -71,6 +72,8 @@ def compile(
         function: Which of a script's functions, if there are several and none is `main`.
         defines: Values for a model's named dimensions, or for a script's constants.
         constants: Arrays that take the place of the arguments of those names. They are copied.
+        state: For each output of a model that takes an input's place, that input, which a call then
+            updates in place. A `*` stands for the same text in both names.
         options: As for `jit`.
     """
     settings = Settings(options)
@@ -86,7 +89,12 @@ def compile(
             name: count_of(extent, f"the dimension {name!r}", 0, MAX_SIZE)
             for name, extent in defines.items()
         }
-        return Model(ModelSource(read, dimensions, arrays), settings)
+        places = named(state, "state")
+        if not all(isinstance(name, str) for name in places.values()):
+            raise Error("`state` maps the names of outputs to the names of inputs")
+        return Model(ModelSource(read, dimensions, arrays, places), settings)
+    if state:
+        raise Error("`state` is for models; a script can read and write one buffer")
 
     texts = {}
     for name, value in defines.items():

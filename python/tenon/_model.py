@@ -22,12 +22,18 @@ class ModelSource:
     read: Callable[[], _native.Graph]
     dimensions: Mapping[str, int]
     constants: Mapping[str, _native.Array]
+    state: Mapping[str, str]
 
     def function(
         self, graph: _native.Graph, settings: Settings, inputs: Mapping[str, _native.Array]
     ) -> tuple[_native.Function | None, set[str]]:
         return graph.to_function(
-            self.dimensions, self.constants, inputs, settings.strict_fp, settings.is_for_vulkan
+            self.dimensions,
+            self.constants,
+            self.state,
+            inputs,
+            settings.strict_fp,
+            settings.is_for_vulkan,
         )
 
 
@@ -79,7 +85,7 @@ class Model(Compiled):
             return
         graph = source.read()
         self.inputs = [name for name in graph.inputs if name not in source.constants]
-        self.outputs = graph.outputs
+        self.outputs = graph.outputs(source.state)
         function, _ = source.function(graph, settings, {})
         if function is None:
             self._graph = graph

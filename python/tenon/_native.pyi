@@ -29,12 +29,12 @@ class Graph:
     def parse(model: bytes, /) -> Graph: ...
     @property
     def inputs(self) -> list[str]: ...
-    @property
-    def outputs(self) -> list[str]: ...
+    def outputs(self, state: Mapping[str, str]) -> list[str]: ...
     def to_function(
         self,
         dimensions: Mapping[str, int],
         constants: Mapping[str, Array],
+        state: Mapping[str, str],
         inputs: Mapping[str, Array],
         strict_fp: bool,
         is_for_vulkan: bool,

@@ -1,6 +1,9 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 PUBLIC = [
+    "bits",
+    "blocks",
+    "cached_attention",
     "elementwise",
     "fourier",
     "indexing",
@@ -14,6 +17,70 @@ PUBLIC = [
     "shape",
     "windows",
 ]
+
+tenon_cc_library(
+    name = "bits",
+    visibility = ["//:te_users"],
+    deps = [
+        ":dimensions",
+        "//ir",
+        "//support:diagnostic",
+        "//support:try",
+        "//te:compute",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "blocks",
+    visibility = ["//:te_users"],
+    deps = [
+        ":bits",
+        ":dimensions",
+        ":elementwise",
+        ":reduce",
+        "//ir",
+        "//ir/semantics:sums",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "cached_attention",
+    visibility = ["//:te_users"],
+    deps = [
+        ":dimensions",
+        ":elementwise",
+        ":reduce",
+        ":shape",
+        "//ir",
+        "//ir/semantics:sums",
+        "//support:diagnostic",
+        "//support:try",
+        "//te:axis",
+        "//te:compute",
+        "//te:reduction",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
 
 tenon_cc_library(
     name = "fourier",

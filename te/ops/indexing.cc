@@ -68,6 +68,15 @@ def top_k(X: T.Buffer((rows, n), "$0"), k: T.int64, values: T.handle, indices: T
                             Indices[i, last - t - 1] = j
 )";
 
+constexpr std::string_view kLengths = R"(
+n = T.int64()
+@T.prim_func
+def lengths(X: T.Buffer((n,), "$0"), most: T.int64, Y: T.Buffer((n,), "int32")):
+    for i in range(n):
+        assert 0 <= X[i] <= T.min(most, 2**31 - 1), ("sequence {} has a length of {}, but there is room for 0 to {}", i, X[i], most)
+        Y[i] = X[i]
+)";
+
 absl::StatusOr<PrimFunc> StageFrom(std::string_view script, DataType dtype,
                                    std::string_view formula, const std::string& name) {
   PrimFunc func =
@@ -133,6 +142,14 @@ Indices PickedBy(const Tensor& indices, const Indices& row, std::span<const Valu
 Value FromEitherEnd(const Value& index, const Value& extent) {
   const Value wide = AsIndex(index, "an index");
   return wide + te::Select(wide < 0, AsIndex(extent, "an extent"), 0);
+}
+
+Tensor CheckedLengths(const Tensor& lengths, const Value& most, const std::string& name) {
+  return Define(name, {lengths}, [&]() -> absl::StatusOr<Tensor> {
+    if (!lengths.dtype().is_integer())
+      return Refusal(Described(lengths), ", but must hold integers");
+    return Extern(TENON_TRY(StageFrom(kLengths, lengths.dtype(), "", name)), lengths, {most})[0];
+  });
 }
 
 Tensor TakeAlong(const Tensor& x, const Tensor& indices, int dimension, const std::string& name) {

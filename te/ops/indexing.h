@@ -15,6 +15,10 @@ namespace tenon::te::ops {
 // The index itself, or where it is negative its distance from `extent`.
 Value FromEitherEnd(const Value& index, const Value& extent);
 
+// A vector of integers as int32, after a run-time check that each is from 0 to `most`.
+Tensor CheckedLengths(const Tensor& lengths, const Value& most,
+                      const std::string& name = "lengths");
+
 // The result has the shape of `indices`, which replace each element's own index along `dimension`.
 Tensor TakeAlong(const Tensor& x, const Tensor& indices, int dimension,
                  const std::string& name = "take_along");

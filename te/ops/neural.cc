@@ -119,6 +119,12 @@ Moments MomentsOf(const Tensor& x, const List<int>& dimensions, double epsilon,
   return {mean, InverseRoot(MeansOver(x, dimensions, square, name + "_variance"), epsilon, name)};
 }
 
+Tensor InverseRootMeanSquare(const Tensor& x, const List<int>& dimensions, double epsilon,
+                             const std::string& name) {
+  const auto square = [&](const Indices& i) { return Wide(x(i)) * Wide(x(i)); };
+  return InverseRoot(MeansOver(x, dimensions, square, name + "_square"), epsilon, name);
+}
+
 Tensor Normalize(const Tensor& x, const Moments& moments, const Operand& scale, const Operand& bias,
                  const std::string& name) {
   return OfOperands(
@@ -142,10 +148,8 @@ Tensor LayerNorm(const Tensor& x, const Tensor& scale, const Tensor& bias, doubl
 
 Tensor RmsNorm(const Tensor& x, const Tensor& scale, double epsilon, const std::string& name) {
   return Define(name, {x, scale}, [&]() -> absl::StatusOr<Tensor> {
-    const auto square = [&](const Indices& i) { return Wide(x(i)) * Wide(x(i)); };
     const Tensor factor =
-        InverseRoot(MeansOver(x, TENON_TRY(DimensionsScaledBy(x, scale)), square, name + "_square"),
-                    epsilon, name);
+        InverseRootMeanSquare(x, TENON_TRY(DimensionsScaledBy(x, scale)), epsilon, name);
     return Elementwise(
         {x, factor, scale},
         [&](const Values& v) { return te::Cast(x.dtype(), v[0] * v[1] * v[2]); }, name);

@@ -25,6 +25,10 @@ struct Moments {
 Moments MomentsOf(const Tensor& x, const List<int>& dimensions, double epsilon,
                   const std::string& name = "moments");
 
+// One over the root of the mean square plus `epsilon`, likewise.
+Tensor InverseRootMeanSquare(const Tensor& x, const List<int>& dimensions, double epsilon,
+                             const std::string& name = "root_mean_square");
+
 // (x - mean) * inverse_deviation * scale + bias, where they all broadcast.
 Tensor Normalize(const Tensor& x, const Moments& moments, const Operand& scale, const Operand& bias,
                  const std::string& name = "normalize");

@@ -4,6 +4,9 @@
 // The operator library. Each operator adds ordinary stages, the last of them under its `name`.
 
 // IWYU pragma: begin_exports
+#include "tenon/te/ops/bits.h"
+#include "tenon/te/ops/blocks.h"
+#include "tenon/te/ops/cached_attention.h"
 #include "tenon/te/ops/elementwise.h"
 #include "tenon/te/ops/fourier.h"
 #include "tenon/te/ops/indexing.h"

@@ -9,8 +9,9 @@ void ScheduleAutomatically(Schedule& schedule, const GpuDescription& gpu, const 
   autoschedule::ScheduleForGpu(schedule, {gpu, tuning});
 }
 
-void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu, const Tuning& tuning) {
-  autoschedule::ScheduleForCpu(schedule, {cpu, tuning});
+void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu, const Tuning& tuning,
+                           bool shares_weights) {
+  autoschedule::ScheduleForCpu(schedule, {cpu, tuning}, shares_weights);
 }
 
 }  // namespace tenon

@@ -11,8 +11,10 @@ namespace tenon {
 // Schedules each loop nest for `cpu`, from its access pattern alone. A nest in
 // which the author has parallelized, vectorized or bound a loop is left as it is,
 // and so is one that no rule can prove safe to change.
-void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu,
-                           const Tuning& tuning = {});
+//
+// With `shares_weights`, a product packs its weights in a way that does not depend on its rows.
+void ScheduleAutomatically(Schedule& schedule, const CpuDescription& cpu, const Tuning& tuning = {},
+                           bool shares_weights = false);
 
 // Binds each loop nest to the threads of `gpu`, unless the author has bound one of its
 // loops. A nest with no independent loop is left for OffloadSerialCode to run on one thread.

@@ -189,6 +189,21 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "one_row",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/dependence:accesses",
+        "//analysis/dependence:constants",
+        "//ir",
+        "//ir:program",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_map",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "outline",
     visibility = ["//:transforms_users"],
     deps = [
@@ -210,12 +225,15 @@ tenon_cc_library(
         ":merge_dimensions",
         ":outline",
         ":views",
+        "//analysis:bounds",
         "//ir",
         "//ir:program",
         "//ir/semantics:index_arithmetic",
         "//ir/semantics:matrix_product",
         "//ir/semantics:tables",
         "//support:try",
+        "//transforms/lower:lower_blocks",
+        "//transforms/lower:lower_init",
         "//transforms/normalize:lower_match_buffers",
         "//transforms/schedule:privatize_temporaries",
         "@com_google_absl//absl/algorithm:container",

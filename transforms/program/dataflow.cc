@@ -84,6 +84,11 @@ void Classify(const std::vector<Access>& accesses, Statement& statement) {
       statement.is_reduction = true;
       for (const Access& read : accesses) {
         if (read.is_write || !Mentions(read.indices, loop.var)) continue;
+        const auto is_index = [&](const Varying& each) {
+          return IsInt(each.range.extent, 1) || absl::c_linear_search(read.indices, each.var);
+        };
+        if (read.buffer && absl::c_all_of(write.loops, is_index))
+          statement.summed.push_back(read.buffer);
         factors.emplace(read.data, Map(write.loops, [&](const Varying& each) {
                           return Mentions(read.indices, each.var);
                         }));

@@ -27,6 +27,7 @@ struct Statement {
   std::vector<Buffer>
       overwrites;              // It writes all of these, and reads nothing that they held before.
   std::vector<Buffer> mapped;  // It reads each element of these for the same element of its result.
+  std::vector<Buffer> summed;  // It reduces these, and uses each of their elements just once.
   bool is_reduction = false;
   bool is_product = false;  // A reduction over two buffers at once, as a convolution is.
   bool calls_c = false;

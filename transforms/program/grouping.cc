@@ -74,6 +74,7 @@ class Grouper {
   struct Group {
     std::vector<size_t> members;  // The last first.
     std::vector<size_t> products;
+    bool has_partial_sums = false;  // Of its product, with which they count as one.
     double scores =
         0;  // The elements of the normalized operand of its product, if it has taken that in.
   };
@@ -118,11 +119,21 @@ class Grouper {
            });
   }
 
+  // Whether the group's product only scales this one's results and adds them up, as for weights
+  // that are quantized in blocks. Those results are too many to store.
+  bool IsPartialSum(size_t n, const Group& group) const {
+    const Statement& statement = flow_.statements[n];
+    return statement.is_product && !group.products.empty() && !group.has_partial_sums &&
+           absl::c_linear_search(flow_.statements[group.products.back()].summed,
+                                 statement.writes[0]);
+  }
+
   bool Admit(size_t n, Group& group) {
     const Statement& statement = flow_.statements[n];
-    if (group.members.size() >= kMaxStatements ||
+    if ((group.members.size() >= kMaxStatements && !IsPartialSum(n, group)) ||
         statement.is_constant != flow_.statements[group.members[0]].is_constant)
       return false;
+    if (IsPartialSum(n, group)) return true;
     if (group.products.empty() || !(statement.is_product || ancestries_[n].is_epilogue))
       return true;
     if (group.products.size() > 1) return false;
@@ -143,7 +154,11 @@ class Grouper {
   void Add(size_t n, Group& group) {
     const Statement& statement = flow_.statements[n];
     group.members.push_back(n);
-    if (statement.is_product) group.products.push_back(n);
+    if (IsPartialSum(n, group)) {
+      group.has_partial_sums = true;
+    } else if (statement.is_product) {
+      group.products.push_back(n);
+    }
     for (const Buffer& buffer : statement.writes) LaterUsesOf(buffer) = {{}, n};
     for (const Buffer& buffer : statement.buffers) LaterUsesOf(buffer).all.push_back({n, buffer});
   }

@@ -12,6 +12,7 @@
 #include "tenon/analysis/dependence/constants.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/rewrite.h"
@@ -92,15 +93,22 @@ Program HoistConstantWork(Program program) {
   struct Split {
     std::vector<Param> params;  // Of the kernel before it was split.
     size_t prepare;
+    std::vector<Param> prepare_params;  // As this kernel knows them.
   };
   absl::flat_hash_map<size_t, Split> splits;
   for (size_t n = 0, count = program.kernels.size(); n < count; ++n) {
     if (program.kernels[n].func.directives.constants.empty()) continue;
     auto [prepare, run, prepared_count] = SplitConstantWork(program.kernels[n].func);
     if (prepared_count == 0) continue;
-    splits[n] = {std::exchange(program.kernels[n].func, std::move(run)).params,
-                 program.kernels.size()};
-    program.kernels.push_back({std::move(prepare), /*is_constant=*/true, /*is_lowered=*/true});
+    // Two versions of a kernel that pack their weights alike share the copies.
+    const auto other = splits.find(program.kernels[n].general.value_or(n));
+    const bool is_shared = other != splits.end() &&
+                           StructurallyEqual(program.kernels[other->second.prepare].func, prepare);
+    const size_t number = is_shared ? other->second.prepare : program.kernels.size();
+    splits[n] = {std::exchange(program.kernels[n].func, std::move(run)).params, number,
+                 prepare.params};
+    if (!is_shared)
+      program.kernels.push_back({std::move(prepare), /*is_constant=*/true, /*is_lowered=*/true});
   }
 
   // Calls that have the same weights, as those of an unrolled loop do, share what is made of them.
@@ -113,12 +121,12 @@ Program HoistConstantWork(Program program) {
     const Split& split = splits.at(call.kernel);
     absl::flat_hash_map<Var, Buffer> tensors;
     for (size_t n = 0; n < call.tensors.size(); ++n) tensors[split.params[n].var] = call.tensors[n];
-    const std::vector<Param>& params = program.kernels[split.prepare].func.params;
+    const std::vector<Param>& params = split.prepare_params;
     std::vector<Buffer> weights;
     for (const Param& param : params) {
       if (tensors.contains(param.var)) weights.push_back(tensors[param.var]);
     }
-    const auto [made, is_new] = prepared.try_emplace({call.kernel, weights}, weights);
+    const auto [made, is_new] = prepared.try_emplace({split.prepare, weights}, weights);
     if (is_new) {
       for (const Param& param : std::span(params).subspan(weights.size()))
         made->second.push_back(Edit(param.buffer, [](BufferNode& copy) { copy.data = Var(); }));

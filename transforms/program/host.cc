@@ -32,9 +32,11 @@ std::vector<Expr> ScalarsOf(const PrimFunc& entry) {
   return scalars;
 }
 
-Stmt CallOf(const Program& program, const Program::Call& call, std::vector<Expr> args) {
-  return Stmt(Evaluate{NamedCall(Intrinsic::kCallFunction, kVoid,
-                                 program.kernels[call.kernel].func.name, std::move(args), {})});
+Stmt CallOf(const Program& program, const Program::Call& call, std::vector<Expr> args,
+            const Stmt& before = Stmt()) {
+  const Stmt stmt(Evaluate{NamedCall(Intrinsic::kCallFunction, kVoid,
+                                     program.kernels[call.kernel].func.name, std::move(args), {})});
+  return Guarded(call.condition, Seq({before, stmt}));
 }
 
 }  // namespace
@@ -83,9 +85,10 @@ PrimFunc HostOf(const Program& program, const HostPlan& options) {
       args.insert(args.end(),
                   {places[base].first, places[base].second + offset * base->dtype.bytes()});
     }
-    if (options.marks_calls)
-      body.push_back(ProfileMark(call.stages.empty() ? "(no result)" : call.stages));
-    body.push_back(CallOf(program, call, Joined(args, ScalarsOf(program.entry))));
+    const Stmt mark = options.marks_calls
+                          ? ProfileMark(call.stages.empty() ? "(no result)" : call.stages)
+                          : Stmt();
+    body.push_back(CallOf(program, call, Joined(args, ScalarsOf(program.entry)), mark));
   }
   if (options.marks_calls) body.push_back(ProfileMark(""));
   PrimFunc host = program.entry.WithBody(Seq(body));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <iterator>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/bounds.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/equality.h"
@@ -20,6 +22,8 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
+#include "tenon/transforms/lower/lower_blocks.h"
+#include "tenon/transforms/lower/lower_init.h"
 #include "tenon/transforms/normalize/lower_match_buffers.h"
 #include "tenon/transforms/program/constant_statements.h"
 #include "tenon/transforms/program/dataflow.h"
@@ -92,7 +96,7 @@ class KernelMaker {
       func.directives.offloads_rest = flow_.func.directives.offloads_rest;
     }
     func.body = BodyWith(kernel.is_constant ? std::vector<Stmt>() : flow_.checks, own, statements);
-    call.kernel = NumberFor(std::move(kernel), std::move(are_constant), !checks_data);
+    call.kernel = NumberFor(std::move(kernel), std::move(are_constant), checks_data);
     program_.calls.push_back(std::move(call));
   }
 
@@ -105,7 +109,17 @@ class KernelMaker {
     std::vector<bool> are_constant;
     bool is_constant;
     size_t kernel;
+    // A check that fails names its own place, so a kernel that has one serves no other.
+    std::optional<bool> may_share;
   };
+
+  static bool HasNoChecksOfData(const PrimFunc& kernel) {
+    const Outline outline(kernel);
+    const absl::StatusOr<PrimFunc> plain = LowerInit(kernel);
+    if (!plain.ok() || Contains<Assert>(Seq(outline.statements))) return false;
+    const absl::StatusOr<BoundsChecks> checks = CheckBoundsOfGathers(LowerBlocks(*plain));
+    return checks.ok() && checks->in_place.empty();
+  }
 
   bool IsConstant(const Buffer& tensor) const {
     const auto [base, offset] = program_.PlaceOf(tensor);
@@ -113,21 +127,23 @@ class KernelMaker {
            (flow_.constants.contains(base) || folded_.contains(base));
   }
 
-  size_t NumberFor(Program::Kernel kernel, std::vector<bool> are_constant, bool may_share) {
+  size_t NumberFor(Program::Kernel kernel, std::vector<bool> are_constant, bool checks_data) {
     const size_t number = program_.kernels.size();
-    if (may_share) {
-      const Stmt body =
-          RewriteEach<Block>(kernel.func.body, [](const Block& /*block*/, const Stmt& stmt) {
-            return Edit<Block>(stmt, [](Block& copy) { copy.name.clear(); });
-          });
-      Key key{kernel.func.WithBody(body), std::move(are_constant), kernel.is_constant, number};
-      std::vector<Key>& alike = keys_[StructuralHash(key.nameless)];
-      for (const Key& other : alike) {
-        if (other.is_constant == key.is_constant && other.are_constant == key.are_constant &&
-            StructurallyEqual(other.nameless, key.nameless))
-          return other.kernel;
-      }
+    const Stmt body =
+        RewriteEach<Block>(kernel.func.body, [](const Block& /*block*/, const Stmt& stmt) {
+          return Edit<Block>(stmt, [](Block& copy) { copy.name.clear(); });
+        });
+    Key key{kernel.func.WithBody(body), std::move(are_constant), kernel.is_constant, number};
+    std::vector<Key>& alike = keys_[StructuralHash(key.nameless)];
+    const auto same = absl::c_find_if(alike, [&](const Key& other) {
+      return other.is_constant == key.is_constant && other.are_constant == key.are_constant &&
+             StructurallyEqual(other.nameless, key.nameless);
+    });
+    if (same == alike.end()) {
       alike.push_back(std::move(key));
+    } else {
+      if (!same->may_share) same->may_share = !checks_data || HasNoChecksOfData(kernel.func);
+      if (*same->may_share) return same->kernel;
     }
     kernel.func.name = absl::StrCat(flow_.func.name, "_", number);
     program_.kernels.push_back(std::move(kernel));

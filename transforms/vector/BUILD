@@ -34,6 +34,8 @@ tenon_cc_library(
         "//analysis/reductions:reduction",
         "//ir",
         "//ir:dot_product",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
     ],
 )
 

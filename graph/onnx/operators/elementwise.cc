@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "tenon/graph/onnx/operator.h"
 #include "tenon/graph/onnx/operators/operators.h"
+#include "tenon/graph/types.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
@@ -72,7 +73,7 @@ Value Converted(DataType type, const Value& x) {
 }
 
 Outputs CastTo(const Operator& op, DataType type) {
-  return type == op[0].dtype()
+  return ElementTypeOf(type) == op.notes.TypeOf(op[0])
              ? op[0]
              : te::ops::Apply(op[0], [&](const Value& x) { return Converted(type, x); }, op.name);
 }
@@ -128,23 +129,35 @@ Outputs Dropout(const Operator& op) {
                          op.Name("mask"))};
 }
 
+Value GeluByTanh(const Value& x) {
+  return 0.5 * x * (1 + te::Tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
+}
+
 Outputs Gelu(const Operator& op) {
   if (TENON_TRY(op.Choice("approximate", {"none", "tanh"})) == 0)
     return te::ops::Gelu(op[0], op.name);
-  return Precisely(op, [](const Value& x) {
-    return 0.5 * x * (1 + te::Tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
-  });
+  return Precisely(op, GeluByTanh);
+}
+
+Outputs FastGelu(const Operator& op) {
+  return TENON_TRY(op.Map({op[0], op[op.Has(1) ? 1 : 0]}, [&](const Values& v) {
+    const Value x = te::ops::Wide(v[0]);
+    return te::Cast(v[0].dtype(), GeluByTanh(op.Has(1) ? x + v[1] : x));
+  }));
+}
+
+Outputs QuickGelu(const Operator& op) {
+  return Precisely(op,
+                   [&](const Value& x) { return x * te::Sigmoid(op.Float("alpha", 1.702F) * x); });
 }
 
 Outputs BitCast(const Operator& op) {
+  TENON_TRY(DataTypeOf(op.notes.TypeOf(op[0])));
   const DataType type = TENON_TRY(op.Type("to"));
   if (type.bits != op[0].dtype().bits)
     return Refusal(op[0].dtype().name(), " and ", type.name(), " are not of one size");
   if (type.is_bool() || op[0].dtype().is_bool()) return CastTo(op, type);
-  return te::ops::Apply(
-      op[0],
-      [&](const Value& x) { return Value(Expr(Call{type, Intrinsic::kReinterpret, {x.expr()}})); },
-      op.name);
+  return te::ops::Apply(op[0], [&](const Value& x) { return te::Reinterpret(type, x); }, op.name);
 }
 
 Outputs BitShift(const Operator& op) {
@@ -210,6 +223,9 @@ constexpr Definition kOperators[] = {
     {"Clip", Clip},
     {"Dropout", Dropout},
     {"Gelu", Gelu},
+    {"com.microsoft.FastGelu", FastGelu, OperatorSignature{"Ff", ""}},
+    {"com.microsoft.Gelu", Gelu, OperatorSignature{"F", ""}},
+    {"com.microsoft.QuickGelu", QuickGelu, OperatorSignature{"F", "alpha."}},
     {"Mean", Mean},
     {"Pow", Power},
     {"Cast", [](const Operator& op) -> Outputs { return CastTo(op, TENON_TRY(op.Type("to"))); }},

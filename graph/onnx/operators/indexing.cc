@@ -16,9 +16,12 @@
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/ops/blocks.h"
 #include "tenon/te/ops/dimensions.h"
+#include "tenon/te/ops/elementwise.h"
 #include "tenon/te/ops/neural.h"
 #include "tenon/te/ops/shape.h"
+#include "tenon/te/overwrite.h"
 #include "tenon/te/tensor.h"
 #include "tenon/te/value.h"
 
@@ -37,6 +40,12 @@ Outputs Gather(const Operator& op) {
   const int d = TENON_TRY(op.Axis());
   const Tensor x = op[0];
   const Value extent = x.shape()[d];
+  if (const ops::BlockQuantized* blocks = op.notes.BlocksOf(x, 1); blocks != nullptr && d == 0) {
+    const Tensor rows = ops::Apply(
+        op[1], [&](const Value& index) { return ops::FromEitherEnd(index, extent); },
+        op.Name("rows"));
+    return ops::Slice(ops::Take(*blocks, rows, op.Name("blocks")), -1, 0, x.shape()[1], 1, op.name);
+  }
   const std::optional<Value> fixed = op.KnownElementOf(op[1]);
   const Value only = fixed ? op.sizes.Simplified(ops::FromEitherEnd(*fixed, extent)) : 0;
   if (fixed && IsInt((only < 0 || only >= extent).expr(), 1))
@@ -120,48 +129,21 @@ Outputs ReverseSequence(const Operator& op) {
 // Writes each sequence's new steps into its cache, from its own position on.
 Outputs TensorScatter(const Operator& op) {
   const int d = TENON_TRY(op.Axis());
+  if (d == 0) return Refusal("its axis cannot be the batch's");
   const bool wraps = TENON_TRY(op.Choice("mode", {"linear", "circular"})) == 1;
   const Tensor update = TENON_TRY(op.Fitted(op[1], ops::With(op[0].shape(), d, op[1].shape()[d])));
+  const auto start = [&](const Indices& i) { return op.Has(2) ? op[2](i[0]) : 0; };
+  if (!wraps) return te::Overwrite(op[0], update, d, start, op.name);
   return te::Compute(
       op[0].shape(),
       [&](const Indices& i) {
-        const Value moved = op.Has(2) ? i[d] - op[2](i[0]) : i[d];
-        const Value step = wraps ? moved % op[0].shape()[d] : moved;
-        return te::IfThenElse(step >= 0 && step < update.shape()[d], update(ops::With(i, d, step)),
-                              op[0](i));
+        const Value step = (i[d] - start(i)) % op[0].shape()[d];
+        return te::IfThenElse(step < update.shape()[d], update(ops::With(i, d, step)), op[0](i));
       },
       op.name);
 }
 
-// The standard spells this out only for inputs of fixed shapes.
-Outputs RotaryEmbedding(const Operator& op) {
-  const Shape shape = op[0].shape();
-  const bool has_heads = op[0].rank() == 4;
-  const int64_t heads = op.Int("num_heads");
-  if (!has_heads && (op[0].rank() != 3 || heads < 1 || heads > kMaxSize))
-    return Refusal("it needs four dimensions, or three and a positive num_heads");
-  const Tensor x =
-      has_heads
-          ? op[0]
-          : TENON_TRY(op.Reshaped(op[0], {shape[0], shape[1], heads, shape[2] / heads}, "heads"));
-  const Value& steps = shape[has_heads ? 2 : 1];
-  const int64_t turned = std::min(op.Int("rotary_embedding_dim"), kMaxSize);
-  const Value pairs = op.sizes.Simplified((turned > 0 ? Value(turned) : x.shape()[3]) / 2);
-  const auto angles = [&](size_t input) -> absl::StatusOr<Tensor> {
-    const Tensor rows = op.Has(3) ? ops::Take(op[input], op[3], 0, op.Name("angles")) : op[input];
-    const Value batch = IsInt(rows.shape()[0].expr(), 1) ? Value(1) : shape[0];
-    return op.Reshaped(TENON_TRY(op.Fitted(rows, {batch, steps, pairs})),
-                       has_heads ? Shape{batch, 1, steps, pairs} : Shape{batch, steps, 1, pairs},
-                       "for_heads");
-  };
-  const Tensor result = ops::Rotate(
-      x, TENON_TRY(angles(1)), TENON_TRY(angles(2)),
-      op.Int("interleaved") != 0 ? ops::Pairs::kNeighbours : ops::Pairs::kAcrossHalves, op.name);
-  return TENON_TRY(op.Reshaped(result, shape, "joined"));
-}
-
 constexpr Definition kOperators[] = {
-    {"RotaryEmbedding", RotaryEmbedding},
     {"Gather", Gather},
     {"GatherND", GatherNd},
     {"OneHot", OneHot},

@@ -57,6 +57,42 @@ Outputs LayerNormalization(const Operator& op) {
       ops::Cast(stash, moments.inverse_deviation, op.Name("saved_factor"))};
 }
 
+// Over the dimensions from `first` on, which the scale broadcasts to.
+absl::StatusOr<Tensor> RootMeanSquare(const Operator& op, const Tensor& x, int first,
+                                      const Tensor& scale, float usual_epsilon) {
+  const Tensor factor = ops::InverseRootMeanSquare(x, DimensionsFrom(first, x),
+                                                   op.Float("epsilon", usual_epsilon), op.name);
+  return op.Map({x, factor, scale},
+                [&](const Values& v) { return te::Cast(scale.dtype(), v[0] * v[1] * v[2]); });
+}
+
+Outputs SimplifiedLayerNormalization(const Operator& op) {
+  const int first = TENON_TRY(Operator::Dimension(op.Int("axis", -1), op[0].rank()));
+  return TENON_TRY(RootMeanSquare(op, op[0], first, op[1], 1e-5F));
+}
+
+// Normalizes the sum of the first two inputs and a bias, and gives that sum as its fourth output.
+template <bool kIsSimplified>
+Outputs SkipNormalization(const Operator& op) {
+  constexpr float kUsualEpsilon = 1e-12F;
+  constexpr size_t kBias = kIsSimplified ? 3 : 4;
+  te::Tensors terms = {op[0], op[1]};
+  if (op.Has(kBias)) terms.push_back(op[kBias]);
+  const Tensor sum = TENON_TRY(op.Map(
+      terms, [](const Values& v) { return v.size() == 2 ? v[0] + v[1] : v[0] + v[1] + v[2]; },
+      "sum"));
+  const int last = TENON_TRY(Operator::Dimension(-1, sum.rank()));
+  const Tensor result =
+      kIsSimplified
+          ? TENON_TRY(RootMeanSquare(op, sum, last, op[2], kUsualEpsilon))
+          : ops::Normalize(sum,
+                           ops::MomentsOf(sum, last, op.Float("epsilon", kUsualEpsilon), op.name),
+                           op[2], op.Has(3) ? ops::Operand(op[3]) : 0, op.name);
+  const Tensor statistic =
+      Tensor::Mistake("Tenon does not give the statistics that training keeps");
+  return te::Tensors{result, statistic, statistic, sum};
+}
+
 Outputs InstanceNormalization(const Operator& op) {
   return Normalized(op,
                     ops::MomentsOf(op[0], DimensionsFrom(2, op[0]), op.Float("epsilon"), op.name),
@@ -112,9 +148,17 @@ Outputs LocalResponseNormalization(const Operator& op) {
 }
 
 constexpr Definition kOperators[] = {
-    {"BatchNormalization", BatchNormalization}, {"InstanceNormalization", InstanceNormalization},
-    {"LRN", LocalResponseNormalization},        {"LayerNormalization", LayerNormalization},
+    {"BatchNormalization", BatchNormalization},
+    {"InstanceNormalization", InstanceNormalization},
+    {"LRN", LocalResponseNormalization},
+    {"LayerNormalization", LayerNormalization},
     {"LpNormalization", LpNormalization},
+    {"SimplifiedLayerNormalization", SimplifiedLayerNormalization,
+     OperatorSignature{"FN", "axis epsilon. stash_type"}},
+    {"com.microsoft.SkipLayerNormalization", SkipNormalization<false>,
+     OperatorSignature{"FFFff", "epsilon."}},
+    {"com.microsoft.SkipSimplifiedLayerNormalization", SkipNormalization<true>,
+     OperatorSignature{"FFFf", "epsilon."}},
 };
 
 }  // namespace

@@ -10,7 +10,8 @@ namespace {
 constexpr std::span<const Definition> (*kFamilies[])() = {
     ElementwiseOperators, ReductionOperators, ShapeOperators,         IndexingOperators,
     ProductOperators,     WindowOperators,    NormalizationOperators, SamplingOperators,
-    RecurrentOperators,   SignalOperators,    ControlOperators};
+    RecurrentOperators,   SignalOperators,    ControlOperators,       BlockOperators,
+    AttentionOperators};
 
 }  // namespace
 

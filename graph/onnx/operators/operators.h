@@ -22,10 +22,16 @@ std::span<const Definition> SamplingOperators();
 std::span<const Definition> RecurrentOperators();
 std::span<const Definition> SignalOperators();
 std::span<const Definition> ControlOperators();
+std::span<const Definition> BlockOperators();
+std::span<const Definition> AttentionOperators();
 
 std::vector<Definition> AllDefinitions();
 // Null if there is none.
 const Definition* FindDefinition(std::string_view op);
+
+// Notes that `floats` is the result of the DequantizeLinear `op`, if that has the blocks of a
+// matrix.
+void NoteBlocks(const Operator& op, const te::Tensor& floats);
 
 // Whether the operator meant the same before opset 7, which changed how many others broadcast.
 bool IsUnchangedSinceFirstOpset(std::string_view op);

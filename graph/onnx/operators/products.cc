@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "tenon/graph/graph.h"
 #include "tenon/graph/onnx/operator.h"
 #include "tenon/graph/onnx/operators/operators.h"
 #include "tenon/graph/types.h"
@@ -29,6 +30,7 @@
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
 #include "tenon/te/operation.h"
+#include "tenon/te/ops/blocks.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
 #include "tenon/te/ops/linear.h"
@@ -99,6 +101,8 @@ te::Tensors PartsOfSoftmax(const Tensor& x) {
 
 Outputs MatMul(const Operator& op) {
   const auto [a, b] = TENON_TRY(FitForProduct(op, op[0], op[1]));
+  if (const ops::BlockQuantized* blocks = op.notes.BlocksOf(b, 0))
+    return ops::Dense(a, *blocks, ops::Activations::kAsGiven, op.name);
   // Attention's weighted sum has fewer elements to normalize than its scores have.
   if (const te::Tensors parts =
           op.strict_fp || !a.status().ok() || b.rank() < 2 ? te::Tensors() : PartsOfSoftmax(a);
@@ -122,8 +126,12 @@ Outputs Gemm(const Operator& op) {
   const Tensor a = TENON_TRY(
       op.Fitted(op[0], ops::With(op[0].shape(), flips_a ? 0 : 1, op[1].shape()[flips_b ? 1 : 0])));
   const DataType type = a.dtype();
-  Tensor product = ops::Einsum(absl::StrCat(flips_a ? "ki," : "ik,", flips_b ? "jk" : "kj", "->ij"),
-                               {a, op[1]}, AccumulatorType(type), op.name);
+  const ops::BlockQuantized* blocks = flips_a ? nullptr : op.notes.BlocksOf(op[1], flips_b ? 1 : 0);
+  Tensor product =
+      blocks != nullptr
+          ? ops::Dense(a, *blocks, ops::Activations::kAsGiven, op.name)
+          : ops::Einsum(absl::StrCat(flips_a ? "ki," : "ik,", flips_b ? "jk" : "kj", "->ij"),
+                        {a, op[1]}, AccumulatorType(type), op.name);
   const bool adds = op.Has(2) && op.Float("beta") != 0;
   if (!adds && op.Float("alpha") == 1 && product.dtype() == type) return product;
   const auto times = [](double factor, const Value& x) {
@@ -198,21 +206,32 @@ absl::StatusOr<ops::Operand> ParameterOf(const Operator& op, size_t input, const
 }
 
 Outputs QuantizeLinear(const Operator& op) {
-  const DataType type = op.Has(2)                     ? op[2].dtype()
-                        : op.Int("output_dtype") != 0 ? TENON_TRY(op.Type("output_dtype"))
-                                                      : kUInt8;
+  const auto asked =
+      static_cast<ElementType>(std::clamp<int64_t>(op.Int("output_dtype"), 0, INT32_MAX));
+  const ElementType element = op.Has(2)                        ? op.notes.TypeOf(op[2])
+                              : asked != ElementType::kUnknown ? asked
+                                                               : ElementType::kUInt8;
+  const DataType type = TENON_TRY(StoredTypeOf(element));
   if (!type.is_integer()) return Refusal("it cannot quantize to ", type.name());
   const int64_t axis = op.Int("axis", 1);
-  return ops::Quantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
-                       TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
+  const Tensor result = ops::Quantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
+                                      TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
+  const int bits = NarrowBitsOf(element);
+  if (bits == 0) return result;
+  const int least = type.is_signed() ? -(1 << (bits - 1)) : 0;
+  const Tensor narrow = ops::Clip(result, least, least + (1 << bits) - 1, op.Name("narrow"));
+  op.notes.SetType(narrow, element);
+  return narrow;
 }
 
 Outputs DequantizeLinear(const Operator& op) {
   const DataType type =
       op.Int("output_dtype") != 0 ? TENON_TRY(op.Type("output_dtype")) : op[1].dtype();
   const int64_t axis = op.Int("axis", 1);
-  return ops::Dequantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
-                         TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
+  const Tensor floats = ops::Dequantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
+                                        TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
+  NoteBlocks(op, floats);
+  return floats;
 }
 
 Outputs DynamicQuantizeLinear(const Operator& op) {

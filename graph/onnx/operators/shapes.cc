@@ -22,6 +22,7 @@
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/ops/blocks.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/indexing.h"
 #include "tenon/te/ops/shape.h"
@@ -147,8 +148,14 @@ Outputs Unsqueeze(const Operator& op) {
 }
 
 Outputs Transpose(const Operator& op) {
-  return ops::Transpose(op[0], TENON_TRY(Operator::Dimensions(op.Ints("perm"), op[0].rank())),
-                        op.name);
+  const std::vector<int> order = TENON_TRY(Operator::Dimensions(op.Ints("perm"), op[0].rank()));
+  const Tensor result = ops::Transpose(op[0], order, op.name);
+  for (const int d : {0, 1}) {
+    if (const ops::BlockQuantized* blocks = op.notes.BlocksOf(op[0], d);
+        blocks != nullptr && result.status().ok())
+      op.notes.SetBlocks(result, {*blocks, order.empty() ? 1 - d : order[d]});
+  }
+  return result;
 }
 
 Outputs Expand(const Operator& op) {

@@ -123,6 +123,24 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "partial_sums",
+    visibility = ["//:transforms_users"],
+    deps = [
+        ":nest",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "//transforms/schedule",
+        "//transforms/schedule/common:buffer_uses",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
     name = "prepare_nests",
     visibility = ["//:transforms_users"],
     deps = [

@@ -41,7 +41,7 @@ std::optional<Roles> AssignRoles(const Nest& nest, const NestLoop& i, const Nest
               .k = nest.DependentLoops(),
               .a = Operands(nest, i.var, j.var),
               .b = Operands(nest, j.var, i.var)};
-  if (roles.a.empty() || roles.b.empty() || i.extent < 2 || j.extent < 4) return std::nullopt;
+  if (roles.a.empty() || roles.b.empty() || j.extent < 4) return std::nullopt;
   // A look-up for each pair of a row and a column would take most of the time, whatever the tile.
   if (absl::c_any_of(nest.accesses, [&](const Access& read) {
         return !ArePure(read.indices) && VariesWith(read, i.var) && VariesWith(read, j.var);
@@ -81,7 +81,7 @@ std::optional<Roles> AssignRoles(const Nest& nest, const NestLoop& i, const Nest
 
 }  // namespace
 
-absl::StatusOr<std::vector<Roles>> PossibleRoles(const Nest& nest) {
+absl::StatusOr<std::vector<Roles>> PossibleRoles(const Nest& nest, int64_t least_rows) {
   if (!nest.block) return Refusal("its body is not a simple store of one element");
   if (nest.DependentLoops().empty()) return Refusal("it reduces over no loop");
   if (nest.Iterations() == 0) return Refusal("one of its loops has no iterations");
@@ -89,7 +89,8 @@ absl::StatusOr<std::vector<Roles>> PossibleRoles(const Nest& nest) {
   std::vector<Roles> candidates;
   for (const NestLoop& j : nest.IndependentLoops()) {
     for (const NestLoop& i : nest.IndependentLoops()) {
-      if (std::optional<Roles> roles = AssignRoles(nest, i, j))
+      if (std::optional<Roles> roles =
+              i.extent >= least_rows ? AssignRoles(nest, i, j) : std::nullopt)
         candidates.push_back(*std::move(roles));
     }
   }

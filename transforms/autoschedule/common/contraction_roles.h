@@ -48,7 +48,7 @@ struct Roles {
 };
 
 // Every choice of i and j that makes the nest a contraction. Refuses if there is none.
-absl::StatusOr<std::vector<Roles>> PossibleRoles(const Nest& nest);
+absl::StatusOr<std::vector<Roles>> PossibleRoles(const Nest& nest, int64_t least_rows = 2);
 
 // Whether the nest is a reduction in which two spatial loops each leave one operand unchanged, as
 // in a matrix product or a convolution, whatever the arithmetic.

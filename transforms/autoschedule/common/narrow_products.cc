@@ -15,6 +15,9 @@ constexpr int kSignShift = 128;
 
 bool Fits(const Expr& factor, DataType type) { return Analyzer().BoundsOf(factor).FitsIn(type); }
 
+// Two products of such a factor with a signed byte never overflow 16 bits.
+bool IsHalfByte(const Expr& factor) { return Fits(factor, kInt8) && Fits(factor, kUInt8); }
+
 bool FactorReads(const Expr& factor, const Access& read) {
   return EffectsOf(factor).reads.contains(read.data);
 }
@@ -31,6 +34,10 @@ std::optional<NarrowProducts> NarrowProducts::In(const Nest& nest, const BytePro
   std::vector<std::array<DataType, 2>> choices;
   if (bytes.vector_bytes > 0 && !bytes.mixes_signs) choices = {{kInt8, kInt8}, {kUInt8, kUInt8}};
   if (bytes.mixes_signs && are_apart) choices = {{kInt8, kUInt8}, {kUInt8, kInt8}};
+  if (bytes.pair_bytes > 0 && are_apart && IsHalfByte(product->b))
+    choices.push_back({kInt8, kUInt8});
+  if (bytes.pair_bytes > 0 && are_apart && IsHalfByte(product->a))
+    choices.push_back({kUInt8, kInt8});
   if (bytes.has_tiles) choices.insert(choices.begin(), {{kInt8, kInt8}, {kUInt8, kUInt8}});
   choices.push_back({kInt16, kInt16});
   for (const std::array<DataType, 2>& types : choices) {

@@ -1,9 +1,36 @@
 load("//tools:cc.bzl", "tenon_cc_library", "tenon_cc_test")
 
 tenon_cc_library(
+    name = "blocked_rule",
+    deps = [
+        ":blocking",
+        ":default_rule",
+        ":epilogue_rule",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//ir:dot_product",
+        "//support:diagnostic",
+        "//support:lists",
+        "//support:try",
+        "//transforms/autoschedule/common:narrow_products",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:partial_sums",
+        "//transforms/autoschedule/common:sizes",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
     name = "blocking",
     deps = [
         "//analysis/cost:core",
+        "//analysis/cost:trend",
         "//ir",
         "//ir:dot_product",
         "//support:try",
@@ -69,6 +96,7 @@ tenon_cc_library(
     deps = [
         ":blocking",
         ":default_rule",
+        ":epilogue_rule",
         "//analysis/dependence:accesses",
         "//ir",
         "//ir:dot_product",
@@ -108,6 +136,7 @@ tenon_cc_library(
     name = "cpu_schedule",
     visibility = ["//:transforms_users"],
     deps = [
+        ":blocked_rule",
         ":blocking",
         ":choice",
         ":contraction_rule",
@@ -124,6 +153,7 @@ tenon_cc_library(
         "//support:try",
         "//transforms/autoschedule/common:contraction_roles",
         "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:partial_sums",
         "//transforms/autoschedule/common:prepare_nests",
         "//transforms/autoschedule/common:quotient_rule",
         "//transforms/autoschedule/common:reshaping",
@@ -184,6 +214,19 @@ tenon_cc_test(
         "//tests:support",
         "//transforms/autoschedule/common:testing",
         "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "epilogue_rule",
+    deps = [
+        ":default_rule",
+        "//ir",
+        "//support:diagnostic",
+        "//support:try",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/schedule",
+        "@com_google_absl//absl/status",
     ],
 )
 

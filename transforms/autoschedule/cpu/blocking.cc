@@ -10,6 +10,7 @@
 
 #include "absl/algorithm/container.h"
 #include "tenon/analysis/cost/core.h"
+#include "tenon/analysis/cost/trend.h"
 #include "tenon/ir/dot_product.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
@@ -224,6 +225,31 @@ Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
     }
   }
   return best;
+}
+
+int64_t ColumnTilesForOneRow(int64_t tiles, int64_t most, int threads) {
+  constexpr int64_t kLeastTasksEach = 4;
+  constexpr double kMaxUnevenness = 1.03;
+  int64_t each = std::max<int64_t>(std::min(most, tiles / (kLeastTasksEach * threads)), 1);
+  while (each > 1 && Padding(tiles, each * threads) > kMaxUnevenness) --each;
+  return each;
+}
+
+std::pair<RegisterTile, Blocking> ChooseForAnyRows(const ContractionShape& shape,
+                                                   const CpuDescription& cpu,
+                                                   const Tuning& tuning) {
+  ContractionShape many = shape;
+  many.rows = TypicalSizes::kGuess;
+  many.guesses_rows = true;
+  many.row_groups = many.batches = 1;
+  many.least_batches.reset();
+  RegisterTile tile = ChooseTile(many, cpu, tuning);
+  Blocking blocking = ChooseBlocking(many, tile, cpu, tuning);
+  blocking.column_tiles =
+      ColumnTilesForOneRow(tile.tiles_across, blocking.column_tiles, cpu.threads);
+  tile.rows = std::min(tile.rows, shape.rows);
+  tile.tiles_down = shape.row_groups * CeilDiv(shape.rows, tile.rows);
+  return {tile, blocking};
 }
 
 }  // namespace tenon::autoschedule

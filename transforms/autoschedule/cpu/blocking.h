@@ -1,6 +1,8 @@
 #ifndef TENON_TRANSFORMS_AUTOSCHEDULE_CPU_BLOCKING_H_
 #define TENON_TRANSFORMS_AUTOSCHEDULE_CPU_BLOCKING_H_
 
+#include <utility>
+
 #include "absl/status/statusor.h"
 #include "tenon/ir/target.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
@@ -48,6 +50,14 @@ struct Blocking {
 // A task's block of B stays in L2, and tasks are sized so that threads finish together.
 Blocking ChooseBlocking(const ContractionShape& shape, const RegisterTile& tile,
                         const CpuDescription& cpu, const Tuning& tuning);
+
+// How many of `tiles` along the columns each task takes, up to `most`, so that the threads finish
+// together even if there is just one row.
+int64_t ColumnTilesForOneRow(int64_t tiles, int64_t most, int threads);
+
+// A tile and a blocking in which all that decides B's layout is the same for any number of rows.
+std::pair<RegisterTile, Blocking> ChooseForAnyRows(const ContractionShape& shape,
+                                                   const CpuDescription& cpu, const Tuning& tuning);
 
 }  // namespace tenon::autoschedule
 

@@ -26,6 +26,7 @@
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/autoschedule/cpu/blocking.h"
 #include "tenon/transforms/autoschedule/cpu/default_rule.h"
+#include "tenon/transforms/autoschedule/cpu/epilogue_rule.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
 #include "tenon/transforms/schedule/decision.h"
@@ -110,6 +111,8 @@ class Contraction {
     blocking_.depth *= steps;
   }
 
+  void SetBlocking(const Blocking& blocking) { blocking_ = blocking; }
+
   absl::Status Run() {
     const bool is_b_constant = CanPrepackB(nest_, roles_);
     const bool packs_b = is_b_constant || PacksB();
@@ -128,10 +131,7 @@ class Contraction {
       for (const Access* read : roles_.a) TENON_TRY(PackA(*read));
     }
     if (UsesAmx()) TENON_TRY(CheckFactorsAreLoads(schedule_, block_));
-    const bool has_epilogue =
-        readers.size() == 1 && schedule_.TryRule("epilogue", readers, [&](Schedule& trial) {
-          return FuseEpilogue(trial, readers[0]);
-        });
+    const bool has_epilogue = FuseEpilogue(schedule_, nest_, readers, EpilogueLoop(), config_);
     if (!has_epilogue || !outer_k_.empty()) TENON_TRY(PrefetchResults());
     TENON_TRY(ExpandTiles(schedule_, {block_}, ExpandedLoops() + group_.size()));
     TENON_TRY(UnrollDepth());
@@ -358,18 +358,6 @@ class Contraction {
     return copy.ok() ? ScheduleInside(schedule_, *copy, tile_i_, config_) : absl::OkStatus();
   }
 
-  // Runs an elementwise reader on each part of C while that is in the cache.
-  absl::Status FuseEpilogue(Schedule& schedule, const std::string& reader) const {
-    const Nest nest = TENON_TRY(Nest::Around(schedule, reader));
-    if (config_.tuning.fusion_percent == 0) return Refusal("the tuning turns fusion off");
-    if (!nest.DependentLoops().empty())
-      return Refusal("it is not elementwise: a loop carries a dependence");
-    if (nest.Iterations() > TripCount(nest_.IndependentLoops()))
-      return Refusal("it has more iterations than the contraction has results");
-    TENON_TRY(schedule.ReverseComputeAt(reader, EpilogueLoop()));
-    return ScheduleInside(schedule, reader, EpilogueLoop(), config_);
-  }
-
   // Unrolls the innermost reduction loop, but only by a factor that divides it: a remainder would
   // need another copy of the tile's code.
   absl::Status UnrollDepth() {
@@ -448,6 +436,22 @@ absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, CpuConfig
   // MatchSigns has rewritten the product, so the rule starts again from the new nest.
   TENON_TRY(ScheduleInside(schedule, *sums, Var(), config));
   return ScheduleContraction(schedule, TENON_TRY(Nest::Around(schedule, nest.BlockName())), config);
+}
+
+absl::Status ScheduleForAnyRows(Schedule& schedule, const Nest& nest, CpuConfig config) {
+  std::optional<Roles> best;
+  for (Roles& roles : TENON_TRY(PossibleRoles(nest, /*least_rows=*/1))) {
+    if (CanPrepackB(nest, roles) && (!best || std::pair(roles.j.extent, roles.i.extent) >=
+                                                  std::pair(best->j.extent, best->i.extent)))
+      best = std::move(roles);
+  }
+  if (!best || !nest.block->store.value.type().is_float())
+    return Refusal("it is no product of floats with weights that can be packed ahead");
+  config.may_use_threads &= IsWorthThreads(nest.Iterations());
+  const auto [tile, blocking] = ChooseForAnyRows(best->shape, config.cpu, config.tuning);
+  Contraction contraction(schedule, nest, *std::move(best), tile, config);
+  contraction.SetBlocking(blocking);
+  return contraction.Run();
 }
 
 }  // namespace tenon::autoschedule

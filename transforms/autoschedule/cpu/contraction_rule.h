@@ -20,6 +20,10 @@ namespace tenon::autoschedule {
 // Fails, perhaps halfway, on any other nest, and on one that is better done as dot products.
 absl::Status ScheduleContraction(Schedule& schedule, const Nest& nest, CpuConfig config);
 
+// The same for a product with constant weights and any number of rows, even one. The weights are
+// packed alike whatever that number is.
+absl::Status ScheduleForAnyRows(Schedule& schedule, const Nest& nest, CpuConfig config);
+
 }  // namespace tenon::autoschedule
 
 #endif  // TENON_TRANSFORMS_AUTOSCHEDULE_CPU_CONTRACTION_RULE_H_

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -19,9 +20,11 @@
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
+#include "tenon/transforms/autoschedule/common/partial_sums.h"
 #include "tenon/transforms/autoschedule/common/prepare_nests.h"
 #include "tenon/transforms/autoschedule/common/quotient_rule.h"
 #include "tenon/transforms/autoschedule/common/reshaping.h"
+#include "tenon/transforms/autoschedule/cpu/blocked_rule.h"
 #include "tenon/transforms/autoschedule/cpu/blocking.h"
 #include "tenon/transforms/autoschedule/cpu/choice.h"
 #include "tenon/transforms/autoschedule/cpu/contraction_rule.h"
@@ -250,10 +253,32 @@ void ScheduleNest(Schedule& schedule, const Var& outermost, const CpuConfig& giv
   choice.Commit();
 }
 
+// These come before fusion, whose tiles would change the layout of their weights.
+void ScheduleProductsOfWeights(Schedule& schedule, const CpuConfig& config, bool shares_weights) {
+  const std::vector<Var> nests = NestsIn(schedule, Var());
+  if (nests.size() < 2 && !shares_weights) return;
+  // From the last back, so that a sum takes in its partial sums before they get a plan of their
+  // own.
+  for (const Var& outermost : std::views::reverse(nests)) {
+    if (!PathToLoop(schedule.func(), outermost).ok()) continue;
+    const Nest nest = *Nest::At(schedule, outermost);
+    if (const absl::StatusOr<PartialSums> partial = PartialSums::Of(schedule, nest); partial.ok()) {
+      schedule.TryRule(
+          "blocked product", {partial->nest.BlockName(), nest.BlockName()},
+          [&](Schedule& trial) { return ScheduleBlockedProduct(trial, nest, *partial, config); });
+    } else if (shares_weights && !nest.constants.empty() &&
+               PossibleRoles(nest, /*least_rows=*/1).ok()) {
+      schedule.TryRule("contraction", {nest.BlockName()},
+                       [&](Schedule& trial) { return ScheduleForAnyRows(trial, nest, config); });
+    }
+  }
+}
+
 }  // namespace
 
-void ScheduleForCpu(Schedule& schedule, const CpuConfig& config) {
+void ScheduleForCpu(Schedule& schedule, const CpuConfig& config, bool shares_weights) {
   PrepareNests(schedule, config.tuning, /*is_for_cpu=*/true);
+  ScheduleProductsOfWeights(schedule, config, shares_weights);
   ScheduleBody(schedule, Var(), config);
 }
 

@@ -8,7 +8,9 @@ namespace tenon::autoschedule {
 
 // Schedules each nest for a CPU. Every rule that fits the nest proposes a plan, as does leaving its
 // loops as they are, and the cost model chooses.
-void ScheduleForCpu(Schedule& schedule, const CpuConfig& config);
+//
+// With `shares_weights`, a product packs its weights in a way that does not depend on its rows.
+void ScheduleForCpu(Schedule& schedule, const CpuConfig& config, bool shares_weights = false);
 
 }  // namespace tenon::autoschedule
 

@@ -88,6 +88,7 @@ tenon_cc_library(
         "//analysis/cost:work",
         "//support:try",
         "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:partial_sums",
         "//transforms/autoschedule/common:prepare_nests",
         "//transforms/gpu:offload",
         "//transforms/schedule",

@@ -1,5 +1,6 @@
 #include "tenon/transforms/autoschedule/gpu/gpu_schedule.h"
 
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "tenon/analysis/verify_memory.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
+#include "tenon/transforms/autoschedule/common/partial_sums.h"
 #include "tenon/transforms/autoschedule/common/prepare_nests.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_contraction_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_fusion_rule.h"
@@ -88,6 +90,21 @@ void ScheduleStatement(Schedule& schedule, const Stmt& stmt, const GpuConfig& co
   if (EstimateWork(inside) >= kWorthDispatch) ScheduleStatement(schedule, inside, config);
 }
 
+// Has the thread that adds up partial sums work out each as it needs it.
+void FusePartialSums(Schedule& schedule) {
+  const std::vector<Var> nests = NestsIn(schedule, Var());
+  for (const Var& outermost : std::views::reverse(nests)) {
+    if (!PathToLoop(schedule.func(), outermost).ok()) continue;
+    const Nest nest = *Nest::At(schedule, outermost);
+    const absl::StatusOr<PartialSums> partial = PartialSums::Of(schedule, nest);
+    if (!partial.ok()) continue;
+    schedule.TryRule("blocked product", {partial->nest.BlockName(), nest.BlockName()},
+                     [&](Schedule& trial) {
+                       return trial.ComputeAt(partial->nest.BlockName(), nest.loops.back().var);
+                     });
+  }
+}
+
 }  // namespace
 
 void ScheduleForGpu(Schedule& schedule, const GpuConfig& config) {
@@ -95,6 +112,7 @@ void ScheduleForGpu(Schedule& schedule, const GpuConfig& config) {
   Tuning inlining = config.tuning;
   if (!config.gpu.is_software) inlining.inlined_operations *= kInliningScale;
   PrepareNests(schedule, inlining, /*is_for_cpu=*/false);
+  FusePartialSums(schedule);
   FuseRows(schedule, NestsIn(schedule, Var()), config);
   ScheduleStatement(schedule, Stmt(schedule.func().body), config);
   PrimFunc targeted = schedule.func();

@@ -412,11 +412,16 @@ absl::StatusOr<WithBlocks> PackRead(const PrimFunc& func, std::string_view name,
   const auto refuse = [&](std::string_view reason) {
     return block.Refuse("pack a read of", reason);
   };
-  const Expr operand =
-      OperandAround(func, block.store.value, buffer, layout, tile, EffectsOf(scope));
+  Expr operand = OperandAround(func, block.store.value, buffer, layout, tile, EffectsOf(scope));
   if (!operand)
     return refuse(absl::StrCat("it has no read of '", buffer->name,
                                "' that the loop leaves unchanged and that fits the layout"));
+  // Arithmetic whose result would not fit the type stays in the block.
+  while (dtype && !Narrowed(operand, *dtype) && !PartsOf(operand).empty()) {
+    const std::vector<Expr> parts = PartsOf(operand);
+    operand = *absl::c_find_if(
+        parts, [&](const Expr& part) { return EffectsOf(part).reads.contains(buffer->data); });
+  }
   const std::vector<Var> dimensions = layout.empty() ? tile.VarsIn(operand) : layout;
 
   // The copy may read only what the block would have.
