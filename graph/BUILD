@@ -137,6 +137,16 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "state_test",
+    deps = [
+        ":graph",
+        ":state",
+        "//tests:support",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
 tenon_cc_library(
     name = "summary",
     visibility = ["//:graph_users"],

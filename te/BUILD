@@ -57,6 +57,25 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "in_place_test",
+    deps = [
+        ":compute",
+        ":in_place",
+        ":lower",
+        ":overwrite",
+        ":state",
+        ":tensor",
+        ":testing",
+        ":value",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "overwrite",
     visibility = ["//:te_users"],
@@ -70,6 +89,24 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "overwrite_test",
+    deps = [
+        ":compute",
+        ":lower",
+        ":overwrite",
+        ":tensor",
+        ":testing",
+        ":value",
+        "//driver",
+        "//driver:call",
+        "//driver:lower",
+        "//driver/data:tensor",
+        "//ir",
+        "//tests:support",
     ],
 )
 

@@ -487,3 +487,36 @@ tenon_cc_test(
         "@com_google_absl//absl/strings",
     ],
 )
+
+tenon_cc_library(
+    name = "block_products",
+    testonly = True,
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":support",
+        "//ir",
+        "//te:compute",
+        "//te:lower",
+        "//te:tensor",
+        "//te:value",
+        "//te/ops:blocks",
+        "//te/ops:elementwise",
+    ],
+)
+
+tenon_cc_test(
+    name = "block_products_test",
+    size = "medium",
+    deps = [
+        ":block_products",
+        ":support",
+        "//codegen/llvm:cpu",
+        "//driver",
+        "//driver:call",
+        "//driver:kernel",
+        "//driver:lower",
+        "//ir",
+        "//te/ops:blocks",
+        "@com_google_absl//absl/strings",
+    ],
+)

@@ -9,8 +9,6 @@ import argparse
 import contextlib
 import importlib
 import json
-import signal
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,6 +20,7 @@ from typing import Any
 import numpy as np
 from engines import LOADERS, THREADS
 from numpy.typing import NDArray
+from turns import Engine
 
 sys.path.append(str(Path(__file__).parent.parent / "suite"))
 chart, runtime = map(importlib.import_module, ["chart", "onnxruntime"])
@@ -41,50 +40,6 @@ HEADING = """\
 | Model | Median, ms | Ratio | 90th percentile over median | First result, s | Peak, MB \
 | Compiling, s and MB | Error |
 |---|--:|--:|--:|--:|--:|--:|--:|"""
-
-
-class Engine:
-    """A process that runs only during its turns, so that its spinning threads slow no other."""
-
-    def __init__(self, name: str, folder: Path, scratch: Path) -> None:
-        command = [sys.executable, "-B", Path(__file__).with_name("engines.py"), name]
-        self.process = subprocess.Popen(
-            [*map(str, [*command, folder, scratch])], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-        self.results = scratch / f"{name}.npz"
-        self.turns: list[list[float]] = []
-        self.peak_megabytes = 0.0
-        self.first_seconds = self.answer()
-
-    def answer(self) -> Any:
-        assert self.process.stdout
-        line = self.process.stdout.readline()
-        if not line:
-            raise subprocess.CalledProcessError(self.process.wait(), self.process.args)
-        self.process.send_signal(signal.SIGSTOP)
-        return json.loads(line)
-
-    def take_turn(self) -> None:
-        assert self.process.stdin
-        self.process.send_signal(signal.SIGCONT)
-        self.process.stdin.write(b"\n")
-        self.process.stdin.flush()
-        samples, self.peak_megabytes = self.answer()
-        self.turns.append(samples)
-
-    def close(self) -> None:
-        self.process.kill()
-        self.process.wait()
-
-    def time_over(self, other: "Engine") -> float:
-        """A shared machine's speed drifts, so each turn is compared with its neighbour."""
-        pairs = zip(self.turns, other.turns, strict=True)
-        return statistics.median(statistics.median(a) / statistics.median(b) for a, b in pairs)
-
-    def spread(self) -> float:
-        """The 90th percentile, with each call's time as a multiple of its own turn's median."""
-        relative = [np.divide(turn, np.median(turn)) for turn in self.turns]
-        return float(np.percentile(np.concatenate(relative), 90))
 
 
 def prepare(tenon: str, folder: Path, scratch: Path, is_symbolic: bool) -> str:
@@ -122,7 +77,7 @@ def race(folder: Path, scratch: Path, turns: int) -> dict[str, Engine]:
     with contextlib.ExitStack() as stack:
         for name in LOADERS:
             with contextlib.suppress(*([] if name == "tenon" else [subprocess.CalledProcessError])):
-                engine = Engine(name, folder, scratch)
+                engine = Engine(Path(__file__).with_name("engines.py"), name, folder, scratch)
                 engines[name] = stack.enter_context(contextlib.closing(engine))
         for engine in [*engines.values()] * turns:
             engine.take_turn()
@@ -138,8 +93,8 @@ def compare(folder: Path, options: argparse.Namespace) -> float:
         engines = race(folder, scratch, options.turns)
         expected = list(np.load(scratch / "expected.npz").values())
         verdicts = {
-            name: agreement(list(np.load(engine.results).values()), expected, is_quantized)
-            for name, engine in engines.items()
+            name: agreement(list(np.load(scratch / f"{name}.npz").values()), expected, is_quantized)
+            for name in engines
         }
     right = {name: engine for name, engine in engines.items() if verdicts[name][0]}
     own = right.get("tenon")
@@ -154,7 +109,7 @@ def compare(folder: Path, options: argparse.Namespace) -> float:
 
     cells = [
         f"`{folder.name}`",
-        cell(lambda engine: f"{np.median(np.concatenate(engine.turns)):.3g}"),
+        cell(lambda engine: f"{engine.median():.3g}"),
         f"**{ratio:.2f}**",
         cell(lambda engine: f"{engine.spread():.2f}"),
         cell(lambda engine: f"{engine.first_seconds:.2f}"),

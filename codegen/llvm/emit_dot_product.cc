@@ -9,6 +9,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
@@ -57,6 +58,16 @@ llvm::Value* PairsIn(const llvm::Value* value) {
              : nullptr;
 }
 
+// The same value, by way of an empty instruction that the back end may not move. It would otherwise
+// finish one sum of a tile after another, and so spill the operands that they share.
+llvm::Value* Pinned(llvm::Value* value, llvm::IRBuilder<>& b) {
+  auto* type = llvm::FunctionType::get(value->getType(), {value->getType()}, /*isVarArg=*/false);
+  llvm::CallInst* call =
+      b.CreateCall(llvm::InlineAsm::get(type, "", "=v,0", /*hasSideEffects=*/true), {value});
+  call->setDoesNotThrow();
+  return call;
+}
+
 // A sum of 32-bit lanes, as `rest + Widened(pairs)`. `rest` is null if there is none.
 struct PairedSum {
   llvm::Value* rest;
@@ -97,7 +108,7 @@ void AddPairsBeforeWidening(llvm::Function& function) {
     const uint64_t bound = earlier ? bound_of(earlier->pairs) + bound_of(last->pairs) : UINT64_MAX;
     if (bound > INT16_MAX) continue;
     llvm::IRBuilder<> b(&step);
-    llvm::Value* pairs = b.CreateAdd(earlier->pairs, last->pairs);
+    llvm::Value* pairs = Pinned(b.CreateAdd(earlier->pairs, last->pairs), b);
     bounds[pairs] = bound;
     llvm::Value* wide = Widened(pairs, b);
     step.replaceAllUsesWith(earlier->rest != nullptr ? b.CreateAdd(earlier->rest, wide) : wide);

@@ -173,6 +173,30 @@ TEST_F(ModelCommandsTest, TheHeaderWorksOutTheOutputsShape) {
   EXPECT_EQ(std::system("${CC:-cc} -Wall -Wextra -Werror main.c -o main && ./main"), 0);
 }
 
+TEST_F(ModelCommandsTest, AStateIsOneArgumentThatACallUpdates) {
+  Write("s.onnx", graph::ModelFromText(R"(
+    g (int32[1, n] x, int64[1] at, int32[1, capacity] past) => (y, present) {
+      present = TensorScatter <axis = 1> (past, x, at)
+      y = Neg(x)
+    })"));
+  ASSERT_EQ(Tenon("build s.onnx --state present=past -o s.so"), 0) << err_;
+  Write("main.c", R"(#include "s.h"
+    int main(void) {
+      int32_t rows[] = {7, 8}, cache[] = {1, 2, 3}, negated[2];
+      int64_t start = 1, one = 1, new_shape[] = {1, 2}, cache_shape[] = {1, 3}, y_shape[2];
+      DLTensor x = {rows, {kDLCPU, 0}, 2, {kDLInt, 32, 1}, new_shape, 0, 0}, past = x, y = x;
+      DLTensor at = {&start, {kDLCPU, 0}, 1, {kDLInt, 64, 1}, &one, 0, 0};
+      past.data = cache, past.shape = cache_shape, y.data = negated, y.shape = y_shape;
+      tenon_shapes_s(&x, &at, &past, &y);
+      if (s(0, &x, &at, &past, &y) != TENON_OK || negated[1] != -8) return 1;
+      start = 2;
+      return s(0, &x, &at, &past, &y) == TENON_OK || cache[0] != 1 || cache[1] != 7 || cache[2] != 8;
+    })");
+  EXPECT_EQ(std::system("${CC:-cc} -Wall -Wextra -Werror main.c ./s.so -o main && ./main"), 0);
+  EXPECT_EQ(Tenon("check s.onnx --state future=past"), 2);
+  EXPECT_EQ(Tenon("check s.onnx --state y=at"), 1);
+}
+
 TEST_F(ModelCommandsTest, MistakesHaveTheirStatuses) {
   EXPECT_EQ(Tenon("run m.onnx --random 1 --out y=1=m.data"), 1);
   EXPECT_EQ(fs::file_size("m.data"), 4);

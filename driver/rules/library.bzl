@@ -91,6 +91,7 @@ def _tenon_library_impl(ctx):
     script = ctx.file.src or _generate(ctx, defines)
     symbol = ctx.attr.symbol or name.replace("-", "_").replace("/", "_")
     which = ["--symbol", symbol] + (defines if ctx.file.src else [])
+    which += ["--state=%s=%s" % pair for pair in sorted(ctx.attr.state.items())]
     if ctx.attr.function:
         which += ["--func", ctx.attr.function]
 
@@ -151,6 +152,7 @@ tenon_library = rule(
         "src": attr.label(allow_single_file = True, doc = "A script, or an ONNX model."),
         "data": attr.label_list(allow_files = True, doc = "The files beside a model that hold its weights."),
         "constants": attr.string_keyed_label_dict(allow_files = True, doc = "Arguments' names, and .npy files with their values."),
+        "state": attr.string_dict(doc = "Outputs of a model, and the inputs that they update in place."),
         "generator": attr.label(executable = True, cfg = "exec", doc = "A program that prints one."),
         "function": attr.string(doc = "Which function, if there are several and none is main."),
         "symbol": attr.string(doc = "What C calls it. By default, the target's name."),

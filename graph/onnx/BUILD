@@ -150,6 +150,15 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "signature_test",
+    deps = [
+        ":signature",
+        "//graph",
+        "//tests:support",
+    ],
+)
+
 tenon_cc_library(
     name = "tensor_notes",
     visibility = ["//:graph_users"],

@@ -35,6 +35,19 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "bits_test",
+    deps = [
+        ":bits",
+        ":elementwise",
+        ":testing",
+        "//ir",
+        "//te:compute",
+        "//te:tensor",
+        "//te:testing",
+    ],
+)
+
 tenon_cc_library(
     name = "blocks",
     visibility = ["//:te_users"],
@@ -59,13 +72,26 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "blocks_test",
+    deps = [
+        ":blocks",
+        ":elementwise",
+        ":testing",
+        "//ir",
+        "//te:compute",
+        "//te:tensor",
+        "//te:testing",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "cached_attention",
     visibility = ["//:te_users"],
     deps = [
         ":dimensions",
         ":elementwise",
-        ":reduce",
         ":shape",
         "//ir",
         "//ir/semantics:sums",
@@ -77,8 +103,22 @@ tenon_cc_library(
         "//te:tensor",
         "//te:value",
         "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/functional:function_ref",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "cached_attention_test",
+    deps = [
+        ":cached_attention",
+        ":testing",
+        "//te:compute",
+        "//te:tensor",
+        "//te:value",
+        "@com_google_absl//absl/strings",
     ],
 )
 

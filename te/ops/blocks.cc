@@ -1,20 +1,26 @@
 #include "tenon/te/ops/blocks.h"
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/expr.h"
 #include "tenon/ir/semantics/sums.h"
 #include "tenon/support/diagnostic.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/compute.h"
+#include "tenon/te/operation.h"
 #include "tenon/te/ops/bits.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
@@ -29,6 +35,21 @@ namespace {
 // The sum of a longer block's products might not fit an int32.
 constexpr int64_t kMaxBlockSize = 1 << 15;
 constexpr int kLargestByte = 127;
+
+// Constant float32 scales as bfloat16, if that changes none of them, or else as they are. It often
+// does not, as most models are trained in bfloat16, and it saves a tenth of the bytes at 4 bits.
+Tensor NarrowedIfExact(const Tensor& scales) {
+  const auto* constant = std::get_if<Input>(&scales.operation()->kind);
+  if (constant == nullptr || !constant->table || scales.dtype() != kFloat32) return scales;
+  const std::string_view wide = constant->table.bytes();
+  std::string narrow(wide.size() / 2, '\0');
+  for (size_t n = 0; n < narrow.size(); n += 2) {
+    if (wide[2 * n] != 0 || wide[2 * n + 1] != 0) return scales;
+    std::memcpy(&narrow[n], &wide[2 * n + 2], 2);
+  }
+  return ConstantTensor(Map(scales.shape(), [](const Value& each) { return *AsInt(each.expr()); }),
+                        kBFloat16, Table(std::move(narrow)), scales.name());
+}
 
 // A BlockQuantized that has been checked.
 struct Blocks : BlockQuantized {
@@ -226,7 +247,8 @@ Tensor Take(const BlockQuantized& matrix, const Tensor& indices, const std::stri
 Tensor Dense(const Tensor& x, const BlockQuantized& weights, Activations activations,
              const std::string& name) {
   return Define(name, {x}, [&]() -> absl::StatusOr<Tensor> {
-    const Blocks blocks = TENON_TRY(Blocks::Of(weights));
+    Blocks blocks = TENON_TRY(Blocks::Of(weights));
+    blocks.scales = NarrowedIfExact(blocks.scales);
     TENON_TRY(CheckFloats(x));
     const Value depth = x.shape()[TENON_TRY(DimensionOf(x, -1))];
     if (!IsSame((depth + (blocks.size() - 1)) / blocks.size(), blocks.count()))

@@ -4,11 +4,14 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/semantics/sums.h"
@@ -18,7 +21,6 @@
 #include "tenon/te/compute.h"
 #include "tenon/te/ops/dimensions.h"
 #include "tenon/te/ops/elementwise.h"
-#include "tenon/te/ops/reduce.h"
 #include "tenon/te/ops/shape.h"
 #include "tenon/te/reduction.h"
 #include "tenon/te/tensor.h"
@@ -60,7 +62,8 @@ absl::StatusOr<int64_t> CheckShapes(const Tensor& queries, const KeysAndValues& 
   return heads / groups;
 }
 
-// The stages are indexed by a sequence, a group, a head in the group and a query.
+// The stages are indexed by a sequence, a group, a head in the group, a run of queries, and a query
+// in the run. A run sees no key past its last query's, which halves the work for a prompt.
 class Stages {
  public:
   Stages(const Tensor& queries, const KeysAndValues& cache, const CachedAttentionOptions& options,
@@ -69,35 +72,53 @@ class Stages {
 
   Tensor Result() const {
     const Tensor scores = Scores();
-    const Tensor top = ops::ReduceMax(scores, -1, Reduced::kKept, name_ + "_max");
+    const Tensor top = OverKeys(1, "_max", [&](const Indices& i, const Axis& key) {
+      return te::ReduceMax(scores(With(i, kLast, key)), key);
+    });
     const auto largest = [&](const Indices& i) {
-      return options_.sinks ? te::Max(top(With(i, 4, 0)), Sink(i)) : top(With(i, 4, 0));
+      return options_.sinks ? te::Max(top(With(i, kLast, 0)), Sink(i)) : top(With(i, kLast, 0));
     };
     const Tensor weights = Compute(
         scores.shape(), [&](const Indices& i) { return te::Exp(scores(i) - largest(i)); },
         name_ + "_exp");
-    const Tensor totals = ops::Sum(weights, -1, Reduced::kKept, name_ + "_sum");
+    const Tensor totals = OverKeys(1, "_sum", [&](const Indices& i, const Axis& key) {
+      return te::Sum(weights(With(i, kLast, key)), key);
+    });
     const auto factor = [&](const Indices& i) {
       return 1 / (options_.sinks ? totals(i) + te::Exp(Sink(i) - largest(i)) : totals(i));
     };
     const Tensor factors = Compute(totals.shape(), factor, name_ + "_factor");
-    const Tensor sums = WeightedSums(weights);
-    const auto normalized = [&](auto b, auto query, auto group, auto head, auto d) {
-      return te::Cast(queries_.dtype(),
-                      sums(b, group, head, query, d) * factors(b, group, head, query, 0));
-    };
     const Shape shape = queries_.shape();
-    return Reshape(Compute({shape[0], shape[1], cache_.keys.shape()[1], heads_, shape[3]},
-                           normalized, name_ + "_heads"),
+    // A weight of 0 would not hide a NaN that lies past the end of a shorter sequence.
+    const Tensor sums = OverKeys(shape[3], "_sums", [&](const Indices& i, const Axis& key) {
+      const Value value = te::Cast(wide_, cache_.values(i[0], i[1], key, i[kLast]));
+      return te::Sum(
+          weights(With(i, kLast, key)) * te::Select(key < Earlier(i[0]) + count_, value, 0), key);
+    });
+    const Tensor means = Compute(
+        sums.shape(), [&](const Indices& i) { return sums(i) * factors(With(i, kLast, 0)); },
+        name_ + "_means");
+    const auto in_order = [&](auto b, auto query, auto group, auto head, auto d) {
+      return te::Cast(queries_.dtype(), means(b, group, head, query / kRun, query % kRun, d));
+    };
+    return Reshape(Compute({shape[0], count_, cache_.keys.shape()[1], heads_, shape[3]}, in_order,
+                           name_ + "_heads"),
                    shape, name_);
   }
 
  private:
+  // Longer runs use each key more often once it is in the cache, and skip fewer.
+  static constexpr int64_t kRun = 64;
+  static constexpr int kLast = 5;
+
   Shape RowsOf(const Value& length) const {
-    return {queries_.shape()[0], cache_.keys.shape()[1], heads_, queries_.shape()[1], length};
+    return {queries_.shape()[0],          cache_.keys.shape()[1], heads_,
+            (count_ + (kRun - 1)) / kRun, te::Min(count_, kRun),  length};
   }
 
   Value HeadOf(const Indices& i) const { return i[1] * heads_ + i[2]; }
+  // The last run is filled up with its last query.
+  Value QueryOf(const Indices& i) const { return te::Min(i[3] * kRun + i[4], count_ - 1); }
   Value Sink(const Indices& i) const { return te::Cast(wide_, (*options_.sinks)(HeadOf(i))); }
 
   Value Earlier(const Value& sequence) const {
@@ -106,43 +127,45 @@ class Stages {
                    "a count of rows");
   }
 
+  Tensor OverKeys(const Value& length, std::string_view role,
+                  absl::FunctionRef<Reduction(const Indices&, const Axis& key)> reduce) const {
+    const auto formula = [&](const Indices& i) {
+      const Value later = IsSame(RowsOf(1)[3], 1) ? 0 : te::Max(count_ - (i[3] + 1) * kRun, 0);
+      return reduce(i, ReduceAxis(cache_.longest - later, "key"));
+    };
+    return Compute(RowsOf(length), formula, absl::StrCat(name_, role));
+  }
+
   Tensor Scores() const {
-    const Axis d = ReduceAxis(queries_.shape()[3], "d");
+    const Value depth = queries_.shape()[3];
+    const Tensor queries = Compute(
+        RowsOf(depth),
+        [&](const Indices& i) { return Wide(queries_(i[0], QueryOf(i), HeadOf(i), i[kLast])); },
+        name_ + "_runs");
+    const Axis d = ReduceAxis(depth, "d");
     const auto product = [&](const Indices& i) {
-      return te::Sum(Wide(queries_(i[0], i[3], HeadOf(i), d)) *
-                         te::Cast(wide_, cache_.keys(i[0], i[1], i[4], d)),
-                     d);
+      return te::Sum(
+          queries(With(i, kLast, d)) * te::Cast(wide_, cache_.keys(i[0], i[1], i[kLast], d)), d);
     };
     const Tensor products = Compute(RowsOf(cache_.longest), product, name_ + "_products");
     const auto score = [&](const Indices& i) {
-      Value value =
-          products(i) * (options_.scale ? Value(*options_.scale)
-                                        : te::Rsqrt(te::Cast(wide_, queries_.shape()[3])));
+      const Value& key = i[kLast];
+      Value value = products(i) *
+                    (options_.scale ? Value(*options_.scale) : te::Rsqrt(te::Cast(wide_, depth)));
       if (options_.cap) value = *options_.cap * te::Tanh(value / *options_.cap);
       if (const std::optional<Tensor>& bias = options_.bias)
-        value = value + te::Cast(wide_, (*bias)(BroadcastIndices(bias->shape(),
-                                                                 {i[0], HeadOf(i), i[3], i[4]})));
-      const Value own = Earlier(i[0]) + i[3];
+        value = value + te::Cast(wide_, (*bias)(BroadcastIndices(
+                                            bias->shape(), {i[0], HeadOf(i), QueryOf(i), key})));
+      const Value own = Earlier(i[0]) + QueryOf(i);
       const Value is_seen =
-          options_.window ? i[4] <= own && i[4] > own - *options_.window : i[4] <= own;
+          options_.window ? key <= own && key > own - *options_.window : key <= own;
       return te::Select(is_seen, value, -std::numeric_limits<double>::infinity());
     };
     return Compute(products.shape(), score, name_ + "_scores");
   }
 
-  // A weight of 0 would not hide a NaN that lies past the end of a shorter sequence.
-  Tensor WeightedSums(const Tensor& weights) const {
-    const Axis key = ReduceAxis(cache_.longest, "key");
-    const auto sum = [&](const Indices& i) {
-      const Value value = te::Cast(wide_, cache_.values(i[0], i[1], key, i[4]));
-      return te::Sum(weights(With(i, 4, key)) *
-                         te::Select(key < Earlier(i[0]) + queries_.shape()[1], value, 0),
-                     key);
-    };
-    return Compute(RowsOf(queries_.shape()[3]), sum, name_ + "_sums");
-  }
-
   const Tensor& queries_;
+  const Value count_ = queries_.shape()[1];
   const KeysAndValues& cache_;
   const CachedAttentionOptions& options_;
   int64_t heads_;  // In a group.

@@ -2,6 +2,8 @@ load(":python_test.bzl", "python_test")
 
 python_test(name = "arrays_test")
 
+python_test(name = "decoders_test")
+
 python_test(
     name = "docs_test",
     data = [

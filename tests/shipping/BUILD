@@ -34,6 +34,8 @@ tenon_cc_test(
         "//driver/data:tensor",
         "//ir",
         "//support:files",
+        "//te/ops:blocks",
+        "//tests:block_products",
         "//tests:kernel_cases",
         "//tests:support",
         "@com_google_absl//absl/strings",

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -16,8 +17,12 @@
 #include "tenon/driver/data/tensor.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/verify.h"
+#include "tenon/ir/data_type.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/scalar.h"
 #include "tenon/support/files.h"
+#include "tenon/te/ops/blocks.h"
+#include "tenon/tests/block_products.h"
 #include "tenon/tests/kernel_cases.h"
 #include "tenon/tests/support.h"
 
@@ -67,7 +72,8 @@ class Aarch64Test : public testing::TestWithParam<KernelCase> {
                            "tenon/support/cpu_budget.cc")));
   }
 
-  static void RunEmulated(const PrimFunc& func, const LowerOptions& options, CallData& call) {
+  static void RunEmulated(const PrimFunc& func, const LowerOptions& options, CallData& call,
+                          std::string_view cpu = "cortex-a53") {
     std::string input;
     for (size_t i = 0; i < func.params.size(); ++i)
       input.append(call.tensor(i).data(), call.tensor(i).size() * call.tensor(i).dtype().bytes());
@@ -80,7 +86,7 @@ class Aarch64Test : public testing::TestWithParam<KernelCase> {
     ASSERT_TRUE(
         Shell(absl::StrCat("cd ", Path(""), " && ", Compiler(),
                            "-static -pthread main.cc kernel.o runtime.o -o main && '", kTools,
-                           "/bin/qemu-execve-aarch64' -cpu cortex-a53 main <input >output")));
+                           "/bin/qemu-execve-aarch64' -cpu ", cpu, " main <input >output")));
     const std::string output = Must(ReadFile(Path("output"), input.size()));
     ASSERT_EQ(output.size(), input.size());
     size_t done = 0;
@@ -121,6 +127,20 @@ TEST_P(Aarch64Test, AgreesWithThisMachineAtLargerSizes) {
       const double expected = native.tensor(output).Get(i).ToDouble();
       ASSERT_NEAR(call.tensor(output).Get(i).ToDouble(), expected, 1e-6 * (1 + std::abs(expected)))
           << i;
+    }
+  }
+}
+
+TEST_F(Aarch64Test, MultipliesByQuantizedBlocksWithDotProducts) {
+  for (const int bits : {4, 8}) {
+    const PrimFunc func = BlockProduct(bits, te::ops::Activations::kBytes);
+    for (const int rows : {1, 11}) {
+      CallData::Given given;
+      given.emplace("n", Scalar::FromInt(kInt64, rows));
+      CallData call = Must(CallData::Prepare(func, std::move(given), 1));
+      const Reference reference = Must(Reference::Run(func, call));
+      RunEmulated(func, {Must(DescribeCpu("neoverse-n1"))}, call, "neoverse-n1");
+      EXPECT_EQ(MessageOf(reference.Compare(call)), "ok");
     }
   }
 }

@@ -203,6 +203,18 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "one_row_test",
+    deps = [
+        ":one_row",
+        ":testing",
+        "//ir:program",
+        "//ir/script:printer",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "outline",
     visibility = ["//:transforms_users"],

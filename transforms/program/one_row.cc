@@ -38,7 +38,8 @@ void FindRows(const PrimFunc& kernel, std::vector<Expr>& rows) {
     };
     if (write == accesses.end() || !varies_along(true) || !varies_along(false)) continue;
     for (const Varying& loop : read.loops) {
-      if (loop.range.min && !Mentions(read.indices, loop.var) && !IsInt(loop.range.extent, 1))
+      if (loop.range.min && Mentions(write->indices, loop.var) &&
+          !Mentions(read.indices, loop.var) && !IsInt(loop.range.extent, 1))
         rows.push_back(loop.range.extent);
     }
   }
@@ -69,8 +70,21 @@ std::vector<Var> SizesOfRows(const Program& program) {
 
 class Specializer : public Rewriter {
  public:
-  using Rewriter::Rewrite;
   using Rewriter::Rewriter;
+
+  // A range that has depended on a loop which now runs once no longer does.
+  Stmt Rewrite(const Stmt& original) override {
+    const auto* loop = original.As<For>();
+    if (loop != nullptr && IsInt(loop->min, 0) && IsInt(Rewrite(loop->extent), 1))
+      single_[loop->var] = Index(0);
+    Stmt stmt = RewriteChildren(original);
+    if (stmt.As<For>())
+      return Edit<For>(stmt, [&](For& copy) { copy.extent = Fixed(copy.extent); });
+    if (!stmt.As<Block>()) return stmt;
+    return Edit<Block>(stmt, [&](Block& copy) {
+      for (BlockAxis& axis : copy.axes) axis.domain.extent = Fixed(axis.domain.extent);
+    });
+  }
 
   Expr Rewrite(const Expr& original) override {
     Expr expr = RewriteChildren(original);
@@ -80,6 +94,11 @@ class Specializer : public Rewriter {
     const auto* binary = expr.As<Binary>();
     return binary != nullptr && IsPure(expr) ? Fold(binary->op, binary->a, binary->b) : expr;
   }
+
+ private:
+  Expr Fixed(const Expr& extent) { return Specializer(single_).Rewrite(extent); }
+
+  VarMap single_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "gtest/gtest.h"
 #include "tenon/graph/onnx/operator.h"
 #include "tenon/support/files.h"
@@ -414,8 +415,10 @@ TEST_F(OperatorsTest, ControlFlow) {
 
 TEST(OperatorListTest, TheManualHasEachOne) {
   const std::string manual = Must(ReadFile("docs/models.md", SIZE_MAX));
-  for (const Definition& definition : AllDefinitions())
-    EXPECT_TRUE(absl::StrContains(manual, absl::StrCat("`", definition.op, "`"))) << definition.op;
+  for (const Definition& definition : AllDefinitions()) {
+    const std::string_view name = absl::StripPrefix(definition.op, "com.microsoft.");
+    EXPECT_TRUE(absl::StrContains(manual, absl::StrCat("`", name, "`"))) << definition.op;
+  }
 }
 
 }  // namespace

@@ -140,6 +140,19 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "partial_sums_test",
+    deps = [
+        ":nest",
+        ":partial_sums",
+        ":testing",
+        "//tests:support",
+        "//transforms/schedule",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "prepare_nests",
     visibility = ["//:transforms_users"],

@@ -26,6 +26,21 @@ tenon_cc_library(
     ],
 )
 
+tenon_cc_test(
+    name = "blocked_rule_test",
+    deps = [
+        ":blocked_rule",
+        "//ir",
+        "//tests:support",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:partial_sums",
+        "//transforms/autoschedule/common:testing",
+        "//transforms/schedule",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
 tenon_cc_library(
     name = "blocking",
     deps = [
@@ -109,6 +124,7 @@ tenon_cc_library(
         "//transforms/autoschedule/common:sizes",
         "//transforms/schedule",
         "//transforms/schedule:decision",
+        "//transforms/schedule/common:buffer_uses",
         "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/common:simple_block",
         "//transforms/schedule/primitives:loops",

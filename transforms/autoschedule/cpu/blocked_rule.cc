@@ -100,9 +100,10 @@ class BlockedProduct {
     TENON_TRY(TileOuterSum());
     TENON_TRY(AccumulateInRegisters(nest_.BlockName(), tile_j_));
     TENON_TRY(PackColumns(nest_, sides_.columns.var));
+    TENON_TRY(PackRows(nest_, sides_.columns.var));
     TENON_TRY(TileInnerSum());
     TENON_TRY(PackColumns(inner_, InnerLoopFor(sides_.columns)));
-    TENON_TRY(PackRows());
+    TENON_TRY(PackRows(inner_, InnerLoopFor(sides_.columns)));
     FuseEpilogue(schedule_, nest_, readers, tile_i_, config_);
     TENON_TRY(ExpandTiles(schedule_, {nest_.BlockName()}, 3));
     TENON_TRY(ExpandTiles(schedule_, {inner_.BlockName()}, expanded_));
@@ -153,7 +154,7 @@ class BlockedProduct {
                                              fitting, config_.cpu.threads),
                         Tail::kShorten));
     tasks_ = Concat({tasks_, {down, across}});
-    std::tie(tile_i_, tile_j_) = std::tie(tile_i, tile_j);
+    std::tie(tile_i_, tile_j_, row_) = std::tie(tile_i, tile_j, i);
     return schedule_.Reorder(Concat({tasks_, {tile_i_, tile_j_, blocks_.var, i, j[1], j[2]}}));
   }
 
@@ -248,13 +249,12 @@ class BlockedProduct {
     return absl::OkStatus();
   }
 
-  // All tasks share one copy of A, which has whole tiles and the steps of each dot product side by
-  // side.
-  absl::Status PackRows() {
-    for (const Access& read : inner_.accesses) {
-      if (!inner_.MovesWithReduction(read) || VariesWith(read, InnerLoopFor(sides_.columns)))
-        continue;
-      std::vector<Var> layout = TENON_TRY(LoopsOfReads(inner_.BlockName(), read.buffer));
+  // All tasks share one copy of A, and of its scales. It has whole tiles, with the steps of each
+  // dot product side by side, and takes any arithmetic on them out of the inner loops.
+  absl::Status PackRows(const Nest& sum, const Var& columns) {
+    for (const Access& read : sum.accesses) {
+      if (!sum.MovesWithReduction(read) || VariesWith(read, columns)) continue;
+      std::vector<Var> layout = TENON_TRY(LoopsOfReads(sum.BlockName(), read.buffer));
       const auto move_before = [&](const Var& moved, const Var& other) {
         const auto from = absl::c_find(layout, moved);
         const auto to = absl::c_find(layout, other);
@@ -263,8 +263,9 @@ class BlockedProduct {
       move_before(row_, blocks_.var);
       for (const Var& field : narrow_ ? fields_ : std::vector<Var>()) move_before(field, step_);
       schedule_
-          .CacheReadPacked(inner_.BlockName(), read.buffer, Var(), layout,
-                           narrow_ ? std::optional(narrow_->TypeFor(read)) : std::nullopt)
+          .CacheReadPacked(
+              sum.BlockName(), read.buffer, Var(), layout,
+              narrow_ && &sum == &inner_ ? std::optional(narrow_->TypeFor(read)) : std::nullopt)
           .IgnoreError();
     }
     return absl::OkStatus();

@@ -27,6 +27,7 @@
 #include "tenon/transforms/autoschedule/cpu/blocking.h"
 #include "tenon/transforms/autoschedule/cpu/default_rule.h"
 #include "tenon/transforms/autoschedule/cpu/epilogue_rule.h"
+#include "tenon/transforms/schedule/common/buffer_uses.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/simple_block.h"
 #include "tenon/transforms/schedule/decision.h"
@@ -116,7 +117,8 @@ class Contraction {
   absl::Status Run() {
     const bool is_b_constant = CanPrepackB(nest_, roles_);
     const bool packs_b = is_b_constant || PacksB();
-    if (!packs_b && !IsBCacheFriendly())
+    const bool streams_b = !packs_b && StreamsB();
+    if (streams_b || (!packs_b && !IsBCacheFriendly()))
       blocking_.depth = std::min<int64_t>(blocking_.depth, kStreamedRows);
 
     TENON_TRY(Tile());
@@ -136,6 +138,8 @@ class Contraction {
     TENON_TRY(ExpandTiles(schedule_, {block_}, ExpandedLoops() + group_.size()));
     TENON_TRY(UnrollDepth());
     TENON_TRY(PrefetchConstants());
+    if (streams_b && !outer_k_.empty())
+      TENON_TRY(schedule_.Prefetch(block_, roles_.b[0]->buffer, outer_k_.back(), 1));
     return config_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
   }
 
@@ -169,6 +173,17 @@ class Contraction {
              nest_.BytesOf(*read) / TripCount(Without(roles_.batch, is_shared)) <=
                  config_.cpu.l1_bytes;
     });
+  }
+
+  // Whether B is a large argument of short rows that are hardly used again, as a decoder's cache is
+  // for one token. Tiles that each took their own part of all rows would leave the memory idle.
+  bool StreamsB() const {
+    const Access& read = *roles_.b[0];
+    return config_.tuning.prefetch_bytes > 0 && tile_.tiles_down <= kFewTiles &&
+           tile_.tiles_across > 1 && blocking_.column_tiles >= tile_.tiles_across &&
+           roles_.k.size() == 1 && IsArgument(schedule_.func(), read.buffer) &&
+           nest_.BytesOf(read) > config_.cpu.l2_bytes / 4.0 &&
+           StepOf(read, roles_.k[0].var) == roles_.j.extent && IsBCacheFriendly();
   }
 
   bool PacksB() const {

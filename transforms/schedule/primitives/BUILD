@@ -336,6 +336,7 @@ tenon_cc_library(
         "//analysis/arith:relax",
         "//analysis/dependence",
         "//analysis/dependence:accesses",
+        "//analysis/dependence:constants",
         "//analysis/reductions:init_hoisting",
         "//analysis/reductions:reduction",
         "//ir",

@@ -15,6 +15,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/analysis/arith/relax.h"
 #include "tenon/analysis/dependence/accesses.h"
+#include "tenon/analysis/dependence/constants.h"
 #include "tenon/analysis/dependence/dependence.h"
 #include "tenon/analysis/reductions/init_hoisting.h"
 #include "tenon/analysis/reductions/reduction.h"
@@ -59,6 +60,11 @@ bool ReadsInRange(const Expr& expr, Analyzer& analyzer) {
 bool ReadsOnlyArguments(const PrimFunc& func, const Expr& expr) {
   return !Contains<BufferLoad>(
       expr, [&](const BufferLoad& load) { return !IsArgument(func, load.buffer); });
+}
+
+bool ReadsOnlyConstants(const PrimFunc& func, const Expr& expr) {
+  return !Contains<BufferLoad>(
+      expr, [&](const BufferLoad& load) { return !IsConstantArgument(func, load.buffer); });
 }
 
 // Whether `stmt` is a sequence with no let and no view, whose names a copy could not use.
@@ -262,9 +268,12 @@ Expr OperandAround(const PrimFunc& func, const Expr& expr, const Buffer& buffer,
                                                                                      : Expr();
   }
   for (const Expr& part : PartsOf(expr)) {
-    if (const Expr operand = inside(part))
-      return operand == part && is_stable && tile.VarsIn(expr) == tile.VarsIn(part) ? expr
-                                                                                    : operand;
+    const Expr operand = inside(part);
+    if (!operand) continue;
+    // A copy of constants alone is made once, and one with other data in it in every call.
+    const bool grows = operand == part && is_stable && tile.VarsIn(expr) == tile.VarsIn(part) &&
+                       ReadsOnlyConstants(func, expr) == ReadsOnlyConstants(func, part);
+    return grows ? expr : operand;
   }
   return Expr();
 }
