@@ -25,7 +25,6 @@ tenon_cc_library(
         "//ir/semantics:argument",
         "//runtime",
         "//runtime:abi",
-        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/status:statusor",
         "@com_google_absl//absl/strings",

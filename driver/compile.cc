@@ -9,9 +9,7 @@
 #include "tenon/driver/generate.h"
 #include "tenon/ir/attributes.h"
 #include "tenon/ir/program.h"
-#include "tenon/ir/span.h"
 #include "tenon/runtime/context.h"
-#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -33,14 +31,10 @@ absl::StatusOr<std::string> CompileAheadOfTime(const PrimFunc& func,
                                                const std::vector<LowerOptions>& variants,
                                                LlvmOutput output, CompileLog* log) {
   CompileLog unread;
-  if (log == nullptr) log = &unread;
-  if (variants.empty()) return ErrorAt({}, "there is no CPU to compile for");
-  // Each CPU would pack the constants in its own way, so several share them unpacked.
-  const auto lower = [&](const LowerOptions& each) {
-    return LowerFully(func, each, *log, /*packs_constants=*/variants.size() == 1);
-  };
-  return GenerateCode(TENON_TRY(TryMap(variants, lower)), variants,
-                      {variants[0].strict_fp, SymbolOf(func), PackedSymbolOf(func)}, output, *log);
+  return GenerateCode(
+      func, variants,
+      {!variants.empty() && variants[0].strict_fp, SymbolOf(func), PackedSymbolOf(func)}, output,
+      log != nullptr ? *log : unread);
 }
 
 absl::StatusOr<Kernel> LoadKernel(const PrimFunc& func, std::string_view object) {

@@ -66,6 +66,11 @@ class VariantMaker {
     return log_.times.Measure("llvm", [&] { return GenerateLlvm(variants_, options, output); });
   }
 
+  absl::StatusOr<std::vector<std::string>> GeneratePieces(LlvmOptions options) {
+    options.shaders = entry_shaders_;
+    return log_.times.Measure("llvm", [&] { return GenerateObjects(variants_, options); });
+  }
+
  private:
   // For a GPU, gives the host's part.
   absl::StatusOr<LlvmCallee> WithShaders(const PrimFunc& lowered, const LowerOptions& options) {
@@ -97,6 +102,26 @@ absl::StatusOr<Program> Folded(Program program, const LowerOptions& options, Com
                            [&] { return FoldConstants(std::move(program), options.strict_fp); });
 }
 
+absl::StatusOr<VariantMaker> MakeVariants(const PrimFunc& func,
+                                          const std::vector<LowerOptions>& variants,
+                                          CompileLog& log) {
+  if (variants.empty()) return ErrorAt({}, "there is no CPU to compile for");
+  if (variants.size() > 1 && variants[0].gpu)
+    return ErrorAt({}, "a kernel for Vulkan is compiled for one CPU");
+  VariantMaker maker(log);
+  // Equal constants are stored once, since each variant folds the same ones.
+  absl::flat_hash_set<Table> stored;
+  for (const LowerOptions& options : variants) {
+    // Each CPU would pack the constants in its own way, so several share them unpacked.
+    Program program =
+        TENON_TRY(LowerFully(func, options, log, /*packs_constants=*/variants.size() == 1));
+    program = TENON_TRY(Folded(std::move(program), options, log));
+    for (auto& [constant, table] : program.constants) table = *stored.insert(table).first;
+    TENON_TRY(maker.Add(program, options, {}));
+  }
+  return maker;
+}
+
 }  // namespace
 
 absl::Status CheckLoadable(const PrimFunc& func, const LowerOptions& options) {
@@ -115,20 +140,16 @@ absl::StatusOr<Program> LowerFully(const PrimFunc& func, const LowerOptions& opt
   return LowerProgram(func, options, log, packs_constants);
 }
 
-absl::StatusOr<std::string> GenerateCode(std::vector<Program> lowered,
+absl::StatusOr<std::string> GenerateCode(const PrimFunc& func,
                                          const std::vector<LowerOptions>& variants,
                                          LlvmOptions names, LlvmOutput output, CompileLog& log) {
-  if (variants.size() > 1 && variants[0].gpu)
-    return ErrorAt({}, "a kernel for Vulkan is compiled for one CPU");
-  VariantMaker maker(log);
-  // Equal constants are stored once, since each variant folds the same ones.
-  absl::flat_hash_set<Table> stored;
-  for (size_t n = 0; n < variants.size(); ++n) {
-    Program program = TENON_TRY(Folded(std::move(lowered[n]), variants[n], log));
-    for (auto& [constant, table] : program.constants) table = *stored.insert(table).first;
-    TENON_TRY(maker.Add(program, variants[n], {}));
-  }
-  return maker.Generate(std::move(names), output);
+  return TENON_TRY(MakeVariants(func, variants, log)).Generate(std::move(names), output);
+}
+
+absl::StatusOr<std::vector<std::string>> GenerateObjects(const PrimFunc& func,
+                                                         const std::vector<LowerOptions>& variants,
+                                                         LlvmOptions names, CompileLog& log) {
+  return TENON_TRY(MakeVariants(func, variants, log)).GeneratePieces(std::move(names));
 }
 
 absl::StatusOr<KernelImage> GenerateImage(Program lowered, const LowerOptions& options,

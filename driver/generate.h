@@ -26,11 +26,15 @@ absl::Status CheckLoadable(const PrimFunc& func, const LowerOptions& options);
 absl::StatusOr<Program> LowerFully(const PrimFunc& func, const LowerOptions& options,
                                    CompileLog& log, bool packs_constants = true);
 
-// Each of `lowered` is for the CPU of the options in the same place. The code holds their
-// constants.
-absl::StatusOr<std::string> GenerateCode(std::vector<Program> lowered,
+// Lowers the function for each CPU, and generates one file that holds its constants.
+absl::StatusOr<std::string> GenerateCode(const PrimFunc& func,
                                          const std::vector<LowerOptions>& variants,
                                          LlvmOptions names, LlvmOutput output, CompileLog& log);
+
+// The same as objects to be linked together, which takes less time for a long function.
+absl::StatusOr<std::vector<std::string>> GenerateObjects(const PrimFunc& func,
+                                                         const std::vector<LowerOptions>& variants,
+                                                         LlvmOptions names, CompileLog& log);
 
 // With `embeds_constants` the code holds them, and else the image lists them.
 absl::StatusOr<KernelImage> GenerateImage(Program lowered, const LowerOptions& options,

@@ -41,8 +41,8 @@ llvm::Value* AppendedTables::AddressOf(const Table& table, llvm::IRBuilder<>& bu
   return builder.CreatePtrAdd(builder.CreateFreeze(start_), builder.getInt64(offset->second));
 }
 
-std::string AppendedTables::AppendTo(std::string object) const {
-  if (tables_.empty()) return object;
+void AppendedTables::AppendTo(std::string& object) const {
+  if (tables_.empty()) return;
   const auto file = HeaderAt<Elf64_Ehdr>(object, 0);
   const auto names =
       HeaderAt<Elf64_Shdr>(object, file.e_shoff + file.e_shstrndx * sizeof(Elf64_Shdr));
@@ -53,14 +53,13 @@ std::string AppendedTables::AppendTo(std::string object) const {
     section.sh_offset = Aligned(object.size());
     section.sh_size = bytes_;
     std::memcpy(&object[place], &section, sizeof(section));
+    object.reserve(section.sh_offset + bytes_);
+    object.resize(section.sh_offset);
+    for (const Table& table : tables_) {
+      object += table.bytes();
+      object.resize(Aligned(object.size()));
+    }
   }
-  object.reserve(Aligned(object.size()) + bytes_);
-  object.resize(Aligned(object.size()));
-  for (const Table& table : tables_) {
-    object += table.bytes();
-    object.resize(Aligned(object.size()));
-  }
-  return object;
 }
 
 }  // namespace tenon::llvm_backend

@@ -20,8 +20,9 @@ class AppendedTables {
   // A table that is asked for twice is stored once.
   llvm::Value* AddressOf(const Table& table, llvm::IRBuilder<>& builder);
 
-  // Requires: `object` is the ELF file of the module that has those addresses.
-  std::string AppendTo(std::string object) const;
+  // `object` is the ELF file of that module, or of a piece of it. A piece without the section stays
+  // as it is.
+  void AppendTo(std::string& object) const;
 
  private:
   llvm::GlobalVariable* start_ = nullptr;

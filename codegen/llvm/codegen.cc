@@ -199,10 +199,10 @@ absl::StatusOr<std::string> Finish(llvm::Module& module, llvm::TargetMachine& ma
   return std::string(text);
 }
 
-}  // namespace
-
-absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
-                                         const LlvmOptions& options, LlvmOutput output) {
+// One file, or with `in_pieces` any number of objects.
+absl::StatusOr<std::vector<std::string>> GenerateFiles(std::vector<LlvmVariant> variants,
+                                                       const LlvmOptions& options,
+                                                       LlvmOutput output, bool in_pieces) {
   // An object may be taken to any machine, so all but its variants is code that every x86-64 CPU
   // runs.
   const bool chooses =
@@ -231,13 +231,34 @@ absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
   std::string faults;
   if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(module, &stream))
     return BrokenInvariant(absl::StrCat("invalid LLVM IR: ", faults));
-  if (output == LlvmOutput::kObject)
-    return weights.AppendTo(TENON_TRY(Finish(module, *machine, output)));
-  if (output != LlvmOutput::kArchive) return Finish(module, *machine, output);
-  return llvm_backend::CompileInPieces(
-      module, [&](llvm::Module& piece) -> absl::StatusOr<std::string> {
-        return Finish(piece, *TENON_TRY(llvm_backend::CreateMachine(cpu)), LlvmOutput::kObject);
-      });
+  std::vector<std::string> files;
+  if (in_pieces) {
+    files = TENON_TRY(llvm_backend::CompileInPieces(
+        module, [&](llvm::Module& piece) -> absl::StatusOr<std::string> {
+          return Finish(piece, *TENON_TRY(llvm_backend::CreateMachine(cpu)), LlvmOutput::kObject);
+        }));
+  } else {
+    files.push_back(TENON_TRY(Finish(module, *machine, output)));
+  }
+  if (output == LlvmOutput::kObject) {
+    for (std::string& object : files) weights.AppendTo(object);
+  }
+  return files;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
+                                         const LlvmOptions& options, LlvmOutput output) {
+  const bool is_archive = output == LlvmOutput::kArchive;
+  std::vector<std::string> files =
+      TENON_TRY(GenerateFiles(std::move(variants), options, output, is_archive));
+  return is_archive ? llvm_backend::ArchiveOf(files) : std::move(files[0]);
+}
+
+absl::StatusOr<std::vector<std::string>> GenerateObjects(std::vector<LlvmVariant> variants,
+                                                         const LlvmOptions& options) {
+  return GenerateFiles(std::move(variants), options, LlvmOutput::kObject, /*in_pieces=*/true);
 }
 
 std::string CSymbolFor(std::string_view name) {

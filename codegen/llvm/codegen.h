@@ -50,6 +50,11 @@ enum class LlvmOutput : uint8_t { kIr, kAssembly, kObject, kArchive };
 absl::StatusOr<std::string> GenerateLlvm(std::vector<LlvmVariant> variants,
                                          const LlvmOptions& options, LlvmOutput output);
 
+// As for kObject, but a long function becomes several objects, which are compiled in parallel and
+// must be linked together.
+absl::StatusOr<std::vector<std::string>> GenerateObjects(std::vector<LlvmVariant> variants,
+                                                         const LlvmOptions& options);
+
 // `name` as a symbol that clashes with neither C, C++ nor the C library.
 std::string CSymbolFor(std::string_view name);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -39,7 +41,7 @@ std::vector<std::string> Split(llvm::Module& module, unsigned count) {
 
 }  // namespace
 
-absl::StatusOr<std::string> CompileInPieces(
+absl::StatusOr<std::vector<std::string>> CompileInPieces(
     llvm::Module& module, absl::FunctionRef<absl::StatusOr<std::string>(llvm::Module&)> compile) {
   std::vector<absl::StatusOr<std::string>> objects(
       std::clamp(module.getInstructionCount() / kInstructionsEach, 1U, kMaxPieces));
@@ -53,11 +55,15 @@ absl::StatusOr<std::string> CompileInPieces(
       objects[n] = compile(*llvm::cantFail(llvm::parseBitcodeFile({pieces[n], "piece"}, context)));
     });
   }
+  std::vector<std::string> made;
+  for (absl::StatusOr<std::string>& object : objects) made.push_back(TENON_TRY(std::move(object)));
+  return made;
+}
+
+std::string ArchiveOf(const std::vector<std::string>& objects) {
   std::vector<llvm::NewArchiveMember> members;
-  for (const absl::StatusOr<std::string>& object : objects) {
-    TENON_TRY(object.status());
-    members.emplace_back(llvm::MemoryBufferRef(*object, "kernel.o"));
-  }
+  for (const std::string& object : objects)
+    members.emplace_back(llvm::MemoryBufferRef(object, "kernel.o"));
   return llvm::cantFail(llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NormalSymtab,
                                                    llvm::object::Archive::K_GNU,
                                                    /*Deterministic=*/true, /*Thin=*/false))

@@ -2,6 +2,7 @@
 #define TENON_CODEGEN_LLVM_PIECES_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -9,10 +10,13 @@
 
 namespace tenon::llvm_backend {
 
-// An `ar` archive of the objects that `compile` makes of the module's pieces, on several threads. A
-// small module is one piece.
-absl::StatusOr<std::string> CompileInPieces(
+// The objects that `compile` makes of the module's pieces, on several threads. A small module is
+// one piece.
+absl::StatusOr<std::vector<std::string>> CompileInPieces(
     llvm::Module& module, absl::FunctionRef<absl::StatusOr<std::string>(llvm::Module&)> compile);
+
+// An `ar` archive of such objects.
+std::string ArchiveOf(const std::vector<std::string>& objects);
 
 }  // namespace tenon::llvm_backend
 

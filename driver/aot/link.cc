@@ -72,8 +72,8 @@ absl::Status RunLinker(std::vector<std::string> command, const std::string& fold
 
 }  // namespace
 
-absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, std::string object,
-                                              bool with_vulkan,
+absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func,
+                                              std::vector<std::string> objects, bool with_vulkan,
                                               const std::vector<std::string>& c_libraries) {
   const HeldSignals held;
   std::error_code error;
@@ -83,7 +83,8 @@ absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, std::string 
   const absl::Cleanup remover = [&] { std::filesystem::remove_all(folder, error); };
 
   std::vector<OutputFile> inputs;
-  inputs.push_back({folder + "/kernel.o", std::move(object)});
+  for (std::string& object : objects)
+    inputs.push_back({absl::StrCat(folder, "/kernel", inputs.size(), ".o"), std::move(object)});
   std::vector<std::string_view> libraries = EmbeddedRuntimeLibraries();
   if (with_vulkan) absl::c_copy(EmbeddedVulkanLibraries(), std::back_inserter(libraries));
   for (const std::string_view library : libraries) {

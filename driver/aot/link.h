@@ -9,10 +9,10 @@
 
 namespace tenon {
 
-// Links the object file of `func`, the runtime and `c_libraries` with $CC, or else cc, and returns
+// Links the object files of `func`, the runtime and `c_libraries` with $CC, or else cc, and returns
 // the shared library.
-absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func, std::string object,
-                                              bool with_vulkan,
+absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func,
+                                              std::vector<std::string> objects, bool with_vulkan,
                                               const std::vector<std::string>& c_libraries = {});
 
 }  // namespace tenon

@@ -44,6 +44,7 @@ tenon_cc_library(
         "//codegen/spirv:validate",
         "//driver",
         "//driver:explain",
+        "//driver:generate",
         "//driver:lower",
         "//driver:lower_program",
         "//driver/aot:c_header",

@@ -27,6 +27,7 @@
 #include "tenon/driver/cli/tune_command.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/explain.h"
+#include "tenon/driver/generate.h"
 #include "tenon/driver/lower.h"
 #include "tenon/driver/lower_program.h"
 #include "tenon/ir/attributes.h"
@@ -116,11 +117,15 @@ Output Build(const PrimFunc& func, const Options& options, const Machine& machin
   if (is_library && !IsX86(machine.lowering.cpu))
     return UsageError("a .so can be built only for x86-64",
                       "build a .o, and link it with a cross compiler");
-  std::string code =
-      TENON_TRY(CompileAheadOfTime(func, ForEachCpu(lowering, machine), LlvmOutput::kObject, &log));
-  if (is_library)
-    code = TENON_TRY(
-        LinkSharedLibrary(func, std::move(code), lowering.gpu.has_value(), options.libraries));
+  const std::vector<LowerOptions> variants = ForEachCpu(lowering, machine);
+  std::string code = TENON_TRY(
+      is_library
+          ? LinkSharedLibrary(func,
+                              TENON_TRY(GenerateObjects(
+                                  func, variants,
+                                  {lowering.strict_fp, SymbolOf(func), PackedSymbolOf(func)}, log)),
+                              lowering.gpu.has_value(), options.libraries)
+          : CompileAheadOfTime(func, variants, LlvmOutput::kObject, &log));
   // A list in braces would copy the code, and with it a model's weights.
   std::vector<OutputFile> files;
   files.push_back({options.output, std::move(code), is_library});

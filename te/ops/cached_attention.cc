@@ -4,14 +4,11 @@
 #include <limits>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <variant>
 
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/semantics/sums.h"
@@ -62,8 +59,9 @@ absl::StatusOr<int64_t> CheckShapes(const Tensor& queries, const KeysAndValues& 
   return heads / groups;
 }
 
-// The stages are indexed by a sequence, a group, a head in the group, a run of queries, and a query
-// in the run. A run sees no key past its last query's, which halves the work for a prompt.
+// The stages are indexed by a sequence, a group, a head in the group, a run of queries, a key, and
+// a query in the run. A run sees no key past its last query's, which halves the work for a prompt.
+// With the queries last, a prompt's softmax needs no sums across a vector.
 class Stages {
  public:
   Stages(const Tensor& queries, const KeysAndValues& cache, const CachedAttentionOptions& options,
@@ -71,33 +69,18 @@ class Stages {
       : queries_(queries), cache_(cache), options_(options), heads_(heads), name_(name) {}
 
   Tensor Result() const {
-    const Tensor scores = Scores();
-    const Tensor top = OverKeys(1, "_max", [&](const Indices& i, const Axis& key) {
-      return te::ReduceMax(scores(With(i, kLast, key)), key);
-    });
-    const auto largest = [&](const Indices& i) {
-      return options_.sinks ? te::Max(top(With(i, kLast, 0)), Sink(i)) : top(With(i, kLast, 0));
-    };
-    const Tensor weights = Compute(
-        scores.shape(), [&](const Indices& i) { return te::Exp(scores(i) - largest(i)); },
-        name_ + "_exp");
-    const Tensor totals = OverKeys(1, "_sum", [&](const Indices& i, const Axis& key) {
-      return te::Sum(weights(With(i, kLast, key)), key);
-    });
-    const auto factor = [&](const Indices& i) {
-      return 1 / (options_.sinks ? totals(i) + te::Exp(Sink(i) - largest(i)) : totals(i));
-    };
-    const Tensor factors = Compute(totals.shape(), factor, name_ + "_factor");
+    const Tensor weights = Softmax(Scores());
     const Shape shape = queries_.shape();
     // A weight of 0 would not hide a NaN that lies past the end of a shorter sequence.
-    const Tensor sums = OverKeys(shape[3], "_sums", [&](const Indices& i, const Axis& key) {
-      const Value value = te::Cast(wide_, cache_.values(i[0], i[1], key, i[kLast]));
-      return te::Sum(
-          weights(With(i, kLast, key)) * te::Select(key < Earlier(i[0]) + count_, value, 0), key);
-    });
-    const Tensor means = Compute(
-        sums.shape(), [&](const Indices& i) { return sums(i) * factors(With(i, kLast, 0)); },
-        name_ + "_means");
+    const auto mean = [&](auto b, auto group, auto head, auto run, auto query, auto d) {
+      const Axis key = KeysFor(run);
+      const Value value = te::Cast(wide_, cache_.values(b, group, key, d));
+      return te::Sum(weights(b, group, head, run, key, query) *
+                         te::Select(key < Earlier(b) + count_, value, 0),
+                     key);
+    };
+    const Tensor means =
+        Compute(With(RunsOf(te::Min(count_, kRun)), kQuery, shape[3]), mean, name_ + "_means");
     const auto in_order = [&](auto b, auto query, auto group, auto head, auto d) {
       return te::Cast(queries_.dtype(), means(b, group, head, query / kRun, query % kRun, d));
     };
@@ -109,16 +92,17 @@ class Stages {
  private:
   // Longer runs use each key more often once it is in the cache, and skip fewer.
   static constexpr int64_t kRun = 64;
-  static constexpr int kLast = 5;
+  static constexpr int kKey = 4;
+  static constexpr int kQuery = 5;
 
-  Shape RowsOf(const Value& length) const {
-    return {queries_.shape()[0],          cache_.keys.shape()[1], heads_,
-            (count_ + (kRun - 1)) / kRun, te::Min(count_, kRun),  length};
+  Shape RunsOf(const Value& keys) const {
+    return {queries_.shape()[0],  cache_.keys.shape()[1], heads_, runs_, keys,
+            te::Min(count_, kRun)};
   }
 
   Value HeadOf(const Indices& i) const { return i[1] * heads_ + i[2]; }
   // The last run is filled up with its last query.
-  Value QueryOf(const Indices& i) const { return te::Min(i[3] * kRun + i[4], count_ - 1); }
+  Value QueryOf(const Indices& i) const { return te::Min(i[3] * kRun + i[kQuery], count_ - 1); }
   Value Sink(const Indices& i) const { return te::Cast(wide_, (*options_.sinks)(HeadOf(i))); }
 
   Value Earlier(const Value& sequence) const {
@@ -127,36 +111,32 @@ class Stages {
                    "a count of rows");
   }
 
-  Tensor OverKeys(const Value& length, std::string_view role,
-                  absl::FunctionRef<Reduction(const Indices&, const Axis& key)> reduce) const {
-    const auto formula = [&](const Indices& i) {
-      const Value later = IsSame(RowsOf(1)[3], 1) ? 0 : te::Max(count_ - (i[3] + 1) * kRun, 0);
-      return reduce(i, ReduceAxis(cache_.longest - later, "key"));
-    };
-    return Compute(RowsOf(length), formula, absl::StrCat(name_, role));
+  Axis KeysFor(const Value& run) const {
+    return ReduceAxis(
+        cache_.longest - (IsSame(runs_, 1) ? 0 : te::Max(count_ - (run + 1) * kRun, 0)), "key");
   }
 
   Tensor Scores() const {
     const Value depth = queries_.shape()[3];
     const Tensor queries = Compute(
-        RowsOf(depth),
-        [&](const Indices& i) { return Wide(queries_(i[0], QueryOf(i), HeadOf(i), i[kLast])); },
+        RunsOf(depth),
+        [&](const Indices& i) { return Wide(queries_(i[0], QueryOf(i), HeadOf(i), i[kKey])); },
         name_ + "_runs");
     const Axis d = ReduceAxis(depth, "d");
     const auto product = [&](const Indices& i) {
       return te::Sum(
-          queries(With(i, kLast, d)) * te::Cast(wide_, cache_.keys(i[0], i[1], i[kLast], d)), d);
+          queries(With(i, kKey, d)) * te::Cast(wide_, cache_.keys(i[0], i[1], i[kKey], d)), d);
     };
-    const Tensor products = Compute(RowsOf(cache_.longest), product, name_ + "_products");
+    const Tensor products = Compute(RunsOf(cache_.longest), product, name_ + "_products");
     const auto score = [&](const Indices& i) {
-      const Value& key = i[kLast];
+      const Value& key = i[kKey];
       Value value = products(i) *
                     (options_.scale ? Value(*options_.scale) : te::Rsqrt(te::Cast(wide_, depth)));
       if (options_.cap) value = *options_.cap * te::Tanh(value / *options_.cap);
       if (const std::optional<Tensor>& bias = options_.bias)
         value = value + te::Cast(wide_, (*bias)(BroadcastIndices(
                                             bias->shape(), {i[0], HeadOf(i), QueryOf(i), key})));
-      const Value own = Earlier(i[0]) + QueryOf(i);
+      const Value own = Earlier(i[0]) + i[3] * kRun + i[kQuery];
       const Value is_seen =
           options_.window ? key <= own && key > own - *options_.window : key <= own;
       return te::Select(is_seen, value, -std::numeric_limits<double>::infinity());
@@ -164,8 +144,35 @@ class Stages {
     return Compute(products.shape(), score, name_ + "_scores");
   }
 
+  Tensor Softmax(const Tensor& scores) const {
+    const auto greatest = [&](const Indices& i) {
+      const Axis key = KeysFor(i[3]);
+      return te::ReduceMax(scores(With(i, kKey, key)), key);
+    };
+    const Tensor top = Compute(RunsOf(1), greatest, name_ + "_max");
+    const auto largest = [&](const Indices& i) {
+      return options_.sinks ? te::Max(top(With(i, kKey, 0)), Sink(i)) : top(With(i, kKey, 0));
+    };
+    const Tensor powers = Compute(
+        scores.shape(), [&](const Indices& i) { return te::Exp(scores(i) - largest(i)); },
+        name_ + "_exp");
+    const auto total = [&](const Indices& i) {
+      const Axis key = KeysFor(i[3]);
+      return te::Sum(powers(With(i, kKey, key)), key);
+    };
+    const Tensor totals = Compute(RunsOf(1), total, name_ + "_sum");
+    const auto factor = [&](const Indices& i) {
+      return 1 / (options_.sinks ? totals(i) + te::Exp(Sink(i) - largest(i)) : totals(i));
+    };
+    const Tensor factors = Compute(RunsOf(1), factor, name_ + "_factor");
+    return Compute(
+        scores.shape(), [&](const Indices& i) { return powers(i) * factors(With(i, kKey, 0)); },
+        name_ + "_weights");
+  }
+
   const Tensor& queries_;
   const Value count_ = queries_.shape()[1];
+  const Value runs_ = (count_ + (kRun - 1)) / kRun;
   const KeysAndValues& cache_;
   const CachedAttentionOptions& options_;
   int64_t heads_;  // In a group.

@@ -74,6 +74,22 @@ NestLoop MeasureLoop(const For& loop, const Analyzer& analyzer, const TypicalSiz
           is_guessed};
 }
 
+// Whether `loop` itself is an index of all that is written, and of each read of that. Most loops
+// are of this kind, and seeing it takes a fraction of the time of a proof.
+bool IndexesAllWrites(const Var& loop, const std::vector<Access>& accesses) {
+  return absl::c_all_of(accesses, [&](const Access& write) {
+    if (!write.is_write) return true;
+    const size_t d = absl::c_find(write.indices, loop) - write.indices.begin();
+    return d < write.indices.size() &&
+           absl::c_all_of(
+               accesses,
+               [&](const Access& other) {
+                 return other.data != write.data ||
+                        (other.buffer == write.buffer && other.indices[d] == loop);
+               });
+  });
+}
+
 }  // namespace
 
 double GuessBytes(const Buffer& buffer, const TypicalSizes& sizes) {
@@ -156,7 +172,8 @@ absl::StatusOr<Nest> Nest::At(const Schedule& schedule, const Var& outermost) {
             .sizes = schedule.typical_sizes()};
   while (const auto* loop = nest.body.As<For>()) {
     nest.loops.push_back(MeasureLoop(*loop, analyzer, nest.sizes));
-    nest.loops.back().is_independent = !FindDependence(path.back(), loop->var, analyzer);
+    nest.loops.back().is_independent = IndexesAllWrites(loop->var, nest.accesses) ||
+                                       !FindDependence(path.back(), loop->var, analyzer);
     nest.body = loop->body;
   }
   if (const auto* block = nest.body.As<Block>()) {

@@ -115,6 +115,8 @@ class BlockedProduct {
   }
 
  private:
+  bool HasManyRows() const { return sides_.rows && sides_.rows->extent > 2; }
+
   Var InnerLoopFor(const NestLoop& outer) const {
     return inner_.loops[partial_.PositionOf(outer.var)].var;
   }
@@ -200,7 +202,10 @@ class BlockedProduct {
     std::tie(steps.back(), step_) = TENON_TRY(schedule_.Split(steps.back(), unrolled));
     const auto [vector, lane] = TENON_TRY(schedule_.Split(columns, lanes_));
     const std::vector<Var> expanded = Concat({{step_}, fields_, {row_, vector}, group_, {lane}});
-    expanded_ = expanded.size();
+    // Many rows are enough work for one iteration, unless the steps are to share 16-bit sums.
+    const bool unrolls_steps = !HasManyRows() || (narrow_ && narrow_->steps() == 4 &&
+                                                  VectorProductsOf(config_.cpu).vector_bytes == 0);
+    expanded_ = expanded.size() - (unrolls_steps ? 0 : 1);
     TENON_TRY(schedule_.Reorder(Concat({units, steps, expanded})));
     return AccumulateInRegisters(block, units.back());
   }
@@ -291,7 +296,7 @@ class BlockedProduct {
   std::vector<Var> fields_;
   Var row_;
   std::vector<Var> group_;  // Over the steps of a dot product.
-  int expanded_ = 0;        // How many are unrolled or vectorized, from `step_` on.
+  int expanded_ = 0;        // How many of the innermost are unrolled or vectorized.
 };
 
 }  // namespace

@@ -319,7 +319,9 @@ class LoadGuarder : public Rewriter {
     Expr others;
     Expr narrow;  // Those of its own guards that vary with no more loops than the load.
     for (const Expr& guard : guards_) {
-      const bool is_own = MentionsAny(guard, VarsOf(expr));
+      // Two that share only a loop outside the tile are still independent within it.
+      const bool is_own =
+          MentionsAny(guard, tile_.VarsIn(guard).empty() ? VarsOf(expr) : tile_.VarsIn(expr));
       (is_own ? own : others) = And(is_own ? own : others, guard);
       if (is_own && tile_.UsesOnly(guard, tile_.VarsIn(expr))) narrow = And(narrow, guard);
     }
