@@ -95,16 +95,10 @@ tenon_cc_library(
 tenon_cc_test(
     name = "overwrite_test",
     deps = [
-        ":compute",
-        ":lower",
         ":overwrite",
         ":tensor",
         ":testing",
         ":value",
-        "//driver",
-        "//driver:call",
-        "//driver:lower",
-        "//driver/data:tensor",
         "//ir",
         "//tests:support",
     ],

@@ -1,20 +1,8 @@
 #include "tenon/te/overwrite.h"
 
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "tenon/driver/call.h"
-#include "tenon/driver/compile.h"
-#include "tenon/driver/data/tensor.h"
-#include "tenon/driver/lower.h"
 #include "tenon/ir/data_type.h"
-#include "tenon/ir/function.h"
-#include "tenon/ir/scalar.h"
-#include "tenon/te/compute.h"
-#include "tenon/te/lower.h"
 #include "tenon/te/tensor.h"
 #include "tenon/te/testing.h"
 #include "tenon/te/value.h"
@@ -43,27 +31,6 @@ def f(B: T.Buffer((20, 3)), R: T.Buffer((4, 3)), Y: T.Buffer((20, 3))):
     for i, j in T.grid(20, 3): Y[i, j] = B[i, j]
     for i, j in T.grid(4, 3): Y[i + 5, j] = R[i, j])",
                {base, rows, Overwrite(base, rows, 0, 5)});
-}
-
-TEST_F(OverwriteTest, RowsThatDoNotFitLeaveAStateWhole) {
-  const Tensor cache = Placeholder({2, 3}, kInt32, "cache");
-  const Tensor starts = Placeholder({2}, kInt32, "starts");
-  const Tensor rows = Compute({2, 2}, [](auto /*b*/, auto /*i*/) { return Cast(kInt32, 7); });
-  const Tensor after =
-      Overwrite(cache, rows, 1, [&](const Indices& leading) { return starts(leading[0]); });
-  const PrimFunc func = Must(Lower({cache, starts}, "main", {}, {{cache, after}}));
-  for (const LowerOptions& options : {Must(HostOptions()), backends_.OnVulkan()}) {
-    for (const int last : {1, 2, -1}) {
-      tenon::Tensor given = Must(tenon::Tensor::Zeros(kInt32, {2}));
-      given.Set(1, Scalar::FromInt(kInt32, last));
-      CallData::Given inputs;
-      inputs.emplace("starts", std::move(given));
-      CallData call = Must(CallData::Prepare(func, std::move(inputs), std::nullopt));
-      EXPECT_THAT(MessageOf(backends_.Run(func, options, call)),
-                  HasSubstr(last == 1 ? "ok" : "'cache' has no room for 2 row(s)"));
-      EXPECT_EQ(OutputText(func, call), last == 1 ? "7 7 0 0 7 7" : "0 0 0 0 0 0");
-    }
-  }
 }
 
 TEST_F(OverwriteTest, RefusesRowsOfAnotherShapeOrType) {

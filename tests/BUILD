@@ -520,3 +520,17 @@ tenon_cc_test(
         "@com_google_absl//absl/strings",
     ],
 )
+
+tenon_cc_test(
+    name = "state_test",
+    deps = [
+        ":backends",
+        ":support",
+        "//driver",
+        "//driver:call",
+        "//driver:lower",
+        "//driver/data:tensor",
+        "//ir",
+        "//te",
+    ],
+)

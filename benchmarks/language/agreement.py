@@ -1,6 +1,6 @@
 """Compares a language model's greedy tokens and perplexity with ONNX Runtime's.
 
-    python benchmarks/language/agreement.py TEXT_FILE FOLDER...
+python benchmarks/language/agreement.py TEXT_FILE FOLDER...
 """
 
 import importlib
@@ -45,7 +45,8 @@ def main(text: Path, folders: list[Path]) -> None:
         tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         page = np.array(tokenizer.encode(text.read_text(encoding="utf-8")).ids[:PAGE_TOKENS])
         steps = [load(engine, folder) for engine in ["tenon", "onnxruntime"]]
-        same = np.equal(*(greedy(step, page[:PROMPT_TOKENS]) for step in steps)).cumprod().sum()
+        tokens = [greedy(step, page[:PROMPT_TOKENS]) for step in steps]
+        same = np.equal(tokens[0], tokens[1]).cumprod().sum()
         own, peers = (perplexity(step, page) for step in steps)
         print(
             f"| `{folder.name}` | {same} of {GREEDY_TOKENS} | {own:.3f} | {peers:.3f} "

@@ -48,7 +48,9 @@ def load_onnxruntime(folder: Path) -> Step:
     options.intra_op_num_threads = THREADS
     session = runtime.InferenceSession(folder / "model.onnx", options)
     binding = session.io_binding()
-    caches = [runtime.OrtValue.ortvalue_from_numpy(new_cache(folder)) for _ in session.get_inputs()[2:]]
+    caches = [
+        runtime.OrtValue.ortvalue_from_numpy(new_cache(folder)) for _ in session.get_inputs()[2:]
+    ]
     for port, cache in zip(session.get_inputs()[2:], caches, strict=True):
         binding.bind_ortvalue_input(port.name, cache)
         binding.bind_ortvalue_output(port.name.replace("past_key_values", "present"), cache)

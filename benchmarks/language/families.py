@@ -1,6 +1,6 @@
 """Makes small decoders of other families with random weights, and compares with ONNX Runtime.
 
-    python benchmarks/language/families.py FOLDER
+python benchmarks/language/families.py FOLDER
 """
 
 import importlib
@@ -45,7 +45,11 @@ def build(family: str, precision: str, folder: Path) -> Path:
     # The builder copies a tokenizer, which nothing here uses.
     transformers.ByT5Tokenizer().save_pretrained(original)
     builder = [sys.executable, "-m", "onnxruntime_genai.models.builder", "-e", "cpu"]
-    subprocess.run([*builder, "-i", original, "-o", built, "-p", precision], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [*builder, "-i", original, "-o", built, "-p", precision],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     return built
 
 

@@ -1,6 +1,6 @@
 """Writes a language model in each precision, for ONNX Runtime and for llama.cpp.
 
-    python benchmarks/language/prepare.py LLAMA_CPP_SOURCE FOLDER
+python benchmarks/language/prepare.py LLAMA_CPP_SOURCE FOLDER
 """
 
 import argparse

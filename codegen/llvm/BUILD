@@ -27,6 +27,7 @@ tenon_cc_library(
         ":avx512",
         ":bit_fields",
         ":c_names",
+        ":cpu",
         ":emit_dispatch",
         ":emit_dot_product",
         ":emit_expr",

@@ -21,6 +21,7 @@
 #include "tenon/codegen/llvm/avx512.h"
 #include "tenon/codegen/llvm/bit_fields.h"
 #include "tenon/codegen/llvm/c_names.h"
+#include "tenon/codegen/llvm/cpu.h"
 #include "tenon/codegen/llvm/emit_dispatch.h"
 #include "tenon/codegen/llvm/emit_dot_product.h"
 #include "tenon/codegen/llvm/emit_expr.h"
@@ -168,7 +169,10 @@ absl::StatusOr<llvm::Function*> EmitChoiceOfVariants(std::vector<LlvmVariant>& v
   std::vector<llvm_backend::CpuEntry> entries;
   for (const LlvmVariant& variant : variants) {
     const std::string& name = variant.cpu.name;
-    if (variants.size() > 1 && (!llvm_backend::IsLevel(name) || !variant.cpu.features.empty()))
+    const bool is_level =
+        llvm_backend::IsLevel(name) &&
+        (variant.cpu.features.empty() || variant.cpu.features == DescribeCpu(name)->features);
+    if (variants.size() > 1 && !is_level)
       return ErrorAt({}, absl::StrCat("'", name, "' cannot be one of several CPUs"),
                      "choose them from x86-64, x86-64-v2, x86-64-v3 and x86-64-v4");
     // A level's variant is known by its last part, as in `kernel.v4`.

@@ -5,16 +5,17 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import tenon
-from transformers import AutoTokenizer, TextStreamer
+from transformers import AutoTokenizer, TextStreamer  # type: ignore[import-not-found]
 
 
 class Decoder:
     """A model and its caches, which each call extends in place."""
 
-    def __init__(self, folder: Path, target: str, capacity: int) -> None:
+    def __init__(self, folder: Path, target: Literal["cpu", "vulkan"], capacity: int) -> None:
         config = json.loads((folder / "genai_config.json").read_bytes())["model"]
         self.stops = np.atleast_1d(config["eos_token_id"])
         self.model = tenon.compile(

@@ -44,19 +44,23 @@ class Case:
         weights = [onnx.numpy_helper.from_array(x, name) for name, x in self.weights.items()]
         graph = onnx.helper.make_graph(self.nodes, "g", inputs, outputs, weights)
         opsets = [onnx.helper.make_opsetid(*each) for each in [("", 21), ("com.microsoft", 1)]]
-        return onnx.helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString()
+        return onnx.helper.make_model(
+            graph, opset_imports=opsets, ir_version=10
+        ).SerializeToString()
 
 
-def node(op, inputs, outputs="y", domain="com.microsoft", **attributes):
+def node(
+    op: str, inputs: str, outputs: str = "y", domain: str = "com.microsoft", **attributes: float
+) -> onnx.NodeProto:
     names = [name.strip("-") for name in inputs.split()]
     return onnx.helper.make_node(op, names, outputs.split(), domain=domain, **attributes)
 
 
-def floats(*shape, dtype=np.float32):
+def floats(*shape: int, dtype: type = np.float32) -> np.ndarray:
     return RNG.uniform(-1, 1, shape).astype(dtype)
 
 
-def octets(*shape):
+def octets(*shape: int) -> np.ndarray:
     return RNG.integers(0, 256, shape, np.uint8)
 
 
@@ -88,7 +92,10 @@ def standard_blocks() -> Iterator[Case]:
         info = ml_dtypes.iinfo(dtype)
         blocks = (3, 45) if axis == 0 else (45, 3)
         shape = (80, 45) if axis == 0 else (45, 80)
-        weights = {"q": RNG.integers(info.min, info.max + 1, shape).astype(dtype), "s": floats(*blocks)}
+        weights = {
+            "q": RNG.integers(info.min, info.max + 1, shape).astype(dtype),
+            "s": floats(*blocks),
+        }
         if has_zeros:
             weights["z"] = RNG.integers(info.min, info.max + 1, blocks).astype(dtype)
         first = node("DequantizeLinear", " ".join(weights), "w", "", axis=axis, block_size=32)
@@ -110,7 +117,14 @@ def embeddings() -> Iterator[Case]:
         yield Case([op], {"i": np.array([4, 1], np.int32)}, weights)
 
 
-def attention(lengths, steps, capacity=0, more="", packed=False, **options) -> Case:
+def attention(
+    lengths: list[int],
+    steps: int,
+    capacity: int = 0,
+    more: str = "",
+    packed: bool = False,
+    **options: float,
+) -> Case:
     """The lengths include the new steps. With a capacity, the caches are state."""
     batch, longest = len(lengths), max(*lengths, steps)
     rows = capacity or longest - steps
@@ -118,7 +132,9 @@ def attention(lengths, steps, capacity=0, more="", packed=False, **options) -> C
     if not packed:
         inputs |= {"k": floats(batch, steps, 32), "v": floats(batch, steps, 32)}
     is_held = np.arange(rows) < np.array(lengths)[:, None] - steps
-    inputs |= {name: floats(batch, 2, rows, 16) * is_held[:, None, :, None] for name in ["pk", "pv"]}
+    inputs |= {
+        name: floats(batch, 2, rows, 16) * is_held[:, None, :, None] for name in ["pk", "pv"]
+    }
     inputs |= {"last": np.array(lengths, np.int32) - 1, "total": np.array(longest, np.int32)}
     weights = {"cos": floats(300, 8), "sin": floats(300, 8)} if options.get("do_rotary") else {}
     extras = {
@@ -137,6 +153,7 @@ def attentions() -> Iterator[Case]:
         for capacity in [0, 256]:
             yield attention(lengths, steps, capacity)
             yield attention(lengths, steps, capacity, packed=True, do_rotary=1, local_window_size=3)
+        yield attention(lengths, steps, 256, local_window_size=4, sliding_window_cache=1)
         yield attention(lengths, steps, softcap=0.5, scale=0.7, smooth_softmax=1)
         yield attention(lengths, steps, more="- bias sinks", softcap=0.5)
         yield attention(lengths, steps, more="positions", do_rotary=1, rotary_interleaved=1)

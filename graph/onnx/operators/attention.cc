@@ -157,7 +157,10 @@ class GroupQueryAttention {
     const bool is_in_place = op_.Has(kPastKey) && op_.notes.IsState(op_[kPastKey]);
     const bool is_data = !op_.KnownElementOf(op_[kLongest]);
     longest_ = is_in_place && is_data ? past : TENON_TRY(TotalLength());
-    rows_ = is_in_place ? past : op_.sizes.Simplified(te::Max(past, longest_));
+    // A window's cache never grows. ONNX Runtime drops its oldest rows once it is full, which is an
+    // error here.
+    const bool is_fixed = is_in_place || op_.Int("sliding_window_cache") != 0;
+    rows_ = is_fixed ? past : op_.sizes.Simplified(te::Max(past, longest_));
     TENON_TRY(op_.sizes.RequireAtMost(steps_, longest_, Describe(op_.node),
                                       "it has {} new token(s), but a total length of {}"));
     TENON_TRY(op_.sizes.RequireAtMost(longest_, rows_, Describe(op_.node),
@@ -307,7 +310,7 @@ constexpr Definition kOperators[] = {
          "FffffIIffiff--ff",
          "causal=1 do_rotary k_norm_epsilon. k_quant_type=NONE kv_num_heads local_window_size "
          "num_heads q_norm_epsilon. qk_norm_epsilon. qk_output=0 rotary_interleaved scale. "
-         "sliding_window_cache=0 smooth_softmax softcap. v_quant_type=NONE"}},
+         "sliding_window_cache smooth_softmax softcap. v_quant_type=NONE"}},
 };
 
 }  // namespace
