@@ -11,7 +11,9 @@ from pathlib import Path
 import numpy as np
 from decoders import load
 
-torch, transformers = map(importlib.import_module, ["torch", "transformers"])
+tokenizers, torch, transformers = map(
+    importlib.import_module, ["tokenizers", "torch", "transformers"]
+)
 
 SIZES = {
     "vocab_size": 1000,
@@ -43,7 +45,8 @@ def build(family: str, precision: str, folder: Path) -> Path:
     original, built = folder / family, folder / f"{family}_{precision}"
     transformers.AutoModelForCausalLM.from_config(config).save_pretrained(original)
     # The builder copies a tokenizer, which nothing here uses.
-    transformers.ByT5Tokenizer().save_pretrained(original)
+    empty = tokenizers.Tokenizer(tokenizers.models.BPE())
+    transformers.PreTrainedTokenizerFast(tokenizer_object=empty).save_pretrained(original)
     builder = [sys.executable, "-m", "onnxruntime_genai.models.builder", "-e", "cpu"]
     subprocess.run(
         [*builder, "-i", original, "-o", built, "-p", precision],
