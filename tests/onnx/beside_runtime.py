@@ -186,7 +186,13 @@ def fault_in(case: Case, target: str) -> str:
         actual = tenon.compile(case.model(), state=case.state, target=target)(**case.inputs)
     except tenon.Error as error:
         return str(error)
-    actual += [case.inputs[name] for name in ["pk", "pv"] if case.state]
+    if case.state:
+        actual += [case.inputs[name] for name in ["pk", "pv"]]
+        # ONNX Runtime may leave the rows past a sequence's end unwritten.
+        for cache, (sequence, last) in itertools.product(
+            expected[1:], enumerate(case.inputs["last"])
+        ):
+            cache[sequence, :, last + 1 :] = 0
     for n, (own, peers) in enumerate(zip(actual, expected, strict=True)):
         if own.shape != peers.shape:
             return f"output {n} has shape {own.shape}, not {peers.shape}"
