@@ -35,7 +35,8 @@ def f(B: T.Buffer((20, 3)), R: T.Buffer((4, 3)), Y: T.Buffer((20, 3))):
 
 TEST_F(OverwriteTest, RefusesRowsOfAnotherShapeOrType) {
   const Tensor base = Placeholder({8, 3}, "B");
-  for (const Tensor& rows : {Placeholder({2, 4}), Placeholder({3}), Placeholder({2, 3}, kInt32)})
+  for (const Tensor& rows :
+       {Placeholder({2, 4}, "X"), Placeholder({3}, "X"), Placeholder({2, 3}, kInt32, "X")})
     EXPECT_THAT(MessageOf(Overwrite(base, rows, 0, 0).status()), HasSubstr("not rows of"));
   EXPECT_THAT(MessageOf(Overwrite(base, base, 2, 0).status()), HasSubstr("no dimension 2"));
 }

@@ -175,6 +175,7 @@ TEST_F(ModelCommandsTest, TheHeaderWorksOutTheOutputsShape) {
 
 TEST_F(ModelCommandsTest, AStateIsOneArgumentThatACallUpdates) {
   Write("s.onnx", graph::ModelFromText(R"(
+    <ir_version: 10, opset_import: ["": 24]>
     g (int32[1, n] x, int64[1] at, int32[1, capacity] past) => (y, present) {
       present = TensorScatter <axis = 1> (past, x, at)
       y = Neg(x)

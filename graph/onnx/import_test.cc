@@ -82,7 +82,7 @@ TEST(ImportTest, DimensionsOfTwoNamesMayMeetInAnEinsumOrAScatter) {
       y = Einsum <equation = "...ij,...ij->...i"> (a, b)
       z = ScatterND(y, i, y)
     })"))),
-            "a[m, 1, k] b[n, 3, 2] i[j, 1] y[m, 3] z[m, 3]");
+            "a[m, 1, 2] b[n, 3, 2] i[j, 1] y[m, 3] z[m, 3]");
 }
 
 TEST(ImportTest, AnInputThatDecidesAShapeNeedsAValue) {

@@ -39,12 +39,13 @@ TEST_F(BitsTest, PacksAndUnpacksFields) {
 }
 
 TEST_F(BitsTest, Mistakes) {
-  EXPECT_THAT(MistakeOf(Reinterpret(Placeholder({n}, kUInt8), kInt32)),
+  EXPECT_THAT(MistakeOf(Reinterpret(Placeholder({n}, kUInt8, "X"), kInt32)),
               HasSubstr("whole elements"));
-  EXPECT_THAT(MistakeOf(Reinterpret(Placeholder({4}, kBool), kUInt8)), HasSubstr("reinterpret"));
-  EXPECT_THAT(MistakeOf(UnpackBits(Placeholder({4}, kUInt8), 3)), HasSubstr("not 3"));
-  EXPECT_THAT(MistakeOf(UnpackBits(Placeholder({4}), 4)), HasSubstr("must be uint8"));
-  EXPECT_THAT(MistakeOf(PackBits(Placeholder({4}), 4)), HasSubstr("must hold integers"));
+  EXPECT_THAT(MistakeOf(Reinterpret(Placeholder({4}, kBool, "X"), kUInt8)),
+              HasSubstr("reinterpret"));
+  EXPECT_THAT(MistakeOf(UnpackBits(Placeholder({4}, kUInt8, "X"), 3)), HasSubstr("not 3"));
+  EXPECT_THAT(MistakeOf(UnpackBits(Placeholder({4}, "X"), 4)), HasSubstr("must be uint8"));
+  EXPECT_THAT(MistakeOf(PackBits(Placeholder({4}, "X"), 4)), HasSubstr("must hold integers"));
 }
 
 }  // namespace

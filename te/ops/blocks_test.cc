@@ -26,8 +26,8 @@ TEST_F(BlocksTest, RoundsEachBlockWithAScaleOfItsOwn) {
   const Tensor matrix = ops::Cast(kFloat32, Constants({1, 5}, {8.0, -2.6, -16.0, 15.9, 0.0}));
   const BlockQuantized blocks = QuantizeBlocks(matrix, 4, 2);
   EXPECT_EQ(ValuesOf({blocks.codes}), "176 240 136");
-  EXPECT_EQ(ValuesOf({Dequantize(blocks)}), "8.0 -3.0 -16.0 14.0 0.0 0.0");
-  EXPECT_EQ(ValuesOf({Take(blocks, Constants({1}, {0}))}), "8.0 -3.0 -16.0 14.0 0.0 0.0");
+  EXPECT_EQ(ValuesOf({Dequantize(blocks)}), "8.0 -3.0 -16.0 14.0 -0.0 -0.0");
+  EXPECT_EQ(ValuesOf({Take(blocks, Constants({1}, {0}))}), "8.0 -3.0 -16.0 14.0 -0.0 -0.0");
 }
 
 TEST_F(BlocksTest, MultipliesByCodesOfAnyWidth) {
@@ -59,8 +59,10 @@ TEST_F(BlocksTest, RoundsTheOtherOperandOnlyWhenAsked) {
 TEST_F(BlocksTest, Mistakes) {
   EXPECT_THAT(MistakeOf(Dequantize({Q, 3, S})), HasSubstr("not 3"));
   EXPECT_THAT(MistakeOf(Dequantize({Z, 4, S})), HasSubstr("uint8[rows, blocks, bytes]"));
-  EXPECT_THAT(MistakeOf(Dequantize({Q, 4, Placeholder({19})})), HasSubstr("one for each block"));
-  EXPECT_THAT(MistakeOf(Dense(Placeholder({n, 32}), {Q, 4, S})), HasSubstr("not the blocks of 16"));
+  EXPECT_THAT(MistakeOf(Dequantize({Q, 4, Placeholder({19}, "X")})),
+              HasSubstr("one for each block"));
+  EXPECT_THAT(MistakeOf(Dense(Placeholder({n, 32}, "X"), {Q, 4, S})),
+              HasSubstr("not the blocks of 16"));
   EXPECT_THAT(MistakeOf(QuantizeBlocks(S, 4, 3).codes), HasSubstr("whole bytes"));
 }
 

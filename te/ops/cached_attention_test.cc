@@ -71,7 +71,7 @@ TEST_F(CachedAttentionTest, TakesAWindowACapABiasAndSinks) {
 }
 
 TEST_F(CachedAttentionTest, Mistakes) {
-  const Tensor four = Placeholder({2, 4, 80, 4});
+  const Tensor four = Placeholder({2, 4, 80, 4}, "X");
   EXPECT_THAT(MistakeOf(GroupedQueryAttention(Q, {four, four, 0, n})), HasSubstr("do not divide"));
   EXPECT_THAT(MistakeOf(GroupedQueryAttention(Q, {K, four, 0, n})), HasSubstr("does not fit"));
   EXPECT_THAT(MistakeOf(GroupedQueryAttention(Q, {K, V, 0, n}, {.window = 0})),

@@ -29,8 +29,8 @@ TEST(OneRowTest, EachCallGoesToOneOfTwoVersions) {
   Program program = Product("n");
   ASSERT_TRUE(AddVersionsForOneRow(program));
   ASSERT_EQ(CallsOf(program), "1: Y | 0: Y");
-  EXPECT_THAT(ToScript(program.calls[0].condition), HasSubstr("n == "));
-  EXPECT_THAT(ToScript(program.calls[1].condition), HasSubstr("n != "));
+  EXPECT_THAT(ToScript(program.calls[0].condition), testing::StartsWith("n == 1"));
+  EXPECT_THAT(ToScript(program.calls[1].condition), HasSubstr("not n == 1"));
   EXPECT_EQ(program.kernels[1].general, 0);
   EXPECT_THAT(BodyOf(program.kernels[1].func), HasSubstr("T.grid(1, 8"));
 }

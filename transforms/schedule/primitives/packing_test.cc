@@ -63,10 +63,13 @@ TEST_F(PackPrimitivesTest, AReductionThatMayBeEmptyMustBeDecomposedFirst) {
 }
 
 TEST_F(PackPrimitivesTest, ANarrowerTypeMustHoldEveryValue) {
-  Use("def f(A: T.Buffer((4, 6), 'int8'), B: T.Buffer(4, 'int32')):\n for i, k in T.grid(4, 6): "
+  Use("def f(A: T.Buffer((4, 6), 'int16'), B: T.Buffer(4, 'int32')):\n for i, k in T.grid(4, 6): "
       "B[i] += T.int32(A[i, k]) * 3");
-  EXPECT_NE(Try("sch.cache_read_packed('B', 'A', at=sch.get_loop('i'), dtype='int8')"), "ok");
+  EXPECT_THAT(Try("sch.cache_read_packed('B', 'A', at=sch.get_loop('i'), dtype='int8')"),
+              testing::HasSubstr("not known to fit int8"));
   EXPECT_EQ(Try("sch.cache_read_packed('B', 'A', at=sch.get_loop('i'), dtype='int16')"), "ok");
+  // The product would not fit, so it stays out of the copy.
+  EXPECT_THAT(Body(), testing::HasSubstr("A_packed[vk]) * 3"));
 }
 
 TEST_F(PackPrimitivesTest, ATileOfARunTimeSizeIsNoLargerThanThat) {
