@@ -28,6 +28,7 @@ constexpr std::pair<std::string_view, BoundsProof> kProofs[] = {
     {"tenon.bounds_proved_but_for_gathers", BoundsProof::kAllButGathers},
     {"tenon.bounds_proved", BoundsProof::kComplete}};
 constexpr std::string_view kOffloadRestKey = "tenon.offload_rest";
+constexpr std::string_view kStateKey = "tenon.state";
 // Each of these three holds a list of hints, and each hint a buffer's name and some numbers.
 constexpr std::string_view kStorageAlignKey = "tenon.storage_align";
 constexpr std::string_view kDoubleBufferKey = "tenon.double_buffer";
@@ -184,6 +185,29 @@ const std::string* GlobalSymbolOf(const PrimFunc& func) {
 
 void SetGlobalSymbol(PrimFunc& func, std::string symbol) {
   SetAnnotation(func.attrs, kGlobalSymbolKey, {std::move(symbol)});
+}
+
+void SetStates(PrimFunc& func, const std::vector<std::string>& names) {
+  std::vector<AttrValue> list;
+  list.reserve(names.size());
+  for (const std::string& name : names) list.push_back({name});
+  SetAnnotation(func.attrs, kStateKey, list.empty() ? AttrValue() : AttrValue{std::move(list)});
+}
+
+bool IsState(const PrimFunc& func, const Param& param) {
+  const auto entry =
+      absl::c_find_if(func.attrs, [](const Annotation& each) { return each.key == kStateKey; });
+  const auto* list = entry != func.attrs.end()
+                         ? std::get_if<std::vector<AttrValue>>(&entry->value.value)
+                         : nullptr;
+  // A model's output may have the name of an input, which comes first.
+  const auto first =
+      absl::c_find_if(func.params, [&](const Param& each) { return each.name() == param.name(); });
+  return list != nullptr && first->var == param.var &&
+         absl::c_any_of(*list, [&](const AttrValue& each) {
+           const auto* name = std::get_if<std::string>(&each.value);
+           return name != nullptr && *name == param.name();
+         });
 }
 
 bool HasDefaultCallingConvention(const PrimFunc& func) {

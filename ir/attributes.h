@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
@@ -34,6 +35,10 @@ bool IsReservedKey(std::string_view key);
 const std::string* GlobalSymbolOf(const PrimFunc& func);
 void SetGlobalSymbol(PrimFunc& func, std::string symbol);
 bool HasDefaultCallingConvention(const PrimFunc& func);
+
+// A state is an argument that the caller gives, shape and all, and that a call updates.
+void SetStates(PrimFunc& func, const std::vector<std::string>& names);
+bool IsState(const PrimFunc& func, const Param& param);
 
 // Whether a T.attr launches the thread that is its subject, and whether its body runs on a device.
 bool LaunchesThread(const Attribute& attribute);

@@ -1,5 +1,7 @@
 #include "tenon/te/emit.h"
 
+#include <algorithm>
+#include <functional>
 #include <iterator>
 #include <optional>
 #include <ranges>
@@ -108,7 +110,8 @@ class Emitter {
     for (Node& node : nodes_) {
       if (node.stage->formula) node.block = NewName(node.stage->operation->name);
     }
-    std::vector<Stmt> stmts;
+    absl::flat_hash_map<const Node*, std::vector<Stmt>> checks = ChecksAfterEachNode();
+    std::vector<Stmt> stmts = checks[nullptr];
     std::vector<ProducerRef> temporaries;
     for (Node& node : nodes_) {
       for (const Tensor& read : node.stage->Inputs()) {
@@ -118,6 +121,7 @@ class Emitter {
       }
       if (node.scan != nullptr) continue;
       stmts.push_back(TENON_TRY(LoopsOf(node)));
+      absl::c_copy(checks[&node], std::back_inserter(stmts));
       AddTemporaries(node, temporaries);
     }
     for (const auto& [before, after] : states_) {
@@ -133,6 +137,23 @@ class Emitter {
     std::string name = wanted.empty() ? "block" : wanted;
     while (!names_.insert(name).second) name = absl::StrCat(wanted, "_", ++suffixes_[wanted]);
     return name;
+  }
+
+  // That rows fit is checked as soon as their start is known, so that a call which fails has
+  // written no other cache. The checks under null need only the arguments.
+  absl::flat_hash_map<const Node*, std::vector<Stmt>> ChecksAfterEachNode() const {
+    absl::flat_hash_map<const Node*, std::vector<Stmt>> checks;
+    absl::flat_hash_map<OperationRef, const Node*> earlier;
+    for (const Node& node : nodes_) {
+      earlier[node.stage->operation] = &node;
+      const auto* overwriting = std::get_if<Overwriting>(&node.stage->operation->kind);
+      if (overwriting == nullptr) continue;
+      const Node* last = nullptr;
+      for (const Tensor& read : TensorsIn({overwriting->start}))
+        last = std::max(last, earlier[read.operation()], std::less());
+      checks[last].push_back(CheckOf(*overwriting));
+    }
+    return checks;
   }
 
   ProducerRef HomeOf(const ProducerRef& tensor) const {

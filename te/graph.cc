@@ -18,6 +18,7 @@
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/visit.h"
 #include "tenon/support/diagnostic.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 
@@ -45,6 +46,16 @@ std::vector<Node> InOrder(Plan& plan, const std::vector<Tensor>& outputs) {
       stack.push_back({&plan.Of(operation), plan.Of(operation).Inputs()});
   }
   return nodes;
+}
+
+// The tensors that say where rows are written.
+std::vector<Tensor> StartsIn(const std::vector<Node>& nodes) {
+  std::vector<Expr> starts;
+  for (const Node& node : nodes) {
+    if (const auto* rows = std::get_if<Overwriting>(&node.stage->operation->kind))
+      starts.push_back(rows->start);
+  }
+  return TensorsIn(starts);
 }
 
 bool IsAmong(const Tensor& tensor, const Tensors& tensors) {
@@ -182,6 +193,9 @@ absl::Status FindCell(std::vector<Node>& nodes, const Node& owner,
 
 absl::StatusOr<std::vector<Node>> OrderStages(Plan& plan, const std::vector<Tensor>& outputs) {
   std::vector<Node> nodes = InOrder(plan, outputs);
+  // With the starts first, all of them can be checked before any cache is written.
+  if (const std::vector<Tensor> starts = StartsIn(nodes); !starts.empty())
+    nodes = InOrder(plan, Joined(starts, outputs));
   for (const Node& node : nodes) {
     const auto* scan = std::get_if<Recurrence>(&node.stage->operation->kind);
     if (scan == nullptr) continue;

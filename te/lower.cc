@@ -7,11 +7,13 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/axis.h"
 #include "tenon/te/emit.h"
@@ -104,6 +106,7 @@ absl::StatusOr<PrimFunc> Lower(const Schedule& schedule, const std::vector<Arg>&
   const auto [body, temporaries] = TENON_TRY(Emit(nodes, current_args, states));
   PrimFunc func = TENON_TRY(CompleteScript(
       LowerRealizes(TENON_TRY(ToPrimFunc(current_args, body, name, bindings, temporaries)))));
+  SetStates(func, Map(states, [](const State& state) { return state.before.name(); }));
   if (absl::c_none_of(nodes, [](const Node& node) { return node.stage->is_scheduled; }))
     return func;
   func.directives.schedule = TENON_TRY(Replay(nodes, func));

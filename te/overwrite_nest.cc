@@ -43,19 +43,21 @@ Stmt NestOf(const Overwriting& overwriting, const ProducerRef& target) {
   const std::vector<Expr> from = Map<Expr>(axes, &Axis::var);
   std::vector<Expr> to = from;
   to[d] = start + from[d];
-  const Stmt stores =
-      OverAxes(axes, Stmt(ProducerStore{target, to, Expr(ProducerLoad{rows.producer(), from})}));
+  return OverAxes(axes, Stmt(ProducerStore{target, to, Expr(ProducerLoad{rows.producer(), from})}));
+}
 
+Stmt CheckOf(const Overwriting& overwriting) {
+  const auto& [base, rows, d, axes, start] = overwriting;
   // The bounds proof checks a start that the sizes decide, at the entry. One from data it would
   // check row by row, and so too late.
   const Expr count = axes[d].range().extent;
-  const Expr capacity = target->shape()[d];
-  if (IsPure(start) || IsClamped(start, capacity - count)) return stores;
+  const Expr capacity = base.producer()->shape()[d];
+  if (IsPure(start) || IsClamped(start, capacity - count)) return Stmt();
   const Assert fits{And(Le(Index(0), start), Le(start, capacity - count)),
                     absl::StrCat("'", absl::StrReplaceAll(base.name(), {{"{}", "{ }"}}),
                                  "' has no room for {} row(s) from row {}: its capacity is {}"),
                     {count, start, capacity}};
-  return Seq({OverAxes(std::span(axes).first(d), Stmt(fits)), stores});
+  return OverAxes(std::span(axes).first(d), Stmt(fits));
 }
 
 }  // namespace tenon::te

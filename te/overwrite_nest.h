@@ -9,9 +9,13 @@ namespace tenon::te {
 
 // The loops that put the new rows into `target`, which holds the base already:
 //
-//   for b: assert 0 <= start(b) <= capacity - n      # Only if data decides that.
 //   for b, i, j: target(b, start(b) + i, j) = rows(b, i, j)
 Stmt NestOf(const Overwriting& overwriting, const ProducerRef& target);
+
+// What must run before those loops. It is null unless data decides whether the rows fit.
+//
+//   for b: assert 0 <= start(b) <= capacity - n
+Stmt CheckOf(const Overwriting& overwriting);
 
 }  // namespace tenon::te
 

@@ -51,6 +51,7 @@ tenon_cc_library(
         "//driver",
         "//driver:call",
         "//ir",
+        "//ir:attributes",
         "//ir/semantics:entry_checks",
         "//support:diagnostic",
         "//support:lists",

@@ -15,6 +15,7 @@
 #include "absl/strings/substitute.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/expr.h"
@@ -65,7 +66,10 @@ class FormulaWriter {
   void Define(const Var& var, std::string name) { names_[var] = std::move(name); }
 
   absl::StatusOr<std::string> Write(const Expr& expr) {
-    if (const Var var = Var::From(expr)) return names_.at(var);
+    if (const Var var = Var::From(expr)) {
+      if (!Knows(var)) return Refusal("no input decides '", var.name(), "'");
+      return names_[var];
+    }
     if (const std::optional<int64_t> number = AsInt(expr); number > INT64_MIN)
       return absl::StrCat(*number < 0 ? "(" : "", *number, *number < 0 ? ")" : "");
     const std::string value = TENON_TRY(ValueOf(expr));
@@ -125,7 +129,8 @@ std::string ExtentInC(size_t position, size_t d) {
 }
 
 absl::StatusOr<std::string> BodyFor(const PrimFunc& func) {
-  std::vector<size_t> outputs = OutputsOf(func);
+  const std::vector<size_t> outputs =
+      Without(OutputsOf(func), [&](size_t p) { return IsState(func, func.params[p]); });
   FormulaWriter writer;
   std::string statements;
   for (size_t p = 0; p < func.params.size(); ++p) {
@@ -146,14 +151,6 @@ absl::StatusOr<std::string> BodyFor(const PrimFunc& func) {
         writer.Define(unknowns[0], TENON_TRY(writer.Write(solved)));
     }
   }
-  // Only the caller knows a size that no input has, such as the capacity of a cache.
-  std::erase_if(outputs, [&](size_t p) {
-    const bool is_given = absl::c_any_of(func.params[p].buffer->shape, [&](const Expr& extent) {
-      return !absl::c_all_of(VarsOf(extent), [&](const Var& var) { return writer.Knows(var); });
-    });
-    if (is_given) absl::StrAppend(&statements, "  (void)", ArgumentName(p), ";\n");
-    return is_given;
-  });
   bool varies = false;
   for (const size_t p : outputs) {
     const std::vector<Expr>& shape = func.params[p].buffer->shape;
@@ -178,8 +175,8 @@ std::string CShapesFunctionFor(const PrimFunc& func) {
     parameters[p] = absl::StrCat(CTypeOf(func.params[p]), " ", ArgumentName(p));
   return absl::Substitute(R"(
 /* Fills in the `shape` of each tensor that $0 writes, from those of the others. It uses no other
- * member, so it can be called before the outputs have memory. A tensor with a size that none of
- * those has, such as a cache, keeps the shape that it is given. */
+ * member, so it can be called before the outputs have memory. A state keeps the shape that it is
+ * given. */
 static __inline__ void tenon_shapes_$0(
     $1) {
 $2}

@@ -190,7 +190,10 @@ TEST_F(ModelCommandsTest, AStateIsOneArgumentThatACallUpdates) {
       past.data = cache, past.shape = cache_shape, y.data = negated, y.shape = y_shape;
       tenon_shapes_s(&x, &at, &past, &y);
       if (s(0, &x, &at, &past, &y) != TENON_OK || negated[1] != -8) return 1;
-      start = 2;
+      cache_shape[0] = 5;
+      tenon_shapes_s(&x, &at, &past, &y);
+      if (cache_shape[0] != 5 || y_shape[1] != 2) return 1;
+      cache_shape[0] = 1, start = 2;
       return s(0, &x, &at, &past, &y) == TENON_OK || cache[0] != 1 || cache[1] != 7 || cache[2] != 8;
     })");
   EXPECT_EQ(std::system("${CC:-cc} -Wall -Wextra -Werror main.c ./s.so -o main && ./main"), 0);

@@ -72,7 +72,7 @@ absl::StatusOr<Kernel> LoadBuilt(const PrimFunc& func, const std::string& path,
       {},
       absl::StrCat("'", path, "' is not an x86-64 object file with '", SymbolOf(func),
                    "' and its parameters (", ReasonOf(kernel.status()), ")"),
-      "give --built the .o from `tenon build`, and the same --func, --symbol and --link");
+      "give --built the .o from `tenon build`, and the same --func, --state, --symbol and --link");
 }
 
 std::string ShortView(const std::string& name, const Tensor& tensor) {

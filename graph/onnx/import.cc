@@ -147,7 +147,8 @@ class Importer {
     const auto state = options_.state.find(port.name);
     const te::Tensor* before = state != options_.state.end() ? &inputs_.at(state->second) : nullptr;
     const te::Shape shape = before != nullptr ? before->shape() : value.shape();
-    if (before != nullptr && !Fits(value, *before, who))
+    if (before != nullptr &&
+        !Fits(value, *before, absl::StrCat(who, ", which as a state must have its input's shape")))
       return Refusal(who, " is ", te::Describe(*value.producer()),
                      ", so it cannot take the place of '", Printable(state->second), "', which is ",
                      te::Describe(*before->producer()));
@@ -344,8 +345,8 @@ class Importer {
         TENON_TRY(definition->define({node, name, inputs, sizes_, known_, notes_, run_graph,
                                       options_.strict_fp, options_.allows_winograd}));
     // The standard lets only conversions change a narrow integer. Other operators just move it.
-    if (!types.empty() && NarrowBitsOf(types[0]) > 0 && node.op != "Cast" && !outputs.empty() &&
-        outputs[0].dtype() == inputs[0]->dtype())
+    if (!types.empty() && NarrowBitsOf(types[0]) > 0 && !node.op.starts_with("Cast") &&
+        !outputs.empty() && outputs[0].dtype() == inputs[0]->dtype())
       notes_.SetType(outputs[0], types[0]);
     return outputs;
   }

@@ -41,8 +41,12 @@ absl::StatusOr<int> Operator::Choice(std::string_view attribute,
   return found - choices.begin();
 }
 
+ElementType Operator::TypeCode(std::string_view attribute) const {
+  return static_cast<ElementType>(std::clamp<int64_t>(Int(attribute), 0, INT32_MAX));
+}
+
 absl::StatusOr<DataType> Operator::Type(std::string_view attribute) const {
-  return DataTypeOf(static_cast<ElementType>(std::clamp<int64_t>(Int(attribute), 0, INT32_MAX)));
+  return DataTypeOf(TypeCode(attribute));
 }
 
 absl::StatusOr<te::Values> Operator::Formulas(size_t input) const {

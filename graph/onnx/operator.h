@@ -58,6 +58,7 @@ class Operator {
   absl::StatusOr<int> Choice(std::string_view attribute,
                              const std::vector<std::string_view>& choices) const;
   absl::StatusOr<DataType> Type(std::string_view attribute) const;
+  ElementType TypeCode(std::string_view attribute) const;
 
   // The elements of an input that decides a shape: as formulas of the sizes, or as plain numbers.
   absl::StatusOr<te::Values> Formulas(size_t input) const;

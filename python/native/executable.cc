@@ -135,6 +135,10 @@ void DefineExecutable(nb::module_& module) {
                      const std::span params(self.saved().prototype.func.params);
                      return NamesOf(params.first(self.arity()));
                    })
+      .def("writes",
+           [](const Executable& self, size_t position) -> bool {
+             return self.saved().prototype.is_written.at(position);
+           })
       .def_prop_ro("results", [](const Executable& self) {
         return NamesOf(std::span(self.saved().prototype.func.params).last(self.saved().returned));
       });

@@ -94,14 +94,19 @@ class Model(Compiled):
             self._code = settings.compile(function)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> list[Any]:
-        arrays = self._arrays_of(args, kwargs)
-        outputs = (self._code or self._code_for(arrays)).call(arrays)
+        given = in_order(self.inputs, args, kwargs, {})
+        arrays = tuple(map(_as_array, given))
+        code = self._code or self._code_for(arrays)
+        for n, value in enumerate(given):
+            if value is not arrays[n] and code.writes(n):
+                raise Error(f"{self.inputs[n]!r} is a state, so it must be an array, not a scalar")
+        outputs = code.call(arrays)
         convert = _converter_to(arrays[0].__class__) if arrays else _native.Array.numpy
         return [convert(each) if each.device == "cpu" else each for each in outputs]
 
     def profile(self, /, *args: Any, **kwargs: Any) -> str:
         """Calls the model several times, and gives the time of each of its layers."""
-        arrays = self._arrays_of(args, kwargs)
+        arrays = tuple(map(_as_array, in_order(self.inputs, args, kwargs, {})))
         function = self._function() if self._code else self._function_for(self._copies(arrays))[0]
         return self._settings.compile(function, profiles=True).profile(arrays)
 
@@ -110,9 +115,6 @@ class Model(Compiled):
         if self._source is None:
             raise no_source()
         return Model(self._source, self._settings.with_schedule(schedule))
-
-    def _arrays_of(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
-        return tuple(map(_as_array, in_order(self.inputs, args, kwargs, {})))
 
     def _copies(self, arrays: tuple[Any, ...]) -> dict[str, _native.Array]:
         named = zip(self.inputs, arrays, strict=True)

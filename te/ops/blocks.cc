@@ -35,6 +35,8 @@ namespace {
 // The sum of a longer block's products might not fit an int32.
 constexpr int64_t kMaxBlockSize = 1 << 15;
 constexpr int kLargestByte = 127;
+// A block with nothing larger is rounded to zeros, since its factor could overflow a float32.
+constexpr double kNegligible = 1e-36;
 
 // Constant float32 scales as bfloat16, if that changes none of them, or else as they are. It often
 // does not, as most models are trained in bfloat16, and it saves a tenth of the bytes at 4 bits.
@@ -171,7 +173,7 @@ Tensor DenseOfBytes(const Tensor& x, const Blocks& weights, DataType dtype,
   const Tensor steps =
       Apply(largest, [](const Value& v) { return v / kLargestByte; }, name + "_step");
   const Tensor factors = Apply(
-      largest, [](const Value& v) { return te::Select(v > 0, kLargestByte / v, 0); },
+      largest, [](const Value& v) { return te::Select(v > kNegligible, kLargestByte / v, 0); },
       name + "_factor");
   const Tensor bytes = Elementwise(
       {x, factors}, [](const Values& v) { return te::Cast(kInt8, te::Round(v[0] * v[1])); },

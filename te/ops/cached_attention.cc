@@ -94,6 +94,7 @@ class Stages {
   static constexpr int64_t kRun = 64;
   static constexpr int kKey = 4;
   static constexpr int kQuery = 5;
+  static constexpr double kHidden = -std::numeric_limits<double>::infinity();  // As a score.
 
   Shape RunsOf(const Value& keys) const {
     return {queries_.shape()[0],  cache_.keys.shape()[1], heads_, runs_, keys,
@@ -139,7 +140,7 @@ class Stages {
       const Value own = Earlier(i[0]) + i[3] * kRun + i[kQuery];
       const Value is_seen =
           options_.window ? key <= own && key > own - *options_.window : key <= own;
-      return te::Select(is_seen, value, -std::numeric_limits<double>::infinity());
+      return te::Select(is_seen, value, kHidden);
     };
     return Compute(products.shape(), score, name_ + "_scores");
   }
@@ -151,7 +152,10 @@ class Stages {
     };
     const Tensor top = Compute(RunsOf(1), greatest, name_ + "_max");
     const auto largest = [&](const Indices& i) {
-      return options_.sinks ? te::Max(top(With(i, kKey, 0)), Sink(i)) : top(With(i, kKey, 0));
+      const Value score = top(With(i, kKey, 0));
+      // A bias may hide every key from a query, whose weights are then all 0.
+      const Value finite = options_.bias ? te::Select(score == kHidden, 0, score) : score;
+      return options_.sinks ? te::Max(score, Sink(i)) : finite;
     };
     const Tensor powers = Compute(
         scores.shape(), [&](const Indices& i) { return te::Exp(scores(i) - largest(i)); },
@@ -162,7 +166,8 @@ class Stages {
     };
     const Tensor totals = Compute(RunsOf(1), total, name_ + "_sum");
     const auto factor = [&](const Indices& i) {
-      return 1 / (options_.sinks ? totals(i) + te::Exp(Sink(i) - largest(i)) : totals(i));
+      const Value sum = options_.sinks ? totals(i) + te::Exp(Sink(i) - largest(i)) : totals(i);
+      return options_.bias ? te::Select(sum == 0, 0, 1 / sum) : 1 / sum;
     };
     const Tensor factors = Compute(RunsOf(1), factor, name_ + "_factor");
     return Compute(

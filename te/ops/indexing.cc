@@ -14,7 +14,9 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/rewrite.h"
 #include "tenon/ir/script/parser.h"
+#include "tenon/ir/stmt.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/te/compute.h"
@@ -73,7 +75,7 @@ n = T.int64()
 @T.prim_func
 def lengths(X: T.Buffer((n,), "$0"), most: T.int64, Y: T.Buffer((n,), "int32")):
     for i in range(n):
-        assert 0 <= X[i] <= T.min(most, 2**31 - 1), ("sequence {} has a length of {}, but there is room for 0 to {}", i, X[i], most)
+        assert 0 <= X[i] <= T.min(most, 2**31 - 1), ("sequence {} has a length of {}, but its cache and the total length allow 0 to {}", i, X[i], most)
         Y[i] = X[i]
 )";
 
@@ -148,7 +150,11 @@ Tensor CheckedLengths(const Tensor& lengths, const Value& most, const std::strin
   return Define(name, {lengths}, [&]() -> absl::StatusOr<Tensor> {
     if (!lengths.dtype().is_integer())
       return Refusal(Described(lengths), ", but must hold integers");
-    return Extern(TENON_TRY(StageFrom(kLengths, lengths.dtype(), "", name)), lengths, {most})[0];
+    PrimFunc script = TENON_TRY(StageFrom(kLengths, lengths.dtype(), "", name));
+    // A failure would otherwise quote the script, which the user has never seen.
+    script.body = RewriteEach<Assert>(
+        script.body, [](const Assert& check, const Stmt& /*same*/) { return Stmt(check); });
+    return Extern(script, lengths, {most})[0];
   });
 }
 

@@ -153,10 +153,15 @@ def attentions() -> Iterator[Case]:
         for capacity in [0, 256]:
             yield attention(lengths, steps, capacity)
             yield attention(lengths, steps, capacity, packed=True, do_rotary=1, local_window_size=3)
+            yield attention(lengths, steps, capacity, "- bias sinks", softcap=0.5)
+            yield attention(
+                lengths, steps, capacity, "positions", do_rotary=1, rotary_interleaved=1
+            )
         yield attention(lengths, steps, 256, local_window_size=4, sliding_window_cache=1)
         yield attention(lengths, steps, softcap=0.5, scale=0.7, smooth_softmax=1)
-        yield attention(lengths, steps, more="- bias sinks", softcap=0.5)
-        yield attention(lengths, steps, more="positions", do_rotary=1, rotary_interleaved=1)
+    hidden = attention([5], 5, more="- bias")
+    hidden.inputs["bias"][:, :, 2] = -np.inf
+    yield hidden
 
 
 def small_operators() -> Iterator[Case]:

@@ -143,6 +143,59 @@ def test_a_call_that_does_not_fit_leaves_the_caches_whole(model: Any) -> None:
         np.testing.assert_array_equal(caches, before)
 
 
+def small_model(text: str, **weights: Any) -> Any:
+    model = onnx.parser.parse_model(
+        f'<ir_version: 10, opset_import: ["": 21, "com.microsoft": 1]> g {text}'
+    )
+    model.graph.initializer.extend(onnx.numpy_helper.from_array(x, n) for n, x in weights.items())
+    return model
+
+
+def test_no_cache_is_written_if_a_later_one_is_too_small() -> None:
+    layer = "com.microsoft.GroupQueryAttention <num_heads = 1, kv_num_heads = 1>"
+    text = f"""(float[1, steps, 8] x, int32[1] last, int32 total, float[1, 1, m, 8] k0,
+               float[1, 1, m, 8] v0, float[1, 1, n, 8] k1, float[1, 1, n, 8] v1)
+              => (z, new_k0, new_v0, new_k1, new_v1) {{
+        y, new_k0, new_v0 = {layer} (x, x, x, k0, v0, last, total)
+        z, new_k1, new_v1 = {layer} (y, y, y, k1, v1, last, total)
+    }}"""
+    model = tenon.compile(small_model(text), state={"new_*": "*"})
+    caches = [np.zeros((1, 1, rows, 8), np.float32) for rows in [8, 8, 4, 4]]
+    with pytest.raises(tenon.Error, match="^error: sequence 0 has a length of 6, .* 0 to 4$"):
+        model(np.ones((1, 1, 8), np.float32), np.int32([5]), np.int32(6), *caches)
+    assert not any(cache.any() for cache in caches)
+
+
+def test_a_query_whose_bias_hides_every_key_gets_zeros() -> None:
+    text = """(float[1, 2, 8] x, float[1, 1, m, 8] k, float[1, 1, m, 8] v, int32[1] last,
+               int32 total, float[1, 1, 2, n] bias) => (y, new_k, new_v) {
+        y, new_k, new_v = com.microsoft.GroupQueryAttention <num_heads = 1, kv_num_heads = 1>
+            (x, x, x, k, v, last, total, , , , bias)
+    }"""
+    model = tenon.compile(small_model(text), state={"new_*": "*"})
+    x, caches = RNG.random((1, 2, 8), np.float32), np.zeros((2, 1, 1, 9, 8), np.float32)
+    bias = np.float32([[[[-np.inf, 0], [0, -np.inf]]]])
+    (y,) = model(x, *caches, np.int32([1]), np.int32(2), bias)
+    np.testing.assert_allclose(y[0], [np.zeros(8), x[0, 0]], rtol=1e-6)
+
+
+def test_a_scalar_state_must_be_an_array() -> None:
+    text = "(int64 a) => (twice, y) { y = Neg(a) twice = Add(a, a) }"
+    model, count = tenon.compile(small_model(text), state={"twice": "a"}), np.array(3)
+    assert model(count) == [-3] and count == 6
+    with pytest.raises(tenon.Error, match="'a' is a state"):
+        model(np.int64(3))
+
+
+def test_half_bytes_are_cast_from_but_not_to() -> None:
+    codes = np.array([-8, 7]).astype(onnx.helper.tensor_dtype_to_np_dtype(onnx.TensorProto.INT4))
+    text = "(int8[2] x) => (int8[2] y) { y = CastLike(q, x) }"
+    assert tenon.compile(small_model(text, q=codes))(np.int8([0, 0]))[0].tolist() == [-8, 7]
+    text = "(int8[2] x) => (y) { t = CastLike(x, q) y = CastLike(t, x) }"
+    with pytest.raises(tenon.Error, match="makes int4 only by quantizing"):
+        tenon.compile(small_model(text, q=codes))
+
+
 def test_a_saved_model_keeps_its_state(model: Any, tmp_path: Path) -> None:
     model.save(tmp_path / "model")
     loaded, caches = tenon.load(tmp_path / "model"), new_caches(4)

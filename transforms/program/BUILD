@@ -87,6 +87,7 @@ tenon_cc_library(
     deps = [
         ":dataflow",
         "//ir",
+        "//ir:attributes",
         "//support:lists",
         "//transforms/autoschedule/common:nest",
         "@com_google_absl//absl/algorithm:container",

@@ -5,7 +5,11 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "tenon/ir/attributes.h"
 #include "tenon/ir/expr.h"
+#include "tenon/ir/function.h"
+#include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
 #include "tenon/support/lists.h"
 #include "tenon/transforms/autoschedule/common/nest.h"
 
@@ -60,10 +64,12 @@ class Grouper {
   std::vector<std::vector<size_t>> Run() {
     for (size_t n = flow_.statements.size(); n-- > 0;) {
       const std::optional<size_t> users = GroupOfUsers(n);
-      const bool joins = users && CanWaitFor(n, *users) && Admit(n, groups_[*users]);
+      const bool joins =
+          users && CanWaitFor(n, *users) && !DelaysACheck(n, *users) && Admit(n, groups_[*users]);
       if (!joins) groups_.emplace_back();
       group_of_[n] = joins ? *users : groups_.size() - 1;
       Add(n, groups_[group_of_[n]]);
+      if (WritesAState(flow_.statements[n])) next_write_of_state_ = n;
     }
     return Map(std::views::reverse(groups_), [](const Group& group) {
       return std::vector(group.members.rbegin(), group.members.rend());
@@ -119,6 +125,18 @@ class Grouper {
            });
   }
 
+  bool WritesAState(const Statement& statement) const {
+    return absl::c_any_of(flow_.func.params, [&](const Param& param) {
+      return statement.Writes(param.buffer) && IsState(flow_.func, param);
+    });
+  }
+
+  // An assertion must fail before any state that follows it is written.
+  bool DelaysACheck(size_t n, size_t group) const {
+    return next_write_of_state_ < groups_[group].members[0] &&
+           Contains<Assert>(flow_.statements[n].stmt);
+  }
+
   // Whether the group's product only scales this one's results and adds them up, as for weights
   // that are quantized in blocks. Those results are too many to store.
   bool IsPartialSum(size_t n, const Group& group) const {
@@ -167,6 +185,7 @@ class Grouper {
   std::vector<Ancestry> ancestries_;
   std::vector<size_t> group_of_;
   std::vector<Group> groups_;
+  size_t next_write_of_state_ = flow_.statements.size();
   absl::flat_hash_map<Buffer, LaterUses> later_;
 };
 

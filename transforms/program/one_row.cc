@@ -58,6 +58,7 @@ std::vector<Var> SizesOfRows(const Program& program) {
       return {};
     if (!absl::c_linear_search(sizes, own[0])) sizes.push_back(own[0]);
   }
+  // A size that is twice in one shape marks an encoder's scores.
   for (const Program::Kernel& kernel : program.kernels) {
     for (const Buffer& buffer : BuffersOf(kernel.func)) {
       if (absl::c_any_of(sizes,

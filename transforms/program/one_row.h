@@ -12,8 +12,8 @@ namespace tenon {
 //   f0(X, W, Y)      =>      if batch == 1 and n == 1: f1(X, W, Y)
 //                            else: f0(X, W, Y)
 //
-// That is done if sizes alone count the rows of every product with weights. It is not done for a
-// program whose rows attend to just each other, since one row alone is then rare.
+// That is done if sizes alone count the rows of every product with weights. It is not done for an
+// encoder, whose scores are [rows, rows], since it is rarely called with one row.
 //
 // Returns whether it has added any. Requires: the kernels are not lowered.
 bool AddVersionsForOneRow(Program& program);

@@ -85,7 +85,7 @@ Outputs RotaryEmbedding(const Operator& op) {
 
 // ONNX Runtime's own may have just the first position, and may leave the heads to its tables'
 // width.
-Outputs RuntimesRotaryEmbedding(const Operator& op) {
+Outputs MicrosoftRotaryEmbedding(const Operator& op) {
   const Value steps = op[0].shape()[op[0].rank() == 4 ? 2 : 1];
   const Tensor positions =
       op[1].rank() == 2 ? op[1] : op.notes.Once("from_first", op[1], {steps}, [&] {
@@ -155,8 +155,13 @@ class GroupQueryAttention {
     const Value past = op_.Has(kPastKey) ? op_[kPastKey].shape()[2] : Value(0);
     TENON_TRY(past.status());
     const bool is_in_place = op_.Has(kPastKey) && op_.notes.IsState(op_[kPastKey]);
+    // A total length that is data cannot size a tensor. A bias's shape gives it, and failing that
+    // the capacity bounds it.
     const bool is_data = !op_.KnownElementOf(op_[kLongest]);
-    longest_ = is_in_place && is_data ? past : TENON_TRY(TotalLength());
+    longest_ = !is_in_place || !is_data ? TENON_TRY(TotalLength())
+               : op_.Has(kBias)         ? op_[kBias].shape()[3]
+                                        : past;
+    TENON_TRY(longest_.status());
     // A window's cache never grows. ONNX Runtime drops its oldest rows once it is full, which is an
     // error here.
     const bool is_fixed = is_in_place || op_.Int("sliding_window_cache") != 0;
@@ -206,14 +211,14 @@ class GroupQueryAttention {
         op_.Name("heads"));
   }
 
-  // The positions that a first prompt is given count only by their first.
+  // In a first prompt, ONNX Runtime reads only the first given position and counts on from it.
   Tensor Positions() const {
     const Tensor given = op_[op_.Has(kPositions) ? kPositions : kLastPositions];
-    return op_.notes.Once("positions", {earlier_, given}, {steps_, longest_}, [&] {
+    return op_.notes.Once("positions", {earlier_, given, op_[kLongest]}, {steps_}, [&] {
       const auto position = [&](const Value& b, const Value& step) {
-        return op_.Has(kPositions)
-                   ? te::IfThenElse(steps_ == longest_, given(0, 0) + step, given(b, step))
-                   : earlier_(b) + step;
+        return op_.Has(kPositions) ? te::IfThenElse(steps_ == op_.Only(kLongest),
+                                                    given(0, 0) + step, given(b, step))
+                                   : earlier_(b) + step;
       };
       return te::Compute({batch_, steps_}, position, op_.Name("positions"));
     });
@@ -226,6 +231,8 @@ class GroupQueryAttention {
       x = ops::RmsNorm(x, op_[norm], epsilon, op_.Name("norm"));
     }
     if (op_.Int("do_rotary") == 0) return x;
+    if (!op_.Has(kCosines) || !op_.Has(kSines))
+      return Refusal("do_rotary needs the tables of cosines and sines");
     const auto angles = [&](Input table) {
       const Tensor rows = RowsAt(op_, op_[table], Positions());
       return te::Compute(
@@ -270,7 +277,7 @@ class GroupQueryAttention {
     ops::CachedAttentionOptions options;
     if (op_.Float("scale") != 0) options.scale = op_.Float("scale");
     if (op_.Float("softcap") > 0) options.cap = op_.Float("softcap");
-    if (op_.Int("local_window_size") > 0)
+    if (op_.Int("local_window_size", -1) >= 0)
       options.window = std::min(op_.Int("local_window_size"), kMaxSize);
     if (op_.Has(kBias)) {
       const Tensor bias = op_[kBias];
@@ -295,19 +302,24 @@ class GroupQueryAttention {
   const Value steps_ = op_[kQuery].shape()[1];
   int64_t depth_ = 0;
   Value longest_;   // No sequence is longer, with the new steps.
-  Value rows_;      // Of the caches that it gives.
+  Value rows_;      // The third extent of the output caches.
   Tensor earlier_;  // For each sequence, the rows before the new ones.
 };
 
 constexpr Definition kOperators[] = {
     {"RotaryEmbedding", RotaryEmbedding},
-    {"com.microsoft.RotaryEmbedding", RuntimesRotaryEmbedding,
+    {"com.microsoft.RotaryEmbedding", MicrosoftRotaryEmbedding,
      OperatorSignature{"FIFF",
                        "interleaved is_packed_batching=0 num_heads rotary_embedding_dim scale=1"}},
     {"com.microsoft.GroupQueryAttention",
      [](const Operator& op) { return GroupQueryAttention(op).Run(); },
      OperatorSignature{
-         "FffffIIffiff--ff",
+         "Fff"   // The queries, keys and values.
+         "ffII"  // The caches, and their lengths.
+         "ffi"   // The rotary tables, and the positions.
+         "ff"    // The bias, and the sinks.
+         "--"    // The scales of quantized caches.
+         "ff",   // The norms' weights.
          "causal=1 do_rotary k_norm_epsilon. k_quant_type=NONE kv_num_heads local_window_size "
          "num_heads q_norm_epsilon. qk_norm_epsilon. qk_output=0 rotary_interleaved scale. "
          "sliding_window_cache smooth_softmax softcap. v_quant_type=NONE"}},

@@ -118,6 +118,11 @@ Outputs Clip(const Operator& op) {
       op.name);
 }
 
+Outputs Cast(const Operator& op, ElementType type) {
+  if (NarrowBitsOf(type) > 0) return Refusal("Tenon makes ", NameOf(type), " only by quantizing");
+  return CastTo(op, TENON_TRY(DataTypeOf(type)));
+}
+
 Outputs Dropout(const Operator& op) {
   const bool trains = op.Has(2) && !IsInt(TENON_TRY(op.Formula(2)).expr(), 0);
   if (trains && !(op.Has(1) && IsInt((TENON_TRY(op.Formula(1)) == 0).expr(), 1)))
@@ -228,8 +233,8 @@ constexpr Definition kOperators[] = {
     {"com.microsoft.QuickGelu", QuickGelu, OperatorSignature{"F", "alpha."}},
     {"Mean", Mean},
     {"Pow", Power},
-    {"Cast", [](const Operator& op) -> Outputs { return CastTo(op, TENON_TRY(op.Type("to"))); }},
-    {"CastLike", [](const Operator& op) { return CastTo(op, op[1].dtype()); }},
+    {"Cast", [](const Operator& op) { return Cast(op, op.TypeCode("to")); }},
+    {"CastLike", [](const Operator& op) { return Cast(op, op.notes.TypeOf(op[1])); }},
     {"Identity", [](const Operator& op) -> Outputs { return op[0]; }},
     {"Mod", Modulo},
     {"Neg",
