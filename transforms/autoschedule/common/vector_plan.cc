@@ -251,6 +251,15 @@ Stmt Sketch(const Nest& nest, const VectorPlan& plan) {
                     values);
 }
 
+// Whether whole vectors along the loop go straight through every buffer, which no other loop can
+// beat.
+bool IsContiguousMap(const Nest& nest, const NestLoop& loop) {
+  return nest.DependentLoops().empty() && loop.extent >= kMaxAccumulatedLanes &&
+         absl::c_none_of(nest.accesses, [&](const Access& access) {
+           return StrideOf(access, loop.var) == Stride::kOther;
+         });
+}
+
 }  // namespace
 
 bool MayReorderReduction(const Nest& nest, bool strict_fp) {
@@ -276,6 +285,7 @@ absl::StatusOr<VectorPlan> PlanVectors(const Nest& nest, const CpuConfig& config
         std::tie(best, least) = std::pair(plan, cycles);
       if (nest.DependentLoops().empty()) break;
     }
+    if (IsContiguousMap(nest, loop)) break;
   }
   if (!best)
     return Refusal("each loop is too short for a vector, or must run its iterations in order");
