@@ -85,8 +85,11 @@ class ImageSolver {
   void RequirePositive(const Expr& count) {
     const Expr simple = Simplify(count, analyzer_);
     const auto* e = simple.As<Binary>();
-    if (e != nullptr && e->op == BinaryOp::kFloorDiv && AsInt(e->b).value_or(0) > 0)
-      return RequirePositive(e->a - e->b + 1);
+    if (e != nullptr && e->op == BinaryOp::kFloorDiv && AsInt(e->b).value_or(0) > 0) {
+      // What is known of a quotient would be lost in a condition on its dividend.
+      if (!analyzer_.Proves(Lt(Index(0), simple))) RequirePositive(e->a - e->b + 1);
+      return;
+    }
     if (e != nullptr && e->op == BinaryOp::kMax && IsInt(e->b, 0)) return RequirePositive(e->a);
     if (e == nullptr || e->op != BinaryOp::kMul || analyzer_.BoundsOf(e->a).low < 0 ||
         analyzer_.BoundsOf(e->b).low < 0)

@@ -28,6 +28,14 @@ TEST(UnwrittenReadsTest, ProvesTheUsualWaysToFillATemporary) {
             "written");
 }
 
+TEST(UnwrittenReadsTest, ProvesItForASymbolicCountOfTiles) {
+  EXPECT_THAT(Must(FindUnwrittenReads(WideFunc(R"(def f(n: T.int32, B: T.Buffer(4)):
+    X = T.alloc_buffer((n // 64, 4))
+    for i, j in T.grid(n // 64, 4): X[i, j] = B[j]
+    for i, j in T.grid(n // 64, 4): B[j] += X[i, j])"))),
+              testing::IsEmpty());
+}
+
 TEST(UnwrittenReadsTest, RefusesAReadThatSurelyComesFirst) {
   EXPECT_THAT(Verdict("for j in range(16): X[j] += A[j]"),
               testing::StartsWith("test.tir:4:25: error:"));
