@@ -13,16 +13,15 @@ from pathlib import Path
 
 from decoders import JOBS, LOADERS
 
-sys.path += [str(Path(__file__).parent.parent / each) for each in ["models", "suite"]]
-limits, turns = map(importlib.import_module, ["limits", "turns"])
+sys.path.append(str(Path(__file__).parent.parent / "models"))
+turns = importlib.import_module("turns")
 
 HEADING = """\
-| Weights | Job | Tenon, ms | ONNX Runtime | llama.cpp | Ratio | Of the memory's speed |
-|---|---|--:|--:|--:|--:|--:|"""
+| Weights | Job | Tenon, ms | ONNX Runtime | llama.cpp | Ratio |
+|---|---|--:|--:|--:|--:|"""
 
 
 def race(folder: Path, jobs: list[str], count: int) -> None:
-    weights = (folder / "model.onnx.data").stat().st_size
     with contextlib.ExitStack() as stack:
         script = Path(__file__).with_name("decoders.py")
         engines = [
@@ -35,12 +34,8 @@ def race(folder: Path, jobs: list[str], count: int) -> None:
                 engine.take_turn(job)
             ratio = min(peer.time_over(own, job) for peer in engines[1:])
             times = [own.median(job), runtime.median(job), min(x.median(job) for x in llamas)]
-            share = ""
-            if job == "token":
-                rate = limits.Limits().bytes_per_second(weights)
-                share = f"{1000 * weights / rate / times[0]:.0%} of {rate / 1e9:.0f} GB/s"
             cells = [f"`{folder.name}`", job, *(f"{x:.4g}" for x in times), f"**{ratio:.2f}**"]
-            print(f"| {' | '.join([*cells, share])} |", flush=True)
+            print(f"| {' | '.join(cells)} |", flush=True)
     print(f"Tenon compiled it in {own.first_seconds:.1f} s.", file=sys.stderr)
 
 

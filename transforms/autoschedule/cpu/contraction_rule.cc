@@ -136,8 +136,10 @@ class Contraction {
     const bool has_epilogue = FuseEpilogue(schedule_, nest_, readers, EpilogueLoop(), config_);
     if (!has_epilogue || !outer_k_.empty()) TENON_TRY(PrefetchResults());
     TENON_TRY(ExpandTiles(schedule_, {block_}, ExpandedLoops() + group_.size()));
-    TENON_TRY(UnrollDepth());
-    TENON_TRY(PrefetchConstants());
+    if (!ReadPanelInParts()) {
+      TENON_TRY(UnrollDepth());
+      TENON_TRY(PrefetchConstants());
+    }
     if (streams_b && !outer_k_.empty())
       TENON_TRY(schedule_.Prefetch(block_, roles_.b[0]->buffer, outer_k_.back(), 1));
     return config_.may_use_threads ? Parallelize(schedule_, tasks_, kMaxSize) : absl::OkStatus();
@@ -371,6 +373,22 @@ class Contraction {
     layout.insert(IsDense(read, roles_.i.var) && !UsesAmx() ? layout.end() : layout.begin(), i_);
     const absl::StatusOr<std::string> copy = Pack(read, tile_i_, layout);
     return copy.ok() ? ScheduleInside(schedule_, *copy, tile_i_, config_) : absl::OkStatus();
+  }
+
+  // A single row is bound by reading its weights, and the memory serves several streams at once
+  // faster than one that is prefetched. So the steps take the parts of a long panel in turns.
+  bool ReadPanelInParts() {
+    constexpr int kParts = 4;
+    const absl::StatusOr<NestLoop> k = MeasureLoop(schedule_, inner_k_.back());
+    if (streamed_.empty() || narrow_ || tile_.rows * tile_.tiles_down > 1 || !k.ok() ||
+        !k->is_constant || k->extent % kParts != 0 ||
+        k->extent * tile_.columns() * roles_.shape.element_bytes < kParts * kPageBytes)
+      return false;
+    return schedule_.TryRule("streams", {block_}, [&](Schedule& trial) -> absl::Status {
+      const auto [part, step] = TENON_TRY(trial.Split(k->var, k->extent / kParts));
+      TENON_TRY(trial.Reorder({step, part}));
+      return trial.Unroll(part);
+    });
   }
 
   // Unrolls the innermost reduction loop, but only by a factor that divides it: a remainder would

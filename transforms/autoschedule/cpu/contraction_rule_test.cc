@@ -134,6 +134,19 @@ def f(A: T.Buffer((1, 784, 512)), B: T.Buffer((512, 32)), D: T.Buffer(32), Y: T.
   EXPECT_THAT(KindsAround(schedule, "Y"), Contains(LoopKind::kParallel));
 }
 
+TEST(ContractionRuleTest, OneRowReadsItsWeightsInStreamsUnlessTheOrderOfTheSumMatters) {
+  PrimFunc func = WideFunc(R"(
+def f(A: T.Buffer((1, 512)), B: T.Buffer((512, 48)), C: T.Buffer((1, 48))):
+ for i, j, k in T.grid(1, 48, 512): C[i, j] += A[i, k] * B[k, j])");
+  func.directives.constants = {func.params[1].buffer->data};
+  for (const bool strict_fp : {false, true}) {
+    Schedule schedule(func, strict_fp);
+    ASSERT_EQ(MessageOf(ScheduleForAnyRows(schedule, NestsOf(schedule)[0], TwoCores())), "ok");
+    EXPECT_EQ(VerdictOf(schedule, "streams") == "yes", !strict_fp);
+    ExpectSameMeaning(func, schedule.func());
+  }
+}
+
 TEST(ContractionRuleTest, SaysWhyANestIsNoContraction) {
   for (const auto& [body, reason] : {
            std::pair("for i, j in T.grid(N, N): C[i, j] = A[i, j]", "reduces over no loop"),
