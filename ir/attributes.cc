@@ -191,7 +191,7 @@ void SetStates(PrimFunc& func, const std::vector<std::string>& names) {
   std::vector<AttrValue> list;
   list.reserve(names.size());
   for (const std::string& name : names) list.push_back({name});
-  SetAnnotation(func.attrs, kStateKey, list.empty() ? AttrValue() : AttrValue{std::move(list)});
+  SetAnnotation(func.attrs, kStateKey, list.empty() ? AttrValue() : AttrValue{list});
 }
 
 bool IsState(const PrimFunc& func, const Param& param) {

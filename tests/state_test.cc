@@ -21,9 +21,10 @@ namespace {
 TEST(StateTest, RowsThatDoNotFitLeaveEveryStateWhole) {
   const te::Tensor cache = te::Placeholder({2, 3}, kInt32, "cache");
   const te::Tensor starts = te::Placeholder({2}, kInt32, "starts");
-  const te::Tensor rows =
-      te::Compute({2, 2}, [](auto /*b*/, auto /*i*/) { return te::Cast(kInt32, 7); });
-  const te::Tensor late = te::Compute({2}, [&](auto b) { return starts(b) * starts(b) - 1; });
+  const te::Tensor rows = te::Compute(
+      {2, 2}, [](const te::Value& /*b*/, const te::Value& /*i*/) { return te::Cast(kInt32, 7); });
+  const te::Tensor late =
+      te::Compute({2}, [&](const te::Value& b) { return starts(b) * starts(b) - 1; });
   const te::Tensor after =
       te::Overwrite(cache, rows, 1, [&](const te::Indices& leading) { return late(leading[0]); });
   // These rows always fit, and are written first.

@@ -56,12 +56,14 @@ absl::StatusOr<std::vector<std::string>> CompileInPieces(
     });
   }
   std::vector<std::string> made;
+  made.reserve(objects.size());
   for (absl::StatusOr<std::string>& object : objects) made.push_back(TENON_TRY(std::move(object)));
   return made;
 }
 
 std::string ArchiveOf(const std::vector<std::string>& objects) {
   std::vector<llvm::NewArchiveMember> members;
+  members.reserve(objects.size());
   for (const std::string& object : objects)
     members.emplace_back(llvm::MemoryBufferRef(object, "kernel.o"));
   return llvm::cantFail(llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NormalSymtab,

@@ -83,6 +83,7 @@ absl::StatusOr<std::string> LinkSharedLibrary(const PrimFunc& func,
   const absl::Cleanup remover = [&] { std::filesystem::remove_all(folder, error); };
 
   std::vector<OutputFile> inputs;
+  inputs.reserve(objects.size());
   for (std::string& object : objects)
     inputs.push_back({absl::StrCat(folder, "/kernel", inputs.size(), ".o"), std::move(object)});
   std::vector<std::string_view> libraries = EmbeddedRuntimeLibraries();

@@ -341,7 +341,7 @@ class Importer {
       return RunGraph({graph, &scope, scope.of_caller, scope.caller, scope.depth + 1},
                       {given.begin(), given.end()});
     };
-    const te::Tensors outputs =
+    te::Tensors outputs =
         TENON_TRY(definition->define({node, name, inputs, sizes_, known_, notes_, run_graph,
                                       options_.strict_fp, options_.allows_winograd}));
     // The standard lets only conversions change a narrow integer. Other operators just move it.

@@ -72,7 +72,8 @@ class Stages {
     const Tensor weights = Softmax(Scores());
     const Shape shape = queries_.shape();
     // A weight of 0 would not hide a NaN that lies past the end of a shorter sequence.
-    const auto mean = [&](auto b, auto group, auto head, auto run, auto query, auto d) {
+    const auto mean = [&](const Value& b, const Value& group, const Value& head, const Value& run,
+                          const Value& query, const Value& d) {
       const Axis key = KeysFor(run);
       const Value value = te::Cast(wide_, cache_.values(b, group, key, d));
       return te::Sum(weights(b, group, head, run, key, query) *
@@ -81,7 +82,8 @@ class Stages {
     };
     const Tensor means =
         Compute(With(RunsOf(te::Min(count_, kRun)), kQuery, shape[3]), mean, name_ + "_means");
-    const auto in_order = [&](auto b, auto query, auto group, auto head, auto d) {
+    const auto in_order = [&](const Value& b, const Value& query, const Value& group,
+                              const Value& head, const Value& d) {
       return te::Cast(queries_.dtype(), means(b, group, head, query / kRun, query % kRun, d));
     };
     return Reshape(Compute({shape[0], count_, cache_.keys.shape()[1], heads_, shape[3]}, in_order,

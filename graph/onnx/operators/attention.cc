@@ -90,7 +90,7 @@ Outputs MicrosoftRotaryEmbedding(const Operator& op) {
   const Tensor positions =
       op[1].rank() == 2 ? op[1] : op.notes.Once("from_first", op[1], {steps}, [&] {
         return te::Compute(
-            {1, steps}, [&](auto /*b*/, auto step) { return op.Only(1) + step; },
+            {1, steps}, [&](const Value& /*b*/, const Value& step) { return op.Only(1) + step; },
             op.Name("positions"));
       });
   const Value heads = op.Int("num_heads") != 0 ? Value(op.Int("num_heads"))
@@ -189,8 +189,7 @@ class GroupQueryAttention {
   // Models cast it to int32, which would hide from the proofs that it is a size.
   absl::StatusOr<Value> TotalLength() const {
     const Expr given = TENON_TRY(op_.Formula(kLongest)).expr();
-    const Value length =
-        op_.sizes.Simplified(Value(given.As<Cast>() ? given.As<Cast>()->value : given));
+    Value length = op_.sizes.Simplified(Value(given.As<Cast>() ? given.As<Cast>()->value : given));
     TENON_TRY(op_.sizes.RequireAtMost(length, INT32_MAX, Describe(op_.node),
                                       "a length of {} is past {}"));
     return length;
@@ -205,7 +204,7 @@ class GroupQueryAttention {
                          : op_[kQuery];
     return te::Compute(
         {batch_, steps_, count, depth_},
-        [&](auto b, auto step, auto head, auto d) {
+        [&](const Value& b, const Value& step, const Value& head, const Value& d) {
           return x(b, step, (first + head) * depth_ + d);
         },
         op_.Name("heads"));
@@ -237,7 +236,9 @@ class GroupQueryAttention {
       const Tensor rows = RowsAt(op_, op_[table], Positions());
       return te::Compute(
           {batch_, steps_, 1, op_[table].shape()[1]},
-          [&](auto b, auto step, auto /*head*/, auto pair) { return rows(b, step, pair); },
+          [&](const Value& b, const Value& step, const Value& /*head*/, const Value& pair) {
+            return rows(b, step, pair);
+          },
           op_.Name("for_heads"));
     };
     return ops::Rotate(x, angles(kCosines), angles(kSines),
@@ -290,7 +291,8 @@ class GroupQueryAttention {
     if (op_.Has(kSinks)) {
       options.sinks = op_[kSinks];
     } else if (op_.Int("smooth_softmax") == 1) {
-      options.sinks = te::Compute({heads_}, [](auto /*head*/) { return 0.0F; }, op_.Name("sinks"));
+      options.sinks =
+          te::Compute({heads_}, [](const Value& /*head*/) { return 0.0F; }, op_.Name("sinks"));
     }
     return options;
   }

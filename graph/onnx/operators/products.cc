@@ -214,12 +214,12 @@ Outputs QuantizeLinear(const Operator& op) {
   const DataType type = TENON_TRY(StoredTypeOf(element));
   if (!type.is_integer()) return Refusal("it cannot quantize to ", type.name());
   const int64_t axis = op.Int("axis", 1);
-  const Tensor result = ops::Quantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
-                                      TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
+  Tensor result = ops::Quantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
+                                TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
   const int bits = NarrowBitsOf(element);
   if (bits == 0) return result;
   const int least = type.is_signed() ? -(1 << (bits - 1)) : 0;
-  const Tensor narrow = ops::Clip(result, least, least + (1 << bits) - 1, op.Name("narrow"));
+  Tensor narrow = ops::Clip(result, least, least + (1 << bits) - 1, op.Name("narrow"));
   op.notes.SetType(narrow, element);
   return narrow;
 }
@@ -228,8 +228,8 @@ Outputs DequantizeLinear(const Operator& op) {
   const DataType type =
       op.Int("output_dtype") != 0 ? TENON_TRY(op.Type("output_dtype")) : op[1].dtype();
   const int64_t axis = op.Int("axis", 1);
-  const Tensor floats = ops::Dequantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
-                                        TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
+  Tensor floats = ops::Dequantize(op[0], TENON_TRY(ParameterOf(op, 1, op[0], axis)),
+                                  TENON_TRY(ParameterOf(op, 2, op[0], axis)), type, op.name);
   NoteBlocks(op, floats);
   return floats;
 }

@@ -149,7 +149,7 @@ Outputs Unsqueeze(const Operator& op) {
 
 Outputs Transpose(const Operator& op) {
   const std::vector<int> order = TENON_TRY(Operator::Dimensions(op.Ints("perm"), op[0].rank()));
-  const Tensor result = ops::Transpose(op[0], order, op.name);
+  Tensor result = ops::Transpose(op[0], order, op.name);
   for (const int d : {0, 1}) {
     if (const ops::BlockQuantized* blocks = op.notes.BlocksOf(op[0], d);
         blocks != nullptr && result.status().ok())

@@ -172,7 +172,7 @@ class BlockedProduct {
     TENON_TRY(schedule_.ComputeAt(block, blocks_.var, /*keeps_unit_loops=*/true));
     std::vector<Var> loops = TENON_TRY(LoopsInside(schedule_, block, blocks_.var));
     if (loops.size() != inner_.loops.size()) return Refusal("the inner sum has lost a loop");
-    const Var columns = loops[partial_.PositionOf(sides_.columns.var)];
+    const Var& columns = loops[partial_.PositionOf(sides_.columns.var)];
     row_ = sides_.rows ? loops[partial_.PositionOf(sides_.rows->var)]
                        : TENON_TRY(schedule_.AddUnitLoop(block));
     std::vector<Var> units;
