@@ -307,6 +307,7 @@ tenon_cc_library(
         "//transforms/autoschedule/common:tuning",
         "//transforms/gpu:exchange_in_subgroups",
         "//transforms/gpu:form_matrix_products",
+        "//transforms/gpu:load_early",
         "//transforms/gpu:lower_reductions",
         "//transforms/gpu:narrow_kernels",
         "//transforms/gpu:offload",

@@ -36,6 +36,7 @@
 #include "tenon/transforms/autoschedule/autoschedule.h"
 #include "tenon/transforms/gpu/exchange_in_subgroups.h"
 #include "tenon/transforms/gpu/form_matrix_products.h"
+#include "tenon/transforms/gpu/load_early.h"
 #include "tenon/transforms/gpu/lower_reductions.h"
 #include "tenon/transforms/gpu/narrow_kernels.h"
 #include "tenon/transforms/gpu/offload.h"
@@ -347,6 +348,7 @@ constexpr Pass kPipeline[] = {
     {"group_products", Progress::kFlat, Plain<GroupProducts>},
     {"shuffle_accesses", Progress::kFlat, Plain<ShuffleAccesses>, Targets::kCpu},
     {"narrow_indices", Progress::kNoBlocks, Plain<NarrowIndices>, Targets::kCpu},
+    {"load_early", Progress::kFlat, Plain<LoadEarly>, Targets::kGpu},
     {"narrow_kernels", Progress::kFlat, WithGpu<NarrowKernels>, Targets::kGpu},
     {"mark_kernels", Progress::kNoBlocks, Mark},
     {"share_temporaries", Progress::kFlat, Plain<ShareTemporaries>},

@@ -63,6 +63,7 @@ tenon_cc_library(
         "//analysis/arith:analyzer",
         "//ir",
         "//ir:dot_product",
+        "//ir:effects",
         "//ir:threads",
         "//ir/maths",
         "//support:lists",

@@ -133,10 +133,10 @@ Id FloatIntrinsic(Scalars& s, Intrinsic intrinsic, DataType type, Id x, Id y) {
       return s.Op(OpIsNan, kBool, x);
     case Intrinsic::kIsInf:
       return s.Op(OpIsInf, kBool, x);
-    case Intrinsic::kIsFinite: {
-      const Id size = glsl(GLSLstd450FAbs);
-      return s.Op(OpFOrdLessThan, kBool, size, s.Float(type, INFINITY));
-    }
+    case Intrinsic::kIsFinite:
+      // A device that keeps infinities and NaNs promises it for comparisons, and not for FAbs.
+      return s.Op(OpLogicalAnd, kBool, s.Op(OpFOrdLessThan, kBool, x, s.Float(type, INFINITY)),
+                  s.Op(OpFOrdGreaterThan, kBool, x, s.Float(type, -INFINITY)));
     default:
       FailInvariant(std::string(InfoOf(intrinsic).name) + " has no instruction");
   }

@@ -64,6 +64,16 @@ TEST(SpirvTest, DeclaresOnlyWhatIsUsed) {
             "Shader");
 }
 
+TEST(SpirvTest, AGuardedLoadHasABranchOnlyIfItCouldRaceOrIsCostly) {
+  const auto generate = [](std::string_view value) {
+    return Generate("A: T.Buffer(4), B: T.Buffer(8)",
+                    absl::StrCat("B[t] = T.if_then_else(t > 0, ", value, ", T.float32(0))"));
+  };
+  EXPECT_THAT(generate("A[t - 1]"), AllOf(HasSubstr("OpLoad"), Not(HasSubstr("OpBranch"))));
+  EXPECT_THAT(generate("B[t + 4]"), HasSubstr("OpBranch"));
+  EXPECT_THAT(generate("T.exp(A[t - 1])"), HasSubstr("OpBranch"));
+}
+
 TEST(SpirvTest, WhatTheDeviceLacksIsAnErrorWithBothSides) {
   EXPECT_THAT(Generate("A: T.Buffer(4, 'float64')", "A[t] = 1", {}),
               AllOf(HasSubstr("test.tir:4:"), HasSubstr("shaderFloat64, which 'portable' lacks"),

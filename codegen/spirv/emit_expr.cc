@@ -15,6 +15,7 @@
 #include "tenon/analysis/arith/analyzer.h"
 #include "tenon/codegen/spirv/arithmetic.h"
 #include "tenon/ir/build.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/maths/maths.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/span.h"
@@ -26,6 +27,9 @@ namespace tenon::spirv_backend {
 namespace {
 
 using enum spv::Op;
+
+// Both sides of a choice run if they have no more loads than this. More would waste bandwidth.
+constexpr int kMaxUnbranchedLoads = 8;
 
 // A power of two, of at most 4, that divides an integer.
 int64_t AlignmentOf(const Expr& index) {
@@ -149,8 +153,36 @@ Lanes ExprEmitter::Emit(const DotProduct& dot) {
   return sums;
 }
 
+// Whether the sides do little but load, and are safe to run when they are not taken.
+bool ExprEmitter::IsBetterWithoutBranch(const Expr& if_true, const Expr& if_false) const {
+  int loads = 0;
+  for (const Expr& side : {if_true, if_false}) {
+    const auto is_costly = [](const Call& call) {
+      return !IsPure(call.callee) || IsApproximated(call.callee);
+    };
+    const auto is_safe = [&](const Var& data) { return memory_.IsReadOnlyArgument(data); };
+    if (Contains<Call>(side, is_costly) || !absl::c_all_of(EffectsOf(side).reads, is_safe))
+      return false;
+    ForEach<BufferLoad>(side, [&](const BufferLoad& /*load*/) { ++loads; });
+  }
+  return loads > 0 && loads <= kMaxUnbranchedLoads;
+}
+
 Lanes ExprEmitter::EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false) {
   const Id test = EmitScalar(condition);
+  if (guard_ != 0 || IsBetterWithoutBranch(if_true, if_false)) {
+    const Id outer = guard_;
+    const auto emit_side = [&](Id is_taken, const Expr& side) {
+      guard_ = outer == 0 ? is_taken : s_.Op(OpLogicalAnd, kBool, outer, is_taken);
+      return Emit(side);
+    };
+    const Lanes first = emit_side(test, if_true);
+    Lanes lanes = emit_side(s_.Op(OpLogicalNot, kBool, test), if_false);
+    guard_ = outer;
+    for (size_t i = 0; i < lanes.size(); ++i)
+      lanes[i] = s_.Select(if_true.type().element(), test, first[i], lanes[i]);
+    return lanes;
+  }
   return a_.Choose(
       test, s_.TypeOf(if_true.type().element()), [&] { return Emit(if_true); },
       [&] { return Emit(if_false); }, AsCall(condition, Intrinsic::kLikely));
@@ -186,8 +218,10 @@ Lanes ExprEmitter::Emit(const Call& call, const Expr& expr) {
 // float64.
 Lanes ExprEmitter::EmitMaths(const Call& call) {
   if (IsApproximated(call.callee))
-    return EmitFormula(call.args,
-                       [&](const std::vector<Expr>& x) { return ExpandMaths(call.callee, x); });
+    // A device may round the product in an Fma, so the formula must not count on a true one.
+    return EmitFormula(call.args, [&](const std::vector<Expr>& x) {
+      return WithFusedProducts(ExpandMaths(call.callee, x, /*has_fma=*/false));
+    });
   const DataType type = call.args[0].type().element();
   const std::vector<Lanes> args = Map(call.args, [&](const Expr& arg) { return Emit(arg); });
   Lanes lanes = args.front();
@@ -240,6 +274,15 @@ Lanes ExprEmitter::Reinterpret(const Lanes& value, DataType from, DataType to) {
   return lanes;
 }
 
+Lanes ExprEmitter::EmitOffsets(const Expr& index) {
+  const DataType type = index.type();
+  const AffineForm form = type == kInt32 ? Analyzer().WrappingFormOf(index) : AffineForm(0);
+  if (form.valid() && !form.terms().empty() && form.Gcd() % 4 == 0)
+    return {
+        memory_.OffsetFrom(EmitScalar((form + -form.constant()).ToExpr(type)), form.constant())};
+  return Map(Emit(index), [&](Id lane) { return s_.Cast(type.element(), kUInt32, lane); });
+}
+
 Place ExprEmitter::Locate(const Buffer& buffer, const std::vector<Expr>& indices,
                           const Expr& mask) {
   const bool is_flat = indices.size() <= 1 && buffer->strides.empty() && !buffer->elem_offset;
@@ -253,14 +296,14 @@ Place ExprEmitter::Locate(const Var& data, DataType element, const Expr& index, 
   const auto* ramp = index.As<Ramp>();
   const bool is_dense = ramp != nullptr && IsInt(ramp->stride, 1);
   const Expr& start = is_dense ? ramp->base : index;
-  Place place{data, element.element(), Emit(start), element.lanes * index.type().lanes};
+  Place place{data, element.element(), EmitOffsets(start), element.lanes * index.type().lanes};
   for (Id& offset : place.offsets) {
-    offset = s_.Cast(start.type().element(), kUInt32, offset);
     if (element.is_vector()) offset = s_.Op(OpIMul, kUInt32, offset, a_.Word(element.lanes));
   }
   if (place.lanes > 1 && !start.type().is_vector())
     place.alignment = AlignmentOf(start) * element.lanes;
   if (mask) place.mask = Emit(mask);
+  place.guard = guard_;
   return place;
 }
 

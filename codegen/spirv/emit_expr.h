@@ -35,10 +35,12 @@ class ExprEmitter {
   Lanes Emit(const Binary& binary);
   Lanes Emit(const DotProduct& dot);
   Lanes Emit(const Call& call, const Expr& expr);
+  Lanes EmitOffsets(const Expr& index);
   Lanes EmitMaths(const Call& call);
   // Lane by lane. `formula_of` gets a scalar variable of at least 32 bits for each operand.
   Lanes EmitFormula(const std::vector<Expr>& operands,
                     absl::FunctionRef<Expr(const std::vector<Expr>&)> formula_of);
+  bool IsBetterWithoutBranch(const Expr& if_true, const Expr& if_false) const;
   Lanes EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);
   Lanes Reinterpret(const Lanes& value, DataType from, DataType to);
   Lanes Unsupported(const Expr& expr, std::string_view message);
@@ -49,6 +51,7 @@ class ExprEmitter {
   ShaderMemory& memory_;
   absl::flat_hash_map<Var, Lanes> values_;
   bool is_in_formula_ = false;
+  Id guard_ = 0;  // Inside a choice that has no branch, whether the current side is taken.
 };
 
 }  // namespace tenon::spirv_backend

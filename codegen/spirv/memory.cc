@@ -1,6 +1,7 @@
 #include "tenon/codegen/spirv/memory.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <iterator>
 #include <numeric>
 #include <optional>
@@ -152,9 +153,11 @@ Id ShaderMemory::Address(Array& array, Id entry, int lanes) {
     if (lanes == array.entry_lanes)
       return a_.Op(OpAccessChain, pointer, array.variables[1],
                    IsExchanged(array.owner) ? a_.Word(0) : entry);
-    return a_.Op(OpAccessChain, pointer, array.variables[1],
-                 EmitBinary(s_, BinaryOp::kDiv, kUInt32, entry, a_.Word(kMaxLanes)),
-                 s_.Op(OpBitwiseAnd, kUInt32, entry, a_.Word(kMaxLanes - 1)));
+    const Id lane = parts_.contains(entry)
+                        ? a_.Word(parts_[entry].second & (kMaxLanes - 1))
+                        : s_.Op(OpBitwiseAnd, kUInt32, entry, a_.Word(kMaxLanes - 1));
+    return a_.Op(OpAccessChain, pointer, array.variables[1], EntryOf(array, entry, kMaxLanes),
+                 lane);
   }
   Id& variable = array.variables[lanes];
   if (variable == 0) {
@@ -166,10 +169,31 @@ Id ShaderMemory::Address(Array& array, Id entry, int lanes) {
   return a_.Op(OpAccessChain, pointer, variable, a_.Word(0), entry);
 }
 
+Id ShaderMemory::OffsetFrom(Id base, int64_t rest) {
+  const Id offset = s_.Op(OpIAdd, kUInt32, base, a_.Word(rest));
+  parts_[offset] = {base, rest};
+  return offset;
+}
+
+Id ShaderMemory::EntryOf(const Array& array, Id offset, int lanes) {
+  // The base may be negative. It fits an int32 if the offset and the rest are both below this, as
+  // the offset is unless a large buffer has narrow elements.
+  constexpr int64_t kLimit = 1 << 30;
+  const bool is_short = array.storage != Storage::StorageBuffer || array.owner->dtype.bits >= 32;
+  const auto found = parts_.find(offset);
+  if (lanes != kMaxLanes || !is_short || found == parts_.end() ||
+      std::abs(found->second.second) >= kLimit)
+    return EmitBinary(s_, BinaryOp::kDiv, kUInt32, offset, a_.Word(lanes));
+  const auto [base, rest] = found->second;
+  return s_.Op(OpIAdd, kUInt32, s_.Op(OpShiftRightArithmetic, kUInt32, base, a_.Word(2)),
+               a_.Word(rest >> 2));
+}
+
 Id ShaderMemory::OffsetOf(const Place& place, int lane) {
-  return static_cast<size_t>(lane) < place.offsets.size()
-             ? place.offsets[lane]
-             : s_.Op(OpIAdd, kUInt32, place.offsets[0], a_.Word(lane));
+  if (static_cast<size_t>(lane) < place.offsets.size()) return place.offsets[lane];
+  const auto found = parts_.find(place.offsets[0]);
+  return found != parts_.end() ? OffsetFrom(found->second.first, found->second.second + lane)
+                               : s_.Op(OpIAdd, kUInt32, place.offsets[0], a_.Word(lane));
 }
 
 int ShaderMemory::WidthOf(const Array& array, const Place& place) const {
@@ -193,9 +217,8 @@ std::tuple<Id, Id, spv::MemoryAccessMask> ShaderMemory::MatrixAt(const Place& fi
                                                                  int64_t stride) {
   Array& array = arrays_[positions_.at(first.data)];
   const int lanes = array.entry_lanes;
-  return {Address(array, EmitBinary(s_, BinaryOp::kDiv, kUInt32, first.offsets[0], a_.Word(lanes)),
-                  lanes),
-          a_.Word(stride / lanes), AccessTo(array)};
+  return {Address(array, EntryOf(array, first.offsets[0], lanes), lanes), a_.Word(stride / lanes),
+          AccessTo(array)};
 }
 
 std::pair<Id, Id> ShaderMemory::Locate(Array& array, Id offset) {
@@ -213,8 +236,7 @@ Lanes ShaderMemory::Read(Array& array, Id offset, int lanes) {
     return {s_.FromBits(element, s_.Op(OpShiftRightLogical, kUInt32,
                                        s_.Op(OpLoad, kUInt32, word, AccessTo(array)), shift))};
   }
-  const Id address =
-      Address(array, EmitBinary(s_, BinaryOp::kDiv, kUInt32, offset, a_.Word(lanes)), lanes);
+  const Id address = Address(array, EntryOf(array, offset, lanes), lanes);
   Id loaded = a_.Op(OpLoad, StoredType(array, lanes), address, AccessTo(array));
   if (IsExchanged(array.owner)) {
     state_.Require(GpuFeature::kSubgroupShuffle, "a shuffle");
@@ -259,15 +281,39 @@ void ShaderMemory::Write(Array& array, Id offset, const Lanes& value) {
         array.stored_bits < 32 ? a_.Type(OpTypeVector, a_.Int(), lanes) : StoredType(array, lanes),
         stored);
   if (array.stored_bits < 32) whole = a_.Op(OpUConvert, StoredType(array, lanes), whole);
-  a_.Do(OpStore,
-        Address(array, EmitBinary(s_, BinaryOp::kDiv, kUInt32, offset, a_.Word(lanes)), lanes),
-        whole, AccessTo(array));
+  a_.Do(OpStore, Address(array, EntryOf(array, offset, lanes), lanes), whole, AccessTo(array));
+}
+
+bool ShaderMemory::IsReadOnlyArgument(const Var& data) const {
+  const auto found = positions_.find(data);
+  return found != positions_.end() && arrays_[found->second].storage == Storage::StorageBuffer &&
+         !IsWritten(data) && !volatile_.contains(data);
+}
+
+// A GPU waits for a load at the end of its branch. So a lane that is off reads the first element
+// instead, which every binding has.
+Lanes ShaderMemory::ReadWithoutBranches(Array& array, const Place& place) {
+  int width = WidthOf(array, place);
+  if (AsInt(LengthOf(array.owner)).value_or(0) < width) width = 1;
+  Lanes value;
+  for (int lane = 0; lane < place.lanes; lane += width) {
+    Id offset = OffsetOf(place, lane);
+    for (const Id is_on : {place.guard, place.mask.empty() ? 0 : place.mask[lane]}) {
+      if (is_on != 0) offset = s_.Select(kUInt32, is_on, offset, a_.Word(0));
+    }
+    absl::c_copy(Read(array, offset, width), std::back_inserter(value));
+  }
+  for (size_t lane = 0; lane < place.mask.size(); ++lane)
+    value[lane] = s_.Select(place.element, place.mask[lane], value[lane], s_.Int(place.element, 0));
+  return value;
 }
 
 Lanes ShaderMemory::Load(const Place& place) {
   const auto zero = [&] { return Lanes{s_.Int(place.element, 0)}; };
   Array* const array = Find(place);
   if (array == nullptr) return Lanes(place.lanes, zero()[0]);
+  if ((place.guard != 0 || !place.mask.empty()) && IsReadOnlyArgument(place.data))
+    return ReadWithoutBranches(*array, place);
   const int width = WidthOf(*array, place);
   Lanes value;
   for (int lane = 0; lane < place.lanes; lane += width) {

@@ -36,6 +36,7 @@ struct Place {
   int lanes = 1;
   int64_t alignment = 1;  // If they are adjacent, a divisor of the first offset.
   Lanes mask;             // Empty if every lane is on.
+  Id guard = 0;  // If it is false, a load's value is not used, and its offsets may be anything.
 };
 
 // The arguments and temporaries of one shader.
@@ -49,6 +50,11 @@ class ShaderMemory {
   // Call it once every access is emitted.
   void Finish();
 
+  // The offset `base` + `rest`, where `base` is a multiple of 4. Accesses with one base then share
+  // the division that finds their vectors, and the driver can fold each constant into its
+  // instruction.
+  Id OffsetFrom(Id base, int64_t rest);
+
   Lanes Load(const Place& place);
   void Store(const Place& place, const Lanes& value);
   // Gives the old value.
@@ -59,6 +65,8 @@ class ShaderMemory {
   std::tuple<Id, Id, spv::MemoryAccessMask> MatrixAt(const Place& first, int64_t stride);
 
   bool IsWritten(const Var& data) const { return effects_.writes.contains(data); }
+  // Whether a load may run where the kernel has none, since nothing can race with it.
+  bool IsReadOnlyArgument(const Var& data) const;
   int64_t shared_bytes() const { return shared_bytes_; }
 
  private:
@@ -77,11 +85,14 @@ class ShaderMemory {
   bool HoldsBits(const Array& array) const;
   Id StoredType(const Array& array, int lanes);
   Id Address(Array& array, Id entry, int lanes = 1);
+  // Which entry of `lanes` elements holds the one at `offset`.
+  Id EntryOf(const Array& array, Id offset, int lanes);
   Id OffsetOf(const Place& place, int lane);
   // How many lanes one instruction can move.
   int WidthOf(const Array& array, const Place& place) const;
   spv::MemoryAccessMask AccessTo(const Array& array) const;
   Lanes Read(Array& array, Id offset, int lanes);
+  Lanes ReadWithoutBranches(Array& array, const Place& place);
   void Write(Array& array, Id offset, const Lanes& value);
   // For packed elements: the word's address, and where in it the element starts.
   std::pair<Id, Id> Locate(Array& array, Id offset);
@@ -96,6 +107,7 @@ class ShaderMemory {
   absl::flat_hash_set<Var> vectorized_;
   std::vector<Array> arrays_;
   absl::flat_hash_map<Var, size_t> positions_;
+  absl::flat_hash_map<Id, std::pair<Id, int64_t>> parts_;  // What OffsetFrom made each offset of.
   int bindings_ = 0;
   int64_t shared_bytes_ = 0;
 };

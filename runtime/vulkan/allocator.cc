@@ -55,7 +55,8 @@ Result<Allocator> Allocator::Create(const Api& api, VkInstance instance,
   return allocator;
 }
 
-Result<Allocation> Allocator::Allocate(uint64_t bytes, bool on_host) const {
+Result<Allocation> Allocator::Allocate(uint64_t bytes, Place place) const {
+  const bool on_host = place == Place::kHost;
   const std::string action = "allocate " + std::to_string(bytes) + " bytes";
   if (bytes > max_bytes_)
     return Status{ErrorCode::kOutOfMemory, "cannot " + action +
@@ -68,6 +69,7 @@ Result<Allocation> Allocator::Allocate(uint64_t bytes, bool on_host) const {
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   VmaAllocationCreateInfo memory{.usage = on_host ? VMA_MEMORY_USAGE_AUTO_PREFER_HOST
                                                   : VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
+  if (place == Place::kDevice) memory.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   if (on_host) {
     memory.flags = VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT | VMA_ALLOCATION_CREATE_MAPPED_BIT;
     memory.requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;

@@ -24,12 +24,16 @@ class Allocator {
   static Result<Allocator> Create(const Api& api, VkInstance instance,
                                   VkPhysicalDevice physical_device, VkDevice device);
 
-  Result<Allocation> OnDevice(uint64_t bytes) const { return Allocate(bytes, false); }
+  Result<Allocation> OnDevice(uint64_t bytes) const { return Allocate(bytes, Place::kDevice); }
+  // On the device if it has room, and else in the system's memory, which is far slower to reach.
+  Result<Allocation> Anywhere(uint64_t bytes) const { return Allocate(bytes, Place::kAnywhere); }
   // Mapped and coherent.
-  Result<Allocation> OnHost(uint64_t bytes) const { return Allocate(bytes, true); }
+  Result<Allocation> OnHost(uint64_t bytes) const { return Allocate(bytes, Place::kHost); }
 
  private:
-  Result<Allocation> Allocate(uint64_t bytes, bool on_host) const;
+  enum class Place : uint8_t { kDevice, kAnywhere, kHost };
+
+  Result<Allocation> Allocate(uint64_t bytes, Place place) const;
 
   std::shared_ptr<void> allocator_;
   uint64_t max_bytes_ = 0;

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -21,6 +23,17 @@ PFN_vkGetInstanceProcAddr LoadEntryPoint(const std::string& library, const char*
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   return handle == nullptr ? nullptr
                            : reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(handle, name));
+}
+
+bool Offers(const Api& api, const char* extension) {
+  const auto enumerate = reinterpret_cast<PFN_vkEnumerateInstanceExtensionProperties>(
+      api.GetInstanceProcAddr(VK_NULL_HANDLE, "vkEnumerateInstanceExtensionProperties"));
+  return std::ranges::any_of(
+      ListOf<VkExtensionProperties>(
+          [&](uint32_t* count, VkExtensionProperties* items) { enumerate(nullptr, count, items); }),
+      [&](const VkExtensionProperties& each) {
+        return std::strcmp(each.extensionName, extension) == 0;
+      });
 }
 
 VkBool32 Forward(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
@@ -55,6 +68,12 @@ Status Instance::Start(PFN_vkGetInstanceProcAddr software_driver) {
   VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                             .pApplicationInfo = &application};
   std::vector<const char*> extensions;
+
+  // The loader hides drivers such as MoltenVK from a program that does not ask for them.
+  if (Offers(api_, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
+    info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+    extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+  }
 
   const VkDirectDriverLoadingInfoLUNARG driver{
       .sType = VK_STRUCTURE_TYPE_DIRECT_DRIVER_LOADING_INFO_LUNARG,

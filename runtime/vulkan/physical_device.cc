@@ -36,6 +36,8 @@ class FeatureChain {
             ListOf<VkExtensionProperties>([&](uint32_t* count, VkExtensionProperties* items) {
               api.EnumerateDeviceExtensionProperties(device.handle, nullptr, count, items);
             })) {
+    // A device that has this must have it enabled. What it leaves out concerns only graphics.
+    UseExtension("VK_KHR_portability_subset");
     Link(storage16_);
     if (Use(VK_KHR_8BIT_STORAGE_EXTENSION_NAME)) Link(storage8_);
     if (Use(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME)) Link(int8_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdio>
 #include <cstring>
 #include <map>
 #include <string>
@@ -67,7 +68,8 @@ struct Stream::State {
   Buffers spare;
   std::vector<Use> descriptors;
   uint64_t spare_bytes = 0;
-  TenonRange placeholder{};  // Stands for an empty buffer, which a descriptor cannot hold.
+  bool has_overflowed = false;  // Into the system's memory.
+  TenonRange placeholder{};     // Stands for an empty buffer, which a descriptor cannot hold.
   Batch batch;
 };
 
@@ -115,10 +117,15 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
   TENON_RETURN_IF_FAILED(stop_using_spares());
   s.spare.clear();
   s.spare_bytes = 0;
-  Result<Allocation> exact =
-      s.device->allocator.OnDevice(std::max({bytes, RoundUp(bytes, kWordBytes), kWordBytes}));
-  TENON_RETURN_IF_FAILED(exact.status());
-  return use(*exact);
+  const uint64_t least = std::max({bytes, RoundUp(bytes, kWordBytes), kWordBytes});
+  if (Result<Allocation> exact = s.device->allocator.OnDevice(least); exact.ok())
+    return use(*exact);
+  Result<Allocation> distant = s.device->allocator.Anywhere(least);
+  TENON_RETURN_IF_FAILED(distant.status());
+  if (!std::exchange(s.has_overflowed, true))
+    std::fputs("note: the Vulkan device's memory is full, so slower system memory stands in\n",
+               stderr);
+  return use(*distant);
 }
 
 void Stream::Release(void* buffer) {

@@ -158,6 +158,7 @@ struct Fault {
   VkResult result;
   PFN_vkGetInstanceProcAddr instance_functions;
   PFN_vkGetDeviceProcAddr device_functions;
+  PFN_vkGetPhysicalDeviceMemoryProperties memory_properties = nullptr;
 } fault;
 
 PFN_vkVoidFunction FaultyDeviceFunction(VkDevice device, const char* name) {
@@ -199,6 +200,56 @@ TEST_F(StreamTest, RunningOutOfMemoryLeaksNothing) {
   stream_ = Value(
       Stream::Create(WithFault(device_, "vkCreateComputePipelines", VK_ERROR_OUT_OF_HOST_MEMORY)));
   EXPECT_EQ(Add(Holding("aa"), Holding("aa"), 1).code, ErrorCode::kOutOfMemory);
+}
+
+// These show the first type of memory twice: as a device's own, which is full, and as the system's.
+void GetTwoTypes(VkPhysicalDevice device, VkPhysicalDeviceMemoryProperties* memory) {
+  fault.memory_properties(device, memory);
+  memory->memoryTypeCount = 2;
+  memory->memoryTypes[1] = memory->memoryTypes[0];
+  memory->memoryTypes[1].propertyFlags &= ~VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+}
+
+void AllowBothTypes(VkDevice device, const VkBufferMemoryRequirementsInfo2* info,
+                    VkMemoryRequirements2* needs) {
+  reinterpret_cast<PFN_vkGetBufferMemoryRequirements2>(
+      fault.device_functions(device, "vkGetBufferMemoryRequirements2"))(device, info, needs);
+  needs->memoryRequirements.memoryTypeBits = 0b11;
+}
+
+VkResult AllocateSecondType(VkDevice device, const VkMemoryAllocateInfo* info,
+                            const VkAllocationCallbacks* callbacks, VkDeviceMemory* memory) {
+  if (info->memoryTypeIndex == 0) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  VkMemoryAllocateInfo real = *info;
+  real.memoryTypeIndex = 0;
+  return reinterpret_cast<PFN_vkAllocateMemory>(fault.device_functions(device, "vkAllocateMemory"))(
+      device, &real, callbacks, memory);
+}
+
+PFN_vkVoidFunction FullDeviceFunction(VkDevice device, const char* name) {
+  if (std::string_view(name) == "vkAllocateMemory")
+    return reinterpret_cast<PFN_vkVoidFunction>(AllocateSecondType);
+  return std::string_view(name).starts_with("vkGetBufferMemoryRequirements2")
+             ? reinterpret_cast<PFN_vkVoidFunction>(AllowBothTypes)
+             : fault.device_functions(device, name);
+}
+
+TEST_F(StreamTest, AFullDeviceTakesSystemMemoryAndSaysSoOnce) {
+  DeviceHandles handles = WithFault(device_, "", VK_SUCCESS).handles();
+  fault.memory_properties = reinterpret_cast<PFN_vkGetPhysicalDeviceMemoryProperties>(
+      fault.instance_functions(handles.instance, "vkGetPhysicalDeviceMemoryProperties"));
+  handles.get_instance_proc_addr = [](VkInstance instance, const char* name) {
+    if (std::string_view(name) == "vkGetPhysicalDeviceMemoryProperties")
+      return reinterpret_cast<PFN_vkVoidFunction>(GetTwoTypes);
+    return std::string_view(name) == "vkGetDeviceProcAddr"
+               ? reinterpret_cast<PFN_vkVoidFunction>(FullDeviceFunction)
+               : fault.instance_functions(instance, name);
+  };
+  testing::internal::CaptureStderr();
+  stream_ = Value(Stream::Create(Value(Device::Adopt(handles))));
+  EXPECT_EQ(TextOf(Holding("abc")), "abc");
+  EXPECT_EQ(testing::internal::GetCapturedStderr(),
+            "note: the Vulkan device's memory is full, so slower system memory stands in\n");
 }
 
 TEST_F(StreamTest, TheValidationLayerSeesAMissingBarrier) {

@@ -95,6 +95,31 @@ tenon_cc_test(
 )
 
 tenon_cc_library(
+    name = "load_early",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:threads",
+        "//transforms/threads:kernels",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_test(
+    name = "load_early_test",
+    deps = [
+        ":load_early",
+        "//ir",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
     name = "narrow_kernels",
     visibility = ["//:transforms_users"],
     deps = [

@@ -22,7 +22,8 @@
 namespace tenon {
 namespace {
 
-absl::StatusOr<Stmt> Doubled(const Stmt& stmt, const Buffer& buffer, size_t position) {
+absl::StatusOr<Stmt> Doubled(const Stmt& stmt, const Buffer& buffer, size_t position,
+                             bool in_kernel) {
   const For& loop = *stmt.As<For>();
   const Buffer halves = RowsOf(buffer, {Index(2)}, buffer->scope);
   const auto in_half = [&](const Stmt& part) {
@@ -36,9 +37,11 @@ absl::StatusOr<Stmt> Doubled(const Stmt& stmt, const Buffer& buffer, size_t posi
   const Stmt next =
       Guarded(Lt(loop.var + 1, loop.min + loop.extent), Clone(fetch, {{loop.var, loop.var + 1}}));
   const Stmt rest = TENON_TRY(in_half(Seq(body)));
+  // A thread would wait at its store for the load, so there the work comes first.
+  const Stmt both = in_kernel ? Seq({rest, next}) : Seq({next, rest});
   return Seq({Stmt(Allocate{halves}, buffer->span),
               Guarded(Lt(Index(0), loop.extent), Clone(fetch, {{loop.var, loop.min}})),
-              Edit<For>(stmt, [&](For& copy) { copy.body = Seq({next, rest}); })});
+              Edit<For>(stmt, [&](For& copy) { copy.body = both; })});
 }
 
 // Cuts `buffer` down to one iteration's tile. In a kernel, CompactKernelMemory has done that.
@@ -68,7 +71,7 @@ absl::StatusOr<Stmt> Visit(const Stmt& original, const Var& data, bool in_kernel
     const Stmt stmt = in_kernel ? original : Shrunk(original, buffer, analyzer);
     const Buffer small = AllocatedIn(*stmt.As<For>(), data);
     if (const std::optional<size_t> fetch = FindPrefetchableFill(*stmt.As<For>(), small))
-      return Doubled(stmt, small, *fetch);
+      return Doubled(stmt, small, *fetch, in_kernel);
   }
   absl::Status status;
   Stmt visited = MapChildren(original, analyzer, [&](const Stmt& child) {

@@ -106,6 +106,7 @@ class GpuContraction {
     if (roles_.a.size() + roles_.b.size() > 2)
       tile_.steps = tile_.steps * 2 / std::bit_ceil(roles_.a.size() + roles_.b.size()) / kGpuLanes *
                     kGpuLanes;
+    if (!narrow_) StageWholeWindows(config);
     const std::vector<Var> i =
         TENON_TRY(schedule_.Split(loops_.i, Factors{std::nullopt, tile_.threads.y, tile_.rows}));
     const std::vector<Var> j =
@@ -195,6 +196,19 @@ class GpuContraction {
   }
 
  private:
+  // With whole windows of a convolution in each stage, a thread's place in the window never
+  // changes, and neither do its guards. Its copy then needs no division in the loop.
+  void StageWholeWindows(const GpuConfig& config) {
+    const int64_t window = TripCount(std::span(roles_.k).subspan(1));
+    if (loops_.k.size() > 1 || window < 2 || window > tile_.steps) return;
+    const int64_t steps = RoundUp(tile_.steps, window);
+    const int64_t bytes_each =
+        (tile_.height() + tile_.width()) * loops_.shape.element_bytes + 2 * kRowPaddingBytes;
+    if (2 * steps * bytes_each <= config.gpu.max_shared_bytes &&
+        roles_.a.size() + roles_.b.size() == 2)
+      tile_.steps = steps;
+  }
+
   // Returns the loop over the steps that are staged at a time.
   absl::StatusOr<Var> SplitSteps() {
     const auto [outer, inner] = TENON_TRY(schedule_.Split(loops_.k.back(), tile_.steps));

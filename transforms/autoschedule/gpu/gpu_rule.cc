@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,8 @@ constexpr int64_t kStepsPerThread = 32;
 constexpr int64_t kTransposeTile = 32;
 // The most reduction steps to unroll. Unrolling saves a window's loop overhead, and costs code.
 constexpr int kMaxUnrolledWindow = 32;
+// The steps that a contraction usually stages at a time.
+constexpr int64_t kStagedSteps = 16;
 // The results that one thread of a contraction has, roughly.
 constexpr int kResultsPerThread = 16;
 
@@ -207,9 +210,13 @@ absl::StatusOr<std::string> SplitReduction(Schedule& schedule, const Nest& nest,
   if (wanted < 2) return Refusal("it has enough results to fill the device");
   if (!steps[0].is_constant) return Refusal("the length of the reduction is symbolic");
   const int64_t unit = CeilDiv(least, std::max<int64_t>(TripCount(std::span(steps).subspan(1)), 1));
-  const int64_t size = RoundUp(CeilDiv(steps[0].extent, wanted), unit);
+  int64_t size = RoundUp(CeilDiv(steps[0].extent, wanted), unit);
   if (size >= steps[0].extent)
     return Refusal("the outermost loop of the reduction is too short to split");
+  // Unless the parts are equal and made of whole stages, each step of a contraction needs a guard.
+  if (const int64_t stage = std::gcd(steps[0].extent, kStagedSteps);
+      IsContraction(nest) && size >= stage)
+    size = DivisorNear(steps[0].extent / stage, size / stage) * stage;
   return schedule.RFactor(TENON_TRY(schedule.Split(steps[0].var, size)).first, 0);
 }
 
