@@ -294,7 +294,9 @@ bool ShaderMemory::IsReadOnlyArgument(const Var& data) const {
 // instead, which every binding has.
 Lanes ShaderMemory::ReadWithoutBranches(Array& array, const Place& place) {
   int width = WidthOf(array, place);
-  if (AsInt(LengthOf(array.owner)).value_or(0) < width) width = 1;
+  const std::vector<Expr>& shape = array.owner->shape;
+  const auto is_fixed = [](const Expr& extent) { return AsInt(extent).value_or(0) > 0; };
+  if (shape.empty() || !absl::c_all_of(shape, is_fixed) || AsInt(shape.back()) < width) width = 1;
   Lanes value;
   for (int lane = 0; lane < place.lanes; lane += width) {
     Id offset = OffsetOf(place, lane);
