@@ -8,8 +8,8 @@
 namespace tenon {
 
 // C for a function `tenon_shapes_SYMBOL`, which takes the entry's arguments but the context, and
-// fills in the outputs' shapes from the inputs'. It is empty if each of those shapes is fixed, or
-// is not decided by the inputs.
+// fills in the outputs' shapes from the inputs'. It is empty if those shapes are fixed, or if the
+// inputs do not decide them.
 std::string CShapesFunctionFor(const PrimFunc& func);
 
 // The C type of an argument of the entry.

@@ -50,6 +50,7 @@ tenon_cc_library(
     name = "gpu_rule",
     deps = [
         ":gpu_config",
+        ":gpu_tile",
         ":workgroup",
         "//support:try",
         "//transforms/autoschedule/common:contraction_roles",

@@ -202,9 +202,7 @@ class GpuContraction {
     const int64_t window = TripCount(std::span(roles_.k).subspan(1));
     if (loops_.k.size() > 1 || window < 2 || window > tile_.steps) return;
     const int64_t steps = RoundUp(tile_.steps, window);
-    const int64_t bytes_each =
-        (tile_.height() + tile_.width()) * loops_.shape.element_bytes + 2 * kRowPaddingBytes;
-    if (2 * steps * bytes_each <= config.gpu.max_shared_bytes &&
+    if (2 * steps * StagedBytesPerStep(tile_, loops_.shape) <= config.gpu.max_shared_bytes &&
         roles_.a.size() + roles_.b.size() == 2)
       tile_.steps = steps;
   }

@@ -11,6 +11,7 @@
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/autoschedule/common/vector_plan.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_tile.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -27,8 +28,6 @@ constexpr int64_t kStepsPerThread = 32;
 constexpr int64_t kTransposeTile = 32;
 // The most reduction steps to unroll. Unrolling saves a window's loop overhead, and costs code.
 constexpr int kMaxUnrolledWindow = 32;
-// The steps that a contraction usually stages at a time.
-constexpr int64_t kStagedSteps = 16;
 // The results that one thread of a contraction has, roughly.
 constexpr int kResultsPerThread = 16;
 
@@ -214,7 +213,7 @@ absl::StatusOr<std::string> SplitReduction(Schedule& schedule, const Nest& nest,
   if (size >= steps[0].extent)
     return Refusal("the outermost loop of the reduction is too short to split");
   // Unless the parts are equal and made of whole stages, each step of a contraction needs a guard.
-  if (const int64_t stage = std::gcd(steps[0].extent, kStagedSteps);
+  if (const int64_t stage = std::gcd(steps[0].extent, kMostSteps);
       IsContraction(nest) && size >= stage)
     size = DivisorNear(steps[0].extent / stage, size / stage) * stage;
   return schedule.RFactor(TENON_TRY(schedule.Split(steps[0].var, size)).first, 0);

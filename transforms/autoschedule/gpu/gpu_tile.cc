@@ -16,9 +16,8 @@ constexpr double kEnoughWorkgroups = 128;
 // The time of one load, in multiply-adds.
 constexpr double kGlobalLoadCost = 12;
 constexpr double kSharedLoadCost = 1;
-// How much of the reduction is staged at a time: in 32-bit words or wider elements, and in bytes
-// for cooperative matrices. More means fewer barriers, but takes more shared memory.
-constexpr int64_t kMostSteps = 16;
+// The bytes of a row that are staged at a time for cooperative matrices. More means fewer barriers,
+// but takes more shared memory.
 constexpr int64_t kMatrixRowBytes = 64;
 
 int64_t TunedOr(int tuned, int64_t usual) {
@@ -44,6 +43,10 @@ GpuTile TileForSoftware(const ContractionShape& shape, const GpuConfig& config) 
 
 }  // namespace
 
+int64_t StagedBytesPerStep(const GpuTile& tile, const ContractionShape& shape) {
+  return (tile.height() + tile.width()) * shape.element_bytes + 2 * kRowPaddingBytes;
+}
+
 GpuTile ChooseGpuTile(const ContractionShape& shape, const GpuConfig& config) {
   if (!config.UsesSharedMemory()) return TileForSoftware(shape, config);
   const Tuning& tuning = config.tuning;
@@ -65,8 +68,7 @@ GpuTile ChooseGpuTile(const ContractionShape& shape, const GpuConfig& config) {
     }
   }
   const int64_t group = std::max(4 / shape.element_bytes, 1);
-  const int64_t step_bytes =
-      (best.height() + best.width()) * shape.element_bytes + 2 * kRowPaddingBytes;
+  const int64_t step_bytes = StagedBytesPerStep(best, shape);
   best.steps = std::min<int64_t>(TunedOr(tuning.staged_steps, kMostSteps * group),
                                  std::bit_ceil<uint64_t>(std::max(shape.depth, group)));
   best.is_double_buffered = tuning.double_buffering >= 0 && shape.depth > best.steps;

@@ -36,6 +36,13 @@ std::optional<GpuTile> ChooseMatrixTile(const ContractionShape& shape, const Mat
 // Added to each row in shared memory, so that a column's elements fall into different banks.
 inline constexpr int kRowPaddingBytes = 16;
 
+// How many steps of the reduction are staged at a time, in 32-bit words or wider elements. More
+// means fewer barriers, but takes more shared memory.
+inline constexpr int64_t kMostSteps = 16;
+
+// The shared memory that one step of both operands takes, in one buffer.
+int64_t StagedBytesPerStep(const GpuTile& tile, const ContractionShape& shape);
+
 }  // namespace tenon::autoschedule
 
 #endif  // TENON_TRANSFORMS_AUTOSCHEDULE_GPU_GPU_TILE_H_
