@@ -135,7 +135,13 @@ Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
     const Analyzer::Scope scope(analyzer);
     AssumeAll(loops, {}, analyzer);
     std::vector<AffineForm> slacks;
-    for (const Expr& condition : conditions) {
+    // Simplifying the index drops a loop of one iteration, so the conditions must lose it too.
+    VarMap single;
+    for (const auto& [var, range] : loops) {
+      if (range.min && IsInt(range.extent, 1) && AsInt(range.min)) single[var] = range.min;
+    }
+    for (const Expr& written : conditions) {
+      const Expr condition = Substitute(written, single);
       const Binary* equal = AsBinary(condition, BinaryOp::kEq);
       const auto* negation = condition.As<Not>();
       for (const Expr& part : equal ? std::vector{Le(equal->a, equal->b), Le(equal->b, equal->a)}
@@ -152,6 +158,20 @@ Extremes Relax(const Expr& index, const std::vector<Varying>& loops,
       for (Expr* end : {&extremes.low, &extremes.high}) {
         if (CountNodes(*end) > kMaxBoundNodes) *end = Expr();
       }
+    }
+    // The guard of a loop that was fused and then split bounds a dividend as a whole.
+    for (const auto& [atom, coefficient] : form.terms()) {
+      const Binary* quotient = AsBinary(atom, BinaryOp::kFloorDiv);
+      if (quotient == nullptr || slacks.empty() || coefficient < 1 ||
+          AsInt(quotient->b).value_or(0) < 1 || atom.type() != index.type() ||
+          !MentionsAny(atom, vars))
+        continue;
+      const AffineForm rest = form - AffineForm(atom) * coefficient;
+      const Expr most =
+          MentionsLoop(rest, vars) ? Expr() : Relax(quotient->a, loops, conditions, analyzer).high;
+      if (most && AsInt(most))
+        Tighten(extremes.high,
+                rest.ToExpr(index.type()) + FloorDiv(most, quotient->b) * coefficient, true);
     }
     // A condition may bound the index as a whole, as the guard of a split loop does.
     for (const AffineForm& slack : slacks) {

@@ -48,6 +48,14 @@ TEST_F(RelaxTest, ConditionsNarrow) {
             "(0) to (59)");
 }
 
+TEST_F(RelaxTest, ASplitsGuardHoldsThroughAQuotientAndALoopOfOne) {
+  const Expr fused = i_ * 8 + j_;
+  EXPECT_EQ(Bounds(FloorDiv(fused, Index(5)), {eight_, {j_, eight_.range}}, {Lt(fused, Index(60))}),
+            "(0) to (11)");
+  EXPECT_EQ(Bounds(fused, {{i_, {Index(0), Index(1)}}, {j_, eight_.range}}, {Lt(fused, Index(3))}),
+            "(0) to (2)");
+}
+
 TEST_F(RelaxTest, AdmitsWhatItCannotBound) {
   EXPECT_EQ(Bounds(Max(i_, Index(0)), {{i_, {}}}), "(0) to ?");
 }

@@ -57,6 +57,7 @@ tenon_cc_library(
         "//transforms/schedule/primitives:layouts",
         "//transforms/schedule/primitives:loop_kinds",
         "//transforms/schedule/primitives:loops",
+        "//transforms/schedule/primitives:online_softmax",
         "//transforms/schedule/primitives:packing",
         "//transforms/schedule/primitives:pad_einsum",
         "//transforms/schedule/primitives:ranges",

@@ -35,6 +35,7 @@
 #include "tenon/transforms/schedule/primitives/inlining.h"
 #include "tenon/transforms/schedule/primitives/layouts.h"
 #include "tenon/transforms/schedule/primitives/loop_kinds.h"
+#include "tenon/transforms/schedule/primitives/online_softmax.h"
 #include "tenon/transforms/schedule/primitives/packing.h"
 #include "tenon/transforms/schedule/primitives/pad_einsum.h"
 #include "tenon/transforms/schedule/primitives/ranges.h"
@@ -420,6 +421,11 @@ absl::StatusOr<BlockName> Schedule::ShiftFactor(const BlockName& block, const Bu
                                                 int64_t amount) {
   return Only(Commit(TENON_TRY(AddToFactor(func_, block, Current(buffer), amount)), "shift_factor",
                      {Arg(block), Arg(buffer), Number(amount)}));
+}
+
+absl::StatusOr<Var> Schedule::OnlineSoftmax(const BlockName& block, int64_t tile) {
+  return Only(Commit(TENON_TRY(MakeSoftmaxOnline(func_, block, tile, strict_fp_)), Risk::kRaces,
+                     "online_softmax", {Arg(block), Number(tile)}));
 }
 
 absl::Status Schedule::PadEinsum(const BlockName& block, const std::vector<int64_t>& multiples) {

@@ -186,6 +186,10 @@ class Schedule {
   // Returns the block that computes this sum.
   absl::StatusOr<BlockName> ShiftFactor(const BlockName& block, const Buffer& buffer,
                                         int64_t amount);
+  // For the block of a softmax's exponentials: works out those, their maximum and the sums that
+  // read them a tile of each row at a time, and rescales the sums as the maximum grows. That moves
+  // their last places. Returns the loop over the tiles.
+  absl::StatusOr<Var> OnlineSoftmax(const BlockName& block, int64_t tile);
   // Rounds each axis of a sum of products up to a multiple, with copies that are padded with zeros.
   absl::Status PadEinsum(const BlockName& block, const std::vector<int64_t>& multiples);
 

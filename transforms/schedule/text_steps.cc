@@ -384,6 +384,8 @@ constexpr StepInfo kSteps[] = {
     {"shift_factor", "block buffer amount",
      TENON_STEP(
          ShiftFactor(TENON_ARG(Block(0)), TENON_ARG(BufferAt(1, kRead)), TENON_ARG(Int(2))))},
+    {"online_softmax", "block tile",
+     TENON_STEP(OnlineSoftmax(TENON_ARG(Block(0)), TENON_ARG(Int(1))))},
     {"pad_einsum", "block padding", TENON_STEP(PadEinsum(TENON_ARG(Block(0)), TENON_ARG(Ints(1))))},
 
     {"transform_layout", "block buffer index_map | pad_value assume_injective_transform",

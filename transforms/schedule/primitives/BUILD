@@ -376,6 +376,7 @@ tenon_cc_library(
         "//analysis/arith:simplifier",
         "//analysis/reductions:reduction",
         "//ir",
+        "//ir:effects",
         "//support:lists",
         "//support:try",
         "//transforms/normalize:infer_blocks",
@@ -585,6 +586,38 @@ tenon_cc_test(
         "//tests:support",
         "//transforms/schedule",
         "//transforms/schedule:schedule_text",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_library(
+    name = "online_softmax",
+    visibility = ["//transforms/schedule:__subpackages__"],
+    deps = [
+        ":loops",
+        "//analysis/dependence:accesses",
+        "//analysis/reductions:reduction",
+        "//ir",
+        "//ir:effects",
+        "//support:lists",
+        "//support:try",
+        "//transforms/normalize:infer_blocks",
+        "//transforms/schedule/common:buffer_uses",
+        "//transforms/schedule/common:loop_tree",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+        "@com_google_absl//absl/strings",
+    ],
+)
+
+tenon_cc_test(
+    name = "online_softmax_test",
+    deps = [
+        ":online_softmax",
+        "//tests:support",
+        "//transforms/schedule",
         "@com_google_absl//absl/strings",
     ],
 )

@@ -15,11 +15,13 @@
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
+#include "tenon/ir/effects.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
 #include "tenon/ir/span.h"
 #include "tenon/ir/stmt.h"
+#include "tenon/ir/visit.h"
 #include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/normalize/infer_blocks.h"
@@ -30,15 +32,6 @@
 namespace tenon {
 namespace {
 
-// The loads of a product of loads, each of which may be cast. False if it is anything else.
-bool FindFactors(const Expr& expr, std::vector<Expr>& loads) {
-  if (const auto* cast = expr.As<Cast>()) return FindFactors(cast->value, loads);
-  if (const Binary* product = AsBinary(expr, BinaryOp::kMul))
-    return FindFactors(product->a, loads) && FindFactors(product->b, loads);
-  if (expr.As<BufferLoad>()) loads.push_back(expr);
-  return expr.As<BufferLoad>() && !expr.As<BufferLoad>()->mask;
-}
-
 class Padder {
  public:
   Padder(const PrimFunc& func, SimpleBlock block)
@@ -46,13 +39,13 @@ class Padder {
 
   absl::StatusOr<PrimFunc> Run(const std::vector<int64_t>& multiples) {
     const std::optional<Reduction> sum = MatchReduction(block_.store);
-    std::vector<Expr> factors;
     const auto* init = block_.init.As<Constant>();
     const auto is_plain = [](const For* loop) {
       return IsInt(loop->min, 0) && loop->kind == LoopKind::kSerial;
     };
     // An initial value of -0 is refused, since adding the padding's zeros would turn it into 0.
-    if (!sum || sum->op != BinaryOp::kAdd || !FindFactors(sum->operand, factors) ||
+    if (!sum || sum->op != BinaryOp::kAdd || AsBinary(sum->operand, BinaryOp::kAdd) ||
+        !Contains<BufferLoad>(sum->operand) || !EffectsOf(sum->operand).writes.empty() ||
         init == nullptr || (init->value.ToDouble() == 0 && init->value.bits() != 0) ||
         !block_.WritesWholeDomain() || !absl::c_all_of(loops_, is_plain))
       return Refuse(
@@ -60,12 +53,8 @@ class Padder {
           "split");
     TENON_TRY(ChooseExtents(multiples));
 
-    Expr value = block_.store.value;
-    for (const Expr& factor : factors) {
-      const Expr padded = TENON_TRY(PadInput(factor));
-      value = RewriteExprs(value, [&](const Expr& part) { return part == factor ? padded : part; });
-    }
-    return Finish(value);
+    const Expr old = LoadFrom(block_.store.buffer, block_.store.indices, block_.store.value.span());
+    return Finish(Accumulated(BinaryOp::kAdd, old, TENON_TRY(PadTerm(sum->operand))));
   }
 
  private:
@@ -99,52 +88,74 @@ class Padder {
     return box;
   }
 
-  Buffer PaddedLike(const Buffer& buffer, const std::vector<Expr>& loops) const {
+  Buffer PaddedLike(const Buffer& buffer, DataType type, const std::vector<Expr>& loops) const {
     const auto padded_extent = [&](const Expr& loop) { return new_.at(Var::From(loop)); };
-    return TemporaryLike(buffer, "pad", buffer->dtype, Map(loops, padded_extent), "global");
+    return TemporaryLike(buffer, "pad", type, Map(loops, padded_extent), "global");
   }
 
   std::string NewName(const Buffer& buffer) const {
     return UnusedBlockName(func_.WithBody(Seq({func_.body, Seq(before_)})), buffer->name);
   }
 
+  // A product is taken apart only if both sides move along each padded step, since an infinity
+  // times the padding would be NaN.
+  absl::StatusOr<Expr> PadTerm(const Expr& term) {
+    if (const auto* cast = term.As<Cast>())
+      return Expr(Cast{cast->type, TENON_TRY(PadTerm(cast->value))}, term.span());
+    const Binary* product = AsBinary(term, BinaryOp::kMul);
+    const auto suits = [&](const Var& loop) {
+      return !IsPadded(loop) || (Mentions(product->a, loop) && Mentions(product->b, loop));
+    };
+    if (product == nullptr || IsPure(product->a) || IsPure(product->b) ||
+        !absl::c_all_of(block_.reduction_loops, suits))
+      return PadInput(term);
+    const Expr first = TENON_TRY(PadTerm(product->a));
+    return Expr(Binary{BinaryOp::kMul, first, TENON_TRY(PadTerm(product->b))}, term.span());
+  }
+
+  // The dimensions of a factor's copy. A load whose indices are loops keeps their order.
+  std::vector<Expr> LoopsOf(const Expr& factor) const {
+    std::vector<Expr> loops;
+    for (const For* loop : loops_) {
+      if (Mentions(factor, loop->var)) loops.push_back(loop->var);
+    }
+    const auto* load = factor.As<BufferLoad>();
+    return load != nullptr && load->indices.size() == loops.size() &&
+                   absl::c_is_permutation(load->indices, loops)
+               ? load->indices
+               : loops;
+  }
+
   absl::StatusOr<Expr> PadInput(const Expr& factor) {
-    const BufferLoad& load = *factor.As<BufferLoad>();
-    if (absl::c_any_of(load.indices,
-                       [&](const Expr& index) { return !old_.contains(Var::From(index)); }))
-      return Refuse("each index must be an axis");
+    Buffer source;
+    ForEach<BufferLoad>(factor,
+                        [&](const BufferLoad& load) { source = source ? source : load.buffer; });
+    const std::vector<Expr> own = LoopsOf(factor);
     Expr is_read;
     for (const For* loop : loops_) {
-      if (absl::c_linear_search(load.indices, loop->var)) continue;
-      // An infinity times the padding would be NaN.
+      if (absl::c_linear_search(own, loop->var)) continue;
       if (IsPadded(loop->var) && absl::c_linear_search(block_.reduction_loops, loop->var))
-        return Refuse(absl::StrCat("'", load.buffer->name,
-                                   "' does not vary along the padded axis '", loop->var.name(),
-                                   "'"));
+        return Refuse(absl::StrCat("'", source->name, "' does not vary along the padded axis '",
+                                   loop->var.name(), "'"));
       is_read = And(is_read, Lt(Index(0), loop->extent));
     }
-    if (absl::c_any_of(load.indices,
-                       [&](const Expr& index) { return absl::c_count(load.indices, index) > 1; }))
-      return Refuse("it reads a diagonal");
-    if (absl::c_none_of(load.indices, [&](const Expr& index) { return IsPadded(index); }))
-      return factor;
-    const Buffer padded = PaddedLike(load.buffer, load.indices);
+    if (absl::c_none_of(own, [&](const Expr& loop) { return IsPadded(loop); })) return factor;
+    const Buffer padded = PaddedLike(source, factor.type(), own);
     const Span& span = factor.span();
     const Stmt fill = BlockOverImage(
-        NewName(padded), Box(load.indices, new_), padded->shape, span,
-        [&](const std::vector<Expr>& point) {
+        NewName(padded), Box(own, new_), padded->shape, span, [&](const std::vector<Expr>& point) {
           Expr inside = is_read;
+          VarMap at_point;
           for (size_t d = 0; d < point.size(); ++d) {
-            if (IsPadded(load.indices[d]))
-              inside = And(inside, Lt(point[d], old_.at(Var::From(load.indices[d]))));
+            at_point[Var::From(own[d])] = point[d];
+            if (IsPadded(own[d])) inside = And(inside, Lt(point[d], old_.at(Var::From(own[d]))));
           }
-          const Expr value =
-              IfThenElse(Simplify(inside, analyzer_), LoadFrom(load.buffer, point, span),
-                         IntConstant(factor.type(), 0));
+          const Expr value = IfThenElse(Simplify(inside, analyzer_), Substitute(factor, at_point),
+                                        IntConstant(factor.type(), 0));
           return StoreTo(padded, point, value, span);
         });
     before_.insert(before_.end(), {Stmt(Allocate{padded}, span), fill});
-    return LoadFrom(padded, load.indices, span);
+    return LoadFrom(padded, own, span);
   }
 
   PrimFunc Finish(const Expr& value) {
@@ -159,7 +170,7 @@ class Padder {
                               StoreTo(store.buffer, store.indices, value, span),
                               StoreTo(store.buffer, store.indices, block_.init, span)));
     if (absl::c_any_of(store.indices, [&](const Expr& index) { return IsPadded(index); })) {
-      const Buffer padded = PaddedLike(store.buffer, store.indices);
+      const Buffer padded = PaddedLike(store.buffer, store.buffer->dtype, store.indices);
       const Stmt copy =
           BlockOverImage(NewName(padded), Box(store.indices, old_), padded->shape, span,
                          [&](const std::vector<Expr>& point) {
