@@ -183,6 +183,7 @@ tenon_cc_test(
 
 tenon_cc_library(
     name = "fold_constants",
+    visibility = ["//benchmarks/gpu:__pkg__"],
     deps = [
         ":kernel",
         ":lower",
@@ -194,6 +195,7 @@ tenon_cc_library(
         "//ir:program",
         "//ir/interpreter",
         "//ir/semantics:argument",
+        "//ir/semantics:index_arithmetic",
         "//runtime:abi",
         "//support:concurrently",
         "//support:diagnostic",
@@ -225,12 +227,14 @@ tenon_cc_library(
         "//ir:calls",
         "//ir:gpu",
         "//ir:program",
+        "//ir:threads",
         "//ir/semantics:c_functions",
         "//ir/semantics:entry_checks",
         "//runtime:abi",
         "//support:try",
         "//transforms/gpu:split_host_device",
         "//transforms/program:host",
+        "//transforms/program:waits",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",

@@ -27,6 +27,7 @@
 #include "tenon/ir/function.h"
 #include "tenon/ir/interpreter/interpreter.h"
 #include "tenon/ir/semantics/argument.h"
+#include "tenon/ir/semantics/index_arithmetic.h"
 #include "tenon/ir/target.h"
 #include "tenon/runtime/abi.h"
 #include "tenon/support/concurrently.h"
@@ -49,8 +50,7 @@ absl::StatusOr<Runner> RunnerFor(const Program::Kernel& kernel, size_t calls, bo
     return [=](std::span<const Argument> arguments) {
       return Interpret(func, arguments, {strict_fp});
     };
-  CompileLog unread;
-  if (!kernel.is_lowered) func = TENON_TRY(Lower(func, {.strict_fp = strict_fp}, unread));
+  func = TENON_TRY(LowerForFolding(kernel, strict_fp));
   const std::string object =
       TENON_TRY(GenerateLlvm({{func, CpuDescription()}},
                              {strict_fp, "tenon_kernel", "tenon_packed"}, LlvmOutput::kArchive));
@@ -77,28 +77,6 @@ absl::Status AddTables(const std::vector<Buffer>& buffers, Program& program) {
     next += padded(buffer);
   }
   return absl::OkStatus();
-}
-
-// What folding makes for the calls, in the order that they read it. In one block of memory, even
-// small weights get huge pages.
-std::vector<Buffer> ResultsOf(const Program& program) {
-  absl::flat_hash_set<Buffer> made;
-  std::vector<Buffer> results;
-  for (const Program::Call& call : program.calls) {
-    for (const Buffer& tensor : call.tensors) {
-      const Buffer base = program.PlaceOf(tensor).base;
-      if (program.kernels[call.kernel].is_constant && !program.constants.contains(base))
-        made.insert(base);
-    }
-  }
-  for (const Program::Call& call : program.calls) {
-    for (const Buffer& tensor : call.tensors) {
-      const Buffer base = program.PlaceOf(tensor).base;
-      if (!program.kernels[call.kernel].is_constant && made.erase(base) > 0)
-        results.push_back(base);
-    }
-  }
-  return results;
 }
 
 // `unwritten` has the results that have a table, but that no call has written yet.
@@ -129,6 +107,35 @@ absl::Status Run(const Program::Call& call, const Runner& run,
 
 }  // namespace
 
+std::vector<Buffer> FoldedTensorsOf(const Program& program) {
+  absl::flat_hash_set<Buffer> made;
+  std::vector<Buffer> results;
+  for (const Program::Call& call : program.calls) {
+    for (const Buffer& tensor : call.tensors) {
+      const Buffer base = program.PlaceOf(tensor).base;
+      if (program.kernels[call.kernel].is_constant && !program.constants.contains(base))
+        made.insert(base);
+    }
+  }
+  for (const Program::Call& call : program.calls) {
+    for (const Buffer& tensor : call.tensors) {
+      const Buffer base = program.PlaceOf(tensor).base;
+      if (!program.kernels[call.kernel].is_constant && made.erase(base) > 0)
+        results.push_back(base);
+    }
+  }
+  return results;
+}
+
+absl::StatusOr<PrimFunc> LowerForFolding(const Program::Kernel& kernel, bool strict_fp) {
+  PrimFunc func = kernel.func;
+  func.directives.trusted_arguments = func.params.size();
+  // Work that was taken out of a GPU's kernel has 32-bit indices.
+  if (kernel.is_lowered) return WidenIndexArithmetic(func);
+  CompileLog unread;
+  return Lower(func, {.strict_fp = strict_fp}, unread);
+}
+
 absl::StatusOr<Program> FoldConstants(Program program, bool strict_fp) {
   std::vector<size_t> counts(program.kernels.size());
   absl::flat_hash_map<Buffer, size_t> uses;
@@ -142,7 +149,8 @@ absl::StatusOr<Program> FoldConstants(Program program, bool strict_fp) {
       runners[n] = RunnerFor(program.kernels[n], counts[n], strict_fp);
   });
 
-  const std::vector<Buffer> results = ResultsOf(program);
+  // In one block of memory, even small weights get huge pages.
+  const std::vector<Buffer> results = FoldedTensorsOf(program);
   TENON_TRY(AddTables(results, program));
   absl::flat_hash_set<Buffer> unwritten(results.begin(), results.end());
 

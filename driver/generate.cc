@@ -21,23 +21,29 @@
 #include "tenon/ir/semantics/c_functions.h"
 #include "tenon/ir/semantics/entry_checks.h"
 #include "tenon/ir/span.h"
+#include "tenon/ir/threads.h"
+#include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/gpu/split_host_device.h"
 #include "tenon/transforms/program/host.h"
+#include "tenon/transforms/program/waits.h"
 
 namespace tenon {
 namespace {
 
-// The lowered functions that do a program's work, with all that they need as trusted parameters.
-std::vector<PrimFunc> CalleesOf(const Program& program) {
-  std::vector<PrimFunc> callees;
-  for (const Program::Kernel& kernel : program.kernels) {
-    if (kernel.is_constant) continue;
-    PrimFunc& callee = callees.emplace_back(kernel.func);
-    for (const Var& size : std::exchange(callee.sizes, {})) callee.params.push_back({size});
-    callee.directives.trusted_arguments = callee.params.size();
-  }
-  return callees;
+// A program's lowered kernel, with all that it needs as trusted parameters.
+PrimFunc AsCallee(PrimFunc kernel) {
+  for (const Var& size : std::exchange(kernel.sizes, {})) kernel.params.push_back({size});
+  kernel.directives.trusted_arguments = kernel.params.size();
+  return kernel;
+}
+
+uint32_t FlagsFor(const PrimFunc& shader, const LowerOptions& options, bool reports_later) {
+  // A thread that fails a check goes on, if others would wait for it at a barrier.
+  const bool may_stray =
+      options.unchecked || (Contains<Assert>(shader.body) && ContainsBarrier(shader.body));
+  return TENON_SHADER_HAS_WORK | (may_stray ? 0 : TENON_SHADER_IN_BOUNDS) |
+         (reports_later ? TENON_SHADER_REPORTS_LATER : 0);
 }
 
 // Makes what the LLVM generator takes of programs, and owns their shaders.
@@ -49,13 +55,19 @@ class VariantMaker {
                    const absl::flat_hash_map<Buffer, int>& resident) {
     LlvmVariant& variant = variants_.emplace_back(LlvmVariant{program.entry, options.cpu});
     if (program.kernels.empty()) {
-      const LlvmCallee whole = TENON_TRY(WithShaders(program.entry, options));
+      const LlvmCallee whole =
+          TENON_TRY(WithShaders(program.entry, options, /*reports_later=*/false));
       std::tie(variant.func, entry_shaders_) = std::tie(whole.func, whole.shaders);
       return absl::OkStatus();
     }
-    for (const PrimFunc& callee : CalleesOf(program))
-      variant.callees.push_back(TENON_TRY(WithShaders(callee, options)));
-    variant.func = HostOf(program, {options.gpu.has_value(), options.profile, resident});
+    const Waits waits = options.gpu ? Waits::Of(program) : Waits();
+    for (size_t n = 0; n < program.kernels.size(); ++n) {
+      if (program.kernels[n].is_constant) continue;
+      variant.callees.push_back(TENON_TRY(
+          WithShaders(AsCallee(program.kernels[n].func), options, waits.late_kernels.contains(n))));
+    }
+    variant.func =
+        HostOf(program, {options.gpu.has_value(), options.profile, resident, waits.before_calls});
     variant.checks = TENON_TRY(EntryChecks(program.entry, options.gpu ? kDLVulkan : kDLCPU));
     if (options.gpu) entry_shaders_.emplace();
     return absl::OkStatus();
@@ -73,14 +85,17 @@ class VariantMaker {
 
  private:
   // For a GPU, gives the host's part.
-  absl::StatusOr<LlvmCallee> WithShaders(const PrimFunc& lowered, const LowerOptions& options) {
+  absl::StatusOr<LlvmCallee> WithShaders(const PrimFunc& lowered, const LowerOptions& options,
+                                         bool reports_later) {
     if (!options.gpu) return LlvmCallee{lowered};
     const DeviceProgram program = TENON_TRY(
         log_.times.Measure("lower", [&] { return SplitHostDevice(lowered, *options.gpu); }));
     std::vector<const TenonShader*> own;
     for (const PrimFunc& kernel : program.kernels) {
-      const Shader& shader = shaders_.emplace_back(TENON_TRY(log_.times.Measure(
-          "spirv", [&] { return GenerateShader(kernel, {*options.gpu, options.strict_fp}); })));
+      const SpirvOptions spirv{*options.gpu, options.strict_fp,
+                               FlagsFor(kernel, options, reports_later)};
+      const Shader& shader = shaders_.emplace_back(
+          TENON_TRY(log_.times.Measure("spirv", [&] { return GenerateShader(kernel, spirv); })));
       // A driver may do anything at all with an invalid module.
       TENON_TRY(log_.times.Measure("validate", [&] {
         return ValidateSpirv({shader->words, shader->word_count}, options.gpu->vulkan_minor);
@@ -146,6 +161,13 @@ absl::StatusOr<std::string> GenerateCode(const PrimFunc& func,
   return TENON_TRY(MakeVariants(func, variants, log)).Generate(std::move(names), output);
 }
 
+absl::StatusOr<std::string> GenerateCode(const Program& program, const LowerOptions& options,
+                                         LlvmOptions names, LlvmOutput output, CompileLog& log) {
+  VariantMaker maker(log);
+  TENON_TRY(maker.Add(program, options, {}));
+  return maker.Generate(std::move(names), output);
+}
+
 absl::StatusOr<std::vector<std::string>> GenerateObjects(const PrimFunc& func,
                                                          const std::vector<LowerOptions>& variants,
                                                          LlvmOptions names, CompileLog& log) {
@@ -185,10 +207,13 @@ absl::StatusOr<Kernel> LoadProgram(Program lowered, const LowerOptions& options,
 
 absl::StatusOr<std::vector<PrimFunc>> DeviceKernelsOf(const Program& lowered,
                                                       const GpuDescription& gpu) {
+  if (lowered.kernels.empty()) return TENON_TRY(SplitHostDevice(lowered.entry, gpu)).kernels;
   std::vector<PrimFunc> kernels;
-  for (const PrimFunc& func :
-       lowered.kernels.empty() ? std::vector{lowered.entry} : CalleesOf(lowered))
-    absl::c_move(TENON_TRY(SplitHostDevice(func, gpu)).kernels, std::back_inserter(kernels));
+  for (const Program::Kernel& kernel : lowered.kernels) {
+    if (kernel.is_constant) continue;
+    absl::c_move(TENON_TRY(SplitHostDevice(AsCallee(kernel.func), gpu)).kernels,
+                 std::back_inserter(kernels));
+  }
   return kernels;
 }
 

@@ -31,7 +31,11 @@ absl::StatusOr<std::string> GenerateCode(const PrimFunc& func,
                                          const std::vector<LowerOptions>& variants,
                                          LlvmOptions names, LlvmOutput output, CompileLog& log);
 
-// The same as objects to be linked together, which takes less time for a long function.
+// The same for a program that is lowered, and has no constant calls.
+absl::StatusOr<std::string> GenerateCode(const Program& program, const LowerOptions& options,
+                                         LlvmOptions names, LlvmOutput output, CompileLog& log);
+
+// Like the first, as objects to be linked together, which takes less time for a long function.
 absl::StatusOr<std::vector<std::string>> GenerateObjects(const PrimFunc& func,
                                                          const std::vector<LowerOptions>& variants,
                                                          LlvmOptions names, CompileLog& log);
@@ -41,8 +45,8 @@ absl::StatusOr<KernelImage> GenerateImage(Program lowered, const LowerOptions& o
                                           bool embeds_constants, CompileLog& log);
 
 // Generates code for this process, and loads it. The constants stay where they are, unless
-// `context` has a stream; they then go to its device. Without one, a kernel for Vulkan uploads them
-// in each call.
+// `context` has a stream; they then go to its device. Without one, a kernel for Vulkan has each
+// stream keep a copy.
 absl::StatusOr<Kernel> LoadProgram(Program lowered, const LowerOptions& options,
                                    TenonContext* context, CompileLog& log);
 

@@ -46,11 +46,13 @@ struct FunctionDirectives {
   // of the last arguments the compiler supplies itself, so that the entry checks none.
   std::vector<Var> constants;
   int trusted_arguments = 0;
+  // Nor this: it stands for a model's operators, which their mathematics defines, and not its
+  // loops.
+  bool is_model = false;
   static constexpr auto Fields() {
     using N = FunctionDirectives;
     return std::tuple(&N::schedule, &N::reordered_reduction, &N::offloads_rest, &N::bounds,
-
-                      Cosmetic(&N::constants), &N::trusted_arguments);
+                      Cosmetic(&N::is_model), Cosmetic(&N::constants), &N::trusted_arguments);
   }
 };
 

@@ -34,8 +34,10 @@ constexpr std::string_view kFeatureNames[] = {"shaderInt8",
                                               "shaderSharedInt64Atomics",
                                               "shaderSignedZeroInfNanPreserveFloat32",
                                               "shaderSignedZeroInfNanPreserveFloat64",
-
+                                              "shaderRoundingModeRTEFloat32",
+                                              "shaderRoundingModeRTEFloat64",
                                               "subgroupShuffle",
+                                              "subgroupArithmetic",
                                               "shaderIntegerDotProduct"};
 constexpr std::string_view kMatrixFeature = "cooperativeMatrix:";
 constexpr std::string_view kSizeFeature = "subgroupSize:";
@@ -56,7 +58,8 @@ features = shaderInt8 shaderInt16 shaderInt64 shaderFloat64
 features = storageBuffer8BitAccess storageBuffer16BitAccess
 features = shaderBufferInt64Atomics shaderSharedInt64Atomics
 features = shaderSignedZeroInfNanPreserveFloat32 shaderSignedZeroInfNanPreserveFloat64
-features = subgroupShuffle subgroupSize:32 shaderIntegerDotProduct
+features = shaderRoundingModeRTEFloat32 shaderRoundingModeRTEFloat64
+features = subgroupShuffle subgroupArithmetic subgroupSize:32 shaderIntegerDotProduct
 features = cooperativeMatrix:float16:16x16x16
 features = cooperativeMatrix:int8:16x16x32 cooperativeMatrix:uint8:16x16x32
 )";

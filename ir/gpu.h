@@ -26,7 +26,10 @@ enum class GpuFeature : uint8_t {
   kSharedInt64Atomics,
   kPreserveFloat32,  // Signed zeros, infinities and NaNs.
   kPreserveFloat64,
+  kRoundFloat32,  // To nearest, with ties to even.
+  kRoundFloat64,
   kSubgroupShuffle,
+  kSubgroupArithmetic,
   kDotProduct,
 };
 

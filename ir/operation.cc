@@ -70,6 +70,7 @@ constexpr IntrinsicInfo kIntrinsics[] = {
     {kPrefetch, "prefetch", Signature::kOther, 2},
     {kDispatch, "dispatch", Signature::kOther, -1},
     {kDownload, "download", Signature::kOther, 2},
+    {kFinish, "finish", Signature::kOther, 0},
     {kPointerAt, "handle_add_byte_offset", Signature::kOther, 2},
     {kCallExtern, "call_extern", Signature::kOther, -1},
     {kAddressOf, "address_of", Signature::kOther, 1},

@@ -89,8 +89,9 @@ enum class Intrinsic : uint8_t {
   kAtomicMin,
   kAtomicMax,
   kPrefetch,  // Of a pointer and a byte offset. A hint, which may point anywhere.
-  kDispatch,  // These two are what a host asks of a GPU: see device_program.h.
+  kDispatch,  // These three are what a host asks of a GPU: see device_program.h.
   kDownload,
+  kFinish,
   kPointerAt,   // A pointer, moved on by some bytes.
   kCallExtern,  // Of a C function's name, and its arguments.
   kAddressOf,   // transforms/expand/ spells these out; see calls.h and exits.h.

@@ -35,7 +35,17 @@ typedef struct TenonBinding {
   uint32_t is_written;
 } TenonBinding;
 
-enum { TENON_SHADER_FORMAT = 1, TENON_FAILURE_WORDS = 7 };
+enum { TENON_SHADER_FORMAT = 2, TENON_FAILURE_WORDS = 7 };
+
+enum {
+  /* Every access is proved in bounds, so the device need not check them. */
+  TENON_SHADER_IN_BOUNDS = 1,
+  /* A dispatch does not wait for its assertions. The next download or finish reports a failure,
+   * and the shader must last until then. */
+  TENON_SHADER_REPORTS_LATER = 2,
+  /* A dispatch's scalars are followed by an int64_t, which is roughly the stores that it does. */
+  TENON_SHADER_HAS_WORK = 4
+};
 
 /* A compute shader. Descriptor set 0 holds a storage buffer for each of
  * `bindings`; then, if it has `failures`, one for the first failure's number
@@ -54,6 +64,7 @@ typedef struct TenonShader {
   uint32_t scalars_are_pushed;
   uint32_t shared_bytes;
   uint32_t workgroup_size[3];
+  uint32_t flags; /* From format 2 on: any of the three above. */
 } TenonShader;
 
 /* Work for a Vulkan device, done in order. Each function takes the context that holds
@@ -65,10 +76,14 @@ typedef struct TenonStream {
   int32_t (*upload)(struct TenonContext* context, const void* from, const TenonRange* to);
   /* Waits for the work before it. */
   int32_t (*download)(struct TenonContext* context, const TenonRange* from, void* to);
-  /* Waits only for a shader that can fail. */
+  /* Waits only for a shader that can fail. One with no words does nothing, except to fail if the
+   * stream is too old for its format. */
   int32_t (*dispatch)(struct TenonContext* context, const TenonShader* shader,
                       const TenonRange* buffers, const void* scalars, const int64_t workgroups[3]);
   int32_t (*finish)(struct TenonContext* context);
+  /* From format 2 on. Like `allocate` and `upload`, for bytes that have this hash and that nothing
+   * writes. After its release the buffer is kept, for the next request of the same bytes. */
+  void* (*constant)(struct TenonContext* context, const void* from, uint64_t bytes, uint64_t hash);
 } TenonStream;
 
 /* What a kernel needs from its surroundings. Use TenonContextCreate, or zero one

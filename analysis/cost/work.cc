@@ -138,6 +138,12 @@ Expr IterationWorkFormula(const For& loop) {
   return builder.Close(builder.WorkOf(loop.body));
 }
 
+Expr WorkFormula(const Stmt& stmt) {
+  FormulaBuilder builder;
+  const Expr formula = builder.Close(builder.WorkOf(stmt));
+  return formula ? formula : FloatConstant(kFloat64, EstimateWork(stmt));
+}
+
 int64_t MathsCallsIn(const Expr& formula) {
   int64_t calls = 0;
   ForEach<Call>(formula, [&](const Call& call) { calls += IsMaths(call); });

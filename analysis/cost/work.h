@@ -15,6 +15,8 @@ double EstimateWork(const Stmt& stmt);
 // The same as a float64 formula of the variables that are defined outside `loop`, for one of its
 // iterations. It is null if no length inside depends on them, and EstimateWork is then as good.
 Expr IterationWorkFormula(const For& loop);
+// A formula of that kind for all of `stmt`, or else the constant that EstimateWork gives.
+Expr WorkFormula(const Stmt& stmt);
 
 // How many maths functions such as `exp` a formula calls. Each costs many plain operations.
 int64_t MathsCallsIn(const Expr& formula);

@@ -122,6 +122,7 @@ llvm::Value* ExprEmitter::EmitCall(const Call& call) {
       return b_.getInt32(0);
     case Intrinsic::kDispatch:
     case Intrinsic::kDownload:
+    case Intrinsic::kFinish:
       return emit_stream_call(call);
     default:
       break;

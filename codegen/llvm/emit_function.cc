@@ -86,6 +86,16 @@ class FunctionEmitter {
     Require(b_.CreateIsNull(status), [] {});
   }
 
+  // What a function's `body` needs of its stream, if it has one, before it starts.
+  void PrepareStream(const Stmt& body) {
+    if (!stream_) return;
+    if (Contains<Allocate>(body, [](const Allocate& each) { return bool(each.buffer->table); }))
+      stream_->RequireFormat();
+    // A call that fails must leave no assertion for the next one to report.
+    if (Contains<Call>(body, [](const Call& call) { return call.callee == Intrinsic::kFinish; }))
+      OnFailure([&] { stream_->Finish(); });
+  }
+
   // Releases at its end what `body` allocates.
   void EmitScope(const Stmt& body) {
     InScope([&] {
@@ -315,15 +325,15 @@ class FunctionEmitter {
     llvm::Value* nearby = on_device ? nullptr : table != nullptr ? table : OnStack(bytes);
     if (nearby != nullptr) return exprs_.Bind(buffer->data, nearby);
 
-    llvm::Value* size = exprs_.Emit(bytes);
-    llvm::Value* memory = on_device ? stream_->Allocate(size) : calls_.Allocate(size);
+    llvm::Value* memory = table != nullptr ? stream_->CopyOf(buffer->table, table)
+                          : on_device      ? stream_->Allocate(exprs_.Emit(bytes))
+                                           : calls_.Allocate(exprs_.Emit(bytes));
     Require(b_.CreateIsNotNull(memory), [&] {
       calls_.Report(buffer->span, absl::StrCat("out of ", on_device ? "device " : "",
                                                "memory for '", buffer->name, "'"));
     });
     exprs_.Bind(buffer->data, memory);
-    ReleaseOnFailure(heap_.emplace_back(memory, on_device));
-    if (table != nullptr) RequireSuccess(stream_->Upload(table, memory, size));
+    OnFailure([&] { Release(heap_.emplace_back(memory, on_device)); });
   }
 
   llvm::Value* EmitTable(const Buffer& buffer) {
@@ -350,11 +360,12 @@ class FunctionEmitter {
     return memory;
   }
 
-  void ReleaseOnFailure(const Allocation& memory) {
+  // Has each failure from here to the end of the scope run what `emit` emits.
+  void OnFailure(absl::FunctionRef<void()> emit) {
     const llvm::IRBuilderBase::InsertPointGuard resume(b_);
     llvm::BasicBlock* const outer_failure = std::exchange(failure_, NewBlock(b_, "release"));
     b_.SetInsertPoint(failure_);
-    Release(memory);
+    emit();
     b_.CreateBr(outer_failure);
   }
 
@@ -418,6 +429,7 @@ llvm::Function* EmitEntry(const PrimFunc& func, const Stmt& body, const std::str
                                                  : argument);
   }
   prologue(emitter, b);
+  emitter.PrepareStream(body);
   emitter.EmitScope(body);
   emitter.Succeed();
   return entry;

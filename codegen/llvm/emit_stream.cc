@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "llvm/IR/Constants.h"
+#include "llvm/Support/xxhash.h"
 #include "tenon/codegen/llvm/emit_context.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -25,9 +26,22 @@ llvm::Value* StreamCalls::Allocate(llvm::Value* bytes) {
   return CallMember(offsetof(TenonStream, allocate), b_.getPtrTy(), {bytes});
 }
 
-llvm::Value* StreamCalls::Upload(llvm::Value* from, llvm::Value* buffer, llvm::Value* bytes) {
-  return CallMember(offsetof(TenonStream, upload), b_.getInt32Ty(),
-                    {from, Packed({buffer, b_.getInt64(0), bytes})});
+llvm::Value* StreamCalls::CopyOf(const Table& table, llvm::Value* address) {
+  return CallMember(
+      offsetof(TenonStream, constant), b_.getPtrTy(),
+      {address, b_.getInt64(table.bytes().size()), b_.getInt64(llvm::xxh3_64bits(table.bytes()))});
+}
+
+void StreamCalls::RequireFormat() {
+  llvm::Value* none = llvm::ConstantPointerNull::get(b_.getPtrTy());
+  llvm::Value* one = b_.getInt64(1);
+  require_(b_.CreateIsNull(CallMember(offsetof(TenonStream, dispatch), b_.getInt32Ty(),
+                                      {Embed({.format = TENON_SHADER_FORMAT, .features = ""}), none,
+                                       none, Packed({one, one, one})})));
+}
+
+llvm::Value* StreamCalls::Finish() {
+  return CallMember(offsetof(TenonStream, finish), b_.getInt32Ty(), {});
 }
 
 void StreamCalls::Release(llvm::Value* buffer) {
@@ -45,7 +59,10 @@ llvm::Value* StreamCalls::Packed(const std::vector<llvm::Value*>& values) {
 }
 
 llvm::Value* StreamCalls::Emit(const Call& call) {
-  return call.callee == Intrinsic::kDispatch ? Dispatch(call) : Download(call);
+  if (call.callee == Intrinsic::kDownload) return Download(call);
+  llvm::Value* status = call.callee == Intrinsic::kDispatch ? Dispatch(call) : Finish();
+  require_(b_.CreateIsNull(status));
+  return status;
 }
 
 llvm::Value* StreamCalls::Dispatch(const Call& call) {
@@ -60,11 +77,9 @@ llvm::Value* StreamCalls::Dispatch(const Call& call) {
     return Packed(values);
   };
   const size_t first_scalar = 4 + 3 * shader.binding_count;
-  llvm::Value* status = CallMember(offsetof(TenonStream, dispatch), b_.getInt32Ty(),
-                                   {Embed(shader), packed(4, first_scalar),
-                                    packed(first_scalar, call.args.size()), packed(1, 4)});
-  require_(b_.CreateIsNull(status));
-  return status;
+  return CallMember(offsetof(TenonStream, dispatch), b_.getInt32Ty(),
+                    {Embed(shader), packed(4, first_scalar), packed(first_scalar, call.args.size()),
+                     packed(1, 4)});
 }
 
 llvm::Value* StreamCalls::Download(const Call& call) {
@@ -90,7 +105,7 @@ llvm::Constant* StreamCalls::Embed(const TenonShader& shader) {
   std::vector<llvm::Constant*> failures(shader.failure_count);
   for (size_t i = 0; i < failures.size(); ++i)
     failures[i] = b_.CreateGlobalString(shader.failures[i]);
-  static_assert(sizeof(TenonShader) == 80, "the members below are those of TenonShader");
+  static_assert(sizeof(TenonShader) == 88, "the members below are those of TenonShader");
   std::vector<llvm::Constant*> members = {
       b_.getInt32(shader.format),
       b_.getInt32(shader.word_count),
@@ -101,8 +116,9 @@ llvm::Constant* StreamCalls::Embed(const TenonShader& shader) {
       global(record(bindings)),
       global(record(failures))};
   const auto [x, y, z] = shader.workgroup_size;
-  for (const uint32_t number : {shader.binding_count, shader.failure_count, shader.scalar_bytes,
-                                shader.scalars_are_pushed, shader.shared_bytes, x, y, z})
+  for (const uint32_t number :
+       {shader.binding_count, shader.failure_count, shader.scalar_bytes, shader.scalars_are_pushed,
+        shader.shared_bytes, x, y, z, shader.flags})
     members.push_back(b_.getInt32(number));
   return global(record(members));
 }

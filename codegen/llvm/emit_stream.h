@@ -30,10 +30,14 @@ class StreamCalls {
   llvm::Value* Stream();
   // Null on failure.
   llvm::Value* Allocate(llvm::Value* bytes);
+  // The device's copy of `table`, whose bytes are at `address`. Null on failure.
+  llvm::Value* CopyOf(const Table& table, llvm::Value* address);
+  // Ends the call in failure if the stream is from a release that lacks what CopyOf calls.
+  void RequireFormat();
   // Returns the status.
-  llvm::Value* Upload(llvm::Value* from, llvm::Value* buffer, llvm::Value* bytes);
+  llvm::Value* Finish();
   void Release(llvm::Value* buffer);
-  // A dispatch or a download.
+  // A dispatch, a download or a finish.
   llvm::Value* Emit(const Call& call);
 
  private:

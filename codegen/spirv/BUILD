@@ -98,6 +98,7 @@ tenon_cc_library(
         ":memory",
         ":scalars",
         ":shader_state",
+        ":subgroup_reduction",
         "//analysis/reductions:matrix_units",
         "//ir",
         "//ir:effects",
@@ -164,5 +165,18 @@ tenon_cc_library(
     deps = [
         "@com_google_absl//absl/status",
         "@spirv_tools",
+    ],
+)
+
+tenon_cc_library(
+    name = "subgroup_reduction",
+    deps = [
+        ":assembler",
+        ":scalars",
+        ":shader_state",
+        "//analysis/arith:analyzer",
+        "//ir",
+        "//ir:effects",
+        "//ir:gpu",
     ],
 )

@@ -45,9 +45,10 @@ Id Assembler::ScopeId(spv::Scope scope) {
   return Word(static_cast<uint32_t>(is_renamed ? spv::Scope::QueueFamily : scope));
 }
 
-void Assembler::Barrier() {
+void Assembler::Barrier(bool orders_buffers) {
   using Mask = spv::MemorySemanticsMask;
-  Mask semantics = Mask::AcquireRelease | Mask::WorkgroupMemory | Mask::UniformMemory;
+  Mask semantics = Mask::AcquireRelease | Mask::WorkgroupMemory;
+  if (orders_buffers) semantics = semantics | Mask::UniformMemory;
   if (has_vulkan_memory_model()) semantics = semantics | Mask::MakeAvailable | Mask::MakeVisible;
   const Id workgroup = ScopeId(spv::Scope::Workgroup);
   Do(OpControlBarrier, workgroup, workgroup, Word(static_cast<uint32_t>(semantics)));

@@ -32,7 +32,7 @@ class Assembler {
   }
   Id ScopeId(spv::Scope scope);
   // Waits for the whole workgroup, and makes its writes visible to it.
-  void Barrier();
+  void Barrier(bool orders_buffers);
 
   Id NewId() { return next_id_++; }
   void Declare(spv::Capability capability) { capabilities_.insert(capability); }

@@ -53,7 +53,8 @@ absl::StatusOr<Shader> GenerateShader(const PrimFunc& kernel, const SpirvOptions
                  .scalar_bytes = interface.scalar_bytes,
                  .scalars_are_pushed = interface.scalars_are_pushed,
                  .shared_bytes = interface.shared_bytes,
-                 .workgroup_size = {x, y, z}};
+                 .workgroup_size = {x, y, z},
+                 .flags = options.flags};
   return Shader(shader, &shader->abi);
 }
 

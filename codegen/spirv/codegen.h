@@ -16,6 +16,7 @@ namespace tenon {
 struct SpirvOptions {
   GpuDescription gpu;
   bool strict_fp = false;
+  uint32_t flags = 0;  // For the TenonShader.
 };
 
 // A shader as the runtime takes it, together with all that it points to.

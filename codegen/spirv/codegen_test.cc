@@ -56,7 +56,7 @@ TEST(SpirvTest, DeclaresOnlyWhatIsUsed) {
                                     "A[t] = t")),
             "Shader");
   EXPECT_EQ(CapabilitiesIn(Generate("A: T.Buffer(4)", "A[t] = T.exp(A[t])")),
-            "Shader SignedZeroInfNanPreserve");
+            "Shader SignedZeroInfNanPreserve RoundingModeRTE");
   EXPECT_EQ(CapabilitiesIn(Generate("A: T.Buffer(4, 'bool'), x: T.int64", "A[t] = x > t")),
             "Shader Int64 StorageBuffer8BitAccess");
   EXPECT_EQ(CapabilitiesIn(Generate("A: T.Buffer(4, 'float16'), B: T.Buffer(4, 'bool')",
@@ -72,6 +72,39 @@ TEST(SpirvTest, AGuardedLoadHasABranchOnlyIfItCouldRaceOrIsCostly) {
   EXPECT_THAT(generate("A[t - 1]"), AllOf(HasSubstr("OpLoad"), Not(HasSubstr("OpBranch"))));
   EXPECT_THAT(generate("B[t + 4]"), HasSubstr("OpBranch"));
   EXPECT_THAT(generate("T.exp(A[t - 1])"), HasSubstr("OpBranch"));
+}
+
+TEST(SpirvTest, ABarrierOrdersBuffersOnlyOnceAWrittenOneIsAccessed) {
+  constexpr std::string_view kSync = "T.tvm_storage_sync('shared')";
+  const auto generate = [](const std::string& body) {
+    return Generate("A: T.Buffer(4), B: T.Buffer(4)", body);
+  };
+  // These are the semantics for shared memory alone, and for buffers too.
+  EXPECT_THAT(generate(absl::StrCat("x = A[t]; ", kSync, "; B[t] = x")),
+              AllOf(HasSubstr("%uint_264"), Not(HasSubstr("Coherent")), HasSubstr("%A Aliased")));
+  for (const std::string& body :
+       {absl::StrCat("B[t] = A[t]; ", kSync, "; B[3 - t] += 1"),
+        absl::StrCat("for k in range(2): ", kSync, "; B[(t + k) % 4] += 1")})
+    EXPECT_THAT(generate(body), AllOf(HasSubstr("%uint_328"), HasSubstr("Coherent"))) << body;
+}
+
+TEST(SpirvTest, AByteThatMayBePastTwoGigabytesIsALaneOfAVector) {
+  const auto generate = [](std::string_view length) {
+    return Generate(absl::StrCat("A: T.Buffer(", length, ", 'uint8'), n: T.int32"), "A[n + t] = 1");
+  };
+  EXPECT_THAT(generate("T.int64(3000000000)"), HasSubstr("ArrayStride 4"));
+  EXPECT_THAT(generate("2000000000"), Not(HasSubstr("ArrayStride 4")));
+}
+
+TEST(SpirvTest, ATangentMendsItsQuotientWhereADeviceDividesRoughly) {
+  const auto divisions = [](bool is_software) {
+    SpirvOptions options{*BuiltInGpu("nvidia")};
+    options.gpu.is_software = is_software;
+    const std::vector<std::string> parts =
+        absl::StrSplit(Generate("A: T.Buffer(4)", "A[t] = T.tan(A[t])", options), "OpFDiv");
+    return parts.size() - 1;
+  };
+  EXPECT_EQ(divisions(false), 2 * divisions(true));
 }
 
 TEST(SpirvTest, WhatTheDeviceLacksIsAnErrorWithBothSides) {

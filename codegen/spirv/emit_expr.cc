@@ -51,6 +51,8 @@ Lanes ExprEmitter::Emit(const Expr& expr) {
       std::exchange(state_.span, expr.span() && !expr.As<Variable>() ? expr.span() : state_.span);
   Lanes result = expr.Match(absl::Overload{
       [&](const Variable& e) {
+        if (const auto rest = unfinished_.find(Var::From(expr)); rest != unfinished_.end())
+          return Emit(rest->second);
         const auto found = values_.find(Var::From(expr));
         return found != values_.end()
                    ? found->second
@@ -125,8 +127,9 @@ Lanes ExprEmitter::Emit(const Binary& binary) {
         Expr(Call{type, Intrinsic::kFloor, {Expr(Binary{BinaryOp::kDiv, binary.a, binary.b})}}));
   // A GPU multiplies by a reciprocal, which makes 41 / 41 less than 1. A software device does
   // divide.
-  if (type.is_float() && binary.op == BinaryOp::kDiv && !state_.gpu.is_software && !is_in_formula_)
-    return EmitFormula({binary.a, binary.b},
+  if (type.is_float() && binary.op == BinaryOp::kDiv && !state_.gpu.is_software &&
+      !allows_rough_quotients_)
+    return EmitFormula({binary.a, binary.b}, /*allows_rough_quotients=*/true,
                        [](const std::vector<Expr>& x) { return CorrectedQuotient(x[0], x[1]); });
   Lanes lanes = Emit(binary.a);
   const Lanes right = Emit(binary.b);
@@ -135,14 +138,38 @@ Lanes ExprEmitter::Emit(const Binary& binary) {
   return lanes;
 }
 
+Lanes ExprEmitter::EmitWords(const Expr& value) {
+  const DataType element = value.type().element();
+  if (const Call* same = AsCall(value, Intrinsic::kReinterpret)) return EmitWords(same->args[0]);
+  if (const auto* same = value.As<Broadcast>(); same != nullptr && element.bits == 32)
+    return Lanes(same->lanes, EmitWords(same->value)[0]);
+  if (const auto* load = value.As<BufferLoad>(); load != nullptr && element.bits == 8) {
+    if (Lanes words = memory_.LoadWords(Locate(load->buffer, load->indices, load->mask));
+        !words.empty())
+      return words;
+  }
+  // The same field is taken out of all four bytes of a word at once.
+  const Call* mask = AsCall(value, Intrinsic::kBitwiseAnd);
+  const Call* field = mask != nullptr ? mask : AsCall(value, Intrinsic::kShiftRight);
+  const auto* operand = field != nullptr ? field->args[1].As<Broadcast>() : nullptr;
+  const std::optional<int64_t> number = operand != nullptr ? AsInt(operand->value) : std::nullopt;
+  if (element != kUInt8 || !number || (mask == nullptr && *number >= 8))
+    return Reinterpret(Emit(value), element, kUInt32);
+  Lanes words = EmitWords(field->args[0]);
+  const uint32_t kept = mask != nullptr ? *number : 0xFF >> *number;
+  for (Id& word : words) {
+    if (mask == nullptr) word = s_.Op(OpShiftRightLogical, kUInt32, word, a_.Word(*number));
+    word = s_.Op(OpBitwiseAnd, kUInt32, word, a_.Word(kept * 0x01010101));
+  }
+  return words;
+}
+
 Lanes ExprEmitter::Emit(const DotProduct& dot) {
   state_.Require(GpuFeature::kDotProduct, "a dot product");
-  const auto words_of = [&](const Expr& bytes) {
-    return Reinterpret(Emit(bytes), bytes.type().element(), kUInt32);
-  };
+
   Lanes sums = Emit(dot.sum);
-  Lanes a = words_of(dot.a);
-  Lanes b = words_of(dot.b);
+  Lanes a = EmitWords(dot.a);
+  Lanes b = EmitWords(dot.b);
   const int signs = dot.a.type().is_signed() + dot.b.type().is_signed();
   if (!dot.a.type().is_signed()) std::swap(a, b);
   const spv::Op op = signs == 0 ? OpUDot : signs == 1 ? OpSUDot : OpSDot;
@@ -168,17 +195,59 @@ bool ExprEmitter::IsBetterWithoutBranch(const Expr& if_true, const Expr& if_fals
   return loads > 0 && loads <= kMaxUnbranchedLoads;
 }
 
+void ExprEmitter::Guarded(Id is_taken, absl::FunctionRef<void()> emit) {
+  const Id outer = guard_;
+  guard_ = outer == 0 ? is_taken : s_.Op(OpLogicalAnd, kBool, outer, is_taken);
+  emit();
+  guard_ = outer;
+}
+
+Expr ExprEmitter::WithLoadsStarted(const Expr& value) {
+  if (IsPure(value)) return value;
+  if (const auto* cast = value.As<Cast>())
+    return Expr(Cast{cast->type, WithLoadsStarted(cast->value)});
+  if (const auto* both = value.As<Select>(); both != nullptr && IsPure(both->condition)) {
+    const Expr first = WithLoadsStarted(both->if_true);
+    return Expr(Select{both->condition, first, WithLoadsStarted(both->if_false)});
+  }
+  if (const Call* choice = AsCall(value, Intrinsic::kIfThenElse)) {
+    const Var is_first("is_first", kBool);
+    const Id test = EmitScalar(choice->args[0]);
+    Bind(is_first, {test});
+    Select selection{is_first};
+    Guarded(test, [&] { selection.if_true = WithLoadsStarted(choice->args[1]); });
+    Guarded(s_.Op(OpLogicalNot, kBool, test),
+            [&] { selection.if_false = WithLoadsStarted(choice->args[2]); });
+    return Expr(selection);
+  }
+  const Var loaded("loaded", value.type());
+  const auto* load = value.As<BufferLoad>();
+  if (load == nullptr || !load->mask) {
+    Bind(loaded, Emit(value));
+    return loaded;
+  }
+  Place place = Locate(load->buffer, load->indices, load->mask);
+  place.zeroes_masked_lanes = false;
+  const Var is_on("is_on", load->mask.type());
+  Bind(is_on, place.mask);
+  Bind(loaded, memory_.Load(place));
+  return Expr(Select{is_on, loaded, BroadcastTo(place.lanes, IntConstant(place.element, 0))});
+}
+
+void ExprEmitter::BindEarly(const Var& var, const Expr& value) {
+  unfinished_.erase(var);
+  if (!IsBetterWithoutBranch(value, BoolConstant(false))) return Bind(var, Emit(value));
+  Expr rest = WithLoadsStarted(value);
+  unfinished_[var] = std::move(rest);
+}
+
 Lanes ExprEmitter::EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false) {
   const Id test = EmitScalar(condition);
   if (guard_ != 0 || IsBetterWithoutBranch(if_true, if_false)) {
-    const Id outer = guard_;
-    const auto emit_side = [&](Id is_taken, const Expr& side) {
-      guard_ = outer == 0 ? is_taken : s_.Op(OpLogicalAnd, kBool, outer, is_taken);
-      return Emit(side);
-    };
-    const Lanes first = emit_side(test, if_true);
-    Lanes lanes = emit_side(s_.Op(OpLogicalNot, kBool, test), if_false);
-    guard_ = outer;
+    Lanes first;
+    Lanes lanes;
+    Guarded(test, [&] { first = Emit(if_true); });
+    Guarded(s_.Op(OpLogicalNot, kBool, test), [&] { lanes = Emit(if_false); });
     for (size_t i = 0; i < lanes.size(); ++i)
       lanes[i] = s_.Select(if_true.type().element(), test, first[i], lanes[i]);
     return lanes;
@@ -205,7 +274,7 @@ Lanes ExprEmitter::Emit(const Call& call, const Expr& expr) {
     case Intrinsic::kPrefetch:
       return Emit(IntConstant(call.type, 0));
     case Intrinsic::kStorageSync:
-      a_.Barrier();
+      memory_.Barrier();
       return {a_.Word(0)};
     default:
       return IsPure(call.callee) ? EmitMaths(call)
@@ -217,9 +286,10 @@ Lanes ExprEmitter::Emit(const Call& call, const Expr& expr) {
 // Vulkan's own exp, log, sin and the like are far less accurate than the language asks, and take no
 // float64.
 Lanes ExprEmitter::EmitMaths(const Call& call) {
+  // A device may round the product in an Fma, so the formula must not count on a true one. A
+  // tangent is the quotient of two rounded series, which leaves no room for a rough division.
   if (IsApproximated(call.callee))
-    // A device may round the product in an Fma, so the formula must not count on a true one.
-    return EmitFormula(call.args, [&](const std::vector<Expr>& x) {
+    return EmitFormula(call.args, call.callee != Intrinsic::kTan, [&](const std::vector<Expr>& x) {
       return WithFusedProducts(ExpandMaths(call.callee, x, /*has_fma=*/false));
     });
   const DataType type = call.args[0].type().element();
@@ -233,7 +303,7 @@ Lanes ExprEmitter::EmitMaths(const Call& call) {
   return lanes;
 }
 
-Lanes ExprEmitter::EmitFormula(const std::vector<Expr>& operands,
+Lanes ExprEmitter::EmitFormula(const std::vector<Expr>& operands, bool allows_rough_quotients,
                                absl::FunctionRef<Expr(const std::vector<Expr>&)> formula_of) {
   const DataType type = operands[0].type().element();
   std::vector<Lanes> args;
@@ -244,13 +314,13 @@ Lanes ExprEmitter::EmitFormula(const std::vector<Expr>& operands,
   }
   const Expr formula = formula_of(vars);
   Lanes lanes(args[0].size());
-  is_in_formula_ = true;
+  const bool outer = std::exchange(allows_rough_quotients_, allows_rough_quotients);
   for (size_t i = 0; i < lanes.size(); ++i) {
     for (size_t n = 0; n < args.size(); ++n)
       Bind(Var::From(vars[n]), {s_.Unpack(type, args[n][i])});
     lanes[i] = s_.Pack(type, EmitScalar(formula));
   }
-  is_in_formula_ = false;
+  allows_rough_quotients_ = outer;
   return lanes;
 }
 
@@ -276,6 +346,14 @@ Lanes ExprEmitter::Reinterpret(const Lanes& value, DataType from, DataType to) {
 
 Lanes ExprEmitter::EmitOffsets(const Expr& index) {
   const DataType type = index.type();
+  // Each lane of a strided access is then a constant away from the same base.
+  if (const auto* ramp = index.As<Ramp>();
+      ramp != nullptr && AsInt(ramp->stride) && IsPure(index)) {
+    Lanes offsets(ramp->lanes);
+    for (int lane = 0; lane < ramp->lanes; ++lane)
+      offsets[lane] = EmitOffsets(ramp->base + ramp->stride * lane)[0];
+    return offsets;
+  }
   const AffineForm form = type == kInt32 ? Analyzer().WrappingFormOf(index) : AffineForm(0);
   if (form.valid() && !form.terms().empty() && form.Gcd() % 4 == 0)
     return {

@@ -30,16 +30,25 @@ class ExprEmitter {
   Place Locate(const Buffer& buffer, const std::vector<Expr>& indices, const Expr& mask);
 
   void Bind(const Var& var, Lanes value) { values_[var] = std::move(value); }
+  // Binds a let of a kernel with barriers. If it can, it only starts the loads here, and does the
+  // work on their values where those are used, since a GPU waits for a load at its first use.
+  void BindEarly(const Var& var, const Expr& value);
 
  private:
   Lanes Emit(const Binary& binary);
   Lanes Emit(const DotProduct& dot);
   Lanes Emit(const Call& call, const Expr& expr);
   Lanes EmitOffsets(const Expr& index);
+  // The bits of a value, as 32-bit words. It takes bytes apart only if it must.
+  Lanes EmitWords(const Expr& value);
   Lanes EmitMaths(const Call& call);
   // Lane by lane. `formula_of` gets a scalar variable of at least 32 bits for each operand.
-  Lanes EmitFormula(const std::vector<Expr>& operands,
+  Lanes EmitFormula(const std::vector<Expr>& operands, bool allows_rough_quotients,
                     absl::FunctionRef<Expr(const std::vector<Expr>&)> formula_of);
+  // `value` with its loads emitted and replaced by variables, and with selections for its choices.
+  Expr WithLoadsStarted(const Expr& value);
+  // Runs `emit` with the loads in it switched off unless `is_taken`.
+  void Guarded(Id is_taken, absl::FunctionRef<void()> emit);
   bool IsBetterWithoutBranch(const Expr& if_true, const Expr& if_false) const;
   Lanes EmitChoice(const Expr& condition, const Expr& if_true, const Expr& if_false);
   Lanes Reinterpret(const Lanes& value, DataType from, DataType to);
@@ -50,7 +59,8 @@ class ExprEmitter {
   Scalars& s_;
   ShaderMemory& memory_;
   absl::flat_hash_map<Var, Lanes> values_;
-  bool is_in_formula_ = false;
+  absl::flat_hash_map<Var, Expr> unfinished_;  // What BindEarly has left for each use.
+  bool allows_rough_quotients_ = false;
   Id guard_ = 0;  // Inside a choice that has no branch, whether the current side is taken.
 };
 

@@ -14,6 +14,7 @@
 #include "tenon/codegen/spirv/memory.h"
 #include "tenon/codegen/spirv/scalars.h"
 #include "tenon/codegen/spirv/shader_state.h"
+#include "tenon/codegen/spirv/subgroup_reduction.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
@@ -214,6 +215,9 @@ class ShaderEmitter {
   void Emit(const Stmt& stmt) {
     if (!stmt) return;
     if (stmt.span()) state_.span = stmt.span();
+
+    if (const auto* branch = stmt.As<If>()) memory_.NoteAccesses(Stmt(Evaluate{branch->condition}));
+    if (!stmt.As<Sequence>() && !stmt.As<If>()) memory_.NoteAccesses(stmt);
     stmt.Match([&](const auto& node) { Emit(node); });
   }
 
@@ -223,7 +227,9 @@ class ShaderEmitter {
   }
   void Emit(const DeclareView& /*view*/) {}
   void Emit(const Attribute& s) { Emit(s.body); }
-  void Emit(const LetStmt& s) { exprs_.Bind(s.var, exprs_.Emit(s.value)); }
+  void Emit(const LetStmt& s) {
+    has_barriers_ ? exprs_.BindEarly(s.var, s.value) : exprs_.Bind(s.var, exprs_.Emit(s.value));
+  }
 
   void Emit(const Evaluate& s) {
     if (!IsPure(s.value)) exprs_.Emit(s.value);
@@ -240,7 +246,7 @@ class ShaderEmitter {
         Emit(s.stmts[n]);
       } else {
         held_->MultiplyAndAdd();
-        if (!IsBarrier(NextIn(s.stmts, n))) a_.Barrier();
+        if (!IsBarrier(NextIn(s.stmts, n))) memory_.Barrier();
       }
     }
   }
@@ -261,7 +267,7 @@ class ShaderEmitter {
     MatrixEmitter matrices(product, *plan, subgroup_, state_, memory_, exprs_);
     emit(matrices);
     matrices.Store();
-    a_.Barrier();
+    memory_.Barrier();
   }
 
   // The statement that a loop runs after `body[index]`, wrapping round and skipping allocations.
@@ -283,10 +289,19 @@ class ShaderEmitter {
     return is_alone && VarsOf(only->sum.start).empty() ? only : nullptr;
   }
 
+  void Emit(const SubgroupReduction& reduction) {
+    const auto& [buffer, indices, old, mask] = reduction.total;
+    const Id all = reduction.Emit(memory_.LoadOwnSlot(reduction.slots), state_, s_);
+    memory_.Store(exprs_.Locate(buffer, indices, mask),
+                  {EmitBinary(s_, reduction.op, buffer->dtype, exprs_.EmitScalar(old), all)});
+  }
+
   void Emit(const For& loop) {
+    if (const auto reduction = SubgroupReduction::Match(loop, state_.gpu, strict_fp_))
+      return Emit(*reduction);
     const MatrixProduct* product = held_ == nullptr ? HeldProductIn(loop) : nullptr;
     if (product == nullptr) return EmitLoop(loop);
-    a_.Barrier();
+    memory_.Barrier();
     WithSums(*product, [&](MatrixEmitter& matrices) {
       held_ = &matrices;
       EmitLoop(loop);

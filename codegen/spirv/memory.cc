@@ -24,6 +24,14 @@ using Storage = spv::StorageClass;
 constexpr int kMaxVectorBytes = 16;
 constexpr int kMaxLanes = 4;
 
+// It is NaN unless the shape is constant.
+double ElementsIn(const Buffer& buffer) {
+  double length = buffer->dtype.lanes;
+  for (const Expr& extent : buffer->shape)
+    length *= AsInt(extent) ? std::max<int64_t>(*AsInt(extent), 1) : NAN;
+  return length;
+}
+
 bool IsExchanged(const Buffer& buffer) { return buffer->scope == kSubgroupScope; }
 
 }  // namespace
@@ -53,6 +61,9 @@ ShaderMemory::ShaderMemory(ShaderState& state, Scalars& scalars, const PrimFunc&
     if (ramp != nullptr && IsInt(ramp->stride, 1) && ramp->lanes % kMaxLanes == 0)
       vectorized_.insert(access.buffer->data);
   };
+  ForEach<LetStmt>(kernel.body, [&](const LetStmt& let) {
+    if (has_barriers_) loaded_early_.merge(EffectsOf(let.value).reads);
+  });
   ForEach<BufferLoad>(kernel.body, note_vectors);
   ForEach<BufferStore>(kernel.body, note_vectors);
 }
@@ -73,9 +84,7 @@ void ShaderMemory::DeclareTemporary(const Buffer& buffer) {
       is_shared && state_.gpu.Has(bits == 8 ? GpuFeature::kInt8 : GpuFeature::kInt16);
   Array array{buffer, is_shared ? Storage::Workgroup : Storage::Function,
               is_narrow ? bits : std::max(bits, 32)};
-  double length = buffer->dtype.lanes;
-  for (const Expr& extent : buffer->shape)
-    length *= AsInt(extent) ? std::max<int64_t>(*AsInt(extent), 1) : NAN;
+  double length = ElementsIn(buffer);
   if (!(length <= INT32_MAX) || !buffer->strides.empty() || buffer->elem_offset) {
     state_.Fail(
         absl::StrCat("'", buffer->name,
@@ -96,17 +105,36 @@ void ShaderMemory::DeclareTemporary(const Buffer& buffer) {
   arrays_.push_back(std::move(array));
 }
 
+void ShaderMemory::NoteAccesses(const Stmt& stmt) {
+  if (!has_barriers_ || has_accessed_outputs_) return;
+  const Effects effects = EffectsOf(stmt);
+  has_accessed_outputs_ = absl::c_any_of(arrays_, [&](const Array& array) {
+    const Var& data = array.owner->data;
+    return array.storage == Storage::StorageBuffer &&
+           (IsWritten(data) || volatile_.contains(data)) &&
+           (effects.reads.contains(data) || effects.writes.contains(data));
+  });
+}
+
+void ShaderMemory::Barrier() {
+  a_.Barrier(has_accessed_outputs_);
+  has_ordered_outputs_ |= has_accessed_outputs_;
+}
+
 void ShaderMemory::Finish() {
   for (const Array& array : arrays_) {
     if (array.storage != Storage::StorageBuffer) continue;
     const Var& data = array.owner->data;
     for (const auto& [lanes, variable] : array.variables) {
-      if (!IsWritten(data)) a_.Decorate(variable, spv::Decoration::NonWritable);
-      if (IsWritten(data) && array.variables.size() > 1)
+      // A driver that knows that nothing writes a buffer moves each load of it down to its first
+      // use. That would undo LoadEarly, so such a buffer claims that it may be another.
+      const bool is_pinned = !IsWritten(data) && loaded_early_.contains(data);
+      if (!IsWritten(data) && !is_pinned) a_.Decorate(variable, spv::Decoration::NonWritable);
+      if (is_pinned || (IsWritten(data) && array.variables.size() > 1))
         a_.Decorate(variable, spv::Decoration::Aliased);
       if (a_.has_vulkan_memory_model()) continue;
       // A barrier orders only coherent accesses.
-      if ((IsWritten(data) && has_barriers_) || volatile_.contains(data))
+      if ((IsWritten(data) && has_ordered_outputs_) || volatile_.contains(data))
         a_.Decorate(variable, spv::Decoration::Coherent);
       if (volatile_.contains(data)) a_.Decorate(variable, spv::Decoration::Volatile);
     }
@@ -159,14 +187,23 @@ Id ShaderMemory::Address(Array& array, Id entry, int lanes) {
     return a_.Op(OpAccessChain, pointer, array.variables[1], EntryOf(array, entry, kMaxLanes),
                  lane);
   }
+  // An index is signed, and only bytes can be as many as 2^31. They are then lanes of vectors.
+  if (lanes == 1 && array.stored_bits == 8 && !(ElementsIn(array.owner) <= INT32_MAX))
+    return a_.Op(OpAccessChain, pointer, BindingOf(array, kMaxLanes), a_.Word(0),
+                 EntryOf(array, entry, kMaxLanes),
+                 s_.Op(OpBitwiseAnd, kUInt32, entry, a_.Word(kMaxLanes - 1)));
+  return a_.Op(OpAccessChain, pointer, BindingOf(array, lanes), a_.Word(0), entry);
+}
+
+Id ShaderMemory::BindingOf(Array& array, int lanes) {
   Id& variable = array.variables[lanes];
   if (variable == 0) {
-    const Id entries = a_.NewType(OpTypeRuntimeArray, type);
+    const Id entries = a_.NewType(OpTypeRuntimeArray, StoredType(array, lanes));
     a_.Decorate(entries, spv::Decoration::ArrayStride, array.stored_bits / 8 * lanes);
     variable = DeclareBinding(a_, array.storage, a_.BlockOf({entries}, 0), array.binding,
                               array.owner->name);
   }
-  return a_.Op(OpAccessChain, pointer, variable, a_.Word(0), entry);
+  return variable;
 }
 
 Id ShaderMemory::OffsetFrom(Id base, int64_t rest) {
@@ -305,7 +342,7 @@ Lanes ShaderMemory::ReadWithoutBranches(Array& array, const Place& place) {
     }
     absl::c_copy(Read(array, offset, width), std::back_inserter(value));
   }
-  for (size_t lane = 0; lane < place.mask.size(); ++lane)
+  for (size_t lane = 0; lane < place.mask.size() && place.zeroes_masked_lanes; ++lane)
     value[lane] = s_.Select(place.element, place.mask[lane], value[lane], s_.Int(place.element, 0));
   return value;
 }
@@ -326,6 +363,27 @@ Lanes ShaderMemory::Load(const Place& place) {
                  std::back_inserter(value));
   }
   return value;
+}
+
+Lanes ShaderMemory::LoadWords(const Place& place) {
+  Array* const array = Find(place);
+  if (array == nullptr || array->stored_bits != 8 || !state_.gpu.Has(GpuFeature::kInt8) ||
+      place.guard != 0 || WidthOf(*array, place) != kMaxLanes)
+    return {};
+  state_.Require(GpuFeature::kInt8, "a word of bytes");
+  Lanes words;
+  for (int lane = 0; lane < place.lanes; lane += kMaxLanes) {
+    const Id address =
+        Address(*array, EntryOf(*array, OffsetOf(place, lane), kMaxLanes), kMaxLanes);
+    words.push_back(s_.Op(OpBitcast, kUInt32,
+                          a_.Op(OpLoad, StoredType(*array, kMaxLanes), address, AccessTo(*array))));
+  }
+  return words;
+}
+
+Id ShaderMemory::LoadOwnSlot(const Buffer& slots) {
+  Array& array = arrays_[positions_.at(slots->data)];
+  return s_.Op(OpLoad, slots->dtype, Address(array, a_.Word(0)));
 }
 
 void ShaderMemory::Store(const Place& place, const Lanes& value) {

@@ -34,8 +34,9 @@ struct Place {
   DataType element;  // A scalar type.
   Lanes offsets;     // 32 bits each. Just the first if they are adjacent.
   int lanes = 1;
-  int64_t alignment = 1;  // If they are adjacent, a divisor of the first offset.
-  Lanes mask;             // Empty if every lane is on.
+  int64_t alignment = 1;            // If they are adjacent, a divisor of the first offset.
+  Lanes mask;                       // Empty if every lane is on.
+  bool zeroes_masked_lanes = true;  // Otherwise a load may give anything in a lane that is off.
   Id guard = 0;  // If it is false, a load's value is not used, and its offsets may be anything.
 };
 
@@ -56,6 +57,10 @@ class ShaderMemory {
   Id OffsetFrom(Id base, int64_t rest);
 
   Lanes Load(const Place& place);
+  // Adjacent bytes as the 32-bit words that hold them. Empty unless they can be loaded so.
+  Lanes LoadWords(const Place& place);
+  // What this thread has put in memory of kSubgroupScope that holds a 32-bit type.
+  Id LoadOwnSlot(const Buffer& slots);
   void Store(const Place& place, const Lanes& value);
   // Gives the old value.
   Id Update(const Place& place, BinaryOp op, Id operand);
@@ -63,6 +68,12 @@ class ShaderMemory {
   // For a cooperative matrix in shared memory: a pointer to its first element, its stride in what
   // that points to, and how to access it.
   std::tuple<Id, Id, spv::MemoryAccessMask> MatrixAt(const Place& first, int64_t stride);
+
+  // Call this before emitting each statement that holds no other, and each loop.
+  void NoteAccesses(const Stmt& stmt);
+  // It orders the arguments' memory too, but only if a written one may have been accessed before
+  // it. That has a GPU wait for all its loads, and empty its nearest cache.
+  void Barrier();
 
   bool IsWritten(const Var& data) const { return effects_.writes.contains(data); }
   // Whether a load may run where the kernel has none, since nothing can race with it.
@@ -85,6 +96,7 @@ class ShaderMemory {
   bool HoldsBits(const Array& array) const;
   Id StoredType(const Array& array, int lanes);
   Id Address(Array& array, Id entry, int lanes = 1);
+  Id BindingOf(Array& array, int lanes);
   // Which entry of `lanes` elements holds the one at `offset`.
   Id EntryOf(const Array& array, Id offset, int lanes);
   Id OffsetOf(const Place& place, int lane);
@@ -102,9 +114,13 @@ class ShaderMemory {
   Scalars& s_;
   Effects effects_;
   bool has_barriers_;
+  bool has_accessed_outputs_ = false;
+  bool has_ordered_outputs_ = false;
   absl::flat_hash_set<Var> volatile_;
   absl::flat_hash_set<Var> atomic_;
   absl::flat_hash_set<Var> vectorized_;
+  absl::flat_hash_set<Var> loaded_early_;
+
   std::vector<Array> arrays_;
   absl::flat_hash_map<Var, size_t> positions_;
   absl::flat_hash_map<Id, std::pair<Id, int64_t>> parts_;  // What OffsetFrom made each offset of.

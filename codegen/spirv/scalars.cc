@@ -17,8 +17,11 @@ Id Scalars::TypeOf(DataType type) {
     return a_.Int(is_wide ? 64 : 32);
   }
   if (is_wide) state_.Require(GpuFeature::kFloat64, "float64");
-  const GpuFeature preserve = is_wide ? GpuFeature::kPreserveFloat64 : GpuFeature::kPreserveFloat32;
-  if (state_.gpu.Has(preserve)) state_.Require(preserve, "");
+  for (const GpuFeature mode :
+       {is_wide ? GpuFeature::kPreserveFloat64 : GpuFeature::kPreserveFloat32,
+        is_wide ? GpuFeature::kRoundFloat64 : GpuFeature::kRoundFloat32}) {
+    if (state_.gpu.Has(mode)) state_.Require(mode, "");
+  }
   return a_.Type(OpTypeFloat, type.bits);
 }
 

@@ -32,6 +32,8 @@ void ShaderState::Require(GpuFeature feature, std::string_view what) {
     case GpuFeature::kBufferInt64Atomics:
     case GpuFeature::kSharedInt64Atomics:
       return assembler.Declare(spv::Capability::Int64Atomics);
+    case GpuFeature::kSubgroupArithmetic:
+      return assembler.Declare(spv::Capability::GroupNonUniformArithmetic);
 
     case GpuFeature::kSubgroupShuffle:
       return assembler.Declare(spv::Capability::GroupNonUniformShuffle);
@@ -45,6 +47,12 @@ void ShaderState::Require(GpuFeature feature, std::string_view what) {
       assembler.Declare(spv::Capability::SignedZeroInfNanPreserve);
       return assembler.SetMode(spv::ExecutionMode::SignedZeroInfNanPreserve,
                                feature == GpuFeature::kPreserveFloat32 ? 32 : 64);
+    case GpuFeature::kRoundFloat32:
+    case GpuFeature::kRoundFloat64:
+      assembler.DeclareExtension("SPV_KHR_float_controls", 4);
+      assembler.Declare(spv::Capability::RoundingModeRTE);
+      return assembler.SetMode(spv::ExecutionMode::RoundingModeRTE,
+                               feature == GpuFeature::kRoundFloat32 ? 32 : 64);
   }
 }
 

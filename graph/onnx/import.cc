@@ -123,7 +123,8 @@ class Importer {
   }
 
   absl::StatusOr<PrimFunc> Lower() const {
-    const PrimFunc func = TENON_TRY(te::Lower(args_, options_.name, bindings_, states_));
+    PrimFunc func = TENON_TRY(te::Lower(args_, options_.name, bindings_, states_));
+    func.directives.is_model = true;
     return func.WithBody(Seq({Seq(sizes_.checks()), func.body}));
   }
 

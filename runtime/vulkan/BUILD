@@ -171,6 +171,7 @@ tenon_cc_library(
         ":allocator",
         ":api",
         ":batch",
+        ":constants",
         ":device",
         ":device_state",
         ":hazards",
@@ -197,4 +198,13 @@ tenon_cc_test(
         "@com_google_absl//absl/strings",
         "@vulkan_headers",
     ],
+)
+
+tenon_cc_library(
+    name = "constants",
+)
+
+tenon_cc_test(
+    name = "constants_test",
+    deps = [":constants"],
 )

@@ -1,5 +1,6 @@
 #include "tenon/runtime/vulkan/api.h"
 
+#include <algorithm>
 #include <string>
 
 namespace tenon::vulkan {
@@ -16,6 +17,11 @@ void Api::LoadFor(VkDevice device) {
   name = reinterpret_cast<PFN_vk##name>(GetDeviceProcAddr(device, "vk" #name));
   TENON_DEVICE_FUNCTIONS(TENON_LOAD)
 #undef TENON_LOAD
+}
+
+bool Includes(const std::vector<VkExtensionProperties>& extensions, std::string_view name) {
+  return std::ranges::any_of(
+      extensions, [&](const VkExtensionProperties& each) { return each.extensionName == name; });
 }
 
 Status StatusOf(VkResult result, std::string_view action) {

@@ -18,7 +18,7 @@ namespace tenon::vulkan {
 #define TENON_INSTANCE_FUNCTIONS(X) \
   X(CreateDevice) X(DestroyDevice) X(DestroyInstance) X(EnumerateDeviceExtensionProperties) \
   X(EnumeratePhysicalDevices) X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) \
-  X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
+  X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
   X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR)
 
 #define TENON_DEVICE_FUNCTIONS(X) \
@@ -30,7 +30,7 @@ namespace tenon::vulkan {
   X(CreateQueryPool) X(CreateShaderModule) X(DestroyCommandPool) X(DestroyDescriptorPool) \
   X(DestroyDescriptorSetLayout) X(DestroyFence) X(DestroyPipeline) X(DestroyPipelineCache) \
   X(DestroyPipelineLayout) X(DestroyQueryPool) X(DestroyShaderModule) X(EndCommandBuffer) \
-  X(GetDeviceQueue) X(GetPipelineCacheData) X(GetQueryPoolResults) X(QueueSubmit) \
+  X(GetDeviceQueue) X(GetPipelineCacheData) X(GetQueryPoolResults) X(QueueSubmit) X(QueueWaitIdle) \
   X(ResetCommandPool) X(ResetDescriptorPool) X(ResetFences) X(UpdateDescriptorSets) \
   X(WaitForFences)
 // clang-format on
@@ -60,6 +60,8 @@ std::vector<Item> ListOf(Enumerate enumerate) {
   items.resize(count);
   return items;
 }
+
+bool Includes(const std::vector<VkExtensionProperties>& extensions, std::string_view name);
 
 // Owns an object of a device.
 template <class Handle>

@@ -34,6 +34,10 @@ ContextStream::ContextStream(Stream& stream) : TenonStream(), stream_(stream) {
     Result<TenonRange> range = Of(context).Allocate(bytes);
     return Report(context, range.status()) == TENON_OK ? range->buffer : nullptr;
   };
+  constant = [](TenonContext* context, const void* from, uint64_t bytes, uint64_t hash) -> void* {
+    Result<TenonRange> range = Of(context).Constant(from, bytes, hash);
+    return Report(context, range.status()) == TENON_OK ? range->buffer : nullptr;
+  };
   release = [](TenonContext* context, void* buffer) { Of(context).Release(buffer); };
   upload = [](TenonContext* context, const void* from, const TenonRange* to) {
     return Report(context, Of(context).Upload(from, *to));

@@ -98,9 +98,9 @@ Result<Device> Device::Adopt(const DeviceHandles& handles, std::string_view pipe
                             VK_API_VERSION_MINOR(handles.api_version), handles.queue_family);
   if (!physical) return refuse("it needs Vulkan 1.1, and a queue that can compute");
   state.physical = *std::move(physical);
+  state.physical.can_skip_bounds_checks = false;
   std::erase_if(state.physical.features, [&](const std::string& feature) {
-    return std::find(handles.features.begin(), handles.features.end(), feature) ==
-           handles.features.end();
+    return !IsAlwaysEnabled(feature) && std::ranges::count(handles.features, feature) == 0;
   });
   state.device = {handles.device, [](VkDevice /*borrowed*/) {}};
   state.queue = handles.queue;

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -28,12 +27,10 @@ PFN_vkGetInstanceProcAddr LoadEntryPoint(const std::string& library, const char*
 bool Offers(const Api& api, const char* extension) {
   const auto enumerate = reinterpret_cast<PFN_vkEnumerateInstanceExtensionProperties>(
       api.GetInstanceProcAddr(VK_NULL_HANDLE, "vkEnumerateInstanceExtensionProperties"));
-  return std::ranges::any_of(
-      ListOf<VkExtensionProperties>(
-          [&](uint32_t* count, VkExtensionProperties* items) { enumerate(nullptr, count, items); }),
-      [&](const VkExtensionProperties& each) {
-        return std::strcmp(each.extensionName, extension) == 0;
-      });
+  return Includes(ListOf<VkExtensionProperties>([&](uint32_t* count, VkExtensionProperties* items) {
+                    enumerate(nullptr, count, items);
+                  }),
+                  extension);
 }
 
 VkBool32 Forward(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,

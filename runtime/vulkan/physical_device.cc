@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <cstring>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -11,6 +11,8 @@ namespace tenon::vulkan {
 namespace {
 
 constexpr std::string_view kMatrixFeature = "cooperativeMatrix:";
+constexpr std::string_view kArithmeticFeature = "subgroupArithmetic";
+constexpr std::string_view kRoundingFeature = "shaderRoundingModeRTEFloat";
 
 constexpr std::pair<VkPhysicalDeviceType, const char*> kTypesByRank[] = {
     {VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, "discrete"},
@@ -43,6 +45,7 @@ class FeatureChain {
     if (Use(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME)) Link(int8_);
     if (Use(VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME)) Link(atomics_);
     has_float_controls = Use(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
+    if (UseExtension(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME)) Link(robustness);
     if (device.minor_version < 3) return;
     Link(dot_);
     Link(sizes_);
@@ -75,6 +78,8 @@ class FeatureChain {
   }
 
   VkPhysicalDeviceFeatures2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT};
   std::vector<const char*> extensions;
   bool has_float_controls;
 
@@ -88,10 +93,7 @@ class FeatureChain {
   bool Use(const char* extension) { return is_core_ || UseExtension(extension); }
 
   bool UseExtension(const char* extension) {
-    const auto is_it = [&](const VkExtensionProperties& other) {
-      return std::strcmp(other.extensionName, extension) == 0;
-    };
-    if (!std::any_of(available_.begin(), available_.end(), is_it)) return false;
+    if (!Includes(available_, extension)) return false;
     extensions.push_back(extension);
     return true;
   }
@@ -120,6 +122,34 @@ bool AreSet(const std::vector<VkBool32*>& flags) {
   return std::all_of(flags.begin(), flags.end(), [](const VkBool32* flag) { return *flag != 0; });
 }
 
+void AddFloatFeatures(const Api& api, PhysicalDevice& device) {
+  VkPhysicalDeviceFloatControlsProperties floats{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &floats};
+  api.GetPhysicalDeviceProperties2(device.handle, &properties);
+  if (floats.shaderSignedZeroInfNanPreserveFloat32)
+    device.features.emplace_back("shaderSignedZeroInfNanPreserveFloat32");
+  if (floats.shaderSignedZeroInfNanPreserveFloat64)
+    device.features.emplace_back("shaderSignedZeroInfNanPreserveFloat64");
+  // A shader asks for the rounding of each width by itself, which not every device allows.
+  const VkShaderFloatControlsIndependence widths = floats.roundingModeIndependence;
+  if (device.minor_version < 2 || widths == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) return;
+  if (floats.shaderRoundingModeRTEFloat32)
+    device.features.push_back(std::string(kRoundingFeature) + "32");
+  if (floats.shaderRoundingModeRTEFloat64 && widths == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL)
+    device.features.push_back(std::string(kRoundingFeature) + "64");
+}
+
+uint64_t OwnMemoryOf(const Api& api, VkPhysicalDevice device) {
+  VkPhysicalDeviceMemoryProperties memory;
+  api.GetPhysicalDeviceMemoryProperties(device, &memory);
+  uint64_t bytes = 0;
+  for (const auto& [size, flags] : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    if (flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) bytes = std::max<uint64_t>(bytes, size);
+  }
+  return bytes;
+}
+
 void AddSubgroupFeatures(const Api& api, bool controls_size, PhysicalDevice& device) {
   VkPhysicalDeviceSubgroupSizeControlProperties sizes{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
@@ -132,6 +162,8 @@ void AddSubgroupFeatures(const Api& api, bool controls_size, PhysicalDevice& dev
 
   if (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT)
     device.features.emplace_back("subgroupShuffle");
+  if (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)
+    device.features.emplace_back(kArithmeticFeature);
   device.subgroup_size_varies = sizes.minSubgroupSize != sizes.maxSubgroupSize;
   const bool can_require =
       (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
@@ -168,12 +200,16 @@ void AddMatrixFeatures(const Api& api, PhysicalDevice& device) {
 
 }  // namespace
 
+bool IsAlwaysEnabled(std::string_view feature) {
+  return feature == kArithmeticFeature || feature.starts_with(kRoundingFeature);
+}
+
 std::optional<PhysicalDevice> PhysicalDevice::Query(const Api& api, VkPhysicalDevice handle,
                                                     uint32_t instance_minor,
                                                     std::optional<uint32_t> family) {
-  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
-  api.GetPhysicalDeviceProperties(handle, &properties.properties);
-  const uint32_t version = properties.properties.apiVersion;
+  VkPhysicalDeviceProperties properties;
+  api.GetPhysicalDeviceProperties(handle, &properties);
+  const uint32_t version = properties.apiVersion;
   const auto families =
       ListOf<VkQueueFamilyProperties>([&](uint32_t* count, VkQueueFamilyProperties* items) {
         api.GetPhysicalDeviceQueueFamilyProperties(handle, count, items);
@@ -186,8 +222,9 @@ std::optional<PhysicalDevice> PhysicalDevice::Query(const Api& api, VkPhysicalDe
   if (version < VK_API_VERSION_1_1 || chosen == families.end()) return std::nullopt;
   PhysicalDevice device{
       .handle = handle,
-      .properties = properties.properties,
+      .properties = properties,
       .minor_version = std::min({VK_API_VERSION_MINOR(version), instance_minor, 3U}),
+      .memory_bytes = OwnMemoryOf(api, handle),
       .queue_family = static_cast<uint32_t>(chosen - families.begin()),
       .timestamp_bits = chosen->timestampValidBits};
 
@@ -196,14 +233,8 @@ std::optional<PhysicalDevice> PhysicalDevice::Query(const Api& api, VkPhysicalDe
   for (const auto& [name, flag] : chain.Flags()) {
     if (*flag) device.features.emplace_back(name);
   }
-  VkPhysicalDeviceFloatControlsProperties floats{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
-  properties.pNext = chain.has_float_controls ? &floats : nullptr;
-  api.GetPhysicalDeviceProperties2(handle, &properties);
-  if (floats.shaderSignedZeroInfNanPreserveFloat32)
-    device.features.emplace_back("shaderSignedZeroInfNanPreserveFloat32");
-  if (floats.shaderSignedZeroInfNanPreserveFloat64)
-    device.features.emplace_back("shaderSignedZeroInfNanPreserveFloat64");
+  device.can_skip_bounds_checks = chain.robustness.pipelineRobustness;
+  if (chain.has_float_controls) AddFloatFeatures(api, device);
   AddSubgroupFeatures(api, AreSet(chain.SizeFlags()), device);
   if (AreSet(chain.MatrixFlags())) AddMatrixFeatures(api, device);
   return device;
@@ -220,8 +251,10 @@ Result<VkDevice> PhysicalDevice::CreateDevice(const Api& api) const {
   for (const auto& [name, flag] : chain.Flags()) *flag = Has(name);
   for (VkBool32* flag : chain.SizeFlags()) *flag = Has(kSubgroupSizeFeature);
   for (VkBool32* flag : chain.MatrixFlags()) *flag = Has(kMatrixFeature);
-  // Every device has this feature. With it, an index out of bounds harms no other buffer.
+  // Every device has this feature. With it, an index out of bounds harms no other buffer. It slows
+  // some devices down, so a pipeline whose bounds are proved turns it off again.
   chain.head.features.robustBufferAccess = VK_TRUE;
+  chain.robustness.pipelineRobustness = can_skip_bounds_checks;
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = queue_family,

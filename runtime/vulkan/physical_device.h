@@ -16,6 +16,9 @@ namespace tenon::vulkan {
 // Followed by a size, the feature of running a shader with full subgroups of exactly that size.
 inline constexpr std::string_view kSubgroupSizeFeature = "subgroupSize:";
 
+// Whether shaders may use the feature on any device that has it, with nothing enabled.
+bool IsAlwaysEnabled(std::string_view feature);
+
 // What a device says about itself.
 struct PhysicalDevice {
   // Null if the device is older than Vulkan 1.1, or if the queue `family` cannot compute. With no
@@ -37,6 +40,9 @@ struct PhysicalDevice {
   uint32_t minor_version;  // At most 3.
   uint32_t subgroup_size;
   bool subgroup_size_varies = false;
+  // A pipeline may leave out the checks of robustBufferAccess.
+  bool can_skip_bounds_checks = false;
+  uint64_t memory_bytes = 0;  // Of the largest heap that is its own.
   uint32_t queue_family;
   uint32_t timestamp_bits;
   std::vector<std::string> features;  // Of those that shaders use.

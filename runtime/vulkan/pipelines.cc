@@ -23,12 +23,13 @@ std::string Pipelines::Save() const {
   return saved;
 }
 
-Result<const Pipeline*> Pipelines::For(const TenonShader& shader) {
+Result<const Pipeline*> Pipelines::For(const TenonShader& shader, bool is_in_bounds) {
+  const bool skips_bounds_checks = is_in_bounds && physical_.can_skip_bounds_checks;
   const std::scoped_lock lock(mutex_);
-  const auto [entry, is_new] =
-      pipelines_.try_emplace({shader.hash, shader.binding_count, shader.scalar_bytes});
+  const auto [entry, is_new] = pipelines_.try_emplace(
+      {shader.hash, shader.binding_count, shader.scalar_bytes, skips_bounds_checks});
   Status status = is_new ? CheckFits(shader) : Status();
-  if (is_new && status.ok()) status = Build(shader, entry->second);
+  if (is_new && status.ok()) status = Build(shader, skips_bounds_checks, entry->second);
   if (status.ok()) return &entry->second;
   pipelines_.erase(entry);
   return status;
@@ -67,7 +68,8 @@ Status Pipelines::CheckFits(const TenonShader& shader) const {
   return {};
 }
 
-Status Pipelines::Build(const TenonShader& shader, Pipeline& pipeline) const {
+Status Pipelines::Build(const TenonShader& shader, bool skips_bounds_checks,
+                        Pipeline& pipeline) const {
   constexpr std::string_view kAction = "create a pipeline";
   pipeline.descriptors.assign(shader.binding_count + (shader.failure_count > 0),
                               VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
@@ -113,8 +115,13 @@ Status Pipelines::Build(const TenonShader& shader, Pipeline& pipeline) const {
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = physical_.subgroup_size};
+  const VkPipelineRobustnessCreateInfoEXT unchecked{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+      .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT,
+      .uniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT};
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .pNext = skips_bounds_checks ? &unchecked : nullptr,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .pNext = fixes_size && physical_.subgroup_size_varies ? &size : nullptr,
                 .flags =

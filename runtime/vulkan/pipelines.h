@@ -36,11 +36,11 @@ class Pipelines {
   std::string Save() const;
 
   // Refuses a shader that asks more than the device has.
-  Result<const Pipeline*> For(const TenonShader& shader);
+  Result<const Pipeline*> For(const TenonShader& shader, bool is_in_bounds);
 
  private:
   Status CheckFits(const TenonShader& shader) const;
-  Status Build(const TenonShader& shader, Pipeline& pipeline) const;
+  Status Build(const TenonShader& shader, bool skips_bounds_checks, Pipeline& pipeline) const;
 
   const Api& api_;
   const PhysicalDevice& physical_;
@@ -48,7 +48,7 @@ class Pipelines {
   Owned<VkPipelineCache> cache_;
   std::mutex mutex_;
   // By the shader's hash and its layout, since an unused binding does not show in the words.
-  std::map<std::tuple<uint64_t, uint32_t, uint32_t>, Pipeline> pipelines_;
+  std::map<std::tuple<uint64_t, uint32_t, uint32_t, bool>, Pipeline> pipelines_;
 };
 
 }  // namespace tenon::vulkan

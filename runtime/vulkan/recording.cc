@@ -1,5 +1,7 @@
 #include "tenon/runtime/vulkan/recording.h"
 
+#include <algorithm>
+#include <bit>
 #include <string_view>
 
 namespace tenon::vulkan {
@@ -18,22 +20,27 @@ void CommandList::Clear() {
   scalars.clear();
 }
 
-Status Recording::Create(DeviceState& device) {
+Status Recording::Reset(DeviceState& device, const CommandList& list) {
   const Api& api = device.api;
   VkDevice handle = device.device.get();
-  if (*descriptor_pool_ == VK_NULL_HANDLE) {
-    const VkDescriptorPoolSize sizes[] = {
-        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, CommandList::kMaxRanges},
-        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, CommandList::kMaxCommands}};
+  used_buffers_ = 0;
+  if (const uint32_t needed = std::max(list.commands.size(), list.ranges.size());
+      needed > pool_size_) {
+    pool_size_ = 0;
+    const uint32_t size = std::bit_ceil(needed);
+    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, size},
+                                          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, size}};
     const VkDescriptorPoolCreateInfo descriptors{
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-        .maxSets = CommandList::kMaxCommands,
+        .maxSets = size,
         .poolSizeCount = std::size(sizes),
         .pPoolSizes = sizes};
-    TENON_RETURN_IF_FAILED(StatusOf(
-        api.CreateDescriptorPool(handle, &descriptors, nullptr,
-                                 descriptor_pool_.Receive(handle, api.DestroyDescriptorPool)),
-        kAction));
+    TENON_RETURN_IF_FAILED(
+        StatusOf(api.CreateDescriptorPool(
+                     handle, &descriptors, nullptr,
+                     descriptor_pool_.emplace().Receive(handle, api.DestroyDescriptorPool)),
+                 kAction));
+    pool_size_ = size;
   }
   if (*command_pool_ == VK_NULL_HANDLE) {
     const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -43,18 +50,30 @@ Status Recording::Create(DeviceState& device) {
                                        command_pool_.Receive(handle, api.DestroyCommandPool)),
                  kAction));
   }
-  const VkCommandBufferAllocateInfo commands{
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-      .commandPool = *command_pool_,
-      .commandBufferCount = 1};
-  return StatusOf(api.AllocateCommandBuffers(handle, &commands, &commands_), kAction);
+  TENON_RETURN_IF_FAILED(StatusOf(api.ResetCommandPool(handle, *command_pool_, 0), kAction));
+  return StatusOf(api.ResetDescriptorPool(handle, **descriptor_pool_, 0), kAction);
+}
+
+Status Recording::Begin(DeviceState& device) {
+  const Api& api = device.api;
+  if (used_buffers_ == buffers_.size()) {
+    const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                           .commandPool = *command_pool_,
+                                           .commandBufferCount = 1};
+    TENON_RETURN_IF_FAILED(
+        StatusOf(api.AllocateCommandBuffers(device.device.get(), &info, &commands_), kAction));
+    buffers_.push_back(commands_);
+  }
+  commands_ = buffers_[used_buffers_++];
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  return StatusOf(api.BeginCommandBuffer(commands_, &begin), kAction);
 }
 
 Status Recording::Bind(DeviceState& device, const Pipeline& pipeline,
                        const CommandList::Range* ranges) {
   const Api& api = device.api;
   const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                         .descriptorPool = *descriptor_pool_,
+                                         .descriptorPool = **descriptor_pool_,
                                          .descriptorSetCount = 1,
                                          .pSetLayouts = &*pipeline.set_layout};
   VkDescriptorSet set = VK_NULL_HANDLE;
@@ -79,13 +98,8 @@ Status Recording::Bind(DeviceState& device, const Pipeline& pipeline,
 Status Recording::Record(DeviceState& device, const CommandList& list, VkQueryPool stamps) {
   const Api& api = device.api;
   Forget();
-  if (commands_ == VK_NULL_HANDLE) TENON_RETURN_IF_FAILED(Create(device));
-  TENON_RETURN_IF_FAILED(
-      StatusOf(api.ResetCommandPool(device.device.get(), *command_pool_, 0), kAction));
-  TENON_RETURN_IF_FAILED(
-      StatusOf(api.ResetDescriptorPool(device.device.get(), *descriptor_pool_, 0), kAction));
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-  TENON_RETURN_IF_FAILED(StatusOf(api.BeginCommandBuffer(commands_, &begin), kAction));
+  TENON_RETURN_IF_FAILED(Reset(device, list));
+  TENON_RETURN_IF_FAILED(Begin(device));
   const auto barrier = [&](VkPipelineStageFlags from, VkPipelineStageFlags to,
                            VkAccessFlags next_access) {
     const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
@@ -96,7 +110,12 @@ Status Recording::Record(DeviceState& device, const CommandList& list, VkQueryPo
   barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, kOurStages, kAnyAccess);
   const CommandList::Range* ranges = list.ranges.data();
   const char* scalars = list.scalars.data();
-  for (const auto& [kind, needs_barrier, pipeline, workgroups] : list.commands) {
+  for (const auto& [kind, needs_barrier, starts_submission, pipeline, workgroups] : list.commands) {
+    // A barrier reaches back through all earlier submissions to the queue.
+    if (starts_submission) {
+      TENON_RETURN_IF_FAILED(StatusOf(api.EndCommandBuffer(commands_), kAction));
+      TENON_RETURN_IF_FAILED(Begin(device));
+    }
     if (needs_barrier) barrier(kOurStages, kOurStages, kAnyAccess);
     if (kind == CommandList::Kind::kCopy) {
       const VkBufferCopy region{ranges[0].offset, ranges[1].offset, ranges[1].bytes};

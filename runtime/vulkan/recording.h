@@ -2,7 +2,10 @@
 #define TENON_RUNTIME_VULKAN_RECORDING_H_
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "tenon/runtime/abi.h"
@@ -16,8 +19,8 @@ namespace tenon::vulkan {
 
 // Work as plain data. Equal lists make the same Vulkan commands.
 struct CommandList {
-  static constexpr uint32_t kMaxCommands = 512;
-  static constexpr uint32_t kMaxRanges = 8192;
+  // Enough for a call of a large model.
+  static constexpr uint32_t kMaxCommands = 8192;
 
   enum class Kind : uint8_t { kCopy, kDispatch, kStart, kStop };
   struct Command {
@@ -25,6 +28,7 @@ struct CommandList {
 
     Kind kind;
     bool needs_barrier = false;
+    bool starts_submission = false;  // The first command does so in any case.
     const Pipeline* pipeline = nullptr;
     std::array<int64_t, 3> workgroups{};
   };
@@ -46,22 +50,29 @@ struct CommandList {
   std::vector<char> scalars;
 };
 
-// A command buffer, which can be submitted again for as long as its buffers live.
+// A command buffer for each submission of a list. They can be submitted again for as long as the
+// list's buffers live.
 class Recording {
  public:
   // kStart and kStop write to `stamps`, once all earlier work is done.
   Status Record(DeviceState& device, const CommandList& list, VkQueryPool stamps);
   bool Holds(const CommandList& list) const { return list == list_; }
   void Forget() { list_.Clear(); }
-  VkCommandBuffer commands() const { return commands_; }
+  std::span<const VkCommandBuffer> submissions() const { return {buffers_.data(), used_buffers_}; }
 
  private:
-  Status Create(DeviceState& device);
+  // Empties the pools, and makes them large enough for the list.
+  Status Reset(DeviceState& device, const CommandList& list);
+  // Starts the next command buffer, which is then `commands_`.
+  Status Begin(DeviceState& device);
   Status Bind(DeviceState& device, const Pipeline& pipeline, const CommandList::Range* ranges);
 
   CommandList list_;
   Owned<VkCommandPool> command_pool_;
-  Owned<VkDescriptorPool> descriptor_pool_;
+  std::optional<Owned<VkDescriptorPool>> descriptor_pool_;
+  uint32_t pool_size_ = 0;  // In sets, and in descriptors of each type.
+  std::vector<VkCommandBuffer> buffers_;
+  size_t used_buffers_ = 0;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
 };
 

@@ -13,6 +13,7 @@
 #include "tenon/runtime/vulkan/allocator.h"
 #include "tenon/runtime/vulkan/api.h"
 #include "tenon/runtime/vulkan/batch.h"
+#include "tenon/runtime/vulkan/constants.h"
 #include "tenon/runtime/vulkan/device_state.h"
 #include "tenon/runtime/vulkan/hazards.h"
 #include "tenon/runtime/vulkan/pipelines.h"
@@ -26,6 +27,8 @@ constexpr uint64_t kMaxSpareBytes = uint64_t{1} << 30;
 // A spare buffer over this size serves any large request that fits in it, and is freed for one that
 // does not fit. The memory that is held thus follows the largest call.
 constexpr uint64_t kSmallBytes = uint64_t{1} << 20;
+// Constants that no call is using may take one part in this many of the device's memory.
+constexpr uint64_t kShareForIdleConstants = 4;
 // Shaders load vectors of up to this size, and narrow elements by the word.
 constexpr uint64_t kVectorBytes = 16;
 constexpr uint64_t kWordBytes = 4;
@@ -41,18 +44,21 @@ uint64_t SizeClassOf(uint64_t bytes) {
 
 Status Refusal(std::string message) { return {ErrorCode::kRefused, std::move(message)}; }
 
-Status FailureOf(const TenonShader& shader, const char* report) {
-  uint32_t number = 0;
-  std::memcpy(&number, report, sizeof(number));
-  if (number == 0) return {};
-  std::string message = shader.failures[std::min(number, shader.failure_count) - 1];
-  for (int word = 1; word < TENON_FAILURE_WORDS && message.find('\1') != std::string::npos;
-       word += 2) {
-    int64_t value = 0;
-    std::memcpy(&value, report + word * kWordBytes, sizeof(value));
-    message.replace(message.find('\1'), 1, std::to_string(value));
+uint32_t FlagsOf(const TenonShader& shader) { return shader.format >= 2 ? shader.flags : 0; }
+
+// Roughly the stores of a dispatch. A shader with no estimate is taken to do one for each word of
+// its largest buffer and each thread of a workgroup, which errs towards short submissions.
+int64_t WorkOf(const TenonShader& shader, std::span<const TenonRange> buffers,
+               const void* scalars) {
+  int64_t work = 1;
+  if (FlagsOf(shader) & TENON_SHADER_HAS_WORK) {
+    std::memcpy(&work, static_cast<const char*>(scalars) + shader.scalar_bytes, sizeof(work));
+    return work;
   }
-  return {ErrorCode::kAssertion, message};
+  const auto [x, y, z] = shader.workgroup_size;
+  for (const TenonRange& range : buffers)
+    work = std::max<int64_t>(work, range.bytes / kWordBytes * x * y * z);
+  return work;
 }
 
 }  // namespace
@@ -66,8 +72,10 @@ struct Stream::State {
   using Buffers = std::map<std::pair<uint64_t, void*>, Allocation>;
   Buffers in_use;
   Buffers spare;
+  Constants constants;  // Their buffers count as in use.
   std::vector<Use> descriptors;
   uint64_t spare_bytes = 0;
+  int64_t uploaded_bytes = 0;
   bool has_overflowed = false;  // Into the system's memory.
   TenonRange placeholder{};     // Stands for an empty buffer, which a descriptor cannot hold.
   Batch batch;
@@ -102,7 +110,7 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
   }
   // Pending work may still use the spare buffers.
   const auto stop_using_spares = [&] {
-    Status finished = Finish();
+    Status finished = s.batch.Run();
     s.batch.ForgetRecordings();
     return finished;
   };
@@ -120,6 +128,10 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
   const uint64_t least = std::max({bytes, RoundUp(bytes, kWordBytes), kWordBytes});
   if (Result<Allocation> exact = s.device->allocator.OnDevice(least); exact.ok())
     return use(*exact);
+  if (s.constants.idle_bytes() > 0) {
+    ReleaseIdleConstants();
+    return Allocate(bytes);
+  }
   Result<Allocation> distant = s.device->allocator.Anywhere(least);
   TENON_RETURN_IF_FAILED(distant.status());
   if (!std::exchange(s.has_overflowed, true))
@@ -128,7 +140,28 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
   return use(*distant);
 }
 
+Result<TenonRange> Stream::Constant(const void* from, uint64_t bytes, uint64_t hash) {
+  Constants& constants = state_->constants;
+  if (void* const kept = constants.Use({from, hash})) return TenonRange{kept, 0, bytes};
+  // The idle ones may be those of kernels that no longer exist.
+  if (constants.idle_bytes() > state_->device->physical.memory_bytes / kShareForIdleConstants)
+    ReleaseIdleConstants();
+  Result<TenonRange> copy = Allocate(bytes);
+  TENON_RETURN_IF_FAILED(copy.status());
+  if (Status uploaded = Upload(from, *copy); !uploaded.ok()) {
+    Release(copy->buffer);
+    return uploaded;
+  }
+  constants.Add({from, hash}, copy->buffer, state_->in_use[{0, copy->buffer}].bytes);
+  return copy;
+}
+
+void Stream::ReleaseIdleConstants() {
+  for (void* const buffer : state_->constants.TakeIdle()) Release(buffer);
+}
+
 void Stream::Release(void* buffer) {
+  if (state_->constants.Release(buffer)) return;
   auto released = state_->in_use.extract({0, buffer});
   if (!released) return;
   state_->spare_bytes += released.mapped().bytes;
@@ -156,6 +189,7 @@ Status Stream::Upload(const void* from, const TenonRange& to) {
     const auto [staged, memory] = state_->batch.Stage(bytes);
     std::memcpy(memory, static_cast<const char*>(from) + done, bytes);
     state_->batch.Copy(staged, {to.buffer, to.offset + done, bytes});
+    state_->uploaded_bytes += bytes;
   }
   return {};
 }
@@ -181,8 +215,6 @@ Status Stream::Copy(const TenonRange& from, const TenonRange& to) {
 
 Status Stream::CheckDispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
                              const std::array<int64_t, 3>& workgroups) {
-  if (shader.format != TENON_SHADER_FORMAT)
-    return Refusal("this kernel was built by a later release than its runtime");
   if (buffers.size() != shader.binding_count)
     return Refusal("the shader takes " + std::to_string(shader.binding_count) + " buffers, not " +
                    std::to_string(buffers.size()));
@@ -218,7 +250,10 @@ bool Stream::CanBind(const TenonRange& range) const {
 
 Status Stream::Dispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
                         const void* scalars, const std::array<int64_t, 3>& workgroups) {
-  if (std::any_of(workgroups.begin(), workgroups.end(), [](int64_t count) { return count <= 0; }))
+  if (shader.format < 1 || shader.format > TENON_SHADER_FORMAT)
+    return Refusal("this kernel was built by a later release than its runtime");
+  if (shader.word_count == 0 ||
+      std::any_of(workgroups.begin(), workgroups.end(), [](int64_t count) { return count <= 0; }))
     return {};
   TENON_RETURN_IF_FAILED(CheckDispatch(shader, buffers, workgroups));
   const auto awkward = std::find_if(buffers.begin(), buffers.end(),
@@ -240,11 +275,16 @@ Status Stream::Dispatch(const TenonShader& shader, std::span<const TenonRange> b
 
 Status Stream::Record(const TenonShader& shader, std::span<const TenonRange> buffers,
                       const void* scalars, const std::array<int64_t, 3>& workgroups) {
-  Result<const Pipeline*> pipeline = state_->device->pipelines->For(shader);
+  // A load that is switched off reads its buffer's first vector, which a short one does not have.
+  const bool is_in_bounds = (FlagsOf(shader) & TENON_SHADER_IN_BOUNDS) &&
+                            std::ranges::none_of(buffers, [](const TenonRange& each) {
+                              return each.bytes < kVectorBytes;
+                            });
+  Result<const Pipeline*> pipeline = state_->device->pipelines->For(shader, is_in_bounds);
   TENON_RETURN_IF_FAILED(pipeline.status());
   Batch& batch = state_->batch;
   // With room for the failure report, and for aligning both.
-  TENON_RETURN_IF_FAILED(batch.MakeRoom(shader.scalar_bytes + 1024, buffers.size() + 2));
+  TENON_RETURN_IF_FAILED(batch.MakeRoom(shader.scalar_bytes + 1024));
   std::vector<Use>& descriptors = state_->descriptors;
   descriptors.clear();
   for (size_t i = 0; i < buffers.size(); ++i) {
@@ -252,24 +292,21 @@ Status Stream::Record(const TenonShader& shader, std::span<const TenonRange> buf
     descriptors.push_back(
         {{buffer, offset, RoundUp(bytes, kWordBytes)}, shader.bindings[i].is_written != 0});
   }
-  const char* report = nullptr;
-  if (shader.failure_count > 0) {
-    const auto [staged, memory] = batch.Stage(TENON_FAILURE_WORDS * kWordBytes);
-    report = static_cast<char*>(std::memset(memory, 0, staged.bytes));
-    descriptors.push_back({staged, true});
-  }
+  if (shader.failure_count > 0) descriptors.push_back({batch.StageReport(shader), true});
   if (!shader.scalars_are_pushed) {
     const auto [staged, memory] = batch.Stage(RoundUp(shader.scalar_bytes, kVectorBytes));
     std::memcpy(memory, scalars, shader.scalar_bytes);
     descriptors.push_back({staged, false});
   }
-  batch.Dispatch(**pipeline, descriptors, scalars, workgroups);
-  if (report == nullptr) return {};
-  TENON_RETURN_IF_FAILED(Finish());
-  return FailureOf(shader, report);
+  batch.Dispatch(**pipeline, descriptors, scalars, workgroups, WorkOf(shader, buffers, scalars));
+  return shader.failure_count == 0 || (FlagsOf(shader) & TENON_SHADER_REPORTS_LATER) ? Status()
+                                                                                     : Finish();
 }
 
-Status Stream::Finish() { return state_->batch.Run(); }
+Status Stream::Finish() {
+  TENON_RETURN_IF_FAILED(state_->batch.Run());
+  return state_->batch.TakeFailedAssertion();
+}
 
 Result<double> Stream::Time(const std::function<Status()>& record) {
   if (state_->device->physical.timestamp_bits == 0)
@@ -288,5 +325,11 @@ Result<double> Stream::Time(const std::function<Status()>& record) {
 int64_t Stream::barriers() const { return state_->batch.barriers(); }
 
 int64_t Stream::recordings() const { return state_->batch.recordings(); }
+
+int64_t Stream::submissions() const { return state_->batch.submissions(); }
+
+int64_t Stream::waits() const { return state_->batch.waits(); }
+
+int64_t Stream::uploaded_bytes() const { return state_->uploaded_bytes; }
 
 }  // namespace tenon::vulkan

@@ -29,12 +29,16 @@ class Stream {
 
   // Device-local memory. A buffer may be released while work on it is pending.
   Result<TenonRange> Allocate(uint64_t bytes);
+  // A buffer with a copy of bytes that have this hash, which nothing may write. It is kept after
+  // its release, while there is room, so that the next request for the same bytes uploads nothing.
+  Result<TenonRange> Constant(const void* from, uint64_t bytes, uint64_t hash);
   void Release(void* buffer);
 
   Status Upload(const void* from, const TenonRange& to);
   // Waits for the work before it.
   Status Download(const TenonRange& from, void* to);
-  // `scalars` has the shader's scalar_bytes. Waits only for a shader that has assertions.
+  // `scalars` has the shader's scalar_bytes. Waits only for a shader that has assertions, unless it
+  // reports them later.
   Status Dispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
                   const void* scalars, const std::array<int64_t, 3>& workgroups);
   Status Finish();
@@ -46,11 +50,16 @@ class Stream {
   int64_t barriers() const;
   // How many batches were unlike the recent ones, and so had to be recorded.
   int64_t recordings() const;
+  // How often work has gone to the queue, and how often the stream has waited for it.
+  int64_t submissions() const;
+  int64_t waits() const;
+  int64_t uploaded_bytes() const;
 
  private:
   struct State;
 
   explicit Stream(std::unique_ptr<State> state);
+  void ReleaseIdleConstants();
   Status CheckRange(const TenonRange& range);
   Status CheckDispatch(const TenonShader& shader, std::span<const TenonRange> buffers,
                        const std::array<int64_t, 3>& workgroups);

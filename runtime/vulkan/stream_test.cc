@@ -84,11 +84,72 @@ TEST_F(StreamTest, PlacesBarriersOnlyOnHazards) {
 TEST_F(StreamTest, RunsMoreThanOneBatchHoldsAndTimesIt) {
   const auto [a, b] = std::array{Holding("a"), Holding(".")};
   EXPECT_GT(Value(stream_.Time([&] {
-              for (int i = 0; i < 384; ++i) EXPECT_TRUE(Add(a, b, 1).ok() && Add(b, a, 1).ok());
+              for (int i = 0; i < 33 * 128; ++i)
+                EXPECT_TRUE(Add(a, b, 1).ok() && Add(b, a, 1).ok());
               return Add(a, b, 1);
             })),
             0);
   EXPECT_EQ(TextOf(b), "b");
+}
+
+TEST_F(StreamTest, CutsMuchWorkIntoSubmissionsAndWaitsForTheLast) {
+  const auto [a, b] = std::array{Holding("a"), Holding(".")};
+  TenonShader shader = *add_;
+  shader.flags = TENON_SHADER_HAS_WORK;
+  const auto run = [&](uint32_t work) {
+    const std::pair before(stream_.submissions(), stream_.waits());
+    const uint32_t step_and_work[] = {1, work, 0};
+    for (const auto& ranges : {std::array{a, b}, {b, a}, {a, b}, {b, a}})
+      EXPECT_EQ(stream_.Dispatch(shader, ranges, step_and_work, {1, 1, 1}).message, "");
+    EXPECT_EQ(stream_.Finish().message, "");
+    return std::pair(stream_.submissions() - before.first, stream_.waits() - before.second);
+  };
+  EXPECT_THAT(run(1000), testing::Pair(1, 1));
+  EXPECT_THAT(run(1 << 28), testing::Pair(2, 1));
+  EXPECT_THAT(run(UINT32_MAX), testing::Pair(4, 1));
+  EXPECT_EQ(TextOf(a), "m");
+}
+
+TEST_F(StreamTest, TakesAShaderOfTheFirstFormatAndNoneOfALaterOne) {
+  const auto [a, b] = std::array{Holding("a"), Holding(".")};
+  const Shader check = Compile({}, "assert In[b] == step, 'no match'");
+  TenonShader shader = *check;
+  // What lies past the end of such a shader is no flag.
+  shader.flags = ~0U;
+  shader.format = 1;
+  const uint32_t step = 1;
+  EXPECT_EQ(stream_.Dispatch(shader, std::array{a, b}, &step, {1, 1, 1}).code,
+            ErrorCode::kAssertion);
+  EXPECT_EQ(stream_.Dispatch({.format = TENON_SHADER_FORMAT}, {}, nullptr, {1, 1, 1}).message, "");
+  EXPECT_THAT(stream_.Dispatch({.format = TENON_SHADER_FORMAT + 1}, {}, nullptr, {1, 1, 1}).message,
+              HasSubstr("a later release"));
+}
+
+TEST_F(StreamTest, AFailureThatIsReportedLaterOutlastsItsBatchAndComesOnce) {
+  const TenonRange a = Holding("a");
+  const Shader check = Compile({}, "assert In[b] == step, 'no match'");
+  TenonShader late = *check;
+  late.flags = TENON_SHADER_REPORTS_LATER;
+  const uint32_t step = 1;
+  EXPECT_EQ(stream_.Dispatch(late, std::array{a, a}, &step, {1, 1, 1}).message, "");
+  Holding(std::string(40'000'000, 'x'));
+  EXPECT_THAT(stream_.Finish().message, HasSubstr("no match"));
+  EXPECT_EQ(stream_.Finish().message, "");
+}
+
+TEST_F(StreamTest, KeepsAConstantByItsAddressAndItsHash) {
+  char bytes[] = "abcd";
+  const auto text_for = [&](uint64_t hash) {
+    const TenonRange copy = Value(stream_.Constant(bytes, 4, hash));
+    std::string text = TextOf(copy);
+    stream_.Release(copy.buffer);
+    Holding("....");
+    return text;
+  };
+  EXPECT_EQ(text_for(1), "abcd");
+  bytes[0] = 'z';
+  EXPECT_EQ(text_for(1), "abcd");
+  EXPECT_EQ(text_for(2), "zbcd");
 }
 
 TEST_F(StreamTest, BindsAnyOffsetAndLeavesNeighboursAlone) {

@@ -205,6 +205,7 @@ tenon_cc_library(
     visibility = ["//:transforms_users"],
     deps = [
         "//analysis/arith:analyzer",
+        "//analysis/cost:work",
         "//ir",
         "//ir:attributes",
         "//ir:device_program",
@@ -212,6 +213,7 @@ tenon_cc_library(
         "//ir:gpu",
         "//ir:threads",
         "//ir/semantics:entry_checks",
+        "//support:lists",
         "//support:try",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",

@@ -1,6 +1,7 @@
 #include "tenon/transforms/gpu/load_early.h"
 
 #include <cstddef>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -21,6 +22,10 @@ namespace {
 
 // The lanes that one loop body may hold early. Each takes a register, and so costs occupancy.
 constexpr int kMaxLanes = 48;
+// Fewer for the stores of a tile, since all its sums are in registers too.
+constexpr int kMaxLanesOfStores = 32;
+
+Expr ZeroOf(DataType type) { return BroadcastTo(type.lanes, IntConstant(type.element(), 0)); }
 
 // Takes the loads out of one run of statements that has no definition or assertion at its top
 // level.
@@ -60,11 +65,11 @@ class EarlyLoads {
         !IsKnownAtTop(store->value) || lanes_ + store->value.type().lanes > kMaxLanes)
       return stmt;
     const DataType type = store->value.type();
-    const Expr zero = BroadcastTo(type.lanes, IntConstant(type.element(), 0));
+
     const Var early("early", type);
-    loads_.emplace_back(
-        LetStmt{early, condition ? IfThenElse(condition, store->value, zero) : store->value},
-        stmt.span());
+    loads_.emplace_back(LetStmt{early, condition ? IfThenElse(condition, store->value, ZeroOf(type))
+                                                 : store->value},
+                        stmt.span());
     lanes_ += type.lanes;
     return Edit<BufferStore>(stmt, [&](BufferStore& copy) { copy.value = early; });
   }
@@ -75,6 +80,47 @@ class EarlyLoads {
   int lanes_ = 0;
   Stmt rest_;
 };
+
+// Takes the loads out of neighbouring branches that each hold just stores.
+Stmt WithLoadsBeforeBranches(const Sequence& sequence, const absl::flat_hash_set<Var>& written) {
+  std::vector<Stmt> done;
+  std::vector<Stmt> branches;
+  int lanes = 0;
+  const auto finish_run = [&] {
+    absl::c_move(std::exchange(branches, {}), std::back_inserter(done));
+    lanes = 0;
+  };
+  for (const Stmt& stmt : sequence.stmts) {
+    const auto* branch = stmt.As<If>();
+    const auto is_plain = [](const Stmt& each) {
+      const auto* store = each.As<BufferStore>();
+      // A load under a choice may be out of bounds where it is not chosen.
+      const auto is_choice = [](const Call& call) { return call.callee == Intrinsic::kIfThenElse; };
+      const auto is_lazy = [](const Binary& binary) { return IsLogical(binary.op); };
+      return store != nullptr && !IsShared(store->buffer) && !Contains<Call>(each, is_choice) &&
+             !Contains<Binary>(each, is_lazy) && !Contains<Let>(each);
+    };
+    if (branch == nullptr || branch->else_body || !IsPure(branch->condition) ||
+        !absl::c_all_of(StatementsOf(branch->then_body), is_plain)) {
+      finish_run();
+      done.push_back(stmt);
+      continue;
+    }
+    if (lanes >= kMaxLanesOfStores) finish_run();
+    branches.push_back(RewriteEach<BufferLoad>(stmt, [&](const BufferLoad& load, const Expr& expr) {
+      if (written.contains(load.buffer->data) || !ArePure(load.indices) || load.mask ||
+          lanes >= kMaxLanes)
+        return expr;
+      const Var early("early", expr.type());
+      done.emplace_back(LetStmt{early, IfThenElse(branch->condition, expr, ZeroOf(expr.type()))},
+                        stmt.span());
+      lanes += expr.type().lanes;
+      return Expr(early);
+    }));
+  }
+  finish_run();
+  return Seq(done);
+}
 
 // A load may use what a let defines, and may be valid only once an assertion has held.
 Stmt WithEarlyLoads(const Stmt& body, const absl::flat_hash_set<Var>& written) {
@@ -99,7 +145,11 @@ absl::StatusOr<PrimFunc> LoadEarly(const PrimFunc& func) {
     if (!Contains<Allocate>(kernel, [](const Allocate& each) { return IsShared(each.buffer); }))
       return kernel;
     const absl::flat_hash_set<Var> written = EffectsOf(kernel).writes;
-    return RewriteEach<For>(kernel, [&](const For& /*loop*/, const Stmt& stmt) {
+    const Stmt unbranched =
+        RewriteEach<Sequence>(kernel, [&](const Sequence& sequence, const Stmt& /*stmt*/) {
+          return WithLoadsBeforeBranches(sequence, written);
+        });
+    return RewriteEach<For>(unbranched, [&](const For& /*loop*/, const Stmt& stmt) {
       return Edit<For>(stmt, [&](For& copy) { copy.body = WithEarlyLoads(copy.body, written); });
     });
   });

@@ -14,6 +14,9 @@ namespace tenon {
 //     if k + 1 < n:                =>      use(S[k % 2])
 //       S[(k + 1) % 2] = A[k + 1]          if k + 1 < n: S[(k + 1) % 2] = early
 //
+// The guarded stores of a tile at an edge likewise load first, a few at a time, so that a thread
+// does not wait for each load in a branch of its own.
+//
 // Only loads of memory that the kernel never writes are moved.
 //
 // Requires: UnifyThreads, flat buffers, and unrolled loops.

@@ -37,6 +37,14 @@ TEST(LoadEarlyTest, AGuardedCopyLoadsBeforeTheWorkAndStoresAfterIt) {
               ContainsRegex("range.8.:\n +early: .*if_then_else.*\n.*\n.*\n.*\n.* = early"));
 }
 
+TEST(LoadEarlyTest, GuardedStoresLoadTogetherUnlessALoadIsUnderAChoice) {
+  const auto stores = [](std::string_view value) {
+    return Hoisted(absl::StrCat("if k < 7: B[0] = A[k + 1]\n            if k < 6: B[1] = ", value));
+  };
+  EXPECT_THAT(stores("A[k + 2] * 2"), ContainsRegex("A.k . 1.*\n +early.*A.k . 2.*\n"));
+  EXPECT_THAT(stores("T.if_then_else(k > 0, A[k - 1], 0)"), HasSubstr("B[1] = T.if_then_else"));
+}
+
 TEST(LoadEarlyTest, NoLoadPassesAnAssertion) {
   EXPECT_THAT(Hoisted("assert B[k] == B[k]"), ContainsRegex("assert .*\n +early"));
 }

@@ -61,6 +61,9 @@ class TreeReduction {
       if (groups == 1 && type.bits <= 32 && thread_.count > 0)
         neighbours_ = std::gcd(lanes_, gpu.ShuffleWidth(thread_.count));
     }
+    has_instruction_ = gpu.Has(GpuFeature::kSubgroupArithmetic) && neighbours_ > 1 &&
+                       neighbours_ == gpu.subgroup_size && type.bits == 32 &&
+                       found.reduction->op != BinaryOp::kMul;
     const auto always_runs = [](const Varying& loop) {
       return AsInt(loop.range.extent).value_or(0) > 0;
     };
@@ -130,6 +133,15 @@ class TreeReduction {
   Stmt CombineNeighbours() const {
     std::vector<Stmt> stmts;
     const Expr first = thread_.own - FloorMod(thread_.own, Index(neighbours_));
+    if (has_instruction_) {
+      const Var n("n", kInt64);
+      const Var other("other", part_->dtype, span_);
+      const Stmt step =
+          Seq({Stmt(LetStmt{other, Load(slots_, {first + n})}, span_), Combine(part_, {}, other)});
+      return Seq({Store(slots_, {thread_.own}, Load(part_, {})),
+                  Store(part_, {}, IdentityOf(found_.reduction->op, part_->dtype)),
+                  Stmt(For{n, Index(0), Index(neighbours_), step}, span_)});
+    }
     for (int64_t step = neighbours_ / 2; step > 0; step /= 2) {
       const Var other("other", part_->dtype, span_);
       const Expr source = first + FloorMod(thread_.own + step, Index(neighbours_));
@@ -169,6 +181,8 @@ class TreeReduction {
   Expr group_ = Index(0);
   int64_t lanes_ = 1;
   int64_t neighbours_ = 1;  // The lanes that share a subgroup.
+  // The device combines a whole subgroup at once. The code generator takes that from a plain loop.
+  bool has_instruction_ = false;
   Buffer part_, slots_, parts_;
   Buffer has_part_, has_parts_;  // Null if every thread is sure to have a part.
 };

@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "dlpack/dlpack.h"
 #include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/cost/work.h"
 #include "tenon/ir/attributes.h"
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
@@ -26,6 +27,7 @@
 #include "tenon/ir/stmt.h"
 #include "tenon/ir/threads.h"
 #include "tenon/ir/visit.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 
 namespace tenon {
@@ -111,10 +113,15 @@ class KernelExtractor : public Rewriter {
     return buffer->is_view ? Unbounded(buffer, true) : buffer;
   }
 
+  // Kernels that differ only in their buffers' lengths can be one. A shader need only know whether
+  // an index into bytes may be past 2^31.
   static Buffer Unbounded(const Buffer& buffer, bool is_view) {
+    const bool has_few_bytes =
+        buffer->dtype.bits <= 8 &&
+        AsInt(LengthOf(buffer)).value_or(kMaxSize) * buffer->dtype.lanes <= INT32_MAX;
     return Buffer({.name = buffer->name,
                    .dtype = buffer->dtype,
-                   .shape = {Index(kMaxSize)},
+                   .shape = {Index(has_few_bytes ? INT32_MAX / buffer->dtype.lanes : kMaxSize)},
                    .data = buffer->data,
                    .is_view = is_view,
                    .span = buffer->span});
@@ -258,6 +265,10 @@ class Splitter : public Rewriter {
     KernelExtractor extractor(kernel, memory_, views_);
     args[0] = Index(KernelNumberFor(extractor.Extract(workgroups, launch)));
     absl::c_copy(extractor.arguments(), std::back_inserter(args));
+    const Expr work = WorkFormula(
+        InsideLoops(Joined(Map(workgroups, [](const For& loop) { return &loop; }), launch.threads),
+                    launch.body));
+    args.push_back(CastTo(kInt64, work));
     Stmt dispatch(Evaluate{Expr(Call{kInt32, Intrinsic::kDispatch, args})}, kernel.span());
     for (const auto& [part, count] : parts)
       dispatch = Stmt(For{part, Index(0), count, dispatch}, kernel.span());

@@ -26,17 +26,23 @@ absl::StatusOr<Stmt> Doubled(const Stmt& stmt, const Buffer& buffer, size_t posi
                              bool in_kernel) {
   const For& loop = *stmt.As<For>();
   const Buffer halves = RowsOf(buffer, {Index(2)}, buffer->scope);
-  const auto in_half = [&](const Stmt& part) {
-    return IndexRows(part, buffer, halves, {FloorMod(loop.var - loop.min, Index(2))});
+  const auto in_half = [&](const Stmt& part, const Expr& iteration) {
+    return IndexRows(part, buffer, halves, {FloorMod(iteration - loop.min, Index(2))});
   };
   std::vector<Stmt> body = StatementsOf(loop.body);
-  const Stmt fetch = TENON_TRY(in_half(std::exchange(body[position], Stmt())));
+  const Stmt fill = std::exchange(body[position], Stmt());
+  const Stmt fetch = TENON_TRY(in_half(fill, loop.var));
   std::erase_if(body, [&](const Stmt& part) {
     return part.As<Allocate>() && part.As<Allocate>()->buffer == buffer;
   });
+  const Expr end = loop.min + loop.extent;
+  // A GPU's compiler loses track of loads that only a branch waits for. So there the last iteration
+  // fetches its own tile again, which nothing reads.
   const Stmt next =
-      Guarded(Lt(loop.var + 1, loop.min + loop.extent), Clone(fetch, {{loop.var, loop.var + 1}}));
-  const Stmt rest = TENON_TRY(in_half(Seq(body)));
+      in_kernel && loop.kind == LoopKind::kSerial
+          ? TENON_TRY(in_half(Clone(fill, {{loop.var, Min(loop.var + 1, end - 1)}}), loop.var + 1))
+          : Guarded(Lt(loop.var + 1, end), Clone(fetch, {{loop.var, loop.var + 1}}));
+  const Stmt rest = TENON_TRY(in_half(Seq(body), loop.var));
   // A thread would wait at its store for the load, so there the work comes first.
   const Stmt both = in_kernel ? Seq({rest, next}) : Seq({next, rest});
   return Seq({Stmt(Allocate{halves}, buffer->span),

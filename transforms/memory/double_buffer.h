@@ -19,7 +19,8 @@ namespace tenon {
 //     use(S)                   if k + 1 < n: S[(k + 1) % 2, :] = A[k + 1, :]
 //                              use(S[k % 2])
 //
-// In a kernel the fetch comes last, and LoadEarly later starts its loads at the top.
+// In a kernel the fetch comes last and needs no branch, and LoadEarly later starts its loads at the
+// top.
 //
 // Requires: int64 indices, no blocks.
 absl::StatusOr<PrimFunc> DoubleBuffers(const PrimFunc& func);

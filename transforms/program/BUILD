@@ -10,7 +10,6 @@ tenon_cc_library(
         "//ir:program",
         "//transforms/autoschedule/common:nest",
         "@com_google_absl//absl/algorithm:container",
-        "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/strings",
     ],
 )
@@ -293,5 +292,30 @@ tenon_cc_library(
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_library(
+    name = "waits",
+    visibility = ["//:transforms_users"],
+    deps = [
+        "//ir",
+        "//ir:attributes",
+        "//ir:effects",
+        "//ir:program",
+        "//ir:threads",
+        "//support:lists",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/container:flat_hash_set",
+    ],
+)
+
+tenon_cc_test(
+    name = "waits_test",
+    deps = [
+        ":waits",
+        "//ir:program",
+        "//tests:support",
+        "@com_google_absl//absl/strings",
     ],
 )

@@ -18,14 +18,14 @@
 namespace tenon {
 namespace {
 
-struct Slot {
+struct Sharers {
   std::vector<Buffer> users;
   double guessed_bytes = 0;
 };
 
 // The smallest that is large enough, or else the largest. Of equals it takes the one that was freed
 // last, which a cache may still hold.
-std::vector<size_t>::iterator BestFit(std::vector<size_t>& free, const std::vector<Slot>& slots,
+std::vector<size_t>::iterator BestFit(std::vector<size_t>& free, const std::vector<Sharers>& slots,
                                       double bytes) {
   const auto misfit = [&](size_t slot) {
     return std::pair(slots[slot].guessed_bytes < bytes,
@@ -37,7 +37,7 @@ std::vector<size_t>::iterator BestFit(std::vector<size_t>& free, const std::vect
          1;
 }
 
-std::vector<Slot> AssignSlots(const Program& program) {
+std::vector<Sharers> AssignSlots(const Program& program) {
   absl::flat_hash_map<Buffer, size_t> last_uses;
   for (size_t n = 0; n < program.calls.size(); ++n) {
     for (const Buffer& tensor : program.calls[n].tensors)
@@ -46,7 +46,7 @@ std::vector<Slot> AssignSlots(const Program& program) {
   for (const Param& param : program.entry.params) last_uses.erase(param.buffer);
   for (const auto& [constant, table] : program.constants) last_uses.erase(constant);
 
-  std::vector<Slot> slots;
+  std::vector<Sharers> slots;
   std::vector<size_t> free;
   std::vector<std::vector<size_t>> freed_after(program.calls.size());
   for (size_t n = 0; n < program.calls.size(); ++n) {
@@ -59,7 +59,7 @@ std::vector<Slot> AssignSlots(const Program& program) {
         slots.emplace_back();
       }
       const auto best = BestFit(free, slots, bytes);
-      Slot& slot = slots[freed_after[temporary.mapped()].emplace_back(*best)];
+      Sharers& slot = slots[freed_after[temporary.mapped()].emplace_back(*best)];
       free.erase(best);
       slot.users.push_back(temporary.key());
       slot.guessed_bytes = std::max(slot.guessed_bytes, bytes);
@@ -89,11 +89,10 @@ class ExprSet {
 Arena::Arena(const Program& program) : bytes(Index(0)) {
   Analyzer analyzer(program.entry);
   ExprSet checked;
-  for (const Slot& slot : AssignSlots(program)) {
+  for (const Sharers& slot : AssignSlots(program)) {
     Expr largest = Index(1);
     ExprSet measured;
     for (const Buffer& buffer : slot.users) {
-      offsets[buffer] = bytes;
       const Expr size = LengthOf(buffer) * buffer->dtype.bytes();
       if (!measured.Insert(size)) continue;
       // The length is a float, because the integer product could wrap to something small.
@@ -105,6 +104,7 @@ Arena::Arena(const Program& program) : bytes(Index(0)) {
                                  buffer->span);
       largest = Max(largest, size);
     }
+    slots.push_back({slot.users, bytes, largest});
     bytes = bytes + CeilDiv(largest, kArenaAlignment) * kArenaAlignment;
     if (!AsInt(bytes))
       bytes = definitions.emplace_back(LetStmt{Var("offset", kInt64), bytes}).As<LetStmt>()->var;

@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/program.h"
 #include "tenon/ir/stmt.h"
@@ -14,11 +13,17 @@ namespace tenon {
 // slots, and temporaries whose live ranges do not meet take turns in one. Each slot is as large as
 // its largest user, which is worked out in each call if the sizes are symbolic.
 struct Arena {
+  struct Slot {
+    std::vector<Buffer> users;
+    Expr offset;
+    Expr bytes;
+  };
+
   explicit Arena(const Program& program);
 
-  // These refuse sizes that are too large, and then define what `offsets` and `bytes` use.
+  // These refuse sizes that are too large, and then define what the members below use.
   std::vector<Stmt> definitions;
-  absl::flat_hash_map<Buffer, Expr> offsets;  // In bytes.
+  std::vector<Slot> slots;
   Expr bytes;
 };
 

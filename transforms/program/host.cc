@@ -53,11 +53,17 @@ PrimFunc HostOf(const Program& program, const HostPlan& options) {
     body.emplace_back(Allocate{memory}, memory->span);
     return memory->data;
   };
-  const Var temporaries = allocate("temporaries", Max(arena.bytes, Index(1)), Table());
-
   // For each tensor that is no view, its memory and its byte offset there.
   absl::flat_hash_map<Buffer, std::pair<Expr, Expr>> places;
-  for (const auto& [temporary, offset] : arena.offsets) places[temporary] = {temporaries, offset};
+  // A GPU limits the size of one buffer, so there each slot is a buffer of its own.
+  const Var temporaries =
+      allocate("temporaries", options.on_gpu ? Index(1) : Max(arena.bytes, Index(1)), Table());
+  for (const auto& [users, offset, bytes] : arena.slots) {
+    const std::pair<Expr, Expr> place =
+        options.on_gpu ? std::pair<Expr, Expr>(allocate("temporaries", bytes, Table()), Index(0))
+                       : std::pair<Expr, Expr>(temporaries, offset);
+    for (const Buffer& user : users) places[user] = place;
+  }
   for (const Param& param : program.entry.params) {
     if (param.buffer)
       places[param.buffer] = {param.buffer->data,
@@ -76,7 +82,9 @@ PrimFunc HostOf(const Program& program, const HostPlan& options) {
                                  : allocate(constant->name, Index(table.bytes().size()), table);
   };
 
+  const Stmt wait(Evaluate{Expr(Call{kInt32, Intrinsic::kFinish})});
   for (const Program::Call& call : program.calls) {
+    if (options.waits.contains(&call - program.calls.data())) body.push_back(wait);
     std::vector<Expr> args = {Index(call.tensors.size())};
     for (const Buffer& tensor : call.tensors) {
       const auto [base, offset] = program.PlaceOf(tensor);
@@ -90,6 +98,7 @@ PrimFunc HostOf(const Program& program, const HostPlan& options) {
                           : Stmt();
     body.push_back(CallOf(program, call, Joined(args, ScalarsOf(program.entry)), mark));
   }
+  if (options.waits.contains(program.calls.size())) body.push_back(wait);
   if (options.marks_calls) body.push_back(ProfileMark(""));
   PrimFunc host = program.entry.WithBody(Seq(body));
   if (!options.resident.empty()) host.params.push_back({addresses});

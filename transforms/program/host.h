@@ -1,7 +1,10 @@
 #ifndef TENON_TRANSFORMS_PROGRAM_HOST_H_
 #define TENON_TRANSFORMS_PROGRAM_HOST_H_
 
+#include <cstddef>
+
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/program.h"
@@ -14,6 +17,7 @@ struct HostPlan {
   // The constants that the code does not hold, each with a number. If there are any, the host takes
   // one more parameter, which points to their addresses or Vulkan buffers in that order.
   absl::flat_hash_map<Buffer, int> resident;
+  absl::flat_hash_set<size_t> waits;  // On a GPU, as in Waits::before_calls.
 };
 
 // The function that allocates a program's arena and calls its kernels. It has the entry's

@@ -94,6 +94,7 @@ class KernelMaker {
       func.sizes = flow_.func.sizes;
       func.directives.reordered_reduction = flow_.func.directives.reordered_reduction;
       func.directives.offloads_rest = flow_.func.directives.offloads_rest;
+      func.directives.is_model = flow_.func.directives.is_model;
     }
     func.body = BodyWith(kernel.is_constant ? std::vector<Stmt>() : flow_.checks, own, statements);
     call.kernel = NumberFor(std::move(kernel), std::move(are_constant), checks_data);
