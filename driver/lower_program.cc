@@ -124,9 +124,9 @@ absl::Status LowerKernels(const PrimFunc& func, const LowerOptions& options, con
   std::vector<CompileLog> logs(kernels.size());
   std::vector<absl::StatusOr<PrimFunc>> lowered(kernels.size());
   std::atomic<size_t> done = 0;
-  const bool is_model = !options.gpu && !program.constants.empty();
-  const TypicalSizes typical =
-      is_model ? WithBatchesOfOne(func, options.typical_sizes) : options.typical_sizes;
+  const TypicalSizes typical = program.constants.empty()
+                                   ? options.typical_sizes
+                                   : WithBatchesOfOne(func, options.typical_sizes);
   const auto lower = [&](size_t n) {
     PrimFunc kernel = program.kernels[kernels[n]].func;
     LowerOptions own = options;
@@ -207,11 +207,12 @@ absl::StatusOr<Program> LowerProgram(const PrimFunc& func, LowerOptions options,
   Program program = TENON_TRY(log.times.Measure("partition", [&] {
     return Partition(func, {.may_cut = !steps.are_for_whole,
                             .view_alignment = options.gpu ? kArenaAlignment : 1,
-                            .chooses_layouts = !options.gpu && !options.strict_fp,
+                            .chooses_layouts = !options.strict_fp,
                             .packs_weights = packs_constants});
   }));
   options.shares_weights = !steps.are_for_whole && AddVersionsForOneRow(program);
-  if (options.gpu || !packs_constants) {
+  // A GPU reads the weights for a single row best as they are, and one copy must serve all rows.
+  if ((options.gpu && options.shares_weights) || !packs_constants) {
     for (Program::Kernel& kernel : program.kernels) kernel.func.directives.constants.clear();
   }
   TENON_TRY(LowerKernels(func, options, steps, program, log));

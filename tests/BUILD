@@ -159,7 +159,6 @@ tenon_cc_test(
         "//driver",
         "//driver:call",
         "//driver:lower",
-        "//driver:read_script",
         "//driver:verify",
         "//driver/data:npy",
         "//ir",
@@ -508,14 +507,17 @@ tenon_cc_test(
     name = "block_products_test",
     size = "medium",
     deps = [
+        ":backends",
         ":block_products",
         ":support",
         "//codegen/llvm:cpu",
+        "//codegen/spirv:validate",
         "//driver",
         "//driver:call",
         "//driver:kernel",
         "//driver:lower",
         "//ir",
+        "//ir:gpu",
         "//te/ops:blocks",
         "@com_google_absl//absl/strings",
     ],
@@ -532,5 +534,19 @@ tenon_cc_test(
         "//driver/data:tensor",
         "//ir",
         "//te",
+    ],
+)
+
+tenon_cc_test(
+    name = "vulkan_models_test",
+    deps = [
+        ":backends",
+        ":models",
+        ":support",
+        "//driver",
+        "//driver:call",
+        "//driver:verify",
+        "//driver/data:resident_tensor",
+        "@com_google_absl//absl/strings",
     ],
 )

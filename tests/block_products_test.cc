@@ -5,18 +5,23 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/codegen/llvm/cpu.h"
+#include "tenon/codegen/spirv/validate.h"
 #include "tenon/driver/call.h"
 #include "tenon/driver/compile.h"
 #include "tenon/driver/kernel.h"
 #include "tenon/driver/lower.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/function.h"
+#include "tenon/ir/gpu.h"
 #include "tenon/ir/scalar.h"
 #include "tenon/te/ops/blocks.h"
+#include "tenon/tests/backends.h"
 #include "tenon/tests/support.h"
 
 namespace tenon {
@@ -51,6 +56,38 @@ TEST(BlockProductsTest, AreExactOnEachCpuThatThisOneCanStandInFor) {
         }
       }
     }
+  }
+}
+
+TEST(BlockProductsTest, AreExactOnVulkanInTilesAndForOneRow) {
+  Backends backends;
+  for (const int bits : {2, 4, 8}) {
+    const PrimFunc floats = BlockProduct(bits, Activations::kAsGiven);
+    for (const PrimFunc& func : {floats, BlockProduct(bits, Activations::kBytes)}) {
+      for (const auto& [name, options] : backends.all()) {
+        if (!options.gpu) continue;
+        const Kernel kernel = Must(Compile(func, options));
+        for (const int rows : {1, 11}) {
+          CallData call = Must(CallData::Prepare(func, Rows(rows), 1));
+          ASSERT_EQ(MessageOf(kernel.RunFromHost(call.Arguments(), backends.vulkan().context())),
+                    "ok");
+          EXPECT_EQ(OutputText(func, call), Interpreted(floats, Rows(rows)))
+              << bits << " bits on " << name;
+        }
+      }
+    }
+  }
+}
+
+TEST(BlockProductsTest, UseAGpusDotProductsInBothVersions) {
+  for (const int bits : {4, 8}) {
+    const std::string code = DisassembleSpirv(Must(CompileToSpirv(
+        BlockProduct(bits, Activations::kBytes, 256, 18), {.gpu = BuiltInGpu("nvidia")})));
+    int shaders = 0;
+    for (const std::string_view shader : absl::StrSplit(code, "OpFunctionEnd"))
+      shaders += absl::StrContains(shader, "Dot ");
+    // Those for many rows come with indices of 32 and of 64 bits.
+    EXPECT_EQ(shaders, 3) << bits;
   }
 }
 

@@ -1,9 +1,12 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/codegen/spirv/validate.h"
@@ -132,6 +135,29 @@ TEST(MatricesTest, NarrowProductsOfAnySizeUseTheDevicesInstructions) {
       EXPECT_EQ(absl::StrContains(code(), "OpSDot"), kernel == "matmul_i8") << kernel << depth;
       backends.ExpectAgreement(func);
     }
+  }
+}
+
+TEST(SubgroupsTest, ARowsReductionIsOneInstructionAndKeepsANan) {
+  Backends backends;
+  for (const auto& [type, update, instruction] : {std::tuple("float32", "T.max(Y[i], x)", "SMax"),
+                                                  {"float32", "T.min(Y[i], x)", "SMin"},
+                                                  {"float32", "Y[i] + x", "FAdd"},
+                                                  {"uint32", "T.max(Y[i], x)", "UMax"},
+                                                  {"int32", "T.min(Y[i], x)", "SMin"},
+                                                  {"int32", "Y[i] + x", "IAdd"}}) {
+    // The first row has a NaN, if it is of floats, and the second only negative numbers.
+    const PrimFunc func = Func(absl::StrReplaceAll(R"(
+def f(X: T.Buffer((3, 128), "TYPE"), Y: T.Buffer(3, "TYPE")):
+    for i in T.thread_binding(3, "blockIdx.x"):
+        for t in T.thread_binding(128, "threadIdx.x"):
+            x = T.Select(i == 1, T.TYPE(0) - T.abs(X[i, t]) - T.TYPE(2),
+                         T.Select(i == 0 and t == 77, T.Cast("TYPE", T.float32("nan")), X[i, t]))
+            Y[i] = UPDATE)",
+                                                   {{"TYPE", type}, {"UPDATE", update}}));
+    EXPECT_THAT(DisassembleSpirv(Must(CompileToSpirv(func, backends.OnVulkan()))),
+                testing::HasSubstr(absl::StrCat("OpGroupNonUniform", instruction)));
+    backends.ExpectAgreement(func);
   }
 }
 

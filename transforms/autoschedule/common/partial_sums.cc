@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -53,6 +54,34 @@ size_t PartialSums::PositionOf(const Var& outer_loop) const {
       nest.block->store.indices[absl::c_find(read.indices, outer_loop) - read.indices.begin()];
   return absl::c_find_if(nest.loops, [&](const NestLoop& loop) { return loop.var == index; }) -
          nest.loops.begin();
+}
+
+absl::StatusOr<PartialSums::Sides> PartialSums::ChooseSides(const Nest& outer) const {
+  const ProductTerm product = *MatchSumOfProducts(nest.block->store);
+  const auto moves = [&](const NestLoop& loop, const Expr& factor) {
+    return Mentions(factor, nest.loops[PositionOf(loop.var)].var);
+  };
+  std::optional<Sides> best;
+  std::pair<bool, int64_t> best_rank;
+  for (const NestLoop& loop : outer.IndependentLoops()) {
+    if (!loop.is_constant || loop.extent < 4 || moves(loop, product.a) == moves(loop, product.b))
+      continue;
+    const Expr& weights = moves(loop, product.a) ? product.a : product.b;
+    const std::pair rank(Contains<BufferLoad>(weights,
+                                              [&](const BufferLoad& load) {
+                                                return absl::c_linear_search(nest.constants,
+                                                                             load.buffer);
+                                              }),
+                         loop.extent);
+    if (rank < best_rank) continue;
+    std::tie(best, best_rank) = std::pair(Sides{loop}, rank);
+    for (const NestLoop& other : outer.IndependentLoops()) {
+      if (!moves(other, weights) && (!best->rows || other.extent >= best->rows->extent))
+        best->rows = other;
+    }
+  }
+  if (!best) return Refusal("no long loop of a fixed length moves just one of its factors");
+  return *best;
 }
 
 }  // namespace tenon::autoschedule

@@ -2,6 +2,7 @@
 #define TENON_TRANSFORMS_AUTOSCHEDULE_COMMON_PARTIAL_SUMS_H_
 
 #include <cstddef>
+#include <optional>
 
 #include "absl/status/statusor.h"
 #include "tenon/analysis/dependence/accesses.h"
@@ -17,11 +18,20 @@ namespace tenon::autoschedule {
 //   P[i, b, j] += A[i, b, k] * B[j, b, k]
 //   C[i, j] += P[i, b, j] * S[j, b]
 struct PartialSums {
+  // The loops of the outer sum that a tile spans.
+  struct Sides {
+    NestLoop columns;
+    std::optional<NestLoop> rows;
+  };
+
   // Those that `outer` adds up. Refuses if it has none.
   static absl::StatusOr<PartialSums> Of(const Schedule& schedule, const Nest& outer);
 
   // The position in `nest.loops` of the loop that stands for one of the outer sum's.
   size_t PositionOf(const Var& outer_loop) const;
+
+  // The columns are a loop that moves just one factor, and if possible a constant one.
+  absl::StatusOr<Sides> ChooseSides(const Nest& outer) const;
 
   Nest nest;
   Access read;  // Of the outer sum.

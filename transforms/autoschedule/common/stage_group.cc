@@ -164,6 +164,21 @@ bool StageGroup::Add(const Nest& producer) {
 
 std::vector<const Nest*> StageGroup::Nests() const { return Map(members_, &Member::nest); }
 
+size_t StageGroup::PositionOfRows() const {
+  std::optional<size_t> rows;
+  for (size_t n = 0; n < loops_.size() && Contracts(); ++n) {
+    const bool is_reused = absl::c_all_of(members_, [&](const Member& member) {
+      return !member.is_contraction ||
+             absl::c_any_of(member.nest->accesses, [&](const Access& read) {
+               return member.nest->MovesWithReduction(read) &&
+                      !VariesWith(read, member.tiled_loops[n].loop);
+             });
+    });
+    if (is_reused && (!rows || loops_[n].extent >= loops_[*rows].extent)) rows = n;
+  }
+  return rows.value_or(loops_.size() - 1);
+}
+
 bool StageGroup::Contracts() const {
   return absl::c_any_of(members_, [](const Member& member) { return member.is_contraction; });
 }

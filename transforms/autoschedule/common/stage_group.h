@@ -38,6 +38,9 @@ class StageGroup {
 
   // The loops of the last nest that can be cut, in the order of its result's dimensions.
   const std::vector<NestLoop>& loops() const { return loops_; }
+  // The position in `loops()` of the rows: the longest along which each contraction reuses an
+  // operand. With no contraction or no such loop, it is the last.
+  size_t PositionOfRows() const;
   // The last nest, and then its producers in the order that they were added.
   std::vector<const Nest*> Nests() const;
 

@@ -54,45 +54,10 @@ ByteProducts VectorProductsOf(const CpuDescription& cpu) {
   return bytes;
 }
 
-// The loops of the outer sum that a tile spans.
-struct Sides {
-  NestLoop columns;
-  std::optional<NestLoop> rows;
-};
-
-// The columns are a loop that moves just one factor, and if possible a constant one.
-absl::StatusOr<Sides> ChooseSides(const Nest& nest, const PartialSums& partial) {
-  const ProductTerm product = *MatchSumOfProducts(partial.nest.block->store);
-  const auto moves = [&](const NestLoop& loop, const Expr& factor) {
-    return Mentions(factor, partial.nest.loops[partial.PositionOf(loop.var)].var);
-  };
-  std::optional<Sides> best;
-  std::pair<bool, int64_t> best_rank;
-  for (const NestLoop& loop : nest.IndependentLoops()) {
-    if (!loop.is_constant || loop.extent < 4 || moves(loop, product.a) == moves(loop, product.b))
-      continue;
-    const Expr& weights = moves(loop, product.a) ? product.a : product.b;
-    const std::pair rank(Contains<BufferLoad>(weights,
-                                              [&](const BufferLoad& load) {
-                                                return absl::c_linear_search(partial.nest.constants,
-                                                                             load.buffer);
-                                              }),
-                         loop.extent);
-    if (rank < best_rank) continue;
-    std::tie(best, best_rank) = std::pair(Sides{loop}, rank);
-    for (const NestLoop& other : nest.IndependentLoops()) {
-      if (!moves(other, weights) && (!best->rows || other.extent >= best->rows->extent))
-        best->rows = other;
-    }
-  }
-  if (!best) return Refusal("no long loop of a fixed length moves just one of its factors");
-  return *best;
-}
-
 class BlockedProduct {
  public:
   BlockedProduct(Schedule& schedule, const Nest& nest, const PartialSums& partial,
-                 const Sides& sides, const CpuConfig& config)
+                 const PartialSums::Sides& sides, const CpuConfig& config)
       : schedule_(schedule), nest_(nest), partial_(partial), sides_(sides), config_(config) {}
 
   absl::Status Run() {
@@ -280,7 +245,7 @@ class BlockedProduct {
   const Nest& nest_;
   const PartialSums& partial_;
   const Nest& inner_ = partial_.nest;
-  Sides sides_;
+  PartialSums::Sides sides_;
   CpuConfig config_;
   const NestLoop blocks_ = nest_.DependentLoops()[0];
   const int64_t lanes_ = std::max(config_.cpu.vector_bytes / std::max(nest_.widest_bytes, 4), 2);
@@ -309,7 +274,7 @@ absl::Status ScheduleBlockedProduct(Schedule& schedule, const Nest& nest,
     return ScheduleBlockedProduct(schedule, outer, TENON_TRY(PartialSums::Of(schedule, outer)),
                                   config);
   }
-  return BlockedProduct(schedule, nest, partial, TENON_TRY(ChooseSides(nest, partial)), config)
+  return BlockedProduct(schedule, nest, partial, TENON_TRY(partial.ChooseSides(nest)), config)
       .Run();
 }
 

@@ -15,6 +15,7 @@ tenon_cc_library(
     deps = [
         ":gpu_config",
         ":gpu_tile",
+        ":staging",
         ":workgroup",
         "//analysis/reductions:reduction",
         "//support:try",
@@ -36,12 +37,16 @@ tenon_cc_library(
         ":gpu_config",
         ":gpu_contraction_rule",
         ":gpu_rule",
+        ":gpu_tile",
         ":workgroup",
+        "//support:lists",
         "//support:try",
         "//transforms/autoschedule/common:contraction_roles",
         "//transforms/autoschedule/common:stage_group",
         "//transforms/autoschedule/common:vector_plan",
         "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
     ],
 )
@@ -81,6 +86,7 @@ tenon_cc_library(
     name = "gpu_schedule",
     visibility = ["//transforms/autoschedule:__subpackages__"],
     deps = [
+        ":gpu_blocked_rule",
         ":gpu_config",
         ":gpu_contraction_rule",
         ":gpu_fusion_rule",
@@ -144,11 +150,52 @@ tenon_cc_library(
     deps = [
         ":gpu_config",
         "//analysis/dependence:accesses",
+        "//ir",
         "//support:try",
         "//transforms/autoschedule/common:nest",
+        "//transforms/schedule/common:loop_tree",
         "//transforms/schedule/common:scopes",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "staging",
+    deps = [
+        ":gpu_config",
+        ":gpu_rule",
+        ":gpu_tile",
+        ":workgroup",
+        "//ir",
+        "//support:lists",
+        "//support:try",
+        "//transforms/autoschedule/common:narrow_products",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/schedule",
+        "//transforms/schedule/common:simple_block",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
+    ],
+)
+
+tenon_cc_library(
+    name = "gpu_blocked_rule",
+    deps = [
+        ":gpu_config",
+        ":gpu_tile",
+        ":staging",
+        ":workgroup",
+        "//support:lists",
+        "//support:try",
+        "//transforms/autoschedule/common:narrow_products",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/autoschedule/common:partial_sums",
+        "//transforms/autoschedule/common:sizes",
+        "//transforms/schedule",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
     ],
 )

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,23 +18,24 @@
 #include "tenon/transforms/autoschedule/common/narrow_products.h"
 #include "tenon/transforms/autoschedule/common/sizes.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_tile.h"
+#include "tenon/transforms/autoschedule/gpu/staging.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/decision.h"
 
 namespace tenon::autoschedule {
 namespace {
 
-// The rows of one thread's tile in a fused contraction. More reuse B better, but take registers.
-constexpr int kMostRowsInWorkgroup = 8;
 // A reduction is padded to a multiple of this, so that the steps staged at a time can divide it.
 constexpr int kMaxMatrixSteps = 64;
+// A shorter reduction would waste more on its padding than on testing each step.
+constexpr int kLeastPaddedSteps = 128;
 
 // The loops of C[i, j] op= f(A[i, k], B[k, j]), one for each.
 struct ProductLoops {
   std::vector<Var> batch;
   Var i;
   Var j;
-  std::vector<Var> k;  // Several only if they cannot be fused.
+  std::vector<Var> k;  // These are fused only once the steps of a stage are known.
   ContractionShape shape;
 };
 
@@ -49,7 +51,8 @@ absl::StatusOr<Roles> ChooseGpuRoles(const Nest& nest) {
                               [&](const Roles& a, const Roles& b) { return merit(a) < merit(b); });
 }
 
-// Fuses the loops of each role, so that the nest is a batched matrix product.
+// Fuses the loops of the rows and those of the columns, so that the nest is a batched matrix
+// product.
 absl::StatusOr<ProductLoops> AsProduct(Schedule& schedule, const Roles& roles) {
   const auto with = [](std::vector<NestLoop> more, const NestLoop& main) {
     more.push_back(main);
@@ -60,16 +63,12 @@ absl::StatusOr<ProductLoops> AsProduct(Schedule& schedule, const Roles& roles) {
   const std::vector<NestLoop> columns = with(roles.more_j, roles.j);
   TENON_TRY(schedule.Reorder(Concat(
       {VarsOfLoops(roles.batch), VarsOfLoops(rows), VarsOfLoops(columns), VarsOfLoops(roles.k)})));
-  ProductLoops product{VarsOfLoops(roles.batch),
-                       TENON_TRY(FuseAll(schedule, VarsOfLoops(rows))),
-                       TENON_TRY(FuseAll(schedule, VarsOfLoops(columns))),
-                       VarsOfLoops(roles.k),
-                       {TripCount(rows), TripCount(columns), roles.shape.depth, roles.shape.batches,
-                        roles.shape.element_bytes}};
-  if (absl::c_all_of(std::span(roles.k).subspan(1),
-                     [](const NestLoop& loop) { return loop.is_constant; }))
-    product.k = {TENON_TRY(FuseAll(schedule, product.k))};
-  return product;
+  return ProductLoops{VarsOfLoops(roles.batch),
+                      TENON_TRY(FuseAll(schedule, VarsOfLoops(rows))),
+                      TENON_TRY(FuseAll(schedule, VarsOfLoops(columns))),
+                      VarsOfLoops(roles.k),
+                      {TripCount(rows), TripCount(columns), roles.shape.depth, roles.shape.batches,
+                       roles.shape.element_bytes}};
 }
 
 // The device's matrix for the narrow type of both factors, if it is a plain sum of products.
@@ -94,12 +93,7 @@ class GpuContraction {
 
   absl::Status InRegisters(const GpuConfig& config) {
     loops_ = TENON_TRY(AsProduct(schedule_, roles_));
-    // Dot products of bytes need 8-bit integers too, or each byte would take a word of shared
-    // memory.
-    if (config.gpu.Has(GpuFeature::kDotProduct) && config.gpu.Has(GpuFeature::kInt8) &&
-        config.UsesSharedMemory())
-      narrow_ = NarrowProducts::In(nest_, {kGpuLanes, false});
-    if (narrow_ && narrow_->steps() != kGpuLanes) narrow_.reset();
+    narrow_ = ByteProductsIn(nest_, config);
     if (narrow_) loops_.shape.element_bytes = 1;
     tile_ = ChooseGpuTile(loops_.shape, config);
     // The tile was sized for two staged operands, so with more of them it stages fewer steps.
@@ -107,6 +101,66 @@ class GpuContraction {
       tile_.steps = tile_.steps * 2 / std::bit_ceil(roles_.a.size() + roles_.b.size()) / kGpuLanes *
                     kGpuLanes;
     if (!narrow_) StageWholeWindows(config);
+    const auto [down, across] = TENON_TRY(ComputeInThreadTiles(config));
+    TENON_TRY(schedule_.Bind(TENON_TRY(schedule_.Fuse(tiles_)), kWorkgroups));
+    if (tile_.threads.y > 1) TENON_TRY(schedule_.Bind(down, kThreadY));
+    TENON_TRY(schedule_.Bind(across, kThreadX));
+    return staging_.Bind(tile_.threads, tile_.is_double_buffered, config);
+  }
+
+  absl::Status InWorkgroup(const WorkgroupSize& threads, const GpuConfig& config) {
+    loops_ = TENON_TRY(AsProduct(schedule_, roles_));
+    tile_ = ChooseTileInWorkgroup(loops_.shape, threads.size(), roles_.a.size() + roles_.b.size());
+    is_in_workgroup_ = true;
+    const auto [down, across] = TENON_TRY(ComputeInThreadTiles(config));
+    TENON_TRY(BindCyclically(schedule_, TENON_TRY(schedule_.Fuse({down, across})), threads));
+    TENON_TRY(staging_.Bind(threads, tile_.is_double_buffered, config));
+    // Its stages are short, so working out their addresses would take as long as their products.
+    return tile_.steps > 0 ? UnrollIfShort(schedule_, loops_.k.back()) : absl::OkStatus();
+  }
+
+  // The update is left unbound, in the form that FormMatrixProducts gives to the subgroups.
+  absl::Status InMatrices(const MatrixShape& matrix, const GpuConfig& config) {
+    loops_ = TENON_TRY(AsProduct(schedule_, roles_));
+    const std::optional<GpuTile> tile = ChooseMatrixTile(loops_.shape, matrix, config);
+
+    if (!tile)
+      return Refusal("no tile of matrices fits the device's shared memory and workgroup size");
+    tile_ = *tile;
+    // The staged steps must divide the reduction, since a guarded step cannot be a matrix product.
+    const std::span<const NestLoop> k =
+        std::span(roles_.k).last(CanFuseSteps() ? roles_.k.size() : 1);
+    while (tile_.steps > matrix.k && k[0].is_constant && TripCount(k) % tile_.steps != 0)
+      tile_.steps /= 2;
+    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, tile_.rows));
+    const auto [tiles_j, j] = TENON_TRY(schedule_.Split(loops_.j, tile_.columns));
+    const Var step = TENON_TRY(SplitSteps());
+    TENON_TRY(Arrange(tiles_i, tiles_j, Concat({loops_.k, {i, j, step}})));
+    if (HasGuardedSteps()) return Refusal("the reduction is not a whole number of matrices long");
+    const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
+    std::vector<std::string> cooperative =
+        TENON_TRY(schedule_.CacheWritePacked(block_, tiles_j, /*pad=*/true));
+    InlineEpilogue(schedule_, readers);
+    if (nest_.block->init)
+      cooperative.push_back(TENON_TRY(schedule_.DecomposeReduction(block_, loops_.k.front())));
+    TENON_TRY(MakeShared(schedule_, block_));
+    operand_ = matrix.operand;
+    // A subgroup loads each row of a fragment whole only if its steps are adjacent, in both
+    // operands.
+    TENON_TRY(StageOperand(*roles_.a[0], {i, step}));
+    TENON_TRY(StageOperand(*roles_.b[0], {j, step}));
+    if (staging_.size() != 2) return Refusal("an operand cannot be copied to shared memory");
+    TENON_TRY(CheckFactorsAreLoads(schedule_, block_));
+    const Var workgroup = TENON_TRY(schedule_.Fuse(tiles_));
+    TENON_TRY(schedule_.Bind(workgroup, kWorkgroups));
+    for (const std::string& copy : cooperative)
+      TENON_TRY(RunCooperatively(schedule_, copy, workgroup, tile_.threads));
+    return staging_.Bind(tile_.threads, tile_.is_double_buffered, config);
+  }
+
+ private:
+  // Has each thread sum its part of `tile_` in registers. Returns the two loops over the threads.
+  absl::StatusOr<std::pair<Var, Var>> ComputeInThreadTiles(const GpuConfig& config) {
     const std::vector<Var> i =
         TENON_TRY(schedule_.Split(loops_.i, Factors{std::nullopt, tile_.threads.y, tile_.rows}));
     const std::vector<Var> j =
@@ -123,7 +177,7 @@ class GpuContraction {
     const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
     const std::vector<std::string> copies =
         TENON_TRY(schedule_.CacheWritePacked(block_, j[1], /*pad=*/true));
-    InlineEpilogue(readers);
+    InlineEpilogue(schedule_, readers);
     TENON_TRY(ExpandTiles(schedule_, copies, 2));
     if (!steps.empty()) {
       for (const Access* read : roles_.a)
@@ -133,84 +187,32 @@ class GpuContraction {
     }
     TENON_TRY(ExpandTiles(schedule_, {block_},
                           2 + group.size() + (config.gpu.is_software ? 0 : steps.size())));
-    TENON_TRY(schedule_.Bind(TENON_TRY(schedule_.Fuse(tiles_)), kWorkgroups));
-    if (tile_.threads.y > 1) TENON_TRY(schedule_.Bind(i[1], kThreadY));
-    TENON_TRY(schedule_.Bind(j[1], kThreadX));
-    return BindStagingCopies();
+    return std::pair(i[1], j[1]);
   }
 
-  // The update is left unbound, in the form that FormMatrixProducts gives to the subgroups.
-  absl::Status InMatrices(const MatrixShape& matrix, const GpuConfig& config) {
-    loops_ = TENON_TRY(AsProduct(schedule_, roles_));
-    const std::optional<GpuTile> tile = ChooseMatrixTile(loops_.shape, matrix, config);
-    const NestLoop k = TENON_TRY(MeasureLoop(schedule_, loops_.k.back()));
-    if (!tile)
-      return Refusal("no tile of matrices fits the device's shared memory and workgroup size");
-    tile_ = *tile;
-    // The staged steps must divide the reduction, since a guarded step cannot be a matrix product.
-    while (tile_.steps > matrix.k && k.is_constant && k.extent % tile_.steps != 0) tile_.steps /= 2;
-    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, tile_.rows));
-    const auto [tiles_j, j] = TENON_TRY(schedule_.Split(loops_.j, tile_.columns));
-    const Var step = TENON_TRY(SplitSteps());
-    TENON_TRY(Arrange(tiles_i, tiles_j, Concat({loops_.k, {i, j, step}})));
-    if (HasGuardedSteps()) return Refusal("the reduction is not a whole number of matrices long");
-    const std::vector<std::string> readers = TENON_TRY(schedule_.ConsumersOf(block_));
-    std::vector<std::string> cooperative =
-        TENON_TRY(schedule_.CacheWritePacked(block_, tiles_j, /*pad=*/true));
-    InlineEpilogue(readers);
-    if (nest_.block->init)
-      cooperative.push_back(TENON_TRY(schedule_.DecomposeReduction(block_, loops_.k.front())));
-    TENON_TRY(MakeShared(schedule_, block_));
-    operand_ = matrix.operand;
-    for (const auto& [read, side] : {std::pair(roles_.a[0], i), {roles_.b[0], j}}) {
-      const bool runs_along_steps = IsDense(*read, roles_.k.back().var);
-      TENON_TRY(StageOperand(*read,
-                             runs_along_steps ? std::vector{side, step} : std::vector{step, side}));
-    }
-    if (staged_.size() != 2) return Refusal("an operand cannot be copied to shared memory");
-    TENON_TRY(CheckFactorsAreLoads(schedule_, block_));
-    const Var workgroup = TENON_TRY(schedule_.Fuse(tiles_));
-    TENON_TRY(schedule_.Bind(workgroup, kWorkgroups));
-    for (const std::string& copy : cooperative)
-      TENON_TRY(RunCooperatively(schedule_, copy, workgroup, tile_.threads));
-    return BindStagingCopies();
-  }
-
-  absl::Status InWorkgroup(const WorkgroupSize& threads) {
-    loops_ = TENON_TRY(AsProduct(schedule_, roles_));
-    const ContractionShape& shape = loops_.shape;
-    const int64_t each =
-        std::max<int64_t>(shape.batches * shape.rows * shape.columns / threads.size(), 1);
-    const int64_t rows =
-        EvenPartSize(shape.rows, std::clamp<int64_t>(each / kGpuLanes, 1, kMostRowsInWorkgroup));
-    const auto [tiles_i, i] = TENON_TRY(schedule_.Split(loops_.i, rows));
-    const auto [tiles_j, j] = TENON_TRY(
-        schedule_.Split(loops_.j, std::min<int64_t>(std::bit_floor<uint64_t>(each), kGpuLanes)));
-    TENON_TRY(Arrange(tiles_i, tiles_j, Concat({loops_.k, {i, j}})));
-    const Var tiles = TENON_TRY(schedule_.Fuse(tiles_));
-    const std::vector<std::string> copies =
-        TENON_TRY(schedule_.CacheWritePacked(block_, tiles, /*pad=*/true));
-    TENON_TRY(ExpandTiles(schedule_, copies, 2));
-    TENON_TRY(ExpandTiles(schedule_, {block_}, 2));
-    return BindCyclically(schedule_, tiles, threads);
-  }
-
- private:
   // With whole windows of a convolution in each stage, a thread's place in the window never
   // changes, and neither do its guards. Its copy then needs no division in the loop.
   void StageWholeWindows(const GpuConfig& config) {
     const int64_t window = TripCount(std::span(roles_.k).subspan(1));
-    if (loops_.k.size() > 1 || window < 2 || window > tile_.steps) return;
+    if (!CanFuseSteps() || window < 2 || window > tile_.steps) return;
     const int64_t steps = RoundUp(tile_.steps, window);
     if (2 * steps * StagedBytesPerStep(tile_, loops_.shape) <= config.gpu.max_shared_bytes &&
         roles_.a.size() + roles_.b.size() == 2)
       tile_.steps = steps;
   }
 
-  // Returns the loop over the steps that are staged at a time.
+  bool CanFuseSteps() const {
+    return absl::c_all_of(std::span(roles_.k).subspan(1), std::mem_fn(&NestLoop::is_constant));
+  }
+
+  // Returns the loop over the steps that are staged at a time. Where it can, that is a part of the
+  // last loop alone, such as a convolution's channels, so that it is still seen to be contiguous.
   absl::StatusOr<Var> SplitSteps() {
+    if (CanFuseSteps() && roles_.k.back().extent % tile_.steps != 0)
+      loops_.k = {TENON_TRY(FuseAll(schedule_, loops_.k))};
     const auto [outer, inner] = TENON_TRY(schedule_.Split(loops_.k.back(), tile_.steps));
     loops_.k.back() = outer;
+    if (CanFuseSteps()) loops_.k = {TENON_TRY(FuseAll(schedule_, loops_.k))};
     return inner;
   }
 
@@ -224,31 +226,10 @@ class GpuContraction {
     return MentionsAny(path.back().As<Block>()->predicate, loops_.k);
   }
 
-  // Moves the work of an elementwise reader into the block that stores the tile.
-  void InlineEpilogue(const std::vector<std::string>& readers) {
-    if (readers.size() == 1 && Nest::Around(schedule_, readers[0]).ok())
-      schedule_.ReverseComputeInline(readers[0]).IgnoreError();
-  }
-
-  // Copies an operand to shared memory. A refusal is no error: the copy for an earlier read may
-  // already have replaced this one.
   absl::Status StageOperand(const Access& read, const std::vector<Var>& layout) {
-    const absl::StatusOr<std::string> copy = schedule_.CacheReadPacked(
-        block_, read.buffer, loops_.k.back(), layout, narrow_ ? narrow_->TypeFor(read) : operand_);
-    if (!copy.ok()) return absl::OkStatus();
-    const Buffer buffer = TENON_TRY(MakeShared(schedule_, *copy));
-    const int64_t padding = std::max(kRowPaddingBytes / buffer->dtype.bytes(), 1);
-    staged_.push_back(*copy);
-    return schedule_.StorageAlign(*copy, buffer, 0, 2 * padding, padding);
-  }
-
-  absl::Status BindStagingCopies() {
-    for (const std::string& copy : staged_) {
-      TENON_TRY(RunCooperatively(schedule_, copy, loops_.k.back(), tile_.threads));
-      const Buffer buffer = TENON_TRY(schedule_.BufferOf(copy, Direction::kWrite, 0));
-      if (tile_.is_double_buffered) schedule_.DoubleBuffer(copy, buffer).IgnoreError();
-    }
-    return absl::OkStatus();
+    return staging_.Add(read.buffer, loops_.k.back(), layout,
+                        narrow_ ? narrow_->TypeFor(read) : operand_,
+                        is_in_workgroup_ ? std::vector<Var>() : Concat({tiles_, loops_.k}));
   }
 
   Schedule& schedule_;
@@ -260,9 +241,10 @@ class GpuContraction {
   // would seem to depend on the other operand's loop too.
   std::vector<Var> tiles_;
   GpuTile tile_{};
+  bool is_in_workgroup_ = false;
   std::optional<NarrowProducts> narrow_;
   std::optional<DataType> operand_;
-  std::vector<std::string> staged_;
+  Staging staging_{schedule_, nest_};
 };
 
 // Pads the steps with zeros, which the staging makes as it copies.
@@ -294,12 +276,29 @@ absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest, const 
   };
   if (matrix != nullptr && schedule.TryRule(kMatrixUnitRule, {nest.BlockName()}, in_matrices))
     return absl::OkStatus();
+  // Without padding, each step would need a test of its own.
+  const auto in_whole_stages = [&](Schedule& trial) -> absl::Status {
+    const Nest padded = TENON_TRY(PadReduction(trial, nest, roles.k[0], kMostSteps));
+    return GpuContraction(trial, padded, TENON_TRY(ChooseGpuRoles(padded))).InRegisters(config);
+  };
+  const bool is_ragged = roles.k.size() == 1 && roles.k[0].is_constant &&
+                         roles.k[0].extent > kLeastPaddedSteps &&
+                         roles.k[0].extent % kMostSteps != 0;
+  if (is_ragged && config.UsesSharedMemory() && !schedule.strict_fp() &&
+      schedule.TryRule("padded contraction", {nest.BlockName()}, in_whole_stages))
+    return absl::OkStatus();
   return GpuContraction(schedule, nest, roles).InRegisters(config);
 }
 
+bool SuitsMatrices(const Nest& nest, const GpuConfig& config) {
+  const absl::StatusOr<Roles> roles = ChooseGpuRoles(nest);
+  return roles.ok() && MatrixFor(nest, *roles, config) != nullptr;
+}
+
 absl::Status ScheduleContractionInWorkgroup(Schedule& schedule, const Nest& nest,
-                                            const WorkgroupSize& threads) {
-  return GpuContraction(schedule, nest, TENON_TRY(ChooseGpuRoles(nest))).InWorkgroup(threads);
+                                            const WorkgroupSize& threads, const GpuConfig& config) {
+  return GpuContraction(schedule, nest, TENON_TRY(ChooseGpuRoles(nest)))
+      .InWorkgroup(threads, config);
 }
 
 }  // namespace tenon::autoschedule

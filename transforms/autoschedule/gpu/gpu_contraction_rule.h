@@ -20,9 +20,13 @@ namespace tenon::autoschedule {
 // Fails, perhaps halfway, on any other nest.
 absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest, const GpuConfig& config);
 
-// The same for a contraction that is already inside a workgroup. Its operands are not staged.
+// Whether that would try the device's cooperative matrices.
+bool SuitsMatrices(const Nest& nest, const GpuConfig& config);
+
+// Schedules a contraction that is already inside a workgroup. Its copies take at most
+// kStagingBytesInWorkgroup.
 absl::Status ScheduleContractionInWorkgroup(Schedule& schedule, const Nest& nest,
-                                            const WorkgroupSize& threads);
+                                            const WorkgroupSize& threads, const GpuConfig& config);
 
 }  // namespace tenon::autoschedule
 

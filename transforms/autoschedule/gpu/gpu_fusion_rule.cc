@@ -4,14 +4,18 @@
 #include <span>
 #include <string>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "tenon/support/lists.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/common/contraction_roles.h"
 #include "tenon/transforms/autoschedule/common/stage_group.h"
 #include "tenon/transforms/autoschedule/common/vector_plan.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_contraction_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_rule.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_tile.h"
 #include "tenon/transforms/autoschedule/gpu/workgroup.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 
 namespace tenon::autoschedule {
 namespace {
@@ -20,65 +24,221 @@ namespace {
 constexpr int64_t kReservedBytes = 2048;
 // One workgroup reduces a whole row. A longer row is better split among several.
 constexpr int64_t kLongestRow = 1 << 16;
-// Each workgroup reads a contraction's other operand whole, so that must be in the cache.
-constexpr double kMaxOperandBytes = 1 << 20;
-// More rows in a workgroup reuse that operand more often, but take more shared memory.
+// More rows in a workgroup reuse a contraction's other operand more often, but take more shared
+// memory.
 constexpr int64_t kRowsForContractions = 16;
+// With so few rows a contraction is slower than in tiles of its own. Up to this many multiply-adds,
+// that costs less than the dispatches that are saved.
+constexpr double kFewProducts = 1 << 25;
+// The scores that a workgroup has at once when the softmax is online: 4 x 4 for each thread.
+constexpr int64_t kOnlineRows = 32;
+constexpr int64_t kOnlineColumns = 64;
+constexpr int64_t kOnlineThreads = 128;
 
-absl::Status FuseInWorkgroups(Schedule& schedule, const StageGroup& group,
-                              const GpuConfig& config) {
-  const std::vector<const Nest*> nests = group.Nests();
-  int64_t longest = 0;
-  int contractions = 0;
-  for (const Nest* nest : nests) {
-    const std::string& block = nest->BlockName();
-    if (const absl::StatusOr<std::vector<Roles>> roles = PossibleRoles(*nest); roles.ok()) {
-      const ContractionShape& shape = roles->front().shape;
-      if (4.0 * shape.depth * std::min(shape.rows, shape.columns) > kMaxOperandBytes)
-        return Refusal("the operands of '", block, "' are too large for each workgroup to read");
-      ++contractions;
-    } else if (!nest->DependentLoops().empty()) {
-      if (!ReducesAlongMemory(*nest))
-        return Refusal("'", block, "' is not a long reduction along contiguous memory");
-      if (!MayReorderReduction(*nest, schedule.strict_fp()))
-        return Refusal("the steps of '", block, "' must run in order");
-      longest = std::max(longest, TripCount(nest->DependentLoops()));
+// What the rule needs to know of a chain of stages.
+struct Chain {
+  static absl::StatusOr<Chain> Of(const StageGroup& group, bool strict_fp) {
+    Chain chain;
+    for (const Nest* nest : group.Nests()) {
+      const std::string& block = nest->BlockName();
+      if (IsContraction(*nest)) {
+        ++chain.contractions;
+        chain.products += nest->Iterations();
+      } else if (!nest->DependentLoops().empty()) {
+        if (!ReducesAlongMemory(*nest))
+          return Refusal("'", block, "' is not a long reduction along contiguous memory");
+        if (!MayReorderReduction(*nest, strict_fp))
+          return Refusal("the steps of '", block, "' must run in order");
+        chain.longest_row = std::max(chain.longest_row, TripCount(nest->DependentLoops()));
+      } else if (AsCall(nest->block->store.value, Intrinsic::kExp)) {
+        chain.exponentials = nest;
+      }
     }
+    if (chain.longest_row == 0) return Refusal("no stage of the chain is a reduction along rows");
+    if (chain.contractions == 1)
+      return Refusal("its one contraction is faster in tiles of its own");
+    return chain;
   }
-  if (longest == 0) return Refusal("no stage of the chain is a reduction along rows");
-  if (longest > kLongestRow) return Refusal("a row is too long for one workgroup");
-  if (contractions == 1) return Refusal("its one contraction is faster in tiles of its own");
-  WorkgroupSize threads = ThreadsForReduction(longest, config);
-  std::vector<int64_t> tile(group.loops().size(), 1);
-  tile.back() = contractions > 0 ? kRowsForContractions : threads.y;
-  const auto fits = [&] {
-    return group.TemporaryBytes(tile) <= config.gpu.max_shared_bytes - kReservedBytes;
-  };
-  while (tile.back() > 1 && (!fits() || tile.back() > group.loops().back().extent))
-    tile.back() /= 2;
-  if (!fits()) return Refusal("the temporaries of one row do not fit in shared memory");
-  if (contractions > 0 && tile.back() < 2)
-    return Refusal("a workgroup would have just one row, which is too few for a contraction");
-  threads.y = std::min(threads.y, tile.back());
 
+  // What is left for the stages' temporaries.
+  int64_t SpareSharedBytes(const GpuDescription& gpu) const {
+    return gpu.max_shared_bytes - kReservedBytes - contractions * kStagingBytesInWorkgroup;
+  }
+
+  int64_t longest_row = 0;
+  int contractions = 0;
+  double products = 0;
+  const Nest* exponentials = nullptr;
+};
+
+// Computes the stages for a tile at a time, with their temporaries in shared memory. Returns the
+// loop over the tiles, which is not yet bound.
+absl::StatusOr<Var> FuseStages(Schedule& schedule, const StageGroup& group,
+                               const std::vector<int64_t>& tile) {
   const Var workgroup =
       TENON_TRY(FuseAll(schedule, TENON_TRY(FuseGroup(schedule, group, tile, Tail::kGuard))));
+  const std::vector<const Nest*> nests = group.Nests();
   for (const Nest* producer : std::span(nests).subspan(1))
     TENON_TRY(MakeShared(schedule, producer->BlockName()));
-  TENON_TRY(schedule.Bind(workgroup, kWorkgroups));
-  for (const Nest* member : nests) {
-    const std::string& block = member->BlockName();
-    const std::vector<Var> loops = TENON_TRY(LoopsInside(schedule, block, workgroup));
+  return workgroup;
+}
+
+// Shares each nest that is directly inside `at` among the workgroup's threads. With `short_rows`, a
+// reduction has one thread for each result.
+absl::Status ShareNests(Schedule& schedule, const std::vector<std::string>& blocks, const Var& at,
+                        const WorkgroupSize& threads, bool short_rows, const GpuConfig& config) {
+  for (const std::string& block : blocks) {
+    // A contraction may have taken the block as its epilogue.
+    if (!PathToBlock(schedule.func(), block).ok()) continue;
+    const std::vector<Var> loops = TENON_TRY(LoopsInside(schedule, block, at));
     const auto as_contraction = [&](Schedule& trial) -> absl::Status {
-      return ScheduleContractionInWorkgroup(trial, TENON_TRY(Nest::At(trial, loops[0])), threads);
+      return ScheduleContractionInWorkgroup(trial, TENON_TRY(Nest::At(trial, loops[0])), threads,
+                                            config);
     };
     if (loops.empty() || !schedule.TryRule("contraction", {block}, as_contraction))
-      TENON_TRY(RunCooperatively(schedule, block, workgroup, threads));
+      TENON_TRY(RunCooperatively(schedule, block, at, threads, short_rows));
   }
   return absl::OkStatus();
 }
 
+absl::Status FuseWholeRows(Schedule& schedule, const StageGroup& group, const Chain& chain,
+                           const GpuConfig& config) {
+  if (chain.longest_row > kLongestRow) return Refusal("a row is too long for one workgroup");
+  WorkgroupSize threads = ThreadsForReduction(chain.longest_row, config);
+  std::vector<int64_t> tile(group.loops().size(), 1);
+  const size_t position = group.PositionOfRows();
+  int64_t& rows = tile[position];
+  rows = chain.contractions > 0 ? kRowsForContractions : threads.y;
+  const auto fits = [&] {
+    return group.TemporaryBytes(tile) <= chain.SpareSharedBytes(config.gpu);
+  };
+  while (rows > 1 && (!fits() || rows > group.loops()[position].extent)) rows /= 2;
+  if (!fits()) return Refusal("the temporaries of one row do not fit in shared memory");
+  if (chain.contractions > 0 && rows < 2)
+    return Refusal("a workgroup would have just one row, which is too few for a contraction");
+  threads.y = std::min(threads.y, rows);
+
+  const Var workgroup = TENON_TRY(FuseStages(schedule, group, tile));
+  TENON_TRY(schedule.Bind(workgroup, kWorkgroups));
+  return ShareNests(schedule, TENON_TRY(schedule.ChildrenOf(workgroup)), workgroup, threads,
+                    /*short_rows=*/false, config);
+}
+
+absl::Status FuseOnline(Schedule& schedule, const StageGroup& group, const Chain& chain,
+                        const GpuConfig& config) {
+  if (chain.exponentials == nullptr) return Refusal("no stage of the chain is a softmax");
+  const std::vector<const Nest*> nests = group.Nests();
+  // These have an element for each score, and come to hold a tile of each row.
+  const auto has_scores = [&](const Nest* nest) {
+    return TripCount(nest->IndependentLoops()) >= chain.exponentials->Iterations();
+  };
+  // Such a stage only scales or masks the scores, which costs less to do twice than to store.
+  const auto is_inlined = [&](const Nest* nest) {
+    return nest != chain.exponentials && nest->DependentLoops().empty() &&
+           TripCount(nest->loops) >=
+               group.loops()[group.PositionOfRows()].extent * chain.longest_row;
+  };
+  std::vector<int64_t> tile(group.loops().size(), 1);
+  int64_t& rows = tile[group.PositionOfRows()];
+  const auto bytes = [&] {
+    double total = 0;
+    for (const Nest* nest : std::span(nests).subspan(1)) {
+      if (is_inlined(nest)) continue;
+      const double each =
+          has_scores(nest) ? kOnlineColumns + kGpuLanes
+                           : 1.0 * TripCount(nest->IndependentLoops()) / TripCount(group.loops());
+      total += rows * each * nest->block->store.buffer->dtype.bytes();
+    }
+    return total;
+  };
+  rows = kOnlineRows;
+  if (bytes() > chain.SpareSharedBytes(config.gpu)) rows /= 2;
+  if (bytes() > chain.SpareSharedBytes(config.gpu))
+    return Refusal("a tile of scores and its results do not fit in shared memory");
+
+  const Var workgroup = TENON_TRY(FuseStages(schedule, group, tile));
+  for (const Nest* nest : std::span(nests).subspan(1)) {
+    if (is_inlined(nest)) TENON_TRY(schedule.ComputeInline(nest->BlockName()));
+  }
+  const Var columns =
+      TENON_TRY(schedule.OnlineSoftmax(chain.exponentials->BlockName(), kOnlineColumns));
+  for (const Nest* nest : std::span(nests).subspan(1)) {
+    if (!has_scores(nest) || is_inlined(nest)) continue;
+    const std::string& block = nest->BlockName();
+    if (nest != chain.exponentials) TENON_TRY(schedule.ComputeAt(block, columns));
+    // Each thread that goes along a row then has banks of its own.
+    const Buffer scores = TENON_TRY(schedule.BufferOf(block, Direction::kWrite, 0));
+    TENON_TRY(
+        schedule.StorageAlign(block, scores, scores->shape.size() - 2, 2 * kGpuLanes, kGpuLanes));
+  }
+  const std::vector<std::string> inner = TENON_TRY(schedule.ChildrenOf(columns));
+  for (const std::string& block : inner) TENON_TRY(MakeShared(schedule, block));
+  const WorkgroupSize threads{1, config.Threads(kOnlineThreads)};
+  const std::vector<std::string> outer =
+      Without(TENON_TRY(schedule.ChildrenOf(workgroup)),
+              [&](const std::string& block) { return absl::c_linear_search(inner, block); });
+  TENON_TRY(ShareNests(schedule, inner, columns, threads, /*short_rows=*/true, config));
+  TENON_TRY(ShareNests(schedule, outer, workgroup, threads, /*short_rows=*/true, config));
+  return schedule.Bind(workgroup, kWorkgroups);
+}
+
+absl::Status FuseInWorkgroups(Schedule& schedule, const StageGroup& group,
+                              const GpuConfig& config) {
+  const Chain chain = TENON_TRY(Chain::Of(group, schedule.strict_fp()));
+  if (chain.products <= kFewProducts) return FuseWholeRows(schedule, group, chain, config);
+  if (!schedule.func().directives.is_model ||
+      absl::c_any_of(group.Nests(), [&](const Nest* nest) { return SuitsMatrices(*nest, config); }))
+    return Refusal("its contractions are large enough to be faster in tiles of their own");
+  return FuseOnline(schedule, group, chain, config);
+}
+
+bool ReducesShortRows(const Nest& nest) {
+  const std::vector<NestLoop> steps = nest.DependentLoops();
+  return nest.block && steps.size() == 1 && steps[0].is_constant &&
+         steps[0].extent < kLongReduction && nest.loops.back().var == steps[0].var &&
+         nest.loops.size() > 1 &&
+         absl::c_all_of(nest.accesses,
+                        [&](const Access& read) {
+                          return !nest.MovesWithReduction(read) ||
+                                 StrideOf(read, steps[0].var) == Stride::kUnit;
+                        }) &&
+         !IsContraction(nest);
+}
+
+absl::Status FuseReadersOfRow(Schedule& schedule, const Nest& nest) {
+  const Var& row = nest.loops.end()[-2].var;
+  const Var alone = TENON_TRY(schedule.AddUnitLoop(nest.loops.back().var));
+  std::vector<std::string> fused = {nest.BlockName()};
+  for (size_t n = 0; n < fused.size(); ++n) {
+    for (const std::string& block : TENON_TRY(schedule.ConsumersOf(std::string(fused[n])))) {
+      const absl::StatusOr<Nest> reader = Nest::Around(schedule, block);
+      if (absl::c_linear_search(fused, block) || !reader.ok() ||
+          reader->Iterations() > nest.Iterations() ||
+          reader->Iterations() * kLongReduction <= nest.Iterations() ||
+          !schedule.ReverseComputeAt(block, row, /*keeps_unit_loops=*/true).ok())
+        continue;
+      fused.push_back(block);
+      if (const std::vector<Var> loops = TENON_TRY(LoopsInside(schedule, block, row));
+          ReducesShortRows(*reader) && loops.size() == reader->loops.size())
+        schedule.CacheWritePacked(block, loops.end()[-2], /*pad=*/false).IgnoreError();
+    }
+    if (n == 0 && fused.size() == 1) return Refusal("no later stage works along the same rows");
+  }
+  return schedule.CacheWritePacked(nest.BlockName(), alone, /*pad=*/false).status();
+}
+
 }  // namespace
+
+void FuseShortRows(Schedule& schedule, const GpuConfig& config) {
+  if (!config.UsesSharedMemory() || config.tuning.fusion_percent == 0) return;
+  for (const Var& outermost : NestsIn(schedule, Var())) {
+    if (!PathToLoop(schedule.func(), outermost).ok()) continue;
+    const Nest nest = *Nest::At(schedule, outermost);
+    if (ReducesShortRows(nest))
+      schedule.TryRule("short rows", {nest.BlockName()},
+                       [&](Schedule& trial) { return FuseReadersOfRow(trial, nest); });
+  }
+}
 
 void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuConfig& config) {
   if (!config.UsesSharedMemory() || config.tuning.fusion_percent == 0) return;

@@ -10,8 +10,14 @@ namespace tenon::autoschedule {
 
 // Makes one dispatch of each chain of stages round a reduction along rows, such as a softmax, a
 // norm or an attention. A workgroup takes a few rows through all the stages, with the temporaries
-// in shared memory.
+// in shared memory. A model's attention with many scores takes its softmax online, a tile at a
+// time.
 void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuConfig& config);
+
+// The same for rows that are too short for a workgroup, such as the blocks of a quantization. One
+// thread takes a row from its reduction through the stages that follow, which may have several
+// results.
+void FuseShortRows(Schedule& schedule, const GpuConfig& config);
 
 }  // namespace tenon::autoschedule
 

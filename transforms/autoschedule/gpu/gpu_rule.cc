@@ -18,8 +18,7 @@ namespace {
 
 // The usual size of a workgroup, and the largest that every Vulkan device allows.
 constexpr int64_t kThreads = 128;
-// A shorter reduction does not repay combining the partial results of several threads.
-constexpr int64_t kLongReduction = 64;
+
 // Shorter parts of a split reduction do not repay the second dispatch that combines them.
 constexpr int64_t kMinStepsPerPart = 256;
 // A row gets more threads only while each keeps this many steps, beside which combining is cheap.
@@ -70,8 +69,10 @@ absl::Status ScheduleThreadPerVector(Schedule& schedule, const Nest& nest,
   const std::vector<NestLoop> steps = nest.DependentLoops();
   int expanded = plan.unrolled.size() + 1;
   if (!steps.empty()) {
+    const std::vector<std::string> readers = TENON_TRY(schedule.ConsumersOf(block));
     const std::vector<std::string> copies =
         TENON_TRY(schedule.CacheWritePacked(block, points, /*pad=*/false));
+    InlineEpilogue(schedule, readers);
     TENON_TRY(ExpandTiles(schedule, copies, expanded));
     if (TripCount(steps) <= kMaxUnrolledWindow) expanded += steps.size();
   }
@@ -101,8 +102,11 @@ absl::Status ScheduleThreadPerPoint(Schedule& schedule, const Nest& nest, const 
   }
   // Accumulates in a register. That is refused for a scan, which then accumulates in memory.
   if (nest.block && fused.ok() && points.size() < nest.loops.size() &&
-      points.size() == nest.IndependentLoops().size())
-    schedule.CacheWritePacked(nest.BlockName(), *fused, /*pad=*/false).IgnoreError();
+      points.size() == nest.IndependentLoops().size()) {
+    const std::vector<std::string> readers = TENON_TRY(schedule.ConsumersOf(nest.BlockName()));
+    if (schedule.CacheWritePacked(nest.BlockName(), *fused, /*pad=*/false).ok())
+      InlineEpilogue(schedule, readers);
+  }
   return BindPoints(schedule, TENON_TRY(fused), config.Threads(kThreads));
 }
 
@@ -207,16 +211,19 @@ absl::StatusOr<std::string> SplitReduction(Schedule& schedule, const Nest& nest,
                              ? config.tuning.reduction_parts
                              : config.EnoughThreads() / std::max(threads, 1.0);
   if (wanted < 2) return Refusal("it has enough results to fill the device");
-  if (!steps[0].is_constant) return Refusal("the length of the reduction is symbolic");
-  const int64_t unit = CeilDiv(least, std::max<int64_t>(TripCount(std::span(steps).subspan(1)), 1));
-  int64_t size = RoundUp(CeilDiv(steps[0].extent, wanted), unit);
-  if (size >= steps[0].extent)
-    return Refusal("the outermost loop of the reduction is too short to split");
+  // A convolution is split along its channels, since its window is too short to give equal parts.
+  const NestLoop& split =
+      IsContraction(nest) ? *std::ranges::max_element(steps, {}, &NestLoop::extent) : steps[0];
+  if (!split.is_constant) return Refusal("the length of the reduction is symbolic");
+  const int64_t unit =
+      CeilDiv(least, std::max<int64_t>(TripCount(steps) / std::max<int64_t>(split.extent, 1), 1));
+  int64_t size = RoundUp(CeilDiv(split.extent, wanted), unit);
   // Unless the parts are equal and made of whole stages, each step of a contraction needs a guard.
-  if (const int64_t stage = std::gcd(steps[0].extent, kMostSteps);
-      IsContraction(nest) && size >= stage)
-    size = DivisorNear(steps[0].extent / stage, size / stage) * stage;
-  return schedule.RFactor(TENON_TRY(schedule.Split(steps[0].var, size)).first, 0);
+  if (const int64_t stage = std::gcd(split.extent, kMostSteps);
+      IsContraction(nest) && size < split.extent)
+    size = DivisorNear(split.extent / stage, std::max<int64_t>(size / stage, 1)) * stage;
+  if (size >= split.extent) return Refusal("the reduction's loop is too short to split");
+  return schedule.RFactor(TENON_TRY(schedule.Split(split.var, size)).first, 0);
 }
 
 }  // namespace tenon::autoschedule

@@ -11,6 +11,9 @@
 
 namespace tenon::autoschedule {
 
+// A shorter reduction does not repay combining the partial results of several threads.
+inline constexpr int64_t kLongReduction = 64;
+
 // The rules for a nest that is not a contraction. Each may fail halfway.
 
 // Spreads the independent loops over the grid, a thread for each point or for a few neighbours. The

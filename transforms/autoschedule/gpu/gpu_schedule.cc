@@ -12,6 +12,7 @@
 #include "tenon/transforms/autoschedule/common/nest.h"
 #include "tenon/transforms/autoschedule/common/partial_sums.h"
 #include "tenon/transforms/autoschedule/common/prepare_nests.h"
+#include "tenon/transforms/autoschedule/gpu/gpu_blocked_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_contraction_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_fusion_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_rule.h"
@@ -90,18 +91,23 @@ void ScheduleStatement(Schedule& schedule, const Stmt& stmt, const GpuConfig& co
   if (EstimateWork(inside) >= kWorthDispatch) ScheduleStatement(schedule, inside, config);
 }
 
-// Has the thread that adds up partial sums work out each as it needs it.
-void FusePartialSums(Schedule& schedule) {
+// Partial sums must not be stored. Where the rule for them is refused, the thread that adds them up
+// works out each as it needs it.
+void FusePartialSums(Schedule& schedule, const GpuConfig& config) {
   const std::vector<Var> nests = NestsIn(schedule, Var());
   for (const Var& outermost : std::views::reverse(nests)) {
     if (!PathToLoop(schedule.func(), outermost).ok()) continue;
     const Nest nest = *Nest::At(schedule, outermost);
     const absl::StatusOr<PartialSums> partial = PartialSums::Of(schedule, nest);
     if (!partial.ok()) continue;
-    schedule.TryRule("blocked product", {partial->nest.BlockName(), nest.BlockName()},
-                     [&](Schedule& trial) {
-                       return trial.ComputeAt(partial->nest.BlockName(), nest.loops.back().var);
-                     });
+    const std::vector<std::string> blocks = {partial->nest.BlockName(), nest.BlockName()};
+    if (schedule.TryRule("blocked product", blocks, [&](Schedule& trial) {
+          return ScheduleGpuBlockedProduct(trial, nest, *partial, config);
+        }))
+      continue;
+    schedule.TryRule("partial sums in each thread", blocks, [&](Schedule& trial) {
+      return trial.ComputeAt(partial->nest.BlockName(), nest.loops.back().var);
+    });
   }
 }
 
@@ -112,8 +118,9 @@ void ScheduleForGpu(Schedule& schedule, const GpuConfig& config) {
   Tuning inlining = config.tuning;
   if (!config.gpu.is_software) inlining.inlined_operations *= kInliningScale;
   PrepareNests(schedule, inlining, /*is_for_cpu=*/false);
-  FusePartialSums(schedule);
+  FusePartialSums(schedule, config);
   FuseRows(schedule, NestsIn(schedule, Var()), config);
+  FuseShortRows(schedule, config);
   ScheduleStatement(schedule, Stmt(schedule.func().body), config);
   PrimFunc targeted = schedule.func();
   targeted.target = Target{"vulkan"};

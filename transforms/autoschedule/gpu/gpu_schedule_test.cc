@@ -71,6 +71,20 @@ TEST(GpuScheduleTest, AProductGoesThroughTwoSharedTilesAndTakesItsEpilogue) {
   EXPECT_EQ(Dispatches(product), 1);
 }
 
+TEST(GpuScheduleTest, WeightsArePackedByAKernelOfTheirOwn) {
+  PrimFunc func = Product("float32", "float32", 37);
+  func.directives.constants = {func.params[1].buffer->data};
+  const Schedule product = ScheduledFor("portable", func);
+  EXPECT_THAT(product.trace(), testing::HasSubstr("\"B_packed\", at="));
+  EXPECT_EQ(Dispatches(product), 2);
+}
+
+TEST(GpuScheduleTest, ALongRaggedSumIsPaddedToWholeStages) {
+  EXPECT_EQ(
+      VerdictOf(ScheduledFor("portable", Product("float32", "float32", 131)), "padded contraction"),
+      "yes");
+}
+
 TEST(GpuScheduleTest, ASoftwareDeviceKeepsToRegisters) {
   const Schedule product =
       ScheduledFor("nvidia", Product("float16", "float32", 37), /*is_software=*/true);
@@ -102,6 +116,21 @@ def f(X: T.Buffer((3, 100)), Y: T.Buffer((3, 100))):
 )");
   EXPECT_EQ(Dispatches(ScheduledFor("nvidia", norm)), 1);
   EXPECT_EQ(Dispatches(ScheduledFor("nvidia", norm, /*is_software=*/true)), 2);
+}
+
+TEST(GpuScheduleTest, OneThreadTakesAShortRowThroughStagesWithSeveralResults) {
+  const Schedule schedule = ScheduledFor("nvidia", WideFunc(R"(
+def f(X: T.Buffer((9, 8), "int32"), Y: T.Buffer((9, 8), "int32"), Total: T.Buffer(9, "int32")):
+  Most = T.alloc_buffer(9, "int32")
+  for i in range(9):
+    Most[i] = 0
+    for k in range(8): Most[i] = T.max(Most[i], X[i, k])
+  for i, j in T.grid(9, 8): Y[i, j] = X[i, j] - Most[i]
+  for i in range(9):
+    Total[i] = 0
+    for k in range(8): Total[i] += Y[i, k]
+)"));
+  EXPECT_EQ(Dispatches(schedule), 1);
 }
 
 TEST(GpuScheduleTest, AChainWithNoReductionIsNotFused) {

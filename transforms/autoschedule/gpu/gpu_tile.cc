@@ -19,6 +19,9 @@ constexpr double kSharedLoadCost = 1;
 // The bytes of a row that are staged at a time for cooperative matrices. More means fewer barriers,
 // but takes more shared memory.
 constexpr int64_t kMatrixRowBytes = 64;
+// How much longer matrices take if they must wait for each load. A second buffer may mean a smaller
+// tile.
+constexpr double kSingleBufferCost = 1.25;
 
 int64_t TunedOr(int tuned, int64_t usual) {
   return tuned > 0 ? std::bit_floor<unsigned>(tuned) : usual;
@@ -79,6 +82,26 @@ GpuTile ChooseGpuTile(const ContractionShape& shape, const GpuConfig& config) {
   return best;
 }
 
+GpuTile ChooseTileInWorkgroup(const ContractionShape& shape, int64_t threads, int operands) {
+  constexpr int64_t kMostAcross = 32;
+  constexpr int64_t kMostRows = 8;
+  const auto covering = [](int64_t count, int64_t each, int64_t most) {
+    return std::min<int64_t>(std::bit_ceil<uint64_t>(CeilDiv(count, each)), most);
+  };
+  const int64_t across = covering(shape.columns, kGpuLanes, std::min(kMostAcross, threads));
+  // A taller tile would have its operands' temporaries grow with it.
+  const int64_t down = covering(shape.rows, 1, threads / across);
+  GpuTile tile{{down, across}, covering(shape.rows, down, kMostRows), kGpuLanes};
+  // Each further read of an operand may be staged beside the first.
+  const int64_t fitting =
+      kStagingBytesInWorkgroup / (StagedBytesPerStep(tile, shape) * (operands - 1));
+  // Half as many steps in two buffers need no more barriers, but fewer steps than that do.
+  tile.is_double_buffered = fitting >= kMostSteps;
+  tile.steps = std::min<int64_t>(
+      std::bit_floor<uint64_t>(fitting / (tile.is_double_buffered ? 2 : 1)), kMostSteps);
+  return tile;
+}
+
 std::optional<GpuTile> ChooseMatrixTile(const ContractionShape& shape, const MatrixShape& matrix,
                                         const GpuConfig& config) {
   const int64_t bytes = matrix.operand.bytes();
@@ -91,17 +114,15 @@ std::optional<GpuTile> ChooseMatrixTile(const ContractionShape& shape, const Mat
       const int64_t fragments = height / matrix.m * (width / matrix.n);
       const int64_t threads = std::min(config.Threads(4 * config.gpu.subgroup_size),
                                        fragments * config.gpu.subgroup_size);
-      // Each operand keeps its own layout, so the padded rows may run along either side.
-      const auto staged = [&](int64_t side) {
-        return side * steps * bytes + std::max(side, steps) * kRowPaddingBytes;
-      };
-      const int64_t operands = staged(height) + staged(width);
+      const int64_t operands = (height + width) * (steps * bytes + kRowPaddingBytes);
       const int64_t spare = config.gpu.max_shared_bytes - height * width * 4;
-      const double time = TimeOf(shape, height, width, 0);
+      const bool is_double_buffered =
+          config.tuning.double_buffering >= 0 && shape.depth > steps && 2 * operands <= spare;
+      const double time =
+          TimeOf(shape, height, width, 0) * (is_double_buffered ? 1 : kSingleBufferCost);
       if (time >= least || operands > spare || threads < config.gpu.subgroup_size) continue;
       least = time;
-      // There is no double buffering, since a matrix product is formed only right after a barrier.
-      best = {{1, threads}, height, width, steps};
+      best = {{1, threads}, height, width, steps, is_double_buffered};
     }
   }
   return best;

@@ -33,6 +33,12 @@ GpuTile ChooseGpuTile(const ContractionShape& shape, const GpuConfig& config);
 std::optional<GpuTile> ChooseMatrixTile(const ContractionShape& shape, const MatrixShape& matrix,
                                         const GpuConfig& config);
 
+// For a workgroup that has other work too, and so has a given number of threads.
+GpuTile ChooseTileInWorkgroup(const ContractionShape& shape, int64_t threads, int operands);
+// The most shared memory that such a tile stages. More means fewer barriers, but leaves less for
+// the workgroup's temporaries.
+inline constexpr int64_t kStagingBytesInWorkgroup = 8 << 10;
+
 // Added to each row in shared memory, so that a column's elements fall into different banks.
 inline constexpr int kRowPaddingBytes = 16;
 

@@ -1,18 +1,22 @@
 #include "tenon/transforms/autoschedule/gpu/workgroup.h"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "absl/algorithm/container.h"
+#include "tenon/ir/visit.h"
 #include "tenon/support/try.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_config.h"
+#include "tenon/transforms/schedule/common/loop_tree.h"
 #include "tenon/transforms/schedule/common/scopes.h"
 
 namespace tenon::autoschedule {
 namespace {
 
-// Unrolling a thread's rounds lets their loads overlap, and costs code.
+// Unrolling a thread's rounds lets their loads overlap, and costs code and registers.
 constexpr int kMaxUnrolledRounds = 8;
+constexpr int kMaxUnrolledScalarRounds = 16;
 
 // How many neighbouring iterations a thread should take: enough for a whole vector load of each
 // global buffer, but at most `spare`.
@@ -39,13 +43,44 @@ absl::StatusOr<Var> VectorizeAndFuse(Schedule& schedule, const std::vector<NestL
   return FuseAll(schedule, vars);
 }
 
-absl::Status UnrollIfShort(Schedule& schedule, const Var& rounds) {
-  const NestLoop loop = TENON_TRY(MeasureLoop(schedule, rounds));
-  return loop.is_constant && loop.extent <= kMaxUnrolledRounds ? schedule.Unroll(rounds)
-                                                               : absl::OkStatus();
+// Where a copy transposes narrow elements, each thread takes a square of them. It then loads whole
+// words, and the driver joins its stores into words again. Returns the loop over the squares, or
+// null.
+absl::StatusOr<Var> CopyInSquares(Schedule& schedule, const Nest& nest,
+                                  const std::vector<NestLoop>& points, int64_t each) {
+  const Access write = nest.Write();
+  const auto down = absl::c_find_if(
+      points, [&](const NestLoop& loop) { return StrideOf(write, loop.var) == Stride::kUnit; });
+  const int64_t rows = std::min<int64_t>(std::bit_floor<uint64_t>(each / kGpuLanes), kGpuLanes);
+  if (write.buffer->dtype.bits >= 32 || down >= points.end() - 1 || rows < 2 ||
+      !down->is_constant || down->extent % rows != 0 ||
+      LanesFor(nest, points.back(), each) != kGpuLanes)
+    return Var();
+  const auto [squares_down, row] = TENON_TRY(schedule.Split(down->var, rows));
+  const auto [squares_across, lane] = TENON_TRY(schedule.Split(points.back().var, kGpuLanes));
+  // Neighbouring threads go along the rows that they write, which are short, to spread over the
+  // banks.
+  std::vector<Var> squares = VarsOfLoops(points);
+  std::erase(squares, down->var);
+  squares.back() = squares_across;
+  squares.push_back(squares_down);
+  TENON_TRY(schedule.Reorder(Concat({squares, {row, lane}})));
+  TENON_TRY(ExpandTiles(schedule, {nest.BlockName()}, 2));
+  return schedule.Fuse(squares);
 }
 
 }  // namespace
+
+absl::Status UnrollIfShort(Schedule& schedule, const Var& loop) {
+  const NestLoop rounds = TENON_TRY(MeasureLoop(schedule, loop));
+  const bool is_scalar =
+      !Contains<For>(TENON_TRY(PathToLoop(schedule.func(), loop)).back().As<For>()->body,
+                     [](const For& inner) { return inner.kind != LoopKind::kThreadBound; });
+  return rounds.is_constant &&
+                 rounds.extent <= (is_scalar ? kMaxUnrolledScalarRounds : kMaxUnrolledRounds)
+             ? schedule.Unroll(loop)
+             : absl::OkStatus();
+}
 
 std::vector<NestLoop> ContiguousLast(std::vector<NestLoop> loops,
                                      const std::vector<Access>& accesses) {
@@ -78,7 +113,7 @@ absl::Status BindReduction(Schedule& schedule, const Nest& nest, const std::vect
 }
 
 absl::Status RunCooperatively(Schedule& schedule, const std::string& block, const Var& at,
-                              const WorkgroupSize& threads) {
+                              const WorkgroupSize& threads, bool short_rows) {
   const std::vector<Var> loops = TENON_TRY(LoopsInside(schedule, block, at));
   if (loops.empty()) return absl::OkStatus();
   const Nest nest = TENON_TRY(Nest::At(schedule, loops[0]));
@@ -88,16 +123,28 @@ absl::Status RunCooperatively(Schedule& schedule, const std::string& block, cons
   const std::vector<NestLoop> points = ContiguousLast(nest.IndependentLoops(), global);
   const std::vector<NestLoop> steps = ContiguousLast(nest.DependentLoops(), nest.accesses);
   TENON_TRY(schedule.Reorder(Concat({VarsOfLoops(points), VarsOfLoops(steps)})));
-  if (points.empty() || (!steps.empty() && TripCount(points) < threads.size() / 2)) {
+  if (points.empty() || (!steps.empty() && !short_rows && TripCount(points) < threads.size() / 2)) {
     if (!points.empty() && threads.y > 1) {
       const Var rows = TENON_TRY(FuseAll(schedule, VarsOfLoops(points)));
       TENON_TRY(schedule.Bind(TENON_TRY(schedule.Split(rows, threads.y)).second, kThreadY));
     }
     return BindReduction(schedule, nest, steps, threads.x);
   }
-  const int64_t lanes =
-      steps.empty() ? LanesFor(nest, points.back(), TripCount(points) / threads.size()) : 1;
-  return BindCyclically(schedule, TENON_TRY(VectorizeAndFuse(schedule, points, lanes)), threads);
+  const int64_t each = steps.empty() ? TripCount(points) / threads.size() : 1;
+  if (const Var squares = TENON_TRY(CopyInSquares(schedule, nest, points, each)))
+    return BindCyclically(schedule, squares, threads);
+  const int64_t lanes = LanesFor(nest, points.back(), each);
+  const Var fused = TENON_TRY(VectorizeAndFuse(schedule, points, lanes));
+  if (!steps.empty()) schedule.CacheWritePacked(block, fused, /*pad=*/false).IgnoreError();
+  return BindCyclically(schedule, fused, threads);
+}
+
+void InlineEpilogue(Schedule& schedule, const std::vector<std::string>& readers) {
+  if (readers.size() != 1) return;
+  schedule.TryRule("epilogue", readers, [&](Schedule& trial) -> absl::Status {
+    TENON_TRY(Nest::Around(trial, readers[0]));
+    return trial.ReverseComputeInline(readers[0]);
+  });
 }
 
 absl::StatusOr<Buffer> MakeShared(Schedule& schedule, const std::string& block) {
