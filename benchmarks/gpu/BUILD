@@ -44,10 +44,16 @@ tenon_cc_binary(
     srcs = ["generate.cc"],
     linkopts = ["-Wl,-rpath,$$ORIGIN/../lib/tenon"],
     deps = [
+        ":models",
+        ":weightless",
         "//codegen/llvm:cpu",
         "//driver",
+        "//driver:generate",
+        "//graph/onnx",
+        "//graph/onnx:model_text",
         "//ir",
         "//ir:gpu",
+        "//ir:program",
         "//ir/script:printer",
         "//support:files",
         "//support:try",
@@ -90,4 +96,30 @@ tenon_cc_library(
         "@com_google_absl//absl/strings",
     ],
     alwayslink = True,
+)
+
+tenon_cc_library(
+    name = "models",
+    deps = [
+        "@com_google_absl//absl/strings",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)
+
+tenon_cc_library(
+    name = "weightless",
+    deps = [
+        "//driver:call",
+        "//driver:constants",
+        "//driver:fold_constants",
+        "//driver:generate",
+        "//driver:lower",
+        "//ir",
+        "//ir:program",
+        "//ir/semantics:argument",
+        "//support:try",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status:statusor",
+        "@dlpack",
+    ],
 )

@@ -36,6 +36,43 @@ PEERS: dict[str, Callable[..., Any]] = {
 }
 
 
+def resnet50() -> Any:
+    """With no normalizations, since the bundle's has them folded into its convolutions."""
+    nn = torch.nn
+
+    def convolution(start: int, end: int, size: int, stride: int = 1) -> Any:
+        return nn.Conv2d(start, end, size, stride, size // 2)
+
+    class Block(nn.Module):  # type: ignore[name-defined,misc]
+        def __init__(self, channels: int, width: int, stride: int) -> None:
+            super().__init__()
+            self.main = nn.Sequential(
+                *(convolution(channels, width, 1), nn.ReLU(inplace=True)),
+                *(convolution(width, width, 3, stride), nn.ReLU(inplace=True)),
+                convolution(width, 4 * width, 1),
+            )
+            is_same = channels == 4 * width
+            self.side = nn.Identity() if is_same else convolution(channels, 4 * width, 1, stride)
+
+        def forward(self, x: Any) -> Any:
+            return self.main(x).add_(self.side(x)).relu_()
+
+    layers, channels = [convolution(3, 64, 7, 2), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, 1)], 64
+    for stage, blocks in enumerate([3, 4, 6, 3]):
+        for block in range(blocks):
+            layers.append(Block(channels, 64 << stage, 2 if stage > 0 and block == 0 else 1))
+            channels = 256 << stage
+    return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(channels, 1000))
+
+
+def bert() -> Any:
+    layer = torch.nn.TransformerEncoderLayer(768, 12, 3072, activation="gelu", batch_first=True)
+    return torch.nn.TransformerEncoder(layer, 12)
+
+
+MODELS: dict[str, Callable[[], Any]] = {"resnet50": resnet50, "bert": bert, "bert_f16": bert}
+
+
 def milliseconds(call: Callable[[], Any], device: str) -> float:
     turns = []
     for _ in range(TURNS):
@@ -60,6 +97,8 @@ def main() -> None:
     parser.add_argument("--device", default="cuda", choices=["cuda", "cpu"])
     options = parser.parse_args()
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+    torch.backends.cudnn.benchmark = True
+    torch.set_grad_enabled(False)
 
     source = torch.rand(1 << 26, device=options.device)
     copy = partial(torch.empty_like(source).copy_, source)
@@ -77,6 +116,15 @@ def main() -> None:
             peer = f"{theirs:.3g} | {theirs / float(default):.2f}"
         share = sum(each.nbytes for each in tensors) / float(default) / bytes_per_ms
         print(f"| {kernel} | {float(default):.3g} | {best:.3g} | {label} | {peer} | {share:.0%} |")
+
+    print("\n| Model | Tenon, ms | Eager PyTorch, ms | × PyTorch |\n|---|--:|--:|--:|")
+    for model, _, ours, data in (row for row in rows if row[1] == "model"):
+        peer = " | "
+        if model in MODELS:
+            x = random_tensor(data, options.device)
+            theirs = milliseconds(partial(MODELS[model]().to(x).eval(), x), options.device)
+            peer = f"{theirs:.3g} | {theirs / float(ours):.2f}"
+        print(f"| {model} | {float(ours):.3g} | {peer} |")
 
 
 if __name__ == "__main__":

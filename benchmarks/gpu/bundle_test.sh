@@ -12,3 +12,4 @@ env -i "VK_ADD_DRIVER_FILES=$VK_ADD_DRIVER_FILES" bin/run >"$TEST_TMPDIR/times" 
 }
 grep -E '^conformance: [1-9][0-9]+ passed, 0 failed' "$TEST_TMPDIR/log"
 (($(grep -cE $'^matmul\t[^\t]+\t[0-9.]*[1-9]' "$TEST_TMPDIR/times") >= 3))
+(($(grep -cE $'^[a-z0-9_]+\tmodel\t[0-9.]*[1-9]' "$TEST_TMPDIR/times") == 5))

@@ -21,8 +21,21 @@ struct Bundled {
   const char* refusal;
 };
 
-// The generator writes this.
+struct BundledModel {
+  const char* name;
+  // A function that only reads its inputs. It has the arguments of `prepare` and `run`, as in
+  // WeightlessModel.
+  const char* script;
+  int arguments;  // How many of those are the model's own, which `reference` takes.
+  double tolerance;
+  Candidate reference;  // For the CPU.
+  Candidate prepare;
+  Candidate run;
+};
+
+// The generator writes these.
 std::vector<Bundled> BundledKernels();
+std::vector<BundledModel> BundledModels();
 
 }  // namespace tenon
 

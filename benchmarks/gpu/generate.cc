@@ -1,8 +1,12 @@
 // Usage: generate PROFILE large|small FOLDER
-// Writes the object files of a bundle into the folder, and prints the source of BundledKernels().
+// Writes the object files of a bundle into the folder, and prints the source of what bundled.h
+// declares.
+
+#include "tenon/driver/generate.h"
 
 #include <iostream>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,10 +19,17 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/benchmarks/gpu/models.h"
+#include "tenon/benchmarks/gpu/weightless.h"
 #include "tenon/codegen/llvm/cpu.h"
 #include "tenon/driver/compile.h"
+#include "tenon/graph/onnx/import.h"
+#include "tenon/graph/onnx/model_text.h"
+#include "tenon/graph/onnx/read_model.h"
+#include "tenon/ir/build.h"
 #include "tenon/ir/function.h"
 #include "tenon/ir/gpu.h"
+#include "tenon/ir/program.h"
 #include "tenon/ir/script/printer.h"
 #include "tenon/support/files.h"
 #include "tenon/support/try.h"
@@ -100,9 +111,7 @@ class Generator {
 
   void Add(const Workload& workload) {
     const PrimFunc func = ReadKernel(workload.kernel, workload.sizes);
-    LowerOptions on_cpu{Must(DescribeCpu("x86-64-v2"))};
-    on_cpu.cpu.threads = 16;
-    std::string candidates = Must(Compile("cpu", func, on_cpu));
+    std::string candidates = CompileReference(func);
     absl::flat_hash_set<std::string> seen;
     for (const auto& [label, tuning] : Tunings()) {
       LowerOptions options = options_;
@@ -118,18 +127,63 @@ class Generator {
                     candidates, "}},\n");
   }
 
+  void Add(const MadeUpModel& model) {
+    const PrimFunc func = Must(graph::Import(
+        Must(graph::ParseModel(graph::ModelFromText(model.text))), {.allows_winograd = false}));
+    // ONNX has lengths and positions in 64 bits, so a decoder needs this on any device.
+    LowerOptions options = options_;
+    options.gpu->features.insert(GpuFeature::kInt64);
+    const auto [prepare, run] = Must(WeightlessModel::Of(func, options));
+    PrimFunc signature{.name = "model", .body = Seq({})};
+    for (const auto& [var, buffer] : run.entry.params)
+      signature.params.push_back(
+          {var, Buffer({.name = buffer->name, .dtype = buffer->dtype, .shape = buffer->shape})});
+    // Values are made up for what a function reads.
+    for (const Param& input : std::span(signature.params).first(func.params.size() - 1)) {
+      const Expr first = LoadFrom(input.buffer, std::vector(input.buffer->shape.size(), Index(0)));
+      signature.body = Seq({signature.body, Stmt(Evaluate{first})});
+    }
+    absl::StrAppend(&models_, "{", Quoted(model.name), ", ", Quoted(ToScript(signature)), ", ",
+                    func.params.size(), ", ", model.tolerance, ", ", CompileReference(func));
+    models_ += Must(Compile("prepare", prepare, {options_.cpu}));
+    models_ += Must(Compile("default", run, options)) + "},\n";
+  }
+
   std::string Source() const {
-    return absl::StrCat("#include \"tenon/benchmarks/gpu/bundled.h\"\n", declarations_,
-                        "std::vector<tenon::Bundled> tenon::BundledKernels() { return {\n", table_,
-                        "}; }\n");
+    return absl::StrCat(
+        "#include \"tenon/benchmarks/gpu/bundled.h\"\n", declarations_,
+        "std::vector<tenon::Bundled> tenon::BundledKernels() { return {\n", table_,
+        "}; }\nstd::vector<tenon::BundledModel> tenon::BundledModels() { return {\n", models_,
+        "}; }\n");
   }
 
  private:
-  // Writes an object file, and returns its place in the table.
+  std::string CompileReference(const PrimFunc& func) {
+    LowerOptions on_cpu{Must(DescribeCpu("x86-64-v2"))};
+    on_cpu.cpu.threads = 16;
+    return Must(Compile("cpu", func, on_cpu));
+  }
+
+  // These write an object file, and return its place in the table.
   absl::StatusOr<std::string> Compile(const char* label, PrimFunc func,
                                       const LowerOptions& options) {
     func.name = absl::StrCat("kernel", count_++);
-    const std::string object = TENON_TRY(CompileAheadOfTime(func, {options}, LlvmOutput::kObject));
+    return Write(label, func, TENON_TRY(CompileAheadOfTime(func, {options}, LlvmOutput::kObject)));
+  }
+
+  absl::StatusOr<std::string> Compile(const char* label, Program program,
+                                      const LowerOptions& options) {
+    PrimFunc& func = program.entry;
+    func.name = absl::StrCat("kernel", count_++);
+    CompileLog log;
+    return Write(label, func,
+                 TENON_TRY(GenerateCode(program, options,
+                                        {options.strict_fp, SymbolOf(func), PackedSymbolOf(func)},
+                                        LlvmOutput::kObject, log)));
+  }
+
+  absl::StatusOr<std::string> Write(const char* label, const PrimFunc& func,
+                                    const std::string& object) {
     TENON_TRY(WriteFiles({{absl::StrCat(folder_, "/", func.name, ".o"), object}}));
     absl::StrAppend(&declarations_, "extern \"C\" void ", PackedSymbolOf(func), "();\n");
     return absl::StrCat("{", Quoted(label), ", ", PackedSymbolOf(func), "}, ");
@@ -140,6 +194,7 @@ class Generator {
   int count_ = 0;
   std::string declarations_;
   std::string table_;
+  std::string models_;
 };
 
 }  // namespace
@@ -155,5 +210,6 @@ int main(int argc, char** argv) {
   const bool is_large = std::string_view(argv[2]) == "large";
   for (const auto& each : is_large ? tenon::LargeWorkloads() : tenon::SmallWorkloads())
     generator.Add(each);
+  for (const tenon::MadeUpModel& each : tenon::MadeUpModels(is_large)) generator.Add(each);
   std::cout << generator.Source();
 }

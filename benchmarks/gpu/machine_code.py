@@ -1,6 +1,6 @@
 """Reports on the machine code that AMD's shader compiler makes of each kernel. It needs no GPU.
 
-    python benchmarks/gpu/machine_code.py bazel-bin/tenon MESA_ROOT [--only REGEX]
+    python benchmarks/gpu/machine_code.py bazel-bin/tenon MESA_ROOT [--only REGEX] [--models FILE...]
 
 MESA_ROOT is / or a folder where Debian's mesa-vulkan-drivers and mesa-drm-shim are unpacked.
 """
@@ -18,8 +18,9 @@ KERNELS = Path(__file__).parent.parent / "kernels"
 # Beside the kernels as they stand, these have sizes that no tile divides.
 RAGGED = {"matmul": ["M=1001", "N=777", "K=515"], "matmul_f16": ["M=1001", "N=777", "K=515"]}
 HEADING = """\
-| Kernel | Registers | Spills | Shared bytes | Waves | Inner loop's products | Loads a wait |
-|---|--:|--:|--:|--:|--:|--:|"""
+| Kernel | Registers | Spills | Shared bytes | Waves | Inner loop's products | Loads a wait | \
+Products while loading |
+|---|--:|--:|--:|--:|--:|--:|--:|"""
 
 PRODUCT = re.compile(r"v_(dual_)?(fma|mad_f|mac_f|pk_fma|dot|wmma)")
 LOAD = re.compile(r"(buffer|global)_load")
@@ -47,17 +48,24 @@ class Shader:
         return (range(start, end) for start, end in ends.items())
 
     def inner_loop(self) -> list[str]:
-        """The innermost loop with the most products, or with no loop the whole shader."""
-        loops = list(self.loops())
-        innermost = [
-            a for a in loops if not any(b != a and b.start in a and b[-1] in a for b in loops)
-        ]
-        bodies = [self.code[loop.start : loop.stop] for loop in innermost] or [self.code]
-        body = max(bodies, key=lambda code: (count(PRODUCT, code), len(code)))
-        return [line for line in body if not line.endswith(":") and not HINT.match(line)]
+        """The innermost loop with the most products. It is the whole shader if that has no loop."""
+        loops = [self.code[loop.start : loop.stop] for loop in self.loops()]
+        most = max((count(PRODUCT, code) for code in loops), default=0)
+        # An outer loop has at least the products of those inside it.
+        bodies = [code for code in loops if 2 * count(PRODUCT, code) > most] or loops or [self.code]
+        return min(bodies, key=len)
+
+    def products_while_loading(self) -> int:
+        """Those of the inner loop that are between a load and the next wait for all loads."""
+        products, is_loading = 0, False
+        for line in self.inner_loop():
+            is_loading = bool(LOAD.match(line)) or (is_loading and not FULL_WAIT.match(line))
+            products += is_loading and PRODUCT.match(line) is not None
+        return products
 
     def row(self) -> list[str]:
-        inner, waits = self.inner_loop(), count(FULL_WAIT, self.code)
+        inner = [line for line in self.inner_loop() if line[-1] != ":" and not HINT.match(line)]
+        waits = count(FULL_WAIT, self.code)
         return [
             str(self.statistics["VGPRs"]),
             str(self.statistics["Spilled VGPRs"] + self.statistics["Spilled SGPRs"]),
@@ -65,6 +73,7 @@ class Shader:
             str(self.statistics["Subgroups per SIMD"]),
             f"{count(PRODUCT, inner) / len(inner):.0%}",
             f"{count(LOAD, self.code) / max(waits, 1):.1f}",
+            f"{self.products_while_loading() / max(count(PRODUCT, inner), 1):.0%}",
         ]
 
 
@@ -95,20 +104,19 @@ def main() -> None:
     parser.add_argument("mesa_root", type=Path)
     parser.add_argument("--gpus", nargs="+", default=["navi31", "navi21"])
     parser.add_argument("--only", default="")
+    parser.add_argument("--models", nargs="+", type=Path, help="to report on, and not the kernels")
     options = parser.parse_args()
-    cases: list[tuple[str, list[str]]] = [(path.stem, []) for path in KERNELS.glob("*.tir")]
+    cases: list[tuple[Path, list[str]]] = [
+        (path, []) for path in options.models or KERNELS.glob("*.tir")
+    ]
+    if not options.models:
+        cases += [(KERNELS / f"{name}.tir", sizes) for name, sizes in RAGGED.items()]
     for gpu in options.gpus:
         print(f"\n{gpu}\n\n{HEADING}")
-        for name, sizes in sorted([*cases, *RAGGED.items()]):
-            if not re.search(options.only, name):
+        for path, sizes in sorted(cases):
+            if not re.search(options.only, path.stem):
                 continue
-            command = [
-                options.tenon,
-                "run",
-                KERNELS / f"{name}.tir",
-                "--target=vulkan",
-                "--random=1",
-            ]
+            command = [options.tenon, "run", path, "--target=vulkan", "--random=1"]
             run = subprocess.run(
                 command + [f"-D{size}" for size in sizes],
                 env=environment_for(options.mesa_root.resolve(), gpu),
@@ -119,9 +127,10 @@ def main() -> None:
             )
             if run.returncode != 0:
                 sys.exit(run.stdout[-2000:])
-            # The driver's own shaders, which copy buffers, are the smaller ones.
-            largest = max(shaders_in(run.stdout), key=lambda shader: len(shader.code))
-            print(f"| `{' '.join([name, *sizes])}` | {' | '.join(largest.row())} |", flush=True)
+            shaders = list(shaders_in(run.stdout))
+            for n, shader in enumerate(shaders, 1):
+                name = f"`{' '.join([path.stem, *sizes])}`" + (f" {n}" if shaders[1:] else "")
+                print(f"| {name} | {' | '.join(shader.row())} |", flush=True)
 
 
 if __name__ == "__main__":

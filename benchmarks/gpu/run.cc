@@ -1,8 +1,9 @@
-// Usage: run [conformance] [KERNEL...]
-// Checks the kernels of a bundle, and prints for each candidate the kernel, its label, its
-// milliseconds and its tensors.
+// Usage: run [conformance] [KERNEL...] [MODEL...]
+// Checks the kernels and models of a bundle, and prints for each candidate the kernel, its label,
+// its milliseconds and its tensors.
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 #include <memory>
 #include <span>
@@ -128,6 +129,49 @@ bool RunWorkload(VulkanRunner& vulkan, const Bundled& workload) {
   return is_right;
 }
 
+// The largest difference, as a share of the largest element. It is NaN if an element is.
+double DifferenceOf(const Tensor& actual, const Tensor& expected) {
+  double largest = 0;
+  double difference = 0;
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    const double value = expected.Get(i).ToDouble();
+    const double gap = std::abs(actual.Get(i).ToDouble() - value);
+    if (std::isnan(gap)) return gap;
+    largest = std::max(largest, std::abs(value));
+    difference = std::max(difference, gap);
+  }
+  return difference / largest;
+}
+
+// Prints a line with the model's time and its input.
+absl::Status RunModel(VulkanRunner& vulkan, const BundledModel& model) {
+  const PrimFunc func = TENON_TRY(ReadScript(model.script)).functions[0];
+  PrimFunc own = func;
+  own.params.resize(model.arguments);
+  const size_t output = model.arguments - 1;
+  CallData call = TENON_TRY(CallData::Prepare(func, {}, /*seed=*/1));
+  CallData expected = TENON_TRY(call.Copy());
+  const ContextPtr cpu(TenonContextCreate(0));
+  std::vector<Argument> own_arguments = expected.Arguments();
+  own_arguments.resize(model.arguments);
+  TENON_TRY(KernelOf(own, model.reference).Run(own_arguments, cpu.get()));
+
+  TENON_TRY(KernelOf(func, model.prepare).Run(call.Arguments(), cpu.get()));
+  const Kernel kernel = KernelOf(func, model.run);
+  DeviceCall on_device =
+      TENON_TRY(DeviceCall::Upload(func.params, call.Arguments(), vulkan.context()));
+  TENON_TRY(vulkan.Run(kernel, on_device.arguments()));
+  TENON_TRY(on_device.Download({output}));
+  const double difference = DifferenceOf(call.tensor(output), expected.tensor(output));
+  std::cerr << model.name << ": differs from the CPU by " << difference << "\n";
+  if (!(difference <= model.tolerance)) return absl::DataLossError("its result is not the CPU's");
+  const double seconds = TENON_TRY(MedianSeconds(vulkan, kernel, on_device));
+  std::cout << model.name << "\tmodel\t" << seconds * 1e3 << "\t"
+            << DescribeArray(call.tensor(0).dtype(), call.tensor(0).shape()) << "\n"
+            << std::flush;
+  return absl::OkStatus();
+}
+
 int Main(const std::vector<std::string>& only) {
   const absl::StatusOr<std::unique_ptr<VulkanRunner>> opened = VulkanRunner::Open();
   if (!opened.ok()) {
@@ -143,6 +187,11 @@ int Main(const std::vector<std::string>& only) {
   bool is_right = !is_wanted("conformance") || CheckConformance(vulkan, bundle);
   for (const Bundled& each : bundle) {
     if (each.script != nullptr && is_wanted(each.name)) is_right &= RunWorkload(vulkan, each);
+  }
+  for (const BundledModel& each : BundledModels()) {
+    const absl::Status status = is_wanted(each.name) ? RunModel(vulkan, each) : absl::OkStatus();
+    if (!status.ok()) std::cerr << "WRONG: " << each.name << ": " << MessageOf(status) << "\n";
+    is_right &= status.ok();
   }
   return is_right ? 0 : 1;
 }
