@@ -84,7 +84,7 @@ def run(tenon: list[str], folder: Path) -> tuple[str, str]:
         # Vulkan's validation layer, if it is on, only prints what it finds.
         if complaint := re.search("Validation .*", done.stdout + done.stderr):
             return "crashed", complaint[0]
-if done.returncode != 0:
+        if done.returncode != 0:
             names_it = any(f"({node.op_type})" in message for node in graph.node)
             return "refused" if done.returncode == 1 and names_it else "crashed", message
         for i, port in enumerate(graph.output):
