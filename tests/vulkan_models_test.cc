@@ -106,9 +106,10 @@ TEST_F(VulkanModelsTest, TheCallReportsItsFirstFailedCheckAndLeavesItsStateWhole
 }
 
 // Its heads come after its rows, and each row sees only the keys from its own position on.
-PrimFunc Attention(std::string_view rows, std::string_view keys, int depth) {
+PrimFunc Attention(std::string_view rows, std::string_view keys, int depth,
+                   bool heads_share_mask = false) {
   return Must(ImportText(absl::Substitute(R"(
-g (float[3, $0, $2] q, float[3, $1, $2] k, float[3, $1, $2] v, float[3, $0, $1] bias) => (y)
+g (float[3, $0, $2] q, float[3, $1, $2] k, float[3, $1, $2] v, float[$3$0, $1] bias) => (y)
   <float never = {-1e38}, float four = {4}, int64 below = {-1}> {
   shape = Shape(bias)
   huge = Mul(never, four)
@@ -122,7 +123,7 @@ g (float[3, $0, $2] q, float[3, $1, $2] k, float[3, $1, $2] v, float[3, $0, $1] 
   mixed = MatMul(shares, v)
   y = Transpose <perm = [1, 0, 2]> (mixed)
 })",
-                                          rows, keys, depth)));
+                                          rows, keys, depth, heads_share_mask ? "" : "3, ")));
 }
 
 TEST_F(VulkanModelsTest, LongAttentionStoresNoScoresAndAgreesWithTheCpu) {
@@ -139,7 +140,13 @@ TEST_F(VulkanModelsTest, LongAttentionStoresNoScoresAndAgreesWithTheCpu) {
   };
   check(Attention("m", "n", 20), Sizes({{"m", 70}, {"n", 150}}));
   check(Attention("m", "n", 32), Sizes({{"m", 1}, {"n", 1}}));
-  check(Attention("390", "512", 32), {});
+  check(Attention("390", "512", 32, /*heads_share_mask=*/true), {});
+}
+
+TEST(PortableModelsTest, AFloat16RowFitsWhereEachElementTakesAWord) {
+  const PrimFunc func =
+      Must(ImportText("g (float16[4, 5000] x) => (y) { t = Tanh(x) y = Softmax(t) }"));
+  EXPECT_EQ(MessageOf(CompileToSpirv(func, {.gpu = GpuDescription()})), "ok");
 }
 
 }  // namespace

@@ -96,14 +96,19 @@ Result<Stream> Stream::Create(const Device& device) {
 }
 
 Result<TenonRange> Stream::Allocate(uint64_t bytes) {
+  return Allocate(bytes, /*is_short_lived=*/true);
+}
+
+Result<TenonRange> Stream::Allocate(uint64_t bytes, bool is_short_lived) {
   State& s = *state_;
   const uint64_t size = SizeClassOf(bytes);
+  const bool takes_any_spare = is_short_lived && size > kSmallBytes;
   const auto use = [&](const Allocation& allocation) {
     s.in_use[{0, allocation.buffer}] = allocation;
     return TenonRange{allocation.buffer, 0, bytes};
   };
   if (const auto found = s.spare.lower_bound({size, nullptr});
-      found != s.spare.end() && (found->first.first == size || size > kSmallBytes)) {
+      found != s.spare.end() && (found->first.first == size || takes_any_spare)) {
     auto spare = s.spare.extract(found);
     s.spare_bytes -= std::exchange(spare.key().first, 0);
     return TenonRange{s.in_use.insert(std::move(spare)).position->second.buffer, 0, bytes};
@@ -114,7 +119,7 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
     s.batch.ForgetRecordings();
     return finished;
   };
-  if (size > kSmallBytes && !s.spare.empty() && s.spare.rbegin()->second.bytes > kSmallBytes) {
+  if (takes_any_spare && !s.spare.empty() && s.spare.rbegin()->second.bytes > kSmallBytes) {
     TENON_RETURN_IF_FAILED(stop_using_spares());
     s.spare_bytes -= s.spare.extract(std::prev(s.spare.end())).mapped().bytes;
   }
@@ -130,7 +135,7 @@ Result<TenonRange> Stream::Allocate(uint64_t bytes) {
     return use(*exact);
   if (s.constants.idle_bytes() > 0) {
     ReleaseIdleConstants();
-    return Allocate(bytes);
+    return Allocate(bytes, is_short_lived);
   }
   Result<Allocation> distant = s.device->allocator.Anywhere(least);
   TENON_RETURN_IF_FAILED(distant.status());
@@ -146,7 +151,7 @@ Result<TenonRange> Stream::Constant(const void* from, uint64_t bytes, uint64_t h
   // The idle ones may be those of kernels that no longer exist.
   if (constants.idle_bytes() > state_->device->physical.memory_bytes / kShareForIdleConstants)
     ReleaseIdleConstants();
-  Result<TenonRange> copy = Allocate(bytes);
+  Result<TenonRange> copy = Allocate(bytes, /*is_short_lived=*/false);
   TENON_RETURN_IF_FAILED(copy.status());
   if (Status uploaded = Upload(from, *copy); !uploaded.ok()) {
     Release(copy->buffer);

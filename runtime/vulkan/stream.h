@@ -59,6 +59,8 @@ class Stream {
   struct State;
 
   explicit Stream(std::unique_ptr<State> state);
+  // A constant is held for long, so it must not take a spare buffer that is far too large.
+  Result<TenonRange> Allocate(uint64_t bytes, bool is_short_lived);
   void ReleaseIdleConstants();
   Status CheckRange(const TenonRange& range);
   Status CheckDispatch(const TenonShader& shader, std::span<const TenonRange> buffers,

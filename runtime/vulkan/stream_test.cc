@@ -356,6 +356,8 @@ TEST_F(StreamTest, ALargeBufferServesSmallerRequestsAndGivesWayToLargerOnes) {
   for (const uint64_t megabytes : {2, 3, 5, 8}) buffer_for(megabytes);
   void* largest = buffer_for(12);
   for (const uint64_t megabytes : {2, 3, 5, 8}) EXPECT_EQ(buffer_for(megabytes), largest);
+  const std::string weights(2 << 20, 'w');
+  EXPECT_NE(Value(stream_.Constant(weights.data(), weights.size(), 1)).buffer, largest);
 }
 
 }  // namespace

@@ -56,17 +56,18 @@ bool FeedsOnly(const PrimFunc& func, const Nest& producer, const std::vector<con
 // with, which include the last one even if nothing was fused.
 std::vector<const Nest*> FuseIntoLast(
     Schedule& schedule, const std::vector<const Nest*>& nests,
-    absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse) {
+    absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse, bool may_skip_elementwise) {
   std::vector<StageGroup> groups;
   // Adding a contraction may leave fewer loops to tile, and so spoil a chain that is good without
   // it. Chains are therefore grown both without such contractions and with them.
-  for (const bool skips_narrowing_contractions : {true, false}) {
+  for (const bool skips_narrowing : {true, false}) {
     StageGroup group(*nests.back());
     for (const Nest* producer : std::views::reverse(std::span(nests).first(nests.size() - 1))) {
       StageGroup grown = group;
       if (!FeedsOnly(schedule.func(), *producer, group.Nests()) || !grown.Add(*producer) ||
-          (skips_narrowing_contractions && grown.loops().size() < group.loops().size() &&
-           IsContraction(*producer)))
+          (skips_narrowing && grown.loops().size() < group.loops().size() &&
+           (IsContraction(*producer) ||
+            (may_skip_elementwise && producer->DependentLoops().empty()))))
         continue;
       group = std::move(grown);
       if (absl::c_none_of(groups,
@@ -224,10 +225,10 @@ double StageGroup::Footprint(const std::vector<int64_t>& tile) const {
   return total;
 }
 
-double StageGroup::TemporaryBytes(const std::vector<int64_t>& tile) const {
+double StageGroup::TemporaryBytes(const std::vector<int64_t>& tile, int least_element_bytes) const {
   double total = 0;
   for (const Member& member : std::span(members_).subspan(1)) {
-    double bytes = member.nest->block->store.buffer->dtype.bytes();
+    double bytes = std::max(member.nest->block->store.buffer->dtype.bytes(), least_element_bytes);
     for (const NestLoop& loop : member.nest->IndependentLoops())
       bytes *= ExtentOf(loop, member, tile);
     total += bytes;
@@ -329,7 +330,8 @@ absl::StatusOr<std::vector<int64_t>> StageGroup::ChooseTile(const CpuConfig& con
 }
 
 void FuseChains(Schedule& schedule, const std::vector<Var>& nests,
-                absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse) {
+                absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse,
+                bool may_skip_elementwise) {
   if (nests.size() < 2) return;
   std::vector<Nest> stages;
   for (const Var& loop : nests) {
@@ -338,7 +340,8 @@ void FuseChains(Schedule& schedule, const std::vector<Var>& nests,
   }
   std::vector<const Nest*> left = Map(stages, [](const Nest& nest) { return &nest; });
   while (left.size() > 1) {
-    for (const Nest* fused : FuseIntoLast(schedule, left, fuse)) std::erase(left, fused);
+    for (const Nest* fused : FuseIntoLast(schedule, left, fuse, may_skip_elementwise))
+      std::erase(left, fused);
   }
 }
 

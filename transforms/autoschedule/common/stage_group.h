@@ -34,7 +34,7 @@ class StageGroup {
   absl::StatusOr<std::vector<int64_t>> ChooseTile(const CpuConfig& config) const;
 
   // What the producers write for one tile.
-  double TemporaryBytes(const std::vector<int64_t>& tile) const;
+  double TemporaryBytes(const std::vector<int64_t>& tile, int least_element_bytes) const;
 
   // The loops of the last nest that can be cut, in the order of its result's dimensions.
   const std::vector<NestLoop>& loops() const { return loops_; }
@@ -73,9 +73,11 @@ class StageGroup {
 
 // Calls `fuse` on each chain of producers among `nests`, which are the outermost loops of the
 // statements of one sequence. It works from the last nest back, and tries the longest chain first
-// and shorter ones if `fuse` refuses.
+// and shorter ones if `fuse` refuses. A chain may leave out a contraction that would leave it fewer
+// loops to tile, and with `may_skip_elementwise` an elementwise stage that would.
 void FuseChains(Schedule& schedule, const std::vector<Var>& nests,
-                absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse);
+                absl::FunctionRef<absl::Status(Schedule&, const StageGroup&)> fuse,
+                bool may_skip_elementwise = false);
 
 // Cuts the last nest into tiles, and computes the others in each. Returns the loops over the tiles.
 absl::StatusOr<std::vector<Var>> FuseGroup(Schedule& schedule, const StageGroup& group,

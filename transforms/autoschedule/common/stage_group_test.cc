@@ -36,7 +36,7 @@ absl::StatusOr<Tile> TileFor(std::string_view read, const CpuConfig& config = Ti
   StageGroup group(nests[1]);
   EXPECT_TRUE(group.Add(nests[0]));
   const std::vector<int64_t> sizes = TENON_TRY(group.ChooseTile(config));
-  return Tile{sizes, group.TemporaryBytes(sizes)};
+  return Tile{sizes, group.TemporaryBytes(sizes, 1)};
 }
 
 TEST(StageGroupTest, ATileOfWholeRowsFillsUpToHalfOfL1) {

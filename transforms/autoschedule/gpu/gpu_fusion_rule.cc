@@ -35,6 +35,16 @@ constexpr int64_t kOnlineRows = 32;
 constexpr int64_t kOnlineColumns = 64;
 constexpr int64_t kOnlineThreads = 128;
 
+// Without narrow integers, each element in shared memory takes a word.
+int LeastSharedBytes(const GpuDescription& gpu) {
+  return !gpu.Has(GpuFeature::kInt16) || !gpu.Has(GpuFeature::kInt8) ? 4 : 1;
+}
+
+int64_t CountLongLoops(const std::vector<NestLoop>& loops) {
+  return absl::c_count_if(
+      loops, [](const NestLoop& loop) { return !loop.is_constant || loop.extent > 1; });
+}
+
 // What the rule needs to know of a chain of stages.
 struct Chain {
   static absl::StatusOr<Chain> Of(const StageGroup& group, bool strict_fp) {
@@ -110,7 +120,8 @@ absl::Status FuseWholeRows(Schedule& schedule, const StageGroup& group, const Ch
   int64_t& rows = tile[position];
   rows = chain.contractions > 0 ? kRowsForContractions : threads.y;
   const auto fits = [&] {
-    return group.TemporaryBytes(tile) <= chain.SpareSharedBytes(config.gpu);
+    return group.TemporaryBytes(tile, LeastSharedBytes(config.gpu)) <=
+           chain.SpareSharedBytes(config.gpu);
   };
   while (rows > 1 && (!fits() || rows > group.loops()[position].extent)) rows /= 2;
   if (!fits()) return Refusal("the temporaries of one row do not fit in shared memory");
@@ -127,6 +138,9 @@ absl::Status FuseWholeRows(Schedule& schedule, const StageGroup& group, const Ch
 absl::Status FuseOnline(Schedule& schedule, const StageGroup& group, const Chain& chain,
                         const GpuConfig& config) {
   if (chain.exponentials == nullptr) return Refusal("no stage of the chain is a softmax");
+  // That happens with a mask that all heads share, which a shorter chain leaves out.
+  if (CountLongLoops(chain.exponentials->loops) != CountLongLoops(group.loops()) + 1)
+    return Refusal("a loop over the scores, besides that along a row, cannot be tiled");
   const std::vector<const Nest*> nests = group.Nests();
   // These have an element for each score, and come to hold a tile of each row.
   const auto has_scores = [&](const Nest* nest) {
@@ -147,7 +161,8 @@ absl::Status FuseOnline(Schedule& schedule, const StageGroup& group, const Chain
       const double each =
           has_scores(nest) ? kOnlineColumns + kGpuLanes
                            : 1.0 * TripCount(nest->IndependentLoops()) / TripCount(group.loops());
-      total += rows * each * nest->block->store.buffer->dtype.bytes();
+      total += rows * each *
+               std::max(nest->block->store.buffer->dtype.bytes(), LeastSharedBytes(config.gpu));
     }
     return total;
   };
@@ -242,9 +257,12 @@ void FuseShortRows(Schedule& schedule, const GpuConfig& config) {
 
 void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuConfig& config) {
   if (!config.UsesSharedMemory() || config.tuning.fusion_percent == 0) return;
-  FuseChains(schedule, nests, [&](Schedule& trial, const StageGroup& group) {
-    return FuseInWorkgroups(trial, group, config);
-  });
+  FuseChains(
+      schedule, nests,
+      [&](Schedule& trial, const StageGroup& group) {
+        return FuseInWorkgroups(trial, group, config);
+      },
+      /*may_skip_elementwise=*/true);
 }
 
 }  // namespace tenon::autoschedule

@@ -595,6 +595,8 @@ tenon_cc_library(
     visibility = ["//transforms/schedule:__subpackages__"],
     deps = [
         ":loops",
+        "//analysis/arith:analyzer",
+        "//analysis/arith:simplifier",
         "//analysis/dependence:accesses",
         "//analysis/reductions:reduction",
         "//ir",

@@ -10,6 +10,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "tenon/analysis/arith/analyzer.h"
+#include "tenon/analysis/arith/simplifier.h"
 #include "tenon/analysis/dependence/accesses.h"
 #include "tenon/analysis/reductions/reduction.h"
 #include "tenon/ir/build.h"
@@ -173,6 +175,29 @@ class OnlineSoftmax {
                              "it must be T.exp of a value less the maximum of that value's row");
   }
 
+  // Whether the maximum's nest works out `row`, wherever the sum runs.
+  bool HasMaximumOf(const Part& sum, const std::vector<Expr>& row) const {
+    Analyzer analyzer = AnalyzerAt(func_, sum.block.path);
+    analyzer.Assume(sum.block.block().predicate);
+    const std::vector<Expr>& indices = max_.block.store.indices;
+    VarMap iteration;
+    Expr runs = max_.block.block().predicate;
+    for (const For* loop : max_.block.NestLoops()) {
+      if (loop == max_.along) continue;
+      Expr value = loop->min;
+      for (size_t d = 0; d < indices.size(); ++d) {
+        if (Mentions(indices[d], loop->var))
+          value = row[d] - Substitute(indices[d], {{loop->var, Index(0)}});
+      }
+      iteration[loop->var] = value;
+      runs = And(runs, And(Le(loop->min, loop->var), Lt(loop->var, loop->min + loop->extent)));
+    }
+    for (size_t d = 0; d < indices.size(); ++d) runs = And(runs, Eq(indices[d], row[d]));
+    return absl::c_all_of(Conjuncts(Substitute(runs, iteration)), [&](const Expr& part) {
+      return analyzer.Proves(Simplify(part, analyzer));
+    });
+  }
+
   absl::Status AddSum(const std::string& name) {
     const Part sum = TENON_TRY(ReductionPart(func_, name, BinaryOp::kAdd));
     const Buffer& exponentials = exp_.block.store.buffer;
@@ -187,7 +212,11 @@ class OnlineSoftmax {
         sum.block.init.As<Constant>()->value.ToDouble() != 0)
       return sum.block.Refuse(
           kVerb, "it must add up, from zero and along the row, multiples of the exponentials");
-    sums_.emplace_back(sum, Substitute(largest_, *axes).As<BufferLoad>()->indices);
+    const std::vector<Expr> row = Substitute(largest_, *axes).As<BufferLoad>()->indices;
+    if (!HasMaximumOf(sum, row))
+      return sum.block.Refuse(
+          kVerb, absl::StrCat("it may have a row that '", NameOf(max_), "' leaves out"));
+    sums_.emplace_back(sum, row);
     return absl::OkStatus();
   }
 

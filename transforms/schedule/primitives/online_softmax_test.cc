@@ -73,6 +73,8 @@ TEST(OnlineSoftmaxTest, RefusesWhatRescalingWouldChange) {
   EXPECT_THAT(refusal("* V[j, d]", "+ V[j, d]"), HasSubstr("cannot take online 'Out'"));
   EXPECT_THAT(refusal("* V[j, d]", "* Sum[i]"), HasSubstr("whole result of 'Sum'"));
   EXPECT_THAT(refusal("13): Sum", "12): Sum"), HasSubstr("over a whole row"));
+  EXPECT_THAT(refusal("range(3):\n        Max", "range(2):\n        Max"),
+              HasSubstr("a row that 'Max' leaves out"));
   EXPECT_THAT(refusal("#", "V[0, 0] = Max[0]"), HasSubstr("a statement before its last sum"));
   EXPECT_THAT(MessageOf(Schedule(Attention(), /*strict_fp=*/true).OnlineSoftmax("Exp", 4)),
               HasSubstr("--strict-fp"));

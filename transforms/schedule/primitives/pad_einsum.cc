@@ -16,6 +16,7 @@
 #include "tenon/ir/build.h"
 #include "tenon/ir/data_type.h"
 #include "tenon/ir/effects.h"
+#include "tenon/ir/equality.h"
 #include "tenon/ir/expr.h"
 #include "tenon/ir/operation.h"
 #include "tenon/ir/rewrite.h"
@@ -31,6 +32,31 @@
 
 namespace tenon {
 namespace {
+
+// Puts each copy in place of the first whole expression that equals its factor and is not yet
+// replaced.
+class FactorReplacer : public Rewriter {
+ public:
+  FactorReplacer(const std::vector<Expr>& factors, std::vector<Expr> copies)
+      : factors_(factors), copies_(std::move(copies)) {}
+
+  using Rewriter::Rewrite;
+  Expr Rewrite(const Expr& expr) override {
+    for (size_t n = 0; n < factors_.size(); ++n) {
+      if (copies_[n] && StructurallyEqual(expr, factors_[n]))
+        return std::exchange(copies_[n], Expr());
+    }
+    return RewriteChildren(expr);
+  }
+
+  bool HasReplacedAll() const {
+    return absl::c_all_of(copies_, [](const Expr& copy) { return !copy; });
+  }
+
+ private:
+  const std::vector<Expr>& factors_;
+  std::vector<Expr> copies_;
+};
 
 class Padder {
  public:
@@ -53,8 +79,16 @@ class Padder {
           "split");
     TENON_TRY(ChooseExtents(multiples));
 
-    const Expr old = LoadFrom(block_.store.buffer, block_.store.indices, block_.store.value.span());
-    return Finish(Accumulated(BinaryOp::kAdd, old, TENON_TRY(PadTerm(sum->operand))));
+    // The update keeps its own form, since a T.fma does not round as a sum of a product does.
+    const std::vector<Expr> factors = FactorsOf(sum->operand);
+    std::vector<Expr> copies;
+    copies.reserve(factors.size());
+    for (const Expr& factor : factors) copies.push_back(TENON_TRY(PadInput(factor)));
+    FactorReplacer replacer(factors, copies);
+    const Expr value = replacer.Rewrite(block_.store.value);
+    if (!replacer.HasReplacedAll())
+      return Refuse("its factors must stand in its formula as they are");
+    return Finish(value);
   }
 
  private:
@@ -99,18 +133,16 @@ class Padder {
 
   // A product is taken apart only if both sides move along each padded step, since an infinity
   // times the padding would be NaN.
-  absl::StatusOr<Expr> PadTerm(const Expr& term) {
-    if (const auto* cast = term.As<Cast>())
-      return Expr(Cast{cast->type, TENON_TRY(PadTerm(cast->value))}, term.span());
+  std::vector<Expr> FactorsOf(const Expr& term) const {
+    if (const auto* cast = term.As<Cast>()) return FactorsOf(cast->value);
     const Binary* product = AsBinary(term, BinaryOp::kMul);
     const auto suits = [&](const Var& loop) {
       return !IsPadded(loop) || (Mentions(product->a, loop) && Mentions(product->b, loop));
     };
     if (product == nullptr || IsPure(product->a) || IsPure(product->b) ||
         !absl::c_all_of(block_.reduction_loops, suits))
-      return PadInput(term);
-    const Expr first = TENON_TRY(PadTerm(product->a));
-    return Expr(Binary{BinaryOp::kMul, first, TENON_TRY(PadTerm(product->b))}, term.span());
+      return {term};
+    return Joined(FactorsOf(product->a), FactorsOf(product->b));
   }
 
   // The dimensions of a factor's copy. A load whose indices are loops keeps their order.

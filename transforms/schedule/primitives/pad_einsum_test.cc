@@ -25,11 +25,17 @@ TEST_F(PadEinsumTest, PadsConstantAndSymbolicAxesSoThatSplitsDivide) {
 }
 
 TEST_F(PadEinsumTest, PadsAFormulaWholeUnlessItsFactorsAllMove) {
-  for (const char* update : {"S[i] -= A[i, k] * A[k, i]", "S[i] += A[i, k] * (1 / (A[i, i] * 0))",
+  for (const char* update : {"S[i] += A[i, k] * A[i, k]", "S[i] += A[i, k] * (1 / (A[i, i] * 0))",
                              "S[i] += T.exp(A[0, k]) * A[k, k]"}) {
     Use(RowReduction(update));
     EXPECT_EQ(Try("sch.pad_einsum('S', [1, 4])"), "ok") << update;
   }
+}
+
+TEST_F(PadEinsumTest, KeepsAFusedProductFused) {
+  Use(RowReduction("S[i] = T.fma(A[i, k], A[k, i], S[i])"), /*strict_fp=*/true);
+  EXPECT_EQ(Try("sch.pad_einsum('S', [1, 4])"), "ok");
+  EXPECT_THAT(Body(), HasSubstr("T.fma(A_pad"));
 }
 
 TEST_F(PadEinsumTest, RefusesWhatAZeroWouldChange) {
