@@ -204,10 +204,12 @@ absl::StatusOr<Program> LowerProgram(const PrimFunc& func, LowerOptions options,
   if (steps.are_for_whole && func.directives.constants.empty())
     return Program{TENON_TRY(Lower(func, options, log))};
 
+  // A software device gathers each thread's loads, and so is slower with the channels last.
+  const bool chooses_layouts = !options.strict_fp && !(options.gpu && options.gpu->is_software);
   Program program = TENON_TRY(log.times.Measure("partition", [&] {
     return Partition(func, {.may_cut = !steps.are_for_whole,
                             .view_alignment = options.gpu ? kArenaAlignment : 1,
-                            .chooses_layouts = !options.strict_fp,
+                            .chooses_layouts = chooses_layouts,
                             .packs_weights = packs_constants});
   }));
   options.shares_weights = !steps.are_for_whole && AddVersionsForOneRow(program);

@@ -92,7 +92,34 @@ Id Assembler::BlockOf(const std::vector<Id>& members, int stride) {
   return block;
 }
 
+Id Assembler::Instruction(spv::Op op, Id type, const Words& operands) {
+  constexpr spv::Op kOfIndices[] = {OpIAdd,
+                                    OpISub,
+                                    OpIMul,
+                                    OpUDiv,
+                                    OpUMod,
+                                    OpBitwiseAnd,
+                                    OpShiftRightLogical,
+                                    OpShiftRightArithmetic,
+                                    OpAccessChain,
+                                    OpSLessThan,
+                                    OpSGreaterThanEqual,
+                                    OpLogicalAnd,
+                                    OpLogicalNot,
+                                    OpSelect,
+                                    OpUConvert,
+                                    OpSConvert};
+  if (std::ranges::count(kOfIndices, op) > 0) {
+    const auto [entry, is_new] = in_block_.try_emplace(WordsOf(op, type, operands), next_id_);
+    if (!is_new) return entry->second;
+  }
+  const Id id = NewId();
+  Do(op, type, id, operands);
+  return id;
+}
+
 void Assembler::StartBlock(Id label) {
+  in_block_.clear();
   Do(OpLabel, label);
   block_ = label;
 }
@@ -161,6 +188,7 @@ void Assembler::BeginEntryPoint() {
 void Assembler::EndEntryPoint(std::string_view name) {
   Return();
   Do(OpFunctionEnd);
+  in_block_.clear();
   const Id none = Type(OpTypeVoid);
   Append(functions_, OpFunction,
          WordsOf(none, function_, spv::FunctionControlMask::MaskNone, Type(OpTypeFunction, none)));

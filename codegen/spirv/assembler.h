@@ -31,7 +31,7 @@ class Assembler {
     return capabilities_.contains(spv::Capability::VulkanMemoryModel);
   }
   Id ScopeId(spv::Scope scope);
-  // Waits for the whole workgroup, and makes its writes visible to it.
+  // Waits for the whole workgroup, and makes its writes to shared memory visible to it.
   void Barrier(bool orders_buffers);
 
   Id NewId() { return next_id_++; }
@@ -78,9 +78,7 @@ class Assembler {
   // An instruction with a result, and one without.
   template <class... Operands>
   Id Op(spv::Op op, Id type, const Operands&... operands) {
-    const Id id = NewId();
-    Do(op, type, id, operands...);
-    return id;
+    return Instruction(op, type, WordsOf(operands...));
   }
   template <class... Operands>
   void Do(spv::Op op, const Operands&... operands) {
@@ -135,6 +133,8 @@ class Assembler {
 
   // `type` is 0 for a type.
   Id Interned(spv::Op op, Id type, const Words& operands);
+  // Index arithmetic is done once in each block. Repeats of it would be half of an unrolled tile.
+  Id Instruction(spv::Op op, Id type, const Words& operands);
   void StartBlock(Id label);
   void BranchTo(Id label);
 
@@ -152,6 +152,7 @@ class Assembler {
   Id first_block_ = 0;
   Id block_ = 0;  // 0 once it has ended.
   Words interface_, locals_, code_;
+  absl::flat_hash_map<Words, Id> in_block_;  // The current block's index arithmetic.
 };
 
 }  // namespace tenon::spirv_backend

@@ -91,6 +91,7 @@ tenon_cc_library(
         ":gpu_contraction_rule",
         ":gpu_fusion_rule",
         ":gpu_rule",
+        ":short_rows_rule",
         "//analysis:verify_memory",
         "//analysis/cost:work",
         "//support:try",
@@ -197,5 +198,21 @@ tenon_cc_library(
         "//transforms/schedule",
         "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/status",
+    ],
+)
+
+tenon_cc_library(
+    name = "short_rows_rule",
+    deps = [
+        ":gpu_config",
+        ":gpu_rule",
+        "//support:try",
+        "//transforms/autoschedule/common:contraction_roles",
+        "//transforms/autoschedule/common:nest",
+        "//transforms/schedule",
+        "//transforms/schedule/common:loop_tree",
+        "@com_google_absl//absl/algorithm:container",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/status:statusor",
     ],
 )

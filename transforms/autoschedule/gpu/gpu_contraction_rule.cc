@@ -27,8 +27,8 @@ namespace {
 
 // A reduction is padded to a multiple of this, so that the steps staged at a time can divide it.
 constexpr int kMaxMatrixSteps = 64;
-// A shorter reduction would waste more on its padding than on testing each step.
-constexpr int kLeastPaddedSteps = 128;
+// Padding that lengthens a reduction by more than this costs more than testing each step.
+constexpr double kMostPadding = 1.25;
 
 // The loops of C[i, j] op= f(A[i, k], B[k, j]), one for each.
 struct ProductLoops {
@@ -281,9 +281,10 @@ absl::Status ScheduleGpuContraction(Schedule& schedule, const Nest& nest, const 
     const Nest padded = TENON_TRY(PadReduction(trial, nest, roles.k[0], kMostSteps));
     return GpuContraction(trial, padded, TENON_TRY(ChooseGpuRoles(padded))).InRegisters(config);
   };
-  const bool is_ragged = roles.k.size() == 1 && roles.k[0].is_constant &&
-                         roles.k[0].extent > kLeastPaddedSteps &&
-                         roles.k[0].extent % kMostSteps != 0;
+  const bool is_ragged =
+      roles.k.size() == 1 && roles.k[0].is_constant &&
+      RoundUp(roles.k[0].extent, kMostSteps) <= kMostPadding * roles.k[0].extent &&
+      roles.k[0].extent % kMostSteps != 0;
   if (is_ragged && config.UsesSharedMemory() && !schedule.strict_fp() &&
       schedule.TryRule("padded contraction", {nest.BlockName()}, in_whole_stages))
     return absl::OkStatus();

@@ -14,11 +14,6 @@ namespace tenon::autoschedule {
 // time.
 void FuseRows(Schedule& schedule, const std::vector<Var>& nests, const GpuConfig& config);
 
-// The same for rows that are too short for a workgroup, such as the blocks of a quantization. One
-// thread takes a row from its reduction through the stages that follow, which may have several
-// results.
-void FuseShortRows(Schedule& schedule, const GpuConfig& config);
-
 }  // namespace tenon::autoschedule
 
 #endif  // TENON_TRANSFORMS_AUTOSCHEDULE_GPU_GPU_FUSION_RULE_H_

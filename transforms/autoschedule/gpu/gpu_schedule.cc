@@ -16,6 +16,7 @@
 #include "tenon/transforms/autoschedule/gpu/gpu_contraction_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_fusion_rule.h"
 #include "tenon/transforms/autoschedule/gpu/gpu_rule.h"
+#include "tenon/transforms/autoschedule/gpu/short_rows_rule.h"
 #include "tenon/transforms/gpu/offload.h"
 #include "tenon/transforms/schedule/common/loop_tree.h"
 
