@@ -89,7 +89,8 @@ class FunctionEmitter {
   // What a function's `body` needs of its stream, if it has one, before it starts.
   void PrepareStream(const Stmt& body) {
     if (!stream_) return;
-    if (Contains<Allocate>(body, [](const Allocate& each) { return bool(each.buffer->table); }))
+    if (Contains<Allocate>(
+            body, [](const Allocate& each) { return static_cast<bool>(each.buffer->table); }))
       stream_->RequireFormat();
     // A call that fails must leave no assertion for the next one to report.
     if (Contains<Call>(body, [](const Call& call) { return call.callee == Intrinsic::kFinish; }))

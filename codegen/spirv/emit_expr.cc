@@ -220,7 +220,7 @@ Expr ExprEmitter::WithLoadsStarted(const Expr& value) {
             [&] { selection.if_false = WithLoadsStarted(choice->args[2]); });
     return Expr(selection);
   }
-  const Var loaded("loaded", value.type());
+  Var loaded("loaded", value.type());
   const auto* load = value.As<BufferLoad>();
   if (load == nullptr || !load->mask) {
     Bind(loaded, Emit(value));

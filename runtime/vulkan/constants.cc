@@ -17,7 +17,9 @@ void Constants::Add(const Key& key, void* buffer, uint64_t bytes) {
 bool Constants::Release(void* buffer) {
   const auto found = copies_.find(buffer);
   if (found == copies_.end()) return false;
-  if (Copy& copy = found->second; copy.users > 0 && --copy.users == 0) idle_bytes_ += copy.bytes;
+  Copy& copy = found->second;
+  if (copy.users == 1) idle_bytes_ += copy.bytes;
+  if (copy.users > 0) --copy.users;
   return true;
 }
 

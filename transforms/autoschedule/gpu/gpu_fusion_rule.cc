@@ -85,7 +85,7 @@ struct Chain {
 // loop over the tiles, which is not yet bound.
 absl::StatusOr<Var> FuseStages(Schedule& schedule, const StageGroup& group,
                                const std::vector<int64_t>& tile) {
-  const Var workgroup =
+  Var workgroup =
       TENON_TRY(FuseAll(schedule, TENON_TRY(FuseGroup(schedule, group, tile, Tail::kGuard))));
   const std::vector<const Nest*> nests = group.Nests();
   for (const Nest* producer : std::span(nests).subspan(1))

@@ -60,10 +60,11 @@ std::optional<NarrowProducts> ByteProductsIn(const Nest& nest, const GpuConfig& 
   if (!config.gpu.Has(GpuFeature::kDotProduct) || !config.gpu.Has(GpuFeature::kInt8) ||
       !config.UsesSharedMemory())
     return std::nullopt;
-  const std::optional<NarrowProducts> narrow = NarrowProducts::In(nest, {kGpuLanes, false});
-  if (narrow && narrow->steps() == kGpuLanes) return narrow;
-  const std::optional<NarrowProducts> mixed = NarrowProducts::In(nest, {kGpuLanes, true});
-  return mixed && mixed->steps() == kGpuLanes ? mixed : std::nullopt;
+  for (const bool mixes_signs : {false, true}) {
+    std::optional<NarrowProducts> narrow = NarrowProducts::In(nest, {kGpuLanes, mixes_signs});
+    if (narrow && narrow->steps() == kGpuLanes) return narrow;
+  }
+  return std::nullopt;
 }
 
 }  // namespace tenon::autoschedule
